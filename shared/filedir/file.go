@@ -1,0 +1,123 @@
+package filedir
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// File is a file being written. Its bytes go to a part file of its own, which
+// takes the real name only at Commit. Always defer Close.
+type File struct {
+	*os.File
+	root       *os.Root
+	part, name string
+	overwrite  bool
+}
+
+// Create starts an atomic replacement of any path, making its folder if need
+// be. It is for paths that a person gave or the program chose; tools use Dir.
+func Create(path string, perm fs.FileMode) (*File, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	dir, name := filepath.Split(resolve(path))
+	// Whoever may read the file may enter its new folder.
+	if err := os.MkdirAll(dir, perm|0o700|perm&0o044>>2); err != nil {
+		return nil, err
+	}
+	return create(dir, name, perm, true)
+}
+
+// WriteFile replaces any path with data, as Create does.
+func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	f, err := Create(path, perm)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	return f.Commit()
+}
+
+func create(dir, name string, perm fs.FileMode, overwrite bool) (*File, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{root: root, name: name, part: fmt.Sprintf("%.50s.%.8s.part", name, rand.Text()), overwrite: overwrite}
+	if err = f.checkTarget(); err == nil {
+		f.File, err = root.OpenFile(f.part, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
+	}
+	if err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
+	return f, nil
+}
+
+func (f *File) checkTarget() error {
+	info, err := f.root.Lstat(f.name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case !f.overwrite:
+		return ExistsError{f.Path()}
+	case info.Mode().Type()&^fs.ModeSymlink != 0:
+		return fmt.Errorf("%s is not a regular file; choose another name", f.Path())
+	}
+	return nil
+}
+
+// ExistsError reports a name that is taken. It matches fs.ErrExist.
+type ExistsError struct{ Path string }
+
+func (e ExistsError) Error() string {
+	return e.Path + " already exists; pass overwrite=true to replace it"
+}
+func (e ExistsError) Unwrap() error { return fs.ErrExist }
+
+// Path returns the absolute path that the file has once committed.
+func (f *File) Path() string { return filepath.Join(f.root.Name(), f.name) }
+
+// Commit flushes the file to disk and gives it its name.
+func (f *File) Commit() error {
+	if err := errors.Join(f.Sync(), f.File.Close()); err != nil {
+		return err
+	}
+	if f.overwrite {
+		return f.root.Rename(f.part, f.name)
+	}
+	// Unlike a rename, a link fails if the name was taken meanwhile.
+	err := f.root.Link(f.part, f.name)
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		err = f.claimAndRename()
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return ExistsError{f.Path()}
+	}
+	return err
+}
+
+// claimAndRename serves FAT and exFAT drives, which have no links.
+func (f *File) claimAndRename() error {
+	claim, err := f.root.OpenFile(f.name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(claim.Close(), f.root.Rename(f.part, f.name))
+}
+
+// Close discards whatever was not committed.
+func (f *File) Close() error {
+	_ = f.File.Close()
+	_ = f.root.Remove(f.part)
+	return f.root.Close()
+}
