@@ -1,0 +1,141 @@
+package desktop
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Modifiers is a set of modifier keys.
+type Modifiers uint8
+
+// The modifiers, in the order they are pressed.
+const (
+	Cmd Modifiers = 1 << iota // Command on macOS, Control on X11
+	Shift
+	Alt
+	Ctrl
+	Super // the logo key on X11, Command on macOS
+)
+
+var modifierNames = map[string]Modifiers{
+	"cmd": Cmd, "command": Cmd, "shift": Shift, "alt": Alt, "option": Alt,
+	"ctrl": Ctrl, "control": Ctrl, "super": Super,
+}
+
+// Each lists the members of m in the order they are pressed.
+func (m Modifiers) Each() []Modifiers {
+	var each []Modifiers
+	for one := Cmd; one <= Super; one <<= 1 {
+		if m&one != 0 {
+			each = append(each, one)
+		}
+	}
+	return each
+}
+
+// String joins the members' names with "+".
+func (m Modifiers) String() string {
+	short := map[Modifiers]string{Cmd: "cmd", Shift: "shift", Alt: "alt", Ctrl: "ctrl", Super: "super"}
+	var names []string
+	for _, one := range m.Each() {
+		names = append(names, short[one])
+	}
+	return strings.Join(names, "+")
+}
+
+// ParseModifiers reads modifier names in any case.
+func ParseModifiers(names []string) (Modifiers, error) {
+	var set Modifiers
+	for _, name := range names {
+		one, ok := modifierNames[strings.ToLower(strings.TrimSpace(name))]
+		if !ok {
+			known := slices.Sorted(maps.Keys(modifierNames))
+			err := Errorf(ErrInvalid, "unknown modifier; the modifiers are %s", strings.Join(known, ", "))
+			err.Known = known
+			return 0, err
+		}
+		set |= one
+	}
+	return set, nil
+}
+
+// Chord is a key struck while modifiers are held.
+type Chord struct {
+	Modifiers Modifiers
+	Key       Key
+}
+
+// ParseChord reads names joined by "+", the key last: "Return", "cmd+shift+p",
+// "ctrl++". Case does not matter, and "cmd+S" adds no shift.
+func ParseChord(text string) (Chord, error) {
+	var names []string
+	for piece := range strings.SplitSeq(text, "+") {
+		if piece = strings.TrimSpace(piece); piece != "" {
+			names = append(names, piece)
+		}
+	}
+	if tight := strings.ReplaceAll(text, " ", ""); tight == "+" || strings.HasSuffix(tight, "++") {
+		names = append(names, "+")
+	}
+	if len(names) == 0 {
+		return Chord{}, Errorf(ErrInvalid, "the chord names no key").WithFix(chordFix)
+	}
+	last := len(names) - 1
+	modifiers, err := ParseModifiers(names[:last])
+	if err != nil {
+		return Chord{}, err
+	}
+	key, err := parseKey(names[last])
+	return Chord{modifiers, key}, err
+}
+
+const chordFix = "End the chord with one character or a key's name, as in cmd+s or Return. To enter text, use keyboard_type."
+
+// String gives the form that ParseChord reads.
+func (c Chord) String() string {
+	if c.Modifiers == 0 {
+		return string(c.Key)
+	}
+	return c.Modifiers.String() + "+" + string(c.Key)
+}
+
+func parseKey(name string) (Key, error) {
+	lower := strings.ToLower(name)
+	if r, size := utf8.DecodeRuneInString(lower); size == len(lower) && r != utf8.RuneError && unicode.IsGraphic(r) {
+		return Key(lower), nil
+	}
+	if _, ok := modifierNames[lower]; ok {
+		return "", Errorf(ErrInvalid, "a modifier alone is not a chord").WithFix(chordFix)
+	}
+	lower = strings.NewReplacer("_", "", " ", "").Replace(lower)
+	for _, key := range NamedKeys {
+		if strings.EqualFold(string(key), lower) {
+			return key, nil
+		}
+	}
+	if key, ok := keyAliases[lower]; ok {
+		return key, nil
+	}
+	err := Errorf(ErrInvalid, "unknown key").WithFix(chordFix)
+	err.Near = nearKeys(lower)
+	return "", err
+}
+
+// nearKeys gives up to three key names within a few edits of name.
+func nearKeys(name string) []string {
+	distance := func(key string) int { return levenshtein.ComputeDistance(name, strings.ToLower(key)) }
+	near := []string{}
+	for _, key := range NamedKeys {
+		if distance(string(key)) <= max(1, len(key)/2) {
+			near = append(near, string(key))
+		}
+	}
+	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	return near[:min(3, len(near))]
+}

@@ -1,0 +1,58 @@
+package desktop
+
+import "unicode/utf8"
+
+// Key is one of NamedKeys, or one lower-case character, which stands for
+// whichever key gives that character in the current layout.
+type Key string
+
+// The named keys, besides "F1" to "F20".
+const (
+	Return        Key = "Return"
+	KeypadEnter   Key = "KeypadEnter"
+	Tab           Key = "Tab"
+	Space         Key = "Space"
+	Backspace     Key = "Backspace" // also named Delete, as on a Mac
+	ForwardDelete Key = "ForwardDelete"
+	Escape        Key = "Escape"
+	Left          Key = "Left"
+	Right         Key = "Right"
+	Up            Key = "Up"
+	Down          Key = "Down"
+	Home          Key = "Home"
+	End           Key = "End"
+	PageUp        Key = "PageUp"
+	PageDown      Key = "PageDown"
+	Insert        Key = "Insert" // not on macOS
+	Menu          Key = "Menu"   // not on macOS
+)
+
+// NamedKeys lists every key that is not a character.
+var NamedKeys = []Key{
+	Return, KeypadEnter, Tab, Space, Backspace, ForwardDelete, Escape,
+	Left, Right, Up, Down, Home, End, PageUp, PageDown, Insert, Menu,
+	"F1", "F2", "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10",
+	"F11", "F12", "F13", "F14", "F15", "F16", "F17", "F18", "F19", "F20",
+}
+
+var keyAliases = map[string]Key{
+	"enter": Return, "kpenter": KeypadEnter, "spacebar": Space, "esc": Escape,
+	"delete": Backspace, "del": ForwardDelete, "ins": Insert,
+	"arrowleft": Left, "arrowright": Right, "arrowup": Up, "arrowdown": Down,
+	"pgup": PageUp, "pgdn": PageDown,
+	"plus": "+", "minus": "-", "equal": "=", "equals": "=", "comma": ",", "period": ".",
+	"slash": "/", "backslash": `\`, "semicolon": ";", "quote": "'", "apostrophe": "'",
+	"grave": "`", "backtick": "`", "bracketleft": "[", "bracketright": "]",
+}
+
+// Char gives the character that k stands for, if it is not a named key.
+func (k Key) Char() (rune, bool) {
+	r, size := utf8.DecodeRuneInString(string(k))
+	return r, size > 0 && size == len(k)
+}
+
+// Printable reports whether k, struck alone, enters a character.
+func (k Key) Printable() bool {
+	_, ok := k.Char()
+	return ok || k == Space
+}

@@ -1,0 +1,26 @@
+package desktop
+
+// Button is a mouse button.
+type Button string
+
+// The mouse buttons.
+const (
+	LeftButton   Button = "left"
+	RightButton  Button = "right"
+	MiddleButton Button = "middle"
+)
+
+// ButtonEvent is one press or release.
+type ButtonEvent struct {
+	At        Point // where the cursor is
+	Button    Button
+	Down      bool
+	Count     int       // 1 for a click, 2 for the second of a double click
+	Modifiers Modifiers // in force from the press to the release
+}
+
+// Scroll is a turn of the wheel. Positive DY scrolls up, positive DX left.
+type Scroll struct {
+	DX, DY int
+	Pixels bool // the unit is pixels, not wheel lines
+}
