@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/devicemcp/devicemcp/shared/mcpclient"
+)
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+// Bar shows the progress of long work, if its stream is a terminal. It is safe
+// for concurrent use.
+type Bar struct {
+	mu    sync.Mutex
+	to    io.Writer
+	shown string
+}
+
+// NewBar returns a bar that draws on stderr.
+func NewBar(stderr io.Writer) *Bar {
+	if !isTerminal(stderr) {
+		stderr = io.Discard
+	}
+	return &Bar{to: stderr}
+}
+
+// Set redraws the bar.
+func (b *Bar) Set(done, total float64, label string) {
+	const width = 30
+	share := 0.0
+	if total > 0 && done > 0 {
+		share = min(done/total, 1)
+	}
+	b.show(fmt.Sprintf("[%-*s] %3.0f%% %.40s", width, strings.Repeat("=", int(share*width)), share*100, printable(label)))
+}
+
+// Clear removes the bar, so that other output can follow.
+func (b *Bar) Clear() { b.show("") }
+
+func (b *Bar) show(line string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if line != b.shown {
+		fmt.Fprint(b.to, "\r\x1b[K", line)
+		b.shown = line
+	}
+}
+
+// printable keeps a device's or a window's text from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// askOnTerminal puts a form to the person as one question, whose default is no.
+func askOnTerminal(stderr io.Writer) func(mcpclient.Form) mcpclient.Reply {
+	return func(form mcpclient.Form) mcpclient.Reply {
+		fmt.Fprintf(stderr, "%s [y/N] ", printable(form.Message))
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		if word := strings.ToLower(strings.TrimSpace(line)); word == "y" || word == "yes" {
+			return mcpclient.Agree(form)
+		}
+		return mcpclient.Reply{Action: "accept"} // with every box unticked
+	}
+}

@@ -1,0 +1,89 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+)
+
+// call is one run of a tool's function. From protocol 2026-07-28 a question to
+// the person ends the request and the answer starts another, so a call has its
+// own goroutine, and each request attends it in turn.
+type call struct {
+	server    *Server
+	tool      string
+	arguments any
+	canAsk    bool
+
+	cancel    context.CancelFunc
+	questions chan *question
+	done      chan *mcp.CallToolResult
+
+	mu       sync.Mutex
+	progress *progress // nil unless the attending request wants it
+}
+
+type callKey struct{}
+
+// callOf returns nil outside a tool call.
+func callOf(ctx context.Context) *call {
+	c, _ := ctx.Value(callKey{}).(*call)
+	return c
+}
+
+func (s *Server) handler(t Tool) server.ToolHandlerFunc {
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		enter := func() (*call, error) { return s.start(ctx, t, request) }
+		if request.Params.RequestState != "" {
+			enter = func() (*call, error) { return s.resume(ctx, request) }
+		}
+		c, err := enter()
+		if err != nil {
+			return s.errorResult(err), nil
+		}
+		defer c.setProgress(nil)
+		return c.attend(ctx), nil
+	}
+}
+
+func (s *Server) start(ctx context.Context, t Tool, request mcp.CallToolRequest) (*call, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.life.Err() != nil {
+		return nil, errors.New("the server is shutting down; nothing was done")
+	}
+	c := &call{
+		server: s, tool: t.Name, arguments: request.Params.Arguments, canAsk: showsForms(ctx),
+		questions: make(chan *question), done: make(chan *mcp.CallToolResult, 1),
+		progress: progressOf(ctx, request),
+	}
+	callCtx, cancel := context.WithCancel(context.WithValue(s.life, callKey{}, c))
+	c.cancel = cancel
+	s.running.Go(func() {
+		defer cancel()
+		c.done <- s.execute(callCtx, t, rawArguments(request))
+	})
+	return c, nil
+}
+
+// attend serves the call for as long as the request in ctx lasts.
+func (c *call) attend(ctx context.Context) *mcp.CallToolResult {
+	for {
+		select {
+		case result := <-c.done:
+			return result
+		case <-ctx.Done():
+			c.setProgress(nil)
+			c.cancel()
+			return <-c.done
+		case q := <-c.questions:
+			if server.IsModernRequest(ctx) {
+				return c.server.park(q)
+			}
+			c.server.elicit(ctx, q)
+		}
+	}
+}
