@@ -1,0 +1,124 @@
+package fake
+
+import (
+	"context"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// SetSecureInput says whether a password is being entered.
+func (d *Desktop) SetSecureInput(on bool) { d.change(func() { d.secure = on }) }
+
+// SecureInput implements desktop.Input.
+func (d *Desktop) SecureInput(ctx context.Context) (bool, error) {
+	return read(ctx, d, "SecureInput", func() (bool, error) { return d.secure, nil })
+}
+
+// Cursor implements desktop.Input.
+func (d *Desktop) Cursor(ctx context.Context) (desktop.Point, error) {
+	return read(ctx, d, "Cursor", func() (desktop.Point, error) { return d.cursor, nil })
+}
+
+// Move implements desktop.Input.
+func (d *Desktop) Move(ctx context.Context, to desktop.Point) error {
+	return d.do(ctx, "Move", func() error {
+		d.cursor = to
+		d.record("move %g,%g", to.X, to.Y)
+		return nil
+	})
+}
+
+// Button implements desktop.Input. A press raises the window under it.
+func (d *Desktop) Button(ctx context.Context, e desktop.ButtonEvent) error {
+	return d.do(ctx, "Button", func() error {
+		if !e.Down {
+			delete(d.held, e.Button)
+			d.record("up %s %d", e.Button, e.Count)
+			return nil
+		}
+		d.held[e.Button] = true
+		d.record("down %s %d%s", e.Button, e.Count, strings.TrimRight(" "+e.Modifiers.String(), " "))
+		if w := d.at(d.cursor); w != nil {
+			d.raise(w)
+			w.selected = false
+			if e.Button == desktop.LeftButton && w.button().Contains(d.cursor) {
+				w.text = nil
+			}
+		}
+		return nil
+	})
+}
+
+// Scroll implements desktop.Input.
+func (d *Desktop) Scroll(ctx context.Context, by desktop.Scroll) error {
+	return d.do(ctx, "Scroll", func() error {
+		d.record("scroll %d,%d pixels=%t", by.DX, by.DY, by.Pixels)
+		return nil
+	})
+}
+
+// Type implements desktop.Input.
+func (d *Desktop) Type(ctx context.Context, text string) (int, error) {
+	return read(ctx, d, "Type", func() (int, error) {
+		if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
+			return 0, desktop.Errorf(desktop.ErrInvalid, "the text holds a control character")
+		}
+		d.record("type %s", text)
+		if d.focus != nil {
+			d.focus.insert(text)
+		}
+		return utf8.RuneCountInString(text), nil
+	})
+}
+
+// Press implements desktop.Input.
+func (d *Desktop) Press(ctx context.Context, chord desktop.Chord, again func() bool) error {
+	for {
+		err := d.do(ctx, "Press", func() error {
+			d.record("press %s", chord)
+			if d.focus != nil {
+				d.strike(d.focus, chord)
+			}
+			return nil
+		})
+		if err != nil || again == nil || !again() {
+			return err
+		}
+	}
+}
+
+func (d *Desktop) strike(w *window, chord desktop.Chord) {
+	char, isChar := chord.Key.Char()
+	switch name := strings.Replace(chord.String(), "ctrl", "cmd", 1); {
+	case name == "cmd+a":
+		w.selected = true
+	case name == "cmd+c" && w.selected:
+		d.copy(desktop.Content{Text: string(w.text)})
+	case name == "cmd+v":
+		w.insert(d.fetch())
+	case name == "Backspace":
+		w.erase()
+	case name == "Return":
+		w.insert("\n")
+	case name == "Space":
+		w.insert(" ")
+	case isChar && chord.Modifiers == 0:
+		w.insert(string(char))
+	case isChar && chord.Modifiers == desktop.Shift:
+		w.insert(string(unicode.ToUpper(char)))
+	}
+}
+
+// Halt implements desktop.Input.
+func (d *Desktop) Halt() error {
+	d.change(func() {
+		for button := range d.held {
+			d.record("up %s 1", button)
+		}
+		clear(d.held)
+	})
+	return nil
+}
