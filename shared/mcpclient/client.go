@@ -71,7 +71,7 @@ func connect(ctx context.Context, link transport.Interface, options Options, wai
 	// A slow start must not be taken for a server of the older era.
 	clientOptions := []client.ClientOption{client.WithDiscoverTimeout(time.Minute)}
 	if options.Legacy {
-		clientOptions = append(clientOptions, client.WithLegacyProtocolOnly())
+		clientOptions = append(clientOptions, client.WithProtocolVersion(mcp.LATEST_LEGACY_PROTOCOL_VERSION))
 	}
 	if options.Answer != nil {
 		clientOptions = append(clientOptions, client.WithElicitationHandler(person(options.Answer)))
