@@ -22,10 +22,17 @@ type Tool struct {
 }
 
 // Input parses the input schema, which must be of the portable kind.
-func (t Tool) Input() (*schema.Schema, error) {
-	s := new(schema.Schema)
-	if err := json.Unmarshal(t.InputSchema, s); err != nil {
-		return nil, fmt.Errorf("the input schema of %s: %w", t.Name, err)
+func (t Tool) Input() (*schema.Schema, error) { return t.parse(t.InputSchema) }
+
+// Output parses the output schema. It is nil if the tool has none.
+func (t Tool) Output() (*schema.Schema, error) { return t.parse(t.OutputSchema) }
+
+func (t Tool) parse(text json.RawMessage) (s *schema.Schema, err error) {
+	if text == nil {
+		return nil, nil
+	}
+	if err := json.Unmarshal(text, &s); err != nil {
+		return nil, fmt.Errorf("a schema of %s: %w", t.Name, err)
 	}
 	return s, nil
 }

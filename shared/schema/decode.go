@@ -184,7 +184,7 @@ func (c *checker) object(s *Schema, members map[string]any) {
 		switch v := members[p.Name]; {
 		case v != nil:
 			members[p.Name] = c.check(p.Schema, v)
-		case slices.Contains(s.Required, p.Name):
+		case s.Requires(p.Name):
 			c.fail(nil, "is required: %s", p.Allowed())
 		case !closed || p.Type == "" && p.Default == nil:
 			// The handler reads this value itself, and null may mean something to it.

@@ -20,6 +20,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // Schema is a JSON Schema.
@@ -109,6 +110,9 @@ func (ps *Properties) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
+
+// Requires reports whether an object must have the named member.
+func (s *Schema) Requires(name string) bool { return slices.Contains(s.Required, name) }
 
 // Bounds returns the inclusive bounds that suit the schema's type; nil is none.
 func (s *Schema) Bounds() (lo, hi *float64) {

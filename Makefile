@@ -1,0 +1,70 @@
+# demo, install and test need only Go; `make setup` installs what the rest needs.
+# SERVERS=lineus narrows demo, install and dist to one server.
+
+SERVERS ?= lineus trimblex9 hands
+MODULES := shared lineus trimblex9 hands tools
+PACKAGES ?= work
+PROGRAMS ?= $(HOME)/.cache/devicemcp/programs
+COMMANDS = $(foreach server,$(SERVERS),./$(server)/cmd/$(server)-mcp)
+
+export PATH := $(PROGRAMS)/bin:$(PATH)
+export CGO_ENABLED := 0
+# With -trimpath everywhere, tests and release builds share one build cache.
+export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
+
+.PHONY: demo build install test setup setup-bench lint tidy docs bench fuzz dist
+
+demo: build
+	@for server in $(SERVERS); do bin/$$server-mcp demo --out demo-out/$$server && echo || exit; done
+	@echo "All the pictures are under $(CURDIR)/demo-out"
+
+build:
+	go build -o bin/ $(COMMANDS)
+
+install:
+	go install $(COMMANDS)
+
+# RACE=1 adds the race detector. Tests too heavy for it are in files tagged
+# !race, and then get a run of their own.
+test:
+ifdef RACE
+	CGO_ENABLED=1 go test -race -count=1 $(PACKAGES)
+	tools/test-unraced.sh $(PACKAGES)
+else
+	go test -count=1 $(PACKAGES)
+endif
+
+setup:
+	tools/setup.sh "$(PROGRAMS)"
+
+setup-bench: setup
+	tools/setup.sh "$(PROGRAMS)" bench
+
+lint:
+	go vet work
+	GOOS=darwin GOARCH=arm64 go vet work
+	GOOS=darwin GOARCH=amd64 go vet ./hands/...
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./hands/cmd/hands-mcp
+	GOOS=darwin GOARCH=amd64 go build -o /dev/null ./hands/cmd/hands-mcp
+	GOOS=windows GOARCH=amd64 go vet work
+	golangci-lint run $(MODULES:%=./%/...)
+	GOOS=darwin GOARCH=arm64 golangci-lint run ./hands/internal/desktop/...
+	actionlint
+
+tidy:
+	tools/tidy.sh $(MODULES)
+
+docs:
+	go run ./tools/cmd/docgen
+
+bench: export OPEN3D_PYTHON ?= $(PROGRAMS)-open3d/bin/python
+bench:
+	go test -p 1 -run '^$$' -bench . -benchmem -timeout 1h $(PACKAGES)
+
+FUZZTIME ?= 1m
+fuzz:
+	tools/fuzz.sh $(FUZZTIME) $(PACKAGES)
+
+VERSION ?= 0.0.0-dev
+dist:
+	go run ./tools/cmd/dist -version $(VERSION) $(SERVERS)

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Installs the outside programs that the tests and linters use: Debian's builds,
+# and in DIR conda-forge's where Debian has none. With "bench" it installs the
+# peers that only the benchmarks run.
+#
+# Usage: tools/setup.sh DIR [bench]
+set -euo pipefail
+dir=$1
+cd "$(dirname "$0")"
+
+debian() {
+	local missing=() package sudo=
+	for package; do
+		[[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+	((EUID == 0)) || sudo=sudo
+	$sudo apt-get update -qq
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+conda_forge() {
+	local prefix=$1
+	shift
+	[[ $(cat "$prefix/.packages" 2>/dev/null) == "$*" ]] && return
+	local verb=create
+	[[ -d $prefix/conda-meta ]] && verb=install
+	micromamba $verb -y -q -p "$prefix" --override-channels -c conda-forge "$@"
+	echo "$*" >"$prefix/.packages"
+}
+
+for program in apt-get micromamba; do
+	command -v $program >/dev/null || {
+		echo "make setup needs $program. Elsewhere, install the programs that $0 lists by hand." >&2
+		exit 1
+	}
+done
+
+if [[ ${2-} == bench ]]; then
+	debian imagemagick
+	conda_forge "$dir-open3d" open3d=0.19.0
+	exit
+fi
+
+debian git gcc libc6-dev iproute2 librsvg2-bin chromium \
+	xvfb openbox at-spi2-core dbus dbus-x11 zenity mousepad tesseract-ocr fonts-dejavu-core \
+	xdotool xclip x11-xkb-utils x11-xserver-utils x11-utils
+conda_forge "$dir" golangci-lint=2.12.2 actionlint=1.7.12 nodejs=22 libpdal-core libpdal-e57
+(cd clients && PATH=$dir/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
