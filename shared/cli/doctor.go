@@ -23,6 +23,11 @@ func doctor[S any](ctx context.Context, inv *Invocation[S]) error {
 	if _, err := inv.Parse(0, 0); err != nil {
 		return err
 	}
+	return inv.Doctor(ctx)
+}
+
+// Doctor prints the common report, for a `doctor` that has flags of its own.
+func (inv *Invocation[S]) Doctor(ctx context.Context) error {
 	s, err := inv.Settings()
 	fmt.Fprintf(inv.Stdout, "%s %s\n\n", inv.app.Name, mcpserver.Version())
 	for _, setting := range config.Describe(s) {
