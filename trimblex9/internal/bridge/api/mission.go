@@ -1,0 +1,136 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+)
+
+// The states of a mission.
+const (
+	Active    = "active"
+	Ready     = "ready"
+	SignedOff = "signed_off"
+)
+
+// The statuses of a target.
+const (
+	Open     = "open"
+	Covered  = "covered"
+	Measured = "measured"
+	Declined = "declined"
+)
+
+// Mission is what a person wants from a visit, with the ledger of what is done.
+type Mission struct {
+	MissionID    string     `json:"mission_id"`
+	ProjectID    string     `json:"project_id"`
+	Goal         string     `json:"goal"`
+	Kind         string     `json:"kind"`
+	DoneWhen     string     `json:"done_when"`
+	State        string     `json:"state"`
+	Revision     int        `json:"revision"` // rises with every change to the project's missions
+	CreatedBy    string     `json:"created_by"`
+	CreatedAt    time.Time  `json:"created_at"`
+	Targets      []Target   `json:"targets"`
+	ReadySummary string     `json:"ready_summary,omitempty"`
+	SignedOffBy  string     `json:"signed_off_by,omitempty"`
+	SignedOffAt  *time.Time `json:"signed_off_at,omitempty"`
+	ConfirmedVia string     `json:"confirmed_via,omitempty"`
+}
+
+// Target is one line of the ledger.
+type Target struct {
+	TargetID      string               `json:"target_id"`
+	Name          string               `json:"name"`
+	Kind          string               `json:"kind"`
+	Status        string               `json:"status"`
+	Stations      []string             `json:"stations"` // scan ids
+	MeasurementID string               `json:"measurement_id,omitempty"`
+	Note          string               `json:"note"`
+	Face          *report.Face         `json:"face,omitempty"`
+	Geometry      *report.FaceCoverage `json:"geometry,omitempty"`
+	Tolerance     *report.Tolerance    `json:"tolerance,omitempty"`
+	UpdatedAt     time.Time            `json:"updated_at"`
+	Question      *Question            `json:"question,omitempty"`
+}
+
+// Question is the latest judgement of a target's question.
+type Question struct {
+	Kind      string              `json:"kind"`
+	Verdict   string              `json:"verdict,omitempty"`
+	Reason    string              `json:"reason"`
+	Asked     bool                `json:"asked"`
+	SeenShare *float64            `json:"seen_share,omitempty"`
+	Stations  []int               `json:"stations"`
+	Answer    *report.PlumbAnswer `json:"answer,omitempty"`
+	CheckedAt *time.Time          `json:"checked_at"`
+}
+
+// MissionRequest is the body of PUT /projects/{id}/mission.
+type MissionRequest struct {
+	Goal     string         `json:"goal"`
+	Kind     string         `json:"kind"` // exterior, windows, room or custom
+	DoneWhen string         `json:"done_when"`
+	Targets  []TargetChange `json:"targets"`
+}
+
+// TargetsRequest is the body of POST …/mission/targets.
+type TargetsRequest struct {
+	Targets []TargetChange `json:"targets"`
+}
+
+// TargetChange adds or changes a target. A field that is absent or null keeps its value,
+// except that a null Tolerance removes it.
+type TargetChange struct {
+	TargetID      string          `json:"target_id"`
+	Name          *string         `json:"name,omitempty"`
+	Kind          *string         `json:"kind,omitempty"`
+	Status        *string         `json:"status,omitempty"`
+	Stations      []string        `json:"stations,omitzero"`
+	MeasurementID *string         `json:"measurement_id,omitempty"`
+	Note          *string         `json:"note,omitempty"`
+	WallID        string          `json:"wall_id,omitempty"`
+	Face          *FaceRequest    `json:"face,omitempty"`
+	Question      *string         `json:"question,omitempty"` // "plumb", or "" to remove it
+	Tolerance     json.RawMessage `json:"tolerance,omitempty"`
+}
+
+// FaceRequest names a wall, or the ends of a stretch as [x, y].
+type FaceRequest struct {
+	WallID string      `json:"wall_id,omitempty"`
+	From   []float64   `json:"from,omitempty"`
+	To     []float64   `json:"to,omitempty"`
+	Side   report.Side `json:"side,omitempty"`
+}
+
+// Ends returns the face between From and To, if both are points.
+func (r FaceRequest) Ends() (report.Face, bool) {
+	if len(r.From) != 2 || len(r.To) != 2 {
+		return report.Face{}, false
+	}
+	return report.Face{From: geom.XY(r.From), To: geom.XY(r.To), Side: r.Side}, true
+}
+
+// ReadyRequest is the body of POST …/mission/ready.
+type ReadyRequest struct {
+	Summary string `json:"summary"`
+}
+
+// SignOff is the optional body of POST …/mission/sign-off.
+type SignOff struct {
+	ConfirmedVia string `json:"confirmed_via,omitempty"`
+	// Revision is the one that the person saw. If given, a mission that has changed since is not signed.
+	Revision int `json:"revision,omitempty"`
+}
+
+// AskResult is the reply to a target's question.
+type AskResult struct {
+	TargetID string `json:"target_id"`
+	Kind     string `json:"kind"`
+	report.Plumb
+	Seconds     float64 `json:"seconds"`
+	EvidenceURL string  `json:"evidence_url,omitempty"`
+}

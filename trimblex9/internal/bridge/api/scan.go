@@ -1,0 +1,169 @@
+package api
+
+import (
+	"time"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+)
+
+// Mode is a density at which the scanner can scan.
+type Mode struct {
+	Mode            string  `json:"mode"`
+	RangeM          float64 `json:"range_m"`
+	AngularStepRad  float64 `json:"angular_step_rad"`
+	PointsFullDome  int64   `json:"points_full_dome"`
+	FixedSeconds    float64 `json:"fixed_seconds"`
+	FullDomeSeconds float64 `json:"full_dome_seconds"`
+}
+
+// Project is a project on the scanner.
+type Project struct {
+	ProjectID string `json:"project_id"`
+	Name      string `json:"name"`
+	ScanCount int    `json:"scan_count"` // full domes only
+}
+
+// ProjectRequest is the body of POST /projects.
+type ProjectRequest struct {
+	Name string `json:"name"`
+}
+
+// The kinds of scan.
+const (
+	FullDome = "full_dome"
+	Area     = "area"
+)
+
+// Scan is a scan on the scanner. Only one that this bridge ran has CreatedAt, Window and Timings.
+type Scan struct {
+	ScanID       string     `json:"scan_id"`
+	ProjectID    string     `json:"project_id"`
+	Kind         string     `json:"kind"`
+	Station      int        `json:"station"`
+	ParentScanID *string    `json:"parent_scan_id"`
+	Mode         string     `json:"mode"`
+	Color        bool       `json:"color"`
+	PointCount   int64      `json:"point_count"`
+	TZFBytes     int64      `json:"tzf_bytes"`
+	CreatedAt    *time.Time `json:"created_at,omitempty"`
+	Window       *Window    `json:"window,omitempty"`
+	Timings      *Timings   `json:"timings,omitempty"`
+}
+
+// Window is the part of the sphere that an area scan covers.
+type Window struct {
+	StartHA float64 `json:"start_ha"`
+	DeltaHA float64 `json:"delta_ha"`
+	StartVA float64 `json:"start_va"`
+	DeltaVA float64 `json:"delta_va"`
+}
+
+// Timings count from the launch, except SweepS, which is the sweep's own length.
+type Timings struct {
+	LevelingS      float64 `json:"leveling_s"`
+	SweepS         float64 `json:"sweep_s"`
+	GeometryReadyS float64 `json:"geometry_ready_s"`
+	DoneS          float64 `json:"done_s"`
+}
+
+// ScanRequest is the body of POST /scans and of POST /scans/check.
+type ScanRequest struct {
+	ProjectID string  `json:"project_id"`
+	Kind      string  `json:"kind"`
+	Mode      string  `json:"mode"`
+	Color     bool    `json:"color"`
+	Window    *Window `json:"window,omitempty"`
+	Note      string  `json:"note,omitempty"`
+}
+
+// Box is a rectangle in the pixels of a preview file. X1 < X0 crosses a dome's seam.
+type Box struct {
+	X0 int `json:"x0"`
+	Y0 int `json:"y0"`
+	X1 int `json:"x1"`
+	Y1 int `json:"y1"`
+}
+
+// AimRequest is the body of POST /aim.
+type AimRequest struct {
+	ReferenceScanID string   `json:"reference_scan_id"`
+	Box             Box      `json:"box"`
+	MarginRad       *float64 `json:"margin_rad,omitempty"` // 0.009 if absent
+}
+
+// Aim is the window that a box of a preview shows.
+type Aim struct {
+	Window        Window     `json:"window"`
+	PreviewSize   [2]int     `json:"preview_size"`
+	CellsPerPixel [2]float64 `json:"cells_per_pixel"`
+}
+
+// The frames of an export.
+const (
+	ScannerFrame = "scanner"
+	ProjectFrame = "project"
+)
+
+// ExportRequest is the body of POST /scans/{id}/exports. The first value of each field is its default.
+type ExportRequest struct {
+	Format    string `json:"format"`          // ply, las or e57
+	Intensity string `json:"intensity"`       // auto, scan, preview or none
+	Frame     string `json:"frame,omitempty"` // scanner or project
+}
+
+// Export describes a point-cloud file.
+type Export struct {
+	ExportID   string         `json:"export_id"`
+	ScanID     string         `json:"scan_id"`
+	Format     string         `json:"format"`
+	Frame      string         `json:"frame"`
+	PointCount int64          `json:"point_count"`
+	Bytes      int64          `json:"bytes"`
+	BoundsM    Bounds         `json:"bounds_m"`
+	Checks     []report.Check `json:"checks"`
+}
+
+// Bounds are the corners of the box round a cloud.
+type Bounds struct {
+	Min [3]float64 `json:"min"`
+	Max [3]float64 `json:"max"`
+}
+
+// MeasureRequest is the body of POST /scans/{id}/measurements.
+type MeasureRequest struct {
+	Kind      string   `json:"kind"` // opening
+	Box       *Box     `json:"box,omitempty"`
+	MarginRad *float64 `json:"margin_rad,omitempty"` // round Box; 0.017 if absent
+}
+
+// Measurement is the size of an opening.
+type Measurement struct {
+	MeasurementID string `json:"measurement_id"`
+	ScanID        string `json:"scan_id"`
+	Kind          string `json:"kind"`
+	report.Opening
+	EvidenceURL string `json:"evidence_url"`
+	Crop        *Crop  `json:"crop,omitempty"`
+}
+
+// Crop describes the part of a scan that was measured.
+type Crop struct {
+	Box           Box     `json:"box"`
+	MarginRad     float64 `json:"margin_rad"`
+	Rows          int     `json:"rows"`
+	Cols          int     `json:"cols"`
+	Points        int     `json:"points"`
+	AngleStepMrad float64 `json:"angle_step_mrad"`
+}
+
+// NextStation is a proposal of where the tripod goes next.
+type NextStation struct {
+	report.Proposal
+	ScanID      string    `json:"scan_id"`
+	ProjectID   string    `json:"project_id"`
+	Station     int       `json:"station"`
+	ProposedBy  string    `json:"proposed_by"`
+	At          time.Time `json:"at"`
+	PreviewSize [2]int    `json:"preview_size"`
+	ImageURL    string    `json:"image_url"`
+}
