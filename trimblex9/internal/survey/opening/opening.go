@@ -1,0 +1,131 @@
+// Package opening measures the hole that a window makes in a wall. Trim and sills count as wall,
+// and frames that are set back do not.
+package opening
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+)
+
+// ErrNotFound reports a scan that shows no wall, or no hole in one.
+var ErrNotFound = errors.New("no opening found")
+
+// The uncertainty, in millimetres, is never stated lower than a beam's own width allows, and a size
+// that is less certain than the limit is not given.
+const (
+	leastUncertainty = 5
+	mostUncertainty  = 20
+)
+
+// Measure finds the largest opening in the largest wall that has one, and draws the evidence.
+// Points must come in the order scanned. A result whose checks fail has no sizes.
+func Measure(ctx context.Context, source station.Source) (report.Opening, image.Image, error) {
+	o, err := read(ctx, source)
+	if err != nil {
+		return report.Opening{}, nil, err
+	}
+	walls := uprights(o.sample)
+	if len(walls) == 0 {
+		return report.Opening{}, nil, fmt.Errorf("%w: the scan shows no flat upright wall", ErrNotFound)
+	}
+	var bestFace *face
+	var best hole
+	for _, wall := range walls {
+		f, err := newFace(ctx, o, wall)
+		if err != nil {
+			return report.Opening{}, nil, err
+		}
+		if h, ok := f.largestHole(); ok && !f.recessed(h, o.sample) && (bestFace == nil || h.outranks(best)) {
+			bestFace, best = f, h
+		}
+		if best.walled() == len(sides) {
+			break
+		}
+	}
+	if bestFace == nil {
+		return report.Opening{}, nil, fmt.Errorf("%w: no wall in the scan has a hole of 20 cm or more; include some wall on all four sides of the window", ErrNotFound)
+	}
+	result := bestFace.measure(best)
+	return result, bestFace.evidence(best, result), nil
+}
+
+// outranks prefers the hole with more sides, unless it is much the smaller: a pane must not stand in for
+// a window that was cut off.
+func (h hole) outranks(other hole) bool {
+	if h.walled() < other.walled() {
+		return false
+	}
+	return h.walled() > other.walled() && (other.walled() < 3 || 4*h.area() > other.area())
+}
+
+func (f *face) largestHole() (best hole, ok bool) {
+	for _, gap := range f.gaps() {
+		if h := f.trace(gap); h.walled() >= 2 && (!ok || h.outranks(best)) {
+			best, ok = h, true
+		}
+	}
+	return best, ok
+}
+
+func (f *face) measure(h hole) report.Opening {
+	s := f.surround(h)
+	var size, doubt geom.XY
+	located := s.noise > 0
+	for _, sd := range sides {
+		e, ok := s.locate(sd)
+		size[sd.axis], doubt[sd.axis], located = size[sd.axis]+e.at, doubt[sd.axis]+e.doubt, located && ok
+	}
+	uncertainty := func(axis int) int { return max(leastUncertainty, int(math.Ceil(1000*doubt[axis]+1))) }
+	worst := max(uncertainty(0), uncertainty(1))
+
+	ring, spacing := f.ringEmpty(h), f.spacing(h.centre(), f.step)
+	margin := func(k int) report.Margin {
+		return report.Margin{OK: h.margin[k] >= 0.8, WallPct: geom.Round(100*h.margin[k], 0)}
+	}
+	result := report.Opening{
+		Values: []report.Value{},
+		Checks: []report.Check{
+			atMost("wall_fit", 1000*s.unevenness, 3, "mm", "RMS of the wall about its plane"),
+			atLeast("opening_bounded", 100*min(h.bounded[0], h.bounded[1]), 60, "rows and columns with wall at both ends"),
+			atLeast("margins", 100*slices.Min(h.margin[:]), 80, "lines with 50 mm of wall, on the worst side"),
+			atMost("unoccluded", 100*ring, 25, "%", "unseen share of a 10 cm band round the opening"),
+			atLeast("consistent", 100*min(h.clean[0], h.clean[1]), 30, "rows and columns that agree with the median"),
+			atMost("edges", float64(worst), mostUncertainty, "mm", "doubt left by the spacing of the points and by crooked edges"),
+		},
+		Details: report.OpeningDetails{
+			DistanceM: geom.Round(f.global(h.centre().At(0)).Len(), 2), SpacingMM: geom.Round(1000*max(spacing[0], spacing[1]), 1),
+			RingEmptyPct: geom.Round(100*ring, 1), Points: len(s.points),
+			Sides: report.Sides{Left: margin(0), Right: margin(1), Bottom: margin(2), Top: margin(3)},
+		},
+	}
+	if !located {
+		result.Checks[len(result.Checks)-1] = report.Check{Name: "edges", Detail: "too little of an edge was seen to locate it"}
+	}
+	if slices.ContainsFunc(result.Checks, func(c report.Check) bool { return !c.OK }) {
+		return result
+	}
+	result.WidthMM, result.HeightMM, result.UncertaintyMM = new(int(math.Round(1000*size[0]))), new(int(math.Round(1000*size[1]))), &worst
+	for axis, name := range []string{"opening_width", "opening_height"} {
+		result.Values = append(result.Values, report.Value{
+			Name: name, ValueM: geom.Round(size[axis], 4), UncertaintyM: float64(uncertainty(axis)) / 1000,
+			Basis: "wall to wall at the face, or trim to trim, over the middle 60% of the opening",
+		})
+	}
+	return result
+}
+
+func atMost(name string, value, limit float64, unit, what string) report.Check {
+	return report.Check{Name: name, OK: value <= limit, Value: new(geom.Round(value, 1)), Unit: unit, Detail: fmt.Sprintf("%s; at most %g %s", what, limit, unit)}
+}
+
+func atLeast(name string, percent, limit float64, what string) report.Check {
+	return report.Check{Name: name, OK: percent >= limit, Value: new(geom.Round(percent, 1)), Unit: "%", Detail: fmt.Sprintf("%s; at least %g %%", what, limit)}
+}

@@ -1,0 +1,97 @@
+package survey
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/next"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/plumb"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
+)
+
+// Site answers questions from the trusted stations of a registration.
+type Site struct {
+	state   *State
+	trusted []station.Placed
+}
+
+// NewSite joins a state, which is nil before the first registration, to its prepared stations.
+// The minimap needs none of them.
+func NewSite(state *State, inputs []Input) *Site {
+	if state == nil {
+		state = &State{Registration: report.Unregistered()}
+	}
+	site := &Site{state: state}
+	for _, s := range state.Registration.Stations {
+		if i := slices.IndexFunc(inputs, func(in Input) bool { return in.ScanID == s.ScanID }); i >= 0 && s.Verdict.Trusted() {
+			site.trusted = append(site.trusted, station.Placed{Station: inputs[i].Station, Number: s.Station, ScanID: s.ScanID, Pose: s.Pose()})
+		}
+	}
+	return site
+}
+
+// Cover says how much of a face was seen. It fails only for a face that cannot be one.
+func (s *Site) Cover(face report.Face) (report.FaceCoverage, error) {
+	return wall.Cover(face, s.trusted)
+}
+
+// Next plans the station after a scan. If the scan is trusted, what the other stations saw counts too.
+func (s *Site) Next(scanID string, scan *station.Station, view station.View, subject *[2]int) (report.Plan, error) {
+	var others []station.Placed
+	if i := slices.IndexFunc(s.trusted, func(p station.Placed) bool { return p.ScanID == scanID }); i >= 0 {
+		for _, other := range slices.Delete(slices.Clone(s.trusted), i, i+1) {
+			other.Pose = s.trusted[i].Pose.To(other.Pose)
+			others = append(others, other)
+		}
+	}
+	plan, err := next.Plan(scan, others, view, subject)
+	plan.ScanID = scanID
+	return plan, err
+}
+
+// Plumb judges a plumb question. Open gives the points of the stations that saw the face.
+func (s *Site) Plumb(ctx context.Context, q plumb.Question, open func(scanID string) station.Source) (plumb.Result, error) {
+	return plumb.Ask(ctx, q, s.trusted, s.state.Registration.Walls, open)
+}
+
+// Subjects gives each stretch its columns in the preview of the latest trusted station, the short way round.
+func (s *Site) Subjects(unseen []report.Stretch, viewOf func(scanID string) (station.View, error)) error {
+	if len(s.trusted) == 0 || len(unseen) == 0 {
+		return nil
+	}
+	latest := s.trusted[len(s.trusted)-1]
+	view, err := viewOf(latest.ScanID)
+	if err != nil {
+		return err
+	}
+	back := latest.Pose.Inverse().Motion()
+	for i, stretch := range unseen {
+		from, _, _ := view.Pixel(back.XY(stretch.From).At(0))
+		to, _, _ := view.Pixel(back.XY(stretch.To).At(0))
+		x0, x1 := min(int(from), view.Width), min(int(to), view.Width)
+		if view.Span(x0, x1) > view.Span(x1, x0) {
+			x0, x1 = x1, x0
+		}
+		unseen[i].Subject = &report.Subject{ScanID: latest.ScanID, Station: latest.Number, X0: x0, X1: x1, Query: fmt.Sprintf("%d,%d", x0, x1)}
+	}
+	return nil
+}
+
+// Minimap draws the site in lines.
+func (s *Site) Minimap(targets []picture.Target) *picture.Drawing {
+	return picture.Minimap(s.mapOf(targets))
+}
+
+// Plan draws the site's points from above, with the walls' ids.
+func (s *Site) Plan(targets []picture.Target) image.Image {
+	return picture.Plan(s.mapOf(targets), s.trusted)
+}
+
+func (s *Site) mapOf(targets []picture.Target) picture.Map {
+	return picture.Map{Registration: s.state.Registration, Layout: s.state.Layout, Targets: targets}
+}

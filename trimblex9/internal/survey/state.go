@@ -1,0 +1,85 @@
+// Package survey turns levelled scans into a registered site that can be drawn, planned from and measured.
+//
+// Prepare each scan once (package station), Register them, and ask a Site. A State is plain JSON:
+// given back with more stations, it saves the pairs already matched and keeps the walls' ids.
+package survey
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/register"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
+)
+
+// MaxStations is the most that one project may have.
+const MaxStations = 250
+
+// Input is a prepared full dome.
+type Input = register.Station
+
+// State is a registration, and what makes the next one quick.
+type State struct {
+	Registration report.Registration `json:"registration"`
+	Layout       wall.Layout         `json:"layout"`
+	WallNames    wall.Names          `json:"wall_names"`
+	PairsVersion int                 `json:"pairs_version"` // pairs of another version are matched again
+	Pairs        []register.Pair     `json:"pairs"`
+}
+
+// Register places the stations and finds the walls. Previous and progress may be nil.
+func Register(ctx context.Context, inputs []Input, previous *State, progress func(phase string, done float64)) (*State, error) {
+	if len(inputs) > MaxStations {
+		return nil, fmt.Errorf("%d stations are more than the %d that one project may have; split the site", len(inputs), MaxStations)
+	}
+	if progress == nil {
+		progress = func(string, float64) {}
+	}
+	previous = cmp.Or(previous, &State{})
+	var known []register.Pair
+	if previous.PairsVersion == register.Version {
+		known = previous.Pairs
+	}
+	inputs = slices.SortedStableFunc(slices.Values(inputs), func(a, b Input) int { return cmp.Compare(a.Number, b.Number) })
+	registration, pairs, err := register.Run(ctx, inputs, known, func(done float64) { progress("matching stations", 0.9*done) })
+	if err != nil {
+		return nil, err
+	}
+	progress("finding walls", 0.9)
+	s := &State{Registration: registration, PairsVersion: register.Version, Pairs: pairs}
+	s.Layout = wall.Find(NewSite(s, inputs).trusted)
+	s.WallNames = previous.WallNames.Moved(s.Carry(previous)).Assign(s.Layout.Walls)
+	s.Registration.Walls, s.Layout.Walls = s.Layout.Walls, nil
+	return s, nil
+}
+
+// Carry returns the pose that takes the previous state's frame into this one's, through the first
+// station that both trust. It reports false if there is none.
+func (s *State) Carry(previous *State) (geom.Pose, bool) {
+	if previous == nil {
+		return geom.Pose{}, false
+	}
+	for _, now := range s.Registration.Stations {
+		for _, then := range previous.Registration.Stations {
+			if now.ScanID == then.ScanID && now.Verdict.Trusted() && then.Verdict.Trusted() {
+				return now.Pose().Mul(then.Pose().Inverse()), true
+			}
+		}
+	}
+	return geom.Pose{}, false
+}
+
+// Wall returns the wall with an id. The id of a wall that has since been joined to another gives that one.
+func (s *State) Wall(id string) (report.Wall, bool) {
+	id = s.WallNames.Resolve(id)
+	for _, w := range s.Registration.Walls {
+		if w.WallID == id {
+			return w, true
+		}
+	}
+	return report.Wall{}, false
+}

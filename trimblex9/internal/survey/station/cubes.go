@@ -1,0 +1,73 @@
+package station
+
+import "github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+
+// cubeKey packs a cube's three indices, 21 bits each, so that a neighbour's key is a fixed step away.
+type cubeKey int64
+
+const keyOffset = 1 << 20
+
+// cubes sums points by cube, and lists the cubes in the order first met.
+type cubes struct {
+	perMetre float64
+	keys     []cubeKey
+	sums     []geom.Moments
+	slots    []int32 // an open hash table of positions in keys, plus one; twice as fast here as a map
+}
+
+func newCubes(size float64) *cubes { return &cubes{perMetre: 1 / size, slots: make([]int32, 1<<12)} }
+
+func (c *cubes) key(p geom.Vec) cubeKey {
+	return cubeKey(p.X*c.perMetre+keyOffset)<<42 | cubeKey(p.Y*c.perMetre+keyOffset)<<21 | cubeKey(p.Z*c.perMetre+keyOffset)
+}
+
+// slot returns where a key is, or would go.
+func (c *cubes) slot(key cubeKey) *int32 {
+	mask := uint64(len(c.slots) - 1)
+	for h := uint64(key) * 0x9E3779B97F4A7C15 >> 36; ; h++ {
+		if s := &c.slots[h&mask]; *s == 0 || c.keys[*s-1] == key {
+			return s
+		}
+	}
+}
+
+// index returns the position of a cube, which it adds if need be.
+func (c *cubes) index(key cubeKey) int {
+	if s := c.slot(key); *s != 0 {
+		return int(*s - 1)
+	}
+	if 4*len(c.keys) > len(c.slots) {
+		c.slots = make([]int32, 2*len(c.slots))
+		for i, k := range c.keys {
+			*c.slot(k) = int32(i + 1)
+		}
+	}
+	s := c.slot(key)
+	c.keys, c.sums = append(c.keys, key), append(c.sums, geom.Moments{})
+	*s = int32(len(c.keys))
+	return len(c.keys) - 1
+}
+
+// around sums a cube and its 26 neighbours.
+func (c *cubes) around(key cubeKey) (sum geom.Moments) {
+	for x := cubeKey(-1); x <= 1; x++ {
+		for y := cubeKey(-1); y <= 1; y++ {
+			for z := cubeKey(-1); z <= 1; z++ {
+				if s := *c.slot(key + x<<42 + y<<21 + z); s != 0 {
+					sum.Merge(&c.sums[s-1])
+				}
+			}
+		}
+	}
+	return sum
+}
+
+// coarsened returns the same points in larger cubes.
+func (c *cubes) coarsened(size float64) *cubes {
+	coarse := newCubes(size)
+	for i := range c.sums {
+		j := coarse.index(coarse.key(c.sums[i].Mean()))
+		coarse.sums[j].Merge(&c.sums[i])
+	}
+	return coarse
+}

@@ -1,0 +1,112 @@
+package station
+
+import (
+	"math"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+const (
+	depthCols = 720
+	depthRows = depthCols / 2
+	depthBin  = 2 * math.Pi / depthCols
+)
+
+// depthMap holds, for each half degree, the centimetres that are known to be empty; 0 is unknown.
+// Every patch is widened by at least a bin, so the map errs towards saying that it could not see.
+type depthMap []uint16
+
+func bin(p geom.Vec) (col, row int) {
+	col = int((math.Atan2(p.Y, p.X) + math.Pi) / depthBin)
+	row = int((math.Atan2(p.Z, p.XY().Len()) + math.Pi/2) / depthBin)
+	return col % depthCols, min(row, depthRows-1)
+}
+
+// block records something of a given radius at p.
+func (d depthMap) block(p geom.Vec, radius float64) {
+	r := p.Len()
+	cm := uint16(min(100*r, math.MaxUint16))
+	col, row := bin(p)
+	rows := int(math.Ceil(radius / r / depthBin))
+	cols := int(math.Ceil(min(depthCols/2, radius/(p.XY().Len()+1e-9)/depthBin)))
+	for y := max(0, row-rows); y <= min(depthRows-1, row+rows); y++ {
+		line := d[y*depthCols:][:depthCols]
+		for x := col - cols; x <= col+cols; x++ {
+			if cell := &line[(x+depthCols)%depthCols]; *cell == 0 || cm < *cell {
+				*cell = cm
+			}
+		}
+	}
+}
+
+// openSky marks wide gaps above the horizon as empty out to a range. It leaves alone the directions
+// that the scan may not have covered: above its highest return, and in columns with no return at all.
+func (d depthMap) openSky(reach float64) {
+	const margin = 3 // bins
+	top, swept := 0, [depthCols]bool{}
+	near := make([]bool, len(d))
+	for i, cm := range d {
+		if cm == 0 {
+			continue
+		}
+		col, row := i%depthCols, i/depthCols
+		top, swept[col] = row, true
+		for y := max(row-margin, depthRows/2); y <= min(row+margin, depthRows-1); y++ {
+			for x := col - margin; x <= col+margin; x++ {
+				near[y*depthCols+(x+depthCols)%depthCols] = true
+			}
+		}
+	}
+	for i := depthRows / 2 * depthCols; i < top*depthCols; i++ {
+		if !near[i] && swept[i%depthCols] {
+			d[i] = uint16(100 * reach)
+		}
+	}
+}
+
+// Sight is what a station can say of a point.
+type Sight int
+
+// The sights.
+const (
+	Hidden  Sight = iota // behind something, or in a direction with no return
+	Reached              // about where the beam ended
+	Through              // the beam went on: nothing was there
+)
+
+// Sees says whether the scanner's beam stopped short of p, near it or beyond it.
+func (s *Station) Sees(p geom.Vec) Sight {
+	col, row := bin(p)
+	clearM, r := float64(s.depth[row*depthCols+col])/100, p.Len()
+	switch {
+	case clearM == 0 || r < 1 || clearM < 0.9*r-0.3:
+		return Hidden
+	case clearM > r+0.15+0.005*r:
+		return Through
+	}
+	return Reached
+}
+
+// Swept returns the share of the directions round the scanner that have a return.
+func (s *Station) Swept() float64 {
+	swept := 0
+	for col := range depthCols {
+		for row := depthRows / 6; row < depthRows*5/6; row++ {
+			if s.depth[row*depthCols+col] != 0 {
+				swept++
+				break
+			}
+		}
+	}
+	return geom.Share(swept, depthCols)
+}
+
+// Hit returns the first patch that a ray from the scanner meets, or nil.
+func (s *Station) Hit(direction geom.Vec) *Patch {
+	for r := minRange; r < MaxRange; r += PatchSize / 2 {
+		if p := s.Nearest(direction.Scale(r), PatchSize*0.8); p != nil {
+			return p
+		}
+	}
+	return nil
+}

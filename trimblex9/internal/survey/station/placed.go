@@ -1,0 +1,35 @@
+package station
+
+import "github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+
+// Placed is a station with its pose in a common frame.
+type Placed struct {
+	*Station
+	Number int
+	ScanID string
+	Pose   geom.Pose
+}
+
+// Each visits every patch, with its position and normal in the common frame.
+func (s Placed) Each(visit func(p *Patch, at, normal geom.Vec)) {
+	move := s.Pose.Motion()
+	for i := range s.Patches {
+		p := &s.Patches[i]
+		visit(p, move.Point(p.Position()), move.Direction(p.Normal()))
+	}
+}
+
+// Along visits the patches within a distance of a stretch of the plan. It gives their position and normal
+// in the stretch's own frame: x from its start towards its end, y to its left, z as in the common frame.
+func (s Placed) Along(from, to geom.XY, distance float64, visit func(p *Patch, at, normal geom.Vec)) {
+	stretch := geom.Pose{Turn: to.Sub(from).Angle(), Shift: from.At(0)}
+	move, back, length := stretch.To(s.Pose).Motion(), s.Pose.Inverse().Motion(), from.Dist(to)
+	var box geom.Bounds
+	box.Add(back.XY(from))
+	box.Add(back.XY(to))
+	s.Within(box.Grown(distance), func(p *Patch) {
+		if at := move.Point(p.Position()); at.X >= 0 && at.X <= length && at.Y >= -distance && at.Y <= distance {
+			visit(p, at, move.Direction(p.Normal()))
+		}
+	})
+}

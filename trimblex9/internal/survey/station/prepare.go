@@ -1,0 +1,137 @@
+package station
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
+)
+
+// Points count between these distances from the scanner, in metres.
+const (
+	minRange = 0.5
+	MaxRange = 60.0
+)
+
+// maxPatches is 40,000 m² of surface, over ten times what a dome of a built site holds.
+const maxPatches = 4_000_000
+
+// ErrOffCentre reports a scan whose origin cannot be where the scanner stood.
+var ErrOffCentre = errors.New("the points do not lie round the origin; a station must be in its scanner's own frame, in metres")
+
+// Prepare reads a scan once and reduces it. Memory grows with the area seen, not with the number of points.
+func Prepare(ctx context.Context, source Source) (*Station, error) {
+	s := &Station{depth: make(depthMap, depthCols*depthRows)}
+	fine, far := newCubes(PatchSize), int64(0)
+	err := source(ctx, func(points []geom.Vec) error {
+		s.Points += int64(len(points))
+		lastKey, last := cubeKey(-1), 0
+		for _, p := range points {
+			switch squared := p.Dot(p); {
+			case squared >= minRange*minRange && squared <= MaxRange*MaxRange:
+				if key := fine.key(p); key != lastKey {
+					lastKey, last = key, fine.index(key)
+				}
+				fine.sums[last].Add(p)
+			case squared > MaxRange*MaxRange && squared <= math.MaxFloat64:
+				far++
+				s.depth.block(p, PatchSize)
+			}
+		}
+		if len(fine.keys) > maxPatches {
+			return fmt.Errorf("the scan fills more than %d cubes of 10 cm, which is more than one station can see", maxPatches)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if 2*far > s.Points {
+		return nil, ErrOffCentre
+	}
+	if s.Patches, err = shape(ctx, fine); err != nil {
+		return nil, err
+	}
+	s.Step = estimateStep(fine)
+	s.fillDepth()
+	arrange(s.Patches)
+	return s, nil
+}
+
+func (s *Station) fillDepth() {
+	reach := 0.0
+	for i := range s.Patches {
+		at := s.Patches[i].Position()
+		reach = max(reach, at.Len())
+		s.depth.block(at, max(0.9*PatchSize, at.Len()*s.Step))
+	}
+	s.depth.openSky(0.8 * reach)
+}
+
+// shape turns each cube into a patch.
+func shape(ctx context.Context, fine *cubes) ([]Patch, error) {
+	const batch = 4096
+	coarse := fine.coarsened(3 * PatchSize)
+	patches := make([]Patch, len(fine.keys))
+	_, err := parallel.Map(ctx, (len(patches)+batch-1)/batch, func(b int) (struct{}, error) {
+		for i := b * batch; i < min(len(patches), (b+1)*batch); i++ {
+			patches[i] = shapeOne(fine, coarse, i)
+		}
+		return struct{}{}, nil
+	})
+	return patches, err
+}
+
+// shapeOne fits a plane to the 30 cm round a cube. Where the points lie in a line, as on distant ground,
+// it looks wider; where they span an edge, it tries the cube's own points.
+func shapeOne(fine, coarse *cubes, i int) Patch {
+	const (
+		minPoints = 5
+		minWidth  = 0.02
+		flat      = 0.012
+	)
+	own := &fine.sums[i]
+	at := own.Mean()
+	sum := fine.around(fine.keys[i])
+	plane := sum.Plane()
+	if sum.N < minPoints || plane.Width < minWidth {
+		sum = coarse.around(coarse.key(at))
+		if plane = sum.Plane(); sum.N < minPoints || plane.Width < 2*minWidth || plane.Thickness > flat {
+			return newPatch(at, plane, Sparse)
+		}
+	} else if plane.Thickness > 0.003 && own.N >= 3*minPoints {
+		if small := own.Plane(); small.Width > 0.7*minWidth && small.Thickness < min(0.003, plane.Thickness/2) {
+			plane = small
+		}
+	}
+	switch {
+	case plane.Thickness > 0.4*plane.Width || plane.Thickness > 0.03:
+		return newPatch(at, plane, Rough)
+	case math.Abs(plane.Normal.Dot(at)) < 0.03*at.Len(): // one sweep of the beam is a plane too
+		return newPatch(at, plane, Sparse)
+	case plane.Thickness > flat || plane.Thickness > 0.2*plane.Width:
+		return newPatch(at, plane, Smooth)
+	}
+	return newPatch(at.Sub(plane.Normal.Scale(plane.Distance(at))), plane, Flat)
+}
+
+// estimateStep counts the points in tiles of 5° near the horizon, and takes a well-filled tile as typical.
+func estimateStep(c *cubes) float64 {
+	const tile = 10 // bins
+	var counts [depthCols / tile * depthRows / tile]float64
+	for i := range c.sums {
+		if col, row := bin(c.sums[i].Mean()); row >= depthRows/3 && row < depthRows*2/3 {
+			counts[row/tile*(depthCols/tile)+col/tile] += c.sums[i].N
+		}
+	}
+	var filled []float64
+	for _, n := range counts {
+		if n > 0 {
+			filled = append(filled, n)
+		}
+	}
+	return tile * depthBin / math.Sqrt(max(1, geom.Quantile(filled, 0.6)))
+}
