@@ -1,16 +1,32 @@
 package api
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Object is a JSON object whose fields a recipe chooses.
 type Object = map[string]any
 
 // RecipeSummary is an entry of the list of recipes.
 type RecipeSummary struct {
-	RecipeID string `json:"recipe_id"`
-	Title    string `json:"title"`
-	Version  string `json:"version"`
-	Summary  string `json:"summary"`
+	RecipeID string  `json:"recipe_id"`
+	Title    string  `json:"title"`
+	Version  Version `json:"version"`
+	Summary  string  `json:"summary"`
+}
+
+// Version is a recipe's version, which its author may write as a string or a number.
+type Version string
+
+// UnmarshalJSON reads either form.
+func (v *Version) UnmarshalJSON(data []byte) error {
+	var number json.Number
+	if json.Unmarshal(data, &number) == nil {
+		*v = Version(number)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(v))
 }
 
 // Recipe is a procedure that the bridge carries out step by step.
@@ -77,7 +93,7 @@ const (
 type Run struct {
 	RunID         string          `json:"run_id"`
 	RecipeID      string          `json:"recipe_id"`
-	RecipeVersion string          `json:"recipe_version"`
+	RecipeVersion Version         `json:"recipe_version"`
 	ProjectID     string          `json:"project_id"`
 	Inputs        Object          `json:"inputs"`
 	State         State           `json:"state"`

@@ -1,8 +1,14 @@
 package api
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -36,4 +42,33 @@ func CheckName(field, name, extra string) error {
 		return InvalidRequest.Errorf("%s %.80q must be 1 to 64 letters, digits or characters of %q", field, name, extra)
 	}
 	return nil
+}
+
+// Explain words a JSON decoding error for someone who does not know our Go types.
+func Explain(err error) string {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		path := strings.Split(wrong.Field, ".")
+		path = slices.DeleteFunc(path, func(name string) bool { return name != strings.ToLower(name) }) // embedded structs
+		return fmt.Sprintf("%s must be %s, not %s", cmp.Or(strings.Join(path, "."), "the value"), expected(wrong.Type), wrong.Value)
+	}
+	if wrong, ok := errors.AsType[*time.ParseError](err); ok {
+		return fmt.Sprintf("%.64q is not an RFC 3339 time, such as 2030-01-31T17:00:00Z", wrong.Value)
+	}
+	return strings.TrimPrefix(err.Error(), "json: ")
+}
+
+func expected(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int, reflect.Int64:
+		return "a whole number"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Slice, reflect.Array:
+		return "an array"
+	}
+	return "an object"
 }
