@@ -45,9 +45,18 @@ func (t *Tour) Start(settings ...string) {
 	t.client, t.err = mcpclient.Start(t.ctx, t.cmd, mcpclient.Options{Answer: mcpclient.Agree, Progress: t.bar.Set})
 }
 
-// Call calls a tool, and stores its JSON result in into, unless that is nil.
-// A tool's failure is an error of the tour.
-func (t *Tour) Call(tool string, args, into any) (result mcpclient.Result) {
+// Call calls a tool that must succeed, and stores its JSON result in into,
+// unless that is nil.
+func (t *Tour) Call(tool string, args, into any) mcpclient.Result {
+	return t.call(tool, args, into, false)
+}
+
+// Refused is Call for a tool that must fail.
+func (t *Tour) Refused(tool string, args, into any) mcpclient.Result {
+	return t.call(tool, args, into, true)
+}
+
+func (t *Tour) call(tool string, args, into any, wantError bool) (result mcpclient.Result) {
 	if t.err != nil {
 		return result
 	}
@@ -55,8 +64,8 @@ func (t *Tour) Call(tool string, args, into any) (result mcpclient.Result) {
 	t.bar.Clear()
 	switch {
 	case t.err != nil:
-	case result.IsError:
-		t.err = fmt.Errorf("%s failed: %s", tool, result.Text())
+	case result.IsError != wantError:
+		t.err = fmt.Errorf("%s gave an unexpected answer: %s", tool, result.Text())
 	case into != nil:
 		t.err = result.Decode(into)
 	}
