@@ -1,0 +1,192 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/policy"
+)
+
+// consent is the person's yes to one reason for asking, within one call.
+type consent struct {
+	reason string
+	app    string
+	anyApp bool // given for a step whose app was not yet known
+}
+
+// label names an app in records and messages; no app has the empty label.
+func label(app *desktop.App) string {
+	if app == nil {
+		return ""
+	}
+	return cmp.Or(app.BundleID, app.Name)
+}
+
+// authorize judges the call's real targets, and asks the person where it must.
+func (c *Call) authorize(ctx context.Context) error {
+	if _, err := limited(ctx, 0, c.aim); err != nil {
+		return err
+	}
+	return c.settle(ctx, c.requests(c.targets))
+}
+
+// settle asks nothing if any of the requests is denied.
+func (c *Call) settle(ctx context.Context, requests []policy.Request) error {
+	for _, r := range requests {
+		if decision := c.d.Policy.Decide(r); decision.Effect == policy.Deny {
+			return denial(r, decision.Reason)
+		}
+	}
+	for _, r := range requests {
+		if decision := c.d.Policy.Decide(r); !c.covered(r, decision) {
+			if err := c.ask(ctx, r, decision.Reason); err != nil {
+				return err
+			}
+			c.consents = append(c.consents, consent{decision.Reason, label(r.App), r.AppPending})
+		}
+	}
+	return nil
+}
+
+// Recheck judges the call again as the desktop is now. A job calls it before
+// each further piece of input.
+func (c *Call) Recheck(ctx context.Context) error {
+	if err := c.d.Stopped(ctx); err != nil {
+		return err
+	}
+	targets, err := c.aim(ctx)
+	if err != nil {
+		return err
+	}
+	return c.Permit(targets...)
+}
+
+// Permit judges the call against apps that it is about to reach. It never asks:
+// keys or buttons may be down.
+func (c *Call) Permit(apps ...*desktop.App) error {
+	for _, r := range c.requests(apps) {
+		if decision := c.d.Policy.Decide(r); decision.Effect == policy.Deny {
+			c.targets = []*desktop.App{r.App}
+			return denial(r, decision.Reason)
+		} else if !c.covered(r, decision) {
+			return denial(r, "the target changed to one that the person has not confirmed").Fix("Take a screenshot, and call again for what is left.")
+		}
+	}
+	return nil
+}
+
+func (c *Call) covered(r policy.Request, decision policy.Decision) bool {
+	return decision.Effect != policy.Confirm || slices.ContainsFunc(c.consents, func(given consent) bool {
+		return given.reason == decision.Reason && (given.anyApp || given.app == label(r.App))
+	})
+}
+
+// aim finds the targets, and refuses while a password is being entered.
+func (c *Call) aim(ctx context.Context) (targets []*desktop.App, err error) {
+	var front *desktop.App
+	switch {
+	case c.job.Composite, c.class == policy.Read && len(c.d.Policy.Rules) == 0:
+		// Nothing turns on the app.
+	case c.job.Aim != nil:
+		targets, err = c.job.Aim(ctx)
+	case c.class == policy.Read:
+		front, err = c.d.Eyes.Frontmost(ctx)
+	default:
+		front, err = c.d.Driver.Focused(ctx)
+	}
+	if targets == nil {
+		targets = []*desktop.App{front}
+	}
+	if c.targets = targets; err != nil || !c.job.NoSecure {
+		return targets, err
+	}
+	secure, err := c.d.Driver.SecureInput(ctx)
+	if secure {
+		err = fault.New(fault.PolicyDenied, "%s is refused while a password is being entered (secure input)", c.name).
+			Fix("Ask the person to enter the password, or move the focus out of the password field.")
+	}
+	return targets, err
+}
+
+func (c *Call) requests(apps []*desktop.App) []policy.Request {
+	requests := make([]policy.Request, len(apps))
+	for i, app := range apps {
+		requests[i] = policy.Request{Tool: c.name, Class: c.class, App: app, Text: c.job.Text, Secret: c.secret}
+	}
+	return requests
+}
+
+func denial(r policy.Request, reason string) *fault.Error {
+	err := fault.New(fault.PolicyDenied, "%s%s is refused: %s", r.Tool, whereabouts(r), reason)
+	return err.Fix("Leave this to the person. To work in another app, bring that to the front with app_open or window_focus.")
+}
+
+func whereabouts(r policy.Request) string {
+	switch {
+	case r.AppPending:
+		return " in whichever app the earlier steps lead to"
+	case r.App == nil:
+		return ""
+	}
+	return fmt.Sprintf(" in %.80q", cmp.Or(r.App.Name, r.App.BundleID, "an unknown app"))
+}
+
+// Foresee judges steps before the first has run, so that a refusal that is
+// certain comes before any input, and the person is asked up front. Each step is
+// judged again when it runs. On a refusal it returns the step's index.
+func (c *Call) Foresee(ctx context.Context, steps []*Call) (int, error) {
+	trail := c.d.currentTrail()
+	for i, step := range steps {
+		step.noteSecret(trail)
+		trail = trail.With(step.job.Enters)
+		requests := step.requests([]*desktop.App{nil})
+		requests[0].AppPending = true
+		if i == 0 || step.job.Named {
+			if targets, err := limited(ctx, 0, step.aim); err == nil {
+				requests = step.requests(targets)
+			}
+		}
+		if err := step.settle(ctx, requests); err != nil {
+			c.targets = step.targets
+			return i, err
+		}
+	}
+	return 0, nil
+}
+
+// Clear authorizes a call without running it, for a job that does the same work
+// as part of its own.
+func (c *Call) Clear(ctx context.Context) error {
+	if c.invalid != nil {
+		return c.invalid
+	}
+	return c.authorize(ctx)
+}
+
+func (c *Call) noteSecret(trail policy.Trail) {
+	switch {
+	case c.job.Enters != "":
+		c.secret = c.d.Policy.IsSecret(trail, c.job.Enters)
+	case c.job.Text != nil:
+		c.secret = c.d.Policy.IsSecret(nil, *c.job.Text)
+	}
+}
+
+func (d *Dispatcher) currentTrail() policy.Trail {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.trail
+}
+
+// extendTrail keeps typed text only where a pattern needs it.
+func (d *Dispatcher) extendTrail(entered string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.Policy.Secrets) > 0 {
+		d.trail = d.trail.With(entered)
+	}
+}

@@ -1,0 +1,174 @@
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/policy"
+	"github.com/devicemcp/devicemcp/shared/audit"
+	"github.com/devicemcp/devicemcp/shared/rescue"
+	"github.com/devicemcp/devicemcp/shared/suggest"
+)
+
+// Call is one use of a tool, on its way through the pipeline.
+type Call struct {
+	d      *Dispatcher
+	id     string
+	name   string
+	parent *Call
+
+	sent, args json.RawMessage // args has its defaults filled in
+	tool       Tool
+	job        Job
+	invalid    error
+
+	class     policy.Class
+	secret    bool
+	targets   []*desktop.App
+	consents  []consent
+	started   bool        // the job has been run, and an action is on record
+	touched   bool        // input may have reached the desktop
+	spareSlot atomic.Bool // its place in the rate limit is free for its first step
+}
+
+type parentKey struct{}
+
+// Prepare checks a call's arguments, and does nothing else.
+func (d *Dispatcher) Prepare(tool string, args json.RawMessage) *Call {
+	c := &Call{d: d, id: audit.NewRequestID(), name: tool, sent: args}
+	if len(args) == 0 {
+		c.sent = json.RawMessage("{}")
+	}
+	if c.invalid = rescue.Call(c.validate); c.invalid != nil && fault.From(c.invalid).Code == fault.DriverError && !errors.Is(c.invalid, rescue.ErrPanic) {
+		c.invalid = fault.Invalid("%v", c.invalid) // planning never reaches the driver
+	}
+	if c.class = c.tool.Class; c.job.Sensitive {
+		c.class = policy.Sensitive
+	}
+	return c
+}
+
+func (c *Call) validate() (err error) {
+	var known bool
+	if c.tool, known = c.d.tool(c.name); !known {
+		names := c.d.Names()
+		unknown := fault.Invalid("there is no such tool%s", suggest.Hint(c.name, names))
+		unknown.Details.Known = names
+		return unknown
+	}
+	if c.args, err = c.tool.Schema.Normalize(c.sent); err == nil {
+		c.job, err = c.tool.Plan(c.args)
+	}
+	return err
+}
+
+// Invalid returns why the call's arguments were refused, or nil.
+func (c *Call) Invalid() error { return c.invalid }
+
+// Tool returns the tool that is called.
+func (c *Call) Tool() Tool { return c.tool }
+
+// Touch says that input is about to be sent. From here on the call is never repeated.
+func (c *Call) Touch() { c.touched = true }
+
+// Pace waits until the rate limit has room for one more action within this call.
+func (c *Call) Pace(ctx context.Context) error { return c.d.limiter.Pace(ctx) }
+
+// Run takes the call through the pipeline. It must be called at most once.
+func (c *Call) Run(ctx context.Context) Envelope {
+	if !c.d.enter() {
+		return Envelope{RequestID: c.id, Error: fault.From(errClosed)}
+	}
+	defer c.d.running.Done()
+	start := time.Now()
+	c.parent, _ = ctx.Value(parentKey{}).(*Call)
+	ctx, stop := c.d.watch(ctx)
+	defer stop()
+
+	envelope := Envelope{RequestID: c.id, Simulated: c.d.Driver.Name() == "fake" && c.parent == nil}
+	err := rescue.Call(func() error {
+		result, err := c.pass(ctx)
+		if err != nil {
+			return err
+		}
+		return envelope.fill(result)
+	})
+	if err != nil {
+		envelope.Error = c.explain(ctx, err)
+	}
+	c.record(start, envelope.Error)
+	return envelope
+}
+
+func (c *Call) pass(ctx context.Context) (Result, error) {
+	if c.invalid != nil {
+		return Result{}, c.invalid
+	}
+	if err := c.d.Stopped(ctx); err != nil {
+		return Result{}, err
+	}
+	if c.class != policy.Read {
+		if err := c.admit(ctx); err != nil {
+			return Result{}, err
+		}
+		inside, leave, err := c.d.lock(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		defer leave()
+		ctx = inside
+	}
+	if c.job.Fresh {
+		if err := c.d.Eyes.RequireFresh(); err != nil {
+			return Result{}, err
+		}
+	}
+	c.noteSecret(c.d.currentTrail())
+	return c.retry(ctx)
+}
+
+// admit applies the rate limit, which refuses a call but only slows a step.
+func (c *Call) admit(ctx context.Context) error {
+	switch {
+	case c.parent != nil && c.parent.spareSlot.Swap(false):
+	case c.parent != nil:
+		return c.Pace(ctx)
+	case c.d.limiter.Admit():
+		c.spareSlot.Store(true)
+	default:
+		limit := c.d.limiter.PerSecond
+		err := fault.New(fault.PolicyDenied, "the limit of %g actions a second is reached (HANDS_SECURITY__MAX_ACTIONS_PER_S)", limit)
+		err.Details.MaxActionsPerS = &limit
+		return err.Fix("Wait a second and call again. execute_sequence paces its steps by itself.")
+	}
+	return nil
+}
+
+// explain names the real cause of a failure.
+func (c *Call) explain(ctx context.Context, err error) *fault.Error {
+	cause, ours := errors.AsType[*fault.Error](context.Cause(ctx))
+	switch {
+	case errors.Is(err, rescue.ErrPanic):
+		err = fault.New(fault.Internal, "internal error in request %s", c.id).Fix("The server's log on stderr has the cause.")
+	case c.invalid != nil:
+	case ours:
+		err = instead(cause, err)
+	case ctx.Err() != nil:
+		err = instead(fault.New(fault.Cancelled, "the call was cancelled"), err)
+	}
+	e := fault.From(err)
+	e.Details.SideEffect = c.touched
+	return e
+}
+
+// instead returns cause with the figures of the failure that it led to.
+func instead(cause *fault.Error, failure error) error {
+	e := *cause
+	e.Details.Figures = fault.From(failure).Details.Figures
+	return &e
+}

@@ -1,0 +1,91 @@
+// Package perceive is all that an agent learns of the desktop: pictures, text,
+// windows and elements. What belongs to a hidden app is taken out here, before
+// anything can match on it.
+package perceive
+
+import (
+	"context"
+	"sync"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/settings"
+)
+
+// Eyes look at one desktop. They are safe for concurrent use.
+type Eyes struct {
+	driver   desktop.Driver
+	hide     desktop.Filter
+	settings *settings.Settings
+	frames   chan struct{} // bounds the full-size pictures in memory
+
+	mu       sync.Mutex
+	shots    []*Shot   // oldest first
+	epoch    int       // rises at the start and the end of each action
+	readings []reading // least recently used first
+	titles   map[string]title
+}
+
+// New returns eyes that see nothing of the apps that hide accepts.
+func New(driver desktop.Driver, hide desktop.Filter, s *settings.Settings) *Eyes {
+	return &Eyes{driver: driver, hide: hide, settings: s, frames: make(chan struct{}, 3), titles: map[string]title{}}
+}
+
+// Disturb says that an action begins or ends. No picture begun before counts as current.
+func (e *Eyes) Disturb() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.epoch++
+}
+
+// look passes use a new picture of region or, if that is nil, of the main display.
+func (e *Eyes) look(ctx context.Context, region *desktop.Region, use func(desktop.Frame) error) error {
+	if region == nil {
+		main, err := e.Display(ctx, nil)
+		if err != nil {
+			return err
+		}
+		region = &main.Bounds
+	}
+	select {
+	case e.frames <- struct{}{}:
+		defer func() { <-e.frames }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	frame, err := e.driver.Capture(ctx, *region, e.hide)
+	if err != nil {
+		return err
+	}
+	return use(frame)
+}
+
+// Display returns the display with that id or, for nil, the main one.
+func (e *Eyes) Display(ctx context.Context, id *int) (desktop.Display, error) {
+	displays, err := e.driver.Displays(ctx)
+	if err != nil {
+		return desktop.Display{}, err
+	}
+	for _, d := range displays {
+		if id == nil || d.ID == *id {
+			return d, nil
+		}
+	}
+	return desktop.Display{}, fault.New(fault.TargetNotFound, "there is no such display").Fix("get_state lists the displays.")
+}
+
+// areas returns region alone or, if that is nil, each display's bounds.
+func (e *Eyes) areas(ctx context.Context, region *desktop.Region) ([]desktop.Region, error) {
+	if region != nil {
+		return []desktop.Region{*region}, nil
+	}
+	displays, err := e.driver.Displays(ctx)
+	var areas []desktop.Region
+	seen := map[desktop.Region]bool{} // a mirror shows nothing new
+	for _, d := range displays {
+		if !seen[d.Bounds] {
+			areas, seen[d.Bounds] = append(areas, d.Bounds), true
+		}
+	}
+	return areas, err
+}

@@ -1,0 +1,156 @@
+package perceive
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"slices"
+	"time"
+
+	"github.com/devicemcp/devicemcp/hands/internal/clock"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/picture"
+	"github.com/devicemcp/devicemcp/shared/canvas"
+)
+
+// Shot is a screenshot that the agent was given.
+type Shot struct {
+	ID        string         `json:"screenshot_id"`
+	Format    picture.Format `json:"fmt"`
+	Stamp     float64        `json:"ts"`
+	Bounds    desktop.Region `json:"bounds_pt"`
+	PxPerPt   float64        `json:"px_per_pt"`
+	Width     int            `json:"width_px"`
+	Height    int            `json:"height_px"`
+	DisplayID int            `json:"display_id"`
+	PHash     string         `json:"phash"`
+	Cached    bool           `json:"cached"`
+	Picture   canvas.Picture `json:"-"`
+
+	request  ShotRequest
+	taken    time.Time
+	epoch    int
+	reusable bool
+}
+
+// ShotRequest says what to take a screenshot of.
+type ShotRequest struct {
+	Region desktop.Region
+	Format picture.Format
+	MaxDim int
+}
+
+// Point returns the place on the desktop that a pixel of the shot shows.
+func (s Shot) Point(x, y float64) (desktop.Point, error) {
+	if x < 0 || y < 0 || x >= float64(s.Width) || y >= float64(s.Height) {
+		return desktop.Point{}, fault.Invalid("the pixel %g,%g is outside that screenshot, which is %dx%d", x, y, s.Width, s.Height)
+	}
+	return desktop.Point{X: s.Bounds.X + x*s.Bounds.Width/float64(s.Width), Y: s.Bounds.Y + y*s.Bounds.Height/float64(s.Height)}, nil
+}
+
+// Screenshot takes a picture for the agent. With reuse, the latest is served
+// again if it is of the same request and nothing can be known to have changed.
+func (e *Eyes) Screenshot(ctx context.Context, request ShotRequest, reuse bool) (Shot, error) {
+	// This also keeps a desktop that has gone from being served from memory.
+	displays, err := e.driver.Displays(ctx)
+	if err != nil {
+		return Shot{}, err
+	}
+	e.mu.Lock()
+	shot := Shot{request: request, taken: time.Now(), epoch: e.epoch, reusable: true}
+	latest, dirty := e.latest()
+	e.mu.Unlock()
+	if reuse && !dirty && latest.reusable && latest.request == request && time.Since(latest.taken) < e.settings.Screenshot.CacheTTL.Duration() {
+		latest.Cached = true
+		return *latest, nil
+	}
+	err = e.look(ctx, &request.Region, func(f desktop.Frame) error {
+		shot.Picture = picture.Fit(f.Image, request.MaxDim, request.Format, e.settings.Screenshot.JPEGQuality)
+		shot.Bounds, shot.PHash = f.Bounds, picture.PHash(f.Image)
+		return nil
+	})
+	if err != nil {
+		return Shot{}, err
+	}
+	shot.describe(displays)
+	e.keep(shot)
+	return shot, nil
+}
+
+func (s *Shot) describe(displays []desktop.Display) {
+	var id [6]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	s.ID, s.Stamp, s.Format = hex.EncodeToString(id[:]), clock.Stamp(s.taken), picture.FormatOf(s.Picture)
+	s.Width, s.Height = s.Picture.Width, s.Picture.Height
+	// The longer side has the smaller rounding error.
+	s.PxPerPt = float64(max(s.Width, s.Height)) / max(s.Bounds.Width, s.Bounds.Height)
+	var most float64
+	for _, d := range displays {
+		if part := d.Bounds.Intersect(s.Bounds); part.Width*part.Height > most {
+			s.DisplayID, most = d.ID, part.Width*part.Height
+		}
+	}
+}
+
+func (e *Eyes) keep(shot Shot) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.shots = append(e.shots, &shot)
+	e.shots = slices.Delete(e.shots, 0, max(0, len(e.shots)-e.settings.State.MaxScreenshots))
+}
+
+// Latest returns the newest screenshot, or nil, and whether anything has acted since.
+func (e *Eyes) Latest() (shot *Shot, dirty bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.latest()
+}
+
+func (e *Eyes) latest() (shot *Shot, dirty bool) {
+	if len(e.shots) == 0 {
+		return nil, true
+	}
+	shot = new(*e.shots[len(e.shots)-1])
+	return shot, shot.epoch != e.epoch
+}
+
+// Expire keeps the screenshots so far from being served again. It is for when
+// the agent has been told of a later state than they show.
+func (e *Eyes) Expire() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, shot := range e.shots {
+		shot.reusable = false
+	}
+}
+
+// RequireFresh fails unless the agent has lately seen the screen as it is.
+func (e *Eyes) RequireFresh() error {
+	limit := e.settings.Observe.MaxScreenshotAge
+	var why string
+	switch shot, dirty := e.Latest(); {
+	case shot == nil:
+		why = "no screenshot has been taken"
+	case dirty:
+		why = "something has acted since the latest screenshot"
+	case time.Since(shot.taken) > limit.Duration():
+		why = "the latest screenshot is too old"
+	default:
+		return nil
+	}
+	return fault.New(fault.StaleScreenshot, "%s", why).Fix("Take a screenshot, then call again within %g s.", limit)
+}
+
+// Recall returns one of the screenshots that are kept.
+func (e *Eyes) Recall(id string) (Shot, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, shot := range e.shots {
+		if shot.ID == id {
+			return *shot, nil
+		}
+	}
+	return Shot{}, fault.New(fault.TargetNotFound, "no screenshot has that id; the newest %d are kept", e.settings.State.MaxScreenshots).
+		Fix("Take a new screenshot and use its id.")
+}

@@ -1,0 +1,117 @@
+package perceive
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/match"
+)
+
+// Element is a control or other part of an app.
+type Element struct {
+	Ref     string         `json:"ref,omitempty"`
+	Role    string         `json:"role"`
+	Title   *string        `json:"title"`
+	Value   *string        `json:"value"`
+	Actions []string       `json:"actions"`
+	Region  desktop.Region `json:"region,omitzero"`
+	Focused bool           `json:"focused,omitempty"`
+}
+
+// Node is an element with all that it holds.
+type Node struct {
+	Element
+	Children []Node `json:"children"`
+}
+
+// Tree is an app's elements.
+type Tree struct {
+	Root      Node `json:"tree"`
+	Truncated bool `json:"truncated"`
+	Withheld  bool `json:"withheld,omitempty"`
+}
+
+// Tree returns an app's elements, parents first, as far as a result has room.
+func (e *Eyes) Tree(ctx context.Context, app desktop.App, maxDepth int) (Tree, error) {
+	if e.hide(app) {
+		return Tree{Root: Node{Element: Element{Role: "AXApplication", Title: nullable(app.Name)}}, Withheld: true}, nil
+	}
+	tree, err := e.driver.Tree(ctx, app, desktop.TreeLimits{MaxDepth: maxDepth, MaxNodes: e.settings.MaxNodes})
+	if err != nil {
+		return Tree{}, err
+	}
+	room := Room(MaxText)
+	var convert func(desktop.Element) Node
+	convert = func(from desktop.Element) Node {
+		node := Node{Element: describe(from)}
+		room.Take(node)
+		for _, child := range from.Children {
+			if room < 0 {
+				tree.Truncated = true
+				break
+			}
+			node.Children = append(node.Children, convert(child))
+		}
+		return node
+	}
+	root := convert(tree.Root)
+	return Tree{Root: root, Truncated: tree.Truncated}, nil
+}
+
+func describe(e desktop.Element) Element {
+	return Element{e.Ref, e.Role, nullable(e.Title), nullable(e.Value), e.Actions, e.Region, e.Focused}
+}
+
+// Found is the answer to a search for elements.
+type Found struct {
+	Elements  []Element `json:"elements"`
+	Truncated bool      `json:"truncated"`
+	Withheld  bool      `json:"withheld,omitempty"`
+}
+
+// searchLimits reach into a web page, which nests far deeper than an app.
+var searchLimits = desktop.TreeLimits{MaxDepth: 100, MaxNodes: 5000}
+
+// FindElements returns up to limit elements of a role whose title or value holds
+// name; either may be empty. Those on screen come first, then exact titles.
+func (e *Eyes) FindElements(ctx context.Context, app desktop.App, role, name string, limit int) (Found, error) {
+	if e.hide(app) {
+		return Found{Withheld: true}, nil
+	}
+	tree, err := e.driver.Tree(ctx, app, searchLimits)
+	if err != nil {
+		return Found{}, err
+	}
+	var all []Element
+	var visit func(desktop.Element)
+	visit = func(el desktop.Element) {
+		if (role == "" || bareRole(el.Role) == bareRole(role)) && (match.Contains(el.Title, name) || match.Contains(el.Value, name)) {
+			all = append(all, describe(el))
+		}
+		for _, child := range el.Children {
+			visit(child)
+		}
+	}
+	visit(tree.Root)
+	slices.SortStableFunc(all, func(a, b Element) int { return cmp.Compare(a.rank(name), b.rank(name)) })
+	kept := Fitting(all[:min(limit, len(all))], MaxText)
+	return Found{Elements: kept, Truncated: tree.Truncated || len(kept) < len(all)}, nil
+}
+
+func (el Element) rank(name string) (rank int) {
+	if el.Region.Empty() {
+		rank += 2
+	}
+	if name != "" && (el.Title == nil || !strings.EqualFold(*el.Title, name)) {
+		rank++
+	}
+	return rank
+}
+
+// bareRole makes "AXTextField" and "text field" the same.
+func bareRole(role string) string {
+	return strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.TrimPrefix(strings.ToLower(role), "ax"))
+}

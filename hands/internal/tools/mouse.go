@@ -1,0 +1,174 @@
+package tools
+
+import (
+	"context"
+	"time"
+
+	"github.com/devicemcp/devicemcp/hands/internal/clock"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/policy"
+	"github.com/devicemcp/devicemcp/hands/internal/settings"
+)
+
+type clamping struct {
+	Clamp bool `json:"clamp" default:"false" desc:"Pull a point that is off screen onto the nearest display instead of refusing it."`
+}
+
+type pointed struct {
+	Cursor desktop.Point `json:"cursor"`
+	dirtied
+}
+
+type moveArgs struct {
+	X float64 `json:"x" desc:"In points."`
+	Y float64 `json:"y" desc:"In points."`
+	space
+	Duration settings.Millis `json:"duration_ms" default:"0" min:"0" max:"5000" desc:"Milliseconds to glide there in a straight line."`
+	clamping
+	freshness
+}
+
+func (k *kit) mouseMove() dispatch.Tool {
+	return dispatch.Define(dispatch.Tool{
+		Name: "mouse_move", Title: "Move the mouse", Class: policy.Act, Retries: true, Idempotent: true,
+		Description: "Moves the cursor, for example to hover. mouse_click and mouse_scroll move by themselves.",
+	}, func(in moveArgs) (job, error) {
+		const interval = 16 * time.Millisecond
+		var to desktop.Point
+		return job{
+			Aim:   k.aimAtSpot(spot{&in.X, &in.Y, in.space}, in.Clamp, &to),
+			Fresh: k.needsFresh(in.freshness), Takes: in.Duration.Duration(),
+			Run: func(ctx context.Context, _ *call) (result, error) {
+				from, err := k.Driver.Cursor(ctx)
+				if err == nil {
+					steps := between(from, to, max(1, int(in.Duration.Duration()/interval)))
+					err = glide(ctx, steps, in.Duration.Duration(), func(p desktop.Point) error { return k.Driver.Move(ctx, p) })
+				}
+				return result{Fields: pointed{to, dirty}}, err
+			},
+		}, nil
+	})
+}
+
+// between returns n points, evenly spaced, that lead from a to exactly b.
+func between(a, b desktop.Point, n int) (points []desktop.Point) {
+	for i := 1; i < n; i++ {
+		t := float64(i) / float64(n)
+		points = append(points, desktop.Point{X: a.X + t*(b.X-a.X), Y: a.Y + t*(b.Y-a.Y)})
+	}
+	return append(points, b)
+}
+
+// glide visits the points at an even pace, the last when the time is up.
+func glide(ctx context.Context, points []desktop.Point, total time.Duration, visit func(desktop.Point) error) error {
+	start := time.Now()
+	for i, p := range points {
+		if err := clock.Sleep(ctx, total*time.Duration(i+1)/time.Duration(len(points))-time.Since(start)); err != nil {
+			return err
+		}
+		if err := visit(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type buttonChoice struct {
+	Button desktop.Button `json:"button" default:"left" enum:"left,right,middle" desc:"The mouse button."`
+}
+
+// pastes reports whether the button can enter text, as the middle one does on X11.
+func (b buttonChoice) pastes() bool { return b.Button == desktop.MiddleButton }
+
+type clickArgs struct {
+	spot
+	Ref string `json:"ref,omitempty" min:"1" max:"500" desc:"An element's ref from find_element or get_ui_tree, in place of x and y."`
+	buttonChoice
+	Count     int      `json:"count" default:"1" min:"1" max:"3" desc:"2 is a double click."`
+	Modifiers []string `json:"modifiers" default:"[]" max:"16" desc:"Keys held during the click: cmd, shift, alt, ctrl, super."`
+	clamping
+	freshness
+}
+
+func (k *kit) mouseClick() dispatch.Tool {
+	return dispatch.Define(dispatch.Tool{
+		Name: "mouse_click", Title: "Click", Class: policy.Act, Retries: true, Destructive: true,
+		Description: "Clicks at x and y, on the element ref, or else where the cursor is. " +
+			"It is refused on a denied app's window, and for a ref whose element has gone or is covered by another app.",
+	}, func(in clickArgs) (job, error) {
+		modifiers, err := desktop.ParseModifiers(in.Modifiers)
+		if err != nil {
+			return job{}, err
+		}
+		press := desktop.ButtonEvent{Button: in.Button, Modifiers: modifiers}
+		aim := k.aimAtSpot(in.spot, in.Clamp, &press.At)
+		if in.Ref != "" {
+			if in.X != nil {
+				return job{}, fault.Invalid("give ref, or x and y, not both")
+			}
+			aim = k.aimAtElement(in.Ref, &press.At)
+		}
+		return job{Aim: aim, Fresh: k.needsFresh(in.freshness), NoSecure: in.pastes(), Run: func(ctx context.Context, c *call) (_ result, err error) {
+			if in.X != nil || in.Ref != "" {
+				err = k.Driver.Move(ctx, press.At)
+			}
+			for press.Count = 1; press.Count <= in.Count && err == nil; press.Count++ {
+				err = k.click(ctx, c, press)
+			}
+			return result{Fields: pointed{press.At, dirty}}, err
+		}}, in.check()
+	})
+}
+
+func (k *kit) click(ctx context.Context, c *call, e desktop.ButtonEvent) error {
+	if e.Count > 1 { // the click before may have brought up another window
+		if err := k.permitAt(ctx, c, e.At); err != nil {
+			return err
+		}
+	}
+	c.Touch()
+	for _, e.Down = range []bool{true, false} {
+		if err := k.Driver.Button(ctx, e); err != nil {
+			return err
+		}
+		if err := clock.Sleep(ctx, k.Settings.Mouse.ClickDelay.Duration()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k *kit) permitAt(ctx context.Context, c *call, p desktop.Point) error {
+	owner, err := k.Driver.OwnerAt(ctx, p)
+	if err != nil {
+		return err
+	}
+	return c.Permit(owner)
+}
+
+type scrollArgs struct {
+	spot
+	DX     int  `json:"dx" default:"0" min:"-100" max:"100" desc:"Positive scrolls left."`
+	DY     int  `json:"dy" default:"0" min:"-100" max:"100" desc:"Positive scrolls UP; negative scrolls down the page."`
+	Pixels bool `json:"pixels" default:"false" desc:"The unit is pixels instead of wheel lines."`
+}
+
+func (k *kit) mouseScroll() dispatch.Tool {
+	return dispatch.Define(dispatch.Tool{
+		Name: "mouse_scroll", Title: "Scroll", Class: policy.Act, Retries: true,
+		Description: "Scrolls what is at x and y, or else under the cursor. Use a negative dy to scroll down.",
+	}, func(in scrollArgs) (job, error) {
+		var at desktop.Point
+		return job{Aim: k.aimAtSpot(in.spot, false, &at), Run: func(ctx context.Context, c *call) (result, error) {
+			if in.X != nil {
+				if err := k.Driver.Move(ctx, at); err != nil {
+					return result{}, err
+				}
+			}
+			c.Touch()
+			return result{Fields: dirty}, k.Driver.Scroll(ctx, desktop.Scroll{DX: in.DX, DY: in.DY, Pixels: in.Pixels})
+		}}, in.check()
+	})
+}

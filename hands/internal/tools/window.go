@@ -1,0 +1,122 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/hands/internal/condition"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/match"
+	"github.com/devicemcp/devicemcp/hands/internal/perceive"
+	"github.com/devicemcp/devicemcp/hands/internal/policy"
+)
+
+type windowListArgs struct {
+	App          string `json:"app,omitempty" max:"300" desc:"Part of an app's name or bundle id."`
+	OnScreenOnly bool   `json:"on_screen_only" default:"true" desc:"Leave out windows that are minimized or on another workspace."`
+}
+
+func (k *kit) windowList() dispatch.Tool {
+	return dispatch.Define(dispatch.Tool{
+		Name: "window_list", Title: "List windows", Class: policy.Read, Retries: true, Idempotent: true,
+		Description: "Lists windows from front to back, with the window_ref that other tools take and bounds in points. A denied app's titles are withheld.",
+	}, func(in windowListArgs) (job, error) {
+		return job{Run: func(ctx context.Context, _ *call) (result, error) {
+			all, err := k.Eyes.Windows(ctx)
+			all = slices.DeleteFunc(all, func(w perceive.Window) bool {
+				return w.Minimized && in.OnScreenOnly || !match.AppPart(w.App, in.App)
+			})
+			kept := perceive.Fitting(all, perceive.MaxText)
+			return result{Fields: struct {
+				Windows   []perceive.Window `json:"windows"`
+				Truncated bool              `json:"truncated,omitempty"`
+			}{kept, len(kept) < len(all)}}, err
+		}}, nil
+	})
+}
+
+type windowFocusArgs struct {
+	WindowRef  string `json:"window_ref,omitempty" max:"64" desc:"From window_list. It overrides the other two."`
+	App        string `json:"app,omitempty" max:"300" desc:"Part of an app's name or bundle id."`
+	TitleMatch string `json:"title_match,omitempty" max:"300" desc:"Part of the title, or something close to it."`
+}
+
+func (k *kit) windowFocus() dispatch.Tool {
+	return dispatch.Define(dispatch.Tool{
+		Name: "window_focus", Title: "Focus a window", Class: policy.Act, Retries: true, Idempotent: true,
+		Description: "Raises a window and gives it the keyboard, even if it is minimized. Give at least one argument. " +
+			"This also works while a denied app is in front.",
+	}, func(in windowFocusArgs) (job, error) {
+		if in == (windowFocusArgs{}) {
+			return job{}, fault.Invalid("give at least one of window_ref, app and title_match")
+		}
+		return k.manage(desktop.FocusWindow, desktop.Region{}, func(ctx context.Context) (perceive.Window, error) {
+			if in.WindowRef != "" {
+				return k.Eyes.WindowOrHeir(ctx, in.WindowRef)
+			}
+			return k.Eyes.FindWindow(ctx, in.App, in.TitleMatch)
+		}), nil
+	})
+}
+
+type windowManageArgs struct {
+	WindowRef string               `json:"window_ref" min:"1" max:"64" desc:"From window_list."`
+	Action    desktop.WindowAction `json:"action" enum:"move,resize,minimize,unminimize,maximize,close" desc:"What to do."`
+	Bounds    condition.Region     `json:"bounds,omitzero" desc:"Needed for move, which uses x and y, and for resize, which uses the size. In points."`
+}
+
+func (k *kit) windowManage() dispatch.Tool {
+	return dispatch.Define(dispatch.Tool{
+		Name: "window_manage", Title: "Move, resize or close a window", Class: policy.Act, Retries: true, Idempotent: true, Destructive: true,
+		Description: "Moves, resizes, minimizes, restores, maximizes or closes a window, and returns it as it then is. " +
+			"Closing is sensitive, so the person may be asked first; closed is false if the app kept the window, for example to ask about saving.",
+	}, func(in windowManageArgs) (job, error) {
+		bounds := *in.Bounds.Points()
+		if bounds.Empty() && (in.Action == desktop.MoveWindow || in.Action == desktop.ResizeWindow) {
+			return job{}, fault.Invalid("%s needs bounds", in.Action)
+		}
+		return k.manage(in.Action, bounds, func(ctx context.Context) (perceive.Window, error) {
+			if in.Action == desktop.CloseWindow { // never on a guess
+				return k.Eyes.Window(ctx, in.WindowRef)
+			}
+			return k.Eyes.WindowOrHeir(ctx, in.WindowRef)
+		}), nil
+	})
+}
+
+type managed struct {
+	Window perceive.Window `json:"window"`
+	Closed *bool           `json:"closed,omitempty"`
+}
+
+func (k *kit) manage(action desktop.WindowAction, bounds desktop.Region, find func(context.Context) (perceive.Window, error)) job {
+	var w perceive.Window
+	closes := action == desktop.CloseWindow
+	return job{
+		Named: true, Sensitive: closes,
+		About: func() string { return fmt.Sprintf("The window is %.120q.", w.Title) },
+		Aim: func(ctx context.Context) (_ []*desktop.App, err error) {
+			w, err = find(ctx)
+			return []*desktop.App{new(w.App)}, err
+		},
+		Run: func(ctx context.Context, c *call) (result, error) {
+			if closes {
+				c.Touch()
+			}
+			if err := k.Driver.Manage(ctx, w.Ref, action, bounds); err != nil {
+				return result{}, err
+			}
+			c.Touch()
+			after, err := k.Eyes.Window(ctx, w.Ref)
+			if closes && (err == nil || notFound(err)) {
+				return result{Fields: managed{w, new(err != nil)}}, nil
+			}
+			return result{Fields: managed{Window: after}}, err
+		},
+	}
+}
+
+func notFound(err error) bool { return err != nil && fault.From(err).Code == fault.TargetNotFound }
