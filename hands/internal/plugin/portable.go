@@ -33,7 +33,8 @@ func portable(input any) (*schema.Schema, error) {
 	if root.AdditionalProperties == nil {
 		s.AdditionalProperties = new(false)
 	}
-	return s, nil
+	_, err = json.Marshal(s) // better to lose the plugin now than the tool list later
+	return s, err
 }
 
 // maxSchemas bounds the expansion of references.
@@ -68,7 +69,7 @@ func (r *rewriter) shape(from *jsonschema.Schema) *schema.Schema {
 		return r.rewrite(cmp.Or(r.root.Defs[name], r.root.Definitions[name]))
 	case len(types) == 0 && len(forms) == 1:
 		return r.rewrite(forms[0])
-	case len(types) != 1:
+	case len(types) != 1 || !slices.Contains([]string{"object", "array", "string", "number", "integer", "boolean"}, types[0]):
 		return r.rewrite(nil)
 	}
 	s := &schema.Schema{
