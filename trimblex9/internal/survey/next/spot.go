@@ -84,7 +84,7 @@ func (t *terrain) foresee(s spot) spot {
 			return
 		}
 		visited[i] = true
-		if c.hidden && groundInSight {
+		if c.hidden && (groundInSight || c.standing) {
 			s.reveals = append(s.reveals, int32(i))
 		}
 		var counted [maxTies]bool
@@ -111,6 +111,7 @@ func (t *terrain) foresee(s spot) spot {
 	if !t.Cells[s.cell].inView { // it cannot be pointed out in the picture
 		s.appeal *= 0.1
 	}
+	s.appeal *= 0.5 + 0.5*min(1, t.Cells[s.cell].fromWall/standOff)
 	if !t.clear(s.cell, 1) {
 		s.appeal *= 0.7
 	}
@@ -120,9 +121,16 @@ func (t *terrain) foresee(s spot) spot {
 // gain returns the hidden area that a spot reveals, and its worth.
 func (t *terrain) gain(s spot) (area, worth float64) {
 	for _, i := range s.reveals {
-		if c := &t.Cells[i]; c.hidden {
-			area, worth = area+t.Cell*t.Cell, worth+c.worth
+		c := &t.Cells[i]
+		if !c.hidden {
+			continue
 		}
+		sight := t.Centre(int(i)).Sub(t.Centre(s.cell))
+		quality := min(1, 12/sight.Len())
+		if c.grain != (geom.XY{}) {
+			quality *= min(0.7, math.Abs(c.grain.Cross(sight.Unit()))) / 0.7
+		}
+		area, worth = area+t.Cell*t.Cell, worth+c.worth*quality
 	}
 	return area, worth * s.appeal
 }

@@ -8,9 +8,12 @@ import (
 )
 
 const (
-	gridSide  = 160
-	eyeHeight = 1.5 // m; anything lower hides ground but not walls
-	maxTies   = 8   // stations that a spot is weighed against for registration
+	gridSide     = 160
+	eyeHeight    = 1.5  // m; anything lower hides ground but not walls
+	storey       = 2.2  // m; anything flat and higher is a building
+	sharpSpacing = 0.09 // m between points
+	standOff     = 5.0  // m; from this far a building is seen well
+	maxTies      = 8    // stations that a spot is weighed against for registration
 )
 
 // cell is one square of the plan.
@@ -28,6 +31,10 @@ type cell struct {
 	inView   bool // in the present station's line of sight
 	hidden   bool
 	worth    float64 // of seeing it, if it is hidden
+	grain    geom.XY // the way that a wall here runs, or is likely to; a view along it is worth little
+	fromWall float64 // distance to a building
+	sharp    int     // upright patches whose points are close together
+	thin     int     // patches a storey up whose points are not
 }
 
 // face is the upright surface that one station saw in a cell, facing one way.
@@ -89,6 +96,7 @@ func newTerrain(stations []station.Placed, size, floor float64) *terrain {
 	t.spreadGround(floor)
 	t.each(t.stand)
 	t.findHidden()
+	t.weigh()
 	return t
 }
 
@@ -144,11 +152,17 @@ func (t *terrain) stand(s int, c *cell, p *station.Patch, at, normal geom.Vec) {
 	if height <= 2 || p.Upright() {
 		c.top = max(c.top, height)
 	}
+	switch sharp := t.stations[s].Spacing(p) <= sharpSpacing; {
+	case p.Upright() && sharp:
+		c.sharp++
+	case height > storey && (p.Upright() || p.Kind() == station.Sparse):
+		c.thin++
+	}
 	if p.Kind() != station.Flat || !p.Upright() {
 		return
 	}
-	if height > 2.2 {
-		c.walled++
+	if height > storey {
+		c.walled, c.grain = c.walled+1, normal.XY().Left()
 	}
 	if s >= maxTies {
 		return
@@ -161,74 +175,4 @@ func (t *terrain) stand(s int, c *cell, p *station.Patch, at, normal geom.Vec) {
 		}
 	}
 	c.faces = append(c.faces, face{s, normal.XY(), area})
-}
-
-// findHidden marks the empty cells that no station had in sight, leaving out slivers. Those beside a
-// building are worth far more than open land, since that is where its unseen sides are.
-func (t *terrain) findHidden() {
-	const besideBuilding = 4.0 // m
-	for k, s := range t.stations {
-		if from, ok := t.Index(s.Pose.Shift.XY()); ok {
-			t.look(from, gridSide, func(i int, groundInSight bool) {
-				if c := &t.Cells[i]; groundInSight {
-					c.open, c.inView = true, c.inView || k == 0
-				}
-			})
-		}
-	}
-	for i := range t.Cells {
-		dark := t.Centre(i).Len() > 1.5 && t.Centre(i).Len() < t.Cell*gridSide/2
-		t.Around(i, 1, func(j int) { dark = dark && !t.Cells[j].open && !t.Cells[j].filled })
-		if dark {
-			t.Around(i, 1, func(j int) { t.Cells[j].hidden, t.Cells[j].worth = true, max(t.Cells[j].worth, 0.01) })
-		}
-	}
-	for i := range t.Cells {
-		if t.Cells[i].standing && t.Cells[i].walled >= 2 {
-			t.Around(i, int(besideBuilding/t.Cell), func(j int) { t.Cells[j].worth = 1 })
-		}
-	}
-}
-
-// rays returns the cells along lines in every direction, each stepping across an edge so that none slips through a corner.
-func rays(length int) [][][2]int {
-	all := make([][][2]int, 720)
-	for k := range all {
-		way := geom.Polar((float64(k) + 0.5) * 2 * math.Pi / float64(len(all)))
-		dx, dy := int(math.Copysign(1, way[0])), int(math.Copysign(1, way[1]))
-		for x, y := 0, 0; x*x+y*y < 4*length*length; {
-			if (float64(x*dx)+0.5)*math.Abs(way[1]) < (float64(y*dy)+0.5)*math.Abs(way[0]) {
-				x += dx
-			} else {
-				y += dy
-			}
-			all[k] = append(all[k], [2]int{x, y})
-		}
-	}
-	return all
-}
-
-// look visits, perhaps more than once, the cells in sight from one, out to a number of cells.
-// Past something low the ground is out of sight, but what is tall still shows.
-func (t *terrain) look(from, reach int, visit func(i int, groundInSight bool)) {
-	x0, y0 := from%gridSide, from/gridSide
-	for _, ray := range t.rays {
-		ground := true
-		for _, step := range ray {
-			x, y := x0+step[0], y0+step[1]
-			if uint(x) >= gridSide || uint(y) >= gridSide || step[0]*step[0]+step[1]*step[1] > reach*reach {
-				break
-			}
-			i := y*gridSide + x
-			c := &t.Cells[i]
-			tall := c.standing && c.top > eyeHeight
-			if ground || tall {
-				visit(i, ground)
-			}
-			if tall {
-				break
-			}
-			ground = ground && !c.standing
-		}
-	}
 }

@@ -31,7 +31,7 @@ func (f *face) surround(h hole) surround {
 			}
 		}
 	}
-	plane, n := refit(wall, geom.Plane{Centre: f.global(geom.Vec{}), Normal: f.out}, onPlane, onPlane)
+	plane, n := refit(wall, geom.Plane{Centre: f.global(geom.Vec{}), Normal: f.out}, onPlane/2, onPlane/2, onPlane)
 	plane, _ = refit(wall, plane, max(0.003, 3*plane.Thickness))
 	if plane = plane.Facing(geom.Vec{}); n < 50 || plane.Normal.Dot(f.out) < 0.999 {
 		s.unevenness = behind
@@ -46,8 +46,9 @@ func (f *face) surround(h hole) surround {
 	}
 	squares := geom.GridOver[[]float64](s.box.Grown(reach), square)
 	for _, p := range wall {
-		if depths := squares.At(s.local(p).XY()); depths != nil {
-			*depths = append(*depths, s.local(p).Z)
+		p = s.local(p)
+		if depths := squares.At(p.XY()); depths != nil && math.Abs(p.Z) < onPlane {
+			*depths = append(*depths, p.Z)
 		}
 	}
 	var sum, count float64

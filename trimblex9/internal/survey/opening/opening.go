@@ -36,25 +36,44 @@ func Measure(ctx context.Context, source station.Source) (report.Opening, image.
 	if len(walls) == 0 {
 		return report.Opening{}, nil, fmt.Errorf("%w: the scan shows no flat upright wall", ErrNotFound)
 	}
-	var bestFace *face
-	var best hole
+	var best *finding
 	for _, wall := range walls {
 		f, err := newFace(ctx, o, wall)
 		if err != nil {
 			return report.Opening{}, nil, err
 		}
-		if h, ok := f.largestHole(); ok && !f.recessed(h, o.sample) && (bestFace == nil || h.outranks(best)) {
-			bestFace, best = f, h
+		h, ok := f.largestHole()
+		if !ok || f.recessed(h, o.sample) {
+			continue
 		}
-		if best.walled() == len(sides) {
+		if found := (&finding{f, h, f.measure(h)}); best == nil || found.improves(best) {
+			best = found
+		}
+		if best.measured() {
 			break
 		}
 	}
-	if bestFace == nil {
+	if best == nil {
 		return report.Opening{}, nil, fmt.Errorf("%w: no wall in the scan has a hole of 20 cm or more; include some wall on all four sides of the window", ErrNotFound)
 	}
-	result := bestFace.measure(best)
-	return result, bestFace.evidence(best, result), nil
+	return best.result, best.face.evidence(best.hole, best.result), nil
+}
+
+// finding is the opening in one plane.
+type finding struct {
+	face   *face
+	hole   hole
+	result report.Opening
+}
+
+func (f *finding) measured() bool { return f.result.WidthMM != nil }
+
+func (f *finding) centre() geom.Vec { return f.face.global(f.hole.centre().At(0)) }
+
+// improves reports whether f is a better hole, or the same one measured where the other, taking the
+// trim for the wall, failed.
+func (f *finding) improves(other *finding) bool {
+	return f.hole.outranks(other.hole) || f.measured() && f.centre().Sub(other.centre()).Len() < 0.1
 }
 
 // outranks prefers the hole with more sides, unless it is much the smaller: a pane must not stand in for

@@ -83,7 +83,7 @@ func uprights(sample []geom.Vec) []upright {
 	var found []upright
 	random := rand.New(rand.NewPCG(2, 2))
 	for rest, tries := slices.Clone(sample), 0; tries < maxPlanes && len(rest) >= fewest; tries++ {
-		judges, most := geom.Thin(rest, 2500), 0
+		judges, most := geom.Thin(rest, 2500), 0.0
 		var best geom.Plane
 		for trial := range trials {
 			i, j := random.IntN(len(rest)), random.IntN(len(rest))
@@ -91,11 +91,11 @@ func uprights(sample []geom.Vec) []upright {
 				j = (i + j/32) % len(rest)
 			}
 			line := geom.Plane{Centre: rest[i], Normal: rest[j].Sub(rest[i]).XY().Unit().Left().At(0)}
-			if n := count(judges, line); n > most {
+			if n := support(judges, line); n > most {
 				best, most = line, n
 			}
 		}
-		plane, n := refit(rest, best, onPlane, onPlane, onPlane, onPlane/2)
+		plane, n := refit(rest, best, onPlane/2, onPlane/2, onPlane/2, onPlane/2)
 		if n < fewest {
 			break
 		}
@@ -114,10 +114,11 @@ func uprights(sample []geom.Vec) []upright {
 	return found
 }
 
-func count(points []geom.Vec, plane geom.Plane) (n int) {
+// support counts the points on a plane, the closest most, so that none gains by slanting between wall and trim.
+func support(points []geom.Vec, plane geom.Plane) (n float64) {
 	for _, p := range points {
-		if math.Abs(plane.Distance(p)) < onPlane {
-			n++
+		if d := math.Abs(plane.Distance(p)); d < onPlane {
+			n += 1 - d/onPlane
 		}
 	}
 	return n

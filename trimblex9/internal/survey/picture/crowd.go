@@ -92,7 +92,7 @@ func (c *crowd) covers(box geom.Bounds) (count int) {
 func (d *Drawing) label(font canvas.Font, anchor, way geom.XY, s string, reach float64) {
 	const gap = 12
 	font.Align, font.Halo = canvas.Center, Paper
-	wrapped := d.wrap(font, s, 380)
+	wrapped := d.wrap(font, s, 280)
 	box, ok := d.place(anchor, way, d.blockSize(font, wrapped), gap, reach)
 	if !ok {
 		return

@@ -140,7 +140,7 @@ func targetKey(status string) Key {
 	case "covered", "measured":
 		return Key{canvas.Pen{Color: Green, Width: 9}, "covered"}
 	case "declined":
-		return Key{canvas.Pen{Color: rgb(0x8a949f), Width: 9}, "declined"}
+		return Key{canvas.Pen{Color: rgb(0x737e8a), Width: 9}, "declined"}
 	}
 	return Key{canvas.Pen{Color: Red, Width: 9}, "still to scan"}
 }

@@ -32,10 +32,36 @@ func Plan(m Map, stations []station.Placed) image.Image {
 	s.Line(foliageKey.Pen, m.Layout.Foliage...)
 	m.annotate(s)
 	for _, w := range m.Registration.Walls {
-		way := w.Face().Outward()
-		s.label(canvas.Font{Size: 26, Bold: true, Color: Ink}, s.At(w.Face().At(w.LengthM/2)), geom.XY{way[0], -way[1]}, w.WallID, 110)
+		s.wallID(w)
 	}
 	return s.Finish().Image()
+}
+
+// wallID puts an id on its wall, like a road's number, or beside a short one with a leader.
+func (s *Sheet) wallID(w report.Wall) {
+	font, name := canvas.Font{Size: 24, Bold: true, Color: Paper}, []string{w.WallID}
+	size := s.blockSize(font, name).Add(geom.XY{10, 0})
+	plate := func(box geom.Bounds) {
+		s.Fill(Ink, ring(box))
+		s.block(font, middle(box), name)
+	}
+	for _, share := range []float64{0.5, 0.35, 0.65, 0.2, 0.8} {
+		if box := boxAt(s.At(w.Face().At(share*w.LengthM)), size); w.LengthM*s.scale > 2*size[0] && s.free(box) {
+			s.taken = append(s.taken, box.Grown(4))
+			plate(box)
+			return
+		}
+	}
+	anchor, way := s.At(w.Face().At(w.LengthM/2)), w.Face().Outward()
+	if !s.frame.Holds(anchor) {
+		return
+	}
+	if box, ok := s.place(anchor, geom.XY{way[0], -way[1]}, size, 16, 130); ok {
+		s.Stroke(canvas.Pen{Color: Ink, Width: 1.5}, path(anchor, nearestIn(box, anchor)))
+		s.Fill(Ink, canvas.Circle(pt(anchor), 4))
+		s.ink(anchor, nearestIn(box, anchor))
+		plate(box)
+	}
 }
 
 // points returns the colour of each position: that of the most telling thing seen there.
@@ -50,16 +76,17 @@ func (s *Sheet) points(stations []station.Placed) func(geom.XY) color.RGBA {
 	bounds.Add(s.position(s.frame.Max))
 	grid := geom.GridOver[uint8](bounds, 1/s.scale)
 	for _, st := range stations {
+		indoors := st.Indoors()
 		st.Each(func(p *station.Patch, at, normal geom.Vec) {
 			i, ok := grid.Index(at.XY())
-			if !ok || p.Level() && normal.Z < 0 {
+			if !ok || p.Level() && normal.Z < 0 || indoors && p.Position().Z > 0.45 { // ceilings, beams and ducts
 				return
 			}
 			rank, radius := uint8(ground), 0.7*station.PatchSize*s.scale
 			switch {
 			case p.Upright() && p.Kind() == station.Flat:
 				rank, radius = uint8(walls+len(SpacingClasses)-1-ClassOf(st.Spacing(p))), min(8, max(3, radius))
-			case p.Kind() != station.Sparse && !p.Level() && at.Z < st.Pose.Shift.Z+0.5:
+			case p.Kind() != station.Sparse && !p.Level():
 				rank = clutter
 			}
 			radius = max(radius, 1)

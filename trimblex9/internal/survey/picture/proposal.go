@@ -20,7 +20,7 @@ func Proposal(preview image.Image, view station.View, scan *station.Station, p r
 	w := window{view: view, marker: geom.XY{float64(p.Marker.X), float64(p.Marker.Y)}}
 	t := tripod{foot: w.marker, height: float64(view.Height) / 9}
 	var distance *float64
-	if foot, ok := groundAt(scan, view.Direction(w.marker[0], w.marker[1])); ok {
+	if foot, ok := scan.Ground(view.Direction(w.marker[0], w.marker[1])); ok {
 		_, top, _ := view.Pixel(foot.Add(geom.Vec{Z: tripodHeight}))
 		t.height, t.toScale, distance = w.marker[1]-top, true, new(geom.Round(foot.XY().Len(), 1))
 	}
@@ -53,21 +53,6 @@ func Proposal(preview image.Image, view station.View, scan *station.Station, p r
 		}
 	}
 	return d.Image(), distance
-}
-
-// groundAt returns where a ray meets ground that the scan saw.
-func groundAt(scan *station.Station, direction geom.Vec) (geom.Vec, bool) {
-	p := scan.Hit(direction)
-	if p == nil || direction.Z >= 0 {
-		return geom.Vec{}, false
-	}
-	at, normal := p.Position(), geom.Vec{Z: 1}
-	if p.Kind() == station.Flat {
-		normal = p.Normal()
-	}
-	foot := direction.Scale(at.Dot(normal) / direction.Dot(normal))
-	low := at.Z < -0.7 || at.Len() > 8 // not the top of a table
-	return foot, low && (p.Level() || p.Kind() == station.Sparse) && foot.Sub(at).Len() < 0.15*at.Len()+0.3
 }
 
 // window is the part of the preview that is shown. Its columns run on past the seam.

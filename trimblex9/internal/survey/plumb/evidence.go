@@ -31,7 +31,7 @@ func (s *surface) evidence(face report.Face, reply report.Plumb) image.Image {
 		{Pen: canvas.Pen{Color: picture.Red}, Text: proud},
 		{Pen: canvas.Pen{Color: planeColor}, Text: "on it"},
 		{Pen: canvas.Pen{Color: picture.Blue}, Text: behind},
-		{Pen: canvas.Pen{Color: featureColor}, Text: "openings and fittings"},
+		{Pen: canvas.Pen{Color: featureColor}, Text: "left out"},
 	}
 	bounds := geom.Bounds{Min: s.Origin, Max: geom.XY{face.Length(), s.Origin[1] + float64(s.H)*s.Cell}}
 	sheet := picture.NewSheet(bounds.Grown(0.02*face.Length()), page)
@@ -55,9 +55,9 @@ func (s *surface) evidence(face report.Face, reply report.Plumb) image.Image {
 func captions(a *report.PlumbAnswer, tolerance *report.Tolerance) (title string, notes []string) {
 	title = fmt.Sprintf("Out of plumb by %.1f ± %.1f mm (%s) over %.2f m", math.Abs(a.OutOfPlumbMM), a.UncertaintyMM, a.OutOfPlumbIn, a.OverM)
 	if a.Leans != "" {
-		notes = append(notes, fmt.Sprintf("The top leans %.2f mm/m %s.", math.Abs(a.LeanMMPerM), a.Leans))
+		notes = append(notes, fmt.Sprintf("The top leans %s, by %.2f mm/m.", a.Leans, math.Abs(a.LeanMMPerM)))
 	}
-	notes = append(notes, fmt.Sprintf("Flat to %.1f mm RMS about its own leaning plane; %.0f%% of 3 m lengths are straight within 6 mm.", a.FlatRMSMM, a.StraightedgeOKPct))
+	notes = append(notes, fmt.Sprintf("Flat to %.1f mm RMS; %.0f%% of 3 m lengths are straight within 6 mm.", a.FlatRMSMM, a.StraightedgeOKPct))
 	if a.Within != nil {
 		word := "Outside"
 		if *a.Within {

@@ -63,23 +63,30 @@ func (s *surface) read() (r reading, ok bool) {
 	s.merge(func(m sample) float64 { return m.depth })
 	s.separate()
 	// Each cell counts once, however many stations and points it has.
+	// Cells far from the plane count for less, so that a local bulge is not read as lean.
+	scale := feature
 	weight := func(m sample) float64 {
 		if c := s.Cells[m.cell]; c.wall {
-			return m.count / c.count
+			return m.count / c.count * damp(c.depth, scale)
 		}
 		return 0
 	}
-	residual, lean, ok := s.fitStations(weight)
-	if !ok {
-		return r, false
+	var residual func(sample) float64
+	var lean float64
+	for range 3 {
+		if residual, lean, ok = s.fitStations(weight); !ok {
+			return r, false
+		}
+		s.merge(residual)
+		scale = max(0.003, 10*geom.Median(s.departures()))
 	}
-	s.merge(residual)
-	var heights, sizes []float64
+	sizes := s.departures()
+	var heights []float64
 	var squares float64
 	var others int
 	for i, c := range s.Cells {
 		if c.wall {
-			heights, sizes, squares = append(heights, s.Centre(i)[1]), append(sizes, math.Abs(c.depth)), squares+c.depth*c.depth
+			heights, squares = append(heights, s.Centre(i)[1]), squares+c.depth*c.depth
 		} else if c.other {
 			others++
 		}
@@ -98,6 +105,16 @@ func (s *surface) read() (r reading, ok bool) {
 	r.doubt = 2 * math.Sqrt(scatter(strips)+scatter(stations)+levelling*levelling)
 	r.worstStrip = r.lean + worst(strips, r.lean)
 	return r, len(sizes) >= fewest && r.over >= lowest
+}
+
+// departures returns how far each cell of the wall lies from the plane.
+func (s *surface) departures() (sizes []float64) {
+	for _, c := range s.Cells {
+		if c.wall {
+			sizes = append(sizes, math.Abs(c.depth))
+		}
+	}
+	return sizes
 }
 
 // scatter returns the variance of the mean slope of some lines, from how they differ.

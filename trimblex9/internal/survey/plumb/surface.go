@@ -140,6 +140,16 @@ func (s *surface) separate() {
 	for _, m := range s.samples {
 		s.Cells[m.cell].other = s.Cells[m.cell].other || m.spread > straddling
 	}
+	// A cell beside a fitting may hold a few of its points, too few to show as spread.
+	var beside []int
+	for i, c := range s.Cells {
+		if c.other {
+			s.Around(i, 1, func(j int) { beside = append(beside, j) })
+		}
+	}
+	for _, i := range beside {
+		s.Cells[i].other = s.Cells[i].other || s.Cells[i].count > 0
+	}
 	usable := func(i int) bool { return s.Cells[i].count > 0 && !s.Cells[i].other }
 	for i := range len(s.Cells) - s.W {
 		if usable(i) && usable(i+s.W) {

@@ -67,7 +67,7 @@ func (n *network) guide(e edge) *Guided {
 	if e.Guided != nil && e.Guided.From.Near(from, 0.02, 0.05*geom.Degree) {
 		return e.Guided
 	}
-	if look(a, b, from).seen < minSightings {
+	if look(a, b, rigidOf(from)).seen < minSightings {
 		return nil
 	}
 	return &Guided{from, refine(a, b, from, fine, 0.005, 0.0005)}

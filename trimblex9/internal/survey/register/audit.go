@@ -20,11 +20,11 @@ type audit struct {
 func (n *network) audit(e edge, bonds []bond) audit {
 	const enough = 30
 	a, b, pose := n.scans[e.a], n.scans[e.b], n.relative(e)
-	result := audit{edge: e, sightings: look(a, b, pose)}
+	r := rigidOf(pose)
+	result := audit{edge: e, sightings: look(a, b, r)}
 	if result.seen < minSightings {
 		return result
 	}
-	r := rigidOf(pose)
 	var surface, ground []float64
 	for _, l := range links(a, b, rough, &r, 2*linkRadius) {
 		if _, normal, gap := l.measure(&r); normal.Z > 0.9 {

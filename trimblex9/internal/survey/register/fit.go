@@ -14,6 +14,7 @@ const (
 	minMatches    = 2000
 	minConstraint = 0.01
 	maxThrough    = 0.05
+	leastHold     = 100 // matches: half a square metre, counted from both stations
 	maxTilt       = 0.15 * geom.Degree
 )
 
@@ -25,6 +26,7 @@ type Fit struct {
 	Upright    int         `json:"upright"` // matches on walls
 	Constraint float64     `json:"constraint"`
 	Through    float64     `json:"through"`
+	Bare       bool        `json:"bare,omitempty"`   // the matches are the sides of a plain box and no more
 	Weight     [][]float64 `json:"weight,omitempty"` // lower triangle of the normal equations in shift and turn
 }
 
@@ -47,49 +49,10 @@ func refine(a, b *scan, pose geom.Pose, of detail, from ...float64) Fit {
 		Matches:    int(held.all),
 		Upright:    int(held.upright),
 		Constraint: held.weakest(),
-		Through:    look(a, b, r.pose()).share(),
+		Through:    look(a, b, r).share(),
+		Bare:       bare(ls, &r),
 		Weight:     equations(ls, &r, usual, levelled).A,
 	}
-}
-
-// holding sums how matches resist a shift or a turn.
-type holding struct {
-	all, upright, vertical float64
-	normals                geom.Scatter
-	centre, coupling       geom.XY
-	spread, turn           float64
-}
-
-func (h *holding) add(at, normal geom.Vec, weight float64) {
-	h.all += weight
-	h.vertical += weight * normal.Z * normal.Z
-	if math.Abs(normal.Z) > 0.9 {
-		return
-	}
-	p, n := at.XY(), normal.XY()
-	h.upright += weight
-	h.normals.Add(n, weight)
-	h.centre = h.centre.Add(p.Scale(weight))
-	h.spread += weight * p.Dot(p)
-	h.coupling = h.coupling.Add(n.Scale(weight * p.Cross(n)))
-	h.turn += weight * p.Cross(n) * p.Cross(n)
-}
-
-// weakest returns the share of the matches that hold the least held direction. Slides and turns are
-// counted among the walls alone, so that open ground does not drown them, and a turn is counted on an
-// arm of 10 m or the size of the shared part. Under half a square metre of wall holds nothing.
-func (h *holding) weakest() float64 {
-	const fewest = 100
-	n := h.normals
-	slide := n.Least()
-	if slide < fewest {
-		return geom.Share(max(0, slide), max(h.upright, 2*fewest/minConstraint))
-	}
-	c := h.coupling
-	turn := h.turn - (c[0]*c[0]*n.YY-2*c[0]*c[1]*n.XY+c[1]*c[1]*n.XX)/(n.XX*n.YY-n.XY*n.XY)
-	centre := h.centre.Scale(1 / h.upright)
-	armSquared := min(100, h.spread/h.upright-centre.Dot(centre))
-	return max(0, min(slide/h.upright, geom.Share(turn, armSquared)/h.upright, h.vertical/h.all))
 }
 
 func (f Fit) firm() bool { return f.Constraint >= minConstraint }
@@ -119,10 +82,10 @@ type sightings struct{ seen, through int }
 
 func (s sightings) share() float64 { return geom.Share(s.through, s.seen) }
 
-func look(a, b *scan, pose geom.Pose) (s sightings) {
-	count := func(from, of *scan, move geom.Motion) {
+func look(a, b *scan, r rigid) (s sightings) {
+	count := func(from, of *scan, move func(geom.Vec) geom.Vec) {
 		for _, p := range of.solids {
-			switch from.Sees(move.Point(p)) {
+			switch from.Sees(move(p)) {
 			case station.Through:
 				s.through++
 				s.seen++
@@ -131,7 +94,7 @@ func look(a, b *scan, pose geom.Pose) (s sightings) {
 			}
 		}
 	}
-	count(a, b, pose.Motion())
-	count(b, a, pose.Inverse().Motion())
+	count(a, b, r.apply)
+	count(b, a, r.undo)
 	return s
 }

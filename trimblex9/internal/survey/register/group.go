@@ -121,7 +121,7 @@ func (n *network) proposals(g, h int) []option {
 			}
 			o := &options[i]
 			o.pairs, o.votes = append(o.pairs, e.Pair), o.votes+fit.Upright
-			o.firm = o.firm || fit.good() && len(e.Fits) <= maxPlaces
+			o.firm = o.firm || fit.good() && !fit.Bare && len(e.Fits) <= maxPlaces
 			o.unique = o.unique || e.unique()
 		}
 	}
@@ -138,7 +138,7 @@ func (n *network) refutes(g, h int, pose geom.Pose) bool {
 	var witnesses, objections int
 	for _, i := range n.members(g) {
 		for _, j := range n.members(h) {
-			s := look(n.scans[i], n.scans[j], n.poses[i].To(pose.Mul(n.poses[j])))
+			s := look(n.scans[i], n.scans[j], rigidOf(n.poses[i].To(pose.Mul(n.poses[j]))))
 			if s.seen < minSightings {
 				continue
 			}

@@ -2,7 +2,6 @@ package register
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -17,6 +16,8 @@ const (
 // maxPlaces is the most fits of one pair that other stations may choose between. A pair with more
 // repeats so much that the true place may not be among them.
 const maxPlaces = 4
+
+const severalPlaces = "it fits in several places, and nothing that either station saw tells them apart"
 
 // Pair is what matching two scans found. It depends on those two alone, so it can be kept.
 type Pair struct {
@@ -38,14 +39,11 @@ type Guided struct {
 	Fit  Fit       `json:"fit"`
 }
 
-func (p *Pair) unique() bool { return len(p.Fits) == 1 }
+func (p *Pair) unique() bool { return len(p.Fits) == 1 && !p.Fits[0].Bare }
 
 // match finds every place where b may stand in a's frame.
 func match(a, b *scan, guesses []geom.Pose) Pair {
 	fits := explore(a, b, guesses)
-	if len(fits) == 0 {
-		return Pair{Why: "no walls in common"}
-	}
 	if !slices.ContainsFunc(fits, Fit.good) {
 		return miss(a, b, fits)
 	}
@@ -63,7 +61,9 @@ func match(a, b *scan, guesses []geom.Pose) Pair {
 	pair.RMS, pair.Matches = fits[0].RMS, fits[0].Matches
 	switch {
 	case len(fits) > 1:
-		pair.Fits, pair.Why = fits, fmt.Sprintf("it fits in %d places, and nothing that either station saw tells them apart", len(fits))
+		pair.Fits, pair.Why = fits, severalPlaces
+	case fits[0].good() && fits[0].Bare:
+		pair.Fits, pair.Why = fits, "the two share only bare, square walls, which would fit as well at another end or corner"
 	case fits[0].good():
 		pair.Fits = fits
 	default:
@@ -114,44 +114,12 @@ func contenders(fits []Fit) []Fit {
 func (f Fit) beats(rival Fit) bool {
 	share := geom.Share(rival.Upright, f.Upright)
 	switch {
-	case rival.Through >= 0.03 && rival.Through >= 3*f.Through, share < 0.25:
+	case rival.Through >= 0.03 && rival.Through >= 3*f.Through:
+		return true
+	case share < 0.1, share < 0.25 && !rival.firm():
 		return true
 	case share < 0.8:
 		return rival.Through > 3*f.Through+0.005
 	}
 	return false
-}
-
-// miss explains why none of the fits is good.
-func miss(a, b *scan, fits []Fit) Pair {
-	if i := slices.IndexFunc(fits, Fit.plausible); i >= 0 && 2*fits[i].Upright >= fits[0].Upright {
-		fits = fits[i:]
-	}
-	pair := Pair{Why: fits[0].fault(), RMS: fits[0].RMS, Matches: fits[0].Matches}
-	for _, f := range fits[:min(len(fits), 2)] {
-		if tilt, overlap := tiltOf(a, b, f.Pose, 2, 1.5, 1, 1, 0.6, 0.3); tilt > maxTilt && overlap > 0.4 {
-			pair.Why = tilted(tilt)
-			break
-		}
-	}
-	return pair
-}
-
-// tiltOf lets a fit tilt. It returns the angle, and the share of the wall samples that then find a partner.
-// The tilt is only a check: poses that may tilt pile up each scanner's bias and bend the site.
-func tiltOf(a, b *scan, pose geom.Pose, radii ...float64) (tilt, overlap float64) {
-	r := rigidOf(pose)
-	approach(a, b, &r, tilting, radii...)
-	ls, _ := settle(a, b, middling, &r, tilting, 0.01)
-	steep := 0
-	for _, l := range ls {
-		if !l.a.Level() {
-			steep++
-		}
-	}
-	return r.tilt(), geom.Share(steep, len(a.middling[0].patches)+len(b.middling[0].patches))
-}
-
-func tilted(angle float64) string {
-	return fmt.Sprintf("the two scans are tilted %.1f° to each other, so at least one was not levelled", angle/geom.Degree)
 }

@@ -2,7 +2,7 @@
 // and says how far each can be trusted.
 //
 // Every pair of stations is searched for all the places where it fits (search, align, pair).
-// Stations are joined where one place alone holds up against all that both sides saw (group),
+// Stations are joined where one place alone holds up against all that they saw (challenge, group),
 // adjusted together (adjust), and then checked by their neighbours (audit, verdict).
 package register
 
@@ -43,6 +43,10 @@ func Run(ctx context.Context, stations []Station, known []Pair, progress func(do
 	if err := n.matchAll(ctx, known, progress); err != nil {
 		return report.Registration{}, nil, err
 	}
+	matched := slices.Clone(n.edges)
+	if err := n.challenge(ctx); err != nil {
+		return report.Registration{}, nil, err
+	}
 	group := n.grow()
 	bonds, err := n.bind(ctx, group)
 	if err != nil {
@@ -53,8 +57,8 @@ func Run(ctx context.Context, stations []Station, known []Pair, progress func(do
 	if err != nil {
 		return report.Registration{}, nil, err
 	}
-	pairs := make([]Pair, len(n.edges))
-	for i, e := range n.edges {
+	pairs := make([]Pair, len(matched))
+	for i, e := range matched {
 		pairs[i] = *e.Pair
 	}
 	return n.describe(group, bonds, audits), pairs, nil

@@ -10,8 +10,8 @@ import (
 
 const (
 	maxTurns      = 8
-	shiftsPerTurn = 6
-	maxGuesses    = 20
+	shiftsPerTurn = 7
+	maxGuesses    = 24
 	maxBaseline   = 50.0 // m between the two scanners, along either axis
 	voteCell      = 0.33 // m
 )
@@ -23,21 +23,25 @@ type guess struct {
 
 func byScore(a, b guess) int { return cmp.Compare(b.score, a.score) }
 
-// search returns rough poses of b in a's frame, best first. Turns come from the ways the walls face;
+// search returns rough poses of b in a's frame. Turns come from the ways the walls face;
 // for each, every two pieces of wall that then face alike vote for the shift that would join them.
 func search(a, b *outline, levels stratum) []geom.Pose {
-	var guesses []guess
+	var guesses, further []guess
 	votes := newBallot(a)
-	for _, turn := range turns(a, b) {
-		guesses = append(guesses, votes.shifts(b, turn)...)
-	}
-	slices.SortStableFunc(guesses, byScore)
-	var poses []geom.Pose
-	for _, g := range guesses[:min(len(guesses), maxGuesses)] {
-		if g.score > 0.1*guesses[0].score {
-			g.pose.Shift.Z = lift(a, levels, g.pose)
-			poses = append(poses, g.pose)
+	for i, turn := range turns(a, b) {
+		// Each likely turn keeps its best shifts whatever they score: they are the rivals that matter.
+		shifts, kept := votes.shifts(b, turn), 0
+		if i < 4 {
+			kept = min([]int{6, 6, 2, 2}[i], len(shifts))
 		}
+		guesses, further = append(guesses, shifts[:kept]...), append(further, shifts[kept:]...)
+	}
+	slices.SortStableFunc(further, byScore)
+	guesses = append(guesses, further[:min(len(further), maxGuesses-len(guesses))]...)
+	var poses []geom.Pose
+	for _, g := range guesses {
+		g.pose.Shift.Z = lift(a, levels, g.pose)
+		poses = append(poses, g.pose)
 	}
 	return poses
 }
@@ -85,14 +89,18 @@ type ballot struct {
 	facing [sectors][]mark
 	main   geom.XY
 	votes  *geom.Grid[[2]float32]
-	scores []float32
+	far    []float32 // by how much a cell's distance thins its votes
 }
 
 func sector(normal geom.XY) int { return int((normal.Angle()+math.Pi)/(2*math.Pi)*sectors) % sectors }
 
 func newBallot(a *outline) *ballot {
 	v := &ballot{votes: geom.GridOver[[2]float32](geom.Bounds{}.Grown(maxBaseline), voteCell)}
-	v.scores = make([]float32, len(v.votes.Cells))
+	v.far = make([]float32, len(v.votes.Cells))
+	for i := range v.far {
+		d := min(v.votes.Centre(i).Len(), 25) / 8
+		v.far[i] = float32(1 + d*d*d)
+	}
 	v.main = geom.Polar(float64(slices.Index(a.headings[:], slices.Max(a.headings[:]))) * geom.Degree)
 	for _, m := range a.marks {
 		for d := -sectorReach; d <= sectorReach; d++ {
@@ -103,6 +111,9 @@ func newBallot(a *outline) *ballot {
 	return v
 }
 
+// shifts returns the best shifts at a turn. Votes favour tripods that stand together, since each scanner
+// sees best close by, so every other shift is picked with that allowed for. The last is the one with most
+// wall, held both ways or not.
 func (v *ballot) shifts(b *outline, turn float64) []guess {
 	g, by := v.votes, geom.Polar(turn)
 	clear(g.Cells)
@@ -119,26 +130,29 @@ func (v *ballot) shifts(b *outline, turn float64) []guess {
 			}
 		}
 	}
-	// Each score takes in four cells, so that no peak is split by a cell's edge.
-	for i := range len(g.Cells) - g.W - 1 {
+	for i := range len(g.Cells) - g.W - 1 { // each sum takes in four cells, so that no edge splits a peak
 		p, q, r, s := g.Cells[i], g.Cells[i+1], g.Cells[i+g.W], g.Cells[i+g.W+1]
-		along, across := p[0]+q[0]+r[0]+s[0], p[1]+q[1]+r[1]+s[1]
-		v.scores[i] = float32(math.Sqrt(float64(along*across))) + 0.1*(along+across)
+		g.Cells[i] = [2]float32{p[0] + q[0] + r[0] + s[0], p[1] + q[1] + r[1] + s[1]}
 	}
 	var peaks []guess
-	for range shiftsPerTurn {
+	for k := range shiftsPerTurn {
 		best, top := 0, float32(0)
-		for i, score := range v.scores {
+		for i, votes := range g.Cells {
+			score := votes[0] * votes[1]
+			if k == shiftsPerTurn-1 {
+				score = (votes[0] + votes[1]) * (votes[0] + votes[1]) / 100
+			} else if k%2 == 1 {
+				score *= v.far[i]
+			}
 			if score > top {
 				best, top = i, score
 			}
 		}
-		if top == 0 {
-			break
+		if top > 0 {
+			shift := g.Centre(best).Add(geom.XY{voteCell / 2, voteCell / 2})
+			peaks = append(peaks, guess{geom.Pose{Turn: turn, Shift: shift.At(0)}, float64(top)})
+			g.Around(best, 2, func(j int) { g.Cells[j] = [2]float32{} })
 		}
-		shift := g.Centre(best).Add(geom.XY{voteCell / 2, voteCell / 2})
-		peaks = append(peaks, guess{geom.Pose{Turn: turn, Shift: shift.At(0)}, float64(top)})
-		g.Around(best, 2, func(j int) { v.scores[j] = 0 })
 	}
 	return peaks
 }

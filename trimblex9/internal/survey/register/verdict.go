@@ -68,7 +68,7 @@ func (n *network) judgeOutsider(s *report.Station, i, group int) {
 		s.Reasons = []string{fmt.Sprintf("it is in a separate group of %d stations with no sure tie to the rest; scan between the two", len(fellows))}
 	case len(open) > 0:
 		s.Verdict = report.Ambiguous
-		s.Reasons = []string{"it fits in more than one place; scan between it and a trusted station, in sight of something that does not repeat"}
+		s.Reasons = []string{"it could fit in more than one place; scan between it and a trusted station, in sight of something that does not repeat"}
 	case len(refuted) > 0:
 		place(s, refuted[0].pose)
 		s.Verdict = report.Doubtful

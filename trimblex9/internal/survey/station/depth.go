@@ -2,6 +2,7 @@ package station
 
 import (
 	"math"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
@@ -39,27 +40,24 @@ func (d depthMap) block(p geom.Vec, radius float64) {
 	}
 }
 
-// openSky marks wide gaps above the horizon as empty out to a range. It leaves alone the directions
-// that the scan may not have covered: above its highest return, and in columns with no return at all.
+// openSky marks what lies above the skyline as empty out to a range. A gap with something above it
+// may be glass, and the scan may not have covered an empty column or anything above its highest return.
 func (d depthMap) openSky(reach float64) {
 	const margin = 3 // bins
-	top, swept := 0, [depthCols]bool{}
-	near := make([]bool, len(d))
+	var skyline [depthCols]int
 	for i, cm := range d {
-		if cm == 0 {
-			continue
-		}
-		col, row := i%depthCols, i/depthCols
-		top, swept[col] = row, true
-		for y := max(row-margin, depthRows/2); y <= min(row+margin, depthRows-1); y++ {
-			for x := col - margin; x <= col+margin; x++ {
-				near[y*depthCols+(x+depthCols)%depthCols] = true
-			}
+		if cm != 0 {
+			skyline[i%depthCols] = i / depthCols
 		}
 	}
-	for i := depthRows / 2 * depthCols; i < top*depthCols; i++ {
-		if !near[i] && swept[i%depthCols] {
-			d[i] = uint16(100 * reach)
+	top := slices.Max(skyline[:])
+	for col, own := range skyline {
+		start := depthRows / 2
+		for x := col - margin; x <= col+margin; x++ {
+			start = max(start, skyline[(x+depthCols)%depthCols]+margin)
+		}
+		for row := start; row < top && own > 0; row++ {
+			d[row*depthCols+col] = uint16(100 * reach)
 		}
 	}
 }
@@ -99,14 +97,4 @@ func (s *Station) Swept() float64 {
 		}
 	}
 	return geom.Share(swept, depthCols)
-}
-
-// Hit returns the first patch that a ray from the scanner meets, or nil.
-func (s *Station) Hit(direction geom.Vec) *Patch {
-	for r := minRange; r < MaxRange; r += PatchSize / 2 {
-		if p := s.Nearest(direction.Scale(r), PatchSize*0.8); p != nil {
-			return p
-		}
-	}
-	return nil
 }

@@ -28,7 +28,7 @@ type Layout struct {
 // Find returns what stands in the stations' view. The walls have no ids yet. They come as buildings,
 // low walls and vegetation, each longest first.
 func Find(stations []station.Placed) Layout {
-	runs := gather(stations).runs()
+	runs := slices.DeleteFunc(gather(stations).runs(), func(r run) bool { return overhead(r, stations) })
 	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(b.length(), a.length()) })
 	runs = runs[:min(len(runs), maxWalls+maxDetails)]
 	mitre(runs)
@@ -53,6 +53,14 @@ func Find(stations []station.Placed) Layout {
 		return cmp.Or(cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)), cmp.Compare(b.LengthM, a.LengthM))
 	})
 	return layout
+}
+
+// overhead reports whether a run is a beam, duct or fascia that people walk under.
+func overhead(r run, stations []station.Placed) bool {
+	nearest := slices.MinFunc(stations, func(a, b station.Placed) int {
+		return cmp.Compare(a.Pose.Shift.XY().Dist(r.from), b.Pose.Shift.XY().Dist(r.from))
+	})
+	return r.high-r.low < 1.2 && r.low > nearest.Pose.Shift.Z+0.3 && sight(r, nearest).roofed > 0
 }
 
 // sighting is what one station saw on and before a run.
