@@ -14,7 +14,12 @@ type Problem struct {
 	Code   Code   `json:"code"`
 	Detail string `json:"detail,omitempty"`
 	Hint   string `json:"hint,omitempty"`
+
+	cause error
 }
+
+// Unwrap returns the fault of storage that the problem stands for, if any.
+func (p *Problem) Unwrap() error { return p.cause }
 
 func (p *Problem) Error() string {
 	text := fmt.Sprintf("%s: %s", p.Code, p.Title)
@@ -126,5 +131,7 @@ func AsProblem(err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
 	}
-	return CacheError.Errorf("%v", err).WithHint("Check the free space in the bridge's data folder.")
+	p := CacheError.Errorf("%v", err).WithHint("Check the free space in the bridge's data folder.")
+	p.cause = err
+	return p
 }

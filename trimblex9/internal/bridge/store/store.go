@@ -16,9 +16,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // the driver
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/events"
 )
 
@@ -138,7 +136,7 @@ func Change[T any](db *DB, change func(*Tx) (T, error)) (result T, err error) {
 func (db *DB) Insist(ctx context.Context, change func(*Tx) error) error {
 	for {
 		err := db.Update(change)
-		if _, refused := errors.AsType[*api.Problem](err); err == nil || refused {
+		if !IsDiskFault(err) {
 			return err
 		}
 		select {

@@ -41,7 +41,7 @@ func (s Set) Issue(caller api.Caller) string {
 // Lookup returns the holder of a token.
 func (s Set) Lookup(secret string) (api.Caller, bool) {
 	caller, ok := s[sha256.Sum256([]byte(secret))]
-	return caller, ok
+	return caller, ok && utf8.RuneCountInString(secret) >= minLength // a digest hides a token's length
 }
 
 // Load reads a token file.
@@ -62,7 +62,7 @@ func Load(path string) (Set, error) {
 
 // Parse reads the content of a token file. Its errors quote nothing, since any word of a bad line may be a token.
 func Parse(data []byte) (Set, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, err
 	}
