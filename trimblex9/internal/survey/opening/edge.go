@@ -60,6 +60,9 @@ func (f *face) surround(h hole) surround {
 	return s
 }
 
+// usedLength is the share of each side that locates it; the corners are left out.
+const usedLength = 0.85
+
 // edge is where one side of the hole lies, outwards, and the most that this may be out by.
 type edge struct{ at, doubt float64 }
 
@@ -77,7 +80,7 @@ func (s surround) locate(sd side) (edge, bool) {
 	for _, p := range s.points {
 		at := s.crossing(p, min(max(p.Z, 0), proud))
 		d := sd.out(at) - rough
-		if math.Abs(at[1-sd.axis]-mid[1-sd.axis]) > 0.3*s.box.Size()[1-sd.axis] || d < -window-0.1 || d > window+0.1 || p.Z > proud {
+		if math.Abs(at[1-sd.axis]-mid[1-sd.axis]) > usedLength/2*s.box.Size()[1-sd.axis] || d < -window-0.1 || d > window+0.1 || p.Z > proud {
 			continue
 		}
 		near = append(near, p)
@@ -103,7 +106,7 @@ func (s surround) locate(sd side) (edge, bool) {
 // so some strips pin the edge from without and others from within.
 func (s surround) bracket(sd side, near []geom.Vec, front, tolerance, spacing float64) (edge, bool) {
 	const strips = 8
-	start, length := s.centre()[1-sd.axis]-0.3*s.box.Size()[1-sd.axis], 0.6*s.box.Size()[1-sd.axis]
+	start, length := s.centre()[1-sd.axis]-usedLength/2*s.box.Size()[1-sd.axis], usedLength*s.box.Size()[1-sd.axis]
 	var hit, passed [strips][]float64
 	for _, p := range near {
 		at := s.crossing(p, front)

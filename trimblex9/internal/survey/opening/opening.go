@@ -135,7 +135,7 @@ func (f *face) measure(h hole) report.Opening {
 	for axis, name := range []string{"opening_width", "opening_height"} {
 		result.Values = append(result.Values, report.Value{
 			Name: name, ValueM: geom.Round(size[axis], 4), UncertaintyM: float64(uncertainty(axis)) / 1000,
-			Basis: "wall to wall at the face, or trim to trim, over the middle 60% of the opening",
+			Basis: "wall to wall at the face, or trim to trim, leaving out the corners",
 		})
 	}
 	return result

@@ -43,11 +43,10 @@ func (n *network) rivals(e edge, steps map[[2]int][]geom.Pose) (found []Fit) {
 				if len(found) >= maxPlaces || slices.ContainsFunc(tried, func(p geom.Pose) bool { return p.Near(pose, samePlace, sameTurn) }) {
 					continue
 				}
-				if tried = append(tried, pose); look(a, b, rigidOf(pose)).share() > maxThrough {
-					continue
-				}
-				if f := refine(a, b, pose, middling, 0.005); f.plausible() && !own.beats(f) && !f.Pose.Near(own.Pose, samePlace, sameTurn) {
-					found = append(found, f)
+				// The third station vouches for the overlap, so a glimpse with nothing against it is enough.
+				tried = append(tried, pose)
+				if s := look(a, b, rigidOf(pose)); s.seen >= minSightings/3 && s.share() <= clearlyWorse(own.Through) {
+					found = append(found, Fit{Pose: pose, Through: s.share()})
 				}
 			}
 		}

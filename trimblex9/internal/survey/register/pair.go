@@ -119,7 +119,10 @@ func (f Fit) beats(rival Fit) bool {
 	case share < 0.1, share < 0.25 && !rival.firm():
 		return true
 	case share < 0.8:
-		return rival.Through > 3*f.Through+0.005
+		return rival.Through > clearlyWorse(f.Through)
 	}
 	return false
 }
+
+// clearlyWorse returns the share seen through that noise and passers-by do not explain, given the best fit's.
+func clearlyWorse(through float64) float64 { return min(maxThrough, 3*through+0.005) }

@@ -32,6 +32,9 @@ type Station struct {
 // Run registers stations, the earliest first. It matches only the pairs that are not among known, and
 // returns them all for next time. Progress is told the share of new pairs done, from one thread at a time.
 func Run(ctx context.Context, stations []Station, known []Pair, progress func(done float64)) (report.Registration, []Pair, error) {
+	if len(stations) == 0 {
+		return report.Unregistered(), nil, nil
+	}
 	n := &network{stations: stations, poses: make([]geom.Pose, len(stations))}
 	var err error
 	if n.scans, err = parallel.Map(ctx, len(stations), func(i int) (*scan, error) { return newScan(stations[i].Station), nil }); err != nil {
@@ -99,9 +102,6 @@ func (n *network) matchAll(ctx context.Context, known []Pair, progress func(floa
 
 func (n *network) describe(group int, bonds []bond, audits []audit) report.Registration {
 	r := report.Unregistered()
-	if len(n.stations) == 0 {
-		return r
-	}
 	r.Frame = fmt.Sprintf("station %d's levelled frame: metres from its scanner, z up; turns are anticlockwise from above", n.stations[group].Number)
 	r.PairsTried, r.Stations = len(n.edges), n.judge(group, bonds, audits)
 	for _, e := range n.edges {

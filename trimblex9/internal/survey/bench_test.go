@@ -1,0 +1,69 @@
+package survey_test
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/metrics"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+)
+
+// domeStep is that of the scanner's quickest mode, which gives some 6.5 million points indoors.
+const domeStep = 0.001508
+
+// BenchmarkJoin adds a dome to a project of earlier ones: it prepares the points, which are held in
+// memory and left out of peak-MB, matches the new pairs, adjusts, finds the walls and draws the minimap.
+func BenchmarkJoin(b *testing.B) {
+	for _, earlier := range []int{20, 50} {
+		b.Run(fmt.Sprint(earlier, "-stations"), func(b *testing.B) {
+			site, places := sitetest.Furnished(1, 36, 22, earlier+1)
+			v := walk(b, site, 1, 0.003, places[:earlier]...)
+			points := make([]geom.Vec, 0, 7_000_000)
+			require.NoError(b, site.Dome(site.Tripod(places[earlier], domeStep, 7))(b.Context(), func(batch []geom.Vec) error {
+				points = append(points, batch...)
+				return nil
+			}))
+			peak := watchMemory()
+			for b.Loop() {
+				prepared, err := station.Prepare(b.Context(), station.Points(points))
+				require.NoError(b, err)
+				inputs := append(slices.Clip(v.inputs), survey.Input{Number: earlier + 1, ScanID: strconv.Itoa(earlier + 1), Station: prepared})
+				state, err := survey.Register(b.Context(), inputs, v.state, nil)
+				require.NoError(b, err)
+				require.True(b, state.Registration.Stations[earlier].Verdict.Trusted())
+				survey.NewSite(state, inputs).Minimap(nil).Image()
+			}
+			b.ReportMetric(peak()/1e6, "peak-MB")
+		})
+	}
+}
+
+// watchMemory returns a function that gives the most bytes that the heap held meanwhile.
+func watchMemory() (stop func() float64) {
+	runtime.GC()
+	ctx, cancel := context.WithCancel(context.Background())
+	var peak uint64
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+			metrics.Read(sample)
+			peak = max(peak, sample[0].Value.Uint64())
+		}
+	})
+	return func() float64 {
+		cancel()
+		watcher.Wait()
+		return float64(peak)
+	}
+}

@@ -1,0 +1,32 @@
+package sitetest
+
+import (
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+)
+
+// Seeds returns how many trials a test should make: quick, times SURVEY_SWEEP if that is set.
+func Seeds(quick uint64) uint64 {
+	times, _ := strconv.ParseUint(os.Getenv("SURVEY_SWEEP"), 10, 32)
+	return quick * max(1, times)
+}
+
+// Between returns a function that draws evenly between two values, the same for the same seed.
+func Between(seed uint64) func(low, high float64) float64 {
+	random := rand.New(rand.NewPCG(seed, 5))
+	return func(low, high float64) float64 { return low + (high-low)*random.Float64() }
+}
+
+// Placed scans a dome and prepares it, at its true pose.
+func (s Site) Placed(t testing.TB, number int, sc Scanner) station.Placed {
+	t.Helper()
+	prepared, err := station.Prepare(t.Context(), s.Dome(sc))
+	require.NoError(t, err)
+	return station.Placed{Station: prepared, Number: number, ScanID: strconv.Itoa(number), Pose: sc.Pose}
+}

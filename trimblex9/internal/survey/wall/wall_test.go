@@ -1,0 +1,90 @@
+package wall_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
+)
+
+func scan(t *testing.T, site sitetest.Site, places ...geom.XY) (stations []station.Placed) {
+	for i, at := range places {
+		stations = append(stations, site.Placed(t, 70+i, site.Tripod(at, 0.008, uint64(i))))
+	}
+	return stations
+}
+
+func TestKindsOfWall(t *testing.T) {
+	var site sitetest.Site
+	site.Build(sitetest.Wall{From: geom.XY{-4, 5}, To: geom.XY{4, 5}, Top: 4, Windows: []sitetest.Window{{X: 2, Z: 1, Width: 1.2, Height: 1, Trim: true}}})
+	site.Build(sitetest.Wall{From: geom.XY{3, -4}, To: geom.XY{-3, -4}, Top: 1.2})
+	site.Block(geom.XY{6, 0}, 0, geom.XY{1.2, 4}, 0, 1.8).Leafy = true
+	walls := wall.Find(scan(t, site, geom.XY{})).Walls
+	require.Len(t, walls, 3)
+	assert.Equal(t, []string{report.Building, report.LowWall, report.Vegetation}, []string{walls[0].Kind, walls[1].Kind, walls[2].Kind})
+	assert.InDelta(t, 0, walls[0].From.Dist(geom.XY{-4, 5}), 0.15)
+	assert.InDelta(t, 0, walls[0].To.Dist(geom.XY{4, 5}), 0.15)
+	assert.InDelta(t, 4, walls[0].HeightM, 0.15)
+	assert.Equal(t, []int{70}, walls[0].SeenBy)
+	assert.Greater(t, walls[1].Flatness, 0.8)
+	assert.Less(t, walls[2].Flatness, 0.55)
+}
+
+func TestTheTwoSidesOfAThinWallNeverAddUp(t *testing.T) {
+	var site sitetest.Site
+	site.Block(geom.XY{0, 0.04}, 0, geom.XY{8, 0.08}, 0, 3)
+	site.Block(geom.XY{2, -0.6}, 0, geom.XY{4, 0.5}, 0, 3)
+	stations := scan(t, site, geom.XY{0, -4}, geom.XY{0, 4})
+	cover := func(f report.Face) report.FaceCoverage {
+		c, err := wall.Cover(f, stations)
+		require.NoError(t, err)
+		return c
+	}
+	south := cover(report.Face{From: geom.XY{-4, 0}, To: geom.XY{4, 0}})
+	assert.Equal(t, report.Right, south.Face.Side, "the line is drawn on the south side")
+	assert.InDelta(t, 0.5, south.SeenShare, 0.07)
+	assert.False(t, south.Covered)
+	assert.Equal(t, []report.Stretch{{From: geom.XY{0, 0}, To: geom.XY{4, 0}, LengthM: 4}}, south.Unseen)
+	require.Len(t, south.Stations, 1)
+	assert.Equal(t, 70, south.Stations[0].Station)
+
+	assert.True(t, cover(report.Face{From: geom.XY{-4, 0}, To: geom.XY{4, 0}, Side: report.Left}).Covered)
+	assert.Zero(t, cover(report.Face{From: geom.XY{-4, 2}, To: geom.XY{4, 2}}).SeenShare)
+	_, err := wall.Cover(report.Face{To: geom.XY{0.1, 0}}, stations)
+	assert.ErrorContains(t, err, "0.10 m")
+}
+
+func TestAWallSampledTooThinlyIsNotSeen(t *testing.T) {
+	var site sitetest.Site
+	far := sitetest.Wall{From: geom.XY{-3, 24}, To: geom.XY{3, 24}, Top: 4}
+	site.Build(far)
+	c, err := wall.Cover(far.Face(), scan(t, site, geom.XY{}))
+	require.NoError(t, err)
+	assert.Zero(t, c.SeenShare)
+}
+
+func TestIDsOutliveGrowingJoiningAndLosingWalls(t *testing.T) {
+	along := func(x0, x1, y float64) report.Wall {
+		return report.Wall{From: geom.XY{x0, y}, To: geom.XY{x1, y}, LengthM: max(x1-x0, x0-x1), Kind: report.Building}
+	}
+	var names wall.Names
+	assign := func(walls ...report.Wall) (ids []string) {
+		names = names.Assign(walls)
+		for w := range slices.Values(walls) {
+			ids = append(ids, w.WallID)
+		}
+		return ids
+	}
+	assert.Equal(t, []string{"w1", "w2", "w3"}, assign(along(0, 4, 0), along(6, 9, 0), along(0, 2, 5)))
+	assert.Equal(t, []string{"w4", "w1"}, assign(along(9, 0, 0.1), along(0, 9, 0)), "the other side is another wall")
+	assert.Equal(t, "w1", names.Resolve("w2"))
+	assert.Empty(t, names.Resolve("w3"))
+	assert.Equal(t, []string{"w5", "w3"}, assign(along(0, 8, 9), along(0, 3, 5)))
+}
