@@ -39,6 +39,11 @@ func (f *face) evidence(h hole, result report.Opening) image.Image {
 		switch c := f.At(p); {
 		case c == nil:
 			return picture.Paper
+		case result.WidthMM != nil && !c.isBlocked() && h.box.Grown(f.Cell).Holds(p) && !h.box.Grown(-f.Cell).Holds(p):
+			if h.box.Holds(p) { // the edges were located more finely than the cells
+				return openColor
+			}
+			return wallColor
 		case c.isWall():
 			return wallColor
 		case c.isBlocked():

@@ -46,7 +46,7 @@ func Measure(ctx context.Context, source station.Source) (report.Opening, image.
 		if !ok || f.recessed(h, o.sample) {
 			continue
 		}
-		if found := (&finding{f, h, f.measure(h)}); best == nil || found.improves(best) {
+		if found := f.measure(h); best == nil || found.improves(best) {
 			best = found
 		}
 		if best.measured() {
@@ -94,12 +94,17 @@ func (f *face) largestHole() (best hole, ok bool) {
 	return best, ok
 }
 
-func (f *face) measure(h hole) report.Opening {
+func (f *face) measure(h hole) *finding {
 	s := f.surround(h)
 	var size, doubt geom.XY
-	located := s.noise > 0
+	located, exact := s.noise > 0, h
 	for _, sd := range sides {
 		e, ok := s.locate(sd)
+		corner := &exact.box.Max
+		if sd.sign < 0 {
+			corner = &exact.box.Min
+		}
+		corner[sd.axis] += sd.sign * (e.at - s.edge(sd))
 		size[sd.axis], doubt[sd.axis], located = size[sd.axis]+e.at, doubt[sd.axis]+e.doubt, located && ok
 	}
 	uncertainty := func(axis int) int { return max(leastUncertainty, int(math.Ceil(1000*doubt[axis]+1))) }
@@ -129,7 +134,7 @@ func (f *face) measure(h hole) report.Opening {
 		result.Checks[len(result.Checks)-1] = report.Check{Name: "edges", Detail: "too little of an edge was seen to locate it"}
 	}
 	if slices.ContainsFunc(result.Checks, func(c report.Check) bool { return !c.OK }) {
-		return result
+		return &finding{f, h, result}
 	}
 	result.WidthMM, result.HeightMM, result.UncertaintyMM = new(int(math.Round(1000*size[0]))), new(int(math.Round(1000*size[1]))), &worst
 	for axis, name := range []string{"opening_width", "opening_height"} {
@@ -138,7 +143,7 @@ func (f *face) measure(h hole) report.Opening {
 			Basis: "wall to wall at the face, or trim to trim, leaving out the corners",
 		})
 	}
-	return result
+	return &finding{f, exact, result}
 }
 
 func atMost(name string, value, limit float64, unit, what string) report.Check {

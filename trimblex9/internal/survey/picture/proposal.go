@@ -30,7 +30,11 @@ func Proposal(preview image.Image, view station.View, scan *station.Station, p r
 	d.under = w.enlarge(preview, d.width, d.height)
 	d.frame = geom.Bounds{Max: geom.XY{float64(d.width), float64(d.height)}}.Grown(-8)
 	for _, b := range p.Boxes {
-		outlined(d, kindColor(b.Kind), 4, ring(w.box(b)))
+		corners := ring(w.box(b))
+		outlined(d, kindColor(b.Kind), 4, corners)
+		for i, c := range corners[1:] {
+			d.ink(geom.XY{corners[i].X, corners[i].Y}, geom.XY{c.X, c.Y})
+		}
 	}
 	for _, l := range p.Labels {
 		d.taken = append(d.taken, boxAt(w.at(l.X, l.Y), geom.XY{26, 26}))

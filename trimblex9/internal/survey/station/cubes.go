@@ -5,14 +5,17 @@ import "github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 // cubeKey packs a cube's three indices, 21 bits each, so that a neighbour's key is a fixed step away.
 type cubeKey int64
 
-const keyOffset = 1 << 20
+const (
+	keyOffset = 1 << 20
+	blockSize = 1024
+)
 
 // cubes sums points by cube, and lists the cubes in the order first met.
 type cubes struct {
 	perMetre float64
 	keys     []cubeKey
-	sums     []geom.Moments
-	slots    []int32 // an open hash table of positions in keys, plus one; twice as fast here as a map
+	blocks   []*[blockSize]geom.Moments // the sums; in blocks, so that growing copies nothing
+	slots    []int32                    // an open hash table of positions in keys, plus one
 }
 
 func newCubes(size float64) *cubes { return &cubes{perMetre: 1 / size, slots: make([]int32, 1<<12)} }
@@ -20,6 +23,8 @@ func newCubes(size float64) *cubes { return &cubes{perMetre: 1 / size, slots: ma
 func (c *cubes) key(p geom.Vec) cubeKey {
 	return cubeKey(p.X*c.perMetre+keyOffset)<<42 | cubeKey(p.Y*c.perMetre+keyOffset)<<21 | cubeKey(p.Z*c.perMetre+keyOffset)
 }
+
+func (c *cubes) sum(i int) *geom.Moments { return &c.blocks[uint(i)/blockSize][uint(i)%blockSize] }
 
 // slot returns where a key is, or would go.
 func (c *cubes) slot(key cubeKey) *int32 {
@@ -43,7 +48,10 @@ func (c *cubes) index(key cubeKey) int {
 		}
 	}
 	s := c.slot(key)
-	c.keys, c.sums = append(c.keys, key), append(c.sums, geom.Moments{})
+	if len(c.keys)%blockSize == 0 {
+		c.blocks = append(c.blocks, new([blockSize]geom.Moments))
+	}
+	c.keys = append(c.keys, key)
 	*s = int32(len(c.keys))
 	return len(c.keys) - 1
 }
@@ -54,7 +62,7 @@ func (c *cubes) around(key cubeKey) (sum geom.Moments) {
 		for y := cubeKey(-1); y <= 1; y++ {
 			for z := cubeKey(-1); z <= 1; z++ {
 				if s := *c.slot(key + x<<42 + y<<21 + z); s != 0 {
-					sum.Merge(&c.sums[s-1])
+					sum.Merge(c.sum(int(s - 1)))
 				}
 			}
 		}
@@ -65,9 +73,9 @@ func (c *cubes) around(key cubeKey) (sum geom.Moments) {
 // coarsened returns the same points in larger cubes.
 func (c *cubes) coarsened(size float64) *cubes {
 	coarse := newCubes(size)
-	for i := range c.sums {
-		j := coarse.index(coarse.key(c.sums[i].Mean()))
-		coarse.sums[j].Merge(&c.sums[i])
+	for i := range c.keys {
+		j := coarse.index(coarse.key(c.sum(i).Mean()))
+		coarse.sum(j).Merge(c.sum(i))
 	}
 	return coarse
 }

@@ -18,9 +18,23 @@ const (
 type depthMap []uint16
 
 func bin(p geom.Vec) (col, row int) {
-	col = int((math.Atan2(p.Y, p.X) + math.Pi) / depthBin)
-	row = int((math.Atan2(p.Z, p.XY().Len()) + math.Pi/2) / depthBin)
+	col = int((roughAtan2(p.Y, p.X) + math.Pi) / depthBin)
+	row = int((roughAtan2(p.Z, p.XY().Len()) + math.Pi/2) / depthBin)
 	return col % depthCols, min(row, depthRows-1)
+}
+
+// roughAtan2 is within a fifth of a bin of math.Atan2, at a fraction of its cost.
+func roughAtan2(y, x float64) float64 {
+	ax, ay := math.Abs(x), math.Abs(y)
+	t := min(ax, ay) / max(ax, ay, 1e-300)
+	angle := t * (math.Pi/4 + (1-t)*(0.2447+0.0663*t))
+	if ay > ax {
+		angle = math.Pi/2 - angle
+	}
+	if x < 0 {
+		angle = math.Pi - angle
+	}
+	return math.Copysign(angle, y)
 }
 
 // block records something of a given radius at p.
@@ -32,10 +46,9 @@ func (d depthMap) block(p geom.Vec, radius float64) {
 	cols := int(math.Ceil(min(depthCols/2, radius/(p.XY().Len()+1e-9)/depthBin)))
 	for y := max(0, row-rows); y <= min(depthRows-1, row+rows); y++ {
 		line := d[y*depthCols:][:depthCols]
-		for x := col - cols; x <= col+cols; x++ {
-			if cell := &line[(x+depthCols)%depthCols]; *cell == 0 || cm < *cell {
-				*cell = cm
-			}
+		for x := col - cols + depthCols; x <= col+cols+depthCols; x++ {
+			cell := &line[uint(x)%depthCols]
+			*cell = min(*cell-1, cm-1) + 1 // unknown wraps round to the farthest
 		}
 	}
 }

@@ -28,14 +28,14 @@ func Prepare(ctx context.Context, source Source) (*Station, error) {
 	fine, far := newCubes(PatchSize), int64(0)
 	err := source(ctx, func(points []geom.Vec) error {
 		s.Points += int64(len(points))
-		lastKey, last := cubeKey(-1), 0
+		lastKey, last := cubeKey(-1), (*geom.Moments)(nil)
 		for _, p := range points {
 			switch squared := p.Dot(p); {
 			case squared >= minRange*minRange && squared <= MaxRange*MaxRange:
 				if key := fine.key(p); key != lastKey {
-					lastKey, last = key, fine.index(key)
+					lastKey, last = key, fine.sum(fine.index(key))
 				}
-				fine.sums[last].Add(p)
+				last.Add(p)
 			case squared > MaxRange*MaxRange && squared <= math.MaxFloat64:
 				far++
 				s.depth.block(p, PatchSize)
@@ -93,7 +93,7 @@ func shapeOne(fine, coarse *cubes, i int) Patch {
 		minWidth  = 0.02
 		flat      = 0.012
 	)
-	own := &fine.sums[i]
+	own := fine.sum(i)
 	at := own.Mean()
 	sum := fine.around(fine.keys[i])
 	plane := sum.Plane()
@@ -122,9 +122,9 @@ func shapeOne(fine, coarse *cubes, i int) Patch {
 func estimateStep(c *cubes) float64 {
 	const tile = 10 // bins
 	var counts [depthCols / tile * depthRows / tile]float64
-	for i := range c.sums {
-		if col, row := bin(c.sums[i].Mean()); row >= depthRows/3 && row < depthRows*2/3 {
-			counts[row/tile*(depthCols/tile)+col/tile] += c.sums[i].N
+	for i := range c.keys {
+		if col, row := bin(c.sum(i).Mean()); row >= depthRows/3 && row < depthRows*2/3 {
+			counts[row/tile*(depthCols/tile)+col/tile] += c.sum(i).N
 		}
 	}
 	var filled []float64
