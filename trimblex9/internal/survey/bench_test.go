@@ -1,8 +1,16 @@
 package survey_test
 
 import (
+	"bufio"
+	"cmp"
 	"context"
+	"encoding/gob"
+	"errors"
 	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/metrics"
 	"slices"
@@ -22,21 +30,17 @@ import (
 // domeStep is that of the scanner's quickest mode, which gives some 6.5 million points indoors.
 const domeStep = 0.001508
 
-// BenchmarkJoin adds a dome to a project of earlier ones: it prepares the points, which are held in
-// memory and left out of peak-MB, matches the new pairs, adjusts, finds the walls and draws the minimap.
+// BenchmarkJoin adds a dome to a project of earlier ones: it reads and prepares the points,
+// matches the new pairs, adjusts, finds the walls and draws the minimap.
 func BenchmarkJoin(b *testing.B) {
 	for _, earlier := range []int{20, 50} {
 		b.Run(fmt.Sprint(earlier, "-stations"), func(b *testing.B) {
 			site, places := sitetest.Furnished(1, 36, 22, earlier+1)
 			v := walk(b, site, 1, 0.003, places[:earlier]...)
-			points := make([]geom.Vec, 0, 7_000_000)
-			require.NoError(b, site.Dome(site.Tripod(places[earlier], domeStep, 7))(b.Context(), func(batch []geom.Vec) error {
-				points = append(points, batch...)
-				return nil
-			}))
+			dome := stored(b, site.Dome(site.Tripod(places[earlier], domeStep, 7)))
 			peak := watchMemory()
 			for b.Loop() {
-				prepared, err := station.Prepare(b.Context(), station.Points(points))
+				prepared, err := station.Prepare(b.Context(), dome)
 				require.NoError(b, err)
 				inputs := append(slices.Clip(v.inputs), survey.Input{Number: earlier + 1, ScanID: strconv.Itoa(earlier + 1), Station: prepared})
 				state, err := survey.Register(b.Context(), inputs, v.state, nil)
@@ -46,6 +50,26 @@ func BenchmarkJoin(b *testing.B) {
 			}
 			b.ReportMetric(peak()/1e6, "peak-MB")
 		})
+	}
+}
+
+// stored returns a source that reads the points back from a file, so that casting them is not timed.
+func stored(b *testing.B, source station.Source) station.Source {
+	file, err := os.Create(filepath.Join(b.TempDir(), "points"))
+	require.NoError(b, err)
+	b.Cleanup(func() { file.Close() })
+	encoder := gob.NewEncoder(file)
+	require.NoError(b, source(b.Context(), func(points []geom.Vec) error { return encoder.Encode(points) }))
+	return func(_ context.Context, visit func([]geom.Vec) error) error {
+		decoder := gob.NewDecoder(bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64)))
+		for {
+			var points []geom.Vec
+			if err := decoder.Decode(&points); errors.Is(err, io.EOF) {
+				return nil
+			} else if err = cmp.Or(err, visit(points)); err != nil {
+				return err
+			}
+		}
 	}
 }
 

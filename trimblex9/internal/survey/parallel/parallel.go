@@ -33,3 +33,16 @@ func Map[T any](ctx context.Context, n int, work func(i int) (T, error)) ([]T, e
 	workers.Wait()
 	return results, cmp.Or(ctx.Err(), cmp.Or(errs...))
 }
+
+// Counter returns a function for each of n pieces of work to call when done.
+// It tells progress the share done, from one thread at a time.
+func Counter(n int, progress func(done float64)) (tick func()) {
+	var mu sync.Mutex
+	done := 0
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		progress(float64(done) / float64(n))
+	}
+}

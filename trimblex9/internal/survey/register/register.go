@@ -84,17 +84,13 @@ func (n *network) matchAll(ctx context.Context, known []Pair, progress func(floa
 			}
 		}
 	}
-	var mu sync.Mutex
-	done := 0
+	tick := parallel.Counter(len(fresh), progress)
 	_, err := parallel.Map(ctx, len(fresh), func(i int) (struct{}, error) {
 		e := fresh[i]
 		a, b := n.scans[e.a], n.scans[e.b]
 		*e.Pair = match(a, b, search(outlines[e.a](), outlines[e.b](), b.middling[1]))
 		e.A, e.B = n.stations[e.a].ScanID, n.stations[e.b].ScanID
-		mu.Lock()
-		defer mu.Unlock()
-		done++
-		progress(geom.Share(done, len(fresh)))
+		tick()
 		return struct{}{}, nil
 	})
 	return err
