@@ -97,9 +97,12 @@ func (s *Sheet) Shade(at func(p geom.XY) color.RGBA) {
 	}
 }
 
-// grid rules the frame every step metres, and numbers some of the lines along two edges.
+// grid rules the frame every step metres, or wider on a very large site, and numbers some of the lines along two edges.
 func (s *Sheet) grid(step float64, paint color.Color) {
 	low, high := s.position(geom.XY{s.frame.Min[0], s.frame.Max[1]}), s.position(geom.XY{s.frame.Max[0], s.frame.Min[1]})
+	for step*s.scale < 10 {
+		step *= 10
+	}
 	every := math.Ceil(90 / (step * s.scale))
 	font := canvas.Font{Size: 22, Color: Slate, Halo: Paper}
 	var rules [][]canvas.Point

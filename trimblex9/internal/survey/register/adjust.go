@@ -2,6 +2,7 @@ package register
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -76,9 +77,8 @@ func (n *network) guide(e edge) *Guided {
 // adjust moves a group's stations together to agree best with the bonds, the first staying put.
 // Each bond pulls with the stiffness of its matched surfaces, and less the further it is left.
 func (n *network) adjust(group int, bonds []bond) {
-	const tolerance = 0.03 // m
 	members := n.members(group)
-	for range 6 {
+	for _, tolerance := range []float64{0.5, 0.2, 0.1, 0.05, 0.03, 0.02, 0.02} { // m; wide at first, so that no start is favoured
 		eq := geom.NewSystem(levelled * (len(members) - 1))
 		for _, b := range bonds {
 			if !n.relative(b.edge).Near(b.fit.Pose, samePlace, sameTurn) {
@@ -86,7 +86,7 @@ func (n *network) adjust(group int, bonds []bond) {
 			}
 			strain := n.left(b) / tolerance
 			stiffness, pull := n.spring(b)
-			addSpring(eq, slices.Index(members, b.a)-1, slices.Index(members, b.b)-1, stiffness, pull, 1/(1+strain*strain))
+			addSpring(eq, slices.Index(members, b.a)-1, slices.Index(members, b.b)-1, stiffness, pull, 1/math.Pow(1+strain*strain, 2))
 		}
 		step, ok := eq.Solve()
 		if !ok {

@@ -24,6 +24,8 @@ func CheckFace(f report.Face) error {
 	switch length := f.Length(); {
 	case !(length >= 0.2 && length <= 1000):
 		return fmt.Errorf("a face must be 0.2 to 1000 m long; this one is %.2f m", length)
+	case f.From.Len() > 10_000:
+		return fmt.Errorf("a face must lie within 10 km of the project's origin; this one starts at %g", f.From)
 	case f.Side != "" && f.Side != report.Left && f.Side != report.Right:
 		return fmt.Errorf("a face's side is left or right, going from its start to its end; got %q", f.Side)
 	}
