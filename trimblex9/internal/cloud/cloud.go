@@ -1,0 +1,80 @@
+// Package cloud is point clouds as streams, whatever file they come from.
+// Lengths are metres; axes are right-handed with z up.
+package cloud
+
+import (
+	"context"
+	"slices"
+)
+
+// Point is one return. Intensity and colour span 16 bits.
+type Point struct {
+	X, Y, Z            float64
+	Intensity, R, G, B uint16
+}
+
+// Source gives points in batches, and can be run again and again. A batch is
+// valid only during its visit, which may change it. Every point is finite.
+type Source func(ctx context.Context, visit func([]Point) error) error
+
+// BatchSize is how many points a source gives at once, at most.
+const BatchSize = 1 << 13
+
+// Of is the source of points held in memory.
+func Of(points []Point) Source {
+	return func(ctx context.Context, visit func([]Point) error) error {
+		for batch := range slices.Chunk(points, BatchSize) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := visit(slices.Clone(batch)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// Scan is the points taken from one place.
+type Scan struct {
+	Points Source // in the scan's own frame
+	Pose   Pose   // from that frame to the cloud's; the zero Pose changes nothing
+	// Records is how many records the file declares. Some may not be points.
+	Records                int64
+	HasIntensity, HasColor bool
+}
+
+// Cloud is one or more scans in a common frame.
+type Cloud []Scan
+
+// Points gives every scan's points in the cloud's frame.
+func (c Cloud) Points(ctx context.Context, visit func([]Point) error) error {
+	for _, scan := range c {
+		err := scan.Points(ctx, func(batch []Point) error {
+			scan.Pose.Apply(batch)
+			return visit(batch)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// HasIntensity reports whether any scan has it.
+func (c Cloud) HasIntensity() bool {
+	return slices.ContainsFunc(c, func(s Scan) bool { return s.HasIntensity })
+}
+
+// HasColor reports whether any scan has it.
+func (c Cloud) HasColor() bool {
+	return slices.ContainsFunc(c, func(s Scan) bool { return s.HasColor })
+}
+
+// Records returns how many records all the scans declare.
+func (c Cloud) Records() (n int64) {
+	for _, s := range c {
+		n += s.Records
+	}
+	return n
+}

@@ -1,0 +1,89 @@
+package e57
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+
+	"github.com/google/uuid"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+)
+
+// document is XML being written. All its names and texts are our own.
+type document struct{ bytes.Buffer }
+
+func (d *document) line(format string, args ...any) { fmt.Fprintf(d, format+"\n", args...) }
+
+func (d *document) text(name, text string) {
+	d.line(`<%s type="String"><![CDATA[%s]]></%[1]s>`, name, text)
+}
+
+// numbers writes a structure of numbers of one type.
+func (d *document) numbers(name, kind string, names []string, values ...float64) {
+	d.line(`<%s type="Structure">`, name)
+	for i, v := range values {
+		d.line(`<%s type="%s">%.17g</%[1]s>`, names[i], kind, v)
+	}
+	d.line(`</%s>`, name)
+}
+
+func describe(sections []*section) []byte {
+	var d document
+	d.line(`<?xml version="1.0" encoding="UTF-8"?>`)
+	d.line(`<e57Root type="Structure" xmlns="http://www.astm.org/COMMIT/E57/2010-e57-v1.0">`)
+	d.text("formatName", "ASTM E57 3D Imaging Data File")
+	d.text("guid", "{"+uuid.NewString()+"}")
+	d.line(`<versionMajor type="Integer">1</versionMajor><versionMinor type="Integer">0</versionMinor>`)
+	d.text("e57LibraryVersion", "trimblex9-mcp")
+	d.line(`<data3D type="Vector" allowHeterogeneousChildren="1">`)
+	for i, s := range sections {
+		d.line(`<vectorChild type="Structure">`)
+		d.text("guid", "{"+uuid.NewString()+"}")
+		d.text("name", fmt.Sprint("Scan ", i+1))
+		d.placement(s)
+		d.points(s)
+		d.line(`</vectorChild>`)
+	}
+	d.line(`</data3D><images2D type="Vector" allowHeterogeneousChildren="1"/></e57Root>`)
+	return d.Bytes()
+}
+
+func (d *document) placement(s *section) {
+	q, box := quaternion(s.Pose.Turn), s.own
+	d.line(`<pose type="Structure">`)
+	d.numbers("rotation", "Float", []string{"w", "x", "y", "z"}, q[:]...)
+	d.numbers("translation", "Float", []string{"x", "y", "z"}, s.Pose.Shift[:]...)
+	d.line(`</pose>`)
+	d.numbers("cartesianBounds", "Float", limitNames("x", "y", "z"), box.Min[0], box.Max[0], box.Min[1], box.Max[1], box.Min[2], box.Max[2])
+}
+
+func limitNames(fields ...string) (names []string) {
+	for _, field := range fields {
+		names = append(names, field+"Minimum", field+"Maximum")
+	}
+	return names
+}
+
+func (d *document) points(s *section) {
+	const white = math.MaxUint16
+	var shades []string
+	if s.HasIntensity {
+		shades = append(shades, "intensity")
+		d.numbers("intensityLimits", "Integer", limitNames("intensity"), 0, white)
+	}
+	if colors := []string{"colorRed", "colorGreen", "colorBlue"}; s.HasColor {
+		shades = append(shades, colors...)
+		d.numbers("colorLimits", "Integer", limitNames(colors...), 0, white, 0, white, 0, white)
+	}
+	d.line(`<points type="CompressedVector" fileOffset="%d" recordCount="%d"><prototype type="Structure">`, physical(s.at), s.own.Points)
+	for axis, name := range []string{"X", "Y", "Z"} {
+		d.line(`<cartesian%s type="ScaledInteger" minimum="%d" maximum="%d" scale="%g" offset="%.17g"/>`,
+			name, -math.MaxInt32, math.MaxInt32, cloud.Step, s.lattice.Origin[axis])
+	}
+	d.line(`<cartesianInvalidState type="Integer" minimum="0" maximum="0"/>`)
+	for _, name := range shades {
+		d.line(`<%s type="Integer" minimum="0" maximum="%d"/>`, name, white)
+	}
+	d.line(`</prototype><codecs type="Vector" allowHeterogeneousChildren="1"/></points>`)
+}

@@ -1,0 +1,80 @@
+package las
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"time"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+)
+
+// Write stores a cloud in one pass, as point format 0, or 2 if it has colour.
+func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, error) {
+	return WriteOn(ctx, w, c, nil)
+}
+
+// WriteOn is Write with the offsets at a lattice's origin. Nil chooses one.
+func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.Lattice) (extent cloud.Extent, err error) {
+	body, color := io.NewOffsetWriter(w, headerSize), c.HasColor()
+	var records []byte
+	err = c.Points(ctx, func(batch []cloud.Point) (err error) {
+		if lattice == nil && len(batch) > 0 {
+			lattice = new(cloud.LatticeNear(batch[0]))
+		}
+		if records, err = appendRecords(records[:0], batch, lattice, color); err != nil {
+			return err
+		}
+		if extent.Add(batch); extent.Points > math.MaxUint32 {
+			return errors.New("LAS 1.2 holds at most 4,294,967,295 points; write E57 instead")
+		}
+		_, err = body.Write(records)
+		return err
+	})
+	if err != nil {
+		return extent, err
+	}
+	h := headerFor(extent, color)
+	if lattice != nil {
+		h.Offset = lattice.Origin
+	}
+	return extent, binary.Write(io.NewOffsetWriter(w, 0), le, h)
+}
+
+func appendRecords(out []byte, batch []cloud.Point, lattice *cloud.Lattice, color bool) ([]byte, error) {
+	const firstOfOne = 0x09
+	for i := range batch {
+		p := &batch[i]
+		x, y, z, err := lattice.Snap(p)
+		if err != nil {
+			return nil, err
+		}
+		out = le.AppendUint32(le.AppendUint32(le.AppendUint32(out, uint32(x)), uint32(y)), uint32(z))
+		out = le.AppendUint64(out, uint64(p.Intensity)|firstOfOne<<16)
+		if color {
+			out = le.AppendUint16(le.AppendUint16(le.AppendUint16(out, p.R), p.G), p.B)
+		}
+	}
+	return out, nil
+}
+
+func headerFor(extent cloud.Extent, color bool) header {
+	today := time.Now().UTC()
+	h := header{
+		Major: 1, Minor: 2, Day: uint16(today.YearDay()), Year: uint16(today.Year()), Size: headerSize, PointsAt: headerSize,
+		Count: uint32(extent.Points), ByReturn: [5]uint32{uint32(extent.Points)}, Scale: [3]float64{cloud.Step, cloud.Step, cloud.Step},
+	}
+	if color {
+		h.Format = 2
+	}
+	h.RecordSize = uint16(layouts[h.Format].size)
+	copy(h.Magic[:], Magic)
+	copy(h.System[:], "OTHER")
+	copy(h.Software[:], "trimblex9-mcp")
+	for axis := range h.Bounds {
+		h.Bounds[axis].Max, h.Bounds[axis].Min = extent.Max[axis], extent.Min[axis]
+	}
+	return h
+}

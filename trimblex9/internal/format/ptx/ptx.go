@@ -1,0 +1,118 @@
+// Package ptx reads PTX: text, with a pose and a grid of beams for each scan.
+package ptx
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/text"
+)
+
+const maxScans = 10_000
+
+// Read finds the file's scans.
+func Read(r io.ReaderAt, size int64) (c cloud.Cloud, err error) {
+	lines := text.NewReader(r, size, text.Place{})
+	for len(c) <= maxScans {
+		scan, err := readHeader(lines)
+		if errors.Is(err, io.EOF) && len(c) > 0 {
+			return c, nil
+		}
+		if err != nil {
+			return nil, fmt.Errorf("truncated or not PTX: the header of scan %d: %w", len(c)+1, err)
+		}
+		start := lines.Place
+		width, err := skipBeams(lines, scan.Records)
+		if err != nil {
+			return nil, fmt.Errorf("scan %d: %w", len(c)+1, err)
+		}
+		scan.HasIntensity, scan.HasColor = width == 4 || width >= 7, width >= 6
+		scan.Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
+			return readBeams(text.NewReader(r, size, start), scan.Records, width, cloud.NewBatcher(ctx, visit))
+		}
+		c = append(c, scan)
+	}
+	return nil, fmt.Errorf("it holds more than %d scans", maxScans)
+}
+
+// readHeader gives io.EOF only if the file ends before the header begins.
+func readHeader(lines *text.Reader) (scan cloud.Scan, err error) {
+	var rows [10][]float64
+	for i, want := range [10]int{1, 1, 3, 3, 3, 3, 4, 4, 4, 4} {
+		if rows[i], err = lines.Numbers(nil); errors.Is(err, io.EOF) && i > 0 {
+			return scan, io.ErrUnexpectedEOF
+		} else if err != nil {
+			return scan, err
+		}
+		if len(rows[i]) != want {
+			return scan, lines.Errorf("has %d numbers where %d are due", len(rows[i]), want)
+		}
+		for _, n := range rows[i] {
+			if !(math.Abs(n) < 1e9) || want == 1 && (n < 0 || n != math.Trunc(n)) {
+				return scan, lines.Errorf("holds the impossible value %g", n)
+			}
+		}
+	}
+	// The matrix is for row vectors, with the translation in its last row.
+	turn := cloud.Matrix{[3]float64(rows[6]), [3]float64(rows[7]), [3]float64(rows[8])}.Transposed()
+	if turn == (cloud.Matrix{}) {
+		return scan, lines.Errorf("ends a matrix of zeros")
+	}
+	return cloud.Scan{Records: int64(rows[0][0]) * int64(rows[1][0]), Pose: cloud.Pose{Turn: turn, Shift: [3]float64(rows[9])}}, nil
+}
+
+// skipBeams returns how many numbers a point has. A missed beam may have fewer.
+func skipBeams(lines *text.Reader, count int64) (width int, err error) {
+	var beam []float64
+	for i := range count {
+		if width > 0 {
+			_, err = lines.Next()
+		} else if beam, err = lines.Numbers(beam); err == nil && !missed(beam) {
+			width = len(beam)
+		}
+		if errors.Is(err, io.EOF) {
+			return 0, fmt.Errorf("truncated: it declares %d beams and ends after %d", count, i)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return width, nil
+}
+
+func missed(beam []float64) bool { return len(beam) >= 3 && [3]float64(beam) == [3]float64{} }
+
+func readBeams(lines *text.Reader, count int64, width int, out *cloud.Batcher) (err error) {
+	var beam []float64
+	for range count {
+		if beam, err = lines.Numbers(beam); err != nil {
+			return err
+		}
+		p := cloud.Missed
+		if !missed(beam) {
+			if len(beam) != width || width < 3 || width == 5 {
+				return lines.Errorf("has %d numbers; every point needs the same ones: x y z, then intensity, then r g b", len(beam))
+			}
+			p = pointOf(beam)
+		}
+		if err := out.Add(p); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+func pointOf(beam []float64) cloud.Point {
+	p, rest := cloud.Point{X: beam[0], Y: beam[1], Z: beam[2]}, beam[3:]
+	if len(rest) == 1 || len(rest) >= 4 {
+		p.Intensity, rest = cloud.Levels{White: 1}.Scale(rest[0]), rest[1:]
+	}
+	if eightBits := (cloud.Levels{White: 255}); len(rest) >= 3 {
+		p.R, p.G, p.B = eightBits.Scale(rest[0]), eightBits.Scale(rest[1]), eightBits.Scale(rest[2])
+	}
+	return p
+}
