@@ -1,0 +1,224 @@
+package svg
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/css"
+	"golang.org/x/net/html"
+)
+
+// Bounds on the elements that selectors may have to look at: all told, and for one match.
+const maxMatching, maxOneMatch = 100_000_000, 500_000
+
+type block struct{ normal, important []pair }
+
+type rule struct {
+	block
+	selector cascadia.Sel
+	order    int
+	// What it may cost to match: its descendant combinators, and whether it counts siblings.
+	climbs int
+	counts bool
+}
+
+// sheet holds rules by the id or class that an element must have, or by "".
+type sheet map[string][]*rule
+
+// cascade gives every element the declarations that apply to it.
+func cascade(root *node, warn *warnings) error {
+	rules, order := sheet{}, 0
+	root.each(func(n *node) {
+		if n.name == "style" && cmp.Or(n.attr("type"), "text/css") == "text/css" && onScreen(n.attr("media")) {
+			var text strings.Builder
+			for _, child := range n.children {
+				text.WriteString(child.text)
+			}
+			rules.read(text.String(), &order, warn)
+		}
+	})
+	m := matcher{rules: rules, inline: map[string]block{}}
+	var twin *html.Node
+	if len(rules) > 0 {
+		twin = mirror(root)
+		(&html.Node{Type: html.DocumentNode}).AppendChild(twin)
+	}
+	if m.visit(root, twin, 1); m.work > maxMatching {
+		return errors.New("the SVG's style sheets take too long to apply; save it with inline styles")
+	}
+	return nil
+}
+
+// onScreen reports whether a media list holds for any light screen.
+func onScreen(media string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(media), ","), func(query string) bool {
+		return slices.Contains([]string{"", "all", "screen", "onlyscreen", "(prefers-color-scheme:light)"}, strings.Join(strings.Fields(query), ""))
+	})
+}
+
+func (s sheet) read(text string, order *int, warn *warnings) {
+	parser := css.NewParser(parse.NewInputString(text), false)
+	var selectors []string
+	var declared block
+	applies := []bool{true} // for each open at-rule
+	for {
+		switch grammar, _, name := parser.Next(); grammar {
+		case css.ErrorGrammar:
+			if !parser.HasParseError() {
+				return
+			}
+		case css.AtRuleGrammar:
+			if string(name) == "@import" {
+				warn.leftOut("a style sheet in another file")
+			}
+		case css.BeginAtRuleGrammar:
+			holds := string(name) == "@layer" || string(name) == "@media" && onScreen(joined(parser.Values()))
+			applies = append(applies, holds && applies[len(applies)-1])
+		case css.EndAtRuleGrammar:
+			applies = applies[:max(len(applies)-1, 1)]
+		case css.QualifiedRuleGrammar, css.BeginRulesetGrammar:
+			selectors, declared = append(selectors, joined(parser.Values())), block{}
+		case css.DeclarationGrammar, css.CustomPropertyGrammar:
+			declared.add(string(name), joined(parser.Values()))
+		case css.EndRulesetGrammar:
+			if *order++; applies[len(applies)-1] {
+				s.add(strings.Join(selectors, ","), declared, *order, warn)
+			}
+			selectors = nil
+		}
+	}
+}
+
+func (s sheet) add(selectors string, declared block, order int, warn *warnings) {
+	const longest = 1 << 16 // cascadia recurses on nested brackets
+	group, err := cascadia.ParseGroupWithPseudoElements(selectors[:min(len(selectors), longest)])
+	if err != nil || len(selectors) > longest {
+		warn.leftOut("a CSS rule whose selector is not understood")
+		return
+	}
+	for _, selector := range group {
+		text := selector.String()
+		key := text[max(strings.LastIndexAny(text, ".#"), 0):]
+		if key == "" || !strings.ContainsAny(key[:1], ".#") || strings.ContainsAny(key, ` >+~:[]()\"`) {
+			key = ""
+		}
+		words := len(strings.Fields(text))
+		climbs := words - 1 - 2*(strings.Count(text, " > ")+strings.Count(text, " + ")+strings.Count(text, " ~ "))
+		counts := strings.Contains(text, " ~ ") || strings.Contains(text, ":nth") || strings.Contains(text, "-of-type") || strings.Contains(text, ":has")
+		if selector.PseudoElement() == "" {
+			s[key] = append(s[key], &rule{declared, selector, order, climbs, counts})
+		}
+	}
+}
+
+func joined(tokens []css.Token) string {
+	var text []byte
+	for _, t := range tokens {
+		text = append(text, t.Data...)
+	}
+	return strings.TrimSpace(string(text))
+}
+
+func (b *block) add(name, value string) {
+	if before, after, found := strings.Cut(value, "!"); found && strings.EqualFold(strings.TrimSpace(after), "important") {
+		b.important = append(b.important, pair{name, strings.TrimSpace(before)})
+	} else {
+		b.normal = append(b.normal, pair{name, value})
+	}
+}
+
+func readInline(text string) (b block) {
+	for parser := css.NewParser(parse.NewInputString(text), true); ; {
+		switch grammar, _, name := parser.Next(); {
+		case grammar == css.DeclarationGrammar || grammar == css.CustomPropertyGrammar:
+			b.add(string(name), joined(parser.Values()))
+		case grammar == css.ErrorGrammar && !parser.HasParseError():
+			return b
+		}
+	}
+}
+
+// mirror copies a tree into the form that cascadia matches, which is in lower case.
+func mirror(n *node) *html.Node {
+	twin := &html.Node{Type: html.ElementNode, Data: strings.ToLower(n.name)}
+	if n.name == "" {
+		twin.Type, twin.Data = html.TextNode, n.text
+	}
+	for _, a := range n.attrs {
+		twin.Attr = append(twin.Attr, html.Attribute{Key: strings.ToLower(a.name), Val: a.value})
+	}
+	for _, child := range n.children {
+		twin.AppendChild(mirror(child))
+	}
+	return twin
+}
+
+type matcher struct {
+	rules  sheet
+	inline map[string]block // editors repeat a few style attributes many times
+	work   float64
+}
+
+func (m *matcher) visit(n *node, twin *html.Node, depth int) {
+	style := n.attr("style")
+	inline, known := m.inline[style]
+	if !known {
+		inline = readInline(style)
+		m.inline[style] = inline
+	}
+	var matched []*rule
+	var child *html.Node
+	if twin != nil {
+		matched, child = m.match(n, twin, depth), twin.FirstChild
+	}
+	if n.css = inline.normal; len(matched) > 0 || len(inline.important) > 0 {
+		var all block
+		for _, r := range append(matched, &rule{block: inline}) {
+			all.normal, all.important = append(all.normal, r.normal...), append(all.important, r.important...)
+		}
+		n.css = append(all.normal, all.important...)
+		m.work += 50 * float64(len(n.css)) // these take memory
+	}
+	for _, c := range n.children {
+		if c.name != "" && m.work <= maxMatching {
+			m.visit(c, child, depth+1)
+		}
+		if child != nil {
+			child = child.NextSibling
+		}
+	}
+}
+
+// match returns the rules for an element, weakest first.
+func (m *matcher) match(n *node, twin *html.Node, depth int) (matched []*rule) {
+	keys := []string{"", "#" + n.attr("id")}
+	for class := range strings.FieldsSeq(n.attr("class")) {
+		keys = append(keys, "."+class)
+	}
+	for _, key := range keys {
+		for _, r := range m.rules[key] {
+			cost := 1.0
+			for i := range min(r.climbs, depth/2) { // the ways to pick that many ancestors
+				cost *= float64(depth-i) / float64(i+1)
+			}
+			if r.counts && n.parent != nil {
+				cost *= float64(len(n.parent.children))
+			}
+			if cost > maxOneMatch {
+				cost = maxMatching
+			}
+			if m.work += cost; m.work <= maxMatching && r.selector.Match(twin) {
+				matched = append(matched, r)
+			}
+		}
+	}
+	slices.SortFunc(matched, func(a, b *rule) int {
+		x, y := a.selector.Specificity(), b.selector.Specificity()
+		return cmp.Or(slices.Compare(x[:], y[:]), a.order-b.order)
+	})
+	return matched
+}

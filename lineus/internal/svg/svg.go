@@ -1,0 +1,188 @@
+// Package svg turns an SVG file into the lines that a pen needs to show what a
+// viewer shows, and writes lines as SVG. It never opens anything outside the file.
+//
+// Parse reads the markup and the style sheets and lists what is painted.
+// Drawing that list flattens the curves, clips, hides and hatches, all to
+// tolerances on paper, so it needs to know the final size.
+package svg
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+)
+
+// MaxBytes is the largest file, also once unpacked and with its entities written out.
+const MaxBytes = 32 << 20
+
+const (
+	maxElements = 500_000
+	maxDepth    = 256
+	maxPoints   = 4_000_000
+	maxUnits    = 1e10    // of any coordinate
+	maxPaperMM  = 100_000 // of a side at true size
+
+	// maxWalk bounds the copies that references make. An attribute costs 1, and so do 4 bytes of path data.
+	maxWalk     = 24_000_000
+	elementCost = 30
+)
+
+var errTooMuch = errors.New("the SVG is too complex to draw; simplify it, or crop it to the part that you want")
+
+// Document is a parsed SVG. Its units are the outermost element's user units.
+type Document struct {
+	items    []item
+	canvas   *geom.Rect // nil if the file gives no size
+	mm       float64    // in one unit, at true size
+	hull     geom.Extent
+	warnings []string
+}
+
+// Parse reads an SVG or SVGZ file. Text is set in face.
+func Parse(data []byte, face Face) (*Document, error) {
+	w := walker{face: face, ids: map[string]*node{}, paints: map[string]paint{}}
+	data, err := unpack(data)
+	if err != nil {
+		return nil, err
+	}
+	if data, err = expandEntities(data, &w.warn); err != nil {
+		return nil, err
+	}
+	root, err := readXML(data, &w.warn)
+	if err != nil {
+		return nil, err
+	}
+	if err := cascade(root, &w.warn); err != nil {
+		return nil, err
+	}
+	root.each(func(n *node) {
+		if id := n.attr("id"); id != "" && w.ids[id] == nil {
+			w.ids[id] = n
+		}
+	})
+
+	d := &Document{}
+	f := frame{style: w.styleInPlace(root), fade: 1}
+	if err := d.readCanvas(root, &f); err != nil {
+		return nil, err
+	}
+	if w.enter(root) && w.place(root, &f) {
+		w.children(root, &f)
+	}
+	if !w.spend(0) {
+		return nil, errTooMuch
+	}
+	d.items, d.warnings = w.items, w.warn.sentences()
+	for _, it := range d.items {
+		it.path.hull(it.matrix, &d.hull)
+	}
+	if !d.hull.Within(maxUnits) {
+		return nil, fmt.Errorf("the SVG has a coordinate beyond %g units, which no drawing needs", maxUnits)
+	}
+	return d, nil
+}
+
+// readCanvas works out the outermost viewport. A side that is missing or a
+// percentage follows from the viewBox.
+func (d *Document) readCanvas(root *node, f *frame) error {
+	side := func(name string) float64 { px, _ := lengthOf(root, ruler{em: f.fontSize}, name); return max(px, 0) }
+	size := geom.Point{X: side("width"), Y: side("height")}
+	switch _, inner, given := viewBox(root); {
+	case !given:
+	case size.X == 0 && size.Y == 0:
+		size = inner
+	case size.X == 0:
+		size.X = size.Y * inner.X / inner.Y
+	case size.Y == 0:
+		size.Y = size.X * inner.Y / inner.X
+	}
+	if size.X == 0 || size.Y == 0 {
+		d.mm, f.matrix, f.viewport = 1/pxPerMM, geom.Identity, geom.Point{X: 300, Y: 150} // a browser's default
+		return nil
+	}
+	view, inner := viewOf(root, size)
+	corner := geom.Point{X: -view.E, Y: -view.F}
+	d.canvas = &geom.Rect{Min: corner.Scale(1 / view.A), Max: corner.Add(size).Scale(1 / view.A)}
+	d.mm, f.matrix, f.viewport = view.A/pxPerMM, geom.Scaling(1, view.D/view.A), inner
+	if extent := d.canvas.Max.Sub(d.canvas.Min); !d.canvas.Within(maxUnits) || max(size.X, size.Y) > maxUnits || min(extent.X, extent.Y) < 1/maxUnits {
+		return fmt.Errorf("the SVG's size or viewBox is outside %g to %g units, which no drawing needs", 1/maxUnits, maxUnits)
+	}
+	return nil
+}
+
+// Canvas returns the part of the plane that a viewer shows, if the file says.
+func (d *Document) Canvas() (canvas geom.Rect, given bool) {
+	if d.canvas == nil {
+		return d.hull.Rect, false
+	}
+	return *d.canvas, true
+}
+
+// Drawing is what the pen draws, in the order painted.
+type Drawing struct {
+	Lines, Hatching []geom.Stroke
+	Warnings        []string
+}
+
+func (d Drawing) move(m geom.Matrix) {
+	m.Move(d.Lines)
+	m.Move(d.Hatching)
+}
+
+// FitOptions say how a document goes into a box.
+type FitOptions struct {
+	Canvas bool // fit the document's canvas, and not the bounds of what is drawn
+	Hatch  bool
+}
+
+// Fit draws the document as large as a box in millimetres allows, centred.
+func (d *Document) Fit(box geom.Rect, o FitOptions) (Drawing, error) {
+	if canvas, given := d.Canvas(); o.Canvas && given {
+		m := geom.Fitting(canvas, box)
+		drawing, err := d.Draw(Options{Scale: m.A, Hatch: o.Hatch})
+		drawing.move(m)
+		return drawing, err
+	}
+	// The scale decides the tolerances, and what is left after hiding decides the scale.
+	const passes, closeEnough = 4, 0.005
+	scale := geom.Fitting(d.visible(), box).A
+	for pass := 1; ; pass++ {
+		drawing, err := d.Draw(Options{Scale: scale, Hatch: o.Hatch})
+		if err != nil {
+			return drawing, err
+		}
+		m := geom.Fitting(geom.Bounds(drawing.Lines, drawing.Hatching), box)
+		if pass == passes || len(drawing.Lines) == 0 || math.Abs(m.A/scale-1) < closeEnough {
+			if o.Canvas {
+				drawing.Warnings = append(drawing.Warnings, "The SVG has no viewBox or size, so its own bounds were fitted in place of a canvas.")
+			}
+			drawing.move(m)
+			return drawing, nil
+		}
+		scale = m.A
+	}
+}
+
+// TrueSize draws the document in millimetres at the size that it states, with
+// 96 px to the inch, and returns that size. The canvas begins at the origin.
+func (d *Document) TrueSize(hatch bool) (Drawing, geom.Point, error) {
+	canvas, given := d.Canvas()
+	if !given {
+		canvas.Min = geom.Point{X: min(canvas.Min.X, 0), Y: min(canvas.Min.Y, 0)}
+	}
+	size := canvas.Max.Sub(canvas.Min).Scale(d.mm)
+	if max(size.X, size.Y) > maxPaperMM {
+		return Drawing{}, size, fmt.Errorf("the SVG is %.4g by %.4g mm at true size, and the limit is %d mm; fit it to a box instead", size.X, size.Y, maxPaperMM)
+	}
+	drawing, err := d.Draw(Options{Scale: d.mm, Hatch: hatch})
+	drawing.move(geom.Scaling(d.mm, d.mm).After(geom.Translation(canvas.Min.Scale(-1))))
+	return drawing, size, err
+}
+
+// visible returns a box round all that can show.
+func (d *Document) visible() geom.Rect {
+	canvas, _ := d.Canvas()
+	return canvas.Intersect(d.hull.Rect)
+}
