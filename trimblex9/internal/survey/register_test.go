@@ -3,7 +3,6 @@
 package survey_test
 
 import (
-	"fmt"
 	"math"
 	"testing"
 
@@ -153,15 +152,18 @@ func TestNoWrongPoseIsTrusted(t *testing.T) {
 	})
 }
 
-func TestAScanFromAnotherSiteIsNotPlaced(t *testing.T) {
-	for seed := range sitetest.Seeds(1) {
-		site, places := sitetest.Furnished(seed, 10, 7, 2)
-		v := walk(t, site, seed, coarse, places...)
-		v.site, places = sitetest.Furnished(seed+1000, 11, 7, 1)
-		v.scan(v.site.Tripod(places[0], coarse, seed+7))
-		stranger := v.register().Stations[2]
-		assert.Equal(t, report.Unplaced, stranger.Verdict, "seed %d", seed)
-		assert.Contains(t, fmt.Sprint(stranger.Reasons), "empty space")
+// The stranger's room has the same width and height, as the next office along would.
+func TestAScanFromAnotherSiteIsNotTrusted(t *testing.T) {
+	for seed := range sitetest.Seeds(3) {
+		v := &visit{t: t}
+		for i, length := range []float64{10, 10 + float64(seed%3)/2} {
+			var places []geom.XY
+			v.site, places = sitetest.Furnished(2*seed+uint64(i), length, 7, 1)
+			v.scan(v.site.Tripod(places[0], coarse, seed+uint64(i)))
+		}
+		stranger := v.register().Stations[1]
+		assert.False(t, stranger.Verdict.Trusted(), "seed %d", seed)
+		assert.NotEmpty(t, stranger.Reasons)
 	}
 }
 

@@ -43,14 +43,15 @@ func refine(a, b *scan, pose geom.Pose, of detail, from ...float64) Fit {
 			squares += l.weight * gap * gap
 		}
 	}
+	through := look(a, b, r).share()
 	return Fit{
 		Pose:       r.pose(),
 		RMS:        math.Sqrt(geom.Share(squares, held.all)),
 		Matches:    int(held.all),
 		Upright:    int(held.upright),
 		Constraint: held.weakest(),
-		Through:    look(a, b, r).share(),
-		Bare:       bare(ls, &r),
+		Through:    through,
+		Bare:       bare(ls, &r, through),
 		Weight:     equations(ls, &r, usual, levelled).A,
 	}
 }

@@ -7,8 +7,9 @@ import (
 )
 
 // bare reports whether under half a square metre of the linked walls lies off the four sides of one box,
-// on level ground. Every room and building has such corners, and the other ones may be out of the search's sight.
-func bare(ls []link, r *rigid) bool {
+// on level ground, beyond as much as the share seen through: rooms of one size match by chance that well.
+// Every room and building has such corners, and the other ones may be out of the search's sight.
+func bare(ls []link, r *rigid, through float64) bool {
 	type wall struct {
 		at, normal geom.XY
 		weight     float64
@@ -48,7 +49,7 @@ func bare(ls []link, r *rigid) bool {
 			}
 		}
 	}
-	return all-onBox < leastHold
+	return all-onBox < leastHold+through*all
 }
 
 // holding sums how matches resist a shift or a turn.
