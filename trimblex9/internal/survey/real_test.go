@@ -3,8 +3,6 @@
 package survey_test
 
 import (
-	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -26,15 +24,10 @@ import (
 )
 
 func realPoints(t testing.TB, name string) (points []geom.Vec) {
-	data, err := os.ReadFile(testenv.Data(t, "trimblex9/"+name))
-	require.NoError(t, err)
-	header, body, _ := bytes.Cut(data, []byte("end_header\n"))
-	for record := range slices.Chunk(body, 12+bytes.Count(header, []byte("uchar"))) {
-		var p [3]float32
-		_, err := binary.Decode(record, binary.LittleEndian, &p)
-		require.NoError(t, err)
-		points = append(points, geom.Vec{X: float64(p[0]), Y: float64(p[1]), Z: float64(p[2])})
-	}
+	require.NoError(t, station.File(testenv.Data(t, "trimblex9/"+name))(t.Context(), func(batch []geom.Vec) error {
+		points = append(points, batch...)
+		return nil
+	}))
 	return points
 }
 

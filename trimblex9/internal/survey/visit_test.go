@@ -149,7 +149,7 @@ func TestNoStationsAndAnEmptyScan(t *testing.T) {
 	v.scan(sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{Z: 100}}, Step: 0.05})
 	v.scan(v.site.Tripod(geom.XY{}, 0.02, 1))
 	r := v.register()
-	assert.Equal(t, []string{"with station 1: no walls in common"}, r.Stations[1].Reasons)
+	assert.Contains(t, r.Stations[1].Reasons[0], "with station 1: no walls in common; one scan does not go all round")
 	assert.NotContains(t, marshal(t, v.state), "NaN")
 	assert.NotEmpty(t, v.asSite().Plan(nil).Bounds())
 

@@ -1,100 +1,135 @@
-// Package batch surveys a list of scans in one go, with no bridge.
+// Package batch surveys a list of files in one go, with no bridge.
 package batch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
-// Scan is one station. Its name becomes its scan id.
-type Scan struct {
-	Name   string
-	Source station.Source
+// The files that a survey writes.
+const (
+	registrationFile = "registration.json"
+	minimapFile      = "minimap.png"
+	svgFile          = "minimap.svg"
+	planFile         = "plan.png"
+	mergedFile       = "merged.las"
+)
+
+var outputs = []string{registrationFile, minimapFile, svgFile, planFile, mergedFile}
+
+// Job is a survey to make. Stations are numbered from 1 in the order of the names, and of the scans in each file.
+type Job struct {
+	Names    []string
+	Open     func(name string) (*os.File, error)
+	Create   func(name string) (*filedir.File, error)
+	Progress func(phase string, done float64) // done rises from 0 to 1
 }
 
-// File is one output.
-type File struct {
-	Name string
-	Data []byte
-}
-
-// Result is a finished survey. The registration's stations are in the order of the scans.
+// Result is a finished survey.
 type Result struct {
 	Registration report.Registration
 	Minimap      canvas.Picture
-	Files        []File // registration.json, minimap.png, minimap.svg and plan.png
+	Paths        []string // of the files written
 }
 
-// Run registers the scans, numbered from 1, and draws the site. Progress goes from 0 to 1 and may be nil.
-func Run(ctx context.Context, scans []Scan, progress func(phase string, done float64)) (*Result, error) {
-	if err := check(scans); err != nil {
-		return nil, err
+// Run makes the survey. Whatever is wrong with the names or the outputs shows before the work begins,
+// and no output is replaced until all are ready.
+func (j Job) Run(ctx context.Context) (*Result, error) {
+	var scans []scan
+	var sources []*os.File
+	for _, name := range j.Names {
+		f, err := j.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		found, err := scansIn(name, f)
+		if err != nil {
+			return nil, err
+		}
+		if scans, sources = append(scans, found...), append(sources, f); len(scans) > survey.MaxStations {
+			return nil, fmt.Errorf("a survey takes at most %d stations; split the site", survey.MaxStations)
+		}
 	}
-	if progress == nil {
-		progress = func(string, float64) {}
+	files := map[string]*filedir.File{}
+	for _, name := range outputs {
+		out, err := j.Create(name)
+		if err != nil {
+			return nil, err
+		}
+		defer out.Close()
+		if isOneOf(out.Path(), sources) {
+			return nil, fmt.Errorf("%s is a station and would be replaced by the results; write them elsewhere", filepath.Base(out.Path()))
+		}
+		files[name] = out
 	}
-	inputs, err := prepare(ctx, scans, func(done float64) { progress("reading scans", done/2) })
+	result, err := j.survey(ctx, scans, files)
 	if err != nil {
 		return nil, err
 	}
-	state, err := survey.Register(ctx, inputs, nil, func(phase string, done float64) { progress(phase, (1+done)/2) })
+	for _, name := range outputs {
+		if err := files[name].Commit(); err != nil {
+			return nil, err
+		}
+		result.Paths = append(result.Paths, files[name].Path())
+	}
+	return result, nil
+}
+
+func isOneOf(path string, files []*os.File) bool {
+	existing, err := os.Stat(path)
+	for _, f := range files {
+		if info, statErr := f.Stat(); err == nil && statErr == nil && os.SameFile(existing, info) {
+			return true
+		}
+	}
+	return false
+}
+
+func (j Job) survey(ctx context.Context, scans []scan, files map[string]*filedir.File) (*Result, error) {
+	inputs, err := prepare(ctx, scans, func(done float64) { j.Progress("reading scans", 0.35*done) })
 	if err != nil {
 		return nil, err
 	}
+	state, err := survey.Register(ctx, inputs, nil, func(phase string, done float64) { j.Progress(phase, 0.35+0.4*done) })
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Registration: state.Registration}
+	result.Registration.PlanURL = filepath.Base(files[planFile].Path())
 	site := survey.NewSite(state, inputs)
 	drawing := site.Minimap(nil)
-	result := &Result{Registration: state.Registration}
-	result.Registration.PlanURL = "plan.png"
-	if result.Minimap, err = canvas.Fit(drawing.Image(), canvas.PNG); err != nil {
+	plan, planErr := canvas.PNG(site.Plan(nil))
+	registration, jsonErr := json.MarshalIndent(result.Registration, "", "  ")
+	result.Minimap, err = canvas.Fit(drawing.Image(), canvas.PNG)
+	if err := errors.Join(err, planErr, jsonErr); err != nil {
 		return nil, err
 	}
-	plan, err := canvas.PNG(site.Plan(nil))
-	if err != nil {
-		return nil, err
-	}
-	registration, err := json.MarshalIndent(result.Registration, "", "  ")
-	result.Files = []File{
-		{"registration.json", append(registration, '\n')}, {"minimap.png", result.Minimap.Data},
-		{"minimap.svg", drawing.SVG()}, {"plan.png", plan.Data},
+	_, err = format.Convert(ctx, format.Contents{Cloud: merged(scans, state.Registration.Stations)}, las.Write, files[mergedFile],
+		func(done, total float64) { j.Progress("writing the merged cloud", 0.75+0.25*done/total) })
+	for name, data := range map[string][]byte{
+		registrationFile: append(registration, '\n'), minimapFile: result.Minimap.Data, svgFile: drawing.SVG(), planFile: plan.Data,
+	} {
+		_, writeErr := files[name].Write(data)
+		err = cmp.Or(err, writeErr)
 	}
 	return result, err
 }
 
-func check(scans []Scan) error {
-	if len(scans) == 0 || len(scans) > survey.MaxStations {
-		return fmt.Errorf("a survey takes 1 to %d scans; got %d", survey.MaxStations, len(scans))
-	}
-	given := map[string]bool{}
-	for _, scan := range scans {
-		if given[scan.Name] {
-			return fmt.Errorf("%s is given twice; a scan cannot confirm itself", scan.Name)
-		}
-		given[scan.Name] = true
-	}
-	return nil
-}
-
-func prepare(ctx context.Context, scans []Scan, progress func(done float64)) ([]survey.Input, error) {
-	tick := parallel.Counter(len(scans), progress)
-	return parallel.Map(ctx, len(scans), func(i int) (survey.Input, error) {
-		prepared, err := station.Prepare(ctx, scans[i].Source)
-		if err != nil {
-			return survey.Input{}, fmt.Errorf("%s: %w", scans[i].Name, err)
-		}
-		tick()
-		return survey.Input{Number: i + 1, ScanID: scans[i].Name, Station: prepared}, nil
-	})
-}
-
-// String gives the summary, and a line for each station.
+// String gives the summary, a line for each station, and the files written.
 func (r *Result) String() string {
 	lines := []string{r.Registration.Summary}
 	for _, s := range r.Registration.Stations {
@@ -103,6 +138,9 @@ func (r *Result) String() string {
 			line += " – " + s.Reasons[0]
 		}
 		lines = append(lines, line)
+	}
+	for _, path := range r.Paths {
+		lines = append(lines, "Wrote "+path)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -1,15 +1,19 @@
 package batch_test
 
 import (
-	"bytes"
 	"encoding/json"
-	"image/png"
+	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/batch"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -17,26 +21,87 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
-func TestRun(t *testing.T) {
-	site, places := sitetest.Furnished(1, 8, 6, 2)
-	scans := []batch.Scan{
-		{Name: "door.tzf", Source: site.Dome(site.Tripod(places[0], 0.015, 1))},
-		{Name: "window.tzf", Source: site.Dome(site.Tripod(places[1], 0.015, 2))},
-	}
-	var progress []float64
-	result, err := batch.Run(t.Context(), scans, func(_ string, done float64) { progress = append(progress, done) })
+type folder struct {
+	filedir.Dir
+	t        *testing.T
+	progress []float64
+}
+
+func (f *folder) write(name string, scans ...cloud.Scan) {
+	write, err := format.WriterFor(name)
+	require.NoError(f.t, err)
+	out, err := os.Create(filepath.Join(f.Path(), name))
+	require.NoError(f.t, err)
+	defer out.Close()
+	_, err = write(f.t.Context(), out, scans)
+	require.NoError(f.t, err)
+}
+
+func (f *folder) survey(names ...string) (*batch.Result, error) {
+	return batch.Job{
+		Names: names, Open: f.Open,
+		Create:   func(name string) (*filedir.File, error) { return f.Create(name, true) },
+		Progress: func(_ string, done float64) { f.progress = append(f.progress, done) },
+	}.Run(f.t.Context())
+}
+
+func scanOf(t *testing.T, source station.Source) cloud.Scan {
+	var points []cloud.Point
+	require.NoError(t, source(t.Context(), func(batch []geom.Vec) error {
+		for _, p := range batch {
+			points = append(points, cloud.Point{X: p.X, Y: p.Y, Z: p.Z})
+		}
+		return nil
+	}))
+	return cloud.Scan{Points: cloud.Of(points), Records: int64(len(points))}
+}
+
+func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
+	site, places := sitetest.Furnished(1, 8, 6, 3)
+	first := site.Tripod(places[0], 0.02, 1)
+	a, b, c := scanOf(t, site.Dome(first)), scanOf(t, site.Dome(site.Tripod(places[1], 0.02, 2))), scanOf(t, site.Dome(site.Tripod(places[2], 0.02, 3)))
+	// c lies on its side in the file, far away, and its pose levels it.
+	onItsSide := cloud.Matrix{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}
+	c.Pose = cloud.Pose{Turn: onItsSide}
+	c.Points, c.Pose = cloud.Cloud{c}.Points, cloud.Pose{Turn: onItsSide.Transposed(), Shift: [3]float64{500_000, 5_400_000, 300}}
+	f := &folder{Dir: filedir.New(t.TempDir()), t: t}
+	f.write("a.ply", a)
+	f.write("two.e57", b, c)
+
+	result, err := f.survey("a.ply", "two.e57")
 	require.NoError(t, err)
-	assert.True(t, slices.IsSorted(progress), progress)
-	assert.Contains(t, result.String(), "Station 2 (window.tzf): single")
-
+	assert.True(t, slices.IsSorted(f.progress))
+	assert.Contains(t, result.String(), "Station 3 (two.e57#2): confirmed")
+	assert.Len(t, result.Paths, 5)
+	data, err := f.ReadFile("registration.json", 1<<20)
+	require.NoError(t, err)
 	var written report.Registration
-	require.NoError(t, json.Unmarshal(result.Files[0].Data, &written))
-	assert.InDelta(t, places[0].Dist(places[1]), written.Stations[1].Pose().Shift.XY().Len(), 0.001)
-	_, err = png.Decode(bytes.NewReader(result.Files[3].Data))
-	assert.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &written))
+	assert.Equal(t, result.Registration, written)
 
-	_, err = batch.Run(t.Context(), []batch.Scan{scans[0], scans[0]}, nil)
-	assert.ErrorContains(t, err, "door.tzf is given twice")
-	_, err = batch.Run(t.Context(), []batch.Scan{{Name: "map.las", Source: station.Points([]geom.Vec{{Y: 5_400_000}})}}, nil)
-	assert.ErrorContains(t, err, "map.las: the points do not lie round the origin")
+	var room geom.Bounds
+	var count int64
+	require.NoError(t, station.File(filepath.Join(f.Path(), "merged.las"))(t.Context(), func(points []geom.Vec) error {
+		for _, p := range points {
+			room.Add(first.Pose.Motion().XY(p.XY()))
+			count++
+		}
+		return nil
+	}))
+	assert.Equal(t, a.Records+b.Records+c.Records, count)
+	assert.InDelta(t, 0, room.Size().Dist(geom.XY{8, 6}), 0.02)
+
+	f.write("copy.ply", a)
+	f.write("map.las", cloud.Scan{Points: cloud.Of([]cloud.Point{{X: math.Pi, Y: 5_400_000}})})
+	f.write("empty.ply", cloud.Scan{Points: cloud.Of(nil)})
+	for name, want := range map[string]string{
+		"copy.ply": "the same scan", "map.las": "map.las: not a station", "empty.ply": "no points",
+		"merged.las": "would be replaced", "plan.png": "plan.png", "absent.tzf": "absent.tzf",
+	} {
+		_, err = f.survey("a.ply", name)
+		assert.ErrorContains(t, err, want)
+	}
+	after, err := f.ReadFile("registration.json", 1<<20)
+	require.NoError(t, err)
+	assert.Equal(t, data, after, "a failed survey leaves the last one alone")
 }

@@ -18,6 +18,9 @@ func miss(a, b *scan, fits []Fit) Pair {
 		}
 		pair = Pair{Why: fits[0].fault(), RMS: fits[0].RMS, Matches: fits[0].Matches}
 	}
+	if min(a.Swept(), b.Swept()) < 0.75 {
+		pair.Why += "; one scan does not go all round its origin, so it is partial or not in its scanner's own frame"
+	}
 	if lean := max(a.lean(), b.lean()); lean > plainlyTilted {
 		pair.Why = fmt.Sprintf("one of the two scans is tilted, not levelled: its walls all lean by %.0f° or more", math.Floor(lean/geom.Degree))
 		return pair

@@ -19,8 +19,8 @@ const (
 // maxPatches is 40,000 m² of surface, over ten times what a dome of a built site holds.
 const maxPatches = 4_000_000
 
-// ErrOffCentre reports a scan whose origin cannot be where the scanner stood.
-var ErrOffCentre = errors.New("the points do not lie round the origin; a station must be in its scanner's own frame, in metres")
+// ErrNotAStation reports points that one scanner at the origin cannot have seen.
+var ErrNotAStation = errors.New("not a station")
 
 // Prepare reads a scan once and reduces it. Memory grows with the area seen, not with the number of points.
 func Prepare(ctx context.Context, source Source) (*Station, error) {
@@ -42,7 +42,7 @@ func Prepare(ctx context.Context, source Source) (*Station, error) {
 			}
 		}
 		if len(fine.keys) > maxPatches {
-			return fmt.Errorf("the scan fills more than %d cubes of 10 cm, which is more than one station can see", maxPatches)
+			return fmt.Errorf("%w: the points fill more than %d cubes of 10 cm", ErrNotAStation, maxPatches)
 		}
 		return nil
 	})
@@ -50,7 +50,7 @@ func Prepare(ctx context.Context, source Source) (*Station, error) {
 		return nil, err
 	}
 	if 2*far > s.Points {
-		return nil, ErrOffCentre
+		return nil, fmt.Errorf("%w: most points are over %g m from the origin; a station must be in its scanner's own frame, in metres", ErrNotAStation, MaxRange)
 	}
 	if s.Patches, err = shape(ctx, fine); err != nil {
 		return nil, err

@@ -78,7 +78,7 @@ func TestDistantGroundOnASlope(t *testing.T) {
 
 func TestPointsThatCannotBeAStation(t *testing.T) {
 	_, err := station.Prepare(t.Context(), station.Points([]geom.Vec{{X: 500_000, Y: 5_400_000}}))
-	assert.ErrorIs(t, err, station.ErrOffCentre)
+	assert.ErrorIs(t, err, station.ErrNotAStation)
 
 	s, err := station.Prepare(t.Context(), station.Points([]geom.Vec{{X: math.NaN()}, {Y: math.Inf(1)}, {}, {X: 2}}))
 	require.NoError(t, err)
