@@ -3,7 +3,6 @@ package download
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
 )
@@ -14,19 +13,38 @@ type Target struct {
 	Overwrite bool   `json:"overwrite" default:"false" desc:"Replace a file of that name. If the new one fails, the old one stays."`
 }
 
-// Save creates the file, has fetch fill it, and gives it its name only if all
-// went well. size is how many bytes are expected, or 0 if that is not known.
-func Save(dir filedir.Dir, name string, overwrite bool, size int64, fetch func(io.Writer) (int64, error)) (path string, n int64, err error) {
+// Writer takes a download's bytes.
+type Writer struct {
+	file    *filedir.File
+	dir     string
+	written int64
+}
+
+func (w *Writer) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	w.written += int64(n)
+	return n, err
+}
+
+// Expect refuses a download of so many bytes if the disk has no room for it.
+func (w *Writer) Expect(size int64) error {
+	if free, err := freeBytes(w.dir); err == nil && free < uint64(max(size, 0)) {
+		return fmt.Errorf("%s has %d MB free, and the file is %d MB; free some space", w.dir, free/1e6, size/1e6)
+	}
+	return nil
+}
+
+// Save checks the name, has fetch write the file, and gives the file its name
+// only if all went well.
+func Save(dir filedir.Dir, name string, overwrite bool, fetch func(*Writer) error) (path string, size int64, err error) {
 	f, err := dir.Create(name, overwrite)
 	if err != nil {
 		return "", 0, err
 	}
 	defer f.Close()
-	if free, err := freeBytes(dir.Path()); err == nil && free < uint64(max(size, 0)) {
-		return "", 0, fmt.Errorf("%s has %d MB free, and the file is %d MB; free some space", dir.Path(), free/1e6, size/1e6)
+	w := &Writer{file: f, dir: dir.Path()}
+	if err := fetch(w); err != nil {
+		return "", 0, err
 	}
-	if n, err = fetch(f); err != nil {
-		return "", n, err
-	}
-	return f.Path(), n, f.Commit()
+	return f.Path(), w.written, f.Commit()
 }

@@ -2,10 +2,13 @@ package format
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
+	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 )
 
@@ -18,6 +21,28 @@ type Converted struct {
 	Intensity bool     `json:"intensity"`
 	Color     bool     `json:"color"`
 	Warnings  []string `json:"warnings"`
+}
+
+// ConvertFile writes one file's points to another, in the format that its name
+// says, and commits that.
+func ConvertFile(ctx context.Context, in *os.File, out *filedir.File, progress func(done, total float64)) (Converted, error) {
+	write, err := WriterFor(out.Path())
+	if err != nil {
+		return Converted{}, err
+	}
+	source, _ := in.Stat()
+	if target, err := os.Stat(out.Path()); err == nil && os.SameFile(source, target) {
+		return Converted{}, errors.New("the output would replace its own input; give it another name")
+	}
+	contents, err := Open(in)
+	if err != nil {
+		return Converted{}, err
+	}
+	c, err := Convert(ctx, contents, write, out, progress)
+	if err != nil {
+		return c, err
+	}
+	return c, out.Commit()
 }
 
 // Convert streams the contents through a writer, reporting points read so far.

@@ -1,0 +1,95 @@
+package direct
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
+)
+
+func (t *tools) waitTool() mcpserver.Tool {
+	return mcpserver.NewTool(mcpserver.Decl{
+		Name: "scanner_wait_for_scan", Title: "Wait for the scan", Hints: reads,
+		Description: "Waits until the scanner is idle, and reports the scan that was filed and whether it is whole. " +
+			"A dome takes two minutes or more, and colour 150 s on top: while done is false, call again.",
+	}, t.wait)
+}
+
+type waitArgs struct {
+	TimeoutS *int    `json:"timeout_s,omitempty" desc:"Seconds to wait, clamped to 1 to 7200. Left out, it is 40, since many clients give up at 60."`
+	PollS    float64 `json:"poll_s" default:"2" desc:"Seconds between looks, clamped to 0.5 to 30."`
+}
+
+type waited struct {
+	Done     bool            `json:"done"`
+	TimedOut bool            `json:"timed_out"`
+	ElapsedS float64         `json:"elapsed_s"`
+	Last     *taskSummary    `json:"last" desc:"The task as this call last saw it, or null."`
+	Outcome  scanner.Outcome `json:"outcome,omitempty" desc:"Of the latest scan: whole, partial, unconfirmed, nothing filed, or no scan seen."`
+	Scan     *scanRecord     `json:"scan,omitempty" desc:"The scan that was filed."`
+	Note     string          `json:"note,omitempty"`
+	origin
+}
+
+var outcomeNotes = map[scanner.Outcome]string{
+	scanner.NoneSeen:     "The scanner is idle, and this server has seen no scan run; see scanner_scans.",
+	scanner.NothingFiled: "The task ended and filed nothing: it was cancelled, or failed, before the sweep. See scanner_errors.",
+	scanner.Partial:      "The sweep was stopped early, so the scan holds only the points taken until then. Scan again.",
+	scanner.Unconfirmed:  "A scan was filed, but the end of its sweep was not seen. Look at its preview before relying on it.",
+}
+
+func (t *tools) wait(ctx context.Context, args waitArgs) (waited, error) {
+	start, timeout := time.Now(), mcpserver.MaxWait
+	if args.TimeoutS != nil {
+		timeout = time.Duration(min(max(*args.TimeoutS, 1), 7200)) * time.Second
+	}
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	last, err := t.untilIdle(limited, time.Duration(min(max(args.PollS, 0.5), 30)*float64(t.tracker.Second)))
+	w := waited{Done: err == nil, Last: last, ElapsedS: round(time.Since(start).Seconds(), 1), origin: t.origin()}
+	if errors.Is(err, context.DeadlineExceeded) {
+		w.TimedOut, w.Note = true, "The scanner is not yet known to be idle; call again."
+		return w, nil
+	}
+	if err != nil {
+		return w, err
+	}
+	outcome, scan, err := t.tracker.Outcome(ctx)
+	if w.Outcome, w.Note = outcome, outcomeNotes[outcome]; scan != nil {
+		w.Scan = new(recordOf(*scan))
+	}
+	return w, err
+}
+
+// untilIdle rides out a few looks that fail, since the scan goes on regardless.
+func (t *tools) untilIdle(ctx context.Context, pause time.Duration) (last *taskSummary, _ error) {
+	const patience = 5
+	var failures []error
+	for {
+		sight, err := t.tracker.Look(ctx)
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			failures = append(failures, err)
+		case sight.Idle:
+			return last, nil
+		default:
+			if failures = nil; len(sight.Tasks) > 0 {
+				last = new(summaryOf(sight.Tasks[0]))
+			}
+			mcpserver.Progress(ctx, round(100*sight.Share, 1), 100, "scanning")
+		}
+		if len(failures) == patience || len(failures) > 0 && last == nil && ctx.Err() != nil {
+			return last, errors.New(failures[len(failures)-1].Error() + "; a scan that was running goes on")
+		}
+		if ctx.Err() != nil {
+			return last, ctx.Err()
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}
