@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+	"math"
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -74,6 +76,29 @@ type ScanRequest struct {
 	Color     bool    `json:"color"`
 	Window    *Window `json:"window,omitempty"`
 	Note      string  `json:"note,omitempty"`
+}
+
+// Check refuses a request whose shape or angles are wrong.
+func (r ScanRequest) Check() error {
+	if err := cmp.Or(
+		CheckText("project_id", r.ProjectID, 1, 64),
+		CheckChoice("kind", r.Kind, FullDome, Area),
+		CheckText("note", r.Note, 0, 1000),
+	); err != nil {
+		return err
+	}
+	switch w := r.Window; {
+	case (w != nil) != (r.Kind == Area):
+		return InvalidRequest.Errorf("an area scan needs a window, and a full dome must have none")
+	case w == nil:
+	case !(0 <= w.StartHA && w.StartHA < 2*math.Pi):
+		return InvalidRequest.Errorf("start_ha is %g; it must be in [0, 2π) radians", w.StartHA)
+	case !(0 < w.DeltaHA && w.DeltaHA <= 2*math.Pi):
+		return InvalidRequest.Errorf("delta_ha is %g; it must be in (0, 2π] radians", w.DeltaHA)
+	case !(0 <= w.StartVA && 0 < w.DeltaVA && w.StartVA+w.DeltaVA <= math.Pi+1e-9):
+		return InvalidRequest.Errorf("need 0 <= start_va and 0 < delta_va with start_va + delta_va <= π")
+	}
+	return nil
 }
 
 // Box is a rectangle in the pixels of a preview file. X1 < X0 crosses a dome's seam.

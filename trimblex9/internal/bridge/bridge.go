@@ -1,0 +1,176 @@
+// Package bridge is the service that alone talks to the scanner, and applies the same rules to every client.
+// This package joins the parts and serves them; each part is a package below it.
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"path/filepath"
+	"time"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/cache"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/options"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/prepared"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/proposal"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/recipe"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/rest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/run"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/worker"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+// Config is what a bridge is made from.
+type Config struct {
+	Settings  options.Bridge
+	Tokens    token.Set
+	Version   string
+	Simulated bool
+	// Page, if set, makes the web page from the API. It is served at /ui/.
+	Page func(api http.Handler) http.Handler
+	// OnProposal, if set, hears of each proposed station, with the ground at its marker in that scan's frame, or nil.
+	OnProposal func(p api.NextStation, spot *geom.Vec)
+	// WorkerPatience is how long a worker may be silent; 0 is 15 seconds.
+	WorkerPatience time.Duration
+}
+
+// DefaultSettings returns the settings that an empty environment gives.
+func DefaultSettings() options.Bridge { return options.Defaults() }
+
+// Bridge is a running bridge.
+type Bridge struct {
+	settings options.Bridge
+	db       *store.DB
+	crew     *crew.Crew
+	handler  http.Handler
+}
+
+// Open starts a bridge, which takes up whatever was under way when it last stopped. It needs no scanner.
+func Open(c Config) (*Bridge, error) {
+	if err := c.Settings.Check(); err != nil {
+		return nil, err
+	}
+	db, err := store.Open(string(c.Settings.Data))
+	if err != nil {
+		return nil, err
+	}
+	b := &Bridge{settings: c.Settings, db: db, crew: crew.New()}
+	if err := b.start(c); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return b, nil
+}
+
+func (b *Bridge) start(c Config) error {
+	files, err := cache.New(filepath.Join(string(c.Settings.Data), "cache"), c.Settings.CacheMB*1e6, b.crew)
+	if err != nil {
+		return err
+	}
+	s := b.assemble(c, files)
+	b.handler = s.Handler()
+	if c.Page != nil {
+		mux := http.NewServeMux()
+		mux.Handle("/", b.handler)
+		mux.Handle("/ui/", c.Page(b.handler))
+		mux.Handle("GET /{$}", http.RedirectHandler("/ui/", http.StatusFound))
+		b.handler = mux
+	}
+	fieldlog.Entry{Kind: fieldlog.Note}.Report(b.db, "The bridge started (version %s)", c.Version)
+	if err := errors.Join(s.Jobs.Resume(), s.Runs.Resume(s.Queue.Patience())); err != nil {
+		return err
+	}
+	s.Queue.Start()
+	return nil
+}
+
+// assemble joins the services. Nothing runs yet.
+func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
+	db, set := b.db, c.Settings
+	s := &rest.Server{
+		About:  api.BridgeStatus{Version: c.Version, StartedAt: api.Now(), Simulated: c.Simulated},
+		Tokens: c.Tokens, DB: db,
+		Scanner: instrument.New(set.Base, set.Poll(), b.crew),
+		Jobs:    job.NewRunner(db, b.crew),
+		Workers: worker.NewPool(c.Version, cmp.Or(c.WorkerPatience, 15*time.Second)),
+		Book: &recipe.Book{Dir: set.RecipeDir(), Skipped: func(fault string) {
+			fieldlog.Entry{Kind: fieldlog.Error}.Report(db, "%s", fault)
+		}},
+	}
+	s.Library = &library.Library{DB: db, Scanner: s.Scanner, Files: files}
+	s.Stations = prepared.New(s.Library, files, b.crew, set.PreparedMB*1e6)
+	s.Sites = &site.Sites{DB: db, Library: s.Library, Stations: s.Stations, Jobs: s.Jobs, Workers: s.Workers, Retry: 5 * set.Poll()}
+	s.Queue = &queue.Queue{
+		DB: db, Crew: b.crew, Scanner: s.Scanner, Library: s.Library, Jobs: s.Jobs, Rules: set.Rules(), Poll: set.Poll(), Filed: s.Sites.Changed,
+	}
+	s.Exports = &export.Exports{DB: db, Library: s.Library, Files: files, Jobs: s.Jobs}
+	s.Measurements = &measure.Measurements{DB: db, Crew: b.crew, Library: s.Library, Jobs: s.Jobs}
+	s.Proposals = &proposal.Proposals{DB: db, Library: s.Library, Stations: s.Stations, Sites: s.Sites, Proposed: c.OnProposal}
+	s.Missions = &mission.Missions{DB: db, Crew: b.crew, Library: s.Library, Sites: s.Sites}
+	s.Runs = &run.Runs{
+		DB: db, Crew: b.crew, Book: s.Book, Library: s.Library, Jobs: s.Jobs, Queue: s.Queue, Exports: s.Exports, Measurements: s.Measurements,
+	}
+
+	s.Sites.Follower = s.Missions
+	s.Library.Deleted = func(tx *store.Tx, scan api.Scan) error {
+		proposal.Forget(tx, scan.ScanID)
+		return errors.Join(s.Exports.Forget(tx, scan.ScanID), measure.Forget(tx, scan.ScanID), mission.Forget(tx, scan), s.Sites.Changed(tx, scan))
+	}
+	s.Jobs.Handle(api.ScanJob, s.Queue.Handler())
+	s.Jobs.Handle(api.ExportJob, s.Exports.Handler())
+	s.Jobs.Handle(api.MeasureJob, s.Measurements.Handler())
+	s.Jobs.Handle(api.RegisterJob, s.Sites.Handler())
+	return s
+}
+
+// Handler returns the API at /v1, and the web page if there is one.
+func (b *Bridge) Handler() http.Handler { return b.handler }
+
+// Serve answers requests until ctx ends, over TLS if the settings name a certificate. It closes the listener.
+func (b *Bridge) Serve(ctx context.Context, listener net.Listener) error {
+	defer listener.Close()
+	if b.settings.TLSCert != "" {
+		certificate, err := tls.LoadX509KeyPair(string(b.settings.TLSCert), string(b.settings.TLSKey))
+		if err != nil {
+			return fmt.Errorf("BRIDGE_TLS_CERT and BRIDGE_TLS_KEY: %w", err)
+		}
+		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}})
+	}
+	server := &http.Server{
+		Handler: b.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = server.Shutdown(grace) // what is still open then is cut
+	return server.Close()
+}
+
+// Close stops the bridge. A scan in flight runs on, and the next start picks it up.
+func (b *Bridge) Close() error {
+	b.crew.Stop()
+	return b.db.Close()
+}

@@ -1,0 +1,74 @@
+package instrument
+
+import (
+	"context"
+	"time"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
+)
+
+type reading struct {
+	api.Readings
+	err  error
+	at   time.Time
+	took time.Duration
+}
+
+// Readings asks the scanner for its state. Nothing of its Wi-Fi is ever read.
+func (x *Instrument) Readings(ctx context.Context) (api.Readings, error) {
+	status, err := x.client.Status(ctx)
+	if err != nil {
+		return api.Readings{}, explain(err)
+	}
+	r := api.Readings{
+		BatteryPct: status.BatteryLevel, OnACPower: status.PluggedToAC, MovedSinceLastScan: status.Moved,
+		Leveling: api.Leveling{
+			State: status.Leveling.LevelingStatus, CompensatorOn: status.Leveling.CompensatorStatus == "on",
+			TiltRad: [2]float64{status.Leveling.Sighting, status.Leveling.Trunnion},
+		},
+	}
+	if state := r.Leveling.State; state != "ok" && state != "none" && state != "error" {
+		r.Leveling.State = "in_progress"
+	}
+	if card := status.Storage; card != nil {
+		if r.StorageFreeBytes = card.AvailableSize; card.IsReadOnly || card.IsPresent != nil && !*card.IsPresent {
+			r.StorageFreeBytes = new(int64(0))
+		}
+	}
+	return r, nil
+}
+
+// HasCard reports whether the scanner answers, and does not say that its card is out.
+func (x *Instrument) HasCard(ctx context.Context) bool {
+	status, err := x.client.Status(ctx)
+	return err == nil && (status.Storage == nil || status.Storage.IsPresent == nil || *status.Storage.IsPresent)
+}
+
+// Recent returns readings, with Busy, for any number of callers at the cost of a few requests a second.
+// While the link is timing out, it gives the last failure rather than wait for the next.
+func (x *Instrument) Recent(ctx context.Context) (api.Readings, error) {
+	last := x.last.Load()
+	switch {
+	case last == nil || time.Since(last.at) > x.fresh+2*last.took:
+		return crew.Share(ctx, x.crew, "readings", x.refresh)
+	case time.Since(last.at) > x.fresh/2 && x.refreshing.CompareAndSwap(false, true):
+		x.crew.Go(func(ctx context.Context) {
+			defer x.refreshing.Store(false)
+			_, _ = crew.Share(ctx, x.crew, "readings", x.refresh) // kept for the next caller
+		})
+	}
+	return last.Readings, last.err
+}
+
+func (x *Instrument) refresh(ctx context.Context) (api.Readings, error) {
+	began := time.Now()
+	r, err := x.Readings(ctx)
+	if err == nil {
+		var tasks []Task
+		tasks, err = x.Tasks(ctx)
+		r.Busy = len(tasks) > 0
+	}
+	x.last.Store(&reading{r, err, time.Now(), time.Since(began)})
+	return r, err
+}

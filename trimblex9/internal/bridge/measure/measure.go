@@ -1,0 +1,137 @@
+// Package measure keeps what is worked out from one scan: the size of an opening, and the scan's coverage.
+package measure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+
+	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/opening"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+)
+
+const (
+	kindOpening      = "opening"
+	defaultMarginRad = 0.017
+)
+
+// Measurements measures scans.
+type Measurements struct {
+	DB      *store.DB
+	Crew    *crew.Crew
+	Library *library.Library
+	Jobs    *job.Runner
+}
+
+var table = store.Table[api.Measurement]{Name: "measurements", Thing: "measurement", Key: func(m *api.Measurement) store.Key {
+	return store.Key{ID: m.MeasurementID, Owner: m.ScanID}
+}}
+
+// Get returns a measurement.
+func Get(r store.Reader, id string) (api.Measurement, error) { return table.Get(r, id) }
+
+// Evidence returns a measurement's picture.
+func Evidence(db *store.DB, id string) ([]byte, error) {
+	if _, err := Get(db, id); err != nil {
+		return nil, err
+	}
+	return db.Picture(id)
+}
+
+// Forget removes all that was worked out from a deleted scan.
+func Forget(tx *store.Tx, scanID string) error {
+	measurements, err := table.List(tx, store.Filter{Owner: scanID})
+	for _, m := range measurements {
+		table.Delete(tx, m.MeasurementID)
+		store.PutPicture(tx, m.MeasurementID, nil)
+	}
+	coverages.Delete(tx, scanID)
+	store.PutPicture(tx, coveragePicture(scanID), nil)
+	return err
+}
+
+// Start begins a measuring job.
+func (s *Measurements) Start(ctx context.Context, origin job.Origin, scanID string, request api.MeasureRequest) (api.Job, error) {
+	request.Kind = cmp.Or(request.Kind, kindOpening)
+	if err := api.CheckChoice("kind", request.Kind, kindOpening); err != nil {
+		return api.Job{}, err
+	}
+	scan, err := s.Library.Scan(ctx, scanID)
+	if err != nil {
+		return api.Job{}, err
+	}
+	return store.Change(s.DB, func(tx *store.Tx) (api.Job, error) {
+		return s.Jobs.Start(tx, origin, job.Record{Job: api.Job{Kind: api.MeasureJob, ProjectID: scan.ProjectID}, ScanID: scanID, Measure: &request})
+	})
+}
+
+// Handler returns the handler of measuring jobs.
+func (s *Measurements) Handler() job.Handler { return job.Handler{Work: s.work} }
+
+func (s *Measurements) work(ctx context.Context, task *job.Task) (job.Outcome, error) {
+	task.Report("downloading", 0)
+	m := api.Measurement{MeasurementID: api.NewID("msr"), ScanID: task.ScanID, Kind: task.Measure.Kind}
+	m.EvidenceURL = "/v1/measurements/" + m.MeasurementID + "/evidence"
+	source, err := s.source(ctx, &m, *task.Measure)
+	if err != nil {
+		return nil, err
+	}
+	task.Report("measuring", 0.4)
+	result, evidence, err := opening.Measure(ctx, source)
+	if errors.Is(err, opening.ErrNotFound) {
+		return nil, api.MeasureFailed.Errorf("%v", err)
+	} else if err != nil {
+		return nil, err
+	}
+	m.Opening, task.Result = result, &api.JobResult{MeasurementID: m.MeasurementID}
+	png, err := canvas.Fit(evidence, canvas.PNG)
+	return func(tx *store.Tx, r job.Record) error {
+		table.Put(tx, m)
+		store.PutPicture(tx, m.MeasurementID, png.Data)
+		if entry := r.Entry(fieldlog.Measure, ""); m.WidthMM != nil {
+			entry.Write(tx, "Measured an opening of %d by %d mm, ± %d mm", *m.WidthMM, *m.HeightMM, *m.UncertaintyMM)
+		} else {
+			entry.Write(tx, "The opening failed its checks, so it has no size")
+		}
+		r.LogFailed(tx, m.Checks)
+		return library.Exists(tx, m.ScanID)
+	}, err
+}
+
+// source returns the points to measure. With a box, it also sets m.Crop, whose Points it counts as it is read.
+func (s *Measurements) source(ctx context.Context, m *api.Measurement, request api.MeasureRequest) (station.Source, error) {
+	whole := s.Library.Source(m.ScanID)
+	grid, err := s.Library.Grid(ctx, m.ScanID)
+	if err != nil || request.Box == nil {
+		return whole, err
+	}
+	box, margin := *request.Box, max(0, *cmp.Or(request.MarginRad, new(defaultMarginRad)))
+	aim, err := s.Library.Window(ctx, m.ScanID, box, margin)
+	if api.InvalidRequest.Is(err) {
+		return nil, api.MeasureFailed.Errorf("%s", api.AsProblem(err).Detail)
+	} else if err != nil {
+		return nil, err
+	}
+	m.Crop = &api.Crop{
+		Box: box, MarginRad: margin, AngleStepMrad: geom.Round(1000*grid.StepH, 4),
+		Rows: int(math.Round(aim.Window.DeltaVA / grid.StepV)), Cols: int(math.Round(aim.Window.DeltaHA / grid.StepH)),
+	}
+	view, err := s.Library.View(ctx, m.ScanID)
+	cropped := view.Crop(whole, box.X0, box.Y0, box.X1, box.Y1, margin)
+	return func(ctx context.Context, visit func([]geom.Vec) error) error {
+		m.Crop.Points = 0
+		return cropped(ctx, func(points []geom.Vec) error {
+			m.Crop.Points += len(points)
+			return visit(points)
+		})
+	}, err
+}

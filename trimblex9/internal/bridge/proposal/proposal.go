@@ -1,0 +1,139 @@
+// Package proposal plans the next station, and keeps the picture and sentence that lead the person there.
+package proposal
+
+import (
+	"context"
+	"time"
+
+	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/prepared"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+)
+
+// registrationWait is how long a plan waits for a running registration, which adds what the other stations saw.
+const registrationWait = 20 * time.Second
+
+// Proposals keeps the latest proposal for each scan.
+type Proposals struct {
+	DB       *store.DB
+	Library  *library.Library
+	Stations *prepared.Stations
+	Sites    *site.Sites
+	// Proposed, if set, hears of each proposal, with the ground at its marker in the scan's frame, or nil.
+	Proposed func(api.NextStation, *geom.Vec)
+}
+
+var table = store.Table[api.NextStation]{Name: "proposals", Thing: "proposal", Key: func(p *api.NextStation) store.Key {
+	return store.Key{ID: p.ScanID, Owner: p.ProjectID, At: p.At}
+}}
+
+func pictureID(scanID string) string { return "next-station/" + scanID }
+
+// Plan ranks the spots for the station after a scan. A subject limits it to those columns of the preview.
+func (s *Proposals) Plan(ctx context.Context, scanID string, subject *[2]int) (none report.Plan, err error) {
+	scan, err := s.Library.Scan(ctx, scanID)
+	if err != nil {
+		return none, err
+	}
+	view, err := s.Library.View(ctx, scanID)
+	if err != nil {
+		return none, err
+	}
+	st, err := s.Stations.Get(ctx, scanID)
+	if err != nil {
+		return none, err
+	}
+	s.Sites.Await(ctx, scan.ProjectID, registrationWait)
+	latest, err := site.Latest(s.DB, scan.ProjectID)
+	if err != nil {
+		return none, err
+	}
+	opened, err := s.Sites.Open(ctx, latest)
+	if err != nil {
+		return none, err
+	}
+	plan, err := opened.Next(scanID, st, view, subject)
+	if err != nil {
+		return none, api.InvalidRequest.Errorf("%v", err)
+	}
+	return plan, nil
+}
+
+// Put checks and draws a proposal, in place of the scan's earlier one.
+func (s *Proposals) Put(ctx context.Context, by api.Caller, scanID string, p report.Proposal) (none api.NextStation, err error) {
+	scan, err := s.Library.Scan(ctx, scanID)
+	if err != nil {
+		return none, err
+	}
+	view, err := s.Library.View(ctx, scanID)
+	if err != nil {
+		return none, err
+	}
+	p = normalised(p)
+	if err := check(p, view); err != nil {
+		return none, err
+	}
+	preview, err := s.Library.Picture(ctx, scanID)
+	if err != nil {
+		return none, err
+	}
+	st, err := s.Stations.Get(ctx, scanID)
+	if err != nil {
+		return none, err
+	}
+	drawn, distance := picture.Proposal(preview, view, st, p)
+	png, err := canvas.Fit(drawn, canvas.PNG)
+	if err != nil {
+		return none, err
+	}
+	p.Marker.DistanceM = distance
+	next := api.NextStation{
+		Proposal: p, ScanID: scanID, ProjectID: scan.ProjectID, Station: scan.Station, ProposedBy: by.Name, At: api.Now(),
+		PreviewSize: [2]int{view.Width, view.Height}, ImageURL: "/v1/scans/" + scanID + "/next-station/image",
+	}
+	if err := s.DB.Update(func(tx *store.Tx) error { return save(tx, next, png.Data) }); err != nil {
+		return none, err
+	}
+	if s.Proposed != nil {
+		var spot *geom.Vec
+		if ground, seen := st.Ground(view.Direction(float64(p.Marker.X), float64(p.Marker.Y))); seen {
+			spot = &ground
+		}
+		s.Proposed(next, spot)
+	}
+	return next, nil
+}
+
+func save(tx *store.Tx, next api.NextStation, png []byte) error {
+	table.Delete(tx, next.ScanID) // so that it takes the newest place
+	table.Put(tx, next)
+	store.PutPicture(tx, pictureID(next.ScanID), png)
+	tx.Announce("next_station", next)
+	fieldlog.Entry{Kind: fieldlog.Note, Author: next.ProposedBy, ProjectID: next.ProjectID, Refs: api.Refs{ScanID: next.ScanID}}.
+		Write(tx, "Next station, after station %d: %s", next.Station, next.Note)
+	return library.Exists(tx, next.ScanID)
+}
+
+// Get returns a scan's proposal.
+func Get(r store.Reader, scanID string) (api.NextStation, error) { return table.Get(r, scanID) }
+
+// Image returns the picture of a scan's proposal.
+func Image(db *store.DB, scanID string) ([]byte, error) { return db.Picture(pictureID(scanID)) }
+
+// List returns the proposals, newest first.
+func List(r store.Reader) ([]api.NextStation, error) {
+	return table.List(r, store.Filter{NewestFirst: true})
+}
+
+// Forget removes the proposal of a deleted scan.
+func Forget(tx *store.Tx, scanID string) {
+	table.Delete(tx, scanID)
+	store.PutPicture(tx, pictureID(scanID), nil)
+}

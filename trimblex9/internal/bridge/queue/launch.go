@@ -1,0 +1,106 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+)
+
+// launch sends a scan to the scanner, once. If the reply is lost it returns nil, and the watch finds out what happened.
+func (q *Queue) launch(ctx context.Context, task *job.Task) error {
+	q.acting.Lock()
+	defer q.acting.Unlock()
+	project, err := q.prepare(ctx, task)
+	if task.Launch == nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	// Neither a cancellation nor a shutdown may cut this short, or nobody would know the task.
+	ctx = context.WithoutCancel(ctx)
+	started, err := q.Scanner.Launch(ctx, project, *task.Request)
+	if errors.Is(err, instrument.ErrReplyLost) {
+		return nil
+	}
+	if err != nil {
+		task.Launch.Settled = true
+		return err
+	}
+	differences := started.Differences(project, *task.Request)
+	task.Launch.TaskUUID, task.Launch.Stop = started.UUID, len(differences) > 0
+	q.note(task)
+	if !task.Launch.Stop {
+		return nil
+	}
+	ending := "its task was cancelled"
+	if err := q.Scanner.Stop(ctx, started); err != nil {
+		ending = "its task could NOT be cancelled and the scanner may still be moving: " + err.Error()
+	}
+	return api.Conflict.Errorf("the scanner did not accept the request as sent (%s); %s", strings.Join(differences, ", "), ending)
+}
+
+// prepare makes the last checks and then sets task.Launch, which is on disk when it returns.
+func (q *Queue) prepare(ctx context.Context, task *job.Task) (project api.Project, err error) {
+	readings, err := q.ready(ctx, *task.Request)
+	if err != nil {
+		return project, err
+	}
+	if tasks, err := q.Scanner.Tasks(ctx); err != nil {
+		return project, err
+	} else if len(tasks) > 0 {
+		return project, api.ScannerBusy.Errorf("another client's task is running: %s", tasks[0]).WithHint("Wait for it to end.")
+	}
+	project, scans, err := q.Library.Live(ctx, task.ProjectID)
+	if err != nil {
+		return project, err
+	}
+	launch := &job.Launch{At: api.Now(), Before: store.Map(scans, func(s api.Scan) string { return s.ScanID })}
+	err = q.DB.Update(func(tx *store.Tx) error {
+		r, err := job.Get(tx, task.JobID)
+		if err != nil {
+			return err
+		}
+		if err := stillAllowed(tx, r); err != nil {
+			return err
+		}
+		r.Launch, r.ProjectName = launch, project.Name
+		job.Save(tx, r)
+		r.Entry(fieldlog.Scan, "").Write(tx, "Starting %s", describe(*r.Request))
+		return library.Launching(tx, readings.MovedSinceLastScan)
+	})
+	if err == nil {
+		task.Launch, task.ProjectName = launch, project.Name
+	}
+	return project, err
+}
+
+// stillAllowed refuses a scan whose permission or aim has lapsed while it waited.
+func stillAllowed(tx *store.Tx, r job.Record) error {
+	if r.CancelReason != "" {
+		return job.ErrCancelled
+	}
+	if r.GrantID != "" {
+		if _, holds, err := grant.Get(tx, r.GrantID); !holds {
+			return cmp.Or[error](err, api.Conflict.Errorf("its grant expired before its turn came").WithHint("Ask for permission again."))
+		}
+	}
+	here, err := library.Here(tx)
+	if err == nil && r.Request.Kind == api.Area && here.Moves != r.Moves {
+		return library.Moved("the tripod was moved after this window was requested")
+	}
+	return err
+}
+
+// note saves what has been learnt of a launch. If the disk fails, a restart learns it again from the scanner.
+func (q *Queue) note(task *job.Task) {
+	_ = q.DB.Update(func(tx *store.Tx) error {
+		return job.Edit(tx, task.JobID, func(r *job.Record) { r.Launch = task.Launch })
+	})
+}

@@ -1,0 +1,46 @@
+package rest
+
+import (
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/run"
+)
+
+func (s *Server) requestScan(c *call, request api.ScanRequest) (api.Job, error) {
+	return s.Queue.Request(c.ctx(), c.origin(), request)
+}
+
+func (s *Server) checkScan(c *call, request api.ScanRequest) error {
+	return s.Queue.Check(c.ctx(), request)
+}
+
+func (s *Server) jobs(c *call) ([]api.Job, error) {
+	limit, err := c.limit()
+	if err != nil {
+		return nil, err
+	}
+	return job.List(s.DB, c.query("project_id"), limit)
+}
+
+func (s *Server) job(c *call) (api.Job, error) {
+	r, err := job.Get(s.DB, c.id())
+	return r.Job, err
+}
+
+func (s *Server) cancelJob(c *call) (api.Job, error) { return s.Jobs.Cancel(c.by, c.id()) }
+
+func (s *Server) approve(c *call, approval api.Approval) (api.Job, error) {
+	if approval.Run {
+		return s.Queue.Approve(c.by, c.id(), run.ScansLeft)
+	}
+	return s.Queue.Approve(c.by, c.id(), nil)
+}
+
+func (s *Server) grants(*call) ([]api.Grant, error) { return grant.List(s.DB) }
+
+func (s *Server) grant(c *call, request api.GrantRequest) (api.Grant, error) {
+	return s.Queue.Grant(c.ctx(), c.by, request)
+}
+
+func (s *Server) revoke(c *call) error { return s.Queue.Revoke(c.by, c.id()) }

@@ -1,0 +1,96 @@
+// Package rest serves the bridge's HTTP API: it checks the token and role, decodes, calls one service and encodes.
+package rest
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/shared/rescue"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/prepared"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/proposal"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/recipe"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/run"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/worker"
+)
+
+// Server is the services behind the API.
+type Server struct {
+	About  api.BridgeStatus
+	Tokens token.Set
+
+	DB           *store.DB
+	Scanner      *instrument.Instrument
+	Library      *library.Library
+	Jobs         *job.Runner
+	Queue        *queue.Queue
+	Exports      *export.Exports
+	Measurements *measure.Measurements
+	Stations     *prepared.Stations
+	Sites        *site.Sites
+	Workers      *worker.Pool
+	Proposals    *proposal.Proposals
+	Missions     *mission.Missions
+	Book         *recipe.Book
+	Runs         *run.Runs
+}
+
+// Handler returns the API, whose paths start with /v1.
+func (s *Server) Handler() http.Handler {
+	mux := http.NewServeMux()
+	for _, route := range s.routes() {
+		method, path, _ := strings.Cut(route.pattern, " ")
+		mux.HandleFunc(method+" /v1"+path, func(w http.ResponseWriter, r *http.Request) {
+			c := &call{w: w, r: r}
+			if err := rescue.Call(func() error { return s.serve(c, route) }); err != nil {
+				c.refuse(api.AsProblem(err))
+			}
+		})
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		if _, pattern := mux.Handler(r); pattern == "" {
+			w = bodiless{w}
+		}
+		mux.ServeHTTP(w, r)
+	})
+}
+
+// Patterns lists every route as "METHOD /path".
+func Patterns() []string {
+	return store.Map(new(Server).routes(), func(r route) string { return r.pattern })
+}
+
+// serve decides on the token and role before any of the body is read.
+func (s *Server) serve(c *call, route route) error {
+	if route.who != nil {
+		scheme, secret, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
+		var known bool
+		if c.by, known = s.Tokens.Lookup(strings.TrimSpace(secret)); !known || !strings.EqualFold(scheme, "Bearer") {
+			c.w.Header().Set("WWW-Authenticate", "Bearer")
+			return api.Unauthorized.Errorf("")
+		}
+		if !slices.Contains(route.who, c.by.Role) {
+			return api.Cannot(route.action).WithHint(fmt.Sprintf("This token's role is %s; that takes one of %v.", c.by.Role, route.who))
+		}
+	}
+	return route.handle(c)
+}
+
+// bodiless keeps the status and headers of an unknown route or method, and drops its text.
+type bodiless struct{ http.ResponseWriter }
+
+func (bodiless) Write(data []byte) (int, error) { return len(data), nil }

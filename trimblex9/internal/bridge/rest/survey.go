@@ -1,0 +1,103 @@
+package rest
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/proposal"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+)
+
+func (s *Server) registration(c *call) (report.Registration, error) {
+	if err := s.Library.Known(c.ctx(), c.id()); err != nil {
+		return report.Registration{}, err
+	}
+	return site.Describe(s.DB, c.id())
+}
+
+func (s *Server) register(c *call, _ struct{}) (api.Job, error) {
+	if _, err := s.Library.Project(c.ctx(), c.id()); err != nil {
+		return api.Job{}, err
+	}
+	return store.Change(s.DB, func(tx *store.Tx) (api.Job, error) { return s.Sites.Register(tx, c.by, c.id()) })
+}
+
+func (s *Server) face(c *call, request api.FaceRequest) (report.FaceCoverage, error) {
+	if err := s.Library.Known(c.ctx(), c.id()); err != nil {
+		return report.FaceCoverage{}, err
+	}
+	return s.Sites.Cover(c.ctx(), c.id(), request)
+}
+
+// drawable returns what the project's maps show.
+func (s *Server) drawable(c *call) (site.Snapshot, []picture.Target, error) {
+	if err := s.Library.Known(c.ctx(), c.id()); err != nil {
+		return site.Snapshot{}, nil, err
+	}
+	latest, siteErr := site.Latest(s.DB, c.id())
+	targets, err := mission.Faces(s.DB, c.id())
+	return latest, targets, cmp.Or(siteErr, err)
+}
+
+func (s *Server) plan(c *call) ([]byte, error) {
+	latest, targets, err := s.drawable(c)
+	if err != nil || latest.State == nil {
+		return nil, cmp.Or[error](err, api.NoSuch("registration", c.id()))
+	}
+	opened, err := s.Sites.Open(c.ctx(), latest)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := canvas.Fit(opened.Plan(targets), canvas.PNG)
+	return plan.Data, err
+}
+
+func (s *Server) minimap(c *call) error {
+	format := cmp.Or(c.query("format"), "png")
+	latest, targets, err := s.drawable(c)
+	if err = cmp.Or(api.CheckChoice("format", format, "png", "svg"), err); err != nil {
+		return err
+	}
+	drawing := survey.NewSite(latest.State, nil).Minimap(targets)
+	if format == "svg" {
+		c.send(http.StatusOK, "image/svg+xml", drawing.SVG())
+		return nil
+	}
+	minimap, err := canvas.Fit(drawing.Image(), canvas.PNG)
+	if err == nil {
+		c.send(http.StatusOK, minimap.MIME, minimap.Data)
+	}
+	return err
+}
+
+func (s *Server) planStation(c *call) (report.Plan, error) {
+	if c.query("subject") == "" {
+		return s.Proposals.Plan(c.ctx(), c.id(), nil)
+	}
+	from, to, _ := strings.Cut(c.query("subject"), ",")
+	x0, err0 := strconv.Atoi(strings.TrimSpace(from))
+	x1, err1 := strconv.Atoi(strings.TrimSpace(to))
+	if err0 != nil || err1 != nil {
+		return report.Plan{}, api.InvalidRequest.Errorf("subject is %.32q; it must be two columns of the preview, as x0,x1", c.query("subject"))
+	}
+	return s.Proposals.Plan(c.ctx(), c.id(), &[2]int{x0, x1})
+}
+
+func (s *Server) proposeStation(c *call, p report.Proposal) (api.NextStation, error) {
+	return s.Proposals.Put(c.ctx(), c.by, c.id(), p)
+}
+
+func (s *Server) nextStation(c *call) (api.NextStation, error) { return proposal.Get(s.DB, c.id()) }
+
+func (s *Server) nextStationImage(c *call) ([]byte, error) { return proposal.Image(s.DB, c.id()) }
+
+func (s *Server) nextStations(*call) ([]api.NextStation, error) { return proposal.List(s.DB) }

@@ -1,0 +1,108 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+)
+
+const (
+	maxRescans = 10
+	widenByM   = 0.15
+)
+
+type openingArguments struct {
+	ScanID  string      `json:"scan_id"`
+	Window  *api.Window `json:"window"`
+	Rescans int         `json:"rescans"`
+	Mode    string      `json:"mode"`
+}
+
+type openingOutput struct {
+	api.Measurement
+	SiteCheck siteCheck `json:"site_check"`
+}
+
+type siteCheck struct {
+	Rescans  int       `json:"rescans"`
+	OK       bool      `json:"ok"`
+	Attempts []attempt `json:"attempts"`
+}
+
+type attempt struct {
+	ScanID        string   `json:"scan_id"`
+	MeasurementID string   `json:"measurement_id"`
+	ShortSides    []string `json:"short_sides"`
+	WidthMM       *int     `json:"opening_width_mm"`
+	HeightMM      *int     `json:"opening_height_mm"`
+}
+
+// measureOpening measures, and while a side is short of wall and rescans are left, scans wider and measures again.
+func (a *action) measureOpening(ctx context.Context) (out openingOutput, err error) {
+	args, err := arguments[openingArguments](a.run)
+	if err != nil {
+		return out, err
+	}
+	if args.Rescans < 0 || args.Rescans > maxRescans {
+		return out, api.InvalidRequest.Errorf("rescans is %d; it must be 0 to %d", args.Rescans, maxRescans)
+	}
+	for check := &out.SiteCheck; ; check.Rescans++ {
+		if out.Measurement, err = a.measure(ctx, args.ScanID); err != nil {
+			return out, err
+		}
+		short := shortSides(out.Details.Sides)
+		check.OK = len(short) == 0
+		check.Attempts = append(check.Attempts, attempt{args.ScanID, out.MeasurementID, short, out.WidthMM, out.HeightMM})
+		if check.OK || args.Window == nil || check.Rescans == args.Rescans {
+			return out, nil
+		}
+		args.Window = new(widen(*args.Window, out.Details))
+		j, err := a.scan(ctx, api.ScanRequest{
+			ProjectID: a.run.ProjectID, Kind: api.Area, Mode: cmp.Or(args.Mode, "STD_L2"), Window: args.Window,
+			Note: "A wider close-up, to see wall on every side of the opening",
+		})
+		if err != nil {
+			return out, err
+		}
+		args.ScanID = j.Result.ScanID
+	}
+}
+
+func (a *action) measure(ctx context.Context, scanID string) (api.Measurement, error) {
+	j, err := a.job(ctx, func(origin job.Origin) (api.Job, error) {
+		return a.Measurements.Start(ctx, origin, scanID, api.MeasureRequest{})
+	})
+	if err != nil {
+		return api.Measurement{}, err
+	}
+	return measure.Get(a.DB, j.Result.MeasurementID)
+}
+
+func shortSides(s report.Sides) []string {
+	short := []string{}
+	for i, side := range []report.Margin{s.Left, s.Right, s.Bottom, s.Top} {
+		if !side.OK {
+			short = append(short, [...]string{"left", "right", "bottom", "top"}[i])
+		}
+	}
+	return short
+}
+
+// widen grows both ends of each axis that has a short side.
+func widen(w api.Window, seen report.OpeningDetails) api.Window {
+	by := math.Atan2(widenByM, seen.DistanceM)
+	if !seen.Sides.Left.OK || !seen.Sides.Right.OK {
+		w.StartHA, w.DeltaHA = math.Mod(w.StartHA-by+2*math.Pi, 2*math.Pi), min(w.DeltaHA+2*by, 2*math.Pi)
+	}
+	if !seen.Sides.Bottom.OK || !seen.Sides.Top.OK {
+		lower := min(w.StartVA+w.DeltaVA+by, math.Pi)
+		w.StartVA = max(w.StartVA-by, 0)
+		w.DeltaVA = lower - w.StartVA
+	}
+	return w
+}

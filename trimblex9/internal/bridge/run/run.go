@@ -1,0 +1,216 @@
+// Package run carries out recipes. Every step is on disk before the next begins, so a run goes on after a restart.
+package run
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/recipe"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+)
+
+// Runs starts and steers runs.
+type Runs struct {
+	DB           *store.DB
+	Crew         *crew.Crew
+	Book         *recipe.Book
+	Library      *library.Library
+	Jobs         *job.Runner
+	Queue        *queue.Queue
+	Exports      *export.Exports
+	Measurements *measure.Measurements
+}
+
+type record struct {
+	api.Run
+	Recipe    api.Recipe `json:"recipe"` // as it was at the start
+	Starter   api.Caller `json:"starter"`
+	Jobs      []string   `json:"jobs"`           // of the current step, in order
+	Approved  []string   `json:"approved"`       // the jobs whose approval has been counted
+	Hold      bool       `json:"hold,omitempty"` // the next scan waits for approval
+	UpdatedAt time.Time  `json:"updated_at"`
+}
+
+var table = store.Table[record]{Name: "runs", Thing: "run", Key: func(r *record) store.Key {
+	return store.Key{ID: r.RunID, Owner: r.ProjectID, Live: !r.State.Final(), At: r.CreatedAt}
+}}
+
+func (r *record) save(tx *store.Tx) {
+	r.UpdatedAt = api.Now()
+	table.Put(tx, *r)
+	tx.Announce("run", r.Run)
+}
+
+func (r *record) entry(kind, author string) fieldlog.Entry {
+	return fieldlog.Entry{Kind: kind, Author: author, ProjectID: r.ProjectID, Refs: api.Refs{RunID: r.RunID}}
+}
+
+// index returns the position of a step, or -1.
+func (r *record) index(stepID string) int {
+	return slices.IndexFunc(r.Steps, func(s api.RunStep) bool { return s.StepID == stepID })
+}
+
+// current returns the step that an unfinished run is at, and its definition.
+func (r *record) current() (*api.RunStep, api.RecipeStep) {
+	i := r.index(*r.CurrentStepID)
+	return &r.Steps[i], r.Recipe.Steps[i]
+}
+
+func (r *record) waitFor(what string) { r.State, r.WaitingFor = api.WaitingForPerson, &what }
+
+func (r *record) goOn() { r.State, r.WaitingFor = api.Running, nil }
+
+func (r *record) end(state api.State) {
+	r.State, r.WaitingFor, r.FinishedAt = state, nil, new(api.Now())
+}
+
+// Get returns a run, and its recipe as it was at the start.
+func Get(r store.Reader, id string) (api.Run, api.Recipe, error) {
+	found, err := table.Get(r, id)
+	return found.Run, found.Recipe, err
+}
+
+// List returns runs, newest first.
+func List(r store.Reader, projectID string, limit int) ([]api.Run, error) {
+	records, err := table.List(r, store.Filter{Owner: projectID, NewestFirst: true, Limit: limit})
+	return store.Map(records, func(r record) api.Run { return r.Run }), err
+}
+
+// Check returns the problem that a run would meet at its start or, if it opens with a scan, at that scan.
+func (s *Runs) Check(ctx context.Context, by api.Caller, request api.RunRequest) error {
+	r, err := s.plan(ctx, by, request)
+	if err != nil || r.Recipe.Steps[0].OperationID != recipe.StartScan {
+		return err
+	}
+	scan, err := scanRequest(r)
+	if err != nil {
+		return err
+	}
+	return s.Queue.Check(ctx, scan)
+}
+
+func (s *Runs) plan(ctx context.Context, by api.Caller, request api.RunRequest) (record, error) {
+	definition, err := s.Book.Get(request.RecipeID)
+	if err != nil {
+		return record{}, err
+	}
+	if err := recipe.CheckInputs(definition, request.Inputs); err != nil {
+		return record{}, err
+	}
+	if _, err := s.Library.Project(ctx, request.ProjectID); err != nil {
+		return record{}, err
+	}
+	if request.Inputs == nil {
+		request.Inputs = api.Object{}
+	}
+	return record{Recipe: definition, Starter: by, Run: api.Run{
+		RunID: api.NewID("run"), RecipeID: definition.RecipeID, RecipeVersion: definition.Version, ProjectID: request.ProjectID,
+		Inputs: request.Inputs, State: api.Running, CurrentStepID: &definition.Steps[0].StepID, StartedBy: by.Name, CreatedAt: api.Now(),
+		Steps:        store.Map(definition.Steps, func(s api.RecipeStep) api.RunStep { return api.RunStep{StepID: s.StepID, State: api.StepPending} }),
+		AuthorizedBy: []api.Authorization{}, Interventions: api.Interventions{Corrections: []api.Correction{}},
+	}}, nil
+}
+
+// Start begins a run, which acts as its starter throughout.
+func (s *Runs) Start(ctx context.Context, by api.Caller, request api.RunRequest) (api.Run, error) {
+	r, err := s.plan(ctx, by, request)
+	if err != nil {
+		return api.Run{}, err
+	}
+	return r.Run, s.DB.Update(func(tx *store.Tx) error {
+		r.save(tx)
+		r.entry(fieldlog.Run, by.Name).Write(tx, "Started the recipe %s (v%s)", r.Recipe.Title, r.RecipeVersion)
+		tx.After(func() { s.launch(r.RunID) })
+		return nil
+	})
+}
+
+// Resume takes up the runs that were under way. One that has stood still for longer than
+// stale needs approval for its next scan, since whoever allowed it may have left.
+func (s *Runs) Resume(stale time.Duration) error {
+	live, err := table.List(s.DB, store.Filter{Live: true})
+	for _, r := range live {
+		if step, _ := r.current(); step.State == api.StepWaiting {
+			continue
+		}
+		s.Crew.Go(func(ctx context.Context) {
+			if time.Since(r.UpdatedAt) <= stale || s.edit(ctx, r.RunID, func(_ *store.Tx, r *record) error { r.Hold = true; return nil }) == nil {
+				s.drive(ctx, r.RunID)
+			}
+		})
+	}
+	return err
+}
+
+// Cancel ends a run and stops its job. A finished run is returned as it is.
+func (s *Runs) Cancel(by api.Caller, id string) (api.Run, error) {
+	var running string
+	run, err := s.steer(by, id, func(tx *store.Tx, r *record) error {
+		if r.State.Final() {
+			return nil
+		}
+		step, _ := r.current()
+		step.State = api.StepSkipped
+		r.end(api.Cancelled)
+		r.entry(fieldlog.Run, by.Name).Write(tx, "Cancelled the run of %s", r.Recipe.Title)
+		if step.JobID == nil {
+			return nil
+		}
+		running = *step.JobID
+		return s.Jobs.Stop(tx, running, by.Name+" cancelled its run")
+	})
+	if err != nil && running != "" {
+		_, _ = s.Jobs.Cancel(by, running) // the scanner stops even when the disk fails
+	}
+	return run, err
+}
+
+// steer changes a run for its starter or a person.
+func (s *Runs) steer(by api.Caller, id string, change func(*store.Tx, *record) error) (api.Run, error) {
+	return store.Change(s.DB, func(tx *store.Tx) (api.Run, error) {
+		r, err := table.Get(tx, id)
+		if err != nil {
+			return api.Run{}, err
+		}
+		if !by.Steers(r.StartedBy) {
+			return api.Run{}, api.Cannot("steer another's run")
+		}
+		err = change(tx, &r)
+		r.save(tx)
+		return r.Run, err
+	})
+}
+
+// ScansLeft returns how many scans a run may still ask for after the one it is waiting on, rescans included,
+// and whether any of them may be in colour.
+func ScansLeft(reader store.Reader, id string) (scans int, color bool, err error) {
+	r, err := table.Get(reader, id)
+	if err != nil || r.State.Final() {
+		return 0, false, err
+	}
+	for i, step := range r.Recipe.Steps[r.index(*r.CurrentStepID):] {
+		switch {
+		case step.OperationID == recipe.StartScan && i > 0:
+			wanted, fixed := step.Arguments["color"].(bool)
+			scans, color = scans+1, color || wanted || !fixed && step.Arguments["color"] != nil
+		case step.OperationID == recipe.MeasureOpening:
+			filled, _ := recipe.Fill(api.Object{"rescans": step.Arguments["rescans"]}, r.Run) // not known yet: none
+			arguments, _ := filled.(api.Object)
+			rescans, _ := arguments["rescans"].(float64)
+			if i == 0 {
+				rescans -= float64(len(r.Jobs) / 2) // its jobs alternate between measuring and scanning
+			}
+			scans += int(min(max(rescans, 0), maxRescans))
+		}
+	}
+	return scans, color, nil
+}

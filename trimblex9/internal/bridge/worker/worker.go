@@ -1,0 +1,142 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/devicemcp/devicemcp/shared/rescue"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+)
+
+// Worker registers stations for a bridge.
+type Worker struct {
+	Bridge  bridgeclient.Client
+	Name    string
+	Version string
+	Poll    time.Duration // between claims, and between reports of progress
+	Log     *slog.Logger
+
+	held map[string]*station.Station // the last assignment's, by scan id
+}
+
+// Run works until ctx ends. It outlasts a bridge that is away, and stops if the bridge refuses it.
+func (w *Worker) Run(ctx context.Context) error {
+	var reached *bool
+	for ctx.Err() == nil {
+		claimed, err := bridgeclient.Call[Assignment](ctx, w.Bridge, bridgeclient.To("POST /work/claim"), Claim{Worker: w.Name, Version: w.Version})
+		if p, refused := errors.AsType[*api.Problem](err); refused && p.Status < http.StatusInternalServerError {
+			return fmt.Errorf("the bridge refused this worker: %w", err)
+		}
+		if ok := err == nil; ctx.Err() == nil && (reached == nil || *reached != ok) {
+			if reached = &ok; ok {
+				w.Log.Info("waiting for work", "worker", w.Name)
+			} else {
+				w.Log.Warn("cannot reach the bridge; trying on", "error", err)
+			}
+		}
+		if claimed.Value.JobID != "" && err == nil {
+			w.serve(ctx, claimed.Value)
+		}
+		crew.Sleep(ctx, w.Poll)
+	}
+	return nil
+}
+
+// serve does one assignment. Whatever goes wrong, the bridge does the work itself.
+func (w *Worker) serve(life context.Context, a Assignment) {
+	ctx, stop := context.WithCancel(life)
+	defer stop()
+	began := time.Now()
+	tell := func(ctx context.Context, what string, body any) error {
+		_, err := w.Bridge.Bytes(ctx, bridgeclient.To("POST /work/{}/"+what, a.JobID), body)
+		return err
+	}
+	var latest atomic.Pointer[Progress]
+	latest.Store(&Progress{Phase: "starting"})
+	rescue.Go(func() {
+		for crew.Sleep(ctx, w.Poll) {
+			if api.Conflict.Is(tell(ctx, "progress", latest.Load())) {
+				stop() // it was taken back
+			}
+		}
+	})
+	previous := w.held
+	w.held = map[string]*station.Station{}
+	err := rescue.Call(func() error {
+		result, err := a.Do(ctx, func(ctx context.Context, d Dome) (*station.Station, error) {
+			return w.station(ctx, a.JobID, d, previous[d.ScanID])
+		}, func(phase string, done float64) { latest.Store(&Progress{phase, done}) })
+		if err != nil {
+			return err
+		}
+		return tell(life, "result", result)
+	})
+	if err == nil {
+		w.Log.Info("registered", "stations", len(a.Stations), "took", time.Since(began).Round(time.Millisecond))
+		return
+	}
+	w.Log.Warn("gave the job back", "job", a.JobID, "error", err)
+	parting, cancel := context.WithTimeout(context.WithoutCancel(life), 2*time.Second)
+	defer cancel()
+	_ = tell(parting, "fail", Failure{err.Error()}) // the bridge also notices silence
+}
+
+// station returns a dome prepared, and sees to it that the bridge has it too.
+func (w *Worker) station(ctx context.Context, jobID string, d Dome, st *station.Station) (_ *station.Station, err error) {
+	switch {
+	case st != nil:
+	case d.Prepared:
+		st, err = w.fetch(ctx, jobID, d.ScanID)
+	default:
+		st, err = w.prepare(ctx, d.ScanID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if w.held[d.ScanID] = st; d.Prepared {
+		return st, nil
+	}
+	data, err := st.MarshalBinary()
+	if err != nil {
+		return nil, err
+	}
+	_, err = w.Bridge.Bytes(ctx, bridgeclient.To("PUT /work/{}/merged", jobID).Query("scan_id", d.ScanID), Upload{data})
+	return st, err
+}
+
+func (w *Worker) fetch(ctx context.Context, jobID, scanID string) (*station.Station, error) {
+	var data bytes.Buffer
+	if _, err := w.Bridge.Copy(ctx, bridgeclient.To("GET /work/{}/merged", jobID).Query("scan_id", scanID), &data); err != nil {
+		return nil, err
+	}
+	st := new(station.Station)
+	return st, st.UnmarshalBinary(data.Bytes())
+}
+
+func (w *Worker) prepare(ctx context.Context, scanID string) (*station.Station, error) {
+	f, err := os.CreateTemp("", "x9-worker-*.tzf")
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(f.Name())
+	defer f.Close()
+	if _, err := w.Bridge.Copy(ctx, bridgeclient.To("GET /scans/{}/tzf", scanID), f); err != nil {
+		return nil, err
+	}
+	contents, err := format.Open(f)
+	if err != nil {
+		return nil, err
+	}
+	return station.Prepare(ctx, station.Of(contents.Points))
+}
