@@ -1,14 +1,8 @@
 package survey_test
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"encoding/gob"
-	"errors"
 	"fmt"
-	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -21,8 +15,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
@@ -55,22 +50,12 @@ func BenchmarkJoin(b *testing.B) {
 
 // stored returns a source that reads the points back from a file, so that casting them is not timed.
 func stored(b *testing.B, source station.Source) station.Source {
-	file, err := os.Create(filepath.Join(b.TempDir(), "points"))
+	file, err := os.Create(filepath.Join(b.TempDir(), "dome.las"))
 	require.NoError(b, err)
-	b.Cleanup(func() { file.Close() })
-	encoder := gob.NewEncoder(file)
-	require.NoError(b, source(b.Context(), func(points []geom.Vec) error { return encoder.Encode(points) }))
-	return func(_ context.Context, visit func([]geom.Vec) error) error {
-		decoder := gob.NewDecoder(bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64)))
-		for {
-			var points []geom.Vec
-			if err := decoder.Decode(&points); errors.Is(err, io.EOF) {
-				return nil
-			} else if err = cmp.Or(err, visit(points)); err != nil {
-				return err
-			}
-		}
-	}
+	defer file.Close()
+	_, err = las.Write(b.Context(), file, cloud.Cloud{sitetest.Scan(source)})
+	require.NoError(b, err)
+	return station.File(file.Name())
 }
 
 // watchMemory returns a function that gives the most bytes that the heap held meanwhile.

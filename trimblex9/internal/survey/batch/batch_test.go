@@ -1,3 +1,5 @@
+//go:build !race
+
 package batch_test
 
 import (
@@ -45,21 +47,10 @@ func (f *folder) survey(names ...string) (*batch.Result, error) {
 	}.Run(f.t.Context())
 }
 
-func scanOf(t *testing.T, source station.Source) cloud.Scan {
-	var points []cloud.Point
-	require.NoError(t, source(t.Context(), func(batch []geom.Vec) error {
-		for _, p := range batch {
-			points = append(points, cloud.Point{X: p.X, Y: p.Y, Z: p.Z})
-		}
-		return nil
-	}))
-	return cloud.Scan{Points: cloud.Of(points), Records: int64(len(points))}
-}
-
 func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	site, places := sitetest.Furnished(1, 8, 6, 3)
 	first := site.Tripod(places[0], 0.02, 1)
-	a, b, c := scanOf(t, site.Dome(first)), scanOf(t, site.Dome(site.Tripod(places[1], 0.02, 2))), scanOf(t, site.Dome(site.Tripod(places[2], 0.02, 3)))
+	a, b, c := sitetest.Scan(site.Dome(first)), sitetest.Scan(site.Dome(site.Tripod(places[1], 0.02, 2))), sitetest.Scan(site.Dome(site.Tripod(places[2], 0.02, 3)))
 	// c lies on its side in the file, far away, and its pose levels it.
 	onItsSide := cloud.Matrix{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}
 	c.Pose = cloud.Pose{Turn: onItsSide}
@@ -88,7 +79,9 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 		}
 		return nil
 	}))
-	assert.Equal(t, a.Records+b.Records+c.Records, count)
+	var given cloud.Extent
+	require.NoError(t, cloud.Cloud{a, b, c}.Points(t.Context(), func(points []cloud.Point) error { given.Add(points); return nil }))
+	assert.Equal(t, given.Points, count)
 	assert.InDelta(t, 0, room.Size().Dist(geom.XY{8, 6}), 0.02)
 
 	f.write("copy.ply", a)

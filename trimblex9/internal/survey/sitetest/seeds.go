@@ -1,6 +1,7 @@
 package sitetest
 
 import (
+	"context"
 	"math/rand/v2"
 	"os"
 	"strconv"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
@@ -29,4 +32,17 @@ func (s Site) Placed(t testing.TB, number int, sc Scanner) station.Placed {
 	prepared, err := station.Prepare(t.Context(), s.Dome(sc))
 	require.NoError(t, err)
 	return station.Placed{Station: prepared, Number: number, ScanID: strconv.Itoa(number), Pose: sc.Pose}
+}
+
+// Scan returns a source as the file writers take it.
+func Scan(source station.Source) cloud.Scan {
+	return cloud.Scan{Points: func(ctx context.Context, visit func([]cloud.Point) error) error {
+		return source(ctx, func(batch []geom.Vec) error {
+			points := make([]cloud.Point, len(batch))
+			for i, p := range batch {
+				points[i] = cloud.Point{X: p.X, Y: p.Y, Z: p.Z}
+			}
+			return cloud.Of(points)(ctx, visit)
+		})
+	}}
 }
