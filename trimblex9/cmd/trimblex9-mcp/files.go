@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/devicemcp/devicemcp/shared/cli"
+	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/batch"
+)
+
+var convertCommand = command{
+	Name: "convert", Usage: "IN OUT", Run: convert,
+	Summary: "Convert .tzf, E57, LAS, PLY or PTX to the LAS, PLY or E57 that OUT's ending says.",
+}
+
+func convert(ctx context.Context, inv *invocation) error {
+	args, err := inv.Parse(2, 2)
+	if err != nil {
+		return err
+	}
+	in, err := os.Open(args[0])
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := filedir.Create(args[1], 0o644)
+	if err != nil {
+		return err
+	}
+	defer out.Close()
+	bar := cli.NewBar(inv.Stderr)
+	c, err := format.ConvertFile(ctx, in, out, func(done, total float64) { bar.Set(done, total, "converting") })
+	if bar.Clear(); err != nil {
+		return err
+	}
+	for _, warning := range c.Warnings {
+		fmt.Fprintln(inv.Stderr, "warning:", warning)
+	}
+	fmt.Fprintf(inv.Stdout, "Wrote %d points to %s, within %.4f to %.4f m.\n", c.Points, args[1], c.Min, c.Max)
+	if c.Dropped > 0 {
+		fmt.Fprintf(inv.Stdout, "Left out %d records that were missed beams or marked invalid.\n", c.Dropped)
+	}
+	return nil
+}
+
+var surveyCommand = command{
+	Name: "survey", Usage: "--out DIR FILE...", Run: survey,
+	Summary: "Register stations, and write the registration, the maps and the merged cloud.",
+}
+
+func survey(ctx context.Context, inv *invocation) error {
+	out := inv.Flags.String("out", "", "the folder for the results")
+	names, err := inv.Parse(1, -1)
+	if err != nil {
+		return err
+	}
+	if *out == "" {
+		return cli.Usagef("--out is missing")
+	}
+	bar := cli.NewBar(inv.Stderr)
+	result, err := batch.Job{
+		Names: names, Open: os.Open,
+		Create:   func(name string) (*filedir.File, error) { return filedir.Create(filepath.Join(*out, name), 0o644) },
+		Progress: func(phase string, done float64) { bar.Set(done, 1, phase) },
+	}.Run(ctx)
+	if bar.Clear(); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(inv.Stdout, result)
+	return err
+}

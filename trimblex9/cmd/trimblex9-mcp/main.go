@@ -1,0 +1,68 @@
+// Command trimblex9-mcp is an MCP server for the Trimble X9 laser scanner, and
+// the bridge, simulator, converter and survey tool that go with it.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/devicemcp/devicemcp/shared/audit"
+	"github.com/devicemcp/devicemcp/shared/cli"
+	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/shared/mcpclient"
+	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/direct"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/settings"
+)
+
+type (
+	command    = cli.Command[settings.Settings]
+	invocation = cli.Invocation[settings.Settings]
+)
+
+func main() {
+	os.Exit(cli.App[settings.Settings]{
+		Name:      "trimblex9-mcp",
+		Summary:   "Runs a Trimble X9 laser scanner for an AI agent, directly or through a bridge.",
+		Scope:     settings.Scope,
+		Server:    newServer,
+		AuditPath: func(s *settings.Settings) string { return string(s.AuditPath) },
+		Checks:    checks,
+		Demo:      demo,
+		Follow:    follow,
+		Commands:  append([]command{convertCommand, surveyCommand, simCommand}, bridgeCommands...),
+	}.Main())
+}
+
+func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, error) {
+	if s.Mock == "bridge" {
+		return newBridgeServer(s)
+	}
+	c := direct.Config{Base: s.ScannerBase, Downloads: filedir.New(string(s.DownloadDir)), Audit: audit.New(string(s.AuditPath))}
+	if s.Mock == "1" {
+		sim, err := scannersim.Start(simOptions(s))
+		if err != nil {
+			return nil, err
+		}
+		c.Base, c.Simulator = sim.URL, &direct.Simulator{Speed: s.SimSpeed, Close: sim.Close}
+	} else {
+		var err error
+		if c.BridgeRunning, err = s.ChooseMode(ctx, os.Args[0]); err != nil {
+			return nil, err
+		}
+		if s.BridgeURL != "" {
+			return newBridgeServer(s)
+		}
+	}
+	c.Actuation = bool(s.AllowActuation)
+	return direct.New(c), nil
+}
+
+// follow serves both modes, whose jobs have tools of different names.
+func follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
+	if next, err := bridgeFollow(made, result); next != nil || err != nil {
+		return next, err
+	}
+	return direct.Follow(made, result)
+}
