@@ -23,6 +23,7 @@ const (
 type Status struct {
 	Banner      string
 	Diagnostics string // the reply to M122; empty if a long move left no gap to ask in
+	Drawing     bool
 }
 
 // Status asks the arm how it is, and returns within 3 s. During a plot it
@@ -126,7 +127,7 @@ func (r *Robot) enquire(ctx context.Context, p *probe) error {
 	if errors.Is(err, errSilent) {
 		err = fmt.Errorf("%w; %s", ErrHung, hungAdvice)
 	}
-	p.status = Status{string(banner), string(diagnostics)}
+	p.status = Status{string(banner), string(diagnostics), false}
 	return err
 }
 
@@ -165,7 +166,7 @@ func (w *watch) status(ctx context.Context, answer <-chan reply) (Status, error)
 	case time.Since(w.lastHeard) > overdue:
 		return Status{}, fmt.Errorf("%w; switch it off and on, and the job will carry on", ErrHung)
 	}
-	return Status{string(w.banner), string(diagnostics)}, nil
+	return Status{string(w.banner), string(diagnostics), true}, nil
 }
 
 // lend asks for diagnostics between two moves, if Status is waiting.

@@ -209,3 +209,14 @@ func (p path) hull(m geom.Matrix, box *geom.Extent) {
 		}
 	}
 }
+
+// PathData returns the subpaths of an SVG path's data, flattened to within tolerance.
+func PathData(data string, tolerance float64) (strokes []geom.Stroke) {
+	p, _ := readPath(data)
+	for i := range p {
+		if len(p[i].segments) > 0 {
+			strokes = append(strokes, p[i].flatten(tolerance))
+		}
+	}
+	return strokes
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/preview"
+	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/shared/filedir"
+)
+
+func previewFile(ctx context.Context, inv *invocation) error {
+	flags := declareFileFlags(inv.Flags)
+	out := inv.Flags.String("out", "", "the `PNG` for the simulated ink (default LINEUS_PREVIEW)")
+	diagnostic := inv.Flags.String("diagnostic", "", "a `PNG` for the reach, the travel and the findings")
+	clean := inv.Flags.Bool("clean", false, "show the strokes as planned, without the arm's faults")
+	args, s, err := begin(inv, 1, 1)
+	if err != nil {
+		return err
+	} else if err := distinct(args[0], *out, *diagnostic); err != nil {
+		return err
+	}
+	p, err := flags.plan(ctx, s, args[0])
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(inv.Stdout, p.Report())
+	ink := p.Strokes
+	if !*clean {
+		ink = s.Pen.Simulate(s.Arm, ink)
+	}
+	if *diagnostic != "" {
+		if err := savePicture(inv, preview.Diagnostic(s.Arm, p.Strokes, p.Places()), *diagnostic); err != nil {
+			return err
+		}
+	}
+	return savePicture(inv, s.Pen.Ink(s.Arm.Page(), ink), cmp.Or(*out, string(s.Preview)))
+}
+
+func savePicture(inv *invocation, picture preview.Picture, path string) error {
+	encoded, err := canvas.PNG(picture.RGBA)
+	if err == nil {
+		err = filedir.WriteFile(path, encoded.Data, 0o644)
+	}
+	if err == nil {
+		fmt.Fprintln(inv.Stdout, "Saved", path)
+	}
+	return err
+}

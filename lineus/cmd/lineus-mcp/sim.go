@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/arm"
+	"github.com/devicemcp/devicemcp/lineus/internal/robotsim"
+	"github.com/devicemcp/devicemcp/shared/cli"
+)
+
+func simulate(ctx context.Context, inv *invocation) error {
+	listen := inv.Flags.String("listen", "127.0.0.1:1337", "the `ADDRESS` to listen on")
+	paper := inv.Flags.String("paper", "", "a `PNG` that shows the ink whenever a client has left")
+	speed := inv.Flags.Float64("speed", 1, "times faster than an arm; 0 takes no time")
+	dropEvery := inv.Flags.Int("drop-every", 0, "drop the link at every `N`th command")
+	_, s, err := begin(inv, 0, 0)
+	if err != nil {
+		return err
+	} else if valid := *speed >= 0 && *dropEvery >= 0; !valid {
+		return cli.Usagef("--speed and --drop-every cannot be negative")
+	}
+	sim, err := robotsim.Start(*listen, robotsim.Options{
+		Speed: *speed,
+		Fault: func(n int, _ string) robotsim.Fault {
+			if *dropEvery > 0 && (n+1)%*dropEvery == 0 {
+				return robotsim.DropAfter
+			}
+			return robotsim.None
+		},
+		OnIdle: func(sim *robotsim.Sim) {
+			if *paper == "" {
+				return
+			}
+			if err := savePicture(inv, s.Pen.Ink(s.Arm.Page(), s.Arm.OnPage(arm.Program{Strokes: sim.Ink()})), *paper); err != nil {
+				fmt.Fprintln(inv.Stderr, err)
+			}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	defer sim.Close()
+	fmt.Fprintf(inv.Stdout, "A simulated Line-us is listening until Ctrl-C. Use it with LINEUS_HOST=%s LINEUS_PORT=%d\n", sim.Addr().IP, sim.Addr().Port)
+	<-ctx.Done()
+	return nil
+}

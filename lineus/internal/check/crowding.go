@@ -1,0 +1,144 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+)
+
+// Lengths on paper.
+const (
+	sampleMM   = 0.25
+	sameMM     = 0.15 // lines this near are one line
+	fuseMM     = 1.1  // lines nearer than this run together
+	ownMM      = 3    // a stroke is its own neighbour beyond this distance along it
+	apartMM    = 3    // findings nearer than this are one place
+	nearFillMM = 0.6
+	maxInkMM   = 200_000
+)
+
+type sample struct {
+	at     geom.Point
+	stroke int32
+	along  float64
+}
+
+// run is an unbroken stretch of samples on one stroke.
+type run struct {
+	at          geom.Point
+	length, gap float64
+}
+
+// Crowding finds lines that are drawn twice or that will fuse. Lines in or
+// near a place for which filled returns true are meant to be dense.
+func Crowding(lines []geom.Stroke, filled func(geom.Point) bool) (findings []Finding) {
+	if geom.Ink(lines) > maxInkMM {
+		return []Finding{{Kind: Note, Message: fmt.Sprintf("With over %d m of line, the drawing was not checked for doubled or merging lines.", maxInkMM/1000)}}
+	}
+	samples, gaps := measure(lines)
+	for i, s := range samples {
+		if gaps[i] < fuseMM && nearFill(s.at, filled) {
+			gaps[i] = fuseMM
+		}
+	}
+
+	if twice := runs(samples, gaps, 2, func(gap float64) bool { return gap <= sameMM }); len(twice) > 0 {
+		f := Finding{Kind: LineTwice}
+		var places []string
+		for _, r := range twice[:min(3, len(twice))] {
+			f.Places, places = append(f.Places, r.at), append(places, place(r.at))
+		}
+		f.Message = fmt.Sprintf(`The same line is drawn twice in %d place(s), such as %s. A scene's "join" with explode and dedupe draws it once.`, len(twice), strings.Join(places, ", "))
+		findings = append(findings, f)
+	}
+	const listed = 5
+	merging := runs(samples, gaps, 3, func(gap float64) bool { return gap > sameMM && gap < fuseMM })
+	for _, r := range merging[:min(listed, len(merging))] {
+		findings = append(findings, found(LinesMerging, r.at, "Lines merge at %s: for %.0f mm they are as little as %.1f mm apart. Leave 1.15 mm between them.", place(r.at), r.length, r.gap))
+	}
+	if len(merging) > listed {
+		findings = append(findings, Finding{Kind: LinesMerging, Message: fmt.Sprintf("Lines merge in %d more place(s).", len(merging)-listed)})
+	}
+	return findings
+}
+
+func nearFill(p geom.Point, filled func(geom.Point) bool) bool {
+	for i := range 8 {
+		sin, cos := math.Sincos(float64(i) * math.Pi / 4)
+		if filled(p.Add(geom.Point{X: cos, Y: sin}.Scale(nearFillMM))) {
+			return true
+		}
+	}
+	return filled(p)
+}
+
+// measure samples the lines, and gives each sample's distance to another line, up to fuseMM.
+func measure(lines []geom.Stroke) (samples []sample, gaps []float64) {
+	grid := geom.NewGrid(fuseMM)
+	lap := make([]float64, len(lines)) // the way round a closed stroke
+	for i, s := range lines {
+		length := s.Length()
+		steps := max(1, math.Ceil(length/sampleMM))
+		if lap[i] = math.Inf(1); s[0].Dist(s.Last()) < sampleMM {
+			lap[i] = length
+		}
+		for j, p := range s.Resample(int(steps)) {
+			samples = append(samples, sample{p, int32(i), float64(j) * length / steps})
+			grid.Add(p)
+		}
+	}
+	gaps = make([]float64, len(samples))
+	for i, s := range samples {
+		square := fuseMM * fuseMM
+		// Its own cell first: in a blot that settles it at once.
+		for _, reach := range [2]float64{0, fuseMM} {
+			for j := range grid.Near(s.at, reach) {
+				if square <= sameMM*sameMM {
+					break
+				}
+				other := &samples[j]
+				apart := math.Abs(other.along - s.along)
+				if d := other.at.Sub(s.at); d.Dot(d) < square && (other.stroke != s.stroke || apart > ownMM && lap[s.stroke]-apart > ownMM) {
+					square = d.Dot(d)
+				}
+			}
+		}
+		gaps[i] = math.Sqrt(square) + 1e-12
+	}
+	return samples, gaps
+}
+
+// runs returns the places where a test holds for at least shortest, longest first.
+func runs(samples []sample, gaps []float64, shortest float64, holds func(gap float64) bool) (places []run) {
+	var all []run
+	for first := 0; first < len(samples); first++ {
+		if !holds(gaps[first]) {
+			continue
+		}
+		last := first
+		for last+1 < len(samples) && samples[last+1].stroke == samples[first].stroke && holds(gaps[last+1]) {
+			last++
+		}
+		if length := samples[last].along - samples[first].along; length >= shortest {
+			all = append(all, run{samples[(first+last)/2].at, length, slices.Min(gaps[first : last+1])})
+		}
+		first = last
+	}
+	slices.SortStableFunc(all, func(a, b run) int { return cmp.Compare(b.length, a.length) })
+	taken := geom.NewGrid(apartMM)
+	for _, r := range all {
+		alone := true
+		for i := range taken.Near(r.at, apartMM) {
+			alone = alone && places[i].at.Dist(r.at) > apartMM
+		}
+		if alone {
+			places = append(places, r)
+			taken.Add(r.at)
+		}
+	}
+	return places
+}

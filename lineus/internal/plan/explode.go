@@ -1,0 +1,114 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+)
+
+const (
+	cornerCosine = 0.97 // a sharper turn than this can be a junction with another line's side
+	maxWork      = 100_000_000
+)
+
+// visit is a stroke's vertex and its node.
+type visit struct {
+	at   geom.Point
+	node int
+}
+
+// explode cuts lines at junctions: where they share a node, or where the end
+// or corner of one lies on the side of another.
+func explode(lines []geom.Stroke, n *nodes) (pieces []piece, err error) {
+	for _, s := range lines {
+		for i, p := range s {
+			if i == 0 || i == len(s)-1 || p.Sub(s[i-1]).Unit().Dot(s[i+1].Sub(p).Unit()) < cornerCosine {
+				n.of(p)
+			}
+		}
+	}
+	corners := newCorners(n)
+	walks := make([][]visit, len(lines))
+	for i, s := range lines {
+		walks[i] = []visit{{s[0], n.of(s[0])}}
+		for _, p := range s[1:] {
+			if walks[i] = corners.walkTo(walks[i], visit{p, n.of(p)}); corners.work > maxWork {
+				return nil, errors.New("the drawing has too many junctions to explode; lower weld, or join fewer shapes")
+			}
+		}
+	}
+
+	// Samples in a row on one node are one visit.
+	visits := make([]int, len(n.at))
+	for _, walk := range walks {
+		for i, v := range walk {
+			if i == 0 || v.node != walk[i-1].node {
+				visits[v.node]++
+			}
+		}
+	}
+	for _, walk := range walks {
+		from := 0
+		cutAt := func(to int) {
+			p := piece{ends: [2]int{walk[from].node, walk[to].node}}
+			for _, v := range walk[from : to+1] {
+				p.points = append(p.points, v.at)
+			}
+			pieces, from = append(pieces, p), to
+		}
+		for first, nearest, i := 0, 0, 1; i < len(walk); i++ {
+			node := walk[first].node
+			if walk[i].node != node {
+				if first > 0 && visits[node] > 1 {
+					cutAt(nearest)
+				}
+				first, nearest = i, i
+			} else if walk[i].at.Dist(n.at[node]) < walk[nearest].at.Dist(n.at[node]) {
+				nearest = i
+			}
+		}
+		cutAt(len(walk) - 1)
+	}
+	return pieces, nil
+}
+
+// corners finds the nodes of ends and corners that lie along a segment.
+type corners struct {
+	*nodes
+	grid geom.Grid
+	step float64
+	work int
+}
+
+func newCorners(n *nodes) *corners {
+	box := geom.Stroke(n.at).Bounds()
+	c := &corners{nodes: n, step: max(4*n.weld, box.Min.Dist(box.Max)/math.Sqrt(float64(len(n.at)+1)))}
+	c.grid = geom.NewGrid(c.step)
+	for _, p := range n.at {
+		c.grid.Add(p)
+	}
+	return c
+}
+
+// walkTo extends a walk to a vertex, by way of the corners on that segment.
+func (c *corners) walkTo(walk []visit, to visit) []visit {
+	from := walk[len(walk)-1]
+	var between []visit
+	steps := math.Ceil(from.at.Dist(to.at) / c.step)
+	for i := 0.5; i < steps; i++ {
+		c.work += 10
+		for node := range c.grid.Near(from.at.Lerp(to.at, i/steps), c.step/2+c.weld) {
+			foot := from.at.Lerp(to.at, geom.Along(c.at[node], from.at, to.at))
+			if c.work++; node != from.node && node != to.node && foot.Dist(c.at[node]) <= c.weld && foot != from.at && foot != to.at {
+				between, c.work = append(between, visit{foot, node}), c.work+50
+			}
+		}
+	}
+	slices.SortFunc(between, func(a, b visit) int {
+		return cmp.Or(cmp.Compare(from.at.Dist(a.at), from.at.Dist(b.at)), a.node-b.node)
+	})
+	return append(append(walk, slices.Compact(between)...), to)
+}

@@ -1,0 +1,237 @@
+package scene
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/expr"
+	"github.com/devicemcp/devicemcp/lineus/internal/font"
+	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/shared/schema"
+)
+
+// figure is what a producer makes, in its own units.
+type figure struct {
+	lines, hatching []geom.Stroke
+	frame           *geom.Rect // what is fitted to a box, if not the lines
+	align           *float64   // where it sits in a box that is too wide, from 0 to 1; nil is the middle
+	sized           bool       // it has its size and place already
+	// redraw makes it again for this many millimetres on paper to a unit. Most need not.
+	redraw func(scale float64) (lines, hatching []geom.Stroke, err error)
+}
+
+func (f *figure) bounds(m geom.Matrix) (e geom.Extent) {
+	strokes := f.lines
+	if f.frame != nil {
+		strokes = []geom.Stroke{f.frame.Outline()}
+	}
+	for _, s := range strokes {
+		for _, p := range s {
+			e.Add(m.Apply(p))
+		}
+	}
+	return e
+}
+
+// maker makes one instance of a shape, whose box may be nil.
+type maker func(vars *expr.Vars, box *geom.Rect) (*figure, error)
+
+func constant(f *figure, err error) (maker, error) {
+	return func(*expr.Vars, *geom.Rect) (*figure, error) { return f, nil }, err
+}
+
+func (c *compilation) maker(s *shape, producer string) (maker, error) {
+	switch producer {
+	case "param":
+		return c.param(s.Param, max(s.Repeat, 1))
+	case "path":
+		return constant(readPaths(slices.Concat(raw("["), s.Path, raw("]"))))
+	case "paths":
+		return constant(readPaths(s.Paths))
+	case "text":
+		return c.text(s)
+	case "doodle":
+		return constant(c.doodle(s))
+	case "svg":
+		return constant(c.svg(s))
+	case "trace":
+		return constant(c.trace(s.Trace))
+	}
+	return constant(c.stipple(s.Stipple))
+}
+
+func (c *compilation) param(p *param, repeat int) (maker, error) {
+	const maxSteps = 20_000
+	span, err1 := readNumbers("t", p.T, "[0,1,100]", 3, false)
+	x, err2 := readNumbers("x", p.X, `"t"`, 1, true)
+	y, err3 := readNumbers("y", p.Y, `"t"`, 1, true)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return nil, err
+	}
+	// Every instance is paid for before any is made, so that too much is refused at once.
+	spans := make([][]float64, repeat)
+	points := 0
+	for i := range spans {
+		t, err := span.eval(&expr.Vars{I: float64(i), N: float64(repeat)})
+		if err != nil {
+			return nil, err
+		} else if t[2] < 2 || t[2] > maxSteps {
+			return nil, fmt.Errorf("t has %g steps, and may have 2 to %d", t[2], maxSteps)
+		}
+		spans[i], points = t, points+int(t[2])
+	}
+	if c.points+points > MaxPoints {
+		return nil, errTooManyPoints
+	} else if err := c.spend(points * (x[0].Cost + y[0].Cost)); err != nil {
+		return nil, err
+	}
+	return func(vars *expr.Vars, _ *geom.Rect) (*figure, error) {
+		t, at := spans[int(vars.I)], *vars
+		s := make(geom.Stroke, int(t[2]))
+		for i := range s {
+			if at.T = t[0] + (t[1]-t[0])*float64(i)/float64(len(s)-1); i == len(s)-1 {
+				at.T = t[1]
+			}
+			var err error
+			if s[i].X, err = x[0].Eval(&at); err != nil {
+				return nil, err
+			} else if s[i].Y, err = y[0].Eval(&at); err != nil {
+				return nil, err
+			}
+		}
+		return &figure{lines: []geom.Stroke{s}}, nil
+	}, nil
+}
+
+func readPaths(value raw) (*figure, error) {
+	var paths [][][]*float64
+	errForm := errors.New("a path is a list of points, each exactly two finite numbers; for expressions use param")
+	if json.Unmarshal(value, &paths) != nil {
+		return nil, errForm
+	}
+	f := &figure{}
+	for _, path := range paths {
+		var s geom.Stroke
+		for _, p := range path {
+			if len(p) != 2 || p[0] == nil || p[1] == nil {
+				return nil, errForm
+			}
+			s = append(s, geom.Point{X: *p[0], Y: *p[1]})
+		}
+		if len(s) > 0 {
+			f.lines = append(f.lines, s)
+		}
+	}
+	return f, nil
+}
+
+// finisher returns the function that smooths and closes a shape's lines.
+func (c *compilation) finisher(s *shape) (func([]geom.Stroke) ([]geom.Stroke, error), error) {
+	const maxSamples = 100
+	samples, closed := 0, s.Closed || s.Param != nil && s.Param.Closed
+	switch text := strings.Trim(string(s.Smooth), `"`); {
+	case s.Doodle != nil && (text == "" || text == "true"):
+		samples = 6
+	case text == "true":
+		samples = 12
+	case text != "" && text != "false":
+		n, err := strconv.ParseFloat(text, 64)
+		if valid := err == nil && n >= 0 && n <= maxSamples; !valid {
+			return nil, fmt.Errorf("smooth is %.20s, and must be true, false or 0 to %d", s.Smooth, maxSamples)
+		}
+		samples = int(n)
+	}
+	return func(lines []geom.Stroke) ([]geom.Stroke, error) {
+		if c.points += geom.Points(lines) * max(samples, 1); c.points > MaxPoints {
+			return nil, errTooManyPoints
+		}
+		lines = slices.Clone(lines)
+		for i, line := range lines {
+			if samples > 0 {
+				lines[i] = geom.Smooth(line, samples, closed || s.SVG != nil && line[0] == line.Last())
+			} else if closed && len(line) > 2 {
+				lines[i] = append(slices.Clip(line), line[0])
+			}
+		}
+		return lines, nil
+	}, nil
+}
+
+func (c *compilation) doodle(s *shape) (*figure, error) {
+	set, err := c.Doodles.Get(c.ctx, *s.Doodle, or(s.Source, "auto"))
+	if err != nil {
+		return nil, err
+	}
+	pick := or(s.Pick, 0)
+	if pick < 0 || pick >= len(set.Drawings) {
+		return nil, fmt.Errorf("pick is %d, and %s has 0 to %d", pick, *s.Doodle, len(set.Drawings)-1)
+	}
+	return &figure{lines: slices.DeleteFunc(set.Drawings[pick].Strokes(), func(s geom.Stroke) bool { return len(s) < 2 })}, nil
+}
+
+// textLine is one item of a text's list.
+type textLine struct {
+	S    string `json:"s"`
+	Font string `json:"font,omitempty"`
+}
+
+func (c *compilation) textLines(s *shape) (lines []font.Line, err error) {
+	const maxText = 40_000
+	if len(s.Text) > maxText {
+		return nil, fmt.Errorf("the text is longer than %d bytes", maxText)
+	}
+	var items []raw
+	if json.Unmarshal(s.Text, &items) != nil {
+		items = []raw{s.Text}
+	}
+	for _, item := range items {
+		line := textLine{string(item), or(s.Font, font.Default)}
+		if item[0] == '{' {
+			err = schema.For[textLine]().Decode(item, &line)
+		} else if item[0] == '"' {
+			err = json.Unmarshal(item, &line.S)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("text: %w", err)
+		}
+		face, err := c.Fonts.Face(c.ctx, line.Font)
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, font.Line{Text: line.S, Face: face})
+	}
+	return lines, nil
+}
+
+func (c *compilation) text(s *shape) (maker, error) {
+	const unsized = 10 // the capital height of text that has no box
+	lines, err := c.textLines(s)
+	align := map[string]float64{"center": 0.5, "right": 1}[or(s.Align, "left")]
+	return func(_ *expr.Vars, box *geom.Rect) (*figure, error) {
+		height, layout := or(s.Height, unsized), font.Layout{Align: align, Leading: or(s.Leading, 1.4)}
+		f := &figure{sized: s.Height != nil && box != nil}
+		if f.sized {
+			layout.Width = box.Size().X / height
+		}
+		var warnings []string
+		f.lines, warnings = font.Set(lines, layout)
+		c.warn(warnings...)
+		geom.Scaling(height, height).Move(f.lines)
+		if s.Align != nil {
+			f.align = &align
+		}
+		if f.sized {
+			block := geom.Bounds(f.lines)
+			geom.Translation(box.Min.Sub(block.Min).Add(geom.Point{X: align * (box.Size().X - block.Size().X)})).Move(f.lines)
+			if over := block.Size().Y - box.Size().Y; over > 0.05 {
+				c.warn(fmt.Sprintf("The text runs %g mm past the foot of its box; lower its height or enlarge the box.", math.Ceil(over)))
+			}
+		}
+		return f, nil
+	}, err
+}

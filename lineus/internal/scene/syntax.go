@@ -1,0 +1,198 @@
+package scene
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/shared/schema"
+)
+
+// raw is a value with several forms.
+type raw = json.RawMessage
+
+type sceneSyntax struct {
+	Shapes  []shape `json:"shapes" desc:"Back to front. Each has exactly one producer: param, path, paths, text, svg, doodle, trace or stipple. Keys that start with _ are remarks."`
+	Fit     raw     `json:"fit,omitempty" desc:"[x, y, w, h] in mm: scale and centre the whole drawing in this box."`
+	Occlude raw     `json:"occlude,omitempty" desc:"true: closed or filled shapes hide what came before. {\"rejoin\": true} also links up hatching that was cut."`
+	Join    raw     `json:"join,omitempty" desc:"true, or {explode: false, dedupe: true, chain: true, one_line: false, weld: 0.3}: draw with the fewest lifts. explode cuts at junctions so that a mesh's shared edges are drawn once; weld is in mm."`
+}
+
+type shape struct {
+	Param   *param  `json:"param,omitempty" desc:"One stroke from two expressions in t."`
+	Path    raw     `json:"path,omitempty" desc:"One stroke: [[u, v], ...], numbers only."`
+	Paths   raw     `json:"paths,omitempty" desc:"Several strokes: [[[u, v], ...], ...]."`
+	Text    raw     `json:"text,omitempty" desc:"A string, or a list of lines, each a string or {\"s\": text, \"font\": name}. Give it a box."`
+	SVG     *string `json:"svg,omitempty" desc:"SVG markup, or the name of an SVG in the files directory. Give it a box."`
+	Doodle  *string `json:"doodle,omitempty" desc:"A category from the doodles tool."`
+	Trace   raw     `json:"trace,omitempty" desc:"Line art to trace along its centres: an image (a name in the files directory, a data: URL or base64), or {image, threshold, invert, flatten, resolution: 600, despeckle: 0.00004, spur: 0.02, smooth: 5}."`
+	Stipple raw     `json:"stipple,omitempty" desc:"A picture's tones as dots: an image as for trace, or {image, spacing: 0.8 (mm, in black), gamma: 1.5, cutoff: 0.04, invert, seed}."`
+
+	Smooth  raw      `json:"smooth,omitempty" desc:"true, or samples per span up to 100: a curve through every point. On for doodles."`
+	Closed  bool     `json:"closed,omitempty" desc:"Return each stroke to its first point."`
+	Font    *string  `json:"font,omitempty" desc:"For text: a name from list_fonts. The default is futural."`
+	Align   *string  `json:"align,omitempty" enum:"left,center,right" desc:"For text: lines within the block, and the block within its box."`
+	Leading *float64 `json:"leading,omitempty" above:"0" max:"100" desc:"For text: line pitch in capital heights, 1.4 by default. Lines never touch."`
+	Height  *float64 `json:"height,omitempty" above:"0" max:"1000" desc:"For text: capital height in mm. The text then wraps in its box, from the top, and is not scaled."`
+	Pick    *int     `json:"pick,omitempty" desc:"For a doodle: its number on the contact sheet, 0 by default."`
+	Source  *string  `json:"source,omitempty" desc:"For a doodle: auto, bundled or web."`
+	Fills   *string  `json:"fills,omitempty" enum:"outline,hatch" desc:"For svg: hatch also hatches its fills, closer for darker colours."`
+	Frame   *string  `json:"frame,omitempty" enum:"drawing,canvas" desc:"For svg: canvas fits the document's canvas to the box."`
+
+	Repeat    int   `json:"repeat,omitempty" min:"1" max:"1000" desc:"Make this many, with i = 0..n-1 in the expressions of param, transform and box."`
+	Fill      raw   `json:"fill,omitempty" desc:"true, or {hatch: 45 (degrees), spacing: 1.15 (mm on paper; 0.45 is solid), cross: false, outline: true}. Holes stay blank."`
+	Transform *move `json:"transform,omitempty" desc:"Scale, then rotate, both round about; then translate. Each number may be an expression in i and n."`
+	Box       raw   `json:"box,omitempty" desc:"[x, y, w, h] in mm, numbers or expressions in i and n: scale and centre the shape in it. Doodles and pictures default to the page."`
+	Fit       raw   `json:"fit,omitempty" desc:"The same as box."`
+	Opaque    *bool `json:"opaque,omitempty" desc:"false: with occlude, this shape hides nothing."`
+}
+
+type param struct {
+	T      raw  `json:"t,omitempty" desc:"[start, stop, steps]: 2 to 20000 points, ends included. The default is [0, 1, 100]."`
+	X      raw  `json:"x,omitempty" desc:"A number or a Python expression in t, i, n, pi, tau and e, such as \"40+15*cos(t)\". The default is t."`
+	Y      raw  `json:"y,omitempty" desc:"As x."`
+	Closed bool `json:"closed,omitempty" desc:"Return to the first point."`
+}
+
+type move struct {
+	Scale     raw `json:"scale,omitempty" desc:"A number, or [sx, sy]. Negative mirrors."`
+	Rotate    raw `json:"rotate,omitempty" desc:"Degrees, clockwise on paper."`
+	About     raw `json:"about,omitempty" desc:"[u, v]; the default is [0, 0]."`
+	Translate raw `json:"translate,omitempty" desc:"[du, dv]."`
+}
+
+type fill struct {
+	Hatch   float64 `json:"hatch" default:"45"`
+	Spacing float64 `json:"spacing" default:"1.15"`
+	Cross   bool    `json:"cross" default:"false"`
+	Outline bool    `json:"outline" default:"true"`
+}
+
+type occlude struct {
+	Rejoin bool `json:"rejoin" default:"false"`
+}
+
+// Source is a scene's JSON. As a tool's argument it publishes the whole language.
+type Source json.RawMessage
+
+// UnmarshalJSON keeps the text.
+func (s *Source) UnmarshalJSON(data []byte) error {
+	*s = bytes.Clone(data)
+	return nil
+}
+
+// JSONSchema leaves objects open, for remarks. Compile refuses other unknown keys.
+func (Source) JSONSchema() *schema.Schema {
+	var open func(*schema.Schema) *schema.Schema
+	open = func(s *schema.Schema) *schema.Schema {
+		if s != nil {
+			s.AdditionalProperties = nil
+			open(s.Items)
+			for _, p := range s.Properties {
+				open(p.Schema)
+			}
+		}
+		return s
+	}
+	return open(schema.For[sceneSyntax]())
+}
+
+// parse checks a scene's form, and returns its id: a digest of its compact JSON with sorted keys.
+func parse(source Source) (s sceneSyntax, id string, err error) {
+	var tree any
+	if err := json.Unmarshal(source, new(raw)); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			err = fmt.Errorf("line %d: %w", 1+bytes.Count(source[:syntax.Offset], []byte("\n")), err)
+		}
+		return s, "", fmt.Errorf("the scene is not valid JSON: %w", err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(source))
+	decoder.UseNumber()
+	if err := decoder.Decode(&tree); err != nil {
+		return s, "", err
+	}
+	sorted, err := schema.Marshal(tree)
+	if err != nil {
+		return s, "", err
+	}
+	dropRemarks(tree)
+	bare, err := json.Marshal(tree)
+	if err == nil {
+		err = schema.For[sceneSyntax]().Decode(bare, &s)
+	}
+	return s, fmt.Sprintf("%.6x", sha1.Sum(sorted)), err
+}
+
+// dropRemarks removes members that start with _, and those that are null.
+func dropRemarks(tree any) {
+	switch v := tree.(type) {
+	case map[string]any:
+		maps.DeleteFunc(v, func(key string, member any) bool { return strings.HasPrefix(key, "_") || member == nil })
+		for _, member := range v {
+			dropRemarks(member)
+		}
+	case []any:
+		for _, item := range v {
+			dropRemarks(item)
+		}
+	}
+}
+
+// switched reads a value that is absent, false, true or an object of options. Off is nil.
+func switched[T any](name string, value raw) (*T, error) {
+	switch strings.Trim(string(value), `"`) {
+	case "", "false":
+		return nil, nil
+	case "true":
+		value = nil
+	}
+	options := new(T)
+	if err := schema.For[T]().Decode(value, options); err != nil {
+		return nil, fmt.Errorf("%s takes true, false or an object: %w", name, err)
+	}
+	return options, nil
+}
+
+// producer names the shape's one producer, and refuses keys that belong to another.
+func (s *shape) producer() (string, error) {
+	var given []string
+	for name, present := range map[string]bool{
+		"param": s.Param != nil, "path": s.Path != nil, "paths": s.Paths != nil, "text": s.Text != nil,
+		"svg": s.SVG != nil, "doodle": s.Doodle != nil, "trace": s.Trace != nil, "stipple": s.Stipple != nil,
+	} {
+		if present {
+			given = append(given, name)
+		}
+	}
+	if slices.Sort(given); len(given) != 1 {
+		var keys map[string]raw
+		text, _ := json.Marshal(s) // it was read from JSON
+		_ = json.Unmarshal(text, &keys)
+		return "", fmt.Errorf("a shape needs exactly one of param, path, paths, text, svg, doodle, trace and stipple; this one has the keys %q", slices.Sorted(maps.Keys(keys)))
+	}
+	for _, own := range []struct {
+		producer, keys string
+		present        bool
+	}{
+		{"text", "font, align, leading and height", s.Font != nil || s.Align != nil || s.Leading != nil || s.Height != nil},
+		{"doodle", "pick and source", s.Pick != nil || s.Source != nil},
+		{"svg", "fills and frame", s.Fills != nil || s.Frame != nil},
+	} {
+		if own.present && own.producer != given[0] {
+			return "", fmt.Errorf("%s are for %s, and this shape is a %s", own.keys, own.producer, given[0])
+		}
+	}
+	return given[0], nil
+}
+
+func or[T any](given *T, otherwise T) T {
+	if given == nil {
+		return otherwise
+	}
+	return *given
+}

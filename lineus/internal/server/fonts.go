@@ -1,0 +1,103 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
+	"github.com/devicemcp/devicemcp/lineus/internal/font"
+)
+
+type fontArgs struct {
+	IncludeHershey bool `json:"include_hershey" default:"false" desc:"Also list the Hershey engraving faces, most of which retrace their stems."`
+}
+
+type fontList struct {
+	Handwriting []handRow `json:"handwriting"`
+	Recommended struct {
+		Print   []string `json:"print"`
+		Cursive []string `json:"cursive"`
+	} `json:"recommended"`
+	Notes   []string     `json:"notes"`
+	Hershey *hersheyList `json:"hershey,omitempty"`
+}
+
+type handRow struct {
+	Font         string  `json:"font"`
+	Kind         string  `json:"kind"`
+	File         string  `json:"file"`
+	AtHand       bool    `json:"at_hand" desc:"It works offline. The others are downloaded on first use."`
+	Passes       float64 `json:"passes_vs_human"`
+	Aperture     float64 `json:"aperture_mm_at_5mm_cap" desc:"The narrowest opening of s, a, e, o and g, by the capital height that the file declares."`
+	TrueAperture float64 `json:"true_aperture_mm_at_5mm_cap" desc:"The same when the capitals really are 5 mm tall, as with height: 5."`
+	Minimum      *int    `json:"strokes_for_minimum"`
+	SmallText    string  `json:"small_text"`
+}
+
+type hersheyList struct {
+	Distinct   int          `json:"distinct_faces"`
+	Advertised int          `json:"advertised_names"`
+	Fonts      []hersheyRow `json:"fonts"`
+	Note       string       `json:"note"`
+}
+
+type hersheyRow struct {
+	Font    string   `json:"font"`
+	Aliases []string `json:"aliases"`
+	Strokes int      `json:"strokes_for_sample"`
+}
+
+func (t *tools) listFonts(ctx context.Context, in fontArgs) (list fontList, err error) {
+	const declaredCapital = 500
+	for _, hand := range font.Hands {
+		row := handRow{
+			Font: hand.Name, Kind: "print", File: hand.File, AtHand: t.compiler.Fonts.AtHand(hand), Passes: hand.Passes,
+			Aperture: hand.Aperture, TrueAperture: drawing.Round(hand.Aperture*declaredCapital/hand.Capital, 2), SmallText: "closes up",
+		}
+		if hand.Cursive {
+			row.Kind, row.Minimum = "cursive", &hand.Minimum
+		}
+		if hand.Aperture >= 2.2 {
+			row.SmallText = "safe"
+		} else if hand.Aperture >= 1.6 {
+			row.SmallText = "marginal"
+		}
+		list.Handwriting = append(list.Handwriting, row)
+	}
+	slices.SortFunc(list.Handwriting, func(a, b handRow) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(b.Aperture, a.Aperture))
+	})
+	list.Recommended.Print, list.Recommended.Cursive = []string{"neutral", "architect"}, []string{"italienne", "cursive2"}
+	list.Notes = []string{
+		"A letter stays legible while its true aperture is over about 1.15 mm, so scale that figure to your capital height.",
+		"One user reports that casual lost its s on paper, and that brush and allure need capitals of about 8 mm.",
+		"Fitted text takes its size from its longest line, not from the box's height. Set height to choose the size.",
+		"The handwriting faces are by Sheldon B. Michaels, converted by Windell H. Oskay, under the SIL Open Font License 1.1.",
+	}
+	if in.IncludeHershey {
+		list.Hershey, err = t.listHershey(ctx)
+	}
+	return list, err
+}
+
+func (t *tools) listHershey(ctx context.Context) (*hersheyList, error) {
+	const sample = "Hamburgefons 123"
+	list := &hersheyList{Note: "Faces that draw " + sample + " alike are aliases. futural is the default. timesg is Greek."}
+	rowOf := map[string]int{}
+	for _, name := range font.Hershey() {
+		face, err := t.compiler.Fonts.Face(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		strokes, _ := font.Set([]font.Line{{Text: sample, Face: face}}, font.Layout{})
+		if i, seen := rowOf[fmt.Sprint(strokes)]; seen {
+			list.Fonts[i].Aliases = append(list.Fonts[i].Aliases, name)
+		} else {
+			rowOf[fmt.Sprint(strokes)], list.Fonts = len(list.Fonts), append(list.Fonts, hersheyRow{Font: name, Strokes: len(strokes)})
+		}
+	}
+	list.Distinct, list.Advertised = len(list.Fonts), len(font.Hershey())
+	return list, nil
+}

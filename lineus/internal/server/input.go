@@ -1,0 +1,120 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
+	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/scene"
+	"github.com/devicemcp/devicemcp/lineus/internal/svg"
+)
+
+// input is a tool's description of a drawing. Every kind takes the same way from there.
+type input interface {
+	compile(context.Context, *scene.Compiler) (scene.Drawing, error)
+	options() drawing.Options
+}
+
+func (t *tools) plan(ctx context.Context, in input) (*drawing.Plan, error) {
+	source, err := in.compile(ctx, t.compiler)
+	if err != nil {
+		return nil, err
+	}
+	return drawing.New(t.Arm, source, in.options())
+}
+
+type common struct{ drawing.Options }
+
+func (c common) options() drawing.Options { return c.Options }
+
+type pathsInput struct {
+	Paths [][][]float64 `json:"paths" desc:"Strokes, each a list of [u, v] points in mm. One point is a dot."`
+	common
+}
+
+func (in pathsInput) compile(context.Context, *scene.Compiler) (scene.Drawing, error) {
+	return scene.FromPaths(in.Paths)
+}
+
+type box struct {
+	X float64  `json:"x,omitempty" desc:"Left edge of the box to fit into, in mm. The default is 0."`
+	Y float64  `json:"y,omitempty" desc:"Top edge of the box. The default is 0."`
+	W *float64 `json:"w,omitempty" desc:"Width of the box. The default reaches the page's right edge."`
+	H *float64 `json:"h,omitempty" desc:"Height of the box. The default reaches the page's foot."`
+}
+
+func (b box) on(page geom.Rect) (geom.Rect, error) {
+	w, h := page.Max.X-b.X, page.Max.Y-b.Y
+	if b.W != nil {
+		w = *b.W
+	}
+	if b.H != nil {
+		h = *b.H
+	}
+	return scene.Box(b.X, b.Y, w, h)
+}
+
+type svgInput struct {
+	SVG  string `json:"svg,omitempty" desc:"The SVG markup. Give this or file."`
+	File string `json:"file,omitempty" desc:"The name of an SVG in the files directory, in place of svg."`
+	box
+	Frame string `json:"frame" default:"drawing" enum:"drawing,canvas" desc:"What is fitted into the box: the bounds of what is drawn, or the document's canvas with its margins."`
+	Fills string `json:"fills" default:"outline" enum:"outline,hatch" desc:"hatch also hatches filled shapes, closer for darker colours."`
+	common
+}
+
+func (in svgInput) compile(_ context.Context, c *scene.Compiler) (scene.Drawing, error) {
+	into, err := in.on(c.Page)
+	data := []byte(in.SVG)
+	switch {
+	case err != nil:
+	case (in.SVG == "") == (in.File == ""):
+		err = errors.New("give either svg, the markup, or file, the name of an SVG in the files directory")
+	case in.File != "":
+		data, err = c.ReadFile(in.File, svg.MaxBytes)
+	case !strings.Contains(in.SVG, "<"):
+		err = errors.New("svg must be markup; to name a file, use file")
+	}
+	if err != nil {
+		return scene.Drawing{}, err
+	}
+	return c.FromSVG(data, into, svg.FitOptions{Canvas: in.Frame == "canvas", Hatch: in.Fills == "hatch"})
+}
+
+type textInput struct {
+	Text string `json:"text" desc:"The text. A newline starts a new line."`
+	box
+	Font   string  `json:"font" default:"futural" desc:"A name from list_fonts."`
+	Height float64 `json:"height,omitempty" above:"0" max:"1000" desc:"Capital height in mm. The text then wraps from the top of the box, instead of being scaled to fit it."`
+	Align  string  `json:"align,omitempty" enum:"left,center,right" desc:"Aligns the lines, and the block in its box. By default lines are left-aligned and the block is centred."`
+	common
+}
+
+func (in textInput) compile(ctx context.Context, c *scene.Compiler) (scene.Drawing, error) {
+	into, err := in.on(c.Page)
+	if err != nil {
+		return scene.Drawing{}, err
+	}
+	shape, err := json.Marshal(struct {
+		Text   string  `json:"text"`
+		Font   string  `json:"font"`
+		Height float64 `json:"height,omitempty"`
+		Align  string  `json:"align,omitempty"`
+	}{in.Text, in.Font, in.Height, in.Align})
+	if err != nil {
+		return scene.Drawing{}, err
+	}
+	return c.FromShape(ctx, shape, into)
+}
+
+type sceneInput struct {
+	Scene scene.Source `json:"scene" desc:"The scene. get_example(\"guide\") explains the language."`
+	common
+}
+
+func (in sceneInput) compile(ctx context.Context, c *scene.Compiler) (scene.Drawing, error) {
+	return c.Compile(ctx, in.Scene)
+}

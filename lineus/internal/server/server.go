@@ -1,0 +1,92 @@
+// Package server declares the Line-us tools and resources.
+package server
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/scene"
+	"github.com/devicemcp/devicemcp/lineus/internal/settings"
+	"github.com/devicemcp/devicemcp/lineus/internal/station"
+	"github.com/devicemcp/devicemcp/shared/audit"
+	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/shared/schema"
+)
+
+const instructions = `You control a Line-us, a small pen arm. Ink is permanent: always preview first, and trust the simulated picture over the diagnostic one. draw_* tools start a job and return at once; jobs run one at a time. Follow one with get_job and wait_s, stop it with abort, finish it with resume_job.
+
+Coordinates are [u, v] in mm from the page's top-left, u right, v down. The page is 80 x 45; the arm reaches a little beyond (get_status). A drawing out of reach is refused.
+
+Prefer scenes to lists of points. Read get_example("guide") once, and start from an example.
+
+To draw well:
+- Build figures from long smooth contours and short open details, not stock circles and boxes. A person is 6 to 6.5 heads tall. Let lines stop short of what they meet.
+- Lay tall subjects on their side to use the 80 mm.
+- Nothing under 2 mm survives; an eye needs 2.5 mm. Lines nearer than 1.15 mm fuse. Solid black is a fill at 0.45 mm.
+- Each lift leaves a tick, so use few strokes. One-line art is one designed path.
+- Use occlude for overlaps and join for meshes.
+- Look at a doodles sheet before you pick one. Choose fonts by aperture (list_fonts).
+- Fix what the findings report, and preview again.`
+
+var (
+	local   = mcpserver.Hints{ReadOnly: true, Idempotent: true}
+	looking = mcpserver.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true}
+	inking  = mcpserver.Hints{OpenWorld: true}
+)
+
+type tools struct {
+	*settings.Settings
+	*station.Station
+	compiler *scene.Compiler
+	homing   sync.WaitGroup
+}
+
+// New builds the server without touching the arm.
+func New(_ context.Context, s *settings.Settings) (*mcpserver.Server, error) {
+	st, err := station.Open(s.Link, s.Arm)
+	if err != nil {
+		return nil, err
+	}
+	t := &tools{Settings: s, Station: st, compiler: s.Compiler()}
+	return mcpserver.New(mcpserver.Config{
+		Name:         "lineus",
+		Instructions: instructions,
+		Tools:        slices.Concat(t.drawingTools(), t.libraryTools(), t.jobTools(), t.armTools()),
+		Resources:    resources(),
+		Audit:        audit.New(string(s.AuditPath)),
+		Halt:         t.halt,
+		ErrorText:    errorText,
+	}), nil
+}
+
+func (t *tools) halt(ctx context.Context) error {
+	// The jobs first: a homing may be waiting its turn behind one.
+	if err := t.Jobs.Close(ctx); err != nil {
+		return err
+	}
+	homed := make(chan struct{})
+	go func() { t.homing.Wait(); close(homed) }()
+	select {
+	case <-homed:
+	case <-ctx.Done():
+	}
+	return t.Close(ctx)
+}
+
+type failure struct {
+	Error    string   `json:"error"`
+	Examples []string `json:"examples,omitempty"`
+}
+
+// sceneError is the one failure that is plain text.
+type sceneError struct{ error }
+
+func errorText(err error) string {
+	if _, plain := errors.AsType[sceneError](err); plain {
+		return "scene error: " + err.Error()
+	}
+	text, _ := schema.Marshal(failure{Error: err.Error()}) // strings always encode
+	return string(text)
+}
