@@ -1,18 +1,95 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
 
+	"github.com/devicemcp/devicemcp/shared/audit"
 	"github.com/devicemcp/devicemcp/shared/cli"
-	"github.com/devicemcp/devicemcp/shared/mcpclient"
+	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgemock"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgemode"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/settings"
 )
 
-var bridgeCommands []command
+var bridgeCommands = []command{
+	{Name: "bridge", Usage: "[init]", Summary: "Run the bridge service; with init, make its token files.", Run: runBridge},
+	{Name: "worker", Usage: "--bridge URL [--name NAME]", Summary: "Register stations on this computer for a bridge.", Run: runWorker},
+}
 
-var bridgeFollow cli.Follow = func(cli.Step, mcpclient.Result) (*cli.Step, error) { return nil, nil }
+var bridgeFollow cli.Follow = bridgemode.Follow
 
-func newBridgeServer(*settings.Settings) (*mcpserver.Server, error) {
-	return nil, errors.New("this build has no bridge mode")
+func newBridgeServer(s *settings.Settings) (*mcpserver.Server, error) {
+	c := bridgemode.Config{
+		URL: s.BridgeURL, AgentToken: s.AgentToken, PersonToken: s.PersonToken, VisitHours: s.VisitHours, Relay: s.AllowRelay,
+		StateDir: filepath.Dir(string(s.AuditPath)), Downloads: filedir.New(string(s.DownloadDir)), Audit: audit.New(string(s.AuditPath)),
+	}
+	if s.Mock == "bridge" {
+		mock, err := bridgemock.Start(simOptions(s))
+		if err != nil {
+			return nil, err
+		}
+		c.URL, c.AgentToken, c.PersonToken, c.Simulated = mock.URL, mock.AgentToken, mock.PersonToken, true
+		c.Halt = func(context.Context) error { return mock.Close() }
+	}
+	if c.AgentToken == "" {
+		return nil, errors.New("bridge mode needs SCANNER_BRIDGE_URL and SCANNER_BRIDGE_TOKEN")
+	}
+	return bridgemode.New(c), nil
+}
+
+func runBridge(ctx context.Context, inv *invocation) error {
+	args, err := inv.Parse(0, 1)
+	if err != nil {
+		return err
+	}
+	s, err := inv.Settings()
+	switch {
+	case len(args) == 1 && args[0] != "init":
+		return cli.Usagef("unknown argument %q", args[0])
+	case err != nil:
+		return err
+	case len(args) == 1:
+		return initBridge(inv, s)
+	}
+	tokens, err := token.Load(string(s.Tokens))
+	if err != nil {
+		return err
+	}
+	// The address is taken first: a bridge that nobody can reach must not start queued scans.
+	listener, err := net.Listen("tcp", s.Addr)
+	if err != nil {
+		return fmt.Errorf("%w; stop what is using that address, or set BRIDGE_ADDR", err)
+	}
+	defer listener.Close()
+	b, err := bridge.Open(bridge.Config{Settings: s.Bridge, Tokens: tokens, Version: mcpserver.Version()})
+	if err != nil {
+		return err
+	}
+	scheme := "http"
+	if s.TLSCert != "" {
+		scheme = "https"
+	} else if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+		fmt.Fprintln(inv.Stderr, "Tokens will cross the network unencrypted. Set BRIDGE_TLS_CERT and BRIDGE_TLS_KEY, or use an ssh tunnel.")
+	}
+	fmt.Fprintf(inv.Stdout, "The bridge is at %s://%s (API /v1, web page /ui/). Its data is in %s.\n", scheme, listener.Addr(), s.Data)
+	return errors.Join(b.Serve(ctx, listener), b.Close())
+}
+
+func initBridge(inv *invocation, s *settings.Settings) error {
+	paths, err := token.Init(string(s.Tokens))
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		fmt.Fprintln(inv.Stdout, "Wrote", path)
+	}
+	fmt.Fprintln(inv.Stdout, "Start the bridge with 'trimblex9-mcp bridge'. Sign in to its web page with the content of operator.token.")
+	return nil
 }

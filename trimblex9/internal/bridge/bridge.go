@@ -56,22 +56,27 @@ func DefaultSettings() options.Bridge { return options.Defaults() }
 
 // Bridge is a running bridge.
 type Bridge struct {
-	settings options.Bridge
-	db       *store.DB
-	crew     *crew.Crew
-	handler  http.Handler
+	tls     *tls.Config // nil for plain HTTP
+	db      *store.DB
+	crew    *crew.Crew
+	handler http.Handler
 }
 
 // Open starts a bridge, which takes up whatever was under way when it last stopped. It needs no scanner.
 func Open(c Config) (*Bridge, error) {
-	if err := c.Settings.Check(); err != nil {
-		return nil, err
+	b := &Bridge{crew: crew.New()}
+	if cert, key := string(c.Settings.TLSCert), string(c.Settings.TLSKey); cert != "" {
+		certificate, err := tls.LoadX509KeyPair(cert, key)
+		if err != nil {
+			return nil, fmt.Errorf("BRIDGE_TLS_CERT and BRIDGE_TLS_KEY: %w", err)
+		}
+		b.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
 	db, err := store.Open(string(c.Settings.Data))
 	if err != nil {
 		return nil, err
 	}
-	b := &Bridge{settings: c.Settings, db: db, crew: crew.New()}
+	b.db = db
 	if err := b.start(c); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
@@ -145,12 +150,8 @@ func (b *Bridge) Handler() http.Handler { return b.handler }
 // Serve answers requests until ctx ends, over TLS if the settings name a certificate. It closes the listener.
 func (b *Bridge) Serve(ctx context.Context, listener net.Listener) error {
 	defer listener.Close()
-	if b.settings.TLSCert != "" {
-		certificate, err := tls.LoadX509KeyPair(string(b.settings.TLSCert), string(b.settings.TLSKey))
-		if err != nil {
-			return fmt.Errorf("BRIDGE_TLS_CERT and BRIDGE_TLS_KEY: %w", err)
-		}
-		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}})
+	if b.tls != nil {
+		listener = tls.NewListener(listener, b.tls)
 	}
 	server := &http.Server{
 		Handler: b.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,

@@ -153,7 +153,7 @@ func (c Client) JSON(ctx context.Context, r Route, body any) (json.RawMessage, e
 	return c.hide(reply), nil
 }
 
-// Copy streams a reply to w, and fails if it is cut short.
+// Copy streams a reply to w, and fails if it is cut short. A w with an Expect method is told the size first.
 func (c Client) Copy(ctx context.Context, r Route, w io.Writer) (int64, error) {
 	if r.err != nil {
 		return 0, r.err
@@ -163,6 +163,11 @@ func (c Client) Copy(ctx context.Context, r Route, w io.Writer) (int64, error) {
 		return 0, c.explain(err)
 	}
 	defer response.Body.Close()
+	if sized, ok := w.(interface{ Expect(size int64) error }); ok && response.ContentLength > 0 {
+		if err := sized.Expect(response.ContentLength); err != nil {
+			return 0, err
+		}
+	}
 	return io.Copy(w, response.Body)
 }
 

@@ -82,7 +82,7 @@ func (l *Library) Source(id string) station.Source {
 			return err
 		}
 		defer file.Close()
-		return station.Of(l.Points(id, scan, nil))(ctx, visit)
+		return station.Of(cloud.Scan{Points: l.Points(id, scan, nil)})(ctx, visit)
 	}
 }
 

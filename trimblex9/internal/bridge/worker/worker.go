@@ -15,7 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
@@ -131,12 +131,13 @@ func (w *Worker) prepare(ctx context.Context, scanID string) (*station.Station, 
 	}
 	defer os.Remove(f.Name())
 	defer f.Close()
-	if _, err := w.Bridge.Copy(ctx, bridgeclient.To("GET /scans/{}/tzf", scanID), f); err != nil {
-		return nil, err
-	}
-	contents, err := format.Open(f)
+	size, err := w.Bridge.Copy(ctx, bridgeclient.To("GET /scans/{}/tzf", scanID), f)
 	if err != nil {
 		return nil, err
 	}
-	return station.Prepare(ctx, station.Of(contents.Points))
+	scan, err := tzf.Open(f, size)
+	if err != nil {
+		return nil, err
+	}
+	return station.Prepare(ctx, station.Of(scan.Scan(nil)))
 }

@@ -1,0 +1,220 @@
+package bridgemode
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/consent"
+)
+
+// signing is the result of asking for a signature.
+type signing struct {
+	SignedOff bool               `json:"signed_off"`
+	Asked     *bool              `json:"asked,omitempty"`
+	Action    mcpserver.Action   `json:"action,omitempty"`
+	Ready     bool               `json:"ready,omitempty"`
+	Message   string             `json:"message,omitempty"`
+	Relayed   bool               `json:"relayed,omitempty"`
+	Corrected map[string]float64 `json:"corrected,omitzero"`
+	Run       json.RawMessage    `json:"run,omitempty"`
+	Mission   json.RawMessage    `json:"mission,omitempty"`
+}
+
+func (s signing) content(err error) (mcpserver.Content, error) {
+	text, _ := json.Marshal(s) // its parts came from JSON
+	return alone(json.RawMessage(text), err)
+}
+
+// unsigned explains an outcome that is not a yes.
+func unsigned(o consent.Outcome, question, ifRefused string) signing {
+	s := signing{Asked: new(o.Verdict == consent.Refused || o.Verdict == consent.Unanswered)}
+	if o.Answer.Action != mcpserver.Accepted {
+		s.Action = o.Answer.Action
+	}
+	switch o.Verdict {
+	case consent.Refused:
+		s.Message = ifRefused
+	case consent.SaidNo:
+		s.Message = notAYes
+	default:
+		s.Message = "Nothing was signed. " + advice(o, question)
+	}
+	return s
+}
+
+type readyArgs struct {
+	projectArg
+	Summary string `json:"summary" desc:"Two or three lines for the person: what was covered, and what was declined and why."`
+	saidArg
+}
+
+func (t *tools) readyToLeave(ctx context.Context, in readyArgs) (mcpserver.Content, error) {
+	m, err := t.declareReady(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	if t.PersonToken == "" {
+		return signing{Asked: new(false), Ready: true, Message: "The mission is ready. Ask the person to sign it off in the " + webUI + "."}.content(nil)
+	}
+	question := fmt.Sprintf("Ready to leave: %s (%s). %s Sign the job off?", m.Goal, tally(m.Targets), cmp.Or(m.ReadySummary, in.Summary))
+	outcome := t.asker.Ask(ctx, consent.Question{
+		ProjectID: in.ProjectID, Said: in.PersonSaid, Agrees: func(a mcpserver.Answer) bool { return a.Ticked("confirm") },
+		Form: mcpserver.Form{Message: question, Fields: []mcpserver.Field{mcpserver.Checkbox("confirm", "Sign off")}},
+	})
+	if !outcome.Yes() {
+		s := unsigned(outcome, question, "The person did not sign off. Ask them what is missing.")
+		s.Ready = true
+		return s.content(nil)
+	}
+	signed, err := t.person.JSON(ctx, to("POST /projects/{}/mission/sign-off", in.ProjectID), api.SignOff{ConfirmedVia: outcome.Via, Revision: m.Revision})
+	return signing{SignedOff: true, Relayed: outcome.Verdict == consent.Relayed, Mission: signed}.content(err)
+}
+
+// declareReady returns the ready mission as the bridge holds it, which is what the person must be shown.
+func (t *tools) declareReady(ctx context.Context, in readyArgs) (api.Mission, error) {
+	m, err := bridgeclient.Call[api.Mission](ctx, t.agent, to("GET /projects/{}/mission", in.ProjectID), nil)
+	wasReady := m.Value.State == api.Ready
+	if err != nil || wasReady && cmp.Or(m.Value.ReadySummary, in.Summary) == in.Summary {
+		return m.Value, err
+	}
+	ready, err := bridgeclient.Call[api.Mission](ctx, t.agent, to("POST /projects/{}/mission/ready", in.ProjectID), api.ReadyRequest{Summary: in.Summary})
+	if wasReady && api.Conflict.Is(err) { // a bridge that keeps the first summary
+		return m.Value, nil
+	}
+	return ready.Value, err
+}
+
+func tally(targets []api.Target) string {
+	counts := map[string]int{}
+	for _, target := range targets {
+		counts[target.Status]++
+	}
+	var parts []string
+	for _, status := range []string{api.Covered, api.Measured, api.Declined} {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+type signOffArgs struct {
+	runArg
+	Summary string `json:"summary" default:"" desc:"A line for the person on what was measured and how well."`
+	saidArg
+	Corrections numbers `json:"corrections,omitempty" desc:"With person_said only: the numbers that the person changed, by field name."`
+}
+
+// review is a proposal as it is put to the person.
+type review struct {
+	run      api.Run
+	step     api.RecipeStep
+	proposal api.Proposal
+	numeric  []string // the fields that the person can change
+}
+
+func (t *tools) review(ctx context.Context, runID string) (r review, err error) {
+	run, recipe, err := t.runAndRecipe(ctx, runID)
+	if err != nil {
+		return r, err
+	}
+	if waiting := *cmp.Or(run.WaitingFor, new("nothing")); waiting != api.ForInput || run.CurrentStepID == nil {
+		return r, fmt.Errorf("run %s is not waiting for a person (state %s, waiting for %s)", runID, run.State, waiting)
+	}
+	r.run, r.step = run, definition(recipe, *run.CurrentStepID)
+	if r.step.Review == api.ReviewFinal {
+		return r, fmt.Errorf("step '%s' is yours: answer it with scanner_advance_run", r.step.StepID)
+	}
+	proposal := progress(run, r.step.StepID).Proposal
+	if proposal == nil || proposal.Input == nil {
+		return r, errors.New("nothing to sign off yet: propose an answer first with scanner_propose")
+	}
+	r.proposal = *proposal
+	for _, field := range r.step.Needs {
+		if _, isNumber := proposal.Input[field].(float64); isNumber {
+			r.numeric = append(r.numeric, field)
+		}
+	}
+	return r, nil
+}
+
+func spoken(field string) string { return strings.ReplaceAll(field, "_", " ") }
+
+// values words everything that the step needs, since the person signs all of it.
+func (r review) values() string {
+	if len(r.numeric) == 0 {
+		text, _ := json.Marshal(r.proposal.Input) // it came from JSON
+		return string(text)
+	}
+	var parts []string
+	for _, field := range r.step.Needs {
+		text, _ := json.Marshal(r.proposal.Input[field])
+		parts = append(parts, spoken(field)+" "+string(text))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r review) form(summary string) mcpserver.Form {
+	parts := []string{cmp.Or(r.step.Title, r.step.StepID) + ": " + r.values() + ".", r.proposal.Note, summary}
+	form := mcpserver.Form{
+		Message: strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), " "),
+		Fields:  []mcpserver.Field{mcpserver.Checkbox("confirm", "These are right")},
+	}
+	for _, field := range r.numeric {
+		form.Fields = append(form.Fields, mcpserver.Number(field, spoken(field), r.proposal.Input[field].(float64)))
+	}
+	return form
+}
+
+// changed returns the numbers that differ from the proposal.
+func (r review) changed(given func(field string) (float64, bool)) map[string]float64 {
+	changed := map[string]float64{}
+	for _, field := range r.numeric {
+		if n, ok := given(field); ok && n != r.proposal.Input[field] {
+			changed[field] = n
+		}
+	}
+	return changed
+}
+
+func (t *tools) signOff(ctx context.Context, in signOffArgs) (mcpserver.Content, error) {
+	r, err := t.review(ctx, in.RunID)
+	if err != nil {
+		return nil, err
+	}
+	if others := slices.DeleteFunc(slices.Sorted(maps.Keys(in.Corrections)), func(f string) bool { return slices.Contains(r.numeric, f) }); len(others) > 0 {
+		return nil, fmt.Errorf("corrections can only change %s; not %s", cmp.Or(strings.Join(r.numeric, ", "), "numbers"), strings.Join(others, ", "))
+	}
+	if t.PersonToken == "" {
+		return signing{Asked: new(false), Message: fmt.Sprintf("Ask the person to confirm %s in the %s, run %s.", r.values(), webUI, in.RunID)}.content(nil)
+	}
+	form := r.form(in.Summary)
+	outcome := t.asker.Ask(ctx, consent.Question{
+		ProjectID: r.run.ProjectID, Said: in.PersonSaid, Form: form,
+		Agrees: func(a mcpserver.Answer) bool { return a.Ticked("confirm") || len(r.changed(a.Number)) > 0 },
+	})
+	if !outcome.Yes() {
+		return unsigned(outcome, form.Message+" Is that right?", "The person did not confirm. Ask them what is wrong.").content(nil)
+	}
+	s := signing{SignedOff: true, Relayed: outcome.Verdict == consent.Relayed, Corrected: r.changed(outcome.Answer.Number)}
+	if s.Relayed {
+		s.Corrected = r.changed(func(field string) (float64, bool) { n, ok := in.Corrections[field]; return n, ok })
+	}
+	input := maps.Clone(r.proposal.Input)
+	for field, n := range s.Corrected {
+		input[field] = n
+	}
+	input["confirmed_via"] = outcome.Via
+	run, err := t.person.JSON(ctx, to("POST /runs/{}/advance", in.RunID), api.StepAnswer{StepID: r.step.StepID, Input: input})
+	s.Run = t.shownRun(ctx, run)
+	return s.content(err)
+}
