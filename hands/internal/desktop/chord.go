@@ -1,14 +1,13 @@
 package desktop
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/devicemcp/devicemcp/shared/suggest"
 )
 
 // Modifiers is a set of modifier keys.
@@ -123,19 +122,10 @@ func parseKey(name string) (Key, error) {
 		return key, nil
 	}
 	err := Errorf(ErrInvalid, "unknown key").WithFix(chordFix)
-	err.Near = nearKeys(lower)
-	return "", err
-}
-
-// nearKeys gives up to three key names within a few edits of name.
-func nearKeys(name string) []string {
-	distance := func(key string) int { return levenshtein.ComputeDistance(name, strings.ToLower(key)) }
-	near := []string{}
+	var names []string
 	for _, key := range NamedKeys {
-		if distance(string(key)) <= max(1, len(key)/2) {
-			near = append(near, string(key))
-		}
+		names = append(names, string(key))
 	}
-	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	return near[:min(3, len(near))]
+	err.Near = suggest.Nearest(lower, names, 3)
+	return "", err
 }

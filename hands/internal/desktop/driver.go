@@ -139,3 +139,10 @@ type Finding struct {
 	// Optional marks a need of some tools only, such as OCR.
 	Optional bool
 }
+
+// The findings that every real driver makes: whether it may see the screen, and
+// whether it may send input. They have the names of the two grants on macOS.
+const (
+	ScreenRecording = "screen_recording"
+	InputAccess     = "accessibility"
+)

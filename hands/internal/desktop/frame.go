@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"image/draw"
 	"math"
+	"strings"
 )
 
 // Frame is a picture of part of the desktop.
@@ -76,7 +77,7 @@ func (f Frame) Blank(surfaces []Surface, hide Filter) {
 		switch px := f.Pixels(s.Bounds); {
 		case px.Empty():
 		case hide(s.App):
-			for _, part := range subtract(px, covers) {
+			for _, part := range Subtract(px, covers) {
 				draw.Draw(f.Image, part, image.NewUniform(Blanked), image.Point{}, draw.Src)
 			}
 		case s.Opaque:
@@ -85,8 +86,8 @@ func (f Frame) Blank(surfaces []Surface, hide Filter) {
 	}
 }
 
-// subtract gives the parts of r that lie in none of the holes.
-func subtract(r image.Rectangle, holes []image.Rectangle) []image.Rectangle {
+// Subtract gives the parts of r that lie in none of the holes.
+func Subtract(r image.Rectangle, holes []image.Rectangle) []image.Rectangle {
 	parts := []image.Rectangle{r}
 	for _, hole := range holes {
 		var rest []image.Rectangle
@@ -125,4 +126,11 @@ type Word struct {
 	Text       string
 	Box        image.Rectangle
 	Confidence float64
+}
+
+// Add puts a word at the end of the line.
+func (l *TextLine) Add(w Word) {
+	l.Words = append(l.Words, w)
+	l.Text, l.Box = strings.TrimSpace(l.Text+" "+w.Text), l.Box.Union(w.Box)
+	l.Confidence += (w.Confidence - l.Confidence) / float64(len(l.Words))
 }

@@ -1,6 +1,9 @@
 package desktop
 
-import "unicode/utf8"
+import (
+	"unicode"
+	"unicode/utf8"
+)
 
 // Key is one of NamedKeys, or one lower-case character, which stands for
 // whichever key gives that character in the current layout.
@@ -55,4 +58,19 @@ func (k Key) Char() (rune, bool) {
 func (k Key) Printable() bool {
 	_, ok := k.Char()
 	return ok || k == Space
+}
+
+// CheckText refuses text that no keyboard can enter: bytes that are not UTF-8,
+// and control characters other than newline and tab.
+func CheckText(text string) error {
+	if !utf8.ValidString(text) {
+		return Errorf(ErrInvalid, "the text is not valid UTF-8")
+	}
+	for i, r := range []rune(text) {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return Errorf(ErrInvalid, "character %d of the text is a control character", i+1).
+				WithFix("Use key_press for keys such as Backspace and Escape.")
+		}
+	}
+	return nil
 }

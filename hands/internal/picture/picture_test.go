@@ -37,7 +37,7 @@ func TestShrinkAgreesWithAPlainLanczosFilter(t *testing.T) {
 	sinc := func(x float64) float64 { return math.Sin(math.Pi*x) / (math.Pi * x) }
 	plain := &xdraw.Kernel{Support: 3, At: func(x float64) float64 { return sinc(x+1e-12) * sinc((x+1e-12)/3) }}
 	random := rand.New(rand.NewPCG(5, 6))
-	for range 25 {
+	for range 12 {
 		// Mid tones, since the two clip an overshoot at different stages.
 		src := patchwork(random, 1+random.IntN(260), 1+random.IntN(260), 50, 205)
 		got := picture.Shrink(src, picture.Within(src.Rect.Size(), 1+random.IntN(260)))

@@ -20,6 +20,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/plugin"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
 	"github.com/devicemcp/devicemcp/hands/internal/tools"
+	"github.com/devicemcp/devicemcp/shared/testenv"
 )
 
 type host struct {
@@ -70,8 +71,9 @@ func (h *host) pid(name string) string {
 
 func assertEnds(t *testing.T, pid string) {
 	t.Helper()
+	ps := testenv.Program(t, "ps")
 	assert.Eventually(t, func() bool {
-		state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
+		state, _ := exec.Command(ps, "-o", "stat=", "-p", pid).Output()
 		return len(state) == 0 || state[0] == 'Z'
 	}, time.Minute, 20*time.Millisecond, "process %s lives on", pid)
 }

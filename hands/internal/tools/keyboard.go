@@ -27,8 +27,8 @@ func (k *kit) keyboardType() dispatch.Tool {
 			"For long text, clipboard_paste is faster.",
 	}, func(in typeArgs) (job, error) {
 		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(in.Text)
-		if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
-			return job{}, fault.Invalid("text holds a control character other than newline and tab").Fix("Send keys such as Escape and Backspace with key_press.")
+		if err := desktop.CheckText(text); err != nil {
+			return job{}, err
 		}
 		// perChar is what the slowest way of typing needs.
 		const perChar = 20 * time.Millisecond

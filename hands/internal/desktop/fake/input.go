@@ -63,8 +63,8 @@ func (d *Desktop) Scroll(ctx context.Context, by desktop.Scroll) error {
 // Type implements desktop.Input.
 func (d *Desktop) Type(ctx context.Context, text string) (int, error) {
 	return read(ctx, d, "Type", func() (int, error) {
-		if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
-			return 0, desktop.Errorf(desktop.ErrInvalid, "the text holds a control character")
+		if err := desktop.CheckText(text); err != nil {
+			return 0, err
 		}
 		d.record("type %s", text)
 		if d.focus != nil {

@@ -85,9 +85,9 @@ func (p *painter) write(row desktop.Region, line string) {
 
 func (p *painter) legible() (lines []desktop.TextLine) {
 	for _, words := range p.lines {
-		line := desktop.TextLine{Confidence: 1, Words: words}
+		var line desktop.TextLine
 		for _, w := range words {
-			line.Text, line.Box = strings.TrimSpace(line.Text+" "+w.Text), line.Box.Union(w.Box)
+			line.Add(w)
 		}
 		if len(words) > 0 {
 			lines = append(lines, line)

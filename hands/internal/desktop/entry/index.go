@@ -1,0 +1,106 @@
+package entry
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// Index is the installed apps. The zero value is ready, and reads them on first use.
+type Index struct {
+	mu      sync.Mutex
+	entries []Entry
+}
+
+func (x *Index) list(again bool) []Entry {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if again || x.entries == nil {
+		x.entries = scan()
+	}
+	return x.entries
+}
+
+// scan reads the data folders in order; the first file with an ID hides the others.
+func scan() []Entry {
+	home := cmp.Or(os.Getenv("XDG_DATA_HOME"), os.Getenv("HOME")+"/.local/share")
+	entries, seen := []Entry{}, map[string]bool{}
+	for _, dir := range filepath.SplitList(home + ":" + cmp.Or(os.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		folder := os.DirFS(filepath.Join(dir, "applications"))
+		_ = fs.WalkDir(folder, ".", func(path string, _ fs.DirEntry, _ error) error { // what cannot be read is not installed
+			id, isEntry := strings.CutSuffix(strings.ReplaceAll(path, "/", "-"), ".desktop")
+			if !isEntry || seen[id] {
+				return nil
+			}
+			if text, err := fs.ReadFile(folder, path); err == nil {
+				entries, seen[id] = append(entries, Parse(id, string(text))), true
+			}
+			return nil
+		})
+	}
+	return entries
+}
+
+// OfClass returns the entry whose windows have one of these names.
+func (x *Index) OfClass(names ...string) (Entry, bool) {
+	for _, name := range names {
+		for _, e := range x.list(false) {
+			if e.goesBy(name) {
+				return e, true
+			}
+		}
+	}
+	return Entry{}, false
+}
+
+// Find returns the listed app of that name, ID, class or program.
+func (x *Index) Find(name string) (Entry, error) {
+	listed := slices.DeleteFunc(slices.Clone(x.list(true)), func(e Entry) bool { return !e.Listed })
+	for _, fits := range []func(Entry) bool{
+		func(e Entry) bool { return strings.EqualFold(e.Name, name) || strings.EqualFold(e.ID, name) },
+		func(e Entry) bool { return e.goesBy(name) },
+		func(e Entry) bool { return len(e.Argv) == 1 && strings.EqualFold(filepath.Base(e.Argv[0]), name) },
+	} {
+		if i := slices.IndexFunc(listed, fits); i >= 0 {
+			return listed[i], nil
+		}
+	}
+	err := desktop.Errorf(desktop.ErrNotFound, "no installed app has that name").WithFix("Use one of details.installed.")
+	for _, e := range listed {
+		err.Known = append(err.Known, e.Name)
+	}
+	slices.Sort(err.Known)
+	return Entry{}, err
+}
+
+// Launch starts an app that an entry gave, in a session of its own so that it
+// outlives the server, and without the server's settings.
+func (x *Index) Launch(app desktop.App, env ...string) (desktop.App, error) {
+	e, err := x.Find(append(app.Aliases, "")[0])
+	if err != nil {
+		return app, err
+	}
+	if !slices.Equal(e.App().Names(), app.Names()) {
+		return app, desktop.Errorf(desktop.ErrNotFound, "the app's entry has changed since it was looked up")
+	}
+	cmd := exec.Command(e.Argv[0], e.Argv[1:]...)
+	cmd.Dir, cmd.SysProcAttr = cmp.Or(e.Dir, os.Getenv("HOME")), &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(strings.ToUpper(v), "HANDS_") }), env...)
+	if err := cmd.Start(); err != nil {
+		return app, err
+	}
+	app.PID = cmd.Process.Pid
+	go func() { _ = cmd.Wait() }()
+	return app, nil
+}

@@ -1,0 +1,88 @@
+package x11
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"syscall"
+
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// Apps implements desktop.Workspace. On X11 they are the owners of windows.
+func (d *Driver) Apps(ctx context.Context) (apps []desktop.App, err error) {
+	windows, err := d.Windows(ctx)
+	for _, w := range windows {
+		if w.App.Name != "" && !slices.ContainsFunc(apps, w.App.Same) {
+			apps = append(apps, w.App)
+		}
+	}
+	return apps, err
+}
+
+// FindApp implements desktop.Workspace.
+func (d *Driver) FindApp(_ context.Context, name string) (desktop.App, error) {
+	e, err := d.entries.Find(name)
+	return e.App(), err
+}
+
+// Launch implements desktop.Workspace.
+func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.App, error) {
+	return use(ctx, d, func(*conn) (desktop.App, error) { return d.entries.Launch(app, "DISPLAY="+d.display) })
+}
+
+// Activate implements desktop.Workspace.
+func (d *Driver) Activate(ctx context.Context, app desktop.App) error {
+	return d.withWindows(ctx, func(w window) bool { return w.App.Same(app) }, func(c *conn, _ layout, found []window) error {
+		shown := slices.IndexFunc(found, func(w window) bool { return !w.Minimized })
+		return c.focus(ctx, found[max(0, shown)].client)
+	})
+}
+
+// Quit implements desktop.Workspace, by closing each of the app's windows.
+func (d *Driver) Quit(ctx context.Context, app desktop.App, force bool) error {
+	return d.withWindows(ctx, func(w window) bool { return w.App.Same(app) }, func(c *conn, _ layout, found []window) (err error) {
+		if force {
+			return c.kill(found[0].window)
+		}
+		for _, w := range found {
+			err = errors.Join(err, c.ask(w.window, "_NET_CLOSE_WINDOW", 0, fromPager))
+		}
+		return err
+	})
+}
+
+// kill signals a process only if the server and the window agree on it. Otherwise
+// it might be a relay such as ssh, or whatever the window chose to name.
+func (c *conn) kill(w xproto.Window) error {
+	if pid := c.peerPID(w); pid > 1 && pid == int(c.number(w, "_NET_WM_PID")) && syscall.Kill(pid, syscall.SIGKILL) == nil {
+		return nil
+	}
+	return xproto.KillClientChecked(c.x, uint32(w)).Check()
+}
+
+// SecureInput implements desktop.Input. An app that publishes no accessibility
+// tree cannot say, and counts as no.
+func (d *Driver) SecureInput(ctx context.Context) (bool, error) {
+	app, err := d.Focused(ctx)
+	if app == nil {
+		return false, err
+	}
+	return d.a11y.PasswordFocused(ctx, app.PID)
+}
+
+// Tree implements desktop.Accessibility.
+func (d *Driver) Tree(ctx context.Context, app desktop.App, limits desktop.TreeLimits) (desktop.Tree, error) {
+	return located(ctx, d, func(_ *conn, l layout) (desktop.Tree, error) { return d.a11y.Tree(ctx, app, l.origin, limits) })
+}
+
+// Locate implements desktop.Accessibility.
+func (d *Driver) Locate(ctx context.Context, ref string) (desktop.Element, desktop.App, error) {
+	l, err := use(ctx, d, (*conn).layout)
+	if err != nil {
+		return desktop.Element{}, desktop.App{}, err
+	}
+	return d.a11y.Locate(ctx, ref, l.origin)
+}

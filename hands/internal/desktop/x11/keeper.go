@@ -1,0 +1,68 @@
+package x11
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// keeperName is the name under which this program does nothing but own the
+// clipboard. Without such a process, the clipboard would be lost with the server.
+const keeperName = "hands-clipboard-keeper"
+
+// canKeep says that Main is in place to recognise keeperName.
+var canKeep bool
+
+// Main runs the program, unless it was started to keep the clipboard.
+func Main(run func() int) int {
+	if os.Args[0] == keeperName && len(os.Args) == 2 {
+		return keep(os.Args[1])
+	}
+	canKeep = true
+	return run()
+}
+
+// keep owns the offers on stdin until something else is copied or X ends.
+func keep(display string) int {
+	h := new(holding)
+	if json.NewDecoder(os.Stdin).Decode(&h.offers) != nil {
+		return 1
+	}
+	c, err := dial(display, nil)
+	if err != nil || c.hold(h) != nil {
+		return 1
+	}
+	_, _ = os.Stdout.WriteString("\n")
+	select {
+	case <-h.lost:
+	case <-c.gone:
+	}
+	return 0
+}
+
+// bequeathClipboard hands what we own to a keeper, and returns once that has it.
+func (c *conn) bequeathClipboard(display string) error {
+	h := c.holding()
+	if h == nil || !canKeep {
+		return nil
+	}
+	offers, err := json.Marshal(h.offers)
+	if err != nil {
+		return err
+	}
+	keeper := &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{keeperName, display}, Dir: "/",
+		Stdin: bytes.NewReader(offers), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	ready, err := keeper.StdoutPipe()
+	if err == nil {
+		err = keeper.Start()
+	}
+	if err == nil {
+		_, err = ready.Read(make([]byte, 1))
+		go func() { _ = keeper.Wait() }()
+	}
+	return err
+}

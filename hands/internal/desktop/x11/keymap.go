@@ -1,0 +1,164 @@
+package x11
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// Requests of the X Keyboard Extension, version 1.0. Only it tells which of
+// several layouts is active. Each names the core keyboard as 0x0100.
+const (
+	xkbUseExtension   = 0
+	xkbGetState       = 4
+	xkbLatchLockState = 5
+	xkbGetMap         = 8
+)
+
+// keyState is the part of the keyboard's state that changes what a key gives.
+type keyState struct{ held, locked, group byte }
+
+func (c *conn) keyState() (keyState, error) {
+	reply, err := c.request(c.xkb, xkbGetState, true, 0, 1, 0, 0)
+	if err != nil {
+		return keyState{}, err
+	}
+	return keyState{held: reply[9], locked: reply[11], group: reply[12]}, nil
+}
+
+// caseLocks are Caps Lock and Shift Lock.
+const caseLocks = xproto.ModMaskLock | xproto.ModMaskShift
+
+// lockCase sets the case locks, and clears any modifier that sticky keys have latched.
+func (c *conn) lockCase(locked byte) error {
+	_, err := c.request(c.xkb, xkbLatchLockState, false, 0, 1, caseLocks, locked&caseLocks, 0, 0, 0xff, 0, 0, 0, 0, 0)
+	return err
+}
+
+// place is where a symbol is on the keyboard.
+type place struct {
+	code  xproto.Keycode
+	shift bool
+}
+
+// keymap is the keyboard as it is now.
+type keymap struct {
+	keyState
+	active   map[xproto.Keysym]place          // in the active layout, plain or with Shift
+	anywhere map[xproto.Keysym]xproto.Keycode // plain, in any layout
+	spare    []xproto.Keycode                 // keys without symbols
+}
+
+func (c *conn) readKeymap() (k keymap, err error) {
+	const keySyms = 2
+	// The core keyboard takes on the layout of the device that last sent it an
+	// event. Releasing a key that is up makes that ours, and reaches no app.
+	xtest.FakeInput(c.x, xproto.KeyRelease, byte(xproto.Setup(c.x).MinKeycode), 0, 0, 0, 0, 0)
+	if k.keyState, err = c.keyState(); err != nil {
+		return k, err
+	}
+	reply, err := c.request(c.xkb, xkbGetMap, true, append([]byte{0, 1, keySyms, 0}, make([]byte, 20)...)...)
+	if err != nil {
+		return k, err
+	}
+	return k, k.parse(reply)
+}
+
+// parse reads a GetMap reply that holds only symbols: for each key, 8 bytes and
+// then its groups of width levels each.
+func (k *keymap) parse(reply []byte) error {
+	const header = 40
+	errShort := errors.New("the X server sent a damaged keyboard map")
+	if len(reply) < header {
+		return errShort
+	}
+	k.active, k.anywhere = map[xproto.Keysym]place{}, map[xproto.Keysym]xproto.Keycode{}
+	first, count, rest := reply[17], int(reply[20]), reply[header:]
+	for i := range count {
+		if len(rest) < 8 {
+			return errShort
+		}
+		groups, width, size := int(rest[4]&0x0f), int(rest[5]), 4*int(xgb.Get16(rest[6:]))
+		if len(rest) < 8+size || size < 4*groups*width {
+			return errShort
+		}
+		k.add(xproto.Keycode(int(first)+i), words(rest[8:8+size]), groups, width)
+		rest = rest[8+size:]
+	}
+	return nil
+}
+
+func (k *keymap) add(code xproto.Keycode, symbols []uint32, groups, width int) {
+	if groups == 0 || width == 0 {
+		if code > 8 { // to some toolkits, 8 is no key at all
+			k.spare = append(k.spare, code)
+		}
+		return
+	}
+	for group := range groups {
+		if sym := xproto.Keysym(symbols[group*width]); k.anywhere[sym] == 0 {
+			k.anywhere[sym] = code
+		}
+	}
+	for level, sym := range symbols[int(k.group)%groups*width:][:min(2, width)] {
+		if _, known := k.active[xproto.Keysym(sym)]; !known { // the lowest code is in the main block
+			k.active[xproto.Keysym(sym)] = place{code, level == 1}
+		}
+	}
+}
+
+var modifierSymbols = map[desktop.Modifiers]xproto.Keysym{
+	desktop.Shift: 0xffe1, desktop.Ctrl: 0xffe3, desktop.Cmd: 0xffe3, desktop.Alt: 0xffe9, desktop.Super: 0xffeb,
+}
+
+func (k keymap) modifiers(set desktop.Modifiers) (strokes []stroke, err error) {
+	if set&desktop.Cmd != 0 {
+		set &^= desktop.Ctrl
+	}
+	for _, one := range set.Each() {
+		code := k.anywhere[modifierSymbols[one]]
+		if code == 0 {
+			return nil, fmt.Errorf("the keyboard layout has no %s key", one)
+		}
+		strokes = append(strokes, key(code))
+	}
+	return strokes, nil
+}
+
+var namedSymbols = map[desktop.Key]xproto.Keysym{
+	desktop.Return: 0xff0d, desktop.KeypadEnter: 0xff8d, desktop.Tab: 0xff09, desktop.Space: ' ',
+	desktop.Backspace: 0xff08, desktop.ForwardDelete: 0xffff, desktop.Escape: 0xff1b,
+	desktop.Home: 0xff50, desktop.Left: 0xff51, desktop.Up: 0xff52, desktop.Right: 0xff53, desktop.Down: 0xff54,
+	desktop.PageUp: 0xff55, desktop.PageDown: 0xff56, desktop.End: 0xff57, desktop.Insert: 0xff63, desktop.Menu: 0xff67,
+}
+
+func keySymbol(k desktop.Key) xproto.Keysym {
+	const f1 = 0xffbe
+	if char, ok := k.Char(); ok {
+		return charSymbol(char)
+	}
+	if n, err := strconv.Atoi(strings.TrimPrefix(string(k), "F")); err == nil {
+		return xproto.Keysym(f1 + n - 1)
+	}
+	return namedSymbols[k]
+}
+
+func charSymbol(r rune) xproto.Keysym {
+	const unicodeBase = 0x01000000
+	switch {
+	case r == '\n':
+		return namedSymbols[desktop.Return]
+	case r == '\t':
+		return namedSymbols[desktop.Tab]
+	case r <= 0xff:
+		return xproto.Keysym(r)
+	}
+	return xproto.Keysym(unicodeBase + r)
+}

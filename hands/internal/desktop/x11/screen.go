@@ -1,0 +1,192 @@
+package x11
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"image"
+	"image/draw"
+	"math/bits"
+	"slices"
+
+	"github.com/jezek/xgb/randr"
+	"github.com/jezek/xgb/shape"
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// layout is the monitors. X counts from the corner of the box around them all,
+// and we from the main one's.
+type layout struct {
+	displays []desktop.Display
+	origin   image.Point // the main display's corner, in X's coordinates
+}
+
+func (l layout) region(r image.Rectangle) desktop.Region {
+	r = r.Sub(l.origin)
+	return desktop.Region{X: float64(r.Min.X), Y: float64(r.Min.Y), Width: float64(r.Dx()), Height: float64(r.Dy())}
+}
+
+func (l layout) pixel(x, y float64) image.Point {
+	return image.Pt(int(x+float64(l.origin.X)), int(y+float64(l.origin.Y)))
+}
+
+func rect(x, y int16, width, height uint16) image.Rectangle {
+	return image.Rect(int(x), int(y), int(x)+int(width), int(y)+int(height))
+}
+
+func (c *conn) layout() (l layout, err error) {
+	var monitors []randr.MonitorInfo
+	if c.hasRandR {
+		reply, err := randr.GetMonitors(c.x, c.root, true).Reply()
+		if err != nil {
+			return l, err
+		}
+		monitors = reply.Monitors
+	}
+	if len(monitors) == 0 {
+		root, err := xproto.GetGeometry(c.x, xproto.Drawable(c.root)).Reply()
+		if err != nil {
+			return l, err
+		}
+		monitors = []randr.MonitorInfo{{Width: root.Width, Height: root.Height}}
+	}
+	primary := max(0, slices.IndexFunc(monitors, func(m randr.MonitorInfo) bool { return m.Primary }))
+	monitors[0], monitors[primary] = monitors[primary], monitors[0]
+	l.origin = image.Pt(int(monitors[0].X), int(monitors[0].Y))
+	for i, m := range monitors {
+		l.displays = append(l.displays, desktop.Display{ID: i + 1, Bounds: l.region(rect(m.X, m.Y, m.Width, m.Height)), Scale: 1, Main: i == 0})
+	}
+	return l, nil
+}
+
+// located is use for work that needs the layout.
+func located[T any](ctx context.Context, d *Driver, work func(*conn, layout) (T, error)) (T, error) {
+	return use(ctx, d, func(c *conn) (none T, _ error) {
+		l, err := c.layout()
+		if err != nil {
+			return none, err
+		}
+		return work(c, l)
+	})
+}
+
+// Displays implements desktop.Screen.
+func (d *Driver) Displays(ctx context.Context) ([]desktop.Display, error) {
+	return located(ctx, d, func(_ *conn, l layout) ([]desktop.Display, error) { return l.displays, nil })
+}
+
+// Capture implements desktop.Screen.
+func (d *Driver) Capture(ctx context.Context, region desktop.Region, hide desktop.Filter) (desktop.Frame, error) {
+	return located(ctx, d, func(c *conn, l layout) (f desktop.Frame, err error) {
+		if f.Bounds, err = desktop.Visible(region, l.displays); err != nil {
+			return f, err
+		}
+		// A window may come, go or move around the grab, so both sides are blanked.
+		before, beforeErr := c.surfaces(l)
+		corner := l.pixel(f.Bounds.X, f.Bounds.Y)
+		f.Image, err = c.grab(image.Rectangle{corner, corner.Add(image.Pt(int(f.Bounds.Width), int(f.Bounds.Height)))})
+		after, afterErr := c.surfaces(l)
+		if err := cmp.Or(beforeErr, err, afterErr, c.sync()); err != nil {
+			return desktop.Frame{}, err
+		}
+		f.Blank(before, hide)
+		f.Blank(after, hide)
+		blackenGaps(f, l.displays)
+		return f, nil
+	})
+}
+
+func blackenGaps(f desktop.Frame, displays []desktop.Display) {
+	var shown []image.Rectangle
+	for _, d := range displays {
+		shown = append(shown, f.Pixels(d.Bounds))
+	}
+	for _, gap := range desktop.Subtract(f.Image.Rect, shown) {
+		draw.Draw(f.Image, gap, image.Black, image.Point{}, draw.Src)
+	}
+}
+
+func (c *conn) grab(r image.Rectangle) (*image.RGBA, error) {
+	if setup := xproto.Setup(c.x); setup.DefaultScreen(c.x).RootDepth != 24 || setup.ImageByteOrder != xproto.ImageOrderLSBFirst {
+		return nil, desktop.Errorf(desktop.ErrUnavailable, "only screens of colour depth 24 can be captured").WithFix("Start the X server with that depth.")
+	}
+	img := image.NewRGBA(image.Rectangle{Max: r.Size()})
+	if c.segment.grab(c, r, img.Pix) {
+		return img, nil
+	}
+	reply, err := xproto.GetImage(c.x, xproto.ImageFormatZPixmap, xproto.Drawable(c.root),
+		int16(r.Min.X), int16(r.Min.Y), uint16(r.Dx()), uint16(r.Dy()), ^uint32(0)).Reply()
+	if err == nil {
+		fromBGRX(img.Pix, reply.Data)
+	}
+	return img, err
+}
+
+func fromBGRX(rgba, bgrx []byte) {
+	for ; len(rgba) >= 4 && len(bgrx) >= 4; rgba, bgrx = rgba[4:], bgrx[4:] {
+		binary.LittleEndian.PutUint32(rgba, bits.ReverseBytes32(binary.LittleEndian.Uint32(bgrx))>>8|255<<24)
+	}
+}
+
+// surfaces lists what is on screen, from front to back.
+func (c *conn) surfaces(l layout) (surfaces []desktop.Surface, err error) {
+	tree, err := xproto.QueryTree(c.x, c.root).Reply()
+	if err != nil {
+		return nil, err
+	}
+	asked := make([]xproto.GetWindowAttributesCookie, len(tree.Children))
+	for i, top := range tree.Children {
+		asked[i] = xproto.GetWindowAttributes(c.x, top)
+	}
+	clients := c.clients()
+	for i, top := range slices.Backward(tree.Children) {
+		attributes, err := asked[i].Reply()
+		if err != nil || attributes.MapState != xproto.MapStateViewable || attributes.Class != xproto.WindowClassInputOutput {
+			continue
+		}
+		box, depth := c.geometry(top)
+		w := clients.within(top)
+		surface := desktop.Surface{Bounds: l.region(box), App: c.appOf(w, clients)}
+		if solid := c.solid(top); solid && depth == 32 {
+			for _, part := range c.opaqueParts(w) {
+				surfaces = append(surfaces, desktop.Surface{Bounds: l.region(part.Intersect(box)), App: surface.App, Opaque: true})
+			}
+		} else {
+			surface.Opaque = solid
+		}
+		surfaces = append(surfaces, surface)
+	}
+	return surfaces, nil
+}
+
+// solid reports whether a top-level window is neither faded nor cut to a shape.
+func (c *conn) solid(top xproto.Window) bool {
+	if opacity := c.numbers(top, "_NET_WM_WINDOW_OPACITY"); len(opacity) > 0 && opacity[0] != ^uint32(0) {
+		return false
+	}
+	if !c.hasShape {
+		return true
+	}
+	extents, err := shape.QueryExtents(c.x, top).Reply()
+	return err == nil && !extents.BoundingShaped
+}
+
+// opaqueParts returns where a window with an alpha channel says that it is opaque.
+func (c *conn) opaqueParts(w xproto.Window) (parts []image.Rectangle) {
+	at, err := xproto.TranslateCoordinates(c.x, w, c.root, 0, 0).Reply()
+	for n := c.numbers(w, "_NET_WM_OPAQUE_REGION"); len(n) >= 4 && err == nil; n = n[4:] {
+		parts = append(parts, rect(at.DstX+int16(n[0]), at.DstY+int16(n[1]), uint16(n[2]), uint16(n[3])))
+	}
+	return parts
+}
+
+// geometry returns a top-level window's box with its border, or none if it has gone.
+func (c *conn) geometry(top xproto.Window) (box image.Rectangle, depth byte) {
+	g, err := xproto.GetGeometry(c.x, xproto.Drawable(top)).Reply()
+	if err != nil {
+		return box, 0
+	}
+	return rect(g.X, g.Y, g.Width+2*g.BorderWidth, g.Height+2*g.BorderWidth), g.Depth
+}
