@@ -37,7 +37,7 @@ for program in apt-get micromamba; do
 done
 
 if [[ ${2-} == bench ]]; then
-	debian imagemagick
+	debian imagemagick time
 	conda_forge "$dir-open3d" open3d=0.19.0
 	exit
 fi

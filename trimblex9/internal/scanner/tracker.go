@@ -107,7 +107,7 @@ func (t *Tracker) Look(ctx context.Context) (Sight, error) {
 		return Sight{Tasks: tasks, Idle: len(tasks) == 0}, nil
 	case i >= 0:
 		s.last, s.seen, s.cleared = tasks[i], began, time.Time{}
-		s.swept = s.swept || s.filed(scans) != nil || s.last.Share != nil && *s.last.Share >= 1
+		s.swept = s.swept || !s.cancelled && (s.filed(scans) != nil || s.last.Share != nil && *s.last.Share >= 1)
 	case s.cleared.IsZero():
 		s.cleared = time.Now()
 	}

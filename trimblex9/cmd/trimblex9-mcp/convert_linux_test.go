@@ -1,0 +1,87 @@
+package main
+
+import (
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/shared/testenv"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
+)
+
+// roomDome writes a dome of the simulated room with about so many points.
+func roomDome(b *testing.B, points float64, snappy bool) string {
+	const height = 141 * geom.Degree
+	step := math.Sqrt(2 * math.Pi * height / points)
+	grid := tzf.Grid{Rows: int(height / step), Cols: int(2 * math.Pi / step), StepH: step, StepV: step}
+	room := world.Room()
+	caster := room.Caster(room.Stand(room.Spots[0], 1).Pose, 30, 1)
+	data, _ := tzf.Encode(tzf.Sweep{Grid: grid, Level: cloud.Identity, Snappy: snappy, Column: func(col int, cells []tzf.Cell) {
+		ha := float64(col) * step
+		beam := func(row float64) geom.Vec { return geom.Polar(-ha).Scale(math.Sin(row * step)).At(math.Cos(row * step)) }
+		caster.Fan(grid.Rows, step, beam, func(row int, _ geom.Vec, back world.Return) {
+			cells[row] = tzf.Cell{Range: back.Range, HA: ha, VA: float64(row) * step, Intensity: uint8(255 * back.Brightness)}
+		})
+	}})
+	path := filepath.Join(b.TempDir(), "dome.tzf")
+	require.NoError(b, os.WriteFile(path, data, 0o600))
+	return path
+}
+
+// measure runs a command, and returns its seconds and peak megabytes. GNU time
+// starts it, since a child of this process would inherit this one's peak.
+func measure(b *testing.B, command ...string) (seconds, peakMB float64) {
+	start := time.Now()
+	out, err := exec.Command(testenv.Program(b, "time"), append([]string{"-f", "%M"}, command...)...).CombinedOutput()
+	require.NoError(b, err, "%s", out)
+	seconds = time.Since(start).Seconds()
+	words := strings.Fields(string(out))
+	kB, err := strconv.ParseFloat(words[len(words)-1], 64)
+	require.NoError(b, err)
+	return seconds, kB * 1024 / 1e6
+}
+
+func BenchmarkConvertDome(b *testing.B) {
+	for _, tc := range []struct {
+		name   string
+		points float64
+		snappy bool
+	}{{"6.5M-snappy", 6.55e6, true}, {"6.5M-deflate", 6.55e6, false}, {"65M-snappy", 65.5e6, true}} {
+		b.Run(tc.name, func(b *testing.B) {
+			binary, dome := string(program(b)), roomDome(b, tc.points, tc.snappy)
+			for b.Loop() {
+				_, peak := measure(b, binary, "convert", dome, dome+".las")
+				b.ReportMetric(peak, "peak-MB")
+			}
+		})
+	}
+}
+
+func BenchmarkConvertBesidePDAL(b *testing.B) {
+	binary, pdal, dome := string(program(b)), testenv.Program(b, "pdal"), roomDome(b, 6.55e6, true)
+	for _, ending := range []string{".las", ".e57"} {
+		measure(b, binary, "convert", dome, dome+ending)
+		b.Run(ending[1:], func(b *testing.B) {
+			var ours, theirs float64
+			for b.Loop() {
+				seconds, _ := measure(b, binary, "convert", dome+ending, dome+".ours.las")
+				ours += seconds
+				seconds, _ = measure(b, pdal, "translate", dome+ending, dome+".pdal.las")
+				theirs += seconds
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(ours/float64(b.N), "ours-s")
+			b.ReportMetric(theirs/float64(b.N), "pdal-s")
+		})
+	}
+}
