@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -111,7 +110,7 @@ func (r Release) addManual(content files) error {
 	for _, top := range append([]string{"README.md", "CHANGELOG.md", "docs"}, r.Server.Extras...) {
 		err := fs.WalkDir(folder, top, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
-				content[path.Clean(name)], err = fs.ReadFile(folder, name)
+				content[name], err = fs.ReadFile(folder, name)
 			}
 			return err
 		})

@@ -48,6 +48,7 @@ var Servers = []Server{
 			"SCANNER_BASE", "SCANNER_ALLOW_ACTUATION", "SCANNER_DOWNLOAD_DIR",
 			"SCANNER_BRIDGE_URL", "SCANNER_BRIDGE_TOKEN", "SCANNER_PERSON_TOKEN", "SCANNER_MOCK",
 		},
+		Extras: []string{"deploy"},
 	},
 	{
 		Name: "hands", Title: "Hands", Summary: "See and drive a desktop, behind a policy, a kill switch and an audit log.",

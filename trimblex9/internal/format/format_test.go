@@ -208,8 +208,9 @@ func TestBadFilesGetAClearError(t *testing.T) {
 		return string(data)
 	}
 	for text, want := range map[string]string{
-		"":                   "empty",
-		"\xff\xfep\x00l\x00": "UTF-16",
+		"": "empty",
+		strings.ReplaceAll(plySample, "\n", "\r"):                         "bare CR",
+		"\xff\xfep\x00l\x00":                                              "UTF-16",
 		strings.Replace(ptxSample, "0.5 0 0", "0,5 0 0", 1):               `line 13 holds "0,5"`,
 		strings.Replace(ptxSample, "1\n3\n", "99999\n99999\n", 1):         "declares 9999800001 beams and ends after 3",
 		strings.TrimSuffix(ptxSample, " 255\n"):                           "line 13 has 6 numbers",

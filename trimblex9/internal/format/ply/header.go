@@ -67,7 +67,9 @@ type header struct {
 
 func readHeader(lines *text.Reader) (h header, err error) {
 	const maxLines = 10_000
-	if first, _ := lines.Next(); string(first) != "ply" {
+	if first, err := lines.Next(); err != nil {
+		return h, err
+	} else if string(first) != "ply" {
 		return h, errors.New("not PLY: its first line is not \"ply\"")
 	}
 	for lines.Line < maxLines {

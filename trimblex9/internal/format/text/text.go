@@ -42,7 +42,11 @@ func (r *Reader) Next() ([]byte, error) {
 		if errors.Is(err, bufio.ErrBufferFull) {
 			return nil, r.Errorf("is over %d bytes long; lines must end in LF or CR LF", maxLine)
 		}
-		if line := bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\ufeff"))); len(line) > 0 {
+		line := bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\ufeff")))
+		if bytes.IndexByte(line, '\r') >= 0 {
+			return nil, r.Errorf("ends in a bare CR; lines must end in LF or CR LF")
+		}
+		if len(line) > 0 {
 			return line, nil
 		}
 	}
