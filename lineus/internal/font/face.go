@@ -44,13 +44,7 @@ func readEMS(name string, data []byte) (*Face, error) {
 		char, _ := utf8.DecodeRuneInString(g.Unicode)
 		f.glyphs[char] = svg.Glyph{Strokes: svg.PathData(g.Path, tolerance), Advance: g.Advance}
 	}
-	// The declared capital height is far off, so take the middle one of the real ones.
-	var heights []float64
-	for char := 'A'; char <= 'Z'; char++ {
-		heights = append(heights, geom.Bounds(f.glyphs[char].Strokes).Max.Y)
-	}
-	slices.Sort(heights)
-	f.scale(heights[len(heights)/2], -1)
+	f.scale(geom.Bounds(f.glyphs['H'].Strokes).Size().Y, -1) // the declared capital height is far off
 	return f, nil
 }
 

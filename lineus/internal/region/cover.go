@@ -90,9 +90,15 @@ func (k *Knife) Uncovered(lines []geom.Stroke, c *Covers, index int, once bool) 
 		},
 		keep: func(p, q geom.Point) bool {
 			k.Work += len(c.near)
-			a, b := banksAt(p, q, early, reach), banksAt(p, q, late, reach)
-			beneath := a.count(covered) == 2 && covered(p.Lerp(q, early)) || b.count(covered) == 2 && covered(p.Lerp(q, late))
-			return !beneath && (!once || a.count(edged) == 0 || b.count(edged) == 0)
+			if len(c.near) == 0 {
+				return true
+			}
+			for _, t := range [...]float64{early, late, 0.02, 0.98} {
+				if covered(p.Lerp(q, t)) && banksAt(p, q, t, reach).count(covered) == 2 {
+					return false
+				}
+			}
+			return !once || banksAt(p, q, early, reach).count(edged) == 0 || banksAt(p, q, late, reach).count(edged) == 0
 		},
 	})
 }
