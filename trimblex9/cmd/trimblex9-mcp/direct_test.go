@@ -15,6 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcptest"
+	"github.com/devicemcp/devicemcp/shared/testenv"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
 )
@@ -35,7 +36,7 @@ func simProcess(t *testing.T) string {
 
 func TestScanDownloadAndConvertOverHTTP(t *testing.T) {
 	t.Parallel()
-	env := []string{simProcess(t), "SCANNER_ALLOW_ACTUATION=YES", "HTTP_PROXY=http://127.0.0.1:1"}
+	env := []string{simProcess(t), "SCANNER_ALLOW_ACTUATION=YES"}
 	c := mcptest.Start(t, program(t).Command(t, env), mcpclient.Options{})
 	assert.NotContains(t, c.OK("scanner_status", nil).Text(), scannersim.Passphrase)
 	project := mcptest.Get[[]scanner.Project](c, "scanner_projects", nil)[0]
@@ -75,11 +76,11 @@ func TestLauncherChoosesTheMode(t *testing.T) {
 		_, _ = w.Write([]byte("[]"))
 	}))
 	defer bridge.Close()
-	running, stopped, home := "BRIDGE_ADDR="+bridge.Listener.Addr().String(), "BRIDGE_ADDR=127.0.0.1:1", t.TempDir()
+	running, stopped, home := "BRIDGE_ADDR="+bridge.Listener.Addr().String(), "BRIDGE_ADDR="+testenv.DeadAddress(t), t.TempDir()
 	auto := mcptest.Binary(filepath.Join(t.TempDir(), "trimblex9-mcp-auto"))
 	require.NoError(t, os.Symlink(string(program(t)), string(auto)))
 	env := func(more ...string) []string {
-		return append(more, "HOME="+home, "SCANNER_BASE=http://127.0.0.1:1", "SCANNER_ALLOW_ACTUATION=1")
+		return append(more, "HOME="+home, "SCANNER_BASE=http://"+testenv.DeadAddress(t), "SCANNER_ALLOW_ACTUATION=1")
 	}
 	start := func(binary mcptest.Binary, more ...string) *mcptest.Client {
 		return mcptest.Start(t, binary.Command(t, env(more...)), mcpclient.Options{})

@@ -20,6 +20,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcptest"
+	"github.com/devicemcp/devicemcp/shared/testenv"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/direct"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
@@ -113,7 +114,7 @@ func stub(t *testing.T, handler http.HandlerFunc) *mcptest.Client {
 
 func TestToolList(t *testing.T) {
 	mcptest.Eras(t, func(t *testing.T, options mcpclient.Options) {
-		c, _ := connect(t, direct.Config{Base: "http://127.0.0.1:1", Actuation: true}, options)
+		c, _ := connect(t, direct.Config{Base: "http://" + testenv.DeadAddress(t), Actuation: true}, options)
 		mcptest.Sweep(t, c)
 		mcptest.Snapshot(t, c, "testdata/tools")
 		mcptest.Contract(t, c, "trimblex9-direct.tools.json", "scanner_wait_for_scan.timeout_s")
@@ -121,7 +122,7 @@ func TestToolList(t *testing.T) {
 }
 
 func TestReadOnlyOffersAndMentionsNoAction(t *testing.T) {
-	c, _ := connect(t, direct.Config{Base: "http://127.0.0.1:1"}, mcpclient.Options{})
+	c, _ := connect(t, direct.Config{Base: "http://" + testenv.DeadAddress(t)}, mcpclient.Options{})
 	assert.Len(t, c.List(), 13)
 	const actions = `scanner_(launch|cancel|delete|create)`
 	assert.NotRegexp(t, actions, c.Server.Instructions)
@@ -321,6 +322,6 @@ func TestConcurrentDeletesTakeTheRightScans(t *testing.T) {
 }
 
 func TestRunningBridgeKeepsTheScanner(t *testing.T) {
-	c, _ := connect(t, direct.Config{Base: "http://127.0.0.1:1", Actuation: true, BridgeRunning: func(context.Context) bool { return true }}, mcpclient.Options{})
+	c, _ := connect(t, direct.Config{Base: "http://" + testenv.DeadAddress(t), Actuation: true, BridgeRunning: func(context.Context) bool { return true }}, mcpclient.Options{})
 	assert.Contains(t, c.Fails("scanner_delete_scan", object{"scan_uuid": "x"}), "the bridge is running")
 }
