@@ -33,6 +33,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/web"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/worker"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
@@ -43,8 +44,6 @@ type Config struct {
 	Tokens    token.Set
 	Version   string
 	Simulated bool
-	// Page, if set, makes the web page from the API. It is served at /ui/.
-	Page func(api http.Handler) http.Handler
 	// OnProposal, if set, hears of each proposed station, with the ground at its marker in that scan's frame, or nil.
 	OnProposal func(p api.NextStation, spot *geom.Vec)
 	// WorkerPatience is how long a worker may be silent; 0 is 15 seconds.
@@ -89,14 +88,11 @@ func (b *Bridge) start(c Config) error {
 		return err
 	}
 	s := b.assemble(c, files)
-	b.handler = s.Handler()
-	if c.Page != nil {
-		mux := http.NewServeMux()
-		mux.Handle("/", b.handler)
-		mux.Handle("/ui/", c.Page(b.handler))
-		mux.Handle("GET /{$}", http.RedirectHandler("/ui/", http.StatusFound))
-		b.handler = mux
-	}
+	mux := http.NewServeMux()
+	mux.Handle("/", s.Handler())
+	mux.Handle("/ui/", web.Handler())
+	mux.Handle("GET /{$}", http.RedirectHandler("/ui/", http.StatusFound))
+	b.handler = mux
 	fieldlog.Entry{Kind: fieldlog.Note}.Report(b.db, "The bridge started (version %s)", c.Version)
 	if err := errors.Join(s.Jobs.Resume(), s.Runs.Resume(s.Queue.Patience())); err != nil {
 		return err
@@ -144,7 +140,7 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 	return s
 }
 
-// Handler returns the API at /v1, and the web page if there is one.
+// Handler returns the API at /v1, and the web page at /ui/.
 func (b *Bridge) Handler() http.Handler { return b.handler }
 
 // Serve answers requests until ctx ends, over TLS if the settings name a certificate. It closes the listener.

@@ -207,3 +207,11 @@ func TestDelete(t *testing.T) {
 	assert.Empty(t, r.cached(doomed))
 	assert.Len(t, r.viewer.ok("GET /scans/"+kept+"/tzf", nil), int(get[api.Scan](r.viewer, "/scans/"+kept).TZFBytes))
 }
+
+func TestRefusedCancelIsNotCalledCancelled(t *testing.T) {
+	r := newRig(t)
+	r.scanner.sim.Set(func(c *scannersim.Conditions) { c.HoldAt, c.RefuseCancel = scannersim.Levelling, true })
+	j := r.launch(r.area())
+	r.person.ok("POST /jobs/"+j.JobID+"/cancel", nil)
+	assert.Contains(t, r.viewer.ended(j, api.Failed).Problem.Error(), "(500) — it would not cancel the task, and may still be moving")
+}

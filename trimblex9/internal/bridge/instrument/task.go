@@ -3,9 +3,11 @@ package instrument
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
 
@@ -63,6 +65,12 @@ func (x *Instrument) Launch(ctx context.Context, project api.Project, r api.Scan
 
 // Stop cancels a task, which stays listed for some seconds more.
 func (x *Instrument) Stop(ctx context.Context, task Task) error {
-	_, err := x.client.Stop(ctx, task.listed)
+	status, err := x.client.Stop(ctx, task.listed)
+	switch {
+	case status == http.StatusNotFound: // it has just ended
+		return nil
+	case err != nil && status != 0:
+		return explain(&httplink.StatusError{Status: status, Body: []byte("it would not cancel the task, and may still be moving")})
+	}
 	return explain(err)
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
@@ -20,40 +18,9 @@ const (
 	idleToSucceed = 3 // polls; a colour scan is followed by a short task of the scanner's own
 	idleToFail    = 10
 	failuresLimit = 10
+	standstill    = 10 * time.Second
 	longestScan   = 45 * time.Minute
 )
-
-// sighting is what the scanner shows of one job.
-type sighting struct {
-	tasks []instrument.Task
-	task  *instrument.Task // the job's own
-	scan  *api.Scan        // that it filed
-}
-
-// look finds a launched job's task and scan.
-func (q *Queue) look(ctx context.Context, r job.Record) (s sighting, err error) {
-	// Tasks are read first: a task that has gone has by then filed whatever it will.
-	if s.tasks, err = q.Scanner.Tasks(ctx); err != nil {
-		return s, err
-	}
-	project := api.Project{ProjectID: r.ProjectID, Name: r.ProjectName}
-	for _, t := range s.tasks {
-		if t.UUID == r.Launch.TaskUUID || r.Launch.TaskUUID == "" && len(t.Differences(project, *r.Request)) == 0 {
-			s.task = &t
-		}
-	}
-	_, scans, err := q.Scanner.Contents(ctx)
-	for _, scan := range scans {
-		if scan.ProjectID != r.ProjectID || slices.Contains(r.Launch.Before, scan.ScanID) {
-			continue
-		}
-		asRequested := r.Launch.ScanID == "" && s.scan == nil && scan.Kind == r.Request.Kind && scan.Mode == r.Request.Mode
-		if asRequested || scan.ScanID == r.Launch.ScanID || s.task != nil && s.task.Filed(scan) {
-			s.scan = &scan
-		}
-	}
-	return s, err
-}
 
 // watch follows a launched scan to its end.
 type watch struct {
@@ -61,6 +28,10 @@ type watch struct {
 	task           *job.Task
 	idle, failures int
 	filed          bool // the scan has been recorded
+	sweep          struct {
+		done        float64
+		since, seen time.Time // the first and the last poll that showed it so
+	}
 }
 
 // run polls until the scan is over. A shutdown leaves the scanner alone; a cancellation stops it.
@@ -69,6 +40,9 @@ func (w *watch) run(ctx context.Context) (job.Outcome, error) {
 	w.filed = launch.ScanID != ""
 	for {
 		s, err := w.look(life, w.task.Record)
+		if s.scan != nil && s.task != nil && launch.ScanID == "" { // the task may have left between the two readings
+			s, err = w.look(life, w.task.Record)
+		}
 		if err == nil {
 			err = w.stopIfDue(ctx, s)
 		}
@@ -78,8 +52,7 @@ func (w *watch) run(ctx context.Context) (job.Outcome, error) {
 		if err != nil {
 			if w.failures++; w.failures == failuresLimit {
 				launch.Stop = launch.Stop || errors.Is(context.Cause(ctx), job.ErrCancelled)
-				return nil, api.ScannerDisconnected.Errorf("no answer to %d polls in a row; the last: %s", failuresLimit, api.AsProblem(err).Detail).
-					WithHint("The scanner may still be scanning. If it files the scan, the bridge records it once the link is back.")
+				return nil, lostSight(err)
 			}
 		} else if over, err := w.observe(s); err != nil {
 			return nil, err
@@ -94,6 +67,14 @@ func (w *watch) run(ctx context.Context) (job.Outcome, error) {
 			return nil, life.Err()
 		}
 	}
+}
+
+func lostSight(last error) error {
+	if !api.ScannerDisconnected.Is(last) {
+		return last
+	}
+	return api.ScannerDisconnected.Errorf("no answer to %d polls in a row; the last: %s", failuresLimit, api.AsProblem(last).Detail).
+		WithHint("The scanner may still be scanning. If it files the scan, the bridge records it once the link is back.")
 }
 
 // stopIfDue stops the task of a scan that was cancelled or has overrun, and returns how the job ends.
@@ -126,6 +107,10 @@ func (w *watch) stopIfDue(ctx context.Context, s sighting) error {
 // observe takes in one poll, and reports whether the scan has succeeded.
 func (w *watch) observe(s sighting) (bool, error) {
 	launch := w.task.Launch
+	if w.cutShort(s) {
+		return false, api.Conflict.Errorf("something other than the bridge stopped the sweep at %.0f%%", 100*w.sweep.done).
+			WithHint("The scanner filed what it had as a partial scan. Request the scan again.")
+	}
 	w.failures = 0
 	if w.idle++; s.task != nil || s.scan != nil && len(s.tasks) > 0 {
 		w.idle = 0
@@ -152,6 +137,19 @@ func (w *watch) observe(s sighting) (bool, error) {
 		return false, api.ScannerError.Errorf("the scanner shows no sign of this scan; it was not sent again").WithHint("Request it again.")
 	}
 	return false, api.ScannerError.Errorf("the task ended without filing a scan").WithHint("Look at the scanner for an error, and request it again.")
+}
+
+// cutShort recognises a sweep that was cancelled at the scanner or by another client. The scanner never says so:
+// the task stands still for about 13 s, and its file appears only as it leaves the list.
+func (w *watch) cutShort(s sighting) bool {
+	now, last := time.Now(), w.sweep
+	if s.task != nil && s.task.Running && s.scan == nil {
+		if w.sweep.seen = now; last.since.IsZero() || s.task.Done != last.done {
+			w.sweep.done, w.sweep.since = s.task.Done, now
+		}
+	}
+	justFiled := s.task == nil && s.scan != nil && w.task.Launch.ScanID == "" && now.Sub(last.seen) < 2*w.Poll+time.Second
+	return justFiled && last.done < 1 && last.seen.Sub(last.since) >= standstill
 }
 
 func (w *watch) elapsed() float64 {

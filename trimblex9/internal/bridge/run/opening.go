@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
@@ -51,17 +52,21 @@ func (a *action) measureOpening(ctx context.Context) (out openingOutput, err err
 	if args.Rescans < 0 || args.Rescans > maxRescans {
 		return out, api.InvalidRequest.Errorf("rescans is %d; it must be 0 to %d", args.Rescans, maxRescans)
 	}
+	var triedWider bool
 	for check := &out.SiteCheck; ; check.Rescans++ {
 		if out.Measurement, err = a.measure(ctx, args.ScanID); err != nil {
 			return out, err
 		}
 		short := shortSides(out.Details.Sides)
-		check.OK = len(short) == 0
+		// The band that must be clear is wider than the margin that a side needs, so the frame's own edge can
+		// look like an obstruction. One wider scan tells the two apart.
+		cramped := len(short) == 0 && !triedWider && slices.ContainsFunc(out.Checks, func(c report.Check) bool { return c.Name == "unoccluded" && !c.OK })
+		check.OK, triedWider = len(short) == 0, triedWider || cramped
 		check.Attempts = append(check.Attempts, attempt{args.ScanID, out.MeasurementID, short, out.WidthMM, out.HeightMM})
-		if check.OK || args.Window == nil || check.Rescans == args.Rescans {
+		if check.OK && !cramped || args.Window == nil || check.Rescans == args.Rescans {
 			return out, nil
 		}
-		args.Window = new(widen(*args.Window, out.Details))
+		args.Window = new(widen(*args.Window, out.Details, cramped))
 		j, err := a.scan(ctx, api.ScanRequest{
 			ProjectID: a.run.ProjectID, Kind: api.Area, Mode: cmp.Or(args.Mode, "STD_L2"), Window: args.Window,
 			Note: "A wider close-up, to see wall on every side of the opening",
@@ -93,13 +98,13 @@ func shortSides(s report.Sides) []string {
 	return short
 }
 
-// widen grows both ends of each axis that has a short side.
-func widen(w api.Window, seen report.OpeningDetails) api.Window {
+// widen grows both ends of each axis that has a short side, or of both axes.
+func widen(w api.Window, seen report.OpeningDetails, both bool) api.Window {
 	by := math.Atan2(widenByM, seen.DistanceM)
-	if !seen.Sides.Left.OK || !seen.Sides.Right.OK {
+	if both || !seen.Sides.Left.OK || !seen.Sides.Right.OK {
 		w.StartHA, w.DeltaHA = math.Mod(w.StartHA-by+2*math.Pi, 2*math.Pi), min(w.DeltaHA+2*by, 2*math.Pi)
 	}
-	if !seen.Sides.Bottom.OK || !seen.Sides.Top.OK {
+	if both || !seen.Sides.Bottom.OK || !seen.Sides.Top.OK {
 		lower := min(w.StartVA+w.DeltaVA+by, math.Pi)
 		w.StartVA = max(w.StartVA-by, 0)
 		w.DeltaVA = lower - w.StartVA

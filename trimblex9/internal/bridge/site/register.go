@@ -67,7 +67,7 @@ func (s *Sites) work(ctx context.Context, task *job.Task) (job.Outcome, error) {
 		switch {
 		case err == nil:
 			return func(tx *store.Tx, r job.Record) error {
-				r.Entry(fieldlog.Scan, "").Write(tx, "Registered: %s", summary)
+				r.Entry(fieldlog.Scan, "").Write(tx, "%s", summary)
 				return nil
 			}, nil
 		case ctx.Err() != nil:
@@ -107,7 +107,8 @@ func (s *Sites) register(ctx context.Context, task *job.Task) (summary string, e
 		return "", err
 	}
 	task.Report("judging the mission", 0.9)
-	return result.State.Registration.Summary, s.Follower.Rejudge(ctx, task.ProjectID)
+	summary = fmt.Sprintf("Registered on %s: %s", cmp.Or(result.Worker, "the bridge"), result.State.Registration.Summary)
+	return summary, s.Follower.Rejudge(ctx, task.ProjectID)
 }
 
 func (s *Sites) domes(ctx context.Context, projectID string) ([]worker.Dome, error) {

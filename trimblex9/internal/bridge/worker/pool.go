@@ -185,7 +185,7 @@ func (p *Pool) Finish(by api.Caller, jobID string, result Result) error {
 	if err != nil {
 		return err
 	}
-	err = o.check(result)
+	result.Worker, err = o.holder.name, o.check(result)
 	p.end(o, ending{result, err})
 	if err != nil {
 		return api.InvalidRequest.Errorf("%v", err)

@@ -50,6 +50,7 @@ type Upload struct {
 type Result struct {
 	State   *survey.State     `json:"state"`
 	Skipped map[string]string `json:"skipped"` // why, by scan id
+	Worker  string            `json:"-"`       // that did it, as the pool knows
 }
 
 // Failure is the body of POST /work/{job}/fail.
