@@ -20,6 +20,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 // domeStep is that of the scanner's quickest mode, which gives some 6.5 million points indoors.
@@ -30,9 +31,9 @@ const domeStep = 0.001508
 func BenchmarkJoin(b *testing.B) {
 	for _, earlier := range []int{20, 50} {
 		b.Run(fmt.Sprint(earlier, "-stations"), func(b *testing.B) {
-			site, places := sitetest.Furnished(1, 36, 22, earlier+1)
+			site, places := world.Furnished(1, 36, 22, earlier+1)
 			v := walk(b, site, 1, 0.003, places[:earlier]...)
-			dome := stored(b, site.Dome(site.Tripod(places[earlier], domeStep, 7)))
+			dome := stored(b, sitetest.Dome(site, sitetest.Tripod(site, places[earlier], domeStep, 7)))
 			peak := watchMemory()
 			for b.Loop() {
 				prepared, err := station.Prepare(b.Context(), dome)

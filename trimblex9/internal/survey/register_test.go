@@ -13,13 +13,14 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 func TestFurnishedRoomsAreWithinAMillimetre(t *testing.T) {
 	var worst offset
 	for seed := range sitetest.Seeds(2) {
 		between := sitetest.Between(seed)
-		site, places := sitetest.Furnished(seed, between(7, 18), between(6, 10), 4)
+		site, places := world.Furnished(seed, between(7, 18), between(6, 10), 4)
 		v := walk(t, site, seed, coarse, places...)
 		assert.Equal(t, 4, v.count(report.Confirmed), "seed %d: %s", seed, v.state.Registration.Summary)
 		worst = worst.max(v.worst())
@@ -32,13 +33,13 @@ func TestThePlannerLeadsRoundAHouse(t *testing.T) {
 	var worst offset
 	most := 0
 	for seed := range sitetest.Seeds(1) {
-		site, facades := sitetest.House(seed)
+		site, facades := world.Garden(seed)
 		v := &visit{t: t, site: site}
 		at := facades[seed%4].Face()
 		next := at.At(sitetest.Between(seed)(0, at.Length())).Add(at.Outward().Scale(3))
 		for covered := false; !covered; {
 			require.Less(t, len(v.inputs), 8, "seed %d", seed)
-			v.scan(site.Tripod(next, 0.005, 100*seed+uint64(len(v.inputs))))
+			v.scan(sitetest.Tripod(site, next, 0.005, 100*seed+uint64(len(v.inputs))))
 			v.register()
 			last, sc := v.inputs[len(v.inputs)-1], v.scanners[len(v.inputs)-1]
 			covered = true
@@ -63,12 +64,12 @@ func TestThePlannerLeadsRoundAHouse(t *testing.T) {
 
 func TestWhatCannotBeKnownIsNotTrusted(t *testing.T) {
 	for name, c := range map[string]struct {
-		site    sitetest.Site
+		site    world.Site
 		verdict report.Verdict
 		reason  string
 	}{
-		"corridor":       {sitetest.Hall(120, 2.4), report.Unplaced, "slide"},
-		"symmetric room": {sitetest.Hall(9, 6), report.Ambiguous, "more than one place"},
+		"corridor":       {world.Hall(120, 2.4), report.Unplaced, "slide"},
+		"symmetric room": {world.Hall(9, 6), report.Ambiguous, "more than one place"},
 		"columns":        {columns(40), report.Ambiguous, "more than one place"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,8 +82,8 @@ func TestWhatCannotBeKnownIsNotTrusted(t *testing.T) {
 	}
 }
 
-func columns(width float64) sitetest.Site {
-	site := sitetest.Hall(90, width)
+func columns(width float64) world.Site {
+	site := world.Hall(90, width)
 	for x := -42.0; x < 45; x += 6 {
 		for y := -38.5; y < 40; y += 7 {
 			site.Block(geom.XY{x, y}, 0, geom.XY{0.6, 0.6}, 0, 3)
@@ -92,21 +93,21 @@ func columns(width float64) sitetest.Site {
 }
 
 // Sites that repeat or mirror themselves, where the wrong pose often has the most overlap.
-var treacherous = map[string]func(seed uint64, between func(low, high float64) float64) sitetest.Site{
-	"corridor with ends": func(_ uint64, between func(float64, float64) float64) sitetest.Site {
-		return sitetest.Hall(between(30, 60), 2.4)
+var treacherous = map[string]func(seed uint64, between func(low, high float64) float64) world.Site{
+	"corridor with ends": func(_ uint64, between func(float64, float64) float64) world.Site {
+		return world.Hall(between(30, 60), 2.4)
 	},
-	"corridor with piers": func(_ uint64, between func(float64, float64) float64) sitetest.Site {
+	"corridor with piers": func(_ uint64, between func(float64, float64) float64) world.Site {
 		length := between(30, 120)
-		site := sitetest.Hall(length, 2.4)
+		site := world.Hall(length, 2.4)
 		for x := -length / 2; x < length/2; x += 4 {
 			site.Block(geom.XY{x, 1.1}, 0, geom.XY{0.5, 0.5}, 0, 3)
 		}
 		return site
 	},
-	"hall that is the same turned round": func(_ uint64, between func(float64, float64) float64) sitetest.Site {
+	"hall that is the same turned round": func(_ uint64, between func(float64, float64) float64) world.Site {
 		length, width := between(24, 50), between(2.4, 6)
-		site := sitetest.Hall(length, width)
+		site := world.Hall(length, width)
 		for range 2 {
 			at := geom.XY{between(2, length/2), width / 2}
 			site.Block(at, 0, geom.XY{1, 1}, 0, 2)
@@ -114,7 +115,7 @@ var treacherous = map[string]func(seed uint64, between func(low, high float64) f
 		}
 		return site
 	},
-	"columns": func(_ uint64, between func(float64, float64) float64) sitetest.Site { return columns(between(20, 80)) },
+	"columns": func(_ uint64, between func(float64, float64) float64) world.Site { return columns(between(20, 80)) },
 }
 
 func TestNoWrongPoseIsTrusted(t *testing.T) {
@@ -133,11 +134,11 @@ func TestNoWrongPoseIsTrusted(t *testing.T) {
 	}
 	t.Run("house from any side", func(t *testing.T) {
 		for seed := range sitetest.Seeds(1) {
-			site, facades := sitetest.House(seed)
+			site, facades := world.Garden(seed)
 			if seed%2 == 0 { // alone on a plain
-				site = sitetest.Site{}
+				site = world.Site{}
 				for _, f := range facades {
-					site.Build(sitetest.Wall{From: f.From, To: f.To, Top: f.Top})
+					site.Build(world.Wall{From: f.From, To: f.To, Top: f.Top})
 				}
 			}
 			between := sitetest.Between(seed)
@@ -158,8 +159,8 @@ func TestAScanFromAnotherSiteIsNotTrusted(t *testing.T) {
 		v := &visit{t: t}
 		for i, length := range []float64{10, 10 + float64(seed%3)/2} {
 			var places []geom.XY
-			v.site, places = sitetest.Furnished(2*seed+uint64(i), length, 7, 1)
-			v.scan(v.site.Tripod(places[0], coarse, seed+uint64(i)))
+			v.site, places = world.Furnished(2*seed+uint64(i), length, 7, 1)
+			v.scan(sitetest.Tripod(v.site, places[0], coarse, seed+uint64(i)))
 		}
 		stranger := v.register().Stations[1]
 		assert.False(t, stranger.Verdict.Trusted(), "seed %d", seed)
@@ -168,12 +169,12 @@ func TestAScanFromAnotherSiteIsNotTrusted(t *testing.T) {
 }
 
 func TestAPersonOrCrateThatMovedDoesNotMatter(t *testing.T) {
-	site, places := sitetest.Furnished(3, 14, 9, 4)
+	site, places := world.Furnished(3, 14, 9, 4)
 	v := &visit{t: t}
 	for i, at := range places[:3] {
-		v.site = sitetest.Site{Boxes: append([]sitetest.Box(nil), site.Boxes...)}
+		v.site = world.Site{Boxes: append([]world.Box(nil), site.Boxes...)}
 		v.site.Block(places[3].Add(geom.Polar(2*float64(i)).Scale(0.6)), math.Pi/5, geom.XY{0.5, 0.3}, 0, 1.8)
-		v.scan(site.Tripod(at, coarse, uint64(i)))
+		v.scan(sitetest.Tripod(site, at, coarse, uint64(i)))
 	}
 	v.register()
 	assert.Equal(t, 3, v.count(report.Confirmed))
@@ -181,12 +182,12 @@ func TestAPersonOrCrateThatMovedDoesNotMatter(t *testing.T) {
 }
 
 func TestTheFrameMovesToTheLargestGroupAndFacesFollow(t *testing.T) {
-	small, places := sitetest.Furnished(1, 7, 6, 1)
+	small, places := world.Furnished(1, 7, 6, 1)
 	v := walk(t, small, 1, coarse, places...)
 	lonely := v.state
-	v.site, places = sitetest.Furnished(2, 15, 9, 2)
+	v.site, places = world.Furnished(2, 15, 9, 2)
 	for i, at := range places {
-		v.scan(v.site.Tripod(at, coarse, uint64(20+i)))
+		v.scan(sitetest.Tripod(v.site, at, coarse, uint64(20+i)))
 	}
 	r := v.register()
 	assert.Contains(t, r.Frame, "station 2")

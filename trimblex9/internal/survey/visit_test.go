@@ -15,6 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 // coarse is five times the step of the scanner's quickest mode, in radians.
@@ -23,23 +24,23 @@ const coarse = 0.008
 // visit is a simulated site being scanned.
 type visit struct {
 	t        testing.TB
-	site     sitetest.Site
+	site     world.Site
 	scanners []sitetest.Scanner
 	inputs   []survey.Input
 	state    *survey.State
 }
 
-func walk(t testing.TB, site sitetest.Site, seed uint64, step float64, places ...geom.XY) *visit {
+func walk(t testing.TB, site world.Site, seed uint64, step float64, places ...geom.XY) *visit {
 	v := &visit{t: t, site: site}
 	for i, at := range places {
-		v.scan(site.Tripod(at, step, 100*seed+uint64(i)))
+		v.scan(sitetest.Tripod(site, at, step, 100*seed+uint64(i)))
 	}
 	v.register()
 	return v
 }
 
 func (v *visit) scan(sc sitetest.Scanner) {
-	s := v.site.Placed(v.t, len(v.inputs)+1, sc)
+	s := sitetest.Placed(v.t, v.site, len(v.inputs)+1, sc)
 	v.scanners, v.inputs = append(v.scanners, sc), append(v.inputs, survey.Input{Number: s.Number, ScanID: s.ScanID, Station: s.Station})
 }
 
@@ -105,13 +106,13 @@ func marshal(t testing.TB, value any) string {
 }
 
 func TestAStoredStateSavesItsPairsAndKeepsWallIDs(t *testing.T) {
-	site, places := sitetest.Furnished(1, 8, 6, 3)
+	site, places := world.Furnished(1, 8, 6, 3)
 	v := walk(t, site, 1, 0.015, places[:2]...)
 	before := v.state.Registration.Walls
 	var stored survey.State
 	require.NoError(t, json.Unmarshal([]byte(marshal(t, v.state)), &stored))
 
-	v.scan(site.Tripod(places[2], 0.015, 9))
+	v.scan(sitetest.Tripod(site, places[2], 0.015, 9))
 	matched := 0
 	after, err := survey.Register(t.Context(), v.inputs, &stored, func(phase string, _ float64) {
 		if phase == "matching stations" {
@@ -147,7 +148,7 @@ func TestNoStationsAndAnEmptyScan(t *testing.T) {
 
 	v := &visit{t: t}
 	v.scan(sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{Z: 100}}, Step: 0.05})
-	v.scan(v.site.Tripod(geom.XY{}, 0.02, 1))
+	v.scan(sitetest.Tripod(v.site, geom.XY{}, 0.02, 1))
 	r := v.register()
 	assert.Contains(t, r.Stations[1].Reasons[0], "with station 1: no walls in common; one scan does not go all round")
 	assert.NotContains(t, marshal(t, v.state), "NaN")

@@ -149,7 +149,7 @@ func (p *phone) see(text string) {
 func (p *phone) tap(text string) {
 	p.t.Helper()
 	p.until(fmt.Sprintf(`(() => {
-		const control = [...document.querySelectorAll('button, a')].find(c => c.checkVisibility() && c.innerText.startsWith(%q));
+		const control = [...document.querySelectorAll('button, a, summary')].find(c => c.checkVisibility() && c.innerText.startsWith(%q));
 		control?.scrollIntoView({block: 'center'});
 		const box = control?.getBoundingClientRect();
 		window.spot = box && [box.x + box.width / 2, box.y + box.height / 2];

@@ -109,10 +109,23 @@ func TestARunIsApprovedOnceAndCorrected(t *testing.T) {
 	p.tap("Approve this and the rest")
 	marking := await(p, "GET "+run, func(r api.Run) bool { return r.WaitingFor != nil && *r.WaitingFor == api.ForInput })
 	p.see("Mark the window")
-	p.until("!document.querySelector('.ask')") // marking is the agent's step
+	p.until("!document.querySelector('#asks .ask')") // marking is the agent's step, unless the person takes it
+	p.tap("Answer for the agent")
 	p.look("run")
-
-	ask[api.Run](p, "POST "+run+"/advance", api.StepAnswer{StepID: "box", Input: api.Object{"box": p.windowBox(room, fmt.Sprint(marking.Steps[0].Output["scan_id"]))}})
+	p.tap("Confirm")
+	p.tap("Tap two opposite corners in the picture first")
+	box := p.windowBox(room, fmt.Sprint(marking.Steps[0].Output["scan_id"]))
+	for _, corner := range [][2]int{{box.X1, box.Y0}, {box.X0, box.Y1}} {
+		spot := evaluate[[2]float64](p, fmt.Sprintf(`(() => {
+			const img = document.querySelector('details img');
+			img.scrollIntoView({block: 'center'});
+			const {x, y, width} = img.getBoundingClientRect(), scale = width / img.naturalWidth;
+			return [x + %d * scale, y + %d * scale];
+		})()`, corner[0], corner[1]))
+		p.do(chromedp.MouseClickXY(spot[0], spot[1]))
+	}
+	p.look("marked")
+	p.tap("Confirm")
 	p.fill("[name=opening_width_mm]", "1234")
 	ask[api.LogEntry](p, "POST /log", api.NoteRequest{Text: "News must not wipe what is being typed."})
 	p.look("confirm")

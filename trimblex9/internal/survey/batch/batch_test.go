@@ -21,6 +21,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 type folder struct {
@@ -48,9 +49,9 @@ func (f *folder) survey(names ...string) (*batch.Result, error) {
 }
 
 func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
-	site, places := sitetest.Furnished(1, 8, 6, 3)
-	first := site.Tripod(places[0], 0.02, 1)
-	a, b, c := sitetest.Scan(site.Dome(first)), sitetest.Scan(site.Dome(site.Tripod(places[1], 0.02, 2))), sitetest.Scan(site.Dome(site.Tripod(places[2], 0.02, 3)))
+	site, places := world.Furnished(1, 8, 6, 3)
+	first := sitetest.Tripod(site, places[0], 0.02, 1)
+	a, b, c := sitetest.Scan(sitetest.Dome(site, first)), sitetest.Scan(sitetest.Dome(site, sitetest.Tripod(site, places[1], 0.02, 2))), sitetest.Scan(sitetest.Dome(site, sitetest.Tripod(site, places[2], 0.02, 3)))
 	// c lies on its side in the file, far away, and its pose levels it.
 	onItsSide := cloud.Matrix{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}
 	c.Pose = cloud.Pose{Turn: onItsSide}

@@ -12,6 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 func TestClassesFollowRangeTimesStep(t *testing.T) {
@@ -27,10 +28,10 @@ func TestClassesFollowRangeTimesStep(t *testing.T) {
 }
 
 func TestGroundBehindALowWallIsInShadow(t *testing.T) {
-	var site sitetest.Site
+	var site world.Site
 	site.Block(geom.XY{0, 3}, 0, geom.XY{2, 0.1}, 0, 0.75) // hides the ground from 3 to 6 m
 	sc := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{Z: 1.5}}, Step: 0.006}
-	c, img, err := coverage.Assess(t.Context(), site.Dome(sc), sc.Step)
+	c, img, err := coverage.Assess(t.Context(), sitetest.Dome(site, sc), sc.Step)
 	require.NoError(t, err)
 	assert.True(t, c.Plan.ShadowsAssessed)
 	assert.Equal(t, color.Color(picture.Red), img.At(250, 250-45))

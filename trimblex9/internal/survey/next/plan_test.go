@@ -10,14 +10,15 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/next"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 func TestASpotSeesBehindAPartitionUnlessAStationAlreadyDid(t *testing.T) {
-	site := sitetest.Hall(12, 8)
+	site := world.Hall(12, 8)
 	site.Block(geom.XY{1, 1.5}, 0, geom.XY{0.2, 5}, 0, 3)
 	site.Block(geom.XY{3, -3}, 0, geom.XY{0.3, 0.3}, 0, 3)
 	sc := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{X: -3, Z: 1.5}}, Step: 0.012}
-	here, view := site.Placed(t, 1, sc).Station, sc.View()
+	here, view := sitetest.Placed(t, site, 1, sc).Station, sc.View()
 
 	plan, err := next.Plan(here, nil, view, nil)
 	require.NoError(t, err)
@@ -39,7 +40,7 @@ func TestASpotSeesBehindAPartitionUnlessAStationAlreadyDid(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, plan.Candidates, "nothing is hidden to the west")
 
-	other := site.Placed(t, 2, site.Tripod(geom.XY{4, 0}, 0.012, 2))
+	other := sitetest.Placed(t, site, 2, sitetest.Tripod(site, geom.XY{4, 0}, 0.012, 2))
 	other.Pose = sc.Pose.To(other.Pose)
 	plan, err = next.Plan(here, []station.Placed{other}, view, nil)
 	require.NoError(t, err)
@@ -55,14 +56,14 @@ func TestASpotSeesBehindAPartitionUnlessAStationAlreadyDid(t *testing.T) {
 }
 
 func TestSteepGroundCanBeWalked(t *testing.T) {
-	site := sitetest.Site{Slope: geom.XY{0.2, 0}}
+	site := world.Site{Slope: geom.XY{0.2, 0}}
 	site.Block(geom.XY{7, -2.5}, 0, geom.XY{4, 5}, -5, 6)
 	for _, side := range []float64{-1, 1} { // a walled yard
 		site.Block(geom.XY{6, 5 * side}, 0, geom.XY{20, 0.3}, -5, 6)
 		site.Block(geom.XY{6 + 10*side, 0}, 0, geom.XY{0.3, 10}, -5, 6)
 	}
 	sc := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{Z: 1.5}}, Step: 0.008}
-	plan, err := next.Plan(site.Placed(t, 1, sc).Station, nil, sc.View(), nil)
+	plan, err := next.Plan(sitetest.Placed(t, site, 1, sc).Station, nil, sc.View(), nil)
 	require.NoError(t, err)
 	require.NotEmpty(t, plan.Candidates, plan.Reason)
 	assert.Greater(t, plan.Candidates[0].XY[0], 9.0, "past the building, nearly 2 m uphill")

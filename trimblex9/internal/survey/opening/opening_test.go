@@ -15,16 +15,17 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
-func wallWith(windows ...sitetest.Window) sitetest.Site {
-	var site sitetest.Site
-	site.Build(sitetest.Wall{To: geom.XY{10, 0}, Top: 5, Lean: 0.003, Windows: windows})
+func wallWith(windows ...world.Window) world.Site {
+	var site world.Site
+	site.Build(world.Wall{To: geom.XY{10, 0}, Top: 5, Lean: 0.003, Windows: windows})
 	return site
 }
 
 // closeUp scans a window with a margin round it: left, right, and above and below.
-func closeUp(site sitetest.Site, sc sitetest.Scanner, w sitetest.Window, left, right, margin float64) station.Source {
+func closeUp(site world.Site, sc sitetest.Scanner, w world.Window, left, right, margin float64) station.Source {
 	view, back := sc.View(), sc.Pose.Inverse().Motion()
 	centre, _, _ := view.Pixel(back.Point(geom.Vec{X: w.X, Z: w.Z}))
 	var box geom.Bounds
@@ -34,7 +35,7 @@ func closeUp(site sitetest.Site, sc sitetest.Scanner, w sitetest.Window, left, r
 			box.Add(geom.XY{centre + math.Remainder(px-centre, float64(view.Width)), py})
 		}
 	}
-	return site.Area(sc, box.Min[0], box.Min[1], box.Max[0], box.Max[1])
+	return sitetest.Area(site, sc, box.Min[0], box.Min[1], box.Max[0], box.Max[1])
 }
 
 func measure(t *testing.T, source station.Source) report.Opening {
@@ -45,7 +46,7 @@ func measure(t *testing.T, source station.Source) report.Opening {
 	return o
 }
 
-func errorMM(t *testing.T, o report.Opening, w sitetest.Window) float64 {
+func errorMM(t *testing.T, o report.Opening, w world.Window) float64 {
 	t.Helper()
 	require.Len(t, o.Values, 2, "%+v", failed(o))
 	return 1000 * max(math.Abs(o.Values[0].ValueM-w.Width), math.Abs(o.Values[1].ValueM-w.Height))
@@ -66,9 +67,9 @@ func TestSizesAndUncertainties(t *testing.T) {
 			trials, covered, within3, worst := sitetest.Seeds(4), 0, 0, 0.0
 			for seed := range trials {
 				between := sitetest.Between(seed)
-				w := sitetest.Window{X: 4, Z: between(0.7, 2.5), Width: between(0.5, 2), Height: between(0.6, 1.6), Trim: seed%2 == 0, Glass: seed%4 < 2}
+				w := world.Window{X: 4, Z: between(0.7, 2.5), Width: between(0.5, 2), Height: between(0.6, 1.6), Trim: seed%2 == 0, Glass: seed%4 < 2}
 				site, distance, margin := wallWith(w), between(2.5, 8), between(0.13, 0.4)
-				sc := site.Tripod(geom.XY{4.5 + distance*between(-0.7, 0.7), -distance}, c.step, seed)
+				sc := sitetest.Tripod(site, geom.XY{4.5 + distance*between(-0.7, 0.7), -distance}, c.step, seed)
 				o := measure(t, closeUp(site, sc, w, margin, margin, margin))
 				off := errorMM(t, o, w)
 				assert.LessOrEqual(t, off, c.limitMM, "seed %d", seed)
@@ -86,20 +87,20 @@ func TestSizesAndUncertainties(t *testing.T) {
 }
 
 func TestAwkwardWindows(t *testing.T) {
-	w := sitetest.Window{X: 4, Z: 1, Width: 1.2, Height: 1.1}
+	w := world.Window{X: 4, Z: 1, Width: 1.2, Height: 1.1}
 	trimmed := w
 	trimmed.Trim = true
 	for name, c := range map[string]struct {
-		window sitetest.Window
+		window world.Window
 		margin float64
-		add    func(*sitetest.Site)
+		add    func(*world.Site)
 	}{
-		"little wall in view":     {w, 0.1, func(*sitetest.Site) {}},
-		"little but trim in view": {trimmed, 0.11, func(*sitetest.Site) {}},
-		"mullion":                 {w, 0.3, func(s *sitetest.Site) { s.Block(geom.XY{4.6, 0.1}, 0, geom.XY{0.06, 0.06}, 1, 2.1) }},
-		"vase on the sill":        {w, 0.3, func(s *sitetest.Site) { s.Block(geom.XY{4.3, 0.04}, 0, geom.XY{0.12, 0.08}, 1, 1.3) }},
-		"lamp in front":           {w, 0.3, func(s *sitetest.Site) { s.Block(geom.XY{4.5, -1}, 0, geom.XY{0.04, 0.04}, 0, 1.5) }},
-		"siding": {trimmed, 0.4, func(s *sitetest.Site) {
+		"little wall in view":     {w, 0.1, func(*world.Site) {}},
+		"little but trim in view": {trimmed, 0.11, func(*world.Site) {}},
+		"mullion":                 {w, 0.3, func(s *world.Site) { s.Block(geom.XY{4.6, 0.1}, 0, geom.XY{0.06, 0.06}, 1, 2.1) }},
+		"vase on the sill":        {w, 0.3, func(s *world.Site) { s.Block(geom.XY{4.3, 0.04}, 0, geom.XY{0.12, 0.08}, 1, 1.3) }},
+		"lamp in front":           {w, 0.3, func(s *world.Site) { s.Block(geom.XY{4.5, -1}, 0, geom.XY{0.04, 0.04}, 0, 1.5) }},
+		"siding": {trimmed, 0.4, func(s *world.Site) {
 			for z := 0.0; z < 3; z += 0.15 {
 				for _, x := range [][2]float64{{0, 3.91}, {5.29, 10}} {
 					s.Block(geom.XY{(x[0] + x[1]) / 2, -0.005}, 0, geom.XY{x[1] - x[0], 0.01}, z, z+0.06).Lean = -0.003
@@ -110,31 +111,31 @@ func TestAwkwardWindows(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			site := wallWith(c.window)
 			c.add(&site)
-			sc := site.Tripod(geom.XY{4, -3.5}, 0.001, 1)
+			sc := sitetest.Tripod(site, geom.XY{4, -3.5}, 0.001, 1)
 			assert.LessOrEqual(t, errorMM(t, measure(t, closeUp(site, sc, c.window, c.margin, c.margin, c.margin)), c.window), 3.0)
 		})
 	}
 }
 
 func TestAWholeDomeAndABoxInIt(t *testing.T) {
-	large, small := sitetest.Window{X: 2, Z: 1, Width: 1.4, Height: 1.2}, sitetest.Window{X: 5, Z: 1.2, Width: 0.8, Height: 0.9, Glass: true}
+	large, small := world.Window{X: 2, Z: 1, Width: 1.4, Height: 1.2}, world.Window{X: 5, Z: 1.2, Width: 0.8, Height: 0.9, Glass: true}
 	site := wallWith(large, small)
-	site.Build(sitetest.Wall{From: geom.XY{12, -5}, To: geom.XY{-2, -5}, Top: 5})
-	sc := site.Tripod(geom.XY{4, -2.5}, 0.003, 2)
-	o := measure(t, site.Dome(sc))
+	site.Build(world.Wall{From: geom.XY{12, -5}, To: geom.XY{-2, -5}, Top: 5})
+	sc := sitetest.Tripod(site, geom.XY{4, -2.5}, 0.003, 2)
+	o := measure(t, sitetest.Dome(site, sc))
 	assert.LessOrEqual(t, errorMM(t, o, large), float64(*o.UncertaintyMM))
 
 	view, back := sc.View(), sc.Pose.Inverse().Motion()
 	x0, y0, _ := view.Pixel(back.Point(geom.Vec{X: 4.8, Z: 2.3}))
 	x1, y1, _ := view.Pixel(back.Point(geom.Vec{X: 6, Z: 0.9}))
-	o = measure(t, view.Crop(site.Dome(sc), int(x0), int(y0), int(x1), int(y1), 0.017))
+	o = measure(t, view.Crop(sitetest.Dome(site, sc), int(x0), int(y0), int(x1), int(y1), 0.017))
 	assert.LessOrEqual(t, errorMM(t, o, small), float64(*o.UncertaintyMM))
 }
 
 func TestFailedChecksGiveNoNumber(t *testing.T) {
-	w := sitetest.Window{X: 4, Z: 1, Width: 1.2, Height: 1.1}
+	w := world.Window{X: 4, Z: 1, Width: 1.2, Height: 1.1}
 	site := wallWith(w)
-	sc := site.Tripod(geom.XY{4.4, -3}, 0.0015, 3)
+	sc := sitetest.Tripod(site, geom.XY{4.4, -3}, 0.0015, 3)
 	unmeasured := func(o report.Opening, check string) {
 		t.Helper()
 		assert.Contains(t, failed(o), check)
@@ -148,7 +149,7 @@ func TestFailedChecksGiveNoNumber(t *testing.T) {
 	assert.True(t, cut.Details.Sides.Left.OK)
 	assert.False(t, cut.Details.Sides.Right.OK)
 
-	far := site.Tripod(geom.XY{4.4, -12}, 0.004, 3)
+	far := sitetest.Tripod(site, geom.XY{4.4, -12}, 0.004, 3)
 	unmeasured(measure(t, closeUp(site, far, w, 0.6, 0.6, 0.6)), "edges")
 
 	site.Block(geom.XY{5.3, -0.3}, 0, geom.XY{0.6, 0.05}, 0, 2.6) // a curtain over one side

@@ -1,5 +1,5 @@
 // Package picture draws the survey for a person on site: the minimap, the plan and the next station.
-// Sizes are chosen for a picture some 1,200 pixels wide shown on a phone.
+// Sizes are chosen for a picture 900 pixels wide shown on a phone.
 package picture
 
 import (

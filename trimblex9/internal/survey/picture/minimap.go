@@ -46,7 +46,7 @@ func Minimap(m Map) *Drawing {
 	if len(m.Layout.Foliage) > 0 {
 		keys = append(keys, foliageKey)
 	}
-	s := m.sheet(keys)
+	s := m.sheet(keys, false)
 	step := 1.0
 	if s.scale < 45 {
 		step = 5
@@ -75,7 +75,7 @@ func (m Map) walls(kind string) (lines [][]geom.XY) {
 }
 
 // sheet frames the stations, the targets and the walls near them, and lists the stations that are not trusted.
-func (m Map) sheet(keys []Key) *Sheet {
+func (m Map) sheet(keys []Key, wide bool) *Sheet {
 	const sight, maxNotes = 25.0, 4
 	var stations geom.Bounds
 	var notes []string
@@ -104,7 +104,7 @@ func (m Map) sheet(keys []Key) *Sheet {
 			keys = append(keys, key)
 		}
 	}
-	return NewSheet(bounds.Grown(0.06*bounds.Size().Len()), Page{m.Registration.Summary, keys, notes})
+	return NewSheet(bounds.Grown(0.06*bounds.Size().Len()), Page{m.Registration.Summary, keys, notes, wide})
 }
 
 func note(st report.Station) string {
@@ -165,7 +165,7 @@ func (m Map) annotate(s *Sheet) {
 // stations draws each as a numbered dot with a tick for its heading. A dot that would cover another
 // moves aside, and a line leads back to its place.
 func (s *Sheet) stations(stations []report.Station) {
-	const radius = 24
+	const radius = 22
 	size := geom.XY{2 * radius, 2 * radius}
 	dots := newDrawing(0, 0)
 	for _, st := range stations {
@@ -191,7 +191,7 @@ func (s *Sheet) stations(stations []report.Station) {
 		dots.Fill(Paper, canvas.Circle(pt(centre), radius+3))
 		dots.Stroke(canvas.Pen{Color: fill, Width: 6}, path(centre, tip))
 		dots.Fill(fill, canvas.Circle(pt(centre), radius))
-		dots.block(canvas.Font{Size: min(30, 70/float64(len(name))), Bold: true, Color: ink}, centre, []string{name})
+		dots.block(canvas.Font{Size: min(28, 66/float64(len(name))), Bold: true, Color: ink}, centre, []string{name})
 	}
 	s.shapes = append(s.shapes, dots.shapes...)
 }

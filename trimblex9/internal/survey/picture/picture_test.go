@@ -15,6 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 func placedAt(number int, x, y float64, verdict report.Verdict) report.Station {
@@ -51,9 +52,9 @@ func TestLabelsStayTextInsideAndApart(t *testing.T) {
 }
 
 func TestTheTripodIsToScaleOnlyOnGround(t *testing.T) {
-	site := sitetest.Hall(14, 8)
+	site := world.Hall(14, 8)
 	sc := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{Z: 1.5}}, Step: 0.012}
-	scan, view := site.Placed(t, 1, sc).Station, sc.View()
+	scan, view := sitetest.Placed(t, site, 1, sc).Station, sc.View()
 	preview := image.NewGray(image.Rect(0, 0, view.Width, view.Height))
 	// amberRows counts the rows in which the tripod or its caption shows.
 	amberRows := func(distance float64) (rows int) {

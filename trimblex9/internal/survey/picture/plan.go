@@ -25,7 +25,7 @@ func Plan(m Map, stations []station.Placed) image.Image {
 		}
 		keys = append(keys, Key{canvas.Pen{Color: class.Color, Width: 14}, text})
 	}
-	s := m.sheet(keys)
+	s := m.sheet(keys, true)
 	s.Shade(s.points(stations))
 	s.grid(5, rgb(0xc5ccd3))
 	s.Line(canvas.Pen{Color: Ink, Width: 2}, append(m.walls(report.Building), m.walls(report.LowWall)...)...)

@@ -114,7 +114,7 @@ func (w *window) frame(p report.Proposal, tripodPx float64) {
 		w.shown.Min[axis] = math.Floor(w.shown.Min[axis])
 		w.shown.Max[axis] = w.shown.Min[axis] + math.Floor(size[axis])
 	}
-	w.zoom = min(sheetWidth/size[0], 1600/size[1])
+	w.zoom = min(phoneWidth/size[0], 1200/size[1])
 }
 
 func (w *window) enlarge(preview image.Image, width, height int) *image.RGBA {
@@ -153,7 +153,7 @@ func (d *Drawing) tag(paint color.Color, anchor, way geom.XY, texts ...string) {
 	var size geom.XY
 	var blocks [][]string
 	for i, text := range texts {
-		blocks = append(blocks, d.wrap(fonts[i], text, min(520, d.frame.Size()[0]-4*pad)))
+		blocks = append(blocks, d.wrap(fonts[i], text, min(460, d.frame.Size()[0]-4*pad)))
 		block := d.blockSize(fonts[i], blocks[i])
 		size = geom.XY{max(size[0], block[0]), size[1] + block[1]}
 	}

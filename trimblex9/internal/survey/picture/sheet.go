@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	sheetWidth = 1200.0
+	phoneWidth = 900.0
 	margin     = 30.0
 	bodySize   = 28.0
 	bodyLine   = 40.0
@@ -27,6 +27,7 @@ type Page struct {
 	Title string
 	Keys  []Key
 	Notes []string
+	Wide  bool // more room and smaller type, for a picture that is meant to be zoomed
 }
 
 // Sheet is a drawing to scale, y up, with a title above and a scale bar, legend and notes below.
@@ -44,10 +45,14 @@ var (
 
 // NewSheet returns a sheet on which the bounds fit. Draw on it, then Finish it.
 func NewSheet(bounds geom.Bounds, page Page) *Sheet {
-	const inner = sheetWidth - 2*margin
-	s := &Sheet{Drawing: newDrawing(sheetWidth, 0), page: page, centre: middle(bounds)}
+	width := phoneWidth
+	if page.Wide {
+		width *= 1.5
+	}
+	inner := width - 2*margin
+	s := &Sheet{Drawing: newDrawing(int(width), 0), page: page, centre: middle(bounds)}
 	size := bounds.Size()
-	height := math.Round(min(1350, max(420, inner*size[1]/size[0])))
+	height := math.Round(min(1.2*width, max(0.35*width, inner*size[1]/size[0])))
 	top := margin + bodyLine*float64(len(s.wrap(titleFont, page.Title, inner))) + 8
 	s.scale = min(inner/size[0], height/size[1])
 	s.frame = geom.Bounds{Min: geom.XY{margin, top}, Max: geom.XY{margin + inner, top + height}, Filled: true}
@@ -145,7 +150,7 @@ func (s *Sheet) footer() float64 {
 	at[0] += s.scaleBar(at) + 40
 	for _, key := range s.page.Keys {
 		width := swatch + 12 + s.ruler.TextWidth(bodyFont, key.Text)
-		if at[0]+width > sheetWidth-margin {
+		if at[0]+width > float64(s.width)-margin {
 			at = geom.XY{margin, at[1] + bodyLine + 4}
 		}
 		if key.Pen.Width == 0 {
@@ -159,7 +164,7 @@ func (s *Sheet) footer() float64 {
 	y := at[1] + 10
 	for _, note := range s.page.Notes {
 		y += 12
-		for _, line := range s.wrap(bodyFont, note, sheetWidth-2*margin) {
+		for _, line := range s.wrap(bodyFont, note, s.frame.Size()[0]) {
 			y += bodyLine - 4
 			s.Text(bodyFont, canvas.Point{X: margin, Y: y}, line)
 		}
@@ -169,7 +174,7 @@ func (s *Sheet) footer() float64 {
 
 // scaleBar draws a round length, and returns the width that it takes with its caption.
 func (s *Sheet) scaleBar(at geom.XY) float64 {
-	longest := 260 / s.scale
+	longest := 220 / s.scale
 	length := math.Pow10(geom.Floor(math.Log10(longest)))
 	if 5*length <= longest {
 		length *= 5

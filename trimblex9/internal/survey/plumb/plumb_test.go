@@ -13,12 +13,13 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 // facade is a wall along the x axis, scanned from the south.
 type facade struct {
 	t        *testing.T
-	site     sitetest.Site
+	site     world.Site
 	question Question
 	stations []station.Placed
 	sources  map[string]station.Source
@@ -26,7 +27,7 @@ type facade struct {
 }
 
 func newFacade(t *testing.T, lean float64) *facade {
-	w := sitetest.Wall{To: geom.XY{8, 0}, Top: 4, Lean: lean, Windows: []sitetest.Window{{X: 2, Z: 1, Width: 1.2, Height: 1.3, Trim: true}}}
+	w := world.Wall{To: geom.XY{8, 0}, Top: 4, Lean: lean, Windows: []world.Window{{X: 2, Z: 1, Width: 1.2, Height: 1.3, Trim: true}}}
 	f := &facade{t: t, question: Question{Face: w.Face()}, sources: map[string]station.Source{}}
 	f.site.Build(w)
 	f.site.Block(geom.XY{6, -0.04}, 0, geom.XY{0.08, 0.08}, 0, 4) // a downpipe
@@ -35,10 +36,10 @@ func newFacade(t *testing.T, lean float64) *facade {
 
 // scan adds a station whose registered pose is off by some millimetres.
 func (f *facade) scan(at geom.XY, seed uint64, off float64) Result {
-	sc := f.site.Tripod(at, 0.006, seed)
-	s := f.site.Placed(f.t, len(f.stations)+1, sc)
+	sc := sitetest.Tripod(f.site, at, 0.006, seed)
+	s := sitetest.Placed(f.t, f.site, len(f.stations)+1, sc)
 	s.Pose.Shift.Y += off
-	f.stations, f.sources[s.ScanID] = append(f.stations, s), f.site.Dome(sc)
+	f.stations, f.sources[s.ScanID] = append(f.stations, s), sitetest.Dome(f.site, sc)
 	return f.ask()
 }
 
@@ -110,9 +111,9 @@ func TestFacesThatAreNotOnePlane(t *testing.T) {
 	assert.Contains(t, short.Report.Reason, "3.50 m")
 
 	f = newFacade(t, 0)
-	f.site = sitetest.Site{}
-	f.site.Build(sitetest.Wall{From: geom.XY{0, 0.06}, To: geom.XY{4, -0.06}, Top: 4})
-	f.site.Build(sitetest.Wall{From: geom.XY{4, -0.06}, To: geom.XY{8, 0.06}, Top: 4})
+	f.site = world.Site{}
+	f.site.Build(world.Wall{From: geom.XY{0, 0.06}, To: geom.XY{4, -0.06}, Top: 4})
+	f.site.Build(world.Wall{From: geom.XY{4, -0.06}, To: geom.XY{8, 0.06}, Top: 4})
 	f.scan(geom.XY{3, -5}, 1, 0)
 	bent := f.scan(geom.XY{5, -4}, 2, 0)
 	assert.Equal(t, report.DoesNotFit, bent.Report.Verdict)
@@ -122,9 +123,9 @@ func TestFacesThatAreNotOnePlane(t *testing.T) {
 
 func TestABendShowsInTheFlatness(t *testing.T) {
 	f := newFacade(t, 0)
-	f.site = sitetest.Site{}
-	f.site.Build(sitetest.Wall{From: geom.XY{0, 0.015}, To: geom.XY{4, -0.015}, Top: 4})
-	f.site.Build(sitetest.Wall{From: geom.XY{4, -0.015}, To: geom.XY{8, 0.015}, Top: 4})
+	f.site = world.Site{}
+	f.site.Build(world.Wall{From: geom.XY{0, 0.015}, To: geom.XY{4, -0.015}, Top: 4})
+	f.site.Build(world.Wall{From: geom.XY{4, -0.015}, To: geom.XY{8, 0.015}, Top: 4})
 	f.scan(geom.XY{3, -5}, 1, 0)
 	a := f.scan(geom.XY{5, -4}, 2, 0).Report.Answer
 	require.NotNil(t, a)

@@ -140,7 +140,7 @@ func summary(r report.Registration) string {
 	}
 	text := fmt.Sprintf("%d of %d stations placed", placed, len(r.Stations))
 	if len(r.Stations) == 1 {
-		text = "1 station placed"
+		return "1 station placed; it is the frame."
 	}
 	worst := -1.0
 	for _, p := range r.Pairs {

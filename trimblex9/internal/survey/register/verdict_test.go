@@ -12,6 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 func verdicts(stations []report.Station) (list []report.Verdict) {
@@ -22,10 +23,10 @@ func verdicts(stations []report.Station) (list []report.Verdict) {
 }
 
 func TestPlantedErrors(t *testing.T) {
-	site, places := sitetest.Furnished(1, 8, 6, 4)
+	site, places := world.Furnished(1, 8, 6, 4)
 	var stations []Station
 	for i, at := range places {
-		s := site.Placed(t, i+1, site.Tripod(at, 0.02, uint64(i)))
+		s := sitetest.Placed(t, site, i+1, sitetest.Tripod(site, at, 0.02, uint64(i)))
 		stations = append(stations, Station{s.Number, s.ScanID, s.Station})
 	}
 	run := func(known []Pair) (report.Registration, []Pair) {

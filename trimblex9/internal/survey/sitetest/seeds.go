@@ -12,6 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 // Seeds returns how many trials a test should make: quick, times SURVEY_SWEEP if that is set.
@@ -27,9 +28,9 @@ func Between(seed uint64) func(low, high float64) float64 {
 }
 
 // Placed scans a dome and prepares it, at its true pose.
-func (s Site) Placed(t testing.TB, number int, sc Scanner) station.Placed {
+func Placed(t testing.TB, site world.Site, number int, sc Scanner) station.Placed {
 	t.Helper()
-	prepared, err := station.Prepare(t.Context(), s.Dome(sc))
+	prepared, err := station.Prepare(t.Context(), Dome(site, sc))
 	require.NoError(t, err)
 	return station.Placed{Station: prepared, Number: number, ScanID: strconv.Itoa(number), Pose: sc.Pose}
 }

@@ -13,14 +13,15 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 // room is 8 × 6 × 3 m with a pillar 2 m east of a scanner that faces east, 1.5 m up in the middle.
 func room(t testing.TB) (*station.Station, station.View) {
-	site := sitetest.Hall(8, 6)
+	site := world.Hall(8, 6)
 	site.Block(geom.XY{2, 0}, 0, geom.XY{0.5, 0.5}, 0, 3)
 	sc := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{Z: 1.5}}, Step: 0.012, Seed: 1}
-	return site.Placed(t, 1, sc).Station, sc.View()
+	return sitetest.Placed(t, site, 1, sc).Station, sc.View()
 }
 
 func TestAPreparedRoom(t *testing.T) {
@@ -64,9 +65,9 @@ func TestAPreparedRoom(t *testing.T) {
 }
 
 func TestDistantGroundOnASlope(t *testing.T) {
-	site := sitetest.Site{Slope: geom.XY{0.05, -0.03}}
+	site := world.Site{Slope: geom.XY{0.05, -0.03}}
 	sc := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{Z: 1.5}}, Step: 0.006}
-	s := site.Placed(t, 1, sc)
+	s := sitetest.Placed(t, site, 1, sc)
 	for i := range 30 {
 		at := geom.Polar(float64(i)).Scale(3 + float64(i)/2)
 		want := at.At(site.Slope.Dot(at) - 1.5)

@@ -12,19 +12,20 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
-func scan(t *testing.T, site sitetest.Site, places ...geom.XY) (stations []station.Placed) {
+func scan(t *testing.T, site world.Site, places ...geom.XY) (stations []station.Placed) {
 	for i, at := range places {
-		stations = append(stations, site.Placed(t, 70+i, site.Tripod(at, 0.008, uint64(i))))
+		stations = append(stations, sitetest.Placed(t, site, 70+i, sitetest.Tripod(site, at, 0.008, uint64(i))))
 	}
 	return stations
 }
 
 func TestKindsOfWall(t *testing.T) {
-	var site sitetest.Site
-	site.Build(sitetest.Wall{From: geom.XY{-4, 5}, To: geom.XY{4, 5}, Top: 4, Windows: []sitetest.Window{{X: 2, Z: 1, Width: 1.2, Height: 1, Trim: true}}})
-	site.Build(sitetest.Wall{From: geom.XY{3, -4}, To: geom.XY{-3, -4}, Top: 1.2})
+	var site world.Site
+	site.Build(world.Wall{From: geom.XY{-4, 5}, To: geom.XY{4, 5}, Top: 4, Windows: []world.Window{{X: 2, Z: 1, Width: 1.2, Height: 1, Trim: true}}})
+	site.Build(world.Wall{From: geom.XY{3, -4}, To: geom.XY{-3, -4}, Top: 1.2})
 	site.Block(geom.XY{6, 0}, 0, geom.XY{1.2, 4}, 0, 1.8).Leafy = true
 	walls := wall.Find(scan(t, site, geom.XY{})).Walls
 	require.Len(t, walls, 3)
@@ -38,7 +39,7 @@ func TestKindsOfWall(t *testing.T) {
 }
 
 func TestTheTwoSidesOfAThinWallNeverAddUp(t *testing.T) {
-	var site sitetest.Site
+	var site world.Site
 	site.Block(geom.XY{0, 0.04}, 0, geom.XY{8, 0.08}, 0, 3)
 	site.Block(geom.XY{2, -0.6}, 0, geom.XY{4, 0.5}, 0, 3)
 	stations := scan(t, site, geom.XY{0, -4}, geom.XY{0, 4})
@@ -62,8 +63,8 @@ func TestTheTwoSidesOfAThinWallNeverAddUp(t *testing.T) {
 }
 
 func TestAWallSampledTooThinlyIsNotSeen(t *testing.T) {
-	var site sitetest.Site
-	far := sitetest.Wall{From: geom.XY{-3, 24}, To: geom.XY{3, 24}, Top: 4}
+	var site world.Site
+	far := world.Wall{From: geom.XY{-3, 24}, To: geom.XY{3, 24}, Top: 4}
 	site.Build(far)
 	c, err := wall.Cover(far.Face(), scan(t, site, geom.XY{}))
 	require.NoError(t, err)

@@ -50,7 +50,7 @@ export function waitingStep(run, recipe, projectName) {
     preview,
     proposal?.note && [el('p.aside', `Proposed by ${proposal.by}:`), words(proposal.note)],
     fields.map(({ node }) => node),
-    el('div.row.person', button('stop', 'Cancel the run', () => post(path`/runs/${run.run_id}/cancel`)), el('button.go', 'Confirm')));
+    el('div.row.person', button('stop', 'Cancel run', () => post(path`/runs/${run.run_id}/cancel`)), el('button.go', 'Confirm')));
   return onSubmit(form, () => {
     const input = { ...Object.fromEntries(fields.map(({ name, read }) => [name, read()])), confirmed_via: VIA };
     return post(path`/runs/${run.run_id}/advance`, { step_id: definition.step_id, input: { ...proposal?.input, ...input } });

@@ -1,7 +1,7 @@
 // The status line, work under way, and the lists.
 
 import { path, post, remove } from './api.js';
-import { describeScan } from './asks.js';
+import { describeScan, waitingStep } from './asks.js';
 import { button, clock, count, el, picture, pill, spaced, words } from './dom.js';
 
 // statusPills takes null for a bridge that does not answer.
@@ -40,12 +40,14 @@ export function showProgress(job) {
   card.querySelector('progress').value = job.progress ?? 0;
 }
 
-export function activeRun(id, recipe, states) {
+// activeRun lets the person take over a step that is the agent's to answer.
+export function activeRun(run, recipe, projectName) {
   const tones = { done: 'good', running: 'warn', waiting: 'warn' };
   return el('div.card',
     el('h2', recipe.title),
-    recipe.steps.map((step, i) => el('div.line', pill(states[i], tones[states[i]]), step.title || step.step_id)),
-    button('stop.person', 'Cancel the run', () => post(path`/runs/${id}/cancel`)));
+    run.steps.map(({ step_id: id, state }, i) => el('div.line', pill(state, tones[state]), recipe.steps[i].title || id)),
+    run.waiting_for === 'input' && el('details.person', el('summary', 'Answer for the agent'), waitingStep(run, recipe, projectName)),
+    button('stop.person', 'Cancel the run', () => post(path`/runs/${run.run_id}/cancel`)));
 }
 
 export function failure(what, { title, detail, hint }, at) {

@@ -46,7 +46,7 @@ export async function work({ jobs, nameOf }) {
     ...active.map(job => [activeJob, job.job_id, job.kind, job.request]),
     recentFailure('The last scan', jobs.find(job => job.kind === 'scan')),
     recentFailure('The last run', runs[0]),
-    ...open.filter(pair => !isPersons(pair)).map(([run, recipe]) => [activeRun, run.run_id, recipe, run.steps.map(step => step.state)]),
+    ...open.filter(pair => !isPersons(pair)).map(([run, recipe]) => [activeRun, run, recipe, nameOf(run.project_id)]),
   ]);
   active.forEach(showProgress);
 }
@@ -63,7 +63,7 @@ export const tabs = {
     ]);
     const { stations, summary, updated_at: updated } = registration;
     const latest = proposals.find(proposal => proposal.project_id === project);
-    const ahead = latest && mission?.state !== 'signed_off' && stations.every(({ station }) => station <= latest.station);
+    const ahead = latest && (mission?.state ?? 'active') === 'active' && stations.every(({ station }) => station <= latest.station);
     return show(byId('site'), [
       ahead && [nextStation, latest],
       stations.length ? [minimap, project, summary, stations, updated, mission?.revision] : [notice, 'The map appears after the first full dome.'],
