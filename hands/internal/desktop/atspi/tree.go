@@ -73,9 +73,15 @@ func (c *Client) PasswordFocused(ctx context.Context, pid int) (bool, error) {
 		return false, err
 	}
 	var found []object
-	const canonicalOrder, atMost, deep = uint32(1), int32(1), true
-	if err := b.call(ctx, root, "org.a11y.atspi.Collection.GetMatches", &found, focusedPassword, canonicalOrder, atMost, deep); !refused(err) {
-		return len(found) > 0, err
+	const canonicalOrder, atMost, deep = uint32(1), int32(16), true
+	if err := b.call(ctx, root, "org.a11y.atspi.Collection.GetMatches", &found, focused, canonicalOrder, atMost, deep); !refused(err) {
+		for _, o := range found {
+			r := &reader{ctx: ctx, bus: b, o: o}
+			if roleOf(ask[string](r, accessible+".GetRoleName")) == passwordRole || r.err != nil {
+				return r.err == nil, r.err
+			}
+		}
+		return false, err
 	}
 	// Not every toolkit can search itself.
 	tree, err := axtree.Walk(ctx, b.source(image.Point{}, func(axtree.Node[object]) string { return "" }), root, desktop.TreeLimits{MaxDepth: 100, MaxNodes: 2000})
@@ -99,12 +105,9 @@ type matchRule struct {
 	Invert         bool
 }
 
-const (
-	matchAll         = 1
-	rolePasswordText = 40
-)
+const matchAll = 1
 
-var focusedPassword = matchRule{
-	States: []int32{1 << stateFocused, 0}, StateMatch: matchAll, AttributeMatch: matchAll,
-	Roles: []int32{0, 1 << (rolePasswordText - 32), 0, 0}, RoleMatch: matchAll, InterfaceMatch: matchAll,
+// focused names no role, since the ATK bridge compares roles by the wrong numbers.
+var focused = matchRule{
+	States: []int32{1 << stateFocused, 0}, StateMatch: matchAll, AttributeMatch: matchAll, RoleMatch: matchAll, InterfaceMatch: matchAll,
 }

@@ -11,73 +11,89 @@ import (
 const (
 	zoom     = 2
 	margin   = 6  // blank pixels around a strip
-	tile     = 8  // pixels that share one ground
-	reach    = 12 // pixels around a tile that vote on its ground
 	inkLevel = 40 // the contrast from which a pixel is ink
-	ruleSize = 48 // pixels of straight ink that no letter of ordinary size has
+	sameTone = 4  // the most that neighbours in one shaded area differ by
+	ruleSize = 48 // a level run of pixels that no letter of ordinary size has
+	sideSize = 18 // an upright hairline that none has
 )
 
-// inkOf returns each pixel's contrast with the commonest grey around it, without
-// the lines of boxes.
+// inkOf returns each pixel's contrast with the ground beside it. Ground is a
+// long run of one tone, and all of that tone that hangs from it, which takes in
+// the lines of boxes too.
 func inkOf(img *image.RGBA) *image.Gray {
-	grey, ink := image.NewGray(img.Rect), image.NewGray(img.Rect)
-	for i := range grey.Pix {
-		px := img.Pix[4*i:][:3]
-		grey.Pix[i] = uint8((77*int(px[0]) + 150*int(px[1]) + 29*int(px[2])) >> 8)
-	}
-	for y := 0; y < img.Rect.Max.Y; y += tile {
-		for x := 0; x < img.Rect.Max.X; x += tile {
-			box := image.Rect(x, y, x+tile, y+tile).Intersect(img.Rect)
-			ground := commonest(grey, box.Inset(-reach).Intersect(img.Rect))
-			for row := box.Min.Y; row < box.Max.Y; row++ {
-				for i := row*grey.Stride + box.Min.X; i < row*grey.Stride+box.Max.X; i++ {
-					ink.Pix[i] = max(grey.Pix[i], ground) - min(grey.Pix[i], ground)
-				}
-			}
+	ink, width := image.NewGray(img.Rect), img.Rect.Dx()
+	row, above := make([]tone, width), make([]tone, width)
+	for y := range img.Rect.Dy() {
+		for x := range row {
+			px := img.Pix[y*img.Stride+4*x:][:3]
+			row[x] = tone{grey: (77*int(px[0]) + 150*int(px[1]) + 29*int(px[2])) >> 8}
 		}
+		markGround(row, above)
+		contrast(ink.Pix[y*ink.Stride:], row)
+		row, above = above, row
 	}
-	copy(grey.Pix, ink.Pix)
-	width, height := img.Rect.Dx(), img.Rect.Dy()
-	for y := range height {
-		eraseRules(ink.Pix, grey.Pix, y*width, 1, width)
-	}
-	for x := range width {
-		eraseRules(ink.Pix, grey.Pix, x, width, height)
-	}
+	eraseSides(ink)
 	return ink
 }
 
-// commonest counts near greys as one, since buttons are shaded.
-func commonest(grey *image.Gray, box image.Rectangle) uint8 {
-	const spread = 16
-	var votes, sums [256 / spread]int
-	for y := box.Min.Y; y < box.Max.Y; y += 2 {
-		for i := y*grey.Stride + box.Min.X + y/2%2; i < y*grey.Stride+box.Max.X; i += 2 {
-			votes[grey.Pix[i]/spread]++
-			sums[grey.Pix[i]/spread] += int(grey.Pix[i])
-		}
-	}
-	best := 0
-	for i := range votes {
-		if votes[i] > votes[best] {
-			best = i
-		}
-	}
-	return uint8(sums[best] / max(1, votes[best]))
+type tone struct {
+	grey   int
+	ground bool
 }
 
-// eraseRules clears in out the long runs of ink along one row or column of in.
-func eraseRules(out, in []uint8, start, step, count int) {
-	run := 0
-	for i := 0; i <= count; i++ {
-		if i < count && in[start+i*step] >= inkLevel/2 {
-			run++
+func (t tone) from(other tone) int { return max(t.grey-other.grey, other.grey-t.grey) }
+
+func markGround(row, above []tone) {
+	start, hangs := 0, false
+	for x := range row {
+		hangs = hangs || above[x].ground && row[x].from(above[x]) <= sameTone
+		if x+1 < len(row) && row[x+1].from(row[x]) <= sameTone {
 			continue
 		}
-		for j := i - run; j < i && run >= ruleSize; j++ {
-			out[start+j*step] = 0
+		for i := start; i <= x && (hangs || x+1-start >= min(ruleSize, len(row)/2)); i++ {
+			row[i].ground = true
 		}
-		run = 0
+		start, hangs = x+1, false
+	}
+}
+
+// contrast measures against the nearer in tone of the grounds to the left and
+// the right, so that the edge between two grounds is no ink.
+func contrast(out []uint8, row []tone) {
+	start := 0
+	for end := range len(row) + 1 {
+		if end < len(row) && !row[end].ground {
+			continue
+		}
+		left, right := row[max(0, start-1)], row[min(end, len(row)-1)]
+		if !left.ground {
+			left = right
+		} else if !right.ground {
+			right = left
+		}
+		for x := start; x < end; x++ {
+			out[x] = uint8(min(row[x].from(left), row[x].from(right)))
+		}
+		start = end + 1
+	}
+}
+
+// eraseSides removes the sides of boxes with round corners, which hang from nothing.
+func eraseSides(ink *image.Gray) {
+	const faint = inkLevel / 2
+	runs := make([]int, ink.Rect.Dx())
+	for y := range ink.Rect.Dy() {
+		for x := 1; x < len(runs)-1; x++ {
+			i := y*ink.Stride + x
+			if ink.Pix[i] >= faint && ink.Pix[i-1] < faint && ink.Pix[i+1] < faint {
+				runs[x]++
+				continue
+			}
+			for back := 1; back <= runs[x] && runs[x] >= sideSize; back++ {
+				ink.Pix[i-back*ink.Stride] = 0
+			}
+			runs[x] = 0
+		}
 	}
 }
 

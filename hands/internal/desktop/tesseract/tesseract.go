@@ -96,6 +96,9 @@ func parse(table string, corner image.Point) (lines []desktop.TextLine) {
 		if _, err := fmt.Sscan(row, &level, &skip, &line[0], &line[1], &line[2], &skip, &x, &y, &width, &height, &w.Confidence, &w.Text); err != nil || level != wordLevel {
 			continue
 		}
+		if w.Text == "|" { // the side of a box, or the text cursor
+			continue
+		}
 		w.Confidence = max(0, min(1, w.Confidence/100))
 		w.Box = image.Rect(x/zoom, y/zoom, (x+width+zoom-1)/zoom, (y+height+zoom-1)/zoom).Add(corner)
 		if n := len(lines); n == 0 || line != previous || w.Box.Min.X-lines[n-1].Box.Max.X > 3*lines[n-1].Box.Dy() {

@@ -42,26 +42,43 @@ func (c *conn) withKeyboard(ctx context.Context, work func(*keyboard) error) (er
 	return work(k)
 }
 
-// find returns where a symbol is, after putting it on a spare key if need be.
-func (k *keyboard) find(ctx context.Context, sym xproto.Keysym) (place, error) {
-	if p, ok := k.active[sym]; ok {
+// find returns where the first of the symbols is. If that needs a spare key, it
+// also borrows keys for as many of the following ones as it can.
+func (k *keyboard) find(ctx context.Context, symbols ...xproto.Keysym) (place, error) {
+	if p, ok := k.active[symbols[0]]; ok {
 		return p, nil
 	}
-	if code, ok := k.borrowed[sym]; ok {
-		return place{code: code}, nil
+	var err error
+	if k.borrowed[symbols[0]] == 0 {
+		err = k.borrow(ctx, symbols)
 	}
+	return place{code: k.borrowed[symbols[0]]}, err
+}
+
+func (k *keyboard) borrow(ctx context.Context, symbols []xproto.Keysym) error {
 	if len(k.spare) == 0 {
-		return place{}, errors.New("the keyboard layout lacks a character, and has no spare key to put it on")
+		return errors.New("the keyboard layout lacks a character, and has no spare key to put it on")
 	}
-	if len(k.borrowed) == len(k.spare) {
-		if err := k.giveBack(ctx); err != nil {
-			return place{}, err
+	if err := k.giveBack(ctx); err != nil {
+		return err
+	}
+	for _, sym := range symbols {
+		if _, present := k.active[sym]; present || k.borrowed[sym] != 0 || len(k.borrowed) == len(k.spare) {
+			continue
+		}
+		k.borrowed[sym] = k.spare[len(k.borrowed)]
+		// With a letter on one level only, X would supply its other case.
+		if err := xproto.ChangeKeyboardMappingChecked(k.x, 1, k.borrowed[sym], 2, []xproto.Keysym{sym, sym}).Check(); err != nil {
+			return err
 		}
 	}
-	code := k.spare[len(k.borrowed)]
-	k.borrowed[sym] = code
-	// With a letter on one level only, X would supply its other case.
-	return place{code: code}, xproto.ChangeKeyboardMappingChecked(k.x, 1, code, 2, []xproto.Keysym{sym, sym}).Check()
+	// Chromium and input methods learn of the new map on a second connection,
+	// whose news could otherwise arrive after the keys.
+	const settleTime = 20 * time.Millisecond
+	k.awaitApp(ctx)
+	err := clock.Sleep(ctx, settleTime)
+	k.awaitApp(ctx)
+	return err
 }
 
 // giveBack empties the spare keys. An app looks a key up when it gets round to
@@ -95,13 +112,16 @@ func (d *Driver) Type(ctx context.Context, text string) (int, error) {
 	if err := desktop.CheckText(text); err != nil {
 		return 0, err
 	}
+	var symbols []xproto.Keysym
+	for _, r := range text {
+		symbols = append(symbols, charSymbol(r))
+	}
 	return use(ctx, d, func(c *conn) (typed int, err error) {
 		err = c.withKeyboard(ctx, func(k *keyboard) error {
-			for _, r := range text {
-				if err := k.enter(ctx, r); err != nil {
+			for ; typed < len(symbols); typed++ {
+				if err := k.enter(ctx, symbols[typed:]); err != nil {
 					return err
 				}
-				typed++
 			}
 			if strings.ContainsAny(text, "\n\t") { // the caller will ask where the focus went
 				k.awaitApp(ctx)
@@ -112,8 +132,9 @@ func (d *Driver) Type(ctx context.Context, text string) (int, error) {
 	})
 }
 
-func (k *keyboard) enter(ctx context.Context, r rune) error {
-	p, err := k.find(ctx, charSymbol(r))
+// enter types the first of the symbols.
+func (k *keyboard) enter(ctx context.Context, symbols []xproto.Keysym) error {
+	p, err := k.find(ctx, symbols...)
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
