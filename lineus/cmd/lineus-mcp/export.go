@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
@@ -61,6 +62,7 @@ func distinct(in string, outs ...string) error {
 }
 
 func exportTrueSize(inv *invocation, s *settings.Settings, flags *fileFlags, in, out string) error {
+	debug.SetGCPercent(50) // files for other plotters can be huge, and memory is scarcer than time
 	data, err := readFile(in, svg.MaxBytes)
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/preview"
-	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 )
 
@@ -39,7 +38,7 @@ func previewFile(ctx context.Context, inv *invocation) error {
 }
 
 func savePicture(inv *invocation, picture preview.Picture, path string) error {
-	encoded, err := canvas.PNG(picture.RGBA)
+	encoded, _, err := picture.PNG()
 	if err == nil {
 		err = filedir.WriteFile(path, encoded.Data, 0o644)
 	}

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/arm"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
@@ -23,9 +24,9 @@ var (
 type Picture struct {
 	*canvas.Canvas
 	PerMM float64 // pixels
-	Shows geom.Rect
 
 	toPixels geom.Matrix
+	grey     bool
 }
 
 // view returns a blank picture of a box, at perMM unless that would be too large.
@@ -34,8 +35,8 @@ func view(box geom.Rect, perMM float64, margin int) Picture {
 	perMM = min(perMM, float64(canvas.MaxSide-2*margin)/max(size.X, size.Y))
 	corner := geom.Point{X: float64(margin), Y: float64(margin)}
 	return Picture{
-		canvas.New(int(size.X*perMM+1e-6)+2*margin, int(size.Y*perMM+1e-6)+2*margin, color.White), perMM, box,
-		geom.Translation(corner).After(geom.Scaling(perMM, perMM)).After(geom.Translation(box.Min.Scale(-1))),
+		canvas.New(int(size.X*perMM+1e-6)+2*margin, int(size.Y*perMM+1e-6)+2*margin, color.White), perMM,
+		geom.Translation(corner).After(geom.Scaling(perMM, perMM)).After(geom.Translation(box.Min.Scale(-1))), false,
 	}
 }
 
@@ -47,7 +48,35 @@ func (p Picture) draw(paint color.Color, width float64, strokes ...geom.Stroke) 
 			paths[i][j] = canvas.Point(p.toPixels.Apply(point))
 		}
 	}
-	p.Stroke(canvas.Pen{Color: paint, Width: width}, paths...)
+	const batch = 10_000 // bounds the memory for outlines
+	for some := range slices.Chunk(paths, batch) {
+		p.Stroke(canvas.Pen{Color: paint, Width: width}, some...)
+	}
+}
+
+// frame draws a box side by side, since a stroke costs the area of its bounds.
+func (p Picture) frame(paint color.Color, box geom.Rect) {
+	for side, corners := 0, box.Outline(); side < 4; side++ {
+		p.draw(paint, 1, corners[side:side+2])
+	}
+}
+
+// PNG encodes the picture within the limits of MCP clients, and says its scale in words.
+func (p Picture) PNG() (encoded canvas.Picture, scale string, err error) {
+	var img image.Image = p.RGBA
+	if p.grey { // a palette encodes several times faster
+		greys := make(color.Palette, 256)
+		for level := range greys {
+			greys[level] = color.Gray{uint8(level)}
+		}
+		indexed := image.NewPaletted(p.Rect, greys)
+		for i := range indexed.Pix {
+			indexed.Pix[i] = p.Pix[4*i]
+		}
+		img = indexed
+	}
+	encoded, err = canvas.Fit(img, canvas.PNG)
+	return encoded, fmt.Sprintf("%.3g px/mm", p.PerMM*float64(encoded.Width)/float64(p.Rect.Dx())), err
 }
 
 // around returns a box grown to hold the strokes.
@@ -60,7 +89,7 @@ func around(box geom.Rect, strokes []geom.Stroke) geom.Rect {
 func Diagnostic(a arm.Arm, strokes []geom.Stroke, places []geom.Point) Picture {
 	p := view(around(a.EnvelopeBounds(), strokes), 5, 10)
 	p.draw(green, 1.5, a.Envelope())
-	p.draw(grey, 1, a.Page().Outline())
+	p.frame(grey, a.Page())
 	hops, at := make([]geom.Stroke, len(strokes)), geom.Point{}
 	for i, s := range strokes {
 		hops[i], at = geom.Stroke{at, s[0]}, s.Last()
@@ -85,7 +114,8 @@ func (pen Pen) Ink(page geom.Rect, strokes []geom.Stroke) Picture {
 		box = all
 	}
 	p := view(box, perMM, margin)
-	p.draw(faint, 1, page.Outline())
+	p.grey = true
+	p.frame(faint, page)
 	p.draw(color.Black, max(pen.NibMM*p.PerMM, 1), strokes...)
 	return p
 }
@@ -99,7 +129,7 @@ func ContactSheet(caption string, first int, drawings [][]geom.Stroke) image.Ima
 	for i, strokes := range drawings {
 		corner := geom.Point{X: float64(i%columns) * tile, Y: header + float64(i/columns)*tile}
 		box := geom.Rect{Min: corner, Max: corner.Add(geom.Point{X: tile, Y: tile})}
-		p.draw(faint, 1, box.Outline())
+		p.frame(faint, box)
 		p.draw(color.Black, 2, geom.Fitting(geom.Bounds(strokes), box.Grow(-16)).Moved(strokes)...)
 		p.Text(canvas.Font{Size: 15, Bold: true, Color: red}, canvas.Point{X: corner.X + 4, Y: corner.Y + 16}, fmt.Sprint(first+i))
 	}

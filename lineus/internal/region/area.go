@@ -40,7 +40,11 @@ func (a *Area) Contains(p geom.Point) bool {
 func (a *Area) partsContain(p geom.Point) bool {
 	*a.work += len(a.parts)
 	return slices.ContainsFunc(a.parts, func(part Part) bool {
-		return part.Bounds().Meets(p, p) && part.Contains(p) && part.Within.Contains(p)
+		if !part.Bounds().Meets(p, p) {
+			return false
+		}
+		*a.work += part.cost(p, p)
+		return part.Contains(p) && part.Within.Contains(p)
 	})
 }
 
@@ -50,6 +54,7 @@ func (a *Area) crossings(p, q geom.Point, ts []float64) []float64 {
 		*a.work += len(a.parts)
 		for _, part := range a.parts {
 			if part.Bounds().Meets(p, q) {
+				*a.work += part.cost(p, q)
 				ts = part.Within.crossings(p, q, part.Crossings(p, q, ts))
 			}
 		}

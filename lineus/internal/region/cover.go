@@ -49,7 +49,7 @@ func (c *Covers) Add(one *Cover) {
 	if c.cells == nil {
 		c.cells = make([][]*Cover, gridSide*gridSide)
 	}
-	const cost = 8 // it takes memory
+	const cost = 25 // it takes memory
 	c.each(one.box, func(cell *[]*Cover) { *cell, *one.work = append(*cell, one), *one.work+cost })
 }
 
@@ -59,13 +59,19 @@ func (c *Covers) crossings(p, q geom.Point, reach float64, index int, ts []float
 	box := geom.Stroke{p, q}.Bounds().Grow(reach)
 	c.searches++
 	c.near = c.near[:0]
+	buried, given := false, len(ts)
 	c.each(box, func(cell *[]*Cover) {
-		*work += len(*cell) / 4
-		for _, one := range *cell {
-			if one.seen != c.searches && one.Floor <= index && one.box.Meets(box.Min, box.Max) {
-				c.near, ts = append(c.near, one), one.crossings(p, q, ts)
+		for i := 0; i < len(*cell) && !buried; i++ {
+			one := (*cell)[i]
+			if *work += 2; one.seen == c.searches || one.Floor > index || !one.box.Meets(box.Min, box.Max) {
+				continue
 			}
-			one.seen = c.searches
+			known := len(ts)
+			one.seen, c.near, ts = c.searches, append(c.near, one), one.crossings(p, q, ts)
+			// Under a deep pile, one cover that holds the whole line makes the rest needless.
+			if buried = len(ts) == known && one.Contains(p.Lerp(q, early)) && banksAt(p, q, early, reach).count(one.Contains) == 2; buried {
+				c.near, ts = append(c.near[:0], one), ts[:given]
+			}
 		}
 	})
 	return ts
@@ -109,7 +115,9 @@ func (k *Knife) Upon(lines []geom.Stroke, c *Covers, index int) []geom.Stroke {
 		return nil
 	}
 	return k.sift(lines, sieve{
-		crossings: func(p, q geom.Point, ts []float64) []float64 { return c.crossings(p, q, 0, index, ts, &k.Work) },
+		crossings: func(p, q geom.Point, ts []float64) []float64 {
+			return c.crossings(p, q, k.EdgeMM*k.Unit, index, ts, &k.Work)
+		},
 		keep: func(p, q geom.Point) bool {
 			return slices.ContainsFunc(c.near, func(one *Cover) bool { return banksAt(p, q, early, k.EdgeMM*k.Unit).count(one.Contains) == 2 })
 		},

@@ -10,7 +10,7 @@ import (
 const (
 	hop      = 1.6 // spacings that the pen may cross from one line to the next without lifting
 	nibMM    = 0.1 // how far such a hop may stray from the fill
-	lineWork = 100 // each line takes memory
+	lineWork = 500 // each line takes memory
 )
 
 // Hatch describes parallel lines.

@@ -6,12 +6,13 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 )
 
-// MaxWork bounds a knife's tests of lines against areas.
-const MaxWork = 150_000_000
+// MaxWork bounds a knife's tests of a line or point against an edge: a few seconds.
+const MaxWork = 500_000_000
 
 const (
 	sliverMM = 0.002 // too short to have a direction
 	probeMM  = 0.0005
+	sortWork = 30 // for each crossing
 )
 
 // Knife cuts lines by areas, to tolerances on paper.
@@ -87,11 +88,14 @@ func (k *Knife) pieces(stroke geom.Stroke, s sieve) (pieces []geom.Stroke, whole
 	for i := 1; i < len(stroke) && k.Work <= MaxWork; i++ {
 		p, q := stroke[i-1], stroke[i]
 		k.ts = s.crossings(p, q, append(k.ts[:0], 1))
-		k.Work += len(k.ts)
+		k.Work += sortWork * len(k.ts)
 		slices.Sort(k.ts)
 		// A sliver is too short to test, and goes with what is before it.
 		from, begun := p, false
 		for _, t := range k.ts {
+			if k.Work > MaxWork {
+				break
+			}
 			to := q
 			if t < 1 {
 				if to = p.Lerp(q, t); min(to.Dist(from), to.Dist(q)) < sliverMM*k.Unit {

@@ -25,6 +25,7 @@ type Region struct {
 	rings  []geom.Stroke
 	bounds geom.Rect
 	bands  [][]edge
+	before []int   // edges in the bands before each
 	perY   float64 // bands
 }
 
@@ -58,7 +59,17 @@ func New(rings []geom.Stroke, rule Rule) *Region {
 			r.bands[i] = append(r.bands[i], e)
 		}
 	}
+	r.before = make([]int, bands+1)
+	for i, band := range r.bands {
+		r.before[i+1] = r.before[i] + len(band)
+	}
 	return r
+}
+
+// cost returns how many edges a question about the line from p to q looks at.
+func (r *Region) cost(p, q geom.Point) int {
+	const overhead = 12
+	return overhead + r.before[r.band(max(p.Y, q.Y))+1] - r.before[r.band(min(p.Y, q.Y))]
 }
 
 func (r *Region) band(y float64) int {

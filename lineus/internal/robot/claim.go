@@ -50,7 +50,9 @@ func (r *Robot) lock(ctx context.Context, wait bool) (*claim, error) {
 	file := flock.New(base + ".lock")
 	locked, err := file.TryLock()
 	if !locked && err == nil && wait {
+		r.waiting.Store(true)
 		locked, err = file.TryLockContext(ctx, claimPoll)
+		r.waiting.Store(false)
 	}
 	switch {
 	case err != nil:

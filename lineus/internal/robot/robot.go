@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/arm"
@@ -57,9 +58,10 @@ type Robot struct {
 	// Backoff is the pause before the first reconnection; each later one is twice as long.
 	Backoff time.Duration
 
-	config Config
-	arm    arm.Arm
-	turn   chan struct{} // holds a token while this process has the arm
+	config  Config
+	arm     arm.Arm
+	turn    chan struct{} // holds a token while this process has the arm
+	waiting atomic.Bool   // a plot is waiting for another process
 
 	mu      sync.Mutex
 	session *session // the plot under way

@@ -247,8 +247,13 @@ func TestStatusDuringAPlot(t *testing.T) {
 	status, err := r.Status(t.Context())
 	require.NoError(t, err)
 	assert.Contains(t, status.Diagnostics, "ChipID")
-	_, err = drive(c).Status(t.Context())
+	other := drive(c)
+	_, err = other.Status(t.Context())
 	assert.ErrorIs(t, err, robot.ErrBusy)
+	plotting.Go(func() { _, _ = plot(ctx, other, p, 0) })
+	time.Sleep(100 * time.Millisecond)
+	_, err = other.Status(t.Context())
+	assert.ErrorIs(t, err, robot.ErrBusy, "also with a plot of its own waiting")
 }
 
 // talker is a server that writes pieces of text, with a pause before each, and reads nothing.

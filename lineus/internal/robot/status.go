@@ -33,6 +33,9 @@ func (r *Robot) Status(ctx context.Context) (Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTime)
 	defer cancel()
 	for {
+		if r.waiting.Load() {
+			return Status{}, ErrBusy
+		}
 		r.mu.Lock()
 		s := r.session
 		if s == nil && (r.probe == nil || time.Since(r.probe.started) > probeTime+statusTime || r.probe.failed()) {

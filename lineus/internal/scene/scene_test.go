@@ -176,7 +176,7 @@ func TestRefusals(t *testing.T) {
 		`{"param": {"t": [0, 1, 20000]}, "repeat": 1000}`:          "1000000 points",
 		`{"path": [[0,0],[9,0],[9,9]], "fill": {"spacing": 1e-9}}`: "too much work",
 		`{"text": "a", "font": "comic"}`:                           "no font",
-		`{"doodle": "catt"}`:                                        `"cat"`,
+		`{"doodle": "catt"}`:                                       `"cat"`,
 		`{"trace": {"threshold": 9}}`:                              "image",
 		`{"trace": {"image": "x", "blur": 1}}`:                     "despeckle",
 		`{"svg": "<svg>"}`:                                         "well-formed",

@@ -8,7 +8,6 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/preview"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/testcard"
-	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/schema"
@@ -108,11 +107,11 @@ func (t *tools) preview(p *drawing.Plan, simulate bool) (mcpserver.Content, erro
 	if simulate {
 		strokes = t.Pen.Simulate(t.Arm, strokes)
 	}
-	diagnostic, diagnosticScale, err := encode(preview.Diagnostic(t.Arm, p.Strokes, p.Places()))
+	diagnostic, diagnosticScale, err := preview.Diagnostic(t.Arm, p.Strokes, p.Places()).PNG()
 	if err != nil {
 		return nil, err
 	}
-	ink, inkScale, err := encode(t.Pen.Ink(t.Arm.Page(), strokes))
+	ink, inkScale, err := t.Pen.Ink(t.Arm.Page(), strokes).PNG()
 	if err != nil {
 		return nil, err
 	}
@@ -130,12 +129,6 @@ func (t *tools) preview(p *drawing.Plan, simulate bool) (mcpserver.Content, erro
 	report := p.Report()
 	figures, err := schema.Marshal(report)
 	return append(content, mcpserver.Text(fmt.Sprintf("%s\n%s\n%v", note, figures, report))), err
-}
-
-// encode returns a picture within the clients' limits, and its scale in words.
-func encode(p preview.Picture) (canvas.Picture, string, error) {
-	encoded, err := canvas.Fit(p.RGBA, canvas.PNG)
-	return encoded, fmt.Sprintf("%.3g px/mm", p.PerMM*float64(encoded.Width)/float64(p.Rect.Dx())), err
 }
 
 func (t *tools) planScene(ctx context.Context, in sceneInput) (drawing.Report, error) {

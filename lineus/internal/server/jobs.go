@@ -184,7 +184,7 @@ func (t *tools) getSheet(context.Context, struct{}) (mcpserver.Content, error) {
 			list.Jobs = append(list.Jobs, sheetJob{ink.Job.ID, ink.Job.State, drawing.Corners(geom.Bounds(strokes))})
 		}
 	}
-	picture, scale, err := encode(t.Pen.Ink(t.Arm.Page(), all))
+	picture, scale, err := t.Pen.Ink(t.Arm.Page(), all).PNG()
 	return mcpserver.Content{mcpserver.Image(picture), mcpserver.JSON(struct {
 		sheet
 		Scale     string `json:"scale"`

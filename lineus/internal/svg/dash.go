@@ -29,9 +29,9 @@ func dashingOf(n *node, f *frame) (d dashing) {
 }
 
 // cut returns the dashes along some lines. A dash of no length is a dot if
-// the line has caps. A pattern with a period under finest stays solid. It
-// stops early once there are more than maxPoints.
-func (d dashing) cut(lines []geom.Stroke, caps bool, finest float64) (dashes []geom.Stroke) {
+// the line has caps. A pattern with a period under finest stays solid. ok is
+// false if there would be too many.
+func (d dashing) cut(lines []geom.Stroke, caps bool, finest float64) (dashes []geom.Stroke, ok bool) {
 	unit, period := 1.0, 0.0
 	if d.pathLength > 0 {
 		unit = 0
@@ -43,7 +43,9 @@ func (d dashing) cut(lines []geom.Stroke, caps bool, finest float64) (dashes []g
 		period += length * unit
 	}
 	if usable := period >= finest*float64(len(d.lengths)/2) && period > 0 && math.Abs(d.offset)+period < math.MaxFloat32; !usable {
-		return lines
+		return lines, true
+	} else if (geom.Ink(lines)/period+float64(len(lines)))*float64(len(d.lengths)) > maxPoints {
+		return nil, false
 	}
 	for _, line := range lines {
 		along := make([]float64, len(line))
@@ -53,7 +55,7 @@ func (d dashing) cut(lines []geom.Stroke, caps bool, finest float64) (dashes []g
 		total := along[len(line)-1]
 		slack := 1e-9 * total
 		from, on := -math.Mod(math.Mod(d.offset*unit, period)+period, period), false
-		for i := 0; from <= total+slack && len(dashes) <= maxPoints; i++ {
+		for i := 0; from <= total+slack; i++ {
 			length := d.lengths[i%len(d.lengths)] * unit
 			lo, hi := max(from, 0), min(from+length, total)
 			switch dot := caps && (length == 0 && from >= 0 || total == 0 && from+length > 0); {
@@ -70,7 +72,7 @@ func (d dashing) cut(lines []geom.Stroke, caps bool, finest float64) (dashes []g
 			from += length
 		}
 	}
-	return dashes
+	return dashes, true
 }
 
 // between returns the part of a line between two distances along it.

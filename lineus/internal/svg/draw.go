@@ -130,8 +130,10 @@ func (pen *pen) centreLines(it *item, fill *region.Area) []geom.Stroke {
 		lines = slices.DeleteFunc(lines, func(s geom.Stroke) bool { return len(s) == 1 })
 	}
 	if len(it.dashing.lengths) > 0 {
-		lines = it.dashing.cut(lines, it.caps, finestMM*pen.Unit/it.matrix.Stretch())
-		pen.points += 2 * len(lines)
+		lines, ok := it.dashing.cut(lines, it.caps, finestMM*pen.Unit/it.matrix.Stretch())
+		if pen.points += 2 * len(lines); !ok {
+			pen.points += maxPoints
+		}
 		it.matrix.Move(lines)
 		return lines
 	}

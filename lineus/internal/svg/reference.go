@@ -14,6 +14,26 @@ func corner(n *node, f *frame) geom.Point {
 	return geom.Point{X: x, Y: y}
 }
 
+// copies counts the elements that n stands for, so that a file which multiplies
+// itself is refused before any copy is made. It stops counting at maxWalk.
+func (w *walker) copies(n *node, known map[*node]int, depth int) int {
+	if depth > 2*maxDepth {
+		return maxWalk
+	}
+	count := 1
+	for _, child := range n.children {
+		count = min(count+w.copies(child, known, depth+1), maxWalk)
+	}
+	if target := w.byFragment(n.attr("href")); n.name == "use" && target != nil {
+		if _, begun := known[target]; !begun {
+			known[target] = 0 // a cycle adds nothing
+			known[target] = w.copies(target, known, depth+1)
+		}
+		count += known[target]
+	}
+	return count
+}
+
 func (w *walker) use(n *node, f *frame) {
 	target := w.byFragment(n.attr("href"))
 	if target == nil {

@@ -57,11 +57,18 @@ func Parse(data []byte, face Face) (*Document, error) {
 	if err := cascade(root, &w.warn); err != nil {
 		return nil, err
 	}
+	elements := 0
 	root.each(func(n *node) {
+		elements++
 		if id := n.attr("id"); id != "" && w.ids[id] == nil {
 			w.ids[id] = n
 		}
 	})
+
+	if w.copies(root, map[*node]int{}, 0) > maxWalk/elementCost {
+		return nil, errTooMuch
+	}
+	w.items = make([]item, 0, elements)
 
 	d := &Document{}
 	f := frame{style: w.styleInPlace(root), fade: 1}

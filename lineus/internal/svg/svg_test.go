@@ -232,6 +232,22 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestEndlessDashesAreRefused(t *testing.T) {
+	doc, err := svg.Parse([]byte(onPage(`<path stroke-dasharray=".2" d="M0 0h1e9"/>`)), bars)
+	require.NoError(t, err)
+	_, err = doc.Draw(svg.Options{Scale: 1})
+	assert.ErrorContains(t, err, "too complex")
+}
+
+func TestADeepPileShowsOnlyItsTop(t *testing.T) {
+	var pile strings.Builder
+	for i := range 2001 {
+		fmt.Fprintf(&pile, `<circle cx="40" cy="22" r="%g" fill="white"/>`, 0.5+float64(i%201)/10)
+	}
+	pile.WriteString(`<circle cx="40" cy="22" r="21" fill="white"/>`)
+	assert.InDelta(t, 42*math.Pi, geom.Ink(drawn(t, onPage(pile.String()), false).Lines), 0.1)
+}
+
 var page = geom.Rect{Max: geom.Point{X: 80, Y: 45}}
 
 func fit(t *testing.T, markup string, o svg.FitOptions) svg.Drawing {
