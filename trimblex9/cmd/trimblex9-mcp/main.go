@@ -5,9 +5,11 @@ package main
 import (
 	"context"
 	"os"
+	"path/filepath"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
 	"github.com/devicemcp/devicemcp/shared/cli"
+	"github.com/devicemcp/devicemcp/shared/config"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
@@ -47,7 +49,11 @@ func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, er
 		}
 		c.Base, c.Simulator = sim.URL, &direct.Simulator{Speed: s.SimSpeed, Close: sim.Close}
 	} else {
-		var err error
+		state, err := config.StateDir("trimblex9-mcp")
+		if err != nil {
+			return nil, err
+		}
+		c.LockPath = filepath.Join(state, "scanner.lock")
 		if c.BridgeRunning, err = s.ChooseMode(ctx, os.Args[0]); err != nil {
 			return nil, err
 		}

@@ -1,5 +1,5 @@
 // Package cloud is point clouds as streams, whatever file they come from.
-// Lengths are metres; axes are right-handed with z up.
+// Lengths are metres, unless a scan's System says feet; axes are right-handed with z up.
 package cloud
 
 import (
@@ -42,6 +42,14 @@ type Scan struct {
 	// Records is how many records the file declares. Some may not be points.
 	Records                int64
 	HasIntensity, HasColor bool
+	System                 *System // nil for a local frame
+}
+
+// System is a map's coordinate system. It is passed on, and never applied.
+type System struct {
+	WKT     string
+	GeoTIFF map[uint16][]byte // by the id of its LAS record
+	Feet    bool              // some axis is not in metres
 }
 
 // Cloud is one or more scans in a common frame.
@@ -69,6 +77,14 @@ func (c Cloud) HasIntensity() bool {
 // HasColor reports whether any scan has it.
 func (c Cloud) HasColor() bool {
 	return slices.ContainsFunc(c, func(s Scan) bool { return s.HasColor })
+}
+
+// System returns the coordinate system, or nil.
+func (c Cloud) System() *System {
+	if len(c) == 0 {
+		return nil
+	}
+	return c[0].System
 }
 
 // Records returns how many records all the scans declare.

@@ -8,8 +8,8 @@ import (
 // Extent is how many points there are, and the box round them.
 type Extent struct {
 	Points int64      `json:"points"`
-	Min    [3]float64 `json:"min_m"`
-	Max    [3]float64 `json:"max_m"`
+	Min    [3]float64 `json:"min"`
+	Max    [3]float64 `json:"max"`
 }
 
 // Add counts points in.

@@ -105,13 +105,13 @@ func (t *tools) launchArea(ctx context.Context, args areaArgs) (launched, error)
 
 func (t *tools) launch(ctx context.Context, args domeArgs, window *scanner.Window) (launched, error) {
 	project := scanner.Project{Name: args.ProjectName, UUID: args.ProjectUUID}
-	task, before, err := t.scanner.Launch(ctx, scanner.NewRequest(project, args.Mode, args.Color, window))
-	if err != nil {
+	started, err := t.scanner.Launch(ctx, scanner.NewRequest(project, args.Mode, args.Color, window))
+	if started == nil {
 		return launched{}, err
 	}
-	follow := t.tracker.Launched(task, before)
+	follow := t.tracker.Launched(started)
 	t.following.Go(func() { _ = rescue.Call(func() error { follow(t.life); return nil }) })
-	return launched{summaryOf(task), t.origin()}, nil
+	return launched{summaryOf(started.Task), t.origin()}, err
 }
 
 type cancelArgs struct {

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -219,7 +220,7 @@ func TestMismatchedEchoIsStoppedOrSaidToRunOn(t *testing.T) {
 	r.sim.Set(func(c *scannersim.Conditions) { c.IgnoreScan, c.HoldAt = true, scannersim.Levelling })
 	assert.Equal(t, `instrument did not accept the request as sent (sent vs echoed: colorMode: "OFF" vs "ON", scanMode: "HS_L1" vs "STD_L0"); cancelled its task (HTTP 200)`,
 		r.Fails("scanner_launch_scan", r.dome("scan_mode", "HS_L1")))
-	r.await("")
+	assert.Equal(t, scanner.NothingFiled, r.wait().Outcome)
 
 	r.sim.Set(func(c *scannersim.Conditions) { c.RefuseCancel = true })
 	text := r.Fails("scanner_launch_scan", r.dome())
@@ -247,10 +248,11 @@ func TestWaitSaysWhatWasFiled(t *testing.T) {
 	assert.Equal(t, scanner.Whole, whole.Outcome)
 	assert.Equal(t, "example/2.tzf", whole.Scan.File)
 
-	r.OK("scanner_cancel_task", object{"task_uuid": r.launchUntil(scannersim.Levelling)})
+	uuid := r.launchUntil(scannersim.Levelling)
+	r.OK("scanner_cancel_task", object{"task_uuid": strings.ToUpper(uuid)})
 	assert.Equal(t, scanner.NothingFiled, r.wait().Outcome)
 
-	uuid := r.launchUntil(scannersim.Sweeping)
+	uuid = r.launchUntil(scannersim.Sweeping)
 	r.sim.Set(func(c *scannersim.Conditions) { c.Speed = 0 })
 	r.OK("scanner_cancel_task", object{"task_uuid": uuid})
 	assert.Contains(t, r.Fails("scanner_launch_scan", r.dome()), "already cancelled")
@@ -260,6 +262,14 @@ func TestWaitSaysWhatWasFiled(t *testing.T) {
 	assert.Equal(t, "example/3.tzf", partial.Scan.File)
 	assert.Less(t, partial.Scan.NbPoints, whole.Scan.NbPoints*3/4)
 	assert.Equal(t, "no running task 'x'; see scanner_tasks", r.Fails("scanner_cancel_task", object{"task_uuid": "x"}))
+}
+
+func TestCancelDuringThePhotosSaysSo(t *testing.T) {
+	r := newRig(t)
+	uuid := r.launchUntil(scannersim.Colouring, "color", true)
+	r.OK("scanner_wait_for_scan", `{"timeout_s": 1}`)
+	r.OK("scanner_cancel_task", object{"task_uuid": uuid})
+	assert.Equal(t, scanner.NoColour, r.wait().Outcome)
 }
 
 func TestScanCancelledByAnotherIsNeverCalledWhole(t *testing.T) {
@@ -304,14 +314,16 @@ func TestProjectsAreChecked(t *testing.T) {
 	assert.Equal(t, "no project with projectUUID 'x'", r.Fails("scanner_delete_project", object{"project_uuid": "x"}))
 }
 
-func TestConcurrentDeletesTakeTheRightScans(t *testing.T) {
+func TestServersThatDeleteAtOnceTakeTheRightScans(t *testing.T) {
 	r := newRig(t)
 	r.scan()
 	r.scan()
 	kept := r.scan()
+	lock := filepath.Join(t.TempDir(), "lock")
 	var calls sync.WaitGroup
 	for _, scan := range r.scans()[:3] {
-		calls.Go(func() { assert.False(t, r.Try("scanner_delete_scan", object{"scan_uuid": scan.ScanUUID}).IsError) })
+		server, _ := connect(t, direct.Config{Base: r.sim.URL, Actuation: true, LockPath: lock}, mcpclient.Options{})
+		calls.Go(func() { assert.False(t, server.Try("scanner_delete_scan", object{"scan_uuid": scan.ScanUUID}).IsError) })
 	}
 	calls.Wait()
 	require.Len(t, r.scans(), 1)

@@ -69,6 +69,8 @@ func TestAimedAreaScanShowsWhatWasBoxed(t *testing.T) {
 	converted := mcptest.Get[struct{ Points int }](r.Client, "scanner_convert", object{"scan_filename": "area.tzf", "format": "PLY"})
 	assert.Equal(t, area.NbPoints, converted.Points)
 	assert.Equal(t, "ply\n", string(r.read("area.ply")[:4]))
+	require.NoError(t, os.WriteFile(filepath.Join(r.dir, "My scan (2).tzf"), r.read("area.tzf"), 0o600))
+	assert.Contains(t, r.OK("scanner_convert", object{"scan_filename": "My scan (2).tzf"}).Text(), "My_scan_2.las")
 	assert.Contains(t, r.Fails("scanner_convert", object{"scan_filename": "area.tzf", "format": "laz"}), "LAZ")
 }
 

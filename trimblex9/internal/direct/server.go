@@ -18,6 +18,8 @@ type Config struct {
 	Actuation bool   // offer the tools that move the scanner or change its contents
 	Downloads filedir.Dir
 	Audit     *audit.Log
+	// LockPath is the file by which several servers take turns to act.
+	LockPath string
 	// BridgeRunning, if set, is asked before each action; a yes refuses it.
 	BridgeRunning func(context.Context) bool
 	// Simulator is set if the scanner is one.
@@ -46,6 +48,7 @@ type tools struct {
 // New returns the server. It contacts the scanner only when a tool is called.
 func New(c Config) *mcpserver.Server {
 	t := &tools{Config: c, scanner: scanner.New(c.Base)}
+	t.scanner.LockPath = c.LockPath
 	t.tracker = &scanner.Tracker{Client: t.scanner, Second: time.Second}
 	if c.Simulator != nil {
 		t.tracker.Second = time.Duration(float64(time.Second) / c.Simulator.Speed)

@@ -27,7 +27,7 @@ type waited struct {
 	TimedOut bool            `json:"timed_out"`
 	ElapsedS float64         `json:"elapsed_s"`
 	Last     *taskSummary    `json:"last" desc:"The task as this call last saw it, or null."`
-	Outcome  scanner.Outcome `json:"outcome,omitempty" desc:"Of the latest scan: whole, partial, unconfirmed, nothing filed, or no scan seen."`
+	Outcome  scanner.Outcome `json:"outcome,omitempty" desc:"Of the latest scan: whole, colour cancelled, partial, unconfirmed, nothing filed, or no scan seen."`
 	Scan     *scanRecord     `json:"scan,omitempty" desc:"The scan that was filed."`
 	Note     string          `json:"note,omitempty"`
 	origin
@@ -36,6 +36,7 @@ type waited struct {
 var outcomeNotes = map[scanner.Outcome]string{
 	scanner.NoneSeen:     "The scanner is idle, and this server has seen no scan run; see scanner_scans.",
 	scanner.NothingFiled: "The task ended and filed nothing: it was cancelled, or failed, before the sweep. See scanner_errors.",
+	scanner.NoColour:     "The points are whole, but the task was cancelled before its colour photos were done.",
 	scanner.Partial:      "The sweep was stopped early, so the scan holds only the points taken until then. Scan again.",
 	scanner.Unconfirmed:  "A scan was filed, but the end of its sweep was not seen. Look at its preview before relying on it.",
 }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
@@ -15,6 +17,7 @@ import (
 // Converted describes a file that Convert wrote.
 type Converted struct {
 	cloud.Extent
+	Unit      string   `json:"unit" desc:"Of the coordinates: m, unless the input's coordinate system has feet."`
 	From      string   `json:"from"`
 	Scans     int      `json:"scans"`
 	Dropped   int64    `json:"dropped" desc:"Records that were missed beams or marked invalid."`
@@ -42,6 +45,10 @@ func ConvertFile(ctx context.Context, in *os.File, out *filedir.File, progress f
 	if err != nil {
 		return c, err
 	}
+	ending := strings.ToLower(filepath.Ext(out.Path()))
+	if system := contents.System(); system != nil && (ending == ".ply" || ending == ".e57" && system.WKT == "") {
+		c.Warnings = append(c.Warnings, "this format cannot hold the input's coordinate system; the numbers are unchanged, and LAS would keep it")
+	}
 	return c, out.Commit()
 }
 
@@ -58,7 +65,10 @@ func Convert(ctx context.Context, in Contents, write Writer, out io.WriterAt, pr
 		}
 	}
 	extent, err := write(ctx, out, counted)
-	c := Converted{Extent: extent, From: in.Kind, Scans: len(counted), Intensity: in.HasIntensity(), Color: in.HasColor()}
+	c := Converted{Extent: extent, Unit: "m", From: in.Kind, Scans: len(counted), Intensity: in.HasIntensity(), Color: in.HasColor()}
+	if system := in.System(); system != nil && system.Feet {
+		c.Unit = "the units of its coordinate system, which has feet"
+	}
 	if in.TZF == nil {
 		c.Dropped = in.Records() - extent.Points
 		return c, err

@@ -190,6 +190,13 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestShadesAreScaledByWhatTheFileHolds(t *testing.T) {
+	assert.Equal(t, samplePoints, mustDecode(t, []byte(strings.ReplaceAll(plySample, "property uchar", "property ushort"))))
+	assert.Equal(t, samplePoints, mustDecode(t, []byte(strings.Replace(ptxSample, "1 0 0 1 255", "1 0 0 255 255", 1))))
+	grey := mustDecode(t, []byte(strings.NewReplacer("1 0 0 1 255", "1 0 0 255 255", "0.5 0 0", "0.5 51 0").Replace(ptxSample)))
+	assert.EqualValues(t, 65535/5, grey[1].Intensity)
+}
+
 func TestBigEndianPLYWhoseFirstByteIsANewline(t *testing.T) {
 	header := "ply\r\nformat binary_big_endian 1.0\r\nelement vertex 1\r\nproperty list uint8 int8 l\r\nproperty short x\r\nproperty double y\r\nproperty uint z\r\nend_header\r\n"
 	data, err := binary.Append([]byte(header+"\n0123456789"), binary.BigEndian, struct {

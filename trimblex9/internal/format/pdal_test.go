@@ -2,6 +2,7 @@ package format_test
 
 import (
 	"encoding/csv"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/shared/testenv"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 )
 
 // pdalRead returns the named dimensions of each point, as PDAL reads the file.
@@ -57,5 +59,21 @@ func TestShadesOfRealE57FilesAgreeWithPDAL(t *testing.T) {
 	rows := pdalRead(t, path, "Red,Green,Blue")
 	for i, p := range mustDecode(t, load(t, path)) {
 		assert.InDeltaSlice(t, rows[i], []uint16{p.R, p.G, p.B}, 1)
+	}
+}
+
+func TestCoordinateSystemInFeetIsKept(t *testing.T) {
+	for _, name := range []string{"test1_4.las", "autzen-bmx-2010.las"} {
+		f, err := os.Open(testenv.Data(t, "trimblex9/formats/"+name))
+		require.NoError(t, err)
+		defer f.Close()
+		contents, err := format.Open(f)
+		require.NoError(t, err)
+		require.True(t, contents.System().Feet)
+
+		info, err := exec.Command(testenv.Program(t, "pdal"), "info", "--metadata", store(t, ".las", contents.Cloud)).Output()
+		require.NoError(t, err)
+		assert.Regexp(t, `"compoundwkt": ".*US survey foot`, string(info))
+		assert.Contains(t, string(load(t, store(t, ".e57", contents.Cloud))), "coordinateMetadata")
 	}
 }

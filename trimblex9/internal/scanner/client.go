@@ -11,7 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 )
@@ -24,6 +28,9 @@ const (
 
 // Client talks to one scanner. It is safe for concurrent use.
 type Client struct {
+	// LockPath, if set, is a file by which the processes of one user take turns to act.
+	LockPath string
+
 	link *httplink.Link
 	// acting is held from an action's checks to its confirmation, since ids shift.
 	acting chan struct{}
@@ -111,8 +118,22 @@ func (c *Client) File(ctx context.Context, id int) (File, error) {
 func (c *Client) lock(ctx context.Context) (unlock func(), err error) {
 	select {
 	case c.acting <- struct{}{}:
-		return func() { <-c.acting }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	if c.LockPath == "" {
+		return func() { <-c.acting }, nil
+	}
+	file := flock.New(c.LockPath, flock.SetPermissions(0o600))
+	unlock = func() { _ = file.Close(); <-c.acting }
+	ctx, cancel := context.WithTimeout(ctx, 2*callSilence)
+	defer cancel()
+	if err = os.MkdirAll(filepath.Dir(c.LockPath), 0o700); err == nil {
+		_, err = file.TryLockContext(ctx, 20*time.Millisecond)
+	}
+	if err != nil {
+		unlock()
+		return nil, fmt.Errorf("nothing was done: cannot take the lock %s, which another server may hold: %w", c.LockPath, err)
+	}
+	return unlock, nil
 }

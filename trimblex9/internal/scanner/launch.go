@@ -1,6 +1,7 @@
 package scanner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 )
@@ -50,54 +52,68 @@ func (t Task) Differences(r Request) (list []string) {
 }
 
 // Launch checks that a scan can start, starts it, and stops it again if the
-// scanner adopted anything else. It also returns the scans that were there before.
-func (c *Client) Launch(ctx context.Context, r Request) (task Task, before []Scan, err error) {
+// scanner adopted anything else. If anything started, even with an error, the
+// Launched says what.
+func (c *Client) Launch(ctx context.Context, r Request) (*Launched, error) {
 	unlock, err := c.lock(ctx)
 	if err != nil {
-		return task, nil, err
+		return nil, err
 	}
 	defer unlock()
 	if err := c.admit(ctx, r); err != nil {
-		return task, nil, err
+		return nil, err
 	}
-	if before, err = c.Scans(ctx); err != nil {
-		return task, nil, err
+	l := new(Launched)
+	if l.before, err = c.Scans(ctx); err != nil {
+		return nil, err
 	}
 	// Once it is sent, a cancellation must not keep us from seeing what it started.
 	ctx = context.WithoutCancel(ctx)
-	if task, err = c.Start(ctx, r); errors.Is(err, ErrReplyLost) || err == nil && task.ID == nil {
-		task, err = c.findLaunched(ctx, err)
+	if l.Task, err = c.Start(ctx, r); errors.Is(err, ErrReplyLost) || err == nil && l.Task.ID == nil {
+		return c.findLaunched(ctx, l, r, cmp.Or(err, ErrReplyLost))
 	}
 	if err != nil {
-		return task, nil, err
+		return nil, err
 	}
-	if differences := task.Differences(r); len(differences) > 0 {
-		return task, nil, fmt.Errorf("instrument did not accept the request as sent (sent vs echoed: %s); %s", strings.Join(differences, ", "), c.stopStray(ctx, task))
+	differences := l.Task.Differences(r)
+	if len(differences) == 0 {
+		return l, nil
 	}
-	return task, before, nil
+	mismatch := "instrument did not accept the request as sent (sent vs echoed: " + strings.Join(differences, ", ") + ")"
+	status, err := c.Stop(ctx, l.Task)
+	if l.stopped = err == nil; l.stopped {
+		return l, fmt.Errorf("%s; cancelled its task (HTTP %d)", mismatch, status)
+	}
+	return l, fmt.Errorf("%s; its task %s could NOT be cancelled (%w), so THE SCANNER IS STILL MOVING: use scanner_cancel_task, or the scanner's own button", mismatch, l.Task.UUID, err)
 }
 
-// findLaunched looks at what runs after a launch with no usable reply.
-func (c *Client) findLaunched(ctx context.Context, cause error) (Task, error) {
-	if cause == nil {
-		cause = ErrReplyLost
-	}
+// Launched is a task that a launch started.
+type Launched struct {
+	Task    Task
+	before  []Scan
+	stopped bool
+}
+
+// findLaunched looks at what runs after a launch with no usable reply. A task
+// that is not as asked may be somebody else's, so it is reported and left alone.
+func (c *Client) findLaunched(ctx context.Context, l *Launched, r Request, cause error) (*Launched, error) {
 	tasks, err := c.Tasks(ctx)
-	switch {
-	case err != nil:
-		return Task{}, fmt.Errorf("%w. Its tasks cannot be read either, so THE SCANNER MAY BE MOVING: check scanner_tasks before launching again", cause)
-	case len(tasks) == 0:
-		return Task{}, fmt.Errorf("%w. It lists no task now, so nothing started", cause)
+	if len(tasks) == 0 {
+		time.Sleep(time.Second) // the request may still be on its way
+		tasks, err = c.Tasks(ctx)
 	}
-	return tasks[0], nil
-}
-
-func (c *Client) stopStray(ctx context.Context, task Task) string {
-	status, err := c.Stop(ctx, task)
 	if err != nil {
-		return fmt.Sprintf("its task %s could NOT be cancelled (%v), so THE SCANNER IS STILL MOVING: use scanner_cancel_task, or the scanner's own button", task.UUID, err)
+		return nil, fmt.Errorf("%w. Its tasks cannot be read either, so THE SCANNER MAY BE MOVING: check scanner_tasks before launching again", cause)
 	}
-	return fmt.Sprintf("cancelled its task (HTTP %d)", status)
+	if len(tasks) == 0 {
+		return nil, fmt.Errorf("%w. It lists no task a second later; check scanner_tasks once more before launching again", cause)
+	}
+	l.Task = tasks[0]
+	if differences := l.Task.Differences(r); len(differences) > 0 {
+		return l, fmt.Errorf("%w. THE SCANNER IS RUNNING %s, which is not as sent (%s); stop it with scanner_cancel_task unless it is somebody else's",
+			cause, l.Task, strings.Join(differences, ", "))
+	}
+	return l, nil
 }
 
 // Stop cancels a task. It stays listed for about 13 s, and a partial scan may be filed.

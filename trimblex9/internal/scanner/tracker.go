@@ -3,6 +3,7 @@ package scanner
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -42,12 +43,12 @@ type Sight struct {
 
 // Launched takes up a scan that was just launched. follow looks at it twice a
 // second until it is over or ctx ends.
-func (t *Tracker) Launched(task Task, before []Scan) (follow func(ctx context.Context)) {
+func (t *Tracker) Launched(l *Launched) (follow func(ctx context.Context)) {
 	t.looking.Lock()
 	defer t.looking.Unlock()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.scan = &tracked{last: task, before: before, seen: time.Now()}
+	t.scan = &tracked{last: l.Task, before: l.before, cancelled: l.stopped, seen: time.Now()}
 	return func(ctx context.Context) {
 		const patience = 1200 // looks that fail in a row
 		for failures := 0; failures < patience; failures++ {
@@ -69,7 +70,7 @@ func (t *Tracker) Launched(task Task, before []Scan) (follow func(ctx context.Co
 func (t *Tracker) Cancelled(uuid string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.scan != nil && t.scan.last.UUID == uuid {
+	if t.scan != nil && strings.EqualFold(t.scan.last.UUID, uuid) {
 		t.scan.cancelled = true
 	}
 }
@@ -155,6 +156,7 @@ const (
 	NoneSeen     Outcome = "no scan seen"
 	NothingFiled Outcome = "nothing filed"
 	Whole        Outcome = "whole"
+	NoColour     Outcome = "colour cancelled" // the points are whole
 	Partial      Outcome = "partial"
 	Unconfirmed  Outcome = "unconfirmed" // filed, but its end was not seen
 )
@@ -171,6 +173,8 @@ func (t *Tracker) Outcome(ctx context.Context) (Outcome, *Scan, error) {
 	switch scan := s.filed(scans); {
 	case scan == nil:
 		return NothingFiled, nil, nil
+	case s.swept && s.cancelled && s.last.Adopted().ColorMode == ColorOn:
+		return NoColour, scan, nil
 	case s.swept:
 		return Whole, scan, nil
 	case s.cancelled || !s.cleared.IsZero() && s.cleared.Sub(s.seen) < 2*t.Second:

@@ -2,21 +2,25 @@ package e57
 
 import (
 	"bytes"
+	"encoding/xml"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/google/uuid"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 )
 
-// document is XML being written. All its names and texts are our own.
+// document is XML being written.
 type document struct{ bytes.Buffer }
 
 func (d *document) line(format string, args ...any) { fmt.Fprintf(d, format+"\n", args...) }
 
 func (d *document) text(name, text string) {
-	d.line(`<%s type="String"><![CDATA[%s]]></%[1]s>`, name, text)
+	var escaped strings.Builder
+	_ = xml.EscapeText(&escaped, []byte(text)) // memory cannot fail
+	d.line(`<%s type="String">%s</%[1]s>`, name, &escaped)
 }
 
 // numbers writes a structure of numbers of one type.
@@ -28,7 +32,7 @@ func (d *document) numbers(name, kind string, names []string, values ...float64)
 	d.line(`</%s>`, name)
 }
 
-func describe(sections []*section) []byte {
+func describe(sections []*section, system *cloud.System) []byte {
 	var d document
 	d.line(`<?xml version="1.0" encoding="UTF-8"?>`)
 	d.line(`<e57Root type="Structure" xmlns="http://www.astm.org/COMMIT/E57/2010-e57-v1.0">`)
@@ -36,6 +40,9 @@ func describe(sections []*section) []byte {
 	d.text("guid", "{"+uuid.NewString()+"}")
 	d.line(`<versionMajor type="Integer">1</versionMajor><versionMinor type="Integer">0</versionMinor>`)
 	d.text("e57LibraryVersion", "trimblex9-mcp")
+	if system != nil && system.WKT != "" {
+		d.text("coordinateMetadata", system.WKT)
+	}
 	d.line(`<data3D type="Vector" allowHeterogeneousChildren="1">`)
 	for i, s := range sections {
 		d.line(`<vectorChild type="Structure">`)

@@ -1,4 +1,4 @@
-// Package las reads LAS 1.0 to 1.4, and writes LAS 1.2 at 0.1 mm.
+// Package las reads LAS 1.0 to 1.4, and writes LAS at 0.1 mm.
 package las
 
 import (
@@ -21,13 +21,15 @@ const Magic = "LASF"
 // header is the 227 bytes that all versions share.
 type header struct {
 	Magic            [4]byte
-	_                [20]byte
+	_                uint16
+	Flags            uint16
+	_                [16]byte
 	Major, Minor     uint8
 	System, Software [32]byte
 	Day, Year        uint16
 	Size             uint16
 	PointsAt         uint32
-	_                uint32
+	Records          uint32 // of variable length, before the points
 	Format           uint8
 	RecordSize       uint16
 	Count            uint32
@@ -38,7 +40,8 @@ type header struct {
 
 const (
 	headerSize  = 227
-	longCountAt = 247 // from version 1.4
+	extendedAt  = 235 // from version 1.4
+	longCountAt = 247 // likewise
 )
 
 // layouts gives each point format's least size, and where its colour is.
@@ -76,7 +79,7 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 		}
 		return f.points(cloud.NewBatcher(ctx, visit), gain)
 	}
-	return cloud.Cloud{{Points: points, Records: int64(f.count), HasIntensity: true, HasColor: f.colorAt > 0}}, nil
+	return cloud.Cloud{{Points: points, Records: int64(f.count), HasIntensity: true, HasColor: f.colorAt > 0, System: f.system(size)}}, nil
 }
 
 func (f *file) check(size int64) error {

@@ -18,7 +18,15 @@ func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, err
 
 // WriteOn is Write with the offsets at a lattice's origin. Nil chooses one.
 func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.Lattice) (extent cloud.Extent, err error) {
-	body, color := io.NewOffsetWriter(w, headerSize), c.HasColor()
+	size := headerSize
+	if c.System() != nil && c.System().WKT != "" {
+		size += binary.Size(extension{}) // only version 1.4 can hold WKT
+	}
+	body, color := io.NewOffsetWriter(w, int64(size)), c.HasColor()
+	system, count := systemRecords(c.System())
+	if _, err := body.Write(system); err != nil {
+		return extent, err
+	}
 	var records []byte
 	err = c.Points(ctx, func(batch []cloud.Point) (err error) {
 		if lattice == nil && len(batch) > 0 {
@@ -28,7 +36,7 @@ func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.L
 			return err
 		}
 		if extent.Add(batch); extent.Points > math.MaxUint32 {
-			return errors.New("LAS 1.2 holds at most 4,294,967,295 points; write E57 instead")
+			return errors.New("LAS is written with at most 4,294,967,295 points; write E57 instead")
 		}
 		_, err = body.Write(records)
 		return err
@@ -37,10 +45,23 @@ func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.L
 		return extent, err
 	}
 	h := headerFor(extent, color)
+	h.Size, h.Records, h.PointsAt = uint16(size), count, uint32(size+len(system))
 	if lattice != nil {
 		h.Offset = lattice.Origin
 	}
-	return extent, binary.Write(io.NewOffsetWriter(w, 0), le, h)
+	if size > headerSize {
+		const wktFlag = 16
+		h.Minor, h.Flags = 4, wktFlag
+		err = binary.Write(io.NewOffsetWriter(w, headerSize), le, extension{Count: uint64(h.Count), ByReturn: [15]uint64{uint64(h.Count)}})
+	}
+	return extent, errors.Join(err, binary.Write(io.NewOffsetWriter(w, 0), le, h))
+}
+
+// extension is what version 1.4 adds to the header.
+type extension struct {
+	_        [20]byte
+	Count    uint64
+	ByReturn [15]uint64
 }
 
 func appendRecords(out []byte, batch []cloud.Point, lattice *cloud.Lattice, color bool) ([]byte, error) {
@@ -63,7 +84,7 @@ func appendRecords(out []byte, batch []cloud.Point, lattice *cloud.Lattice, colo
 func headerFor(extent cloud.Extent, color bool) header {
 	today := time.Now().UTC()
 	h := header{
-		Major: 1, Minor: 2, Day: uint16(today.YearDay()), Year: uint16(today.Year()), Size: headerSize, PointsAt: headerSize,
+		Major: 1, Minor: 2, Day: uint16(today.YearDay()), Year: uint16(today.Year()),
 		Count: uint32(extent.Points), ByReturn: [5]uint32{uint32(extent.Points)}, Scale: [3]float64{cloud.Step, cloud.Step, cloud.Step},
 	}
 	if color {

@@ -80,12 +80,13 @@ func (f *file) points(ctx context.Context, visit func([]cloud.Point) error) erro
 	return out.Flush()
 }
 
-// levels come from the type if that is uchar or ushort, and else from the values.
+// levels come from the type if that is uchar, or ushort intensity, and else from
+// the values: 8-bit colour is often kept in wider fields.
 func (f *file) levels(ctx context.Context, properties ...int) (cloud.Levels, error) {
 	if slices.Contains(properties, -1) {
 		return cloud.Levels{}, nil
 	}
-	if k := f.elements[f.vertex].properties[properties[0]].kind; !k.signed && k.size <= 2 {
+	if k := f.elements[f.vertex].properties[properties[0]].kind; !k.signed && (k.size == 1 || k.size == 2 && len(properties) == 1) {
 		return cloud.Levels{White: float64(int(1)<<(8*k.size) - 1)}, nil
 	}
 	least, greatest := math.Inf(1), math.Inf(-1)

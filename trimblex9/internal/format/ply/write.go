@@ -76,7 +76,7 @@ func (l layout) header(count int64) string {
 	if l.double {
 		coordinate = "double"
 	}
-	h := fmt.Sprintf("ply\nformat binary_little_endian 1.0\ncomment metres, from trimblex9-mcp%s\nelement vertex %s\n"+
+	h := fmt.Sprintf("ply\nformat binary_little_endian 1.0\ncomment from trimblex9-mcp%s\nelement vertex %s\n"+
 		"property %[3]s x\nproperty %[3]s y\nproperty %[3]s z\n", strings.Repeat(" ", 19-len(digits)), digits, coordinate)
 	if l.color {
 		h += "property uchar red\nproperty uchar green\nproperty uchar blue\n"

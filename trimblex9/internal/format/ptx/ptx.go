@@ -2,6 +2,7 @@
 package ptx
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ const maxScans = 10_000
 // Read finds the file's scans.
 func Read(r io.ReaderAt, size int64) (c cloud.Cloud, err error) {
 	lines := text.NewReader(r, size, text.Place{})
+	var least, greatest float64 // intensity, in the whole file
 	for len(c) <= maxScans {
 		scan, err := readHeader(lines)
 		if errors.Is(err, io.EOF) && len(c) > 0 {
@@ -26,13 +28,13 @@ func Read(r io.ReaderAt, size int64) (c cloud.Cloud, err error) {
 			return nil, fmt.Errorf("truncated or not PTX: the header of scan %d: %w", len(c)+1, err)
 		}
 		start := lines.Place
-		width, err := skipBeams(lines, scan.Records)
+		width, err := skipBeams(lines, scan.Records, func(v float64) { least, greatest = min(least, v), max(greatest, v) })
 		if err != nil {
 			return nil, fmt.Errorf("scan %d: %w", len(c)+1, err)
 		}
-		scan.HasIntensity, scan.HasColor = width == 4 || width >= 7, width >= 6
+		scan.HasIntensity, scan.HasColor = hasIntensity(width), width >= 6
 		scan.Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
-			return readBeams(text.NewReader(r, size, start), scan.Records, width, cloud.NewBatcher(ctx, visit))
+			return readBeams(text.NewReader(r, size, start), scan.Records, width, cloud.LevelsFor(least, greatest), cloud.NewBatcher(ctx, visit))
 		}
 		c = append(c, scan)
 	}
@@ -65,14 +67,15 @@ func readHeader(lines *text.Reader) (scan cloud.Scan, err error) {
 	return cloud.Scan{Records: int64(rows[0][0]) * int64(rows[1][0]), Pose: cloud.Pose{Turn: turn, Shift: [3]float64(rows[9])}}, nil
 }
 
-// skipBeams returns how many numbers a point has. A missed beam may have fewer.
-func skipBeams(lines *text.Reader, count int64) (width int, err error) {
+// skipBeams notes each intensity, and returns how many numbers a point has. A
+// missed beam may have fewer.
+func skipBeams(lines *text.Reader, count int64, note func(intensity float64)) (width int, err error) {
 	var beam []float64
 	for i := range count {
-		if width > 0 {
-			_, err = lines.Next()
-		} else if beam, err = lines.Numbers(beam); err == nil && !missed(beam) {
-			width = len(beam)
+		if beam, err = lines.Numbers(beam); err == nil && !missed(beam) {
+			if width = cmp.Or(width, len(beam)); hasIntensity(len(beam)) && math.Abs(beam[3]) <= math.MaxFloat32 {
+				note(beam[3])
+			}
 		}
 		if errors.Is(err, io.EOF) {
 			return 0, fmt.Errorf("truncated: it declares %d beams and ends after %d", count, i)
@@ -84,9 +87,11 @@ func skipBeams(lines *text.Reader, count int64) (width int, err error) {
 	return width, nil
 }
 
+func hasIntensity(width int) bool { return width == 4 || width >= 7 }
+
 func missed(beam []float64) bool { return len(beam) >= 3 && [3]float64(beam) == [3]float64{} }
 
-func readBeams(lines *text.Reader, count int64, width int, out *cloud.Batcher) (err error) {
+func readBeams(lines *text.Reader, count int64, width int, grey cloud.Levels, out *cloud.Batcher) (err error) {
 	var beam []float64
 	for range count {
 		if beam, err = lines.Numbers(beam); err != nil {
@@ -97,7 +102,7 @@ func readBeams(lines *text.Reader, count int64, width int, out *cloud.Batcher) (
 			if len(beam) != width || width < 3 || width == 5 {
 				return lines.Errorf("has %d numbers; every point needs the same ones: x y z, then intensity, then r g b", len(beam))
 			}
-			p = pointOf(beam)
+			p = pointOf(beam, grey)
 		}
 		if err := out.Add(p); err != nil {
 			return err
@@ -106,10 +111,10 @@ func readBeams(lines *text.Reader, count int64, width int, out *cloud.Batcher) (
 	return out.Flush()
 }
 
-func pointOf(beam []float64) cloud.Point {
+func pointOf(beam []float64, grey cloud.Levels) cloud.Point {
 	p, rest := cloud.Point{X: beam[0], Y: beam[1], Z: beam[2]}, beam[3:]
-	if len(rest) == 1 || len(rest) >= 4 {
-		p.Intensity, rest = cloud.Levels{White: 1}.Scale(rest[0]), rest[1:]
+	if hasIntensity(len(beam)) {
+		p.Intensity, rest = grey.Scale(rest[0]), rest[1:]
 	}
 	if eightBits := (cloud.Levels{White: 255}); len(rest) >= 3 {
 		p.R, p.G, p.B = eightBits.Scale(rest[0]), eightBits.Scale(rest[1]), eightBits.Scale(rest[2])
