@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	cornerCosine = 0.97 // a sharper turn than this can be a junction with another line's side
+	cornerCosine = 0.97  // a sharper turn than this can be a junction with another line's side
+	backCosine   = -0.99 // a sharper turn than this goes back over the same line
 	maxWork      = 100_000_000
 )
 
@@ -20,17 +21,13 @@ type visit struct {
 	node int
 }
 
-// explode cuts lines at junctions: where they share a node, or where the end
-// or corner of one lies on the side of another.
+// turn returns the cosine of the turn at b: 1 is straight on.
+func turn(a, b, c geom.Point) float64 { return b.Sub(a).Unit().Dot(c.Sub(b).Unit()) }
+
+// explode cuts lines at junctions: where they share a node, where the end or
+// corner of one lies on the side of another, or where one doubles back.
 func explode(lines []geom.Stroke, n *nodes) (pieces []piece, err error) {
-	for _, s := range lines {
-		for i, p := range s {
-			if i == 0 || i == len(s)-1 || p.Sub(s[i-1]).Unit().Dot(s[i+1].Sub(p).Unit()) < cornerCosine {
-				n.of(p)
-			}
-		}
-	}
-	corners := newCorners(n)
+	corners := newCorners(lines, n)
 	walks := make([][]visit, len(lines))
 	for i, s := range lines {
 		walks[i] = []visit{{s[0], n.of(s[0])}}
@@ -62,7 +59,7 @@ func explode(lines []geom.Stroke, n *nodes) (pieces []piece, err error) {
 		for first, nearest, i := 0, 0, 1; i < len(walk); i++ {
 			node := walk[first].node
 			if walk[i].node != node {
-				if first > 0 && visits[node] > 1 {
+				if first > 0 && (visits[node] > 1 || turn(walk[nearest-1].at, walk[nearest].at, walk[nearest+1].at) < backCosine) {
 					cutAt(nearest)
 				}
 				first, nearest = i, i
@@ -75,20 +72,45 @@ func explode(lines []geom.Stroke, n *nodes) (pieces []piece, err error) {
 	return pieces, nil
 }
 
-// corners finds the nodes of ends and corners that lie along a segment.
+// corners finds the nodes at which a segment that passes them is cut: ends,
+// corners, and vertices that lines share.
 type corners struct {
 	*nodes
+	ids  []int // the node of each point in grid
 	grid geom.Grid
 	step float64
 	work int
 }
 
-func newCorners(n *nodes) *corners {
+func newCorners(lines []geom.Stroke, n *nodes) *corners {
+	// Ends and corners become nodes first, so that no sample nearby takes their place.
+	for _, s := range lines {
+		for i, p := range s {
+			if i == 0 || i == len(s)-1 || turn(s[i-1], p, s[i+1]) < cornerCosine {
+				n.of(p)
+			}
+		}
+	}
+	sharp, visits := len(n.at), map[int]int{}
+	for _, s := range lines {
+		last := -1
+		for _, p := range s {
+			if node := n.of(p); node != last {
+				visits[node], last = visits[node]+1, node
+			}
+		}
+	}
+	c := &corners{nodes: n}
+	for node := range n.at {
+		if node < sharp || visits[node] > 1 {
+			c.ids = append(c.ids, node)
+		}
+	}
 	box := geom.Stroke(n.at).Bounds()
-	c := &corners{nodes: n, step: max(4*n.weld, box.Min.Dist(box.Max)/math.Sqrt(float64(len(n.at)+1)))}
+	c.step = max(4*n.weld, box.Min.Dist(box.Max)/math.Sqrt(float64(len(c.ids)+1)))
 	c.grid = geom.NewGrid(c.step)
-	for _, p := range n.at {
-		c.grid.Add(p)
+	for _, node := range c.ids {
+		c.grid.Add(n.at[node])
 	}
 	return c
 }
@@ -100,7 +122,8 @@ func (c *corners) walkTo(walk []visit, to visit) []visit {
 	steps := math.Ceil(from.at.Dist(to.at) / c.step)
 	for i := 0.5; i < steps; i++ {
 		c.work += 10
-		for node := range c.grid.Near(from.at.Lerp(to.at, i/steps), c.step/2+c.weld) {
+		for found := range c.grid.Near(from.at.Lerp(to.at, i/steps), c.step/2+c.weld) {
+			node := c.ids[found]
 			foot := from.at.Lerp(to.at, geom.Along(c.at[node], from.at, to.at))
 			if c.work++; node != from.node && node != to.node && foot.Dist(c.at[node]) <= c.weld && foot != from.at && foot != to.at {
 				between, c.work = append(between, visit{foot, node}), c.work+50

@@ -59,24 +59,6 @@ func (j Join) Run(strokes []geom.Stroke) (joined, bridges []geom.Stroke, err err
 	return joined, bridges, nil
 }
 
-// dedupe drops each piece that follows an earlier one, in either direction.
-func dedupe(pieces []piece, weld float64) (kept []piece) {
-	const samples = 8
-	type key struct{ a, b, middle int }
-	seen, middles := map[key][]geom.Stroke{}, newNodes(weld)
-	near := func(p, q geom.Point) bool { return p.Dist(q) <= 2*weld }
-	for _, p := range pieces {
-		shape := p.points.Resample(samples)
-		k, back := key{min(p.ends[0], p.ends[1]), max(p.ends[0], p.ends[1]), middles.of(shape[samples/2])}, shape.Reversed()
-		if !slices.ContainsFunc(seen[k], func(other geom.Stroke) bool {
-			return slices.EqualFunc(shape, other, near) || slices.EqualFunc(back, other, near)
-		}) {
-			seen[k], kept = append(seen[k], shape), append(kept, p)
-		}
-	}
-	return kept
-}
-
 // chain covers the pieces with the fewest trails. It ties every node of odd
 // degree to one extra node, finds Euler circuits by Hierholzer's method, and
 // cuts them at the ties: k odd nodes in a component give max(1, k/2) trails.

@@ -27,7 +27,7 @@ func (k *Knife) Area(outer *Area, parts ...Part) *Area {
 		box.Add(p.Bounds().Min, p.Bounds().Max)
 	}
 	if outer != nil {
-		box.Rect = box.Rect.Intersect(outer.box)
+		box.Rect = box.Intersect(outer.box)
 	}
 	return &Area{parts, outer, box.Rect, &k.Work}
 }
