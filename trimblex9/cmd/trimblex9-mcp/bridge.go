@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
+	"runtime"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
 	"github.com/devicemcp/devicemcp/shared/cli"
@@ -68,6 +69,8 @@ func runBridge(ctx context.Context, inv *invocation) error {
 		return fmt.Errorf("%w; stop what is using that address, or set BRIDGE_ADDR", err)
 	}
 	defer listener.Close()
+	// Spare threads let the kernel run a request at once. Go itself would make it wait out a registration's 10 ms slices.
+	runtime.GOMAXPROCS(runtime.NumCPU() + 4)
 	b, err := bridge.Open(bridge.Config{Settings: s.Bridge, Tokens: tokens, Version: mcpserver.Version()})
 	if err != nil {
 		return err

@@ -39,7 +39,7 @@ func (n need) coveredBy(g api.Grant) bool {
 // permit settles permission for the visit, and says how. After an error nothing may be started.
 func (t *tools) permit(ctx context.Context, n need, said string) (permission string, err error) {
 	if strings.TrimSpace(said) != "" && !consent.IsYes(said) {
-		return "", errors.New(notAYes + " Nothing was started.")
+		return "", errors.New(notPermitted(consent.Outcome{Verdict: consent.SaidNo}, ""))
 	}
 	grants, err := bridgeclient.Call[[]api.Grant](ctx, t.agent, to("GET /grants"), nil)
 	switch {
@@ -104,6 +104,8 @@ func notPermitted(o consent.Outcome, question string) string {
 	switch o.Verdict {
 	case consent.Refused:
 		return "The person did not allow scanning here; nothing was started."
+	case consent.SaidNo:
+		return notAYes + " Nothing was started."
 	case consent.Unanswered:
 		return fmt.Sprintf("No answer from the chat's question (action: %s). Nothing was started. %s", o.Answer.Action, advice(o, question))
 	}

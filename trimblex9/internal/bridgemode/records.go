@@ -3,9 +3,9 @@ package bridgemode
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
@@ -16,11 +16,11 @@ func (t *tools) recordTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
 		mcpserver.NewTool(reads("scanner_jobs", "Jobs", "The latest jobs, newest first: scans, exports, measurements and registrations."),
 			func(ctx context.Context, in listArgs) (mcpserver.Content, error) {
-				return t.list(ctx, to("GET /jobs"), in.Limit, head, inProject(in.ProjectID))
+				return t.list(ctx, in.route("GET /jobs"), in.Limit, head, inProject(in.ProjectID))
 			}),
 		mcpserver.NewTool(reads("scanner_runs", "Runs", "The latest runs, newest first, without their steps."),
 			func(ctx context.Context, in listArgs) (mcpserver.Content, error) {
-				return t.list(ctx, to("GET /runs"), in.Limit, head, func(run document) bool {
+				return t.list(ctx, in.route("GET /runs"), in.Limit, head, func(run document) bool {
 					delete(run, "steps")
 					return inProject(in.ProjectID)(run)
 				})
@@ -43,6 +43,11 @@ func (t *tools) recordTools() []mcpserver.Tool {
 type listArgs struct {
 	anyProjectArg
 	Limit int `json:"limit" default:"20" min:"1" max:"1000" desc:"How many at most."`
+}
+
+// route asks for one more than the limit, which shows whether there are more. Not every bridge heeds the query.
+func (in listArgs) route(pattern string) bridgeclient.Route {
+	return to(pattern).Query("project_id", in.ProjectID).Query("limit", strconv.Itoa(in.Limit+1))
 }
 
 func (t *tools) log(ctx context.Context, in struct {
@@ -80,7 +85,7 @@ func (t *tools) list(ctx context.Context, route bridgeclient.Route, limit int, k
 	if kept == tail {
 		slices.Reverse(reply.Value)
 	}
-	items, length, cut := []json.RawMessage{}, 0, 0
+	items, length, cut := []json.RawMessage{}, 0, false
 	for _, item := range reply.Value {
 		if keep != nil {
 			d := parse(item)
@@ -90,7 +95,7 @@ func (t *tools) list(ctx context.Context, route bridgeclient.Route, limit int, k
 			item, _ = json.Marshal(d) // it came from JSON
 		}
 		if length += len(item); len(items) == limit || length > maxText {
-			cut++
+			cut = true
 		} else {
 			items = append(items, item)
 		}
@@ -99,8 +104,8 @@ func (t *tools) list(ctx context.Context, route bridgeclient.Route, limit int, k
 		slices.Reverse(items)
 	}
 	content, err := alone(items, err)
-	if cut > 0 {
-		content = append(content, mcpserver.Text(fmt.Sprintf("(%d more were left out; narrow the request to see them)", cut)))
+	if cut {
+		content = append(content, mcpserver.Text("(more were left out; narrow the request to see them)"))
 	}
 	return content, err
 }

@@ -77,7 +77,8 @@ func (a *Asker) Ask(ctx context.Context, q Question) Outcome {
 	}
 	key := q.ProjectID + "\n" + q.Form.Message
 	o := Outcome{Verdict: CannotAsk, NoRelay: a.noRelay(q.ProjectID)}
-	if relayable := said != "" && o.NoRelay == ""; mcpserver.CanAsk(ctx) && !(relayable && a.takeUnanswered(key)) {
+	standsIn := said != "" && o.NoRelay == "" && a.takeUnanswered(key)
+	if mcpserver.CanAsk(ctx) && !standsIn {
 		if o = a.show(ctx, q); o.Verdict != Unanswered {
 			return o
 		}

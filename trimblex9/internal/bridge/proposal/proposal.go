@@ -15,6 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
 // registrationWait is how long a plan waits for a running registration, which adds what the other stations saw.
@@ -36,17 +37,19 @@ var table = store.Table[api.NextStation]{Name: "proposals", Thing: "proposal", K
 
 func pictureID(scanID string) string { return "next-station/" + scanID }
 
+func (s *Proposals) open(ctx context.Context, scanID string) (scan api.Scan, view station.View, st *station.Station, err error) {
+	if scan, err = s.Library.Scan(ctx, scanID); err == nil {
+		view, err = s.Library.View(ctx, scanID)
+	}
+	if err == nil {
+		st, err = s.Stations.Get(ctx, scanID)
+	}
+	return scan, view, st, err
+}
+
 // Plan ranks the spots for the station after a scan. A subject limits it to those columns of the preview.
 func (s *Proposals) Plan(ctx context.Context, scanID string, subject *[2]int) (none report.Plan, err error) {
-	scan, err := s.Library.Scan(ctx, scanID)
-	if err != nil {
-		return none, err
-	}
-	view, err := s.Library.View(ctx, scanID)
-	if err != nil {
-		return none, err
-	}
-	st, err := s.Stations.Get(ctx, scanID)
+	scan, view, st, err := s.open(ctx, scanID)
 	if err != nil {
 		return none, err
 	}
@@ -68,11 +71,7 @@ func (s *Proposals) Plan(ctx context.Context, scanID string, subject *[2]int) (n
 
 // Put checks and draws a proposal, in place of the scan's earlier one.
 func (s *Proposals) Put(ctx context.Context, by api.Caller, scanID string, p report.Proposal) (none api.NextStation, err error) {
-	scan, err := s.Library.Scan(ctx, scanID)
-	if err != nil {
-		return none, err
-	}
-	view, err := s.Library.View(ctx, scanID)
+	scan, view, st, err := s.open(ctx, scanID)
 	if err != nil {
 		return none, err
 	}
@@ -81,10 +80,6 @@ func (s *Proposals) Put(ctx context.Context, by api.Caller, scanID string, p rep
 		return none, err
 	}
 	preview, err := s.Library.Picture(ctx, scanID)
-	if err != nil {
-		return none, err
-	}
-	st, err := s.Stations.Get(ctx, scanID)
 	if err != nil {
 		return none, err
 	}

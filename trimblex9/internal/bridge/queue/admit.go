@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
@@ -30,8 +31,9 @@ type Queue struct {
 	// Filed is part of the change that records a new scan.
 	Filed func(tx *store.Tx, scan api.Scan) error
 
-	acting sync.Mutex     // a launch or a delete
-	absent map[string]int // polls in a row without the task, by unsettled job; only the queue's goroutine uses it
+	counted atomic.Pointer[tally]
+	acting  sync.Mutex     // a launch or a delete
+	absent  map[string]int // polls in a row without the task, by unsettled job; only the queue's goroutine uses it
 }
 
 // Check returns the problem that a request would meet, and starts nothing.
@@ -119,32 +121,18 @@ func (q *Queue) ready(ctx context.Context, request api.ScanRequest) (api.Reading
 func gigabytes(bytes int64) string { return fmt.Sprintf("%.2f GB", float64(bytes)/1e9) }
 
 func (q *Queue) checkRoom(r store.Reader) error {
-	waiting, _, err := Length(r)
+	waiting, _, err := length(r)
 	if waiting >= q.Rules.MaxQueueLength {
 		return api.Conflict.Errorf("the queue is full (%d jobs)", q.Rules.MaxQueueLength)
 	}
 	return err
 }
 
-// Length returns how many scans are queued or held, and the id of the running one, or nil.
-func Length(r store.Reader) (waiting int, running *string, err error) {
-	live, err := job.Live(r)
-	for _, j := range live {
-		switch {
-		case j.State == api.Queued || j.State == api.AwaitingApproval:
-			waiting++
-		case j.State == api.Running && j.Kind == api.ScanJob:
-			running = &j.JobID
-		}
-	}
-	return waiting, running, err
-}
-
 // Delete removes a scan, unless one is running: the scanner's numbers shift with every delete.
 func (q *Queue) Delete(ctx context.Context, by api.Caller, scanID string) error {
 	q.acting.Lock()
 	defer q.acting.Unlock()
-	_, running, err := Length(q.DB)
+	_, running, err := length(q.DB)
 	if err != nil {
 		return err
 	}

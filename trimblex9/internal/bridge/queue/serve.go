@@ -85,6 +85,7 @@ func (q *Queue) take(live []job.Record) (id string, err error) {
 
 // work runs one scan, or goes on watching it after a restart.
 func (q *Queue) work(ctx context.Context, task *job.Task) (job.Outcome, error) {
+	w := &watch{Queue: q, task: task}
 	if task.Launch == nil {
 		if err := q.awaitIdle(ctx, task); err != nil {
 			return nil, err
@@ -94,8 +95,9 @@ func (q *Queue) work(ctx context.Context, task *job.Task) (job.Outcome, error) {
 		}
 	} else {
 		task.Entry(fieldlog.Scan, "").Report(q.DB, "Picked up the scan that was in flight")
+		w.failures = failuresLimit - pollsForLink
 	}
-	return (&watch{Queue: q, task: task}).run(ctx)
+	return w.run(ctx)
 }
 
 // lingerLimit is how long a task that the bridge gave up on may take to clear.

@@ -18,6 +18,7 @@ const (
 	idleToSucceed = 3 // polls; a colour scan is followed by a short task of the scanner's own
 	idleToFail    = 10
 	failuresLimit = 10
+	pollsForLink  = 60 // after a restart, when the computer may have booted too
 	standstill    = 10 * time.Second
 	longestScan   = 45 * time.Minute
 )
@@ -73,7 +74,7 @@ func lostSight(last error) error {
 	if !api.ScannerDisconnected.Is(last) {
 		return last
 	}
-	return api.ScannerDisconnected.Errorf("no answer to %d polls in a row; the last: %s", failuresLimit, api.AsProblem(last).Detail).
+	return api.ScannerDisconnected.Errorf("poll after poll went unanswered: %s", api.AsProblem(last).Detail).
 		WithHint("The scanner may still be scanning. If it files the scan, the bridge records it once the link is back.")
 }
 

@@ -36,7 +36,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		head:                                         "at least one step",
 		head + "steps = [":                           "line 4",
 		head + note + note:                           `step 2: id "say" is used twice`,
-		head + ask + "reveiw = 'final'":              `unknown field "reveiw"`,
+		head + ask + "reviewed = 'final'":            `unknown field "reviewed"`,
 		head + ask + "review = 'final'":              "needs a later person step",
 		head + ask + "needs = 'box'":                 "needs must be an array",
 		head + ask + "propose_from = 'say'\n" + note: `"say" is not an earlier step`,

@@ -8,7 +8,6 @@ import (
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
@@ -23,7 +22,7 @@ func (s *Server) rules(*call) (api.Rules, error) { return s.Queue.Rules, nil }
 func (s *Server) status(c *call) (status api.Status, err error) {
 	status.Bridge = s.About
 	var running *string
-	status.Bridge.QueueLength, running, err = queue.Length(s.DB)
+	status.Bridge.QueueLength, running, err = s.Queue.Length()
 	if readings, away := s.Scanner.Recent(c.ctx()); away == nil {
 		readings.CurrentJobID = running
 		status.Scanner = api.ScannerStatus{Connected: true, Readings: &readings}
