@@ -23,7 +23,7 @@ import (
 
 func doctor(ctx context.Context, inv *invocation) error {
 	wantMetrics := inv.Flags.Bool("metrics", false, "print, as JSON, the calls in the audit log and how long they took")
-	selfTest := inv.Flags.Bool("self-test", false, "try every driver operation on this desktop, in a scratch window")
+	selfTest := inv.Flags.Bool("self-test", false, "try the driver on this desktop, in a scratch window")
 	yes := inv.Flags.Bool("yes", false, "start the self-test without asking")
 	if _, err := inv.Parse(0, 0); err != nil {
 		return err

@@ -7,6 +7,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"image"
 )
 
@@ -136,8 +137,6 @@ type Finding struct {
 	OK     bool
 	Detail string // what was found
 	Fix    string // what to do, if not OK
-	// Optional marks a need of some tools only, such as OCR.
-	Optional bool
 }
 
 // The findings that every real driver makes: whether it may see the screen, and
@@ -146,3 +145,15 @@ const (
 	ScreenRecording = "screen_recording"
 	InputAccess     = "accessibility"
 )
+
+// Found makes the finding that a check ended in err, or else found detail.
+func Found(name, detail string, err error) Finding {
+	if err == nil {
+		return Finding{Name: name, OK: true, Detail: detail}
+	}
+	f := Finding{Name: name, Detail: err.Error()}
+	if known, ok := errors.AsType[*Error](err); ok {
+		f.Fix = known.Fix
+	}
+	return f
+}

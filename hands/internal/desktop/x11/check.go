@@ -1,9 +1,7 @@
 package x11
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"html"
 	"os"
 	"os/exec"
@@ -17,29 +15,17 @@ import (
 func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 	_, captureErr := d.Capture(ctx, desktop.Region{Width: 1, Height: 1}, nil)
 	if _, err := d.Displays(ctx); err != nil {
-		return []desktop.Finding{finding("desktop", "", err)}
+		return []desktop.Finding{desktop.Found("desktop", "", err)}
 	}
 	program, dialogErr := dialogProgram()
-	findings := []desktop.Finding{
-		finding(desktop.ScreenRecording, "X11 at "+d.display+" needs no grant", captureErr),
-		finding(desktop.InputAccess, "X11 needs no grant to send input", nil),
-		finding("window manager", "lists and moves windows", d.do(ctx, (*conn).checkManager)),
-		finding("elements", "AT-SPI answers; password fields are noticed only in apps that publish a tree, and typing is allowed in the others", d.a11y.Check(ctx)),
-		finding("text recognition", "tesseract is installed", tesseract.Check()),
-		finding("dialog", program, dialogErr),
+	return []desktop.Finding{
+		desktop.Found(desktop.ScreenRecording, "X11 at "+d.display+" needs no grant", captureErr),
+		desktop.Found(desktop.InputAccess, "X11 needs no grant to send input", nil),
+		desktop.Found("window manager", "lists and moves windows", d.do(ctx, (*conn).checkManager)),
+		desktop.Found("elements", "AT-SPI answers; password fields are noticed only in apps that publish a tree, and typing is allowed in the others", d.a11y.Check(ctx)),
+		desktop.Found("text recognition", "tesseract is installed", tesseract.Check()),
+		desktop.Found("dialog", program, dialogErr),
 	}
-	for i := 2; i < len(findings); i++ {
-		findings[i].Optional = true
-	}
-	return findings
-}
-
-func finding(name, detail string, err error) desktop.Finding {
-	if err == nil {
-		return desktop.Finding{Name: name, OK: true, Detail: detail}
-	}
-	known, _ := errors.AsType[*desktop.Error](err)
-	return desktop.Finding{Name: name, Detail: err.Error(), Fix: cmp.Or(known, &desktop.Error{Fix: displayFix}).Fix}
 }
 
 func (c *conn) checkManager() error {

@@ -1,0 +1,104 @@
+// Package macos drives the desktop of macOS 13 and later without cgo. All its
+// logic stands on the table System, and builds everywhere; only the binding of
+// that table is for darwin.
+package macos
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/axtree"
+)
+
+// Driver implements desktop.Driver.
+type Driver struct {
+	load func() (*System, error)
+	used atomic.Bool
+	refs axtree.Refs[known]
+
+	mu     sync.Mutex
+	button *desktop.ButtonEvent // the one that is down
+	keys   []heldKey
+}
+
+var _ desktop.Driver = (*Driver)(nil)
+
+// New returns a driver that calls load on first use.
+func New(load func() (*System, error)) *Driver {
+	d := &Driver{load: load}
+	d.refs.Drop = func(k known) { k.system.CFRelease(k.element) }
+	return d
+}
+
+// Name implements desktop.Driver.
+func (d *Driver) Name() string { return "macos" }
+
+// use runs work in a scope.
+func use[T any](ctx context.Context, d *Driver, work func(*scope) (T, error)) (v T, err error) {
+	if err := ctx.Err(); err != nil {
+		return v, err
+	}
+	system, err := d.load()
+	if err == nil {
+		d.used.Store(true)
+		system.within(func(s *scope) { v, err = work(s) })
+	}
+	return v, err
+}
+
+const settingsLink = "x-apple.systempreferences:com.apple.preference.security?Privacy_"
+
+var (
+	errNoAccessibility = desktop.Errorf(desktop.ErrPermission, "macOS has not granted Accessibility").
+				WithFix("Allow the app that starts this server, at %sAccessibility", settingsLink)
+	errNoRecording = desktop.Errorf(desktop.ErrPermission, "macOS has not granted Screen Recording").
+			WithFix("Allow the app that starts this server, and restart it, at %sScreenCapture", settingsLink)
+)
+
+// trusted is use for work that needs Accessibility. Without that grant, events
+// would be lost in silence.
+func trusted[T any](ctx context.Context, d *Driver, work func(*scope) (T, error)) (T, error) {
+	return use(ctx, d, func(s *scope) (none T, _ error) {
+		if !s.AXIsProcessTrusted() {
+			return none, errNoAccessibility
+		}
+		const hungAfter = 2 // seconds; set on the system-wide element, it holds for all
+		s.AXUIElementSetMessagingTimeout(s.own(s.AXUIElementCreateSystemWide()), hungAfter)
+		return work(s)
+	})
+}
+
+// do is trusted for work with no result.
+func (d *Driver) do(ctx context.Context, work func(*scope) error) error {
+	_, err := trusted(ctx, d, func(s *scope) (struct{}, error) { return struct{}{}, work(s) })
+	return err
+}
+
+// Check implements desktop.Driver. It captures a point, since macOS can deny
+// having granted what then works.
+func (d *Driver) Check(ctx context.Context) []desktop.Finding {
+	_, captureErr := d.Capture(ctx, desktop.Region{Width: 1, Height: 1}, nil)
+	return []desktop.Finding{
+		desktop.Found(desktop.ScreenRecording, settingsLink+"ScreenCapture", captureErr),
+		desktop.Found(desktop.InputAccess, settingsLink+"Accessibility", d.do(ctx, func(*scope) error { return nil })),
+	}
+}
+
+// Confirm implements desktop.Driver. The prompt is an argument, never script.
+func (d *Driver) Confirm(ctx context.Context, prompt string) (bool, error) {
+	return use(ctx, d, func(s *scope) (bool, error) {
+		out, err := s.Run(ctx, "/usr/bin/osascript", "-e", "on run argv", "-e",
+			`return button returned of (display dialog (item 1 of argv) with title "Hands" buttons {"Deny", "Allow"} default button "Deny" giving up after 60)`,
+			"-e", "end run", "--", prompt)
+		return err == nil && strings.TrimSpace(out) == "Allow", err
+	})
+}
+
+// Close implements desktop.Driver.
+func (d *Driver) Close() error {
+	defer d.refs.Clear()
+	return d.Halt()
+}
