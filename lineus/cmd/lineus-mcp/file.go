@@ -99,8 +99,9 @@ func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path stri
 	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data) // what fails is no text
 	text = bytes.TrimSpace(text)
 	_, _, err = image.DecodeConfig(bytes.NewReader(data))
-	isImage, isScene := !errors.Is(err, image.ErrFormat), bytes.HasPrefix(text, []byte("{"))
-	isSVG := bytes.HasPrefix(text, []byte("<")) || strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".svg")
+	isImage, ending := !errors.Is(err, image.ErrFormat), strings.ToLower(filepath.Ext(path))
+	isScene := !isImage && (bytes.HasPrefix(text, []byte("{")) || ending == ".json")
+	isSVG := bytes.HasPrefix(text, []byte("<")) || ending == ".svg" || ending == ".svgz"
 
 	switch {
 	case (isImage || isScene) && f.FitOptions != svg.FitOptions{} || f.stipple && !isImage || isScene && f.box != nil:

@@ -16,11 +16,11 @@ const (
 )
 
 type painter struct {
-	knife, hatcher region.Knife
-	covers, fills  *region.Covers
-	occlusion      *occlude
-	hiddenMM       float64
-	points         int
+	knife         region.Knife
+	covers, fills *region.Covers
+	occlusion     *occlude
+	hiddenMM      float64
+	points        int
 }
 
 // paint hatches and hides instances that are on the page. It goes front to
@@ -33,12 +33,12 @@ func paint(instances []instance, occlusion *occlude) (d Drawing, err error) {
 		}
 	}
 	p := &painter{
-		knife: region.Knife{Unit: 1, EdgeMM: edgeMM, CrumbMM: crumbMM}, hatcher: region.Knife{Unit: 1, EdgeMM: edgeMM, CrumbMM: edgeMM},
+		knife:  region.Knife{Unit: 1, EdgeMM: edgeMM, CrumbMM: crumbMM},
 		covers: region.NewCovers(all.Rect), fills: region.NewCovers(all.Rect), occlusion: occlusion,
 	}
 	for i := range slices.Backward(instances) {
 		it := &instances[i]
-		if p.instance(it); p.knife.Work+p.hatcher.Work > region.MaxWork || p.points > MaxPoints {
+		if p.instance(it); p.knife.Work > region.MaxWork || p.points > MaxPoints {
 			return d, fmt.Errorf("shapes[%d]: hatching and hiding are too much work; widen the fill's spacing, or use fewer shapes", it.shape)
 		}
 	}
@@ -88,6 +88,8 @@ func (p *painter) instance(it *instance) {
 
 // hatch fills an instance. The angle turns with the shape; the spacing is on paper.
 func (p *painter) hatch(it *instance, inside *region.Area, covers *region.Covers) (strokes []geom.Stroke) {
+	p.knife.CrumbMM = edgeMM // a short span keeps a serpentine going
+	defer func() { p.knife.CrumbMM = crumbMM }()
 	angles := []float64{it.fill.Hatch}
 	if it.fill.Cross {
 		angles = append(angles, it.fill.Hatch+90)
@@ -96,7 +98,7 @@ func (p *painter) hatch(it *instance, inside *region.Area, covers *region.Covers
 		sin, cos := math.Sincos(degrees * math.Pi / 180)
 		direction := it.matrix.Apply(geom.Point{X: cos, Y: sin}).Sub(it.matrix.Apply(geom.Point{}))
 		if it.fill.Spacing > 0 {
-			strokes = append(strokes, p.hatcher.Hatch(inside, region.Hatch{Direction: direction, SpacingMM: it.fill.Spacing, Covers: covers})...)
+			strokes = append(strokes, p.knife.Hatch(inside, region.Hatch{Direction: direction, SpacingMM: it.fill.Spacing, Covers: covers})...)
 		}
 	}
 	p.points += geom.Points(strokes)

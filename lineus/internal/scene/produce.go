@@ -109,7 +109,7 @@ func (c *compilation) param(p *param, repeat int) (maker, error) {
 }
 
 func readPaths(value raw) (*figure, error) {
-	var paths [][][]*float64
+	var paths [][][]json.Number // which also takes a number in quotes
 	errForm := errors.New("a path is a list of points, each exactly two finite numbers; for expressions use param")
 	if json.Unmarshal(value, &paths) != nil {
 		return nil, errForm
@@ -118,10 +118,15 @@ func readPaths(value raw) (*figure, error) {
 	for _, path := range paths {
 		var s geom.Stroke
 		for _, p := range path {
-			if len(p) != 2 || p[0] == nil || p[1] == nil {
+			if len(p) != 2 {
 				return nil, errForm
 			}
-			s = append(s, geom.Point{X: *p[0], Y: *p[1]})
+			u, errU := p[0].Float64()
+			v, errV := p[1].Float64()
+			if errU != nil || errV != nil {
+				return nil, errForm
+			}
+			s = append(s, geom.Point{X: u, Y: v})
 		}
 		if len(s) > 0 {
 			f.lines = append(f.lines, s)

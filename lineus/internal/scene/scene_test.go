@@ -54,7 +54,7 @@ func disc(u, v, radius float64, more string) string {
 func TestProducers(t *testing.T) {
 	assert.Len(t, shapes(t, `{"param": {"t": [0, 1, 200]}}`).Lines[0], 200)
 	assert.Len(t, shapes(t, `{"param": {"t": [0, 1, 200], "y": 3, "closed": true}}`).Lines[0], 201)
-	assert.Len(t, shapes(t, `{"path": [[0,0],[9,0],[9,9],[0,9]], "smooth": true}`).Lines[0], 37)
+	assert.Len(t, shapes(t, `{"path": [[0,0],["9",0],[9,9],[0,9]], "smooth": true}`).Lines[0], 37)
 	assert.Len(t, shapes(t, `{"param": {"t": [0, 1, 4], "y": "t*t"}, "smooth": 2}`).Lines[0], 7)
 	five := shapes(t, `{"param": {"y": "i/n"}, "repeat": 5, "_": "a remark", "fill": null}`).Lines
 	require.Len(t, five, 5)
@@ -146,7 +146,7 @@ func TestPictures(t *testing.T) {
 	url := "data:image/png;base64," + base64.StdEncoding.EncodeToString(png.Data)
 	assertBox(t, [4]float64{0, 22.5, 80, 22.5}, shapes(t, `{"trace": {"image": %q, "resolution": 120}}`, url).Lines, 0.3)
 
-	dots := compile(t, `{"fit": [0,0,60,30], "shapes": [{"stipple": %q, "box": [0,0,2,1]}]}`, url).Lines
+	dots := compile(t, `{"fit": [0,0,60,30], "shapes": [{"stipple": {"image": %q, "spacing": 0.8}, "box": [0,0,2,1]}]}`, url).Lines
 	assertBox(t, [4]float64{5, 14, 55, 16}, dots, 0.6)
 	assert.InDelta(t, 130, len(dots), 30, "the spacing is on paper")
 }

@@ -31,7 +31,7 @@ type shape struct {
 	SVG     *string `json:"svg,omitempty" desc:"SVG markup, or the name of an SVG in the files directory. Give it a box."`
 	Doodle  *string `json:"doodle,omitempty" desc:"A category from the doodles tool."`
 	Trace   raw     `json:"trace,omitempty" desc:"Line art to trace along its centres: an image (a name in the files directory, a data: URL or base64), or {image, threshold, invert, flatten, resolution: 600, despeckle: 0.00004, spur: 0.02, smooth: 5}."`
-	Stipple raw     `json:"stipple,omitempty" desc:"A picture's tones as dots: an image as for trace, or {image, spacing: 0.8 (mm, in black), gamma: 1.5, cutoff: 0.04, invert, seed}."`
+	Stipple raw     `json:"stipple,omitempty" desc:"A picture's tones as dots: an image as for trace, or {image, spacing: 0.6 (mm, in black), gamma: 1.5, cutoff: 0.04, invert, seed}."`
 
 	Smooth  raw      `json:"smooth,omitempty" desc:"true, or samples per span up to 100: a curve through every point. On for doodles."`
 	Closed  bool     `json:"closed,omitempty" desc:"Return each stroke to its first point."`

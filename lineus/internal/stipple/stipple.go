@@ -14,7 +14,7 @@ import (
 
 // Options shape the dots. Start from Defaults.
 type Options struct {
-	Spacing float64 `json:"spacing" default:"0.8" min:"0.3" max:"20" desc:"Millimetres on paper between dots in solid black. Each dot takes about 0.4 s."`
+	Spacing float64 `json:"spacing" default:"0.6" min:"0.3" max:"20" desc:"Millimetres on paper between dots in solid black. Each dot takes about 0.4 s."`
 	Gamma   float64 `json:"gamma" default:"1.5" min:"0.2" max:"5" desc:"Dot density follows darkness to this power. Higher gives lighter mid-tones and more contrast."`
 	Cutoff  float64 `json:"cutoff" default:"0.04" min:"0.01" max:"1" desc:"Where the density would be under this share of black's, the paper stays blank."`
 	Invert  bool    `json:"invert" default:"false" desc:"Put the dots in the light parts, for a white pen on dark paper."`
@@ -22,7 +22,7 @@ type Options struct {
 }
 
 // Defaults returns the options that apply when none are given.
-func Defaults() Options { return Options{Spacing: 0.8, Gamma: 1.5, Cutoff: 0.04} }
+func Defaults() Options { return Options{Spacing: 0.6, Gamma: 1.5, Cutoff: 0.04} }
 
 const (
 	dartsPerSpacing = 3    // along each axis

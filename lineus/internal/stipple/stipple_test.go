@@ -26,7 +26,7 @@ func bands(t *testing.T, levels ...uint8) []byte {
 
 func TestDensityFollowsTone(t *testing.T) {
 	o := stipple.Defaults()
-	o.Gamma = 1
+	o.Gamma, o.Spacing = 1, 0.8
 	for invert, picture := range map[bool][]byte{false: bands(t, 0, 128, 191, 255), true: bands(t, 255, 127, 64, 0)} {
 		o.Invert = invert
 		dots, frame, err := stipple.Dots(picture, 80, o)

@@ -128,6 +128,7 @@ func TestWhatIsDrawn(t *testing.T) {
 		{`<switch><path systemLanguage="de" d="M0 1h5"/><path requiredExtensions="x" d="M0 2h5"/>` + line + `<path d="M0 3h5"/></switch>`, whole},
 		{`<marker id="m" orient="auto" refX="1" overflow="visible"><path d="M0 1h1"/></marker><path d="M10 0v10" stroke-width="2" marker-end="url(#m)"/>`, "10,0 10,10; 8,8 8,10"},
 		{`<text x="40" y="20" font-size="10" text-anchor="middle"> a  <tspan dy="5">b</tspan> </text>`, "29.5,13 29.5,20; 43.5,18 43.5,25"},
+		{`<text y="10" font-size="10">e&#x301;</text>`, "0,3 0,10"},
 		{`<text style="font: italic 700 10px/2 serif" x="1 20" y="10">ab<tspan x="1" y="30">c</tspan></text>`, "1,3 1,10; 20,3 20,10; 1,23 1,30"},
 	} {
 		drawing := drawn(t, onPage(c.body), false)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 )
 
@@ -57,7 +59,7 @@ func (w *walker) letters(n *node, f *frame, all []letter) []letter {
 	for _, child := range n.children {
 		switch child.name {
 		case "":
-			for _, char := range child.text {
+			for _, char := range norm.NFC.String(child.text) {
 				if char <= ' ' {
 					char = ' '
 				}
