@@ -110,7 +110,7 @@ func (d *Drawing) Text(font canvas.Font, at canvas.Point, s string) {
 	d.shapes = append(d.shapes, text{font, at, s})
 }
 
-// wrap breaks text into lines no wider than width, within a word only if it must.
+// wrap breaks text into lines no wider than width, after a clause if one ends near, and within a word only if it must.
 func (d *Drawing) wrap(font canvas.Font, s string, width float64) []string {
 	var wrapped []string
 	for rest := []rune(strings.Join(strings.Fields(s), " ")); len(rest) > 0; {
@@ -119,7 +119,9 @@ func (d *Drawing) wrap(font canvas.Font, s string, width float64) []string {
 			end++
 		}
 		line := string(rest[:end])
-		if space := strings.LastIndex(line, " "); end < len(rest) && rest[end] != ' ' && space > 0 {
+		if clause := strings.LastIndex(line, "; "); end < len(rest) && clause > len(line)*2/3 {
+			line = line[:clause+1]
+		} else if space := strings.LastIndex(line, " "); end < len(rest) && rest[end] != ' ' && space > 0 {
 			line = line[:space]
 		}
 		wrapped, rest = append(wrapped, line), []rune(strings.TrimSpace(string(rest)[len(line):]))

@@ -29,10 +29,10 @@ type Map struct {
 var (
 	wallKeys = []Key{
 		{canvas.Pen{Color: Ink, Width: 7}, report.Building},
-		{canvas.Pen{Color: Slate, Width: 3}, report.LowWall},
+		{canvas.Pen{Color: Slate, Width: 3.5}, report.LowWall},
 	}
 	foliageKey = Key{canvas.Pen{Color: Green, Width: 3, Dash: []float64{8, 9}}, report.Vegetation}
-	detailPen  = canvas.Pen{Color: rgb(0xa3adb8), Width: 2.5}
+	detailPen  = canvas.Pen{Color: rgb(0x96a1ad), Width: 3}
 )
 
 // Minimap draws the site in lines alone.
@@ -168,6 +168,7 @@ func (s *Sheet) stations(stations []report.Station) {
 	const radius = 22
 	size := geom.XY{2 * radius, 2 * radius}
 	dots := newDrawing(0, 0)
+	var centres []geom.XY
 	for _, st := range stations {
 		if !st.Placed {
 			continue
@@ -179,13 +180,14 @@ func (s *Sheet) stations(stations []report.Station) {
 		}
 		at := s.At(st.Pose().Shift.XY())
 		centre := at
-		if s.free(boxAt(at, size.Scale(0.8))) {
+		if !slices.ContainsFunc(centres, func(c geom.XY) bool { return c.Dist(at) < 2*radius }) {
 			s.taken = append(s.taken, boxAt(at, size).Grown(4))
 		} else if box, ok := s.place(at, geom.XY{1, 0}, size, radius, 400); ok {
 			centre = middle(box)
 			s.Stroke(canvas.Pen{Color: fill, Width: 3}, path(at, centre))
 			s.Fill(fill, canvas.Circle(pt(at), 6))
 		}
+		centres = append(centres, centre)
 		tip := centre.Add(geom.Polar(-st.Pose().Turn).Scale(radius + 13))
 		s.ink(centre, tip)
 		dots.Fill(Paper, canvas.Circle(pt(centre), radius+3))

@@ -31,19 +31,21 @@ func Plan(m Map, stations []station.Placed) image.Image {
 	s.Line(canvas.Pen{Color: Ink, Width: 2}, append(m.walls(report.Building), m.walls(report.LowWall)...)...)
 	s.Line(foliageKey.Pen, m.Layout.Foliage...)
 	m.annotate(s)
+	plates := newDrawing(0, 0) // over every leader
 	for _, w := range m.Registration.Walls {
-		s.wallID(w)
+		s.wallID(w, plates)
 	}
+	s.shapes = append(s.shapes, plates.shapes...)
 	return s.Finish().Image()
 }
 
 // wallID puts an id on its wall, like a road's number, or beside a short one with a leader.
-func (s *Sheet) wallID(w report.Wall) {
+func (s *Sheet) wallID(w report.Wall, plates *Drawing) {
 	font, name := canvas.Font{Size: 24, Bold: true, Color: Paper}, []string{w.WallID}
 	size := s.blockSize(font, name).Add(geom.XY{10, 0})
 	plate := func(box geom.Bounds) {
-		s.Fill(Ink, ring(box))
-		s.block(font, middle(box), name)
+		plates.Fill(Ink, ring(box))
+		plates.block(font, middle(box), name)
 	}
 	for _, share := range []float64{0.5, 0.35, 0.65, 0.2, 0.8} {
 		if box := boxAt(s.At(w.Face().At(share*w.LengthM)), size); w.LengthM*s.scale > 2*size[0] && s.free(box) {
