@@ -202,3 +202,7 @@ func TestDemoAndDoctor(t *testing.T) {
 	sim.Close()
 	assert.Equal(t, 1, mcptest.Build(t, command).Run(t, env, "doctor").Status)
 }
+
+func TestTheSquirrelTakesSixStrokesOrFewer(t *testing.T) {
+	assert.Regexp(t, `^[1-6] strokes`, succeed(t, nil, "export", testenv.Data(t, "lineus/lineart/transparent-squirrel.png"), "out.svg"))
+}

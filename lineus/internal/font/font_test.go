@@ -74,7 +74,7 @@ func TestABadDownloadLeavesNoFile(t *testing.T) {
 		_, err = os.Stat(filepath.Join(l.Cache, "fonts"))
 		assert.ErrorIs(t, err, os.ErrNotExist)
 	}
-	_, err := library(t, nil).Face(t.Context(), "nuetral")
+	_, err := library(t, nil).Face(t.Context(), "neutrel")
 	assert.ErrorContains(t, err, `"neutral"`)
 }
 

@@ -48,7 +48,8 @@ func paint(instances []instance, occlusion *occlude) (d Drawing, err error) {
 	if occlusion != nil {
 		d.HiddenMM = &p.hiddenMM
 	}
-	d.Filled = func(at geom.Point) bool { return p.fills.Hides(at, 0) }
+	// Fills too tangled to ask about within the work limit are dense everywhere.
+	d.Filled = func(at geom.Point) bool { return p.knife.Work > region.MaxWork || p.fills.Hides(at, 0) }
 	return d, nil
 }
 

@@ -196,9 +196,10 @@ func (c *compilation) textLines(s *shape) (lines []font.Line, err error) {
 	}
 	for _, item := range items {
 		line := textLine{string(item), or(s.Font, font.Default)}
-		if item[0] == '{' {
+		switch item[0] {
+		case '{':
 			err = schema.For[textLine]().Decode(item, &line)
-		} else if item[0] == '"' {
+		case '"':
 			err = json.Unmarshal(item, &line.S)
 		}
 		if err != nil {
