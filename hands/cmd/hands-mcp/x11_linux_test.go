@@ -62,6 +62,14 @@ func TestEditsAndSavesAFile(t *testing.T) {
 	})
 	assert.Equal(t, "mine", s.x.Run(t, "xclip", "-o", "-selection", "clipboard"))
 
+	assert.Contains(t, s.do("find_element", `{"role": "menuitem"}`).Text(), `"elements":[]`, "no menu is open")
+	s.do("mouse_click", `{"ref": %q}`, s.element("menu", "File").Ref)
+	item := s.element("menuitem", "Save As...")
+	assert.Equal(t, "Save As...", *item.Title)
+	s.do("key_press", `{"chord": "Escape"}`)
+	xtest.Await(t, "the menu to close", func() bool { return !strings.Contains(s.do("find_element", `{"role": "menuitem"}`).Text(), "Save") })
+	assert.Contains(t, s.Fails("mouse_click", fmt.Sprintf(`{"ref": %q}`, item.Ref)), "stale")
+
 	s.do("app_close", `{"app": %q}`, opened.Window.AppName)
 	assert.Contains(t, s.do("wait", `{"condition": {"type": "window_gone"}, "timeout_ms": 60000}`).Text(), `"met":true`)
 }

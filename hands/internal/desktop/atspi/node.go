@@ -77,13 +77,14 @@ func (b bus) node(ctx context.Context, o object, origin image.Point) (axtree.Nod
 	is := func(bit int) bool { return len(states) > 0 && states[0]&(1<<bit) != 0 }
 	e := &n.Element
 	e.Role, e.Focused = roleOf(ask[string](r, accessible+".GetRoleName")), is(stateFocused)
-	if n.Hidden = len(states) == 0 || is(stateDefunct) || !is(stateVisible) && e.Role != appRole; n.Hidden {
+	inClosedMenu := !is(stateShowing) && slices.Contains([]string{"AXMenu", "AXMenuItem", "AXSeparator"}, e.Role)
+	if n.Hidden = len(states) == 0 || is(stateDefunct) || inClosedMenu || !is(stateVisible) && e.Role != appRole; n.Hidden {
 		return n, r.err
 	}
 	if e.Role == "AXStaticText" && is(stateEditable) {
 		e.Role = "AXTextField"
 	}
-	e.Title = axtree.Clip(property[string](r, accessible, "Name"))
+	e.Title = axtree.Clip(strings.TrimSpace(property[string](r, accessible, "Name")))
 	offers := ask[[]string](r, accessible+".GetInterfaces")
 	if slices.Contains(offers, "org.a11y.atspi.Component") && is(stateShowing) {
 		e.Region = r.region(origin)
@@ -93,8 +94,7 @@ func (b bus) node(ctx context.Context, o object, origin image.Point) (axtree.Nod
 	}
 	e.Value = r.value(*e, offers, is(stateChecked))
 	count := property[int32](r, accessible, "ChildCount")
-	// A closed menu's items are left out; they cannot be clicked.
-	if count > 0 && count <= maxChildren && (is(stateShowing) || e.Role != "AXMenu") {
+	if count > 0 && count <= maxChildren {
 		n.Children = ask[[]object](r, accessible+".GetChildren")
 	}
 	n.Layout = e.Role == "AXGroup" && e.Title == "" && e.Value == "" && !e.Focused
@@ -120,7 +120,7 @@ func (r *reader) value(e desktop.Element, offers []string, checked bool) string 
 	case slices.Contains(offers, "org.a11y.atspi.Text"):
 		length := min(desktop.MaxValueLen, property[int32](r, "org.a11y.atspi.Text", "CharacterCount"))
 		// U+FFFC stands where a child is.
-		if text := strings.ReplaceAll(ask[string](r, "org.a11y.atspi.Text.GetText", int32(0), length), "\uFFFC", ""); text != e.Title {
+		if text := strings.ReplaceAll(ask[string](r, "org.a11y.atspi.Text.GetText", int32(0), length), "\uFFFC", ""); strings.TrimSpace(text) != e.Title || e.Title == "" {
 			return text
 		}
 	case slices.Contains(offers, "org.a11y.atspi.Value"):

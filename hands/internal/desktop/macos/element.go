@@ -86,9 +86,10 @@ func (s *scope) frame(element Ref) desktop.Region {
 
 func (s *scope) node(element Ref) (n axtree.Node[Ref], err error) {
 	role, status := s.tryAttribute(element, "AXRole")
-	if status == axElementGone {
+	switch status {
+	case axElementGone:
 		return axtree.Node[Ref]{Hidden: true}, nil
-	} else if status == axCannotComplete || status == axDisabled {
+	case axCannotComplete, axDisabled:
 		return n, axError("AXRole", status)
 	}
 	e := desktop.Element{Role: cmp.Or(s.text(role), "AXUnknown"), Region: s.frame(element), Focused: s.truth(s.attribute(element, "AXFocused"))}

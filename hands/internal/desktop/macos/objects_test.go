@@ -44,13 +44,13 @@ func (m *mac) bindObjects() {
 }
 
 func (m *mac) foundation(self ref, o *object, name string, a, _, _ ref) (ref, bool) {
-	switch {
-	case name == "alloc":
+	switch name {
+	case "alloc":
 		class := value[string](m.heap, self, "class")
 		return m.create(strings.Replace(class, "NSMutableArray", "array", 1), nil), true
-	case name == "init":
+	case "init":
 		return self, true
-	case name == "addObject:":
+	case "addObject:":
 		m.get(a, "")
 		o.value = append(value[[]ref](m.heap, self, "array"), a)
 		return 0, true

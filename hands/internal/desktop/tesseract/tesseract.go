@@ -44,7 +44,7 @@ func Recognize(ctx context.Context, img *image.RGBA, languages []string) ([]desk
 		runs.Go(func() {
 			errs[i] = rescue.Call(func() error {
 				table, err := run(ctx, enlarged(page, part), models)
-				found[i] = parse(table, part.Min)
+				found[i] = phrases(parse(table, part.Min))
 				return err
 			})
 		})
@@ -84,28 +84,38 @@ func run(ctx context.Context, pgm []byte, models string) (string, error) {
 	return string(out), nil
 }
 
-// parse reads the words of a TSV table for a strip at corner. A wide gap ends a
-// line, so that neighbouring buttons do not read as one phrase.
-func parse(table string, corner image.Point) (lines []desktop.TextLine) {
+// parse reads the words of a TSV table for a strip at corner.
+func parse(table string, corner image.Point) (words []desktop.Word) {
 	const wordLevel = 5
-	var previous [3]int
 	for row := range strings.Lines(table) {
 		var level, skip, x, y, width, height int
-		var line [3]int // block, paragraph and line
 		var w desktop.Word
-		if _, err := fmt.Sscan(row, &level, &skip, &line[0], &line[1], &line[2], &skip, &x, &y, &width, &height, &w.Confidence, &w.Text); err != nil || level != wordLevel {
-			continue
-		}
-		if w.Text == "|" { // the side of a box, or the text cursor
+		_, err := fmt.Sscan(row, &level, &skip, &skip, &skip, &skip, &skip, &x, &y, &width, &height, &w.Confidence, &w.Text)
+		if err != nil || level != wordLevel || w.Text == "|" { // that is the side of a box, or the text cursor
 			continue
 		}
 		w.Confidence = max(0, min(1, w.Confidence/100))
 		w.Box = image.Rect(x/zoom, y/zoom, (x+width+zoom-1)/zoom, (y+height+zoom-1)/zoom).Add(corner)
-		if n := len(lines); n == 0 || line != previous || w.Box.Min.X-lines[n-1].Box.Max.X > 3*lines[n-1].Box.Dy() {
-			lines = append(lines, desktop.TextLine{})
-		}
-		lines[len(lines)-1].Add(w)
-		previous = line
+		words = append(words, w)
 	}
+	return words
+}
+
+// phrases joins words that stand close together on one line. Tesseract's own
+// lines break wherever the spaces of a paragraph happen to align.
+func phrases(words []desktop.Word) (lines []desktop.TextLine) {
+	slices.SortStableFunc(words, func(a, b desktop.Word) int { return cmp.Compare(a.Box.Min.X, b.Box.Min.X) })
+	for _, w := range words {
+		i := slices.IndexFunc(lines, func(l desktop.TextLine) bool {
+			last := l.Words[len(l.Words)-1].Box
+			shared := min(last.Max.Y, w.Box.Max.Y) - max(last.Min.Y, w.Box.Min.Y)
+			return 2*shared > min(last.Dy(), w.Box.Dy()) && w.Box.Min.X-last.Max.X <= 2*max(l.Box.Dy(), w.Box.Dy())
+		})
+		if i < 0 {
+			i, lines = len(lines), append(lines, desktop.TextLine{})
+		}
+		lines[i].Add(w)
+	}
+	slices.SortStableFunc(lines, func(a, b desktop.TextLine) int { return cmp.Compare(a.Box.Min.Y, b.Box.Min.Y) })
 	return lines
 }

@@ -49,3 +49,20 @@ func TestReadsSmallTextOnAnyGround(t *testing.T) {
 	_, err = tesseract.Recognize(t.Context(), c.RGBA, []string{"en", "zu"})
 	assert.ErrorIs(t, err, desktop.ErrUnavailable)
 }
+
+func TestAlignedSpacesDoNotBreakAPhrase(t *testing.T) {
+	testenv.Program(t, "tesseract")
+	c := canvas.New(400, 160, color.White)
+	rows := [][2]string{{"every", "morning"}, {"small", "boats"}, {"leave", "harbour"}, {"under", "sail"}, {"again", "today"}}
+	for i, row := range rows {
+		y := float64(30 + 20*i)
+		c.Text(canvas.Font{Size: 14, Color: color.Black, Align: canvas.Right}, canvas.Point{X: 150, Y: y}, row[0])
+		c.Text(canvas.Font{Size: 14, Color: color.Black}, canvas.Point{X: 165, Y: y}, row[1])
+	}
+	lines, err := tesseract.Recognize(t.Context(), c.RGBA, nil)
+	require.NoError(t, err)
+	require.Len(t, lines, len(rows))
+	for i, row := range rows {
+		assert.Equal(t, row[0]+" "+row[1], lines[i].Text)
+	}
+}

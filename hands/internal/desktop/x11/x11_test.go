@@ -73,7 +73,7 @@ func (r *rig) keyboard() string {
 	require.NoError(r.t, err)
 	down, err := xproto.QueryKeymap(c).Reply()
 	require.NoError(r.t, err)
-	return fmt.Sprint(pointer.Mask, down.Keys, mapping.Keysyms)
+	return fmt.Sprintf("%x %x %x", pointer.Mask, down.Keys, mapping.Keysyms)
 }
 
 func (r *rig) clipboard(target string) string {
