@@ -87,10 +87,11 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 
 	f.write("copy.ply", a)
 	f.write("map.las", cloud.Scan{Points: cloud.Of([]cloud.Point{{X: math.Pi, Y: 5_400_000}})})
+	f.write("feet.las", cloud.Scan{Points: a.Points, System: &cloud.System{WKT: `LOCAL_CS["site",UNIT["foot",0.3048]]`}})
 	f.write("empty.ply", cloud.Scan{Points: cloud.Of(nil)})
 	for name, want := range map[string]string{
 		"copy.ply": "the same scan", "map.las": "map.las: not a station", "empty.ply": "no points",
-		"merged.las": "would be replaced", "plan.png": "plan.png", "absent.tzf": "absent.tzf",
+		"merged.las": "would be replaced", "feet.las": "is in feet", "plan.png": "plan.png", "absent.tzf": "absent.tzf",
 	} {
 		_, err = f.survey("a.ply", name)
 		assert.ErrorContains(t, err, want)

@@ -2,7 +2,6 @@ package register
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -85,8 +84,9 @@ func (n *network) adjust(group int, bonds []bond) {
 				continue
 			}
 			strain := n.left(b) / tolerance
+			slack := 1 + strain*strain
 			stiffness, pull := n.spring(b)
-			addSpring(eq, slices.Index(members, b.a)-1, slices.Index(members, b.b)-1, stiffness, pull, 1/math.Pow(1+strain*strain, 2))
+			addSpring(eq, slices.Index(members, b.a)-1, slices.Index(members, b.b)-1, stiffness, pull, 1/(slack*slack))
 		}
 		step, ok := eq.Solve()
 		if !ok {

@@ -12,9 +12,9 @@ import (
 )
 
 // Centred returns a scan about its scanner. A pose in the file keeps its turn, which may be what levels
-// the scan, and loses its shift.
+// the scan, and loses its shift, so no map's coordinate system holds any longer.
 func Centred(scan cloud.Scan) cloud.Scan {
-	scan.Pose.Shift = [3]float64{}
+	scan.Pose.Shift, scan.System = [3]float64{}, nil
 	return scan
 }
 
