@@ -110,7 +110,7 @@ func (r review) form(summary string) mcpserver.Form {
 	parts := []string{cmp.Or(r.step.Title, r.step.StepID) + ": " + r.values() + ".", r.proposal.Note, summary}
 	form := mcpserver.Form{
 		Message: strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), " "),
-		Fields:  []mcpserver.Field{mcpserver.Checkbox("confirm", "These are right")},
+		Fields:  []mcpserver.Field{mcpserver.Checkbox("confirm", "These are right, with any changes made below")},
 	}
 	for _, field := range r.numeric {
 		form.Fields = append(form.Fields, mcpserver.Number(field, spoken(field), r.proposal.Input[field].(float64)))
@@ -143,7 +143,7 @@ func (t *tools) signOff(ctx context.Context, in signOffArgs) (mcpserver.Content,
 	form := r.form(in.Summary)
 	outcome := t.asker.Ask(ctx, consent.Question{
 		ProjectID: r.run.ProjectID, Said: in.PersonSaid, Form: form,
-		Agrees: func(a mcpserver.Answer) bool { return a.Ticked("confirm") || len(r.changed(a.Number)) > 0 },
+		Agrees: func(a mcpserver.Answer) bool { return a.Ticked("confirm") },
 	})
 	if !outcome.Yes() {
 		return unsigned(outcome, form.Message+" Is that right?", "The person did not confirm. Ask them what is wrong.").content(nil)

@@ -220,9 +220,14 @@ func TestOnlyConsentUsesThePersonsToken(t *testing.T) {
 	assert.Equal(t, "Confirm: width mm 1180, height mm 900.5. Seen clearly. All checks passed.", s.asked()[1].Message)
 	assert.NotContains(t, strings.Join(s.sent(), "\n"), "POST")
 
-	s.person(func(mcpclient.Form) mcpclient.Reply {
-		return mcpclient.Reply{Action: "accept", Values: args{"confirm": false, "width_mm": 1190.0, "height_mm": 900.5}}
-	})
+	corrects := func(ticked bool) func(mcpclient.Form) mcpclient.Reply {
+		return func(mcpclient.Form) mcpclient.Reply {
+			return mcpclient.Reply{Action: "accept", Values: args{"confirm": ticked, "width_mm": 1190.0, "height_mm": 900.5}}
+		}
+	}
+	s.person(corrects(false))
+	assert.False(t, get[signing](s.chat, "scanner_sign_off", args{"run_id": "r"}).SignedOff, "a changed number is no yes without the tick")
+	s.person(corrects(true))
 	assert.JSONEq(t, `{"signed_off": true, "corrected": {"width_mm": 1190}, "run": {}}`,
 		s.OK("scanner_sign_off", args{"run_id": "r", "corrections": args{"height_mm": 5}}).Text(), "the agent's corrections count only with a relay")
 	assert.Equal(t, `person: POST /runs/r/advance {"step_id":"confirm","input":{"confirmed_via":"asked in the chat","height_mm":900.5,"width_mm":1190}}`, last())

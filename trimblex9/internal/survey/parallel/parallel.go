@@ -17,7 +17,7 @@ func Map[T any](ctx context.Context, n int, work func(i int) (T, error)) ([]T, e
 	results, errs := make([]T, n), make([]error, n)
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
+	for range min(n, runtime.GOMAXPROCS(0), runtime.NumCPU()) {
 		workers.Go(func() {
 			for i := int(next.Add(1) - 1); i < n && ctx.Err() == nil; i = int(next.Add(1) - 1) {
 				errs[i] = rescue.Call(func() (err error) {
