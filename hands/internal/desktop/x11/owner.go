@@ -25,11 +25,29 @@ type clients []client
 
 func (c *conn) clients() (list clients) {
 	for _, id := range slices.Backward(c.numbers(c.root, "_NET_CLIENT_LIST_STACKING")) {
-		if top := c.topOf(xproto.Window(id)); top != 0 {
-			list = append(list, client{xproto.Window(id), top})
+		list = append(list, client{xproto.Window(id), xproto.Window(id)})
+	}
+	c.climb(list)
+	return slices.DeleteFunc(list, func(cl client) bool { return cl.top == 0 })
+}
+
+// climb moves each top up to the child of the root, or to 0 if the window has
+// gone. It asks about all windows at once, so their number adds no round trips.
+func (c *conn) climb(list clients) {
+	for moved := true; moved; {
+		moved = false
+		asked := make([]xproto.QueryTreeCookie, len(list))
+		for i, cl := range list {
+			asked[i] = xproto.QueryTree(c.x, cl.top)
+		}
+		for i := range list {
+			if tree, err := asked[i].Reply(); err != nil {
+				list[i].top = 0
+			} else if tree.Parent != c.root {
+				list[i].top, moved = tree.Parent, true
+			}
 		}
 	}
-	return list
 }
 
 // within returns the app's window in a child of the root, which for a menu is itself.
@@ -38,20 +56,6 @@ func (list clients) within(top xproto.Window) xproto.Window {
 		return list[i].window
 	}
 	return top
-}
-
-// topOf returns the child of the root that holds w, or 0 if w has gone.
-func (c *conn) topOf(w xproto.Window) xproto.Window {
-	for {
-		tree, err := xproto.QueryTree(c.x, w).Reply()
-		if err != nil {
-			return 0
-		}
-		if tree.Parent == c.root {
-			return w
-		}
-		w = tree.Parent
-	}
 }
 
 // appOf returns the zero App for a window with neither a class nor a process.
@@ -143,7 +147,9 @@ func (c *conn) focusedTop() (xproto.Window, error) {
 	case uint32(focus.Focus) == c.number(c.root, "_NET_SUPPORTING_WM_CHECK"):
 		return 0, nil // where a window manager parks the focus
 	}
-	return c.topOf(focus.Focus), nil
+	focused := clients{{top: focus.Focus}}
+	c.climb(focused)
+	return focused[0].top, nil
 }
 
 // Focused implements desktop.Workspace.
