@@ -40,15 +40,18 @@ setup:
 setup-bench: setup
 	tools/setup.sh "$(PROGRAMS)" bench
 
+# Nothing that is compiled for another system is run, so it is not optimised.
+QUICK := -gcflags='all=-N -l -dwarf=false'
+lint: export GOGC := 400
 lint:
 	go vet work
-	GOOS=darwin GOARCH=arm64 go vet work
-	GOOS=darwin GOARCH=amd64 go vet ./hands/...
-	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./hands/cmd/hands-mcp
-	GOOS=darwin GOARCH=amd64 go build -o /dev/null ./hands/cmd/hands-mcp
-	GOOS=windows GOARCH=amd64 go vet work
+	GOOS=darwin GOARCH=arm64 go vet $(QUICK) work
+	GOOS=darwin GOARCH=amd64 go vet $(QUICK) ./hands/...
+	GOOS=darwin GOARCH=arm64 go build $(QUICK) -o /dev/null ./hands/cmd/hands-mcp
+	GOOS=darwin GOARCH=amd64 go build $(QUICK) -o /dev/null ./hands/cmd/hands-mcp
+	GOOS=windows GOARCH=amd64 go vet $(QUICK) $(filter-out ./hands/...,$(MODULES:%=./%/...))
 	golangci-lint run $(MODULES:%=./%/...)
-	GOOS=darwin GOARCH=arm64 golangci-lint run ./hands/internal/desktop/...
+	GOOS=darwin GOARCH=arm64 GOFLAGS="$(GOFLAGS) '$(subst ',,$(QUICK))'" golangci-lint run ./hands/internal/desktop/...
 	actionlint
 
 tidy:
