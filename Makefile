@@ -28,7 +28,7 @@ install:
 # !race, and then get a run of their own.
 test:
 ifdef RACE
-	CGO_ENABLED=1 go test -race -count=1 $(PACKAGES)
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -count=1 $(PACKAGES)
 	tools/test-unraced.sh $(PACKAGES)
 else
 	go test -count=1 $(PACKAGES)
@@ -42,7 +42,6 @@ setup-bench: setup
 
 # Nothing that is compiled for another system is run, so it is not optimised.
 QUICK := -gcflags='all=-N -l -dwarf=false'
-lint: export GOGC := 400
 lint:
 	go vet work
 	GOOS=darwin GOARCH=arm64 go vet $(QUICK) work
