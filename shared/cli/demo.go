@@ -86,26 +86,23 @@ func (t *Tour) Save(result mcpclient.Result, names ...string) {
 		t.err = fmt.Errorf("expected %d pictures, got %d", len(names), len(result.Pictures))
 	}
 	for i, name := range names {
-		if t.err != nil || name == "" {
-			continue
+		if t.err == nil && name != "" {
+			path := filepath.Join(t.out, name)
+			t.err = savePNG(path, result.Pictures[i])
+			t.Say("  picture: %s", path)
 		}
-		var img image.Image
-		img, _, t.err = image.Decode(bytes.NewReader(result.Pictures[i].Data))
-		t.SaveImage(img, name)
 	}
 }
 
-// SaveImage keeps a picture that the demo made itself.
-func (t *Tour) SaveImage(img image.Image, name string) {
-	if t.err != nil {
-		return
+func savePNG(path string, picture canvas.Picture) error {
+	img, _, err := image.Decode(bytes.NewReader(picture.Data))
+	if err != nil {
+		return err
 	}
-	path := filepath.Join(t.out, name)
-	picture, err := canvas.PNG(img)
-	if t.err = err; err == nil {
-		t.err = filedir.WriteFile(path, picture.Data, 0o644)
+	if picture, err = canvas.PNG(img); err != nil {
+		return err
 	}
-	t.Say("  picture: %s", path)
+	return filedir.WriteFile(path, picture.Data, 0o644)
 }
 
 // Err returns the tour's first error. A loop must check it; the demo need not return it.

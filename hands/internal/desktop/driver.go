@@ -85,7 +85,8 @@ type Clipboard interface {
 // Loan is a clipboard that holds our text for the length of one paste.
 type Loan interface {
 	// AwaitFetch returns nil once the focused app has fetched the text, or the
-	// context's error. Where the system cannot tell, it allows one second.
+	// context's error. Where the system cannot tell, it allows one second and
+	// returns errors.ErrUnsupported.
 	AwaitFetch(ctx context.Context) error
 	// Restore puts back what was saved, unless someone has copied since.
 	Restore(ctx context.Context) error

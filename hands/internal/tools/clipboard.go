@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/clock"
@@ -125,12 +126,12 @@ func (k *kit) clipboardPaste() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
 		Name: "clipboard_paste", Title: "Paste text", Class: policy.Act, Retries: true, Destructive: true,
 		Description: "Enters text in the focused app by way of the clipboard and cmd+v. It is refused in a denied app and in a password field. " +
-			"fetched is false if the app did not take the text, as in a terminal that pastes with another key.",
+			"fetched is false if the app did not take the text, as in a terminal that pastes with another key, and null where the system cannot tell.",
 	}, func(in pasteArgs) (job, error) {
 		return job{Text: &in.Text, Enters: in.Text, NoSecure: true, Run: func(ctx context.Context, c *call) (result, error) {
 			fetched, err := k.paste(ctx, c, in)
 			return result{Fields: struct {
-				Fetched bool `json:"fetched"`
+				Fetched *bool `json:"fetched"`
 			}{fetched}}, err
 		}}, nil
 	})
@@ -142,10 +143,10 @@ const (
 	restoreTime = 2 * time.Second
 )
 
-func (k *kit) paste(ctx context.Context, c *call, in pasteArgs) (fetched bool, err error) {
+func (k *kit) paste(ctx context.Context, c *call, in pasteArgs) (fetched *bool, err error) {
 	loan, err := k.Driver.LendClipboard(ctx, in.Text)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	c.Touch() // another attempt would save our own text as the person's
 	if in.Restore {
@@ -156,15 +157,21 @@ func (k *kit) paste(ctx context.Context, c *call, in pasteArgs) (fetched bool, e
 		}()
 	}
 	if err := c.Recheck(ctx); err != nil { // saving the clipboard can be slow
-		return false, err
+		return nil, err
 	}
 	if err := k.Driver.Press(ctx, desktop.Chord{Modifiers: desktop.Cmd, Key: "v"}, nil); err != nil {
-		return false, err
+		return nil, err
 	}
 	waiting, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
-	if fetched = loan.AwaitFetch(waiting) == nil; fetched && in.Restore {
-		return true, clock.Sleep(ctx, k.Settings.RestoreDelay.Duration())
+	switch err := loan.AwaitFetch(waiting); {
+	case err == nil:
+		fetched = new(true)
+	case !errors.Is(err, errors.ErrUnsupported):
+		return new(false), ctx.Err()
+	}
+	if in.Restore {
+		return fetched, clock.Sleep(ctx, k.Settings.RestoreDelay.Duration())
 	}
 	return fetched, ctx.Err()
 }

@@ -101,7 +101,13 @@ func (t *trial) pastes() error {
 	}
 	waiting, cancel := context.WithTimeout(t.ctx, t.patience)
 	defer cancel()
-	err = steps(t.press("cmd+v", 1), func() error { return loan.AwaitFetch(waiting) }, t.awaitText("Anchor"+text))
+	fetch := func() error {
+		if err := loan.AwaitFetch(waiting); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		return nil
+	}
+	err = steps(t.press("cmd+v", 1), fetch, t.awaitText("Anchor"+text))
 	err = errors.Join(err, loan.Restore(context.WithoutCancel(t.ctx)))
 	after, readErr := t.ReadClipboard(t.ctx)
 	return expect(after.Text == before.Text && bytes.Equal(after.PNG, before.PNG), errors.Join(err, readErr), "the clipboard was not restored")

@@ -1,6 +1,7 @@
 package macos
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -103,7 +104,9 @@ func (d *Driver) LendClipboard(ctx context.Context, text string) (desktop.Loan, 
 }
 
 // AwaitFetch allows a second, as macOS does not tell when an app has read.
-func (l *loan) AwaitFetch(ctx context.Context) error { return clock.Sleep(ctx, time.Second) }
+func (l *loan) AwaitFetch(ctx context.Context) error {
+	return cmp.Or(clock.Sleep(ctx, time.Second), errors.ErrUnsupported)
+}
 
 func (l *loan) Restore(ctx context.Context) error {
 	_, err := use(ctx, l.d, func(s *scope) (Ref, error) {
