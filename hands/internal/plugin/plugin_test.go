@@ -172,6 +172,7 @@ func TestAFailedCallIsAToolErrorAndTheNextOneWorks(t *testing.T) {
 }
 
 func TestKillSwitchAndCloseEndAPluginWithItsChildren(t *testing.T) {
+	testenv.Program(t, "sleep") // the plugin's child
 	for _, end := range []func(*host){
 		func(h *host) { assert.Contains(t, h.call("misbehave", `{"how": "hang"}`), "KILL_SWITCH") },
 		func(h *host) { plugin.Close(h.plugins) },
