@@ -24,8 +24,6 @@ var bridgeCommands = []command{
 	{Name: "worker", Usage: "--bridge URL [--name NAME]", Summary: "Register stations on this computer for a bridge.", Run: runWorker},
 }
 
-var bridgeFollow cli.Follow = bridgemode.Follow
-
 func newBridgeServer(s *settings.Settings) (*mcpserver.Server, error) {
 	c := bridgemode.Config{
 		URL: s.BridgeURL, AgentToken: s.AgentToken, PersonToken: s.PersonToken, VisitHours: s.VisitHours, Relay: s.AllowRelay,
@@ -38,9 +36,6 @@ func newBridgeServer(s *settings.Settings) (*mcpserver.Server, error) {
 		}
 		c.URL, c.AgentToken, c.PersonToken, c.Simulated = mock.URL, mock.AgentToken, mock.PersonToken, true
 		c.Halt = func(context.Context) error { return mock.Close() }
-	}
-	if c.AgentToken == "" {
-		return nil, errors.New("bridge mode needs SCANNER_BRIDGE_URL and SCANNER_BRIDGE_TOKEN")
 	}
 	return bridgemode.New(c), nil
 }

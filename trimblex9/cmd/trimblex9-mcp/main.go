@@ -13,6 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgemode"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/direct"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/settings"
@@ -67,7 +68,7 @@ func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, er
 
 // follow serves both modes, whose jobs have tools of different names.
 func follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
-	if next, err := bridgeFollow(made, result); next != nil || err != nil {
+	if next, err := bridgemode.Follow(made, result); next != nil || err != nil {
 		return next, err
 	}
 	return direct.Follow(made, result)

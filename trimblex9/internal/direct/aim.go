@@ -13,6 +13,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
 
 type aimArgs struct {
@@ -54,10 +55,10 @@ func (t *tools) aim(_ context.Context, args aimArgs) (a aimed, _ error) {
 	if !grid.Fits(width, height) {
 		return a, fmt.Errorf("%s (%dx%d) is not the preview of %s (%dx%d cells); download both for the same scan", args.Preview, width, height, args.Scan, grid.Cols, grid.Rows)
 	}
-	a.Degrees.HA = [2]float64{round(w.StartHA/degree, 2), round(w.DeltaHA/degree, 2)}
-	a.Degrees.VA = [2]float64{round(w.StartVA/degree, 2), round(w.DeltaVA/degree, 2)}
+	a.Degrees.HA = [2]float64{geom.Round(w.StartHA/degree, 2), geom.Round(w.DeltaHA/degree, 2)}
+	a.Degrees.VA = [2]float64{geom.Round(w.StartVA/degree, 2), geom.Round(w.DeltaVA/degree, 2)}
 	sx, sy := grid.CellsPerPixel(width, height)
-	a.CellsPerPixel = [2]float64{round(sx, 3), round(sy, 3)}
+	a.CellsPerPixel = [2]float64{geom.Round(sx, 3), geom.Round(sy, 3)}
 	w = w.Rounded()
 	a.StartHA, a.DeltaHA, a.StartVA, a.DeltaVA = w.StartHA, w.DeltaHA, w.StartVA, w.DeltaVA
 	return a, nil

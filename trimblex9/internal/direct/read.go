@@ -3,11 +3,11 @@ package direct
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
 
 func (t *tools) readTools() []mcpserver.Tool {
@@ -68,7 +68,7 @@ type scanRecord struct {
 
 func recordOf(s scanner.Scan) scanRecord {
 	return scanRecord{
-		s.ID, s.UUID, s.Mode, s.File.Points, s.File.Downloaded, round(float64(s.File.Size)/1e6, 1), s.FileID, s.File.Name, orNull(s.File.Project()),
+		s.ID, s.UUID, s.Mode, s.File.Points, s.File.Downloaded, geom.Round(float64(s.File.Size)/1e6, 1), s.FileID, s.File.Name, orNull(s.File.Project()),
 	}
 }
 
@@ -101,7 +101,7 @@ type taskSummary struct {
 func summaryOf(t scanner.Task) taskSummary {
 	s := taskSummary{ID: t.ID, UUID: orNull(t.UUID), Type: orNull(t.Type), State: orNull(t.State), ScanID: t.ScanID, ExitResult: orNull(t.ExitResult)}
 	if t.Share != nil {
-		s.Percent = new(round(*t.Share*100, 1))
+		s.Percent = new(geom.Round(*t.Share*100, 1))
 	}
 	return s
 }
@@ -120,8 +120,4 @@ func orNull(text string) *string {
 		return nil
 	}
 	return &text
-}
-
-func round(v float64, decimals int) float64 {
-	return math.Round(v*math.Pow10(decimals)) / math.Pow10(decimals)
 }

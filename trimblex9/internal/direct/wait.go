@@ -7,6 +7,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
 
 func (t *tools) waitTool() mcpserver.Tool {
@@ -49,7 +50,7 @@ func (t *tools) wait(ctx context.Context, args waitArgs) (waited, error) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	last, err := t.untilIdle(limited, time.Duration(min(max(args.PollS, 0.5), 30)*float64(t.tracker.Second)))
-	w := waited{Done: err == nil, Last: last, ElapsedS: round(time.Since(start).Seconds(), 1), origin: t.origin()}
+	w := waited{Done: err == nil, Last: last, ElapsedS: geom.Round(time.Since(start).Seconds(), 1), origin: t.origin()}
 	if errors.Is(err, context.DeadlineExceeded) {
 		w.TimedOut, w.Note = true, "The scanner is not yet known to be idle; call again."
 		return w, nil
@@ -80,7 +81,7 @@ func (t *tools) untilIdle(ctx context.Context, pause time.Duration) (last *taskS
 			if failures = nil; len(sight.Tasks) > 0 {
 				last = new(summaryOf(sight.Tasks[0]))
 			}
-			mcpserver.Progress(ctx, round(100*sight.Share, 1), 100, "scanning")
+			mcpserver.Progress(ctx, geom.Round(100*sight.Share, 1), 100, "scanning")
 		}
 		if len(failures) == patience || len(failures) > 0 && last == nil && ctx.Err() != nil {
 			return last, errors.New(failures[len(failures)-1].Error() + "; a scan that was running goes on")
