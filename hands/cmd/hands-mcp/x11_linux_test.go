@@ -45,7 +45,9 @@ func TestEditsAndSavesAFile(t *testing.T) {
 	s.write("list.txt", "")
 	s.write(".local/share/applications/list.desktop", fmt.Sprintf(
 		"[Desktop Entry]\nType=Application\nName=Shopping\nExec=%s --disable-server %s\n", testenv.Program(t, "mousepad"), s.path("list.txt")))
+	s.write(".local/share/applications/broken.desktop", "[Desktop Entry]\nType=Application\nName=Broken\nExec=false\n")
 	assert.Contains(t, s.Fails("app_open", `{"app": "touch pwned"}`), "TARGET_NOT_FOUND")
+	assert.Contains(t, s.Fails("app_open", `{"app": "Broken", "timeout_ms": 60000}`), "ended before it showed a window (exit status 1)")
 
 	opened := mcptest.Get[struct{ Window perceive.Window }](s.Client, "app_open", `{"app": "Shopping", "timeout_ms": 60000}`)
 	assert.Contains(t, opened.Window.Title, "list.txt")
@@ -61,6 +63,20 @@ func TestEditsAndSavesAFile(t *testing.T) {
 		return strings.TrimSpace(string(text)) == "bread\ncrème fraîche"
 	})
 	assert.Equal(t, "mine", s.x.Run(t, "xclip", "-o", "-selection", "clipboard"))
+
+	field := s.element("textfield", "")
+	s.do("key_press", `{"chord": "cmd+shift+s"}`)
+	s.x.AwaitWindow(t, "Save As")
+	assert.Contains(t, s.Fails("mouse_click", fmt.Sprintf(`{"ref": %q}`, field.Ref)), "covered", "by the app's own dialog")
+	s.do("key_press", `{"chord": "cmd+a"}`)
+	s.do("key_press", `{"chord": "Backspace"}`)
+	xtest.Await(t, "Save to be disabled", func() bool { return s.element("button", "Save").Disabled })
+	assert.Contains(t, s.Fails("mouse_click", fmt.Sprintf(`{"ref": %q}`, s.element("button", "Save").Ref)), "disabled")
+	xtest.Await(t, "the list of names and then the dialog to close", func() bool {
+		s.do("key_press", `{"chord": "Escape"}`)
+		return len(s.windows()) == 1
+	})
+	s.x.AwaitWindow(t, "list.txt")
 
 	assert.Contains(t, s.do("find_element", `{"role": "menuitem"}`).Text(), `"elements":[]`, "no menu is open")
 	s.do("mouse_click", `{"ref": %q}`, s.element("menu", "File").Ref)
@@ -91,11 +107,22 @@ func TestFillsAWebFormButNotItsPassword(t *testing.T) {
 	s.x.AwaitWindow(t, "[Spaß 测试|]")
 }
 
+func TestABrowserThatTheAgentOpensGuardsItsPasswordFromTheFirstKey(t *testing.T) {
+	s := small(t)
+	s.write("form.html", `<!doctype html><input type="password" autofocus onfocus="document.title = 'Sign in'">`)
+	s.write(".local/share/applications/web.desktop", fmt.Sprintf("[Desktop Entry]\nType=Application\nName=Web\nExec=%s '%s' file://%s\n",
+		testenv.Program(t, "chromium"), strings.Join(s.x.ChromiumFlags(t), "' '"), s.path("form.html")))
+	opened := mcptest.Get[struct{ App perceive.App }](s.Client, "app_open", `{"app": "Web", "timeout_ms": 60000}`)
+	t.Cleanup(func() { _ = syscall.Kill(-opened.App.PID, syscall.SIGKILL) })
+	s.x.AwaitWindow(t, "Sign in")
+	assert.Contains(t, s.Fails("keyboard_type", `{"text": "hunter2"}`), "secure input")
+}
+
 func TestDeniedAppOnX11(t *testing.T) {
 	s := small(t)
 	notes := s.zenity("Notes", "--entry")
 	ref := s.window("Notes").Ref
-	s.do("window_manage", `{"window_ref": %q, "action": "move", "bounds": {"x": 0, "y": 0, "width": 1, "height": 1}}`, ref)
+	s.do("window_manage", `{"window_ref": %q, "action": "move", "bounds": {"x": 0, "y": 0}}`, ref)
 	s.zenity("Bank", "--entry", "--class=KeePassXC", "--text=Swordfish")
 	vault := s.window("")
 	require.True(t, vault.Withheld)

@@ -112,9 +112,8 @@ type Workspace interface {
 	// FindApp gives the installed app of that bundle id or name, ignoring case,
 	// without starting it. For ErrNotFound, Error.Known names installed apps.
 	FindApp(ctx context.Context, name string) (App, error)
-	// Launch starts an app that FindApp gave, and returns it with the PID of
-	// the process started, which may hand its work to another.
-	Launch(ctx context.Context, app App) (App, error)
+	// Launch starts an app that FindApp gave.
+	Launch(ctx context.Context, app App) (Launched, error)
 	// Activate brings a running app to the front.
 	Activate(ctx context.Context, app App) error
 	// Quit asks a running app to quit or, with force, kills it. It does not
@@ -127,9 +126,9 @@ type Accessibility interface {
 	// Tree walks a running app parent first, and stops at the limits.
 	// An app that publishes no tree is ErrNotFound.
 	Tree(ctx context.Context, app App, limits TreeLimits) (Tree, error)
-	// Locate reads the element ref again, without children, and names its app.
+	// Locate reads the element ref again, with its app and window.
 	// One that is gone, off screen or now another element is ErrNotFound.
-	Locate(ctx context.Context, ref string) (Element, App, error)
+	Locate(ctx context.Context, ref string) (Located, error)
 }
 
 // Finding is one line of a driver's report on its system.

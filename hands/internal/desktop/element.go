@@ -10,7 +10,28 @@ type Element struct {
 	Actions  []string
 	Region   Region // empty if it has no place on screen
 	Focused  bool
+	Disabled bool // greyed out
 	Children []Element
+}
+
+// Find returns the first of e and all below it that fits, parents first.
+func (e Element) Find(fits func(Element) bool) (Element, bool) {
+	if fits(e) {
+		return e, true
+	}
+	for _, child := range e.Children {
+		if found, ok := child.Find(fits); ok {
+			return found, true
+		}
+	}
+	return Element{}, false
+}
+
+// Located is an element as it is now, without its children.
+type Located struct {
+	Element
+	App    App
+	Window Element // the top-level element that holds it; zero if that is not known
 }
 
 // MaxValueLen bounds an element's title and value, in code points.

@@ -24,6 +24,9 @@ func (r Region) Contains(p Point) bool {
 	return p.X >= r.X && p.X < r.X+r.Width && p.Y >= r.Y && p.Y < r.Y+r.Height
 }
 
+// Area is in square points.
+func (r Region) Area() float64 { return r.Width * r.Height }
+
 // Center is the middle of r.
 func (r Region) Center() Point { return Point{r.X + r.Width/2, r.Y + r.Height/2} }
 

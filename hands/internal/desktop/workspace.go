@@ -30,6 +30,13 @@ func (a App) Is(name string) bool {
 // Same reports whether two readings are of one running app.
 func (a App) Same(b App) bool { return a.PID == b.PID && a.BundleID == b.BundleID }
 
+// Launched is an app that was just started.
+type Launched struct {
+	App App // with the PID of the process started, which may hand its work to another
+	// Failure gives the error, if that process ends badly. It may be nil.
+	Failure <-chan error
+}
+
 // Window is an ordinary top-level window.
 type Window struct {
 	Ref       string // see WindowRef

@@ -87,8 +87,8 @@ func (s *Shot) describe(displays []desktop.Display) {
 	s.PxPerPt = float64(max(s.Width, s.Height)) / max(s.Bounds.Width, s.Bounds.Height)
 	var most float64
 	for _, d := range displays {
-		if part := d.Bounds.Intersect(s.Bounds); part.Width*part.Height > most {
-			s.DisplayID, most = d.ID, part.Width*part.Height
+		if area := d.Bounds.Intersect(s.Bounds).Area(); area > most {
+			s.DisplayID, most = d.ID, area
 		}
 	}
 }

@@ -3,6 +3,7 @@ package perceive
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,13 +13,16 @@ import (
 
 // Element is a control or other part of an app.
 type Element struct {
-	Ref     string         `json:"ref,omitempty"`
-	Role    string         `json:"role"`
-	Title   *string        `json:"title"`
-	Value   *string        `json:"value"`
-	Actions []string       `json:"actions"`
-	Region  desktop.Region `json:"region,omitzero"`
-	Focused bool           `json:"focused,omitempty"`
+	Ref      string         `json:"ref,omitempty"`
+	Role     string         `json:"role"`
+	Title    *string        `json:"title"`
+	Value    *string        `json:"value"`
+	Actions  []string       `json:"actions"`
+	Region   desktop.Region `json:"region,omitzero"`
+	Focused  bool           `json:"focused,omitempty"`
+	Disabled bool           `json:"disabled,omitempty"`
+	// Window is the title of the window that a search found it in.
+	Window string `json:"window,omitempty"`
 }
 
 // Node is an element with all that it holds.
@@ -62,7 +66,10 @@ func (e *Eyes) Tree(ctx context.Context, app desktop.App, maxDepth int) (Tree, e
 }
 
 func describe(e desktop.Element) Element {
-	return Element{e.Ref, e.Role, nullable(e.Title), nullable(e.Value), e.Actions, e.Region, e.Focused}
+	return Element{
+		Ref: e.Ref, Role: e.Role, Title: nullable(e.Title), Value: nullable(e.Value),
+		Actions: e.Actions, Region: e.Region, Focused: e.Focused, Disabled: e.Disabled,
+	}
 }
 
 // Found is the answer to a search for elements.
@@ -76,7 +83,8 @@ type Found struct {
 var searchLimits = desktop.TreeLimits{MaxDepth: 100, MaxNodes: 5000}
 
 // FindElements returns up to limit elements of a role whose title or value holds
-// name; either may be empty. Those on screen come first, then exact titles.
+// name; either may be empty. Those on screen come first, then exact titles,
+// then those of the focused window.
 func (e *Eyes) FindElements(ctx context.Context, app desktop.App, role, name string, limit int) (Found, error) {
 	if e.hide(app) {
 		return Found{Withheld: true}, nil
@@ -86,19 +94,37 @@ func (e *Eyes) FindElements(ctx context.Context, app desktop.App, role, name str
 		return Found{}, err
 	}
 	var all []Element
-	var visit func(desktop.Element)
-	visit = func(el desktop.Element) {
+	var visit func(el desktop.Element, window string)
+	visit = func(el desktop.Element, window string) {
 		if (role == "" || bareRole(el.Role) == bareRole(role)) && (match.Contains(el.Title, name) || match.Contains(el.Value, name)) {
-			all = append(all, describe(el))
+			found := describe(el)
+			found.Window = fmt.Sprintf("%.*s", maxTitle, window)
+			all = append(all, found)
 		}
 		for _, child := range el.Children {
-			visit(child)
+			visit(child, window)
 		}
 	}
-	visit(tree.Root)
+	windows := focusedFirst(tree.Root.Children)
+	tree.Root.Children = nil
+	visit(tree.Root, "")
+	for _, w := range windows {
+		visit(w, w.Title)
+	}
 	slices.SortStableFunc(all, func(a, b Element) int { return cmp.Compare(a.rank(name), b.rank(name)) })
 	kept := Fitting(all[:min(limit, len(all))], MaxText)
 	return Found{Elements: kept, Truncated: tree.Truncated || len(kept) < len(all)}, nil
+}
+
+func focusedFirst(windows []desktop.Element) []desktop.Element {
+	i := slices.IndexFunc(windows, func(w desktop.Element) bool {
+		_, has := w.Find(func(el desktop.Element) bool { return el.Focused })
+		return has
+	})
+	if i < 0 {
+		return windows
+	}
+	return slices.Concat(windows[i:i+1], windows[:i], windows[i+1:])
 }
 
 func (el Element) rank(name string) (rank int) {

@@ -162,6 +162,10 @@ func TestWindowsAndApps(t *testing.T) {
 
 	const manage = `{"window_ref": "1000:1", "action": %q, "bounds": {"x": 1, "y": 2, "width": 300, "height": 200}}`
 	assert.JSONEq(t, `{"x": 1, "y": 2, "width": 1000, "height": 700}`, r.ok("window_manage", manage, "move").at("window.bounds"))
+	r.ok("window_manage", `{"window_ref": "1000:1", "action": "move", "bounds": {"x": 0, "y": 7}}`)
+	resized := r.ok("window_manage", `{"window_ref": "1000:1", "action": "resize", "bounds": {"width": 400, "height": 300}}`)
+	assert.JSONEq(t, `{"x": 0, "y": 7, "width": 400, "height": 300}`, resized.at("window.bounds"))
+	r.fails(fault.InvalidArgs, "window_manage", `{"window_ref": "1000:1", "action": "move", "bounds": {"width": 400, "height": 300}}`)
 	assert.Equal(t, "true", r.ok("window_manage", manage, "minimize").at("window.minimized"))
 	assert.Equal(t, "1", r.ok("window_list", `{}`).at("windows.#"))
 	assert.Equal(t, "1", r.ok("window_list", `{"on_screen_only": false, "app": "NOT"}`).at("windows.#"))

@@ -165,6 +165,20 @@ func TestElementsAreClickedByRef(t *testing.T) {
 	assert.Contains(t, r.fails(fault.TargetNotFound, "mouse_click", `{"ref": %q}`, ref).Remediation, "stale")
 }
 
+func TestElementsOfTwoWindowsOfOneApp(t *testing.T) {
+	r := newRig(t)
+	back := r.desk.Open(fake.Notes, "Back", left)
+	front := r.desk.Open(fake.Notes, "Front", left)
+	r.ok("keyboard_type", `{"text": "keep"}`)
+	found := r.ok("find_element", `{"role": "button"}`)
+	assert.Equal(t, []string{"Front", "Back"}, []string{found.at("elements.0.window"), found.at("elements.1.window")})
+
+	assert.Contains(t, r.fails(fault.TargetNotFound, "mouse_click", `{"ref": %q}`, found.at("elements.1.ref")).Message, "covered")
+	assert.Equal(t, "keep", r.desk.Text(front.Ref), "the other window's button in that place was not pressed")
+	r.ok("window_focus", `{"window_ref": %q}`, back.Ref)
+	r.ok("mouse_click", `{"ref": %q}`, found.at("elements.1.ref"))
+}
+
 func TestLargeTreeFitsAResult(t *testing.T) {
 	r := newRig(t)
 	root := desktop.Element{Role: "AXApplication"}

@@ -13,7 +13,7 @@ import (
 )
 
 type appOpenArgs struct {
-	App           string          `json:"app" min:"1" max:"300" desc:"An installed app's whole name or bundle id. It is never a command line."`
+	App           string          `json:"app" min:"1" max:"300" desc:"An installed app's whole name or bundle id; on Linux also its kind, such as text editor. It is never a command line."`
 	WaitForWindow bool            `json:"wait_for_window" default:"true" desc:"Return only when the app has a window on screen."`
 	Timeout       settings.Millis `json:"timeout_ms" default:"15000" min:"0" max:"120000" desc:"Milliseconds to wait for that window."`
 }
@@ -38,17 +38,18 @@ func (k *kit) appOpen() dispatch.Tool {
 				return []*desktop.App{new(app)}, err
 			},
 			Run: func(ctx context.Context, c *call) (_ result, err error) {
+				launched := desktop.Launched{App: app}
 				if running {
 					err = k.Driver.Activate(ctx, app)
 				} else {
 					c.Touch()
-					app, err = k.Driver.Launch(ctx, app)
+					launched, err = k.Driver.Launch(ctx, app)
 				}
 				if err != nil {
 					return result{}, err
 				}
 				c.Touch()
-				fields, err := k.awaitApp(ctx, app, in)
+				fields, err := k.awaitApp(ctx, launched, in)
 				return result{Fields: fields}, err
 			},
 		}, nil
@@ -61,18 +62,24 @@ func (k *kit) findApp(ctx context.Context, name string) (_ desktop.App, running 
 		return app, true, err
 	}
 	installed, err := k.Driver.FindApp(ctx, name)
-	if err == nil && installed.BundleID != "" {
-		if app, err := k.Eyes.Running(ctx, installed.BundleID); err == nil {
+	for _, other := range []string{installed.BundleID, installed.Name} {
+		if err != nil || other == "" {
+			continue
+		}
+		if app, err := k.Eyes.Running(ctx, other); err == nil {
 			return app, true, nil
 		}
 	}
 	return installed, false, err
 }
 
-func (k *kit) awaitApp(ctx context.Context, app desktop.App, in appOpenArgs) (out opened, err error) {
+func (k *kit) awaitApp(ctx context.Context, launched desktop.Launched, in appOpenArgs) (out opened, err error) {
+	app := launched.App
 	if in.WaitForWindow {
 		found, err := k.checker.Poll(ctx, in.Timeout.Duration(), func() (_ bool, err error) {
-			out.Window, err = k.windowOf(ctx, app)
+			if out.Window, err = k.windowOf(ctx, app); out.Window == nil && len(launched.Failure) > 0 {
+				err = <-launched.Failure
+			}
 			return out.Window != nil, err
 		})
 		if err != nil {

@@ -56,8 +56,8 @@ type findElementArgs struct {
 func (k *kit) findElement() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
 		Name: "find_element", Title: "Find a control", Class: policy.Read, Retries: true, Idempotent: true,
-		Description: "Searches an app's accessibility tree by role, name or both. Elements on screen come first, and exact titles " +
-			"first among those. Give an element's ref to mouse_click. If an app publishes no tree, use find_text.",
+		Description: "Searches an app's accessibility tree by role, name or both. Elements on screen come first, then exact titles, " +
+			"then those of the focused window. Give an element's ref to mouse_click. If an app publishes no tree, use find_text.",
 	}, func(in findElementArgs) (job, error) {
 		if in.Role == "" && in.Name == "" {
 			return job{}, fault.Invalid("give role, name or both")

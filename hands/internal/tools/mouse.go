@@ -96,7 +96,7 @@ func (k *kit) mouseClick() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
 		Name: "mouse_click", Title: "Click", Class: policy.Act, Retries: true, Destructive: true,
 		Description: "Clicks at x and y, on the element ref, or else where the cursor is. " +
-			"It is refused on a denied app's window, and for a ref whose element has gone or is covered by another app.",
+			"It is refused on a denied app's window, and for a ref whose element has gone, is disabled or is covered.",
 	}, func(in clickArgs) (job, error) {
 		modifiers, err := desktop.ParseModifiers(in.Modifiers)
 		if err != nil {

@@ -115,31 +115,3 @@ func (k *kit) aimAtSpot(s spot, clamp bool, at *desktop.Point) func(context.Cont
 		return k.owners(ctx, *at)
 	}
 }
-
-// aimAtElement aims at the middle of what shows of an element, and stores it in at.
-func (k *kit) aimAtElement(ref string, at *desktop.Point) func(context.Context) ([]*desktop.App, error) {
-	return func(ctx context.Context) ([]*desktop.App, error) {
-		element, app, err := k.Driver.Locate(ctx, ref)
-		if err != nil {
-			stale := fault.From(err)
-			if stale.Code == fault.TargetNotFound {
-				stale.Remediation = "The ref is stale. Get a new one from find_element or get_ui_tree."
-			}
-			return nil, stale
-		}
-		displays, err := k.Driver.Displays(ctx)
-		if err != nil {
-			return nil, err
-		}
-		shown, err := desktop.Visible(element.Region, displays)
-		if err != nil {
-			return nil, fault.New(fault.TargetNotFound, "the element is off screen").Fix("Scroll it into view, or move its window.")
-		}
-		*at = shown.Center()
-		owner, err := k.Driver.OwnerAt(ctx, *at)
-		if err == nil && (owner == nil || owner.PID != app.PID) {
-			err = fault.New(fault.TargetNotFound, "the element is covered or out of view").Fix("Raise its window with window_focus, or scroll to it.")
-		}
-		return []*desktop.App{owner}, err
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/hands/internal/condition"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
@@ -65,7 +64,28 @@ func (k *kit) windowFocus() dispatch.Tool {
 type windowManageArgs struct {
 	WindowRef string               `json:"window_ref" min:"1" max:"64" desc:"From window_list."`
 	Action    desktop.WindowAction `json:"action" enum:"move,resize,minimize,unminimize,maximize,close" desc:"What to do."`
-	Bounds    condition.Region     `json:"bounds,omitzero" desc:"Needed for move, which uses x and y, and for resize, which uses the size. In points."`
+	Bounds    placement            `json:"bounds,omitzero" desc:"In points: x and y for move, width and height for resize."`
+}
+
+type placement struct {
+	X      *float64 `json:"x,omitempty" min:"-1000000" max:"1000000"`
+	Y      *float64 `json:"y,omitempty" min:"-1000000" max:"1000000"`
+	Width  float64  `json:"width,omitempty" above:"0" max:"1000000"`
+	Height float64  `json:"height,omitempty" above:"0" max:"1000000"`
+}
+
+// region returns the part of p that the action reads.
+func (p placement) region(action desktop.WindowAction) (desktop.Region, error) {
+	size := desktop.Region{Width: p.Width, Height: p.Height}
+	switch {
+	case action == desktop.MoveWindow && (p.X == nil || p.Y == nil):
+		return size, fault.Invalid("move needs bounds with x and y")
+	case action == desktop.MoveWindow:
+		return desktop.Region{X: *p.X, Y: *p.Y}, nil
+	case action == desktop.ResizeWindow && size.Empty():
+		return size, fault.Invalid("resize needs bounds with width and height")
+	}
+	return size, nil
 }
 
 func (k *kit) windowManage() dispatch.Tool {
@@ -74,9 +94,9 @@ func (k *kit) windowManage() dispatch.Tool {
 		Description: "Moves, resizes, minimizes, restores, maximizes or closes a window, and returns it as it then is. " +
 			"Closing is sensitive, so the person may be asked first; closed is false if the app kept the window, for example to ask about saving.",
 	}, func(in windowManageArgs) (job, error) {
-		bounds := *in.Bounds.Points()
-		if bounds.Empty() && (in.Action == desktop.MoveWindow || in.Action == desktop.ResizeWindow) {
-			return job{}, fault.Invalid("%s needs bounds", in.Action)
+		bounds, err := in.Bounds.region(in.Action)
+		if err != nil {
+			return job{}, err
 		}
 		return k.manage(in.Action, bounds, func(ctx context.Context) (perceive.Window, error) {
 			if in.Action == desktop.CloseWindow { // never on a guess

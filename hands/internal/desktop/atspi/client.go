@@ -20,9 +20,10 @@ import (
 // Client is a connection to the accessibility bus. The zero value is ready,
 // and connects on first use.
 type Client struct {
-	mu   sync.Mutex
-	conn *dbus.Conn
-	refs axtree.Refs[known]
+	mu    sync.Mutex
+	conn  *dbus.Conn
+	refs  axtree.Refs[known]
+	awake sync.Map // of the apps that wake has dealt with
 }
 
 // object is an element's address.
@@ -110,10 +111,13 @@ func (c *Client) root(ctx context.Context, pid int) (bus, object, error) {
 	for _, app := range apps {
 		var owner uint32
 		err := b.call(ctx, object{"org.freedesktop.DBus", "/org/freedesktop/DBus"}, "org.freedesktop.DBus.GetConnectionUnixProcessID", &owner, app.Bus)
-		if err != nil && !refused(err) || int(owner) == pid {
+		if err != nil && !refused(err) {
 			return b, app, err
+		}
+		if int(owner) == pid {
+			return b, app, c.wake(ctx, b, app)
 		}
 	}
 	return b, object{}, desktop.Errorf(desktop.ErrNotFound, "the app publishes no accessibility tree").
-		WithFix("Use find_text. Chromium and Electron publish one if started with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility, Qt with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1.")
+		WithFix("Use find_text. Browsers and Qt apps publish one only if asked at their start, which app_open does.")
 }

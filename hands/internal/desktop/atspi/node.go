@@ -14,12 +14,14 @@ import (
 
 // Bits of AtspiStateType.
 const (
-	stateChecked  = 4
-	stateDefunct  = 6
-	stateEditable = 7
-	stateFocused  = 12
-	stateShowing  = 25
-	stateVisible  = 30
+	stateChecked   = 4
+	stateDefunct   = 6
+	stateEditable  = 7
+	stateEnabled   = 8
+	stateFocused   = 12
+	stateSensitive = 24
+	stateShowing   = 25
+	stateVisible   = 30
 )
 
 const (
@@ -92,6 +94,7 @@ func (b bus) node(ctx context.Context, o object, origin image.Point) (axtree.Nod
 	if slices.Contains(offers, "org.a11y.atspi.Action") && e.Role != "AXGroup" && e.Role != "AXStaticText" && property[int32](r, "org.a11y.atspi.Action", "NActions") > 0 {
 		e.Actions = []string{"AXPress"}
 	}
+	e.Disabled = (e.Actions != nil || e.Role == "AXTextField") && e.Role != appRole && !is(stateEnabled) && !is(stateSensitive)
 	e.Value = r.value(*e, offers, is(stateChecked))
 	count := property[int32](r, accessible, "ChildCount")
 	if count > 0 && count <= maxChildren {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"slices"
 	"sync"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -16,6 +15,7 @@ import (
 // known is an element that was given a ref.
 type known struct {
 	object
+	window      object
 	role, title string
 	app         *desktop.App
 }
@@ -41,25 +41,33 @@ func (c *Client) Tree(ctx context.Context, app desktop.App, origin image.Point, 
 		return desktop.Tree{}, err
 	}
 	return axtree.Walk(ctx, b.source(origin, func(n axtree.Node[object]) string {
-		return c.refs.Add(known{n.Handle, n.Element.Role, n.Element.Title, &app})
+		return c.refs.Add(known{n.Handle, n.Window, n.Element.Role, n.Element.Title, &app})
 	}), root, limits)
 }
 
+// peek walks an app's elements without giving them refs.
+func (b bus) peek(ctx context.Context, root object) (desktop.Tree, error) {
+	unnamed := b.source(image.Point{}, func(axtree.Node[object]) string { return "" })
+	return axtree.Walk(ctx, unnamed, root, desktop.TreeLimits{MaxDepth: 100, MaxNodes: 2000})
+}
+
 // Locate reads an element again.
-func (c *Client) Locate(ctx context.Context, ref string, origin image.Point) (desktop.Element, desktop.App, error) {
+func (c *Client) Locate(ctx context.Context, ref string, origin image.Point) (desktop.Located, error) {
 	var was known
 	if err := c.refs.Use(ref, func(k known) error { was = k; return nil }); err != nil {
-		return desktop.Element{}, desktop.App{}, err
+		return desktop.Located{}, err
 	}
 	b, err := c.connect(ctx)
 	if err != nil {
-		return desktop.Element{}, desktop.App{}, err
+		return desktop.Located{}, err
 	}
 	n, err := b.node(ctx, was.object, origin)
-	if n.Element.Ref = ref; err == nil {
-		err = axtree.StillThere(n.Element, was.role, was.title)
+	if err := cmp.Or(err, axtree.StillThere(n.Element, was.role, was.title)); err != nil {
+		return desktop.Located{}, err
 	}
-	return n.Element, *was.app, err
+	window, err := b.node(ctx, was.window, origin)
+	n.Element.Ref = ref
+	return desktop.Located{Element: n.Element, App: *was.app, Window: window.Element}, err
 }
 
 // PasswordFocused reports whether a password field of a process has the focus.
@@ -84,12 +92,9 @@ func (c *Client) PasswordFocused(ctx context.Context, pid int) (bool, error) {
 		return false, err
 	}
 	// Not every toolkit can search itself.
-	tree, err := axtree.Walk(ctx, b.source(image.Point{}, func(axtree.Node[object]) string { return "" }), root, desktop.TreeLimits{MaxDepth: 100, MaxNodes: 2000})
-	return holdsFocusedPassword(tree.Root), err
-}
-
-func holdsFocusedPassword(e desktop.Element) bool {
-	return e.Focused && e.Role == passwordRole || slices.ContainsFunc(e.Children, holdsFocusedPassword)
+	tree, err := b.peek(ctx, root)
+	_, secure := tree.Root.Find(func(e desktop.Element) bool { return e.Focused && e.Role == passwordRole })
+	return secure, err
 }
 
 // matchRule is an AtspiMatchRule. States and roles are sets of bits.

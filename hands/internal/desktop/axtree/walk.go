@@ -13,6 +13,8 @@ type Node[H any] struct {
 	Handle   H
 	Element  desktop.Element // without Ref and Children
 	Children []H
+	// Window is the root's child that holds the node. Walk sets it.
+	Window H
 	// Hidden leaves the node out, with all below it.
 	Hidden bool
 	// Layout marks a container that says nothing: its children take its place.
@@ -53,6 +55,7 @@ type walker[H any] struct {
 	kept      int
 	reads     int // left
 	truncated bool
+	window    H // being walked
 }
 
 func (w *walker[H]) walk(ctx context.Context, handles []H, depth int) ([]desktop.Element, error) {
@@ -93,6 +96,10 @@ func (w *walker[H]) visit(ctx context.Context, node Node[H], depth int) ([]deskt
 		return nil, nil
 	}
 	w.kept++
+	if depth <= 2 {
+		w.window = node.Handle
+	}
+	node.Window = w.window
 	element := node.Element
 	element.Ref = w.Ref(node)
 	var err error

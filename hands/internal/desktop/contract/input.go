@@ -14,10 +14,8 @@ var wholeTree = desktop.TreeLimits{MaxDepth: 20, MaxNodes: 500}
 
 func (t *trial) field() (desktop.Element, error) {
 	tree, err := t.Tree(t.ctx, t.window.App, wholeTree)
-	for queue := []desktop.Element{tree.Root}; len(queue) > 0; queue = append(queue[1:], queue[0].Children...) {
-		if e := queue[0]; e.Role == "AXTextField" || e.Role == "AXTextArea" {
-			return e, nil
-		}
+	if e, ok := tree.Root.Find(func(e desktop.Element) bool { return e.Role == "AXTextField" || e.Role == "AXTextArea" }); ok {
+		return e, nil
 	}
 	return desktop.Element{}, errors.Join(errors.New("the tree has no text field"), err)
 }
@@ -118,8 +116,8 @@ func (t *trial) locates() error {
 	if err != nil {
 		return err
 	}
-	again, app, err := t.Locate(t.ctx, field.Ref)
-	if err := expect(app.Same(t.window.App) && t.window.Bounds.Contains(again.Region.Center()), err, "the field is at %v in %s", again.Region, app.Name); err != nil {
+	again, err := t.Locate(t.ctx, field.Ref)
+	if err := expect(again.App.Same(t.window.App) && t.window.Bounds.Contains(again.Region.Center()), err, "the field is at %v in %s", again.Region, again.App.Name); err != nil {
 		return err
 	}
 	cut, err := t.Tree(t.ctx, t.window.App, desktop.TreeLimits{MaxDepth: 20, MaxNodes: 1})

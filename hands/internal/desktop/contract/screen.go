@@ -72,7 +72,7 @@ func (t *trial) reads() error {
 
 func (t *trial) refuses() error {
 	_, appErr := t.FindApp(t.ctx, "/bin/sh")
-	_, _, refErr := t.Locate(t.ctx, "none")
+	_, refErr := t.Locate(t.ctx, "none")
 	_, regionErr := t.Capture(t.ctx, desktop.Region{X: -99999, Y: -99999, Width: 9, Height: 9}, nil)
 	windowErr := t.Manage(t.ctx, "0:0", desktop.FocusWindow, desktop.Region{})
 	return errors.Join(

@@ -14,6 +14,7 @@ import (
 type Entry struct {
 	ID    string // its file's name, without .desktop
 	Name  string
+	Kind  string // such as "Text Editor"
 	Class string // of its windows, if it says
 	Dir   string
 	Argv  []string // without the places for files
@@ -33,7 +34,7 @@ func Parse(id, text string) Entry {
 			keys[strings.TrimSpace(key)] = unescape.Replace(strings.TrimSpace(value))
 		}
 	}
-	e := Entry{ID: id, Name: keys["Name"], Class: keys["StartupWMClass"], Dir: keys["Path"], Argv: split(keys["Exec"])}
+	e := Entry{ID: id, Name: keys["Name"], Kind: keys["GenericName"], Class: keys["StartupWMClass"], Dir: keys["Path"], Argv: split(keys["Exec"])}
 	e.Listed = keys["Type"] == "Application" && e.Name != "" && len(e.Argv) > 0 &&
 		!slices.Contains([]string{keys["Hidden"], keys["NoDisplay"], keys["Terminal"]}, "true")
 	return e

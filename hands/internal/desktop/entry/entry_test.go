@@ -32,14 +32,16 @@ func TestOnlyListedAppsAreFound(t *testing.T) {
 	for path, keys := range map[string]string{
 		own + "/applications/removed":              "Hidden=true",
 		system + "/applications/removed":           "Name=Removed\nExec=removed",
+		system + "/applications/ed":                "Name=Ed\nGenericName=Text Editor\nExec=ed",
+		system + "/applications/vi":                "Name=Vi\nGenericName=Text Editor\nExec=vi",
 		system + "/applications/shell":             "Name=Shell\nExec=top\nTerminal=true",
-		system + "/applications/org.example.Vault": "Name=My Safe\nExec=env A=1 /usr/bin/keepassxc\nStartupWMClass=safe",
+		system + "/applications/org.example.Vault": "Name=My Safe\nGenericName=Password Manager\nExec=env A=1 /usr/bin/keepassxc\nStartupWMClass=safe",
 	} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		require.NoError(t, os.WriteFile(path+".desktop", []byte("[Desktop Entry]\nType=Application\n"+keys), 0o600))
 	}
 	var index entry.Index
-	for _, name := range []string{"my safe", "org.example.Vault", "vault", "SAFE"} {
+	for _, name := range []string{"my safe", "org.example.Vault", "vault", "SAFE", "password manager"} {
 		e, err := index.Find(name)
 		require.NoError(t, err, name)
 		assert.True(t, e.App().Is("keepassxc"), "the policy sees through the wrapper")
@@ -48,6 +50,10 @@ func TestOnlyListedAppsAreFound(t *testing.T) {
 		_, err := index.Find(name)
 		assert.ErrorIs(t, err, desktop.ErrNotFound, name)
 	}
+	_, err := index.Find("text editor")
+	var several *desktop.Error
+	require.ErrorAs(t, err, &several)
+	assert.Equal(t, []string{"Ed", "Vi"}, several.Known)
 }
 
 func FuzzParse(f *testing.F) {

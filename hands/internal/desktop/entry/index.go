@@ -64,7 +64,8 @@ func (x *Index) OfClass(names ...string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// Find returns the listed app of that name, ID, class or program.
+// Find returns the listed app of that name, ID, class or program, or else the
+// only one of that kind.
 func (x *Index) Find(name string) (Entry, error) {
 	listed := slices.DeleteFunc(slices.Clone(x.list(true)), func(e Entry) bool { return !e.Listed })
 	for _, fits := range []func(Entry) bool{
@@ -76,7 +77,14 @@ func (x *Index) Find(name string) (Entry, error) {
 			return listed[i], nil
 		}
 	}
+	ofKind := slices.DeleteFunc(slices.Clone(listed), func(e Entry) bool { return e.Kind == "" || !strings.EqualFold(e.Kind, name) })
+	if len(ofKind) == 1 {
+		return ofKind[0], nil
+	}
 	err := desktop.Errorf(desktop.ErrNotFound, "no installed app has that name").WithFix("Use one of details.installed.")
+	if len(ofKind) > 1 {
+		err.Message, listed = "several installed apps are of that kind", ofKind
+	}
 	for _, e := range listed {
 		err.Known = append(err.Known, e.Name)
 	}
@@ -86,21 +94,27 @@ func (x *Index) Find(name string) (Entry, error) {
 
 // Launch starts an app that an entry gave, in a session of its own so that it
 // outlives the server, and without the server's settings.
-func (x *Index) Launch(app desktop.App, env ...string) (desktop.App, error) {
+func (x *Index) Launch(app desktop.App, env ...string) (desktop.Launched, error) {
 	e, err := x.Find(append(app.Aliases, "")[0])
 	if err != nil {
-		return app, err
+		return desktop.Launched{}, err
 	}
 	if !slices.Equal(e.App().Names(), app.Names()) {
-		return app, desktop.Errorf(desktop.ErrNotFound, "the app's entry has changed since it was looked up")
+		return desktop.Launched{}, desktop.Errorf(desktop.ErrNotFound, "the app's entry has changed since it was looked up")
 	}
 	cmd := exec.Command(e.Argv[0], e.Argv[1:]...)
 	cmd.Dir, cmd.SysProcAttr = cmp.Or(e.Dir, os.Getenv("HOME")), &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(strings.ToUpper(v), "HANDS_") }), env...)
 	if err := cmd.Start(); err != nil {
-		return app, err
+		return desktop.Launched{}, err
 	}
 	app.PID = cmd.Process.Pid
-	go func() { _ = cmd.Wait() }()
-	return app, nil
+	failure := make(chan error, 1)
+	go func() {
+		if err := cmd.Wait(); err != nil {
+			failure <- desktop.Errorf(desktop.ErrUnavailable, "the app ended before it showed a window (%v)", err).
+				WithFix("Ask the person to run %s in a terminal, where it will say why.", e.Argv[0])
+		}
+	}()
+	return desktop.Launched{App: app, Failure: failure}, nil
 }

@@ -41,19 +41,18 @@ func (d *Desktop) Tree(ctx context.Context, app desktop.App, limits desktop.Tree
 }
 
 // Locate implements desktop.Accessibility.
-func (d *Desktop) Locate(ctx context.Context, ref string) (found desktop.Element, owner desktop.App, err error) {
-	err = d.do(ctx, "Locate", func() error {
-		for _, owner = range d.running {
-			for queue := []desktop.Element{d.elements(owner)}; len(queue) > 0; queue = append(queue[1:], queue[0].Children...) {
-				if found = queue[0]; found.Ref == ref && !found.Region.Empty() {
-					found.Children = nil
-					return nil
+func (d *Desktop) Locate(ctx context.Context, ref string) (desktop.Located, error) {
+	return read(ctx, d, "Locate", func() (desktop.Located, error) {
+		for _, app := range d.running {
+			for _, window := range d.elements(app).Children {
+				if e, ok := window.Find(func(e desktop.Element) bool { return e.Ref == ref && !e.Region.Empty() }); ok {
+					e.Children, window.Children = nil, nil
+					return desktop.Located{Element: e, App: app, Window: window}, nil
 				}
 			}
 		}
-		return desktop.Errorf(desktop.ErrNotFound, "the element is no longer on screen")
+		return desktop.Located{}, desktop.Errorf(desktop.ErrNotFound, "the element is no longer on screen")
 	})
-	return found, owner, err
 }
 
 func (d *Desktop) elements(app desktop.App) desktop.Element {

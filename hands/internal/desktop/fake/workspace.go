@@ -91,10 +91,10 @@ func (d *Desktop) FindApp(ctx context.Context, name string) (desktop.App, error)
 }
 
 // Launch implements desktop.Workspace. The app gets one window, titled with its name.
-func (d *Desktop) Launch(ctx context.Context, app desktop.App) (desktop.App, error) {
-	return read(ctx, d, "Launch", func() (desktop.App, error) {
+func (d *Desktop) Launch(ctx context.Context, app desktop.App) (desktop.Launched, error) {
+	return read(ctx, d, "Launch", func() (desktop.Launched, error) {
 		d.record("launch %s", app.Name)
-		return d.open(app, app.Name, desktop.Region{X: 50, Y: 50, Width: 1000, Height: 700}).App, nil
+		return desktop.Launched{App: d.open(app, app.Name, desktop.Region{X: 50, Y: 50, Width: 1000, Height: 700}).App}, nil
 	})
 }
 

@@ -102,11 +102,11 @@ func (d *Driver) FindApp(ctx context.Context, name string) (desktop.App, error) 
 }
 
 // Launch implements desktop.Workspace.
-func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.App, error) {
+func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.Launched, error) {
 	const launchTime = 15 * time.Second
-	return use(ctx, d, func(s *scope) (desktop.App, error) {
+	return use(ctx, d, func(s *scope) (desktop.Launched, error) {
 		if _, err := s.Run(ctx, "/usr/bin/open", "-b", app.BundleID); err != nil {
-			return app, err
+			return desktop.Launched{App: app}, err
 		}
 		started, err := desktop.Poll(ctx, launchTime, func() (bool, error) {
 			all := s.apps(false)
@@ -118,7 +118,7 @@ func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.App, erro
 		if err == nil && !started {
 			err = errors.New("the app did not start")
 		}
-		return app, err
+		return desktop.Launched{App: app}, err
 	})
 }
 

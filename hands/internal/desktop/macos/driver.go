@@ -29,7 +29,10 @@ var _ desktop.Driver = (*Driver)(nil)
 // New returns a driver that calls load on first use.
 func New(load func() (*System, error)) *Driver {
 	d := &Driver{load: load}
-	d.refs.Drop = func(k known) { k.system.CFRelease(k.element) }
+	d.refs.Drop = func(k known) {
+		k.system.CFRelease(k.element)
+		k.system.CFRelease(k.window)
+	}
 	return d
 }
 

@@ -193,11 +193,14 @@ func TestTreeAndRefs(t *testing.T) {
 	controls := tree.Root.Children[0].Children
 	assert.Equal(t, []string{"AXSecureTextField", "", "Remember", "1"}, []string{controls[0].Role, controls[0].Value, controls[1].Title, controls[1].Value})
 
-	again, app, err := m.Locate(ctx, tree.Root.Children[0].Ref)
+	again, err := m.Locate(ctx, tree.Root.Children[0].Ref)
 	require.NoError(t, err)
-	assert.Equal(t, []any{"Logins", vault}, []any{again.Title, app.PID})
+	assert.Equal(t, []any{"Logins", vault}, []any{again.Title, again.App.PID})
+	box, err := m.Locate(ctx, controls[1].Ref)
+	require.NoError(t, err)
+	assert.Equal(t, "Logins", box.Window.Title)
 	m.get(m.windows[1].element, "element").props["AXTitle"] = m.str("Another")
-	_, _, err = m.Locate(ctx, again.Ref)
+	_, err = m.Locate(ctx, again.Ref)
 	assert.ErrorIs(t, err, desktop.ErrNotFound)
 }
 
@@ -244,8 +247,9 @@ func TestAppsStartByBundleIDOnly(t *testing.T) {
 	app, err := m.FindApp(ctx, "my editor v1.2")
 	require.NoError(t, err)
 	m.run = func(args []string) string { m.note("%v", args); return "" }
-	app, err = m.Launch(ctx, app)
+	launched, err := m.Launch(ctx, app)
 	require.NoError(t, err)
+	app = launched.App
 	assert.Equal(t, editor, app.PID)
 	assert.Equal(t, []string{"[/usr/bin/open -b com.example.Editor]"}, m.drain())
 	assert.Error(t, m.Quit(ctx, app, false), "only a BOOL's low byte counts")

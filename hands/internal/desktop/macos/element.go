@@ -101,6 +101,8 @@ func (s *scope) node(element Ref) (n axtree.Node[Ref], err error) {
 	} else {
 		e.Value = axtree.Clip(s.text(value))
 	}
+	enabled := s.attribute(element, "AXEnabled")
+	e.Disabled = enabled != 0 && !s.truth(enabled)
 	var actions Ref
 	s.AXUIElementCopyActionNames(element, &actions)
 	for _, action := range s.items(s.own(actions)) {
@@ -115,10 +117,10 @@ func (s *scope) node(element Ref) (n axtree.Node[Ref], err error) {
 
 // known is a retained element that was given a ref.
 type known struct {
-	system      *System
-	element     Ref
-	role, title string
-	app         *desktop.App
+	system          *System
+	element, window Ref
+	role, title     string
+	app             *desktop.App
 }
 
 // Tree implements desktop.Accessibility.
@@ -136,21 +138,22 @@ func (d *Driver) Tree(ctx context.Context, app desktop.App, limits desktop.TreeL
 				return nodes, err
 			},
 			Ref: func(n axtree.Node[Ref]) string {
-				return d.refs.Add(known{s.System, s.CFRetain(n.Handle), n.Element.Role, n.Element.Title, &app})
+				return d.refs.Add(known{s.System, s.CFRetain(n.Handle), s.CFRetain(n.Window), n.Element.Role, n.Element.Title, &app})
 			},
 		}, root, limits)
 	})
 }
 
 // Locate implements desktop.Accessibility.
-func (d *Driver) Locate(ctx context.Context, ref string) (element desktop.Element, app desktop.App, err error) {
-	err = d.do(ctx, func(s *scope) error {
-		return d.refs.Use(ref, func(was known) error {
+func (d *Driver) Locate(ctx context.Context, ref string) (desktop.Located, error) {
+	return trusted(ctx, d, func(s *scope) (found desktop.Located, _ error) {
+		err := d.refs.Use(ref, func(was known) error {
 			n, err := s.node(was.element)
-			element, app = n.Element, *was.app
-			element.Ref = ref
-			return cmp.Or(err, axtree.StillThere(element, was.role, was.title))
+			window, windowErr := s.node(was.window)
+			n.Element.Ref = ref
+			found = desktop.Located{Element: n.Element, App: *was.app, Window: window.Element}
+			return cmp.Or(err, windowErr, axtree.StillThere(n.Element, was.role, was.title))
 		})
+		return found, err
 	})
-	return element, app, err
 }

@@ -39,9 +39,11 @@ func (n none) OwnerAt(context.Context, desktop.Point) (*desktop.App, error) { re
 func (n none) Windows(context.Context) ([]desktop.Window, error)            { return nil, n.why }
 func (n none) Apps(context.Context) ([]desktop.App, error)                  { return nil, n.why }
 func (n none) FindApp(context.Context, string) (desktop.App, error)         { return desktop.App{}, n.why }
-func (n none) Launch(context.Context, desktop.App) (desktop.App, error)     { return desktop.App{}, n.why }
-func (n none) Activate(context.Context, desktop.App) error                  { return n.why }
-func (n none) Quit(context.Context, desktop.App, bool) error                { return n.why }
+func (n none) Launch(context.Context, desktop.App) (desktop.Launched, error) {
+	return desktop.Launched{}, n.why
+}
+func (n none) Activate(context.Context, desktop.App) error   { return n.why }
+func (n none) Quit(context.Context, desktop.App, bool) error { return n.why }
 
 func (n none) Manage(context.Context, string, desktop.WindowAction, desktop.Region) error {
 	return n.why
@@ -59,6 +61,6 @@ func (n none) Tree(context.Context, desktop.App, desktop.TreeLimits) (desktop.Tr
 	return desktop.Tree{}, n.why
 }
 
-func (n none) Locate(context.Context, string) (desktop.Element, desktop.App, error) {
-	return desktop.Element{}, desktop.App{}, n.why
+func (n none) Locate(context.Context, string) (desktop.Located, error) {
+	return desktop.Located{}, n.why
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/atspi"
 )
 
 // Apps implements desktop.Workspace. On X11 they are the owners of windows.
@@ -29,8 +30,10 @@ func (d *Driver) FindApp(_ context.Context, name string) (desktop.App, error) {
 }
 
 // Launch implements desktop.Workspace.
-func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.App, error) {
-	return use(ctx, d, func(*conn) (desktop.App, error) { return d.entries.Launch(app, "DISPLAY="+d.display) })
+func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.Launched, error) {
+	return use(ctx, d, func(*conn) (desktop.Launched, error) {
+		return d.entries.Launch(app, append(atspi.PublishEnv(), "DISPLAY="+d.display)...)
+	})
 }
 
 // Activate implements desktop.Workspace.
@@ -79,10 +82,6 @@ func (d *Driver) Tree(ctx context.Context, app desktop.App, limits desktop.TreeL
 }
 
 // Locate implements desktop.Accessibility.
-func (d *Driver) Locate(ctx context.Context, ref string) (desktop.Element, desktop.App, error) {
-	l, err := use(ctx, d, (*conn).layout)
-	if err != nil {
-		return desktop.Element{}, desktop.App{}, err
-	}
-	return d.a11y.Locate(ctx, ref, l.origin)
+func (d *Driver) Locate(ctx context.Context, ref string) (desktop.Located, error) {
+	return located(ctx, d, func(_ *conn, l layout) (desktop.Located, error) { return d.a11y.Locate(ctx, ref, l.origin) })
 }

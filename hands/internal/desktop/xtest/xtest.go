@@ -130,21 +130,27 @@ func (d *Desktop) AwaitWindow(t testing.TB, title string) {
 	})
 }
 
-// Chromium opens url in a new browser that publishes its accessibility tree.
+// Chromium opens url in a new browser that joins the accessibility bus.
 func (d *Desktop) Chromium(t testing.TB, url string, flags ...string) *Process {
+	t.Helper()
+	cmd := d.Command(t, "chromium", append(d.ChromiumFlags(t, flags...), url)...)
+	cmd.Env = append(cmd.Env, "ACCESSIBILITY_ENABLED=1")
+	return start(t, cmd)
+}
+
+// ChromiumFlags adds to flags those for a new profile that stays off the network.
+func (d *Desktop) ChromiumFlags(t testing.TB, flags ...string) []string {
 	t.Helper()
 	profile, err := os.MkdirTemp(d.Home, "chromium")
 	require.NoError(t, err)
-	flags = append(flags, "--user-data-dir="+profile, "--force-renderer-accessibility", "--test-type",
+	flags = append(flags, "--user-data-dir="+profile, "--test-type",
 		"--no-first-run", "--no-default-browser-check", "--password-store=basic", "--disable-gpu", "--disable-quic",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}
-	cmd := d.Command(t, "chromium", append(flags, url)...)
-	cmd.Env = append(cmd.Env, "ACCESSIBILITY_ENABLED=1")
-	return start(t, cmd)
+	return flags
 }
 
 // Server is the X server's process.
