@@ -6,7 +6,6 @@ require (
 	github.com/andybalholm/cascadia v1.3.5
 	github.com/caarlos0/env/v11 v11.4.2
 	github.com/disintegration/imaging v1.6.2
-	github.com/gofrs/flock v0.13.2
 	github.com/mark3labs/mcp-go v1.10.0
 	github.com/srwiley/oksvg v0.0.0-20261130192221-7226c6c68bde
 	github.com/stretchr/testify v1.12.1
@@ -18,7 +17,9 @@ require (
 
 require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
+	github.com/gofrs/flock v0.13.2 // indirect
 	github.com/google/uuid v1.6.0 // indirect
+	github.com/klauspost/compress v1.21.0 // indirect
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2 // indirect
 	golang.org/x/term v0.49.0 // indirect
 	golang.org/x/time v0.16.0 // indirect

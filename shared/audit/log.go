@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/devicemcp/devicemcp/shared/filelock"
 )
 
 // lockWait bounds the wait for another process that is writing.
@@ -69,14 +68,11 @@ func (l *Log) locked(fn func() error) error {
 	defer cancel()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := os.MkdirAll(filepath.Dir(l.path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(l.path+".lock", flock.SetPermissions(0o600))
-	defer lock.Close()
-	if _, err := lock.TryLockContext(ctx, 200*time.Microsecond); err != nil {
+	release, err := filelock.Wait(ctx, l.path+".lock")
+	if err != nil {
 		return fmt.Errorf("taking its lock: %w", err)
 	}
+	defer release()
 	return fn()
 }
 

@@ -1,7 +1,6 @@
 package canvas
 
 import (
-	"bytes"
 	"image"
 	"image/color"
 	"math"
@@ -77,20 +76,5 @@ func TestTextStandsAtItsAnchor(t *testing.T) {
 		_, bounds := ink(c)
 		assert.InDelta(t, 100-share*c.TextWidth(font, "HEH"), bounds.Min.X, 3)
 		assert.Equal(t, 40, bounds.Max.Y)
-	}
-}
-
-func TestFitKeepsToTheLimits(t *testing.T) {
-	noise := image.NewGray(image.Rect(0, 0, 2400, 600))
-	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
-	for _, encode := range []func(image.Image) (Picture, error){PNG, JPEG} {
-		picture, err := Fit(noise, encode)
-		require.NoError(t, err)
-		header, format, err := image.DecodeConfig(bytes.NewReader(picture.Data))
-		require.NoError(t, err)
-		assert.Equal(t, Picture{picture.Data, "image/" + format, header.Width, header.Height}, picture)
-		assert.LessOrEqual(t, len(picture.Data), MaxBytes)
-		assert.LessOrEqual(t, picture.Width, MaxSide)
-		assert.InDelta(t, 4, float64(picture.Width)/float64(picture.Height), 0.02)
 	}
 }

@@ -3,17 +3,21 @@ package canvas
 import (
 	"bytes"
 	"image"
+	"image/draw"
 	"image/jpeg"
-	"image/png"
 	"math"
-
-	"golang.org/x/image/draw"
 )
 
 // The largest picture that every MCP client is known to take.
 const (
 	MaxBytes = 700_000
 	MaxSide  = 2000
+)
+
+// The types of picture.
+const (
+	PNGType  = "image/png"
+	JPEGType = "image/jpeg"
 )
 
 // Picture is an encoded image.
@@ -23,50 +27,59 @@ type Picture struct {
 	Width, Height int
 }
 
-// PNG encodes img at its own size.
-func PNG(img image.Image) (Picture, error) {
-	var buf bytes.Buffer
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	err := encoder.Encode(&buf, unwrap(img))
-	return Picture{buf.Bytes(), "image/png", img.Bounds().Dx(), img.Bounds().Dy()}, err
+// Fits reports whether every client takes the picture.
+func (p Picture) Fits() bool { return len(p.Data) <= MaxBytes && max(p.Width, p.Height) <= MaxSide }
+
+// Encoder encodes an image at its own size, laid on white.
+type Encoder func(image.Image) Picture
+
+// PNG is the Encoder that loses nothing.
+func PNG(img image.Image) Picture {
+	return Picture{encodePNG(opaque(img)), PNGType, img.Bounds().Dx(), img.Bounds().Dy()}
 }
 
-// JPEG encodes img at its own size.
-func JPEG(img image.Image) (Picture, error) {
-	var buf bytes.Buffer
-	err := jpeg.Encode(&buf, unwrap(img), &jpeg.Options{Quality: 85})
-	return Picture{buf.Bytes(), "image/jpeg", img.Bounds().Dx(), img.Bounds().Dy()}, err
-}
-
-// Fit encodes img, shrunk if need be to stay within MaxSide and MaxBytes.
-// The picture's Width over the image's is the scale to tell the reader.
-func Fit(img image.Image, encode func(image.Image) (Picture, error)) (Picture, error) {
-	size := img.Bounds().Size()
-	scale := min(1, MaxSide/float64(max(size.X, size.Y)))
-	for {
-		width, height := math.Round(float64(size.X)*scale), math.Round(float64(size.Y)*scale)
-		picture, err := encode(Resize(img, max(1, int(width)), max(1, int(height))))
-		if err != nil || len(picture.Data) <= MaxBytes {
-			return picture, err
+// JPEG returns the Encoder for a quality from 0 to 100.
+func JPEG(quality int) Encoder {
+	return func(img image.Image) Picture {
+		if _, grey := img.(*image.Gray); !grey {
+			img = opaque(img)
 		}
-		scale *= 0.95 * math.Sqrt(MaxBytes/float64(len(picture.Data)))
+		var buf bytes.Buffer
+		_ = jpeg.Encode(&buf, img, &jpeg.Options{Quality: quality}) // it fails only above 65,535 pixels a side
+		return Picture{buf.Bytes(), JPEGType, img.Bounds().Dx(), img.Bounds().Dy()}
 	}
 }
 
-// Resize returns img at the given size, which is img itself if it has that size.
-func Resize(img image.Image, width, height int) image.Image {
-	if img.Bounds().Size() == image.Pt(width, height) {
+// Fit encodes img within longest pixels a side and what clients take. It uses
+// the first encoder that is light enough, and shrinks the picture only if the
+// last is not. The result's Width over the image's is the scale to tell the reader.
+func Fit(img image.Image, longest int, encoders ...Encoder) Picture {
+	whole := opaque(img)
+	small := Shrink(whole, within(whole.Rect.Size(), min(longest, MaxSide)))
+	for {
+		p := encoders[0](small)
+		switch {
+		case p.Fits():
+			return p
+		case len(encoders) > 1:
+			encoders = encoders[1:]
+		default:
+			scale := 0.95 * math.Sqrt(MaxBytes/float64(len(p.Data)))
+			small = Shrink(whole, within(whole.Rect.Size(), int(scale*float64(max(p.Width, p.Height)))))
+		}
+	}
+}
+
+// opaque lays img on white. A canvas or an RGBA image is taken to be opaque already.
+func opaque(img image.Image) *image.RGBA {
+	switch img := img.(type) {
+	case *Canvas:
+		return img.RGBA
+	case *image.RGBA:
 		return img
 	}
-	out := image.NewRGBA(image.Rect(0, 0, width, height))
-	draw.CatmullRom.Scale(out, out.Rect, unwrap(img), img.Bounds(), draw.Src, nil)
-	return out
-}
-
-// unwrap lets encoders and scalers take their fast paths for a Canvas.
-func unwrap(img image.Image) image.Image {
-	if c, ok := img.(*Canvas); ok {
-		return c.RGBA
-	}
-	return img
+	flat := image.NewRGBA(image.Rectangle{Max: img.Bounds().Size()})
+	draw.Draw(flat, flat.Rect, image.White, image.Point{}, draw.Src)
+	draw.Draw(flat, flat.Rect, img, img.Bounds().Min, draw.Over)
+	return flat
 }

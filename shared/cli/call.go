@@ -51,7 +51,7 @@ func call[S any](ctx context.Context, inv *Invocation[S]) (err error) {
 	defer bar.Clear()
 	options := mcpclient.Options{Progress: bar.Set}
 	if isTerminal(os.Stdin) {
-		options.Answer = askOnTerminal(inv.Stderr)
+		options.Answer = askOnTerminal(ctx, inv.Stderr)
 	}
 	client, err := mcpclient.InProcess(ctx, server.MCP(), options)
 	if err != nil {

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"io"
 	"os"
 	"os/exec"
@@ -95,14 +93,11 @@ func (t *Tour) Save(result mcpclient.Result, names ...string) {
 }
 
 func savePNG(path string, picture canvas.Picture) error {
-	img, _, err := image.Decode(bytes.NewReader(picture.Data))
+	img, err := picture.Decode(canvas.MaxSide * canvas.MaxSide)
 	if err != nil {
 		return err
 	}
-	if picture, err = canvas.PNG(img); err != nil {
-		return err
-	}
-	return filedir.WriteFile(path, picture.Data, 0o644)
+	return filedir.WriteFile(path, canvas.PNG(img).Data, 0o644)
 }
 
 // Err returns the tour's first error. A loop must check it; the demo need not return it.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -67,12 +68,26 @@ func printable(text string) string {
 	}, text)
 }
 
-// askOnTerminal puts a form to the person as one question, whose default is no.
-func askOnTerminal(stderr io.Writer) func(mcpclient.Form) mcpclient.Reply {
+// Confirm asks a question whose default is no. So is no input, and the end of ctx.
+func Confirm(ctx context.Context, in io.Reader, out io.Writer, question string) bool {
+	fmt.Fprintf(out, "%s [y/N] ", printable(question))
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(in).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case word := <-answer:
+		return word == "y" || word == "yes"
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// askOnTerminal puts a form to the person as one question.
+func askOnTerminal(ctx context.Context, stderr io.Writer) func(mcpclient.Form) mcpclient.Reply {
 	return func(form mcpclient.Form) mcpclient.Reply {
-		fmt.Fprintf(stderr, "%s [y/N] ", printable(form.Message))
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		if word := strings.ToLower(strings.TrimSpace(line)); word == "y" || word == "yes" {
+		if Confirm(ctx, os.Stdin, stderr, form.Message) {
 			return mcpclient.Agree(form)
 		}
 		return mcpclient.Reply{Action: "accept"} // with every box unticked

@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"errors"
+	"net/netip"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -20,8 +21,8 @@ type settings struct {
 	PIN    int         `env:"ARM_PIN" secret:"true"`
 	Dir    config.Path `env:"ARM_DIR" envDefault:"~/drawings"`
 	Policy struct {
-		Profile string                               `env:"PROFILE" envDefault:"default" enum:"strict,default"`
-		Rules   config.JSON[[]struct{ Tool string }] `env:"RULES" envDefault:"[]"`
+		Profile string     `env:"PROFILE" envDefault:"default" enum:"strict,default"`
+		Peer    netip.Addr `env:"PEER" envDefault:"10.0.0.1"`
 	} `envPrefix:"ARM_POLICY__"`
 }
 
@@ -40,7 +41,7 @@ func TestDefaultsAndValues(t *testing.T) {
 	t.Setenv("USERPROFILE", home)
 	var s settings
 	warnings, err := config.Load(&s, scope, []string{
-		"arm_policy__profile=strict", `ARM_POLICY__RULES=[{"tool":"a=b"}]`, "ARM_SPEED= ", "ARM_URL=${user_config.url}", "OTHER=1",
+		"arm_policy__profile=strict", "ARM_POLICY__PEER=10.0.0.2", "ARM_SPEED= ", "ARM_URL=${user_config.url}", "OTHER=1",
 	})
 	require.NoError(t, err)
 	assert.Empty(t, warnings)
@@ -49,12 +50,12 @@ func TestDefaultsAndValues(t *testing.T) {
 	assert.Nil(t, s.Nib)
 	assert.Equal(t, config.Path(filepath.Join(home, "drawings")), s.Dir)
 	assert.Equal(t, "strict", s.Policy.Profile)
-	assert.Equal(t, "a=b", s.Policy.Rules.Value[0].Tool)
+	assert.Equal(t, "10.0.0.2", s.Policy.Peer.String())
 }
 
 func TestAllFaultsAreReportedAtOnce(t *testing.T) {
 	_, err := config.Load(new(settings), scope, []string{
-		"ARM_SPEED=1", "ARM_NIB=NaN", "ARM_PIN=hunter2", "ARM_POLICY__PROFILE=lax", `ARM_POLICY__RULES=[{"tol":1}]`,
+		"ARM_SPEED=1", "ARM_NIB=NaN", "ARM_PIN=hunter2", "ARM_POLICY__PROFILE=lax", "ARM_POLICY__PEER=a=b",
 		"ARM_MOCK=1", "ARM_URL=a", "arm_url=b",
 	})
 	require.Error(t, err)
@@ -62,8 +63,8 @@ func TestAllFaultsAreReportedAtOnce(t *testing.T) {
 		`ARM_URL is set twice, also as arm_url, with different values; remove one`,
 		`ARM_NIB="NaN": must be a number`,
 		`ARM_PIN="***": must be a whole number`,
+		`ARM_POLICY__PEER="a=b": ParseAddr("a=b"): unable to parse IP`,
 		`ARM_POLICY__PROFILE="lax": must be one of strict, default`,
-		`ARM_POLICY__RULES="[{\"tol\":1}]": not the JSON expected: json: unknown field "tol"`,
 		`ARM_SPEED="1": must be a whole number from 2 to 30`,
 		`ARM_MOCK and ARM_URL exclude each other`,
 	}, strings.Split(err.Error(), "\n"))
@@ -96,6 +97,6 @@ func TestDescribeMasksSecrets(t *testing.T) {
 		values[setting.Name] = setting.Value
 	}
 	assert.Subset(t, values, map[string]string{
-		"ARM_PIN": "***", "ARM_URL": "http://me:xxxxx@arm.test/v1", "ARM_NIB": "0.5", "ARM_POLICY__RULES": "[]",
+		"ARM_PIN": "***", "ARM_URL": "http://me:xxxxx@arm.test/v1", "ARM_NIB": "0.5", "ARM_POLICY__PEER": "10.0.0.1",
 	})
 }

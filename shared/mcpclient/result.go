@@ -1,11 +1,9 @@
 package mcpclient
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"image"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -58,6 +56,9 @@ func pictureOf(block mcp.ImageContent) (canvas.Picture, error) {
 	if err != nil {
 		return canvas.Picture{}, err
 	}
-	header, _, err := image.DecodeConfig(bytes.NewReader(data))
-	return canvas.Picture{Data: data, MIME: block.MIMEType, Width: header.Width, Height: header.Height}, err
+	p, err := canvas.Read(data)
+	if err == nil && p.MIME != block.MIMEType {
+		err = fmt.Errorf("it is %s, and is said to be %.40q", p.MIME, block.MIMEType)
+	}
+	return p, err
 }

@@ -17,21 +17,12 @@ type Form struct {
 	Fields  []Field
 }
 
-// Field is one input of a Form.
-type Field struct {
-	name   string
-	schema schema.Schema
-}
+// Field is one input of a Form: a boolean, a number or a string.
+type Field = schema.Property
 
 // Checkbox returns a box that starts unticked.
 func Checkbox(name, label string) Field {
-	return Field{name, schema.Schema{Type: "boolean", Description: label, Default: json.RawMessage("false")}}
-}
-
-// Number returns a number that the person may change.
-func Number(name, label string, initial float64) Field {
-	text, _ := json.Marshal(initial) // NaN has no default
-	return Field{name, schema.Schema{Type: "number", Description: label, Default: text}}
+	return Field{Name: name, Schema: &schema.Schema{Type: "boolean", Description: label, Default: json.RawMessage("false")}}
 }
 
 // Action is what became of a Form. Anything but Accepted is a no.
@@ -49,18 +40,13 @@ const (
 type Answer struct {
 	Action Action
 	// Took is how long the reply took. Some clients decline at once, unseen.
-	Took   time.Duration
-	values map[string]any
+	Took time.Duration
+	// Values are those of an accepted form, by field.
+	Values map[string]any
 }
 
 // Ticked reports whether the form was accepted with this box ticked.
-func (a Answer) Ticked(name string) bool { return a.values[name] == true }
-
-// Number returns a number from an accepted form.
-func (a Answer) Number(name string) (n float64, ok bool) {
-	n, ok = a.values[name].(float64)
-	return n, ok
-}
+func (a Answer) Ticked(name string) bool { return a.Values[name] == true }
 
 // CanAsk reports whether the client of the call in ctx says that it shows forms.
 func CanAsk(ctx context.Context) bool {
@@ -91,10 +77,7 @@ func Ask(ctx context.Context, form Form) Answer {
 }
 
 func (f Form) params() mcp.ElicitationParams {
-	s := schema.Schema{Type: "object", Properties: schema.Properties{}}
-	for _, field := range f.Fields {
-		s.Properties = append(s.Properties, schema.Property{Name: field.name, Schema: &field.schema})
-	}
+	s := schema.Schema{Type: "object", Properties: append(schema.Properties{}, f.Fields...)}
 	return mcp.ElicitationParams{Message: f.Message, RequestedSchema: mustMarshal(&s)}
 }
 
@@ -106,7 +89,7 @@ func answerOf(reply *mcp.ElicitationResult, took time.Duration) Answer {
 	switch action := Action(reply.Action); action {
 	case Accepted:
 		a.Action = action
-		a.values, _ = reply.Content.(map[string]any)
+		a.Values, _ = reply.Content.(map[string]any)
 	case Declined, Dismissed:
 		a.Action = action
 	}

@@ -2,6 +2,7 @@ package mcpserver_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"testing"
 	"testing/synctest"
@@ -15,15 +16,16 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/mcptest"
+	"github.com/devicemcp/devicemcp/shared/schema"
 )
 
 // askTool asks n times, and reports each answer.
 var askTool = mcpserver.NewTool(acts("ask"), func(ctx context.Context, in count) (answers []string, _ error) {
 	for range int(in.N) {
 		a := mcpserver.Ask(ctx, mcpserver.Form{Message: "Scan?", Fields: []mcpserver.Field{
-			mcpserver.Checkbox("allow", "Allow"), mcpserver.Number("width", "Width", 900),
+			mcpserver.Checkbox("allow", "Allow"), {Name: "width", Schema: &schema.Schema{Type: "number", Description: "Width", Default: json.RawMessage("900")}},
 		}})
-		width, _ := a.Number("width")
+		width, _ := a.Values["width"].(float64)
 		answers = append(answers, fmt.Sprint(a.Action, " ", a.Ticked("allow"), " ", width, " ", a.Took))
 	}
 	return answers, nil

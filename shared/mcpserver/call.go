@@ -50,9 +50,7 @@ func (s *Server) handler(t Tool) server.ToolHandlerFunc {
 }
 
 func (s *Server) start(ctx context.Context, t Tool, request mcp.CallToolRequest) (*call, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.life.Err() != nil {
+	if !s.calls.Join() {
 		return nil, errors.New("the server is shutting down; nothing was done")
 	}
 	c := &call{
@@ -60,12 +58,13 @@ func (s *Server) start(ctx context.Context, t Tool, request mcp.CallToolRequest)
 		questions: make(chan *question), done: make(chan *mcp.CallToolResult, 1),
 		progress: progressOf(ctx, request),
 	}
-	callCtx, cancel := context.WithCancel(context.WithValue(s.life, callKey{}, c))
+	callCtx, cancel := context.WithCancel(context.WithValue(s.calls.Life(), callKey{}, c))
 	c.cancel = cancel
-	s.running.Go(func() {
+	go func() {
+		defer s.calls.Leave()
 		defer cancel()
 		c.done <- s.execute(callCtx, t, rawArguments(request))
-	})
+	}()
 	return c, nil
 }
 

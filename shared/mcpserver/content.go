@@ -31,7 +31,7 @@ func JSON(v any) Block {
 
 // Image returns a picture block. One larger than canvas.Fit allows fails the call.
 func Image(p canvas.Picture) Block {
-	if len(p.Data) > canvas.MaxBytes || max(p.Width, p.Height) > canvas.MaxSide {
+	if !p.Fits() {
 		return Block{err: fmt.Errorf("a picture of %dx%d px and %d bytes is more than clients accept", p.Width, p.Height, len(p.Data))}
 	}
 	return Block{content: mcp.NewImageContent(base64.StdEncoding.EncodeToString(p.Data), p.MIME)}

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
+	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
 
@@ -32,13 +33,11 @@ const (
 	haltTime  = 4 * time.Second
 )
 
-// Config describes a server. Its lists are fixed for the server's life.
+// Config describes a server. Its tools are fixed for the server's life.
 type Config struct {
 	Name         string
 	Instructions string // under 2,048 characters, safety first
 	Tools        []Tool
-	Resources    []Resource
-	Prompts      []Prompt
 
 	// Audit receives every call but those of raw tools. It is required.
 	Audit *audit.Log
@@ -60,43 +59,28 @@ type Server struct {
 	limiter *rate.Limiter
 	busy    atomic.Int32
 
-	life      context.Context // ends at Close
-	end       context.CancelFunc
+	calls     *crew.Crew // stopped by Close
 	closeOnce sync.Once
 
-	mu      sync.Mutex
-	running sync.WaitGroup
-	parked  map[string]*question
+	mu     sync.Mutex
+	parked map[string]*question
 }
 
 // New builds a server. It touches neither the device nor the audit log.
 func New(config Config) *Server {
-	s := &Server{config: config, limiter: rate.NewLimiter(callsPerSecond, callBurst), parked: map[string]*question{}}
-	s.life, s.end = context.WithCancel(context.Background())
+	s := &Server{config: config, calls: crew.New(), limiter: rate.NewLimiter(callsPerSecond, callBurst), parked: map[string]*question{}}
 	hooks := new(server.Hooks)
 	hooks.AddOnError(s.auditUnknownTool)
-	options := []server.ServerOption{server.WithInstructions(config.Instructions), server.WithHooks(hooks), server.WithToolCapabilities(false)}
-	if len(config.Resources) > 0 {
-		options = append(options, server.WithResourceCapabilities(false, false))
-	}
-	if len(config.Prompts) > 0 {
-		options = append(options, server.WithPromptCapabilities(false))
-	}
-	s.mcp = server.NewMCPServer(config.Name, Version(), options...)
+	s.mcp = server.NewMCPServer(config.Name, Version(), server.WithInstructions(config.Instructions), server.WithHooks(hooks), server.WithToolCapabilities(false))
 	s.notify = s.mcp.SendNotificationToClient
 	for _, t := range config.Tools {
 		s.mcp.AddTool(t.definition(), s.handler(t))
 	}
-	for _, r := range config.Resources {
-		r.addTo(s.mcp)
-	}
-	for _, p := range config.Prompts {
-		p.addTo(s.mcp)
-	}
 	return s
 }
 
-// MCP returns the protocol server, for a client in the same process.
+// MCP returns the protocol server, for a client in the same process, and for
+// adding resources or prompts before Serve.
 func (s *Server) MCP() *server.MCPServer { return s.mcp }
 
 // Close cancels the calls in flight, halts the device and flushes the audit
@@ -104,14 +88,10 @@ func (s *Server) MCP() *server.MCPServer { return s.mcp }
 // Close does anything.
 func (s *Server) Close() (err error) {
 	s.closeOnce.Do(func() {
-		s.mu.Lock()
-		s.end()
-		s.mu.Unlock()
-		drained := make(chan struct{})
-		go func() { s.running.Wait(); close(drained) }()
-		await(drained, drainTime)
+		s.calls.Stop()
+		s.calls.Drain(drainTime)
 		err = s.halt()
-		await(drained, drainTime) // halting may have freed a stuck call
+		s.calls.Drain(drainTime) // halting may have freed a stuck call
 		err = errors.Join(err, s.config.Audit.Flush())
 	})
 	return err
@@ -130,13 +110,6 @@ func (s *Server) halt() error {
 		return err
 	case <-time.After(haltTime + drainTime):
 		return errors.New("the device did not halt in time; check it")
-	}
-}
-
-func await(done <-chan struct{}, limit time.Duration) {
-	select {
-	case <-done:
-	case <-time.After(limit):
 	}
 }
 

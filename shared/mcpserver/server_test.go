@@ -73,8 +73,7 @@ func audited(t *testing.T, path string) (records []string) {
 }
 
 func TestResultForms(t *testing.T) {
-	picture, err := canvas.PNG(canvas.New(3, 2, color.White))
-	require.NoError(t, err)
+	picture := canvas.PNG(canvas.New(3, 2, color.White))
 	mcptest.Eras(t, func(t *testing.T, options mcpclient.Options) {
 		server, _ := newServer(t,
 			mcpserver.NewTool(reads("echo"), echo),
@@ -191,55 +190,4 @@ func TestProgressRisesAndIsThrottled(t *testing.T) {
 		synctest.Wait()
 		assert.Equal(t, []float64{0, 50, 60, 100}, seen)
 	})
-}
-
-func TestRepeatedCallPicksUpBackgroundWork(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var downloads mcpserver.Background[int]
-		runs := 0
-		server, _ := newServer(t, mcpserver.NewTool(reads("download"), func(ctx context.Context, _ none) (int, error) {
-			n, _, err := downloads.Do(ctx, "scan-1", func(context.Context) (int, error) {
-				time.Sleep(time.Minute)
-				runs++
-				return runs, nil
-			})
-			return n, err
-		}))
-		c := mcptest.Connect(t, server, mcpclient.Options{})
-		var got []int
-		for range 4 {
-			got = append(got, mcptest.Get[int](c, "download", nil))
-		}
-		assert.Equal(t, []int{0, 1, 0, 2}, got)
-	})
-}
-
-func TestResourcesAndPrompts(t *testing.T) {
-	read := func(uri string) (string, error) {
-		if strings.HasSuffix(uri, "dog") {
-			return "", errors.New("no such example")
-		}
-		return "text of " + uri, nil
-	}
-	c := mcptest.Connect(t, mcpserver.New(mcpserver.Config{
-		Name: "test", Audit: audit.New(filepath.Join(t.TempDir(), "audit.jsonl")),
-		Resources: []mcpserver.Resource{{URI: "test://all", Name: "all", Read: read}, {URI: "test://all/{name}", Name: "one", Read: read}},
-		Prompts: []mcpserver.Prompt{{
-			Name: "survey", Arguments: []mcpserver.PromptArgument{{Name: "site", Required: true}},
-			Text: func(arguments map[string]string) string { return "Survey " + arguments["site"] },
-		}},
-	}), mcpclient.Options{})
-	for _, uri := range []string{"test://all", "test://all/cat"} {
-		result, err := c.MCP.ReadResource(t.Context(), mcp.ReadResourceRequest{Params: mcp.ReadResourceParams{URI: uri}})
-		require.NoError(t, err)
-		assert.Equal(t, []mcp.ResourceContents{mcp.TextResourceContents{URI: uri, Text: "text of " + uri}}, result.Contents)
-	}
-	_, err := c.MCP.ReadResource(t.Context(), mcp.ReadResourceRequest{Params: mcp.ReadResourceParams{URI: "test://all/dog"}})
-	assert.ErrorContains(t, err, "no such example")
-
-	prompt, err := c.MCP.GetPrompt(t.Context(), mcp.GetPromptRequest{Params: mcp.GetPromptParams{Name: "survey", Arguments: map[string]string{"site": "the barn"}}})
-	require.NoError(t, err)
-	assert.Equal(t, mcp.NewTextContent("Survey the barn"), prompt.Messages[0].Content)
-	_, err = c.MCP.GetPrompt(t.Context(), mcp.GetPromptRequest{Params: mcp.GetPromptParams{Name: "survey"}})
-	assert.ErrorContains(t, err, "needs the argument site")
 }

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -52,7 +53,10 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 	// Listen waits for its calls without a deadline, so the device comes first.
 	err := s.Close()
-	await(listened, drainTime)
+	select {
+	case <-listened:
+	case <-time.After(drainTime):
+	}
 	return err
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 // Outcome is how a wait ended.

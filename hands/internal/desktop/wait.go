@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 // Poll asks done, at first often, until it is true or fails, limit has passed,

@@ -6,10 +6,10 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
+	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
 

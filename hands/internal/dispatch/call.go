@@ -81,10 +81,10 @@ func (c *Call) Pace(ctx context.Context) error { return c.d.limiter.Pace(ctx) }
 
 // Run takes the call through the pipeline. It must be called at most once.
 func (c *Call) Run(ctx context.Context) Envelope {
-	if !c.d.enter() {
+	if !c.d.calls.Join() {
 		return Envelope{RequestID: c.id, Error: fault.From(errClosed)}
 	}
-	defer c.d.running.Done()
+	defer c.d.calls.Leave()
 	start := time.Now()
 	c.parent, _ = ctx.Value(parentKey{}).(*Call)
 	ctx, stop := c.d.watch(ctx)

@@ -24,6 +24,8 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/redact"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
 	"github.com/devicemcp/devicemcp/shared/audit"
+	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/filelock"
 )
 
 // Patience is how long a call may queue, wait for the person, or overrun the
@@ -40,12 +42,10 @@ type Dispatcher struct {
 
 	confirm Confirmer
 	limiter policy.Limiter
-	gate    *gate
+	gate    *filelock.Queue
 	key     func() []byte
 
-	life    context.Context // ends at Close
-	end     context.CancelFunc
-	running sync.WaitGroup
+	calls *crew.Crew // stopped by Close
 
 	mu      sync.Mutex
 	tools   []Tool
@@ -56,16 +56,15 @@ type Dispatcher struct {
 // New returns a dispatcher with no tools. It touches neither the desktop nor a file.
 func New(s *settings.Settings, driver desktop.Driver, confirm Confirmer) *Dispatcher {
 	p := s.Security.Policy()
-	d := &Dispatcher{
+	return &Dispatcher{
 		Settings: s, Driver: driver, Policy: p, Eyes: perceive.New(driver, p.Hides, s),
 		Audit:   audit.New(string(s.Security.AuditPath)),
 		confirm: confirm,
 		limiter: policy.Limiter{PerSecond: s.Security.MaxActionsPerS},
-		gate:    newGate(filepath.Join(string(s.Dir), "input.lock")),
+		gate:    filelock.NewQueue(filepath.Join(string(s.Dir), "input.lock")),
 		key:     redact.Key(filepath.Join(string(s.Dir), "redaction.key")),
+		calls:   crew.New(),
 	}
-	d.life, d.end = context.WithCancel(context.Background())
-	return d
 }
 
 var toolName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
@@ -122,32 +121,12 @@ func (d *Dispatcher) Dispatch(ctx context.Context, tool string, args json.RawMes
 
 var errClosed = fault.New(fault.Cancelled, "the server is shutting down")
 
-// enter counts a call as running, unless the dispatcher is closed.
-func (d *Dispatcher) enter() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.life.Err() != nil {
-		return false
-	}
-	d.running.Add(1)
-	return true
-}
-
 // Close stops the calls in flight, releases all keys and buttons, and flushes
 // the audit log. Only the first Close does anything.
 func (d *Dispatcher) Close() error {
-	d.mu.Lock()
-	closed := d.life.Err() != nil
-	d.end()
-	d.mu.Unlock()
-	if closed {
+	if !d.calls.Stop() {
 		return nil
 	}
-	drained := make(chan struct{})
-	go func() { d.running.Wait(); close(drained) }()
-	select {
-	case <-drained:
-	case <-time.After(time.Second):
-	}
+	d.calls.Drain(time.Second)
 	return errors.Join(d.Driver.Close(), d.Audit.Flush())
 }

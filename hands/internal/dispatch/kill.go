@@ -44,7 +44,7 @@ func (d *Dispatcher) watch(ctx context.Context) (context.Context, func()) {
 			select {
 			case <-ctx.Done():
 				return
-			case <-d.life.Done():
+			case <-d.calls.Life().Done():
 				cancel(errClosed)
 			case <-poll.C:
 				if d.Killed() {

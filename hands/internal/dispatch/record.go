@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
 	"github.com/devicemcp/devicemcp/hands/internal/condition"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 	"github.com/devicemcp/devicemcp/hands/internal/redact"
 	"github.com/devicemcp/devicemcp/shared/audit"
 	"github.com/devicemcp/devicemcp/shared/schema"
@@ -78,7 +78,7 @@ func (c *Call) record(start time.Time, failure *fault.Error) {
 	if !c.started || outcome == string(fault.PolicyDenied) {
 		e.Decision = audit.Deny
 	}
-	c.d.remember(Entry{c.id, fmt.Sprintf("%.*s", maxName, c.name), e.Args, outcome, e.DurationS, failure, clock.Stamp(start)})
+	c.d.remember(Entry{c.id, fmt.Sprintf("%.*s", maxName, c.name), e.Args, outcome, e.DurationS, failure, perceive.Stamp(start)})
 	if err := c.d.Audit.Record(e); err != nil {
 		slog.Error("a call is missing from the audit log", "request_id", c.id, "cause", err)
 	}

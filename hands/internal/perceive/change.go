@@ -7,6 +7,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/picture"
+	"github.com/devicemcp/devicemcp/shared/canvas"
 )
 
 // Glance returns a digest of every pixel on every display, and the main
@@ -38,9 +39,9 @@ func (e *Eyes) Compare(ctx context.Context, baseline Shot) (*Difference, error) 
 		if f.Bounds != baseline.Bounds || f.Image.Rect.Dx() < baseline.Width || f.Image.Rect.Dy() < baseline.Height {
 			return fault.New(fault.StaleScreenshot, "the displays have changed since the baseline").Fix("Take a new baseline.")
 		}
-		now := picture.Shrink(f.Image, image.Pt(baseline.Width, baseline.Height))
-		if d.now, _, err = picture.Decode(picture.Encode(now, baseline.Format, e.settings.Screenshot.JPEGQuality).Data); err == nil {
-			d.before, _, err = picture.Decode(baseline.Picture.Data)
+		encode := baseline.Format.Encoders(e.settings.Screenshot.JPEGQuality)[0]
+		if d.now, err = encode(canvas.Shrink(f.Image, image.Pt(baseline.Width, baseline.Height))).Decode(picture.MaxPixels); err == nil {
+			d.before, err = baseline.Picture.Decode(picture.MaxPixels)
 		}
 		return err
 	})

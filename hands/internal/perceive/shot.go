@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/picture"
@@ -33,6 +32,11 @@ type Shot struct {
 	epoch    int
 	reusable bool
 }
+
+var started = time.Now()
+
+// Stamp gives t as the agent is told times: monotonic seconds since the process began.
+func Stamp(t time.Time) float64 { return float64(t.Sub(started).Microseconds()) / 1e6 }
 
 // ShotRequest says what to take a screenshot of.
 type ShotRequest struct {
@@ -66,7 +70,7 @@ func (e *Eyes) Screenshot(ctx context.Context, request ShotRequest, reuse bool) 
 		return *latest, nil
 	}
 	err = e.look(ctx, &request.Region, func(f desktop.Frame) error {
-		shot.Picture = picture.Fit(f.Image, request.MaxDim, request.Format, e.settings.Screenshot.JPEGQuality)
+		shot.Picture = canvas.Fit(f.Image, request.MaxDim, request.Format.Encoders(e.settings.Screenshot.JPEGQuality)...)
 		shot.Bounds, shot.PHash = f.Bounds, picture.PHash(f.Image)
 		return nil
 	})
@@ -81,7 +85,7 @@ func (e *Eyes) Screenshot(ctx context.Context, request ShotRequest, reuse bool) 
 func (s *Shot) describe(displays []desktop.Display) {
 	var id [6]byte
 	_, _ = rand.Read(id[:]) // it never fails
-	s.ID, s.Stamp, s.Format = hex.EncodeToString(id[:]), clock.Stamp(s.taken), picture.FormatOf(s.Picture)
+	s.ID, s.Stamp, s.Format = hex.EncodeToString(id[:]), Stamp(s.taken), picture.FormatOf(s.Picture)
 	s.Width, s.Height = s.Picture.Width, s.Picture.Height
 	// The longer side has the smaller rounding error.
 	s.PxPerPt = float64(max(s.Width, s.Height)) / max(s.Bounds.Width, s.Bounds.Height)

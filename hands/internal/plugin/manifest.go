@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
@@ -51,9 +50,7 @@ func readManifest(path string) (m manifest, err error) {
 	if err := schema.For[manifest]().Decode(text, &m); err != nil {
 		return m, fmt.Errorf("%s: %w", path, err)
 	}
-	if strings.HasPrefix(m.Command, "~/") {
-		err = (*config.Path)(&m.Command).UnmarshalText([]byte(m.Command))
-	}
+	m.Command, err = config.ExpandHome(m.Command)
 	return m, err
 }
 

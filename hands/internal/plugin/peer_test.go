@@ -91,7 +91,7 @@ func answer(tool string, args json.RawMessage) string {
 	case "fail":
 		return `{"isError": true, "content": [{"type": "text", "text": "it went wrong"}]}`
 	case "draw":
-		p, _ := canvas.PNG(canvas.New(3000, 10, color.White))
+		p := canvas.PNG(canvas.New(3000, 10, color.White))
 		return fmt.Sprintf(`{"content": [{"type": "image", "mimeType": "image/png", "data": %q}]}`, base64.StdEncoding.EncodeToString(p.Data))
 	case "ramble":
 		text = strings.Repeat("x", 100_000)

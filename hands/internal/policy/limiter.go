@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 // Limiter counts actions over the last second.

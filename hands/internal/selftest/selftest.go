@@ -2,7 +2,6 @@
 package selftest
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/contract"
+	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
 
@@ -21,7 +21,7 @@ const patience = 20 * time.Second
 // Run asks first, unless yes, and then runs the contract suite in a scratch
 // window. Its report has nothing of the user's windows or clipboard.
 func Run(ctx context.Context, d desktop.Driver, in io.Reader, out io.Writer, yes bool) error {
-	if !yes && !agrees(ctx, in, out) {
+	if !yes && !cli.Confirm(ctx, in, out, question) {
 		return errors.New("the self-test was not run")
 	}
 	fmt.Fprintf(out, "hands-mcp %s self-test, %s/%s, driver %s\n\n", mcpserver.Version(), runtime.GOOS, runtime.GOARCH, d.Name())
@@ -47,21 +47,8 @@ func Run(ctx context.Context, d desktop.Driver, in io.Reader, out io.Writer, yes
 	return ctx.Err()
 }
 
-func agrees(ctx context.Context, in io.Reader, out io.Writer) bool {
-	fmt.Fprint(out, "The self-test opens a scratch window, moves the mouse, types there and borrows the clipboard.\n"+
-		"Leave the mouse and keyboard alone until it ends. Go on? [y/N] ")
-	line := make(chan string, 1)
-	go func() {
-		text, _ := bufio.NewReader(in).ReadString('\n') // no input is a no
-		line <- strings.ToLower(strings.TrimSpace(text))
-	}()
-	select {
-	case answer := <-line:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		return false
-	}
-}
+const question = "The self-test opens a scratch window, moves the mouse, types there and borrows the clipboard.\n" +
+	"Leave the mouse and keyboard alone until it ends. Go on?"
 
 func mark(ok bool) string {
 	if ok {

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/fake"
@@ -102,8 +101,7 @@ func TestClipboardKinds(t *testing.T) {
 	assert.Equal(t, "empty", r.ok("clipboard_get", `{}`).at("kind"))
 
 	set := func(width int) canvas.Picture {
-		p, err := canvas.PNG(canvas.New(width, 10, color.White))
-		require.NoError(t, err)
+		p := canvas.PNG(canvas.New(width, 10, color.White))
 		r.ok("clipboard_set", `{"image_b64": %q}`, base64.StdEncoding.EncodeToString(p.Data))
 		return p
 	}

@@ -155,7 +155,7 @@ func TestReadsSucceedButShowNothingOfADeniedApp(t *testing.T) {
 	missing := r.fails(fault.TargetNotFound, "window_focus", `{"title_match": "Bank"}`)
 	assert.Contains(t, missing.Details.Candidates, fault.Candidate{Ref: vault.Ref, App: "Passwords"})
 
-	img, _, err := picture.Decode(r.ok("screenshot", `{"window_ref": %q}`, vault.Ref).pictures[0].Data)
+	img, err := r.ok("screenshot", `{"window_ref": %q}`, vault.Ref).pictures[0].Decode(picture.MaxPixels)
 	require.NoError(t, err)
 	colours := map[color.Color]bool{}
 	for i := range 380 * 400 {

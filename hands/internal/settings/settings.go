@@ -15,9 +15,9 @@ var Scope = config.Scope{Prefixes: []string{"HANDS_"}, Strict: true}
 
 // Settings are all the variables of the server.
 type Settings struct {
-	Driver  string                                  `env:"HANDS_DRIVER" envDefault:"auto" enum:"auto,x11,macos,fake" desc:"The desktop to drive. auto never picks fake, the simulated one."`
-	Dir     config.Path                             `env:"HANDS_DIR" envDefault:"~/.hands" desc:"The folder for plugin manifests, the redaction key and the input lock. Servers that share it take turns to act."`
-	Plugins config.JSON[map[string]json.RawMessage] `env:"HANDS_PLUGINS" envDefault:"{}" secret:"true" desc:"A JSON object from a plugin's name to that plugin's own settings."`
+	Driver  string                           `env:"HANDS_DRIVER" envDefault:"auto" enum:"auto,x11,macos,fake" desc:"The desktop to drive. auto never picks fake, the simulated one."`
+	Dir     config.Path                      `env:"HANDS_DIR" envDefault:"~/.hands" desc:"The folder for plugin manifests, the redaction key and the input lock. Servers that share it take turns to act."`
+	Plugins JSON[map[string]json.RawMessage] `env:"HANDS_PLUGINS" envDefault:"{}" secret:"true" desc:"A JSON object from a plugin's name to that plugin's own settings."`
 
 	Security   Security   `envPrefix:"HANDS_SECURITY__"`
 	Screenshot Screenshot `envPrefix:"HANDS_SCREENSHOT__"`
@@ -35,15 +35,15 @@ type Settings struct {
 
 // Security is the policy and its records.
 type Security struct {
-	Profile         policy.Profile                `env:"PROFILE" envDefault:"default" enum:"strict,default,trusted" desc:"What needs the person's confirmation: every action (strict), sensitive ones (default) or none (trusted)."`
-	DenyApps        config.JSON[[]policy.Glob]    `env:"DENY_APPS" envDefault:"[\"com.apple.systempreferences*\",\"com.apple.Passwords*\",\"com.apple.keychainaccess\",\"com.apple.SecurityAgent\",\"com.agilebits.onepassword*\",\"*1password*\",\"*keepass*\",\"*bitwarden*\",\"*seahorse*\",\"*kwallet*\",\"*pinentry*\",\"*gcr-prompter*\",\"*askpass*\",\"*polkit*\",\"*policykit*\",\"gnome-control-center\",\"org.gnome.Settings\",\"*systemsettings*\",\"kcmshell*\"]" desc:"A JSON list of globs for apps that are never acted on or shown, in any letter case. Setting it replaces the list."`
-	Rules           config.JSON[[]policy.Rule]    `env:"RULES" envDefault:"[]" desc:"A JSON list of rules, each with match_tools, match_apps, match_text and an effect of allow, deny or confirm. The first that matches decides."`
-	SecretPatterns  config.JSON[[]policy.Pattern] `env:"SECRET_PATTERNS" envDefault:"[]" desc:"A JSON list of regular expressions. Text that matches one needs confirmation in every profile, also when it is split across calls."`
-	MaxActionsPerS  float64                       `env:"MAX_ACTIONS_PER_S" envDefault:"10" min:"0" desc:"Actions allowed in any one second. Further calls are refused; steps and repeats within a call are slowed."`
-	Confirmation    string                        `env:"CONFIRMATION" envDefault:"dialog" enum:"dialog,chat,deny" desc:"How the person is asked: a dialog on the desktop, a form in the MCP client (chat), or not at all (deny)."`
-	PluginAllowlist config.JSON[[]string]         `env:"PLUGIN_ALLOWLIST" envDefault:"null" desc:"A JSON list of the plugins that may start. null allows all, and [] none."`
-	KillSwitchPath  config.Path                   `env:"KILL_SWITCH_PATH" envDefault:"~/.hands/KILL" desc:"While anything exists at this path, calls in flight stop and new ones are refused."`
-	AuditPath       config.Path                   `env:"AUDIT_PATH" envDefault:"~/.hands/audit.jsonl" desc:"The audit log."`
+	Profile         policy.Profile         `env:"PROFILE" envDefault:"default" enum:"strict,default,trusted" desc:"What needs the person's confirmation: every action (strict), sensitive ones (default) or none (trusted)."`
+	DenyApps        JSON[[]policy.Glob]    `env:"DENY_APPS" envDefault:"[\"com.apple.systempreferences*\",\"com.apple.Passwords*\",\"com.apple.keychainaccess\",\"com.apple.SecurityAgent\",\"com.agilebits.onepassword*\",\"*1password*\",\"*keepass*\",\"*bitwarden*\",\"*seahorse*\",\"*kwallet*\",\"*pinentry*\",\"*gcr-prompter*\",\"*askpass*\",\"*polkit*\",\"*policykit*\",\"gnome-control-center\",\"org.gnome.Settings\",\"*systemsettings*\",\"kcmshell*\"]" desc:"A JSON list of globs for apps that are never acted on or shown, in any letter case. Setting it replaces the list."`
+	Rules           JSON[[]policy.Rule]    `env:"RULES" envDefault:"[]" desc:"A JSON list of rules, each with match_tools, match_apps, match_text and an effect of allow, deny or confirm. The first that matches decides."`
+	SecretPatterns  JSON[[]policy.Pattern] `env:"SECRET_PATTERNS" envDefault:"[]" desc:"A JSON list of regular expressions. Text that matches one needs confirmation in every profile, also when it is split across calls."`
+	MaxActionsPerS  float64                `env:"MAX_ACTIONS_PER_S" envDefault:"10" min:"0" desc:"Actions allowed in any one second. Further calls are refused; steps and repeats within a call are slowed."`
+	Confirmation    string                 `env:"CONFIRMATION" envDefault:"dialog" enum:"dialog,chat,deny" desc:"How the person is asked: a dialog on the desktop, a form in the MCP client (chat), or not at all (deny)."`
+	PluginAllowlist JSON[[]string]         `env:"PLUGIN_ALLOWLIST" envDefault:"null" desc:"A JSON list of the plugins that may start. null allows all, and [] none."`
+	KillSwitchPath  config.Path            `env:"KILL_SWITCH_PATH" envDefault:"~/.hands/KILL" desc:"While anything exists at this path, calls in flight stop and new ones are refused."`
+	AuditPath       config.Path            `env:"AUDIT_PATH" envDefault:"~/.hands/audit.jsonl" desc:"The audit log."`
 }
 
 // Screenshot is how pictures are made.
@@ -80,8 +80,8 @@ type State struct {
 
 // OCR is how text is read from the screen.
 type OCR struct {
-	Languages config.JSON[[]string] `env:"LANGUAGES" envDefault:"[\"en-US\"]" desc:"A JSON list of the languages on screen."`
-	CacheSize int                   `env:"CACHE_SIZE" envDefault:"20" min:"0" max:"1000" desc:"Screens whose text is remembered, by all their pixels."`
+	Languages JSON[[]string] `env:"LANGUAGES" envDefault:"[\"en-US\"]" desc:"A JSON list of the languages on screen."`
+	CacheSize int            `env:"CACHE_SIZE" envDefault:"20" min:"0" max:"1000" desc:"Screens whose text is remembered, by all their pixels."`
 }
 
 // Waiter is how conditions are polled.

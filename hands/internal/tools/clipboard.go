@@ -7,7 +7,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
@@ -15,6 +14,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/picture"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 func (k *kit) readClipboard(ctx context.Context) (desktop.Content, error) {
@@ -107,11 +107,14 @@ func decodePNG(text string) ([]byte, error) {
 	if err != nil {
 		return nil, fault.Invalid("image_b64 is not padded base64").Fix("Give the PNG file's bytes alone, without a data: prefix.")
 	}
-	_, format, err := picture.Decode(data)
+	p, err := canvas.Read(data)
+	if err == nil {
+		_, err = p.Decode(picture.MaxPixels)
+	}
 	if err != nil {
 		return nil, fault.Invalid("image_b64 cannot be read: %v", err)
 	}
-	if format != picture.PNG {
+	if p.MIME != canvas.PNGType {
 		return nil, fault.Invalid("image_b64 must be a PNG, not a JPEG")
 	}
 	return data, nil

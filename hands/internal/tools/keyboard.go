@@ -6,12 +6,12 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 type typeArgs struct {

@@ -3,8 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/condition"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -64,73 +62,4 @@ func (k *kit) view(ctx context.Context, in screenshotArgs) (desktop.Region, erro
 	}
 	display, err := k.Eyes.Display(ctx, in.DisplayID)
 	return display.Bounds, err
-}
-
-func count(conditions ...bool) int {
-	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
-}
-
-type stateArgs struct {
-	IncludeHistory int `json:"include_history" default:"0" min:"0" max:"50" desc:"How many of the latest calls to list. Their text is replaced by its length and a keyed digest."`
-}
-
-type state struct {
-	Cursor      desktop.Point     `json:"cursor"`
-	Displays    []desktop.Display `json:"displays"`
-	Latest      *perceive.Shot    `json:"latest_screenshot"`
-	ScreenDirty bool              `json:"screen_dirty"`
-	KillSwitch  bool              `json:"kill_switch"`
-	History     []dispatch.Entry  `json:"history"`
-}
-
-func (k *kit) getState() dispatch.Tool {
-	return dispatch.Define(dispatch.Tool{
-		Name: "get_state", Title: "Get the desktop's state", Class: policy.Read, Retries: true, Idempotent: true,
-		Description: "Gives the cursor, the displays, the latest screenshot's details, whether anything has acted since it " +
-			"(screen_dirty), and optionally the latest calls.",
-	}, func(in stateArgs) (job, error) {
-		return job{Run: func(ctx context.Context, _ *call) (_ result, err error) {
-			s := state{KillSwitch: k.Killed(), History: k.History(in.IncludeHistory)}
-			slices.Reverse(s.History) // if not all fit, the newest stay
-			s.History = perceive.Fitting(s.History, perceive.MaxText)
-			slices.Reverse(s.History)
-			s.Latest, s.ScreenDirty = k.Eyes.Latest()
-			if s.Cursor, err = k.Driver.Cursor(ctx); err == nil {
-				s.Displays, err = k.Driver.Displays(ctx)
-			}
-			return result{Fields: s}, err
-		}}, nil
-	})
-}
-
-type findTextArgs struct {
-	Text   string            `json:"text" min:"1" max:"200" desc:"A word or phrase on one line."`
-	Region *condition.Region `json:"region,omitempty" desc:"Where to look, in points; every display if absent. A small region is much faster."`
-	Fuzzy  bool              `json:"fuzzy" default:"true" desc:"Ignore case and allow a misread letter or two. If false, the text must stand there exactly."`
-}
-
-func (k *kit) findText() dispatch.Tool {
-	return dispatch.Define(dispatch.Tool{
-		Name: "find_text", Title: "Find text on screen", Class: policy.Read, Retries: true, Idempotent: true,
-		Description: "Finds text by reading the screen's pixels, the most certain match first. A match's center is the middle of the " +
-			"matching words in points, ready for mouse_click; line is the phrase they stand in. No match gives an empty list. " +
-			"For a control with a name, find_element is faster and exact.",
-	}, func(in findTextArgs) (job, error) {
-		if strings.TrimSpace(in.Text) == "" {
-			return job{}, fault.Invalid("text is blank")
-		}
-		mode := perceive.Exact
-		if in.Fuzzy {
-			mode = perceive.Fuzzy
-		}
-		return job{Text: &in.Text, Run: func(ctx context.Context, _ *call) (result, error) {
-			lines, err := k.Eyes.Read(ctx, in.Region.Points())
-			all := perceive.Find(lines, in.Text, mode)
-			kept := perceive.Fitting(all, perceive.MaxText/2)
-			return result{Fields: struct {
-				Matches   []perceive.Match `json:"matches"`
-				Truncated bool             `json:"truncated,omitempty"`
-			}{kept, len(kept) < len(all)}}, err
-		}}, nil
-	})
 }

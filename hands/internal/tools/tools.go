@@ -4,6 +4,7 @@ package tools
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/condition"
@@ -58,4 +59,8 @@ func (k *kit) aimAtRunning(name string, app *desktop.App) func(context.Context) 
 		*app, err = k.Eyes.Running(ctx, name)
 		return []*desktop.App{app}, err
 	}
+}
+
+func count(conditions ...bool) int {
+	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
 }

@@ -114,14 +114,14 @@ func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path stri
 		return c.FromShape(ctx, []byte(`{"trace": "it"}`), box)
 	case isScene:
 		c.ReadFile = func(name string, limit int64) ([]byte, error) {
-			if !filepath.IsAbs(name) && !strings.HasPrefix(name, "~/") {
-				name = filepath.Join(filepath.Dir(path), name)
-			}
-			var whole config.Path
-			if err := whole.UnmarshalText([]byte(name)); err != nil {
+			name, err := config.ExpandHome(name)
+			if err != nil {
 				return nil, err
 			}
-			return readFile(string(whole), limit)
+			if !filepath.IsAbs(name) {
+				name = filepath.Join(filepath.Dir(path), name)
+			}
+			return readFile(name, limit)
 		}
 		return c.Compile(ctx, text)
 	case isSVG:

@@ -139,8 +139,7 @@ func TestEveryWayOutCanBeResumed(t *testing.T) {
 func TestFilesAreKnownByTheirContent(t *testing.T) {
 	c := canvas.New(200, 100, color.White)
 	c.Stroke(canvas.Pen{Color: color.Black, Width: 3}, canvas.Circle(canvas.Point{X: 100, Y: 50}, 40))
-	photo, err := canvas.JPEG(c.RGBA)
-	require.NoError(t, err)
+	photo := canvas.JPEG(85)(c.RGBA)
 	image := write(t, "my ring.png", string(photo.Data))
 	beside := filepath.Join(filepath.Dir(image), "scene")
 	require.NoError(t, os.WriteFile(beside, []byte("\ufeff"+`{"shapes": [{"trace": "my ring.png"}]}`+"\r\n"), 0o600))

@@ -38,10 +38,8 @@ func previewFile(ctx context.Context, inv *invocation) error {
 }
 
 func savePicture(inv *invocation, picture preview.Picture, path string) error {
-	encoded, _, err := picture.PNG()
-	if err == nil {
-		err = filedir.WriteFile(path, encoded.Data, 0o644)
-	}
+	encoded, _ := picture.PNG()
+	err := filedir.WriteFile(path, encoded.Data, 0o644)
 	if err == nil {
 		fmt.Fprintln(inv.Stdout, "Saved", path)
 	}

@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/devicemcp/devicemcp/lineus/internal/arm"
 )
 
@@ -54,15 +52,15 @@ func (q *Queue) Submit(program arm.Program, order string) (Job, error) {
 		return Job{}, err
 	}
 	job := Job{Version: version, ID: q.newID(), Order: order, Points: points}
-	lock, err := q.store.own(job.ID)
+	release, err := q.store.own(job.ID)
 	if err != nil {
 		return Job{}, unsaved(err)
 	}
 	if err = unsaved(q.store.saveProgram(job.ID, program)); err == nil {
-		job, err = q.enqueue(job, program, lock)
+		job, err = q.enqueue(job, program, release)
 	}
 	if err != nil {
-		lock.Close()
+		release()
 		q.store.remove(job.ID)
 		return Job{}, err
 	}
@@ -94,13 +92,13 @@ func (q *Queue) Resume(id string) (job Job, rest arm.Program, err error) {
 	} else if job.State.Live() {
 		return job, rest, fmt.Errorf("job %s is still %s; follow it with get_job", id, job.State)
 	}
-	lock, err := q.store.own(id)
+	release, err := q.store.own(id)
 	if err != nil {
 		return job, rest, err
 	}
 	defer func() {
 		if err != nil {
-			lock.Close()
+			release()
 		}
 	}()
 	if job, err = q.store.job(id); err != nil {
@@ -116,11 +114,11 @@ func (q *Queue) Resume(id string) (job Job, rest arm.Program, err error) {
 	if e := q.arm.CheckReach(q.arm.OnPage(rest)); e != nil {
 		return job, rest, fmt.Errorf("with today's settings %w", e)
 	}
-	job, err = q.enqueue(job, program, lock)
+	job, err = q.enqueue(job, program, release)
 	return job, rest, err
 }
 
-func (q *Queue) enqueue(job Job, program arm.Program, lock *flock.Flock) (Job, error) {
+func (q *Queue) enqueue(job Job, program arm.Program, release func()) (Job, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
@@ -138,7 +136,7 @@ func (q *Queue) enqueue(job Job, program arm.Program, lock *flock.Flock) (Job, e
 	q.runs = append(q.runs, r)
 	go func() {
 		r.do(q.store, q.plotter, ahead)
-		lock.Close()
+		release()
 		q.mu.Lock()
 		q.runs = slices.DeleteFunc(q.runs, func(other *run) bool { return other == r })
 		q.mu.Unlock()

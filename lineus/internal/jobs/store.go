@@ -13,10 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/devicemcp/devicemcp/lineus/internal/arm"
 	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/shared/filelock"
 )
 
 // version is the format of both JSON files.
@@ -89,11 +88,13 @@ func (s store) current(id string) (Job, error) {
 	if err != nil || !job.State.Live() {
 		return job, err
 	}
-	lock := flock.New(s.path(id, lockFile))
-	defer lock.Close()
-	if free, err := lock.TryRLock(); err != nil || !free {
+	release, err := filelock.Peek(s.path(id, lockFile))
+	if errors.Is(err, filelock.ErrHeld) {
+		return job, nil
+	} else if err != nil {
 		return job, err
 	}
+	defer release()
 	// It may have ended properly since the first reading.
 	if job, err = s.job(id); job.State.Live() {
 		job.State = Interrupted
@@ -102,21 +103,14 @@ func (s store) current(id string) (Job, error) {
 }
 
 // own takes a job for this process.
-func (s store) own(id string) (*flock.Flock, error) {
-	if err := os.MkdirAll(string(s), 0o700); err != nil {
-		return nil, err
-	}
+func (s store) own(id string) (release func(), err error) {
 	// Readers hold the lock for an instant.
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	ctx, cancel := context.WithTimeoutCause(context.Background(), time.Second, fmt.Errorf("job %s is already being drawn", id))
 	defer cancel()
-	lock := flock.New(s.path(id, lockFile))
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("job %s is already being drawn", id)
-	} else if err != nil {
-		return nil, err
+	if release, err = filelock.Wait(ctx, s.path(id, lockFile)); err == nil {
+		_ = os.Remove(s.path(id, abortFile)) // there is seldom one
 	}
-	_ = os.Remove(s.path(id, abortFile)) // there is seldom one
-	return lock, nil
+	return release, err
 }
 
 func (s store) askAbort(id string) error { return os.WriteFile(s.path(id, abortFile), nil, 0o600) }

@@ -26,7 +26,6 @@ type Picture struct {
 	PerMM float64 // pixels
 
 	toPixels geom.Matrix
-	grey     bool
 }
 
 // view returns a blank picture of a box, at perMM unless that would be too large.
@@ -36,7 +35,7 @@ func view(box geom.Rect, perMM float64, margin int) Picture {
 	corner := geom.Point{X: float64(margin), Y: float64(margin)}
 	return Picture{
 		canvas.New(int(size.X*perMM+1e-6)+2*margin, int(size.Y*perMM+1e-6)+2*margin, color.White), perMM,
-		geom.Translation(corner).After(geom.Scaling(perMM, perMM)).After(geom.Translation(box.Min.Scale(-1))), false,
+		geom.Translation(corner).After(geom.Scaling(perMM, perMM)).After(geom.Translation(box.Min.Scale(-1))),
 	}
 }
 
@@ -62,21 +61,9 @@ func (p Picture) frame(paint color.Color, box geom.Rect) {
 }
 
 // PNG encodes the picture within the limits of MCP clients, and says its scale in words.
-func (p Picture) PNG() (encoded canvas.Picture, scale string, err error) {
-	var img image.Image = p.RGBA
-	if p.grey { // a palette encodes several times faster
-		greys := make(color.Palette, 256)
-		for level := range greys {
-			greys[level] = color.Gray{uint8(level)}
-		}
-		indexed := image.NewPaletted(p.Rect, greys)
-		for i := range indexed.Pix {
-			indexed.Pix[i] = p.Pix[4*i]
-		}
-		img = indexed
-	}
-	encoded, err = canvas.Fit(img, canvas.PNG)
-	return encoded, fmt.Sprintf("%.3g px/mm", p.PerMM*float64(encoded.Width)/float64(p.Rect.Dx())), err
+func (p Picture) PNG() (encoded canvas.Picture, scale string) {
+	encoded = canvas.Fit(p.Canvas, canvas.MaxSide, canvas.PNG)
+	return encoded, fmt.Sprintf("%.3g px/mm", p.PerMM*float64(encoded.Width)/float64(p.Rect.Dx()))
 }
 
 // around returns a box grown to hold the strokes.
@@ -114,7 +101,6 @@ func (pen Pen) Ink(page geom.Rect, strokes []geom.Stroke) Picture {
 		box = all
 	}
 	p := view(box, perMM, margin)
-	p.grey = true
 	p.frame(faint, page)
 	p.draw(color.Black, max(pen.NibMM*p.PerMM, 1), strokes...)
 	return p

@@ -2,17 +2,15 @@ package robot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/devicemcp/devicemcp/shared/filelock"
 )
-
-const claimPoll = 50 * time.Millisecond
 
 // claim is the sole right to one arm, among goroutines and among the user's
 // processes. It outlasts a dropped link, so that nobody slips in meanwhile.
@@ -23,44 +21,37 @@ type claim struct {
 }
 
 // claim takes the arm. Without wait, an arm that another process has is ErrBusy.
-func (r *Robot) claim(ctx context.Context, wait bool) (*claim, error) {
-	select {
-	case r.turn <- struct{}{}:
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-	c, err := r.lock(ctx, wait)
+func (r *Robot) claim(ctx context.Context, wait bool) (_ *claim, err error) {
+	leave, err := r.turns.Enter(ctx)
 	if err != nil {
-		<-r.turn
+		return nil, err
 	}
-	return c, err
-}
-
-func (r *Robot) lock(ctx context.Context, wait bool) (*claim, error) {
+	defer func() {
+		if err != nil {
+			leave()
+		}
+	}()
 	// The lock is named by address, since one arm has several names.
 	addr, err := r.resolve(ctx)
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(string(r.config.StateDir), "arms")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("%w; set LINEUS_STATE_DIR to a folder that can be written", err)
-	}
-	base := filepath.Join(dir, strings.ReplaceAll(addr.String(), ":", "_"))
-	file := flock.New(base + ".lock")
-	locked, err := file.TryLock()
-	if !locked && err == nil && wait {
+	base := filepath.Join(string(r.config.StateDir), "arms", strings.ReplaceAll(addr.String(), ":", "_"))
+	release, err := filelock.Try(base + ".lock")
+	switch held := errors.Is(err, filelock.ErrHeld); {
+	case held && wait:
 		r.waiting.Store(true)
-		locked, err = file.TryLockContext(ctx, claimPoll)
+		release, err = filelock.Wait(ctx, base+".lock")
 		r.waiting.Store(false)
-	}
-	switch {
+	case held:
+		err = ErrBusy
 	case err != nil:
-		return nil, err
-	case !locked:
-		return nil, ErrBusy
+		err = fmt.Errorf("%w; set LINEUS_STATE_DIR to a folder that can be written", err)
 	}
-	return &claim{addr, base + ".pen-down", func() { file.Close(); <-r.turn }}, nil
+	if err != nil {
+		return nil, err
+	}
+	return &claim{addr, base + ".pen-down", func() { release(); leave() }}, nil
 }
 
 // penInDoubt reports whether an earlier plot ended without lifting the pen.

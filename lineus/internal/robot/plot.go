@@ -8,6 +8,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/lineus/internal/arm"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 const (
@@ -78,10 +79,8 @@ func (r *Robot) Plot(ctx context.Context, program arm.Program, drawn int, progre
 		if failures == maxTries {
 			return fmt.Errorf("the link dropped, and %d tries to carry on made no progress: %w", maxTries, err)
 		}
-		select {
-		case <-time.After(r.Backoff << failures):
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if err := clock.Sleep(ctx, r.Backoff<<failures); err != nil {
+			return err
 		}
 	}
 }

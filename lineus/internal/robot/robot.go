@@ -22,6 +22,7 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/arm"
 	"github.com/devicemcp/devicemcp/lineus/internal/mdns"
 	"github.com/devicemcp/devicemcp/shared/config"
+	"github.com/devicemcp/devicemcp/shared/filelock"
 	"github.com/devicemcp/devicemcp/shared/lan"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
@@ -60,8 +61,8 @@ type Robot struct {
 
 	config  Config
 	arm     arm.Arm
-	turn    chan struct{} // holds a token while this process has the arm
-	waiting atomic.Bool   // a plot is waiting for another process
+	turns   *filelock.Queue // of this process's goroutines
+	waiting atomic.Bool     // a plot is waiting for another process
 
 	mu      sync.Mutex
 	session *session // the plot under way
@@ -70,7 +71,7 @@ type Robot struct {
 
 // New returns a robot without touching it. config.StateDir must be set.
 func New(config Config, a arm.Arm) *Robot {
-	return &Robot{Backoff: time.Second, config: config, arm: a, turn: make(chan struct{}, 1)}
+	return &Robot{Backoff: time.Second, config: config, arm: a, turns: filelock.NewQueue("")}
 }
 
 func (r *Robot) timeout() time.Duration {

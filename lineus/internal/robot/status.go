@@ -61,7 +61,7 @@ func (r *Robot) Status(ctx context.Context) (Status, error) {
 			r.probe = nil
 			r.mu.Unlock()
 			return p.status, p.err
-		case <-time.After(claimPoll):
+		case <-time.After(50 * time.Millisecond):
 		case <-ctx.Done():
 			switch {
 			case s != nil:

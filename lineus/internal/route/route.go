@@ -38,17 +38,11 @@ func Fast(strokes []geom.Stroke, from geom.Point) []geom.Stroke {
 	for e := t.mate[t.start]; e != t.finish; e = t.mate[e^1] {
 		s := strokes[e/2]
 		if e&1 == 1 && s[0] != s[len(s)-1] {
-			s = slices.Clone(s)
-			slices.Reverse(s)
+			s = s.Reversed()
 		}
 		ordered = append(ordered, s)
 	}
 	return ordered
-}
-
-func distance(p, q geom.Point) float64 {
-	dx, dy := p.X-q.X, p.Y-q.Y
-	return math.Sqrt(dx*dx + dy*dy)
 }
 
 // greedy pairs ends, shortest hop first, without closing a loop. It returns each end's mate.

@@ -45,7 +45,7 @@ func (s *search) hop(a, b end) float64 {
 	if a == s.finish || b == s.finish {
 		return 0
 	}
-	return distance(s.points[a], s.points[b])
+	return s.points[a].Dist(s.points[b])
 }
 
 func (s *search) run() {

@@ -141,8 +141,7 @@ func TestNoInkIsLeftInsideACoverAndCompilingRepeats(t *testing.T) {
 func TestPictures(t *testing.T) {
 	c := canvas.New(120, 60, color.White)
 	c.Fill(color.Black, canvas.Rect(10, 28, 100, 4))
-	png, err := canvas.PNG(c.RGBA)
-	require.NoError(t, err)
+	png := canvas.PNG(c.RGBA)
 	url := "data:image/png;base64," + base64.StdEncoding.EncodeToString(png.Data)
 	assertBox(t, [4]float64{0, 22.5, 80, 22.5}, shapes(t, `{"trace": {"image": %q, "resolution": 120}}`, url).Lines, 0.3)
 

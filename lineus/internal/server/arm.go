@@ -130,13 +130,16 @@ type homed struct {
 // goHome outlives its caller, so that a cancelled call cannot leave the pen down.
 func (t *tools) goHome() <-chan homed {
 	done := make(chan homed, 1)
-	t.homing.Go(func() {
+	started := t.homing.Go(func(context.Context) {
 		ctx, cancel := context.WithTimeoutCause(context.Background(), mcpserver.MaxWait, robot.ErrHung)
 		defer cancel()
 		h := homed{Simulated: t.Link.Mock}
 		h.err = rescue.Call(func() (err error) { h.Result, err = t.Robot.Home(ctx); return err })
 		done <- h
 	})
+	if !started {
+		done <- homed{err: errors.New("the server is shutting down")}
+	}
 	return done
 }
 

@@ -107,14 +107,8 @@ func (t *tools) preview(p *drawing.Plan, simulate bool) (mcpserver.Content, erro
 	if simulate {
 		strokes = t.Pen.Simulate(t.Arm, strokes)
 	}
-	diagnostic, diagnosticScale, err := preview.Diagnostic(t.Arm, p.Strokes, p.Places()).PNG()
-	if err != nil {
-		return nil, err
-	}
-	ink, inkScale, err := t.Pen.Ink(t.Arm.Page(), strokes).PNG()
-	if err != nil {
-		return nil, err
-	}
+	diagnostic, diagnosticScale := preview.Diagnostic(t.Arm, p.Strokes, p.Places()).PNG()
+	ink, inkScale := t.Pen.Ink(t.Arm.Page(), strokes).PNG()
 	content := mcpserver.Content{mcpserver.Image(diagnostic)}
 	note := "The picture is the plan, at " + diagnosticScale + "; simulate shows what the arm will make of it."
 	if simulate {

@@ -3,17 +3,13 @@ package server
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/arm"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
-	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/lineus/internal/jobs"
 	"github.com/devicemcp/devicemcp/lineus/internal/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
-	"github.com/devicemcp/devicemcp/shared/cli"
-	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
 
@@ -142,52 +138,4 @@ func (t *tools) getJob(ctx context.Context, in jobArgs) (jobState, error) {
 		mcpserver.Progress(ctx, float64(job.Drawn), float64(job.Points), string(job.State))
 	})
 	return t.stateOf(job), err
-}
-
-// Follow sees a job that `call` has started to its end.
-func Follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
-	_, waited := made.Args.(jobArgs)
-	if !waited && !strings.HasPrefix(made.Tool, "draw_") && made.Tool != "resume_job" {
-		return nil, nil
-	}
-	var job jobState
-	switch err := result.Decode(&job); {
-	case err != nil || job.State == jobs.Done:
-		return nil, err
-	case waited && !job.State.Live():
-		return nil, fmt.Errorf("job %s ended as %s", job.JobID, job.State)
-	}
-	return &cli.Step{Tool: "get_job", Args: jobArgs{jobID{job.JobID}, mcpserver.MaxWait.Seconds()}}, nil
-}
-
-type sheet struct {
-	Jobs []sheetJob `json:"jobs" desc:"The latest jobs on the sheet."`
-}
-
-type sheetJob struct {
-	JobID string     `json:"job_id"`
-	State jobs.State `json:"state"`
-	BoxMM [4]float64 `json:"bbox_mm"`
-}
-
-func (t *tools) getSheet(context.Context, struct{}) (mcpserver.Content, error) {
-	const listed = 30
-	inks, err := t.Jobs.Sheet()
-	if err != nil {
-		return nil, err
-	}
-	var all []geom.Stroke
-	var list sheet
-	for i, ink := range inks {
-		strokes := t.Arm.OnPage(ink.Drawn)
-		if all = append(all, strokes...); i >= len(inks)-listed {
-			list.Jobs = append(list.Jobs, sheetJob{ink.Job.ID, ink.Job.State, drawing.Corners(geom.Bounds(strokes))})
-		}
-	}
-	picture, scale, err := t.Pen.Ink(t.Arm.Page(), all).PNG()
-	return mcpserver.Content{mcpserver.Image(picture), mcpserver.JSON(struct {
-		sheet
-		Scale     string `json:"scale"`
-		Simulated bool   `json:"simulated"`
-	}{list, scale, t.Link.Mock})}, err
 }

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/settings"
 	"github.com/devicemcp/devicemcp/lineus/internal/station"
 	"github.com/devicemcp/devicemcp/shared/audit"
+	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/schema"
 )
@@ -40,7 +40,7 @@ type tools struct {
 	*settings.Settings
 	*station.Station
 	compiler *scene.Compiler
-	homing   sync.WaitGroup
+	homing   *crew.Crew
 }
 
 // New builds the server without touching the arm.
@@ -49,16 +49,17 @@ func New(_ context.Context, s *settings.Settings) (*mcpserver.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tools{Settings: s, Station: st, compiler: s.Compiler()}
-	return mcpserver.New(mcpserver.Config{
+	t := &tools{Settings: s, Station: st, compiler: s.Compiler(), homing: crew.New()}
+	served := mcpserver.New(mcpserver.Config{
 		Name:         "lineus",
 		Instructions: instructions,
 		Tools:        slices.Concat(t.drawingTools(), t.libraryTools(), t.jobTools(), t.armTools()),
-		Resources:    resources(),
 		Audit:        audit.New(string(s.AuditPath)),
 		Halt:         t.halt,
 		ErrorText:    errorText,
-	}), nil
+	})
+	addResources(served.MCP())
+	return served, nil
 }
 
 func (t *tools) halt(ctx context.Context) error {
@@ -66,12 +67,8 @@ func (t *tools) halt(ctx context.Context) error {
 	if err := t.Jobs.Close(ctx); err != nil {
 		return err
 	}
-	homed := make(chan struct{})
-	go func() { t.homing.Wait(); close(homed) }()
-	select {
-	case <-homed:
-	case <-ctx.Done():
-	}
+	t.homing.Stop()
+	t.homing.Wait(ctx)
 	return t.Close(ctx)
 }
 

@@ -74,9 +74,9 @@ func (s *Settings) Compiler() *scene.Compiler {
 		Fonts:   &font.Library{Cache: string(s.Cache), URL: s.FontURL, JoinEm: s.JoinEm},
 		Doodles: doodle.Library{Cache: string(s.Cache), URL: s.DoodleURL, Bytes: s.DoodleBytes},
 		ReadFile: func(name string, limit int64) ([]byte, error) {
-			var path config.Path
-			if strings.HasPrefix(name, "~/") && path.UnmarshalText([]byte(name)) == nil {
-				name = string(path)
+			name, err := config.ExpandHome(name)
+			if err != nil {
+				return nil, err
 			}
 			return s.Files().ReadFile(name, limit)
 		},

@@ -12,7 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/picture"
 )
 
-// Options shape the dots. Start from Defaults.
+// Options shape the dots. The tags hold the defaults.
 type Options struct {
 	Spacing float64 `json:"spacing" default:"0.6" min:"0.3" max:"20" desc:"Millimetres on paper between dots in solid black. Each dot takes about 0.4 s."`
 	Gamma   float64 `json:"gamma" default:"1.5" min:"0.2" max:"5" desc:"Dot density follows darkness to this power. Higher gives lighter mid-tones and more contrast."`
@@ -20,9 +20,6 @@ type Options struct {
 	Invert  bool    `json:"invert" default:"false" desc:"Put the dots in the light parts, for a white pen on dark paper."`
 	Seed    int64   `json:"seed" default:"0" desc:"Another seed gives another scatter of the same tones."`
 }
-
-// Defaults returns the options that apply when none are given.
-func Defaults() Options { return Options{Spacing: 0.6, Gamma: 1.5, Cutoff: 0.04} }
 
 const (
 	dartsPerSpacing = 3    // along each axis

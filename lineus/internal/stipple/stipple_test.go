@@ -19,13 +19,12 @@ func bands(t *testing.T, levels ...uint8) []byte {
 	for i := range img.Pix {
 		img.Pix[i] = levels[i%400*len(levels)/400]
 	}
-	p, err := canvas.PNG(img)
-	require.NoError(t, err)
+	p := canvas.PNG(img)
 	return p.Data
 }
 
 func TestDensityFollowsTone(t *testing.T) {
-	o := stipple.Defaults()
+	o := defaults(t)
 	o.Gamma, o.Spacing = 1, 0.8
 	for invert, picture := range map[bool][]byte{false: bands(t, 0, 128, 191, 255), true: bands(t, 255, 127, 64, 0)} {
 		o.Invert = invert
@@ -49,7 +48,7 @@ func TestDensityFollowsTone(t *testing.T) {
 
 func TestTheSeedDecides(t *testing.T) {
 	scatter := func(seed int64) []geom.Stroke {
-		o := stipple.Defaults()
+		o := defaults(t)
 		o.Seed = seed
 		dots, _, err := stipple.Dots(bands(t, 60, 255), 20, o)
 		require.NoError(t, err)
@@ -61,14 +60,13 @@ func TestTheSeedDecides(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	_, _, err := stipple.Dots(bands(t, 255), 80, stipple.Defaults())
+	_, _, err := stipple.Dots(bands(t, 255), 80, defaults(t))
 	assert.ErrorContains(t, err, "too light")
-	_, _, err = stipple.Dots(bands(t, 0), 1e6, stipple.Defaults())
+	_, _, err = stipple.Dots(bands(t, 0), 1e6, defaults(t))
 	assert.ErrorContains(t, err, "too many dots")
 }
 
-func TestTheSchemaHasTheSameDefaults(t *testing.T) {
-	var o stipple.Options
+func defaults(t testing.TB) (o stipple.Options) {
 	require.NoError(t, schema.For[stipple.Options]().Decode(nil, &o))
-	assert.Equal(t, stipple.Defaults(), o)
+	return o
 }

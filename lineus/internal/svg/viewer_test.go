@@ -148,8 +148,7 @@ func TestAgainstAViewer(t *testing.T) {
 				for i, img := range []*image.RGBA{theirs, ours, paint(size, append(drawing.Lines, hatched.Hatching...), 1.5)} {
 					draw.Draw(pair, img.Rect.Add(image.Pt(i*size.X, 0)), img, image.Point{}, draw.Src)
 				}
-				picture, err := canvas.PNG(pair)
-				require.NoError(t, err)
+				picture := canvas.PNG(pair)
 				require.NoError(t, os.WriteFile(filepath.Join(dir, filepath.Base(file)+".png"), picture.Data, 0o600))
 			}
 		})

@@ -9,7 +9,7 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/picture"
 )
 
-// Options tune the tracing. Start from Defaults.
+// Options tune the tracing. The tags hold the defaults.
 type Options struct {
 	Threshold  *float64 `json:"threshold,omitempty" min:"0" max:"255" desc:"Ink is grey up to this level. The default is chosen from the picture."`
 	Invert     bool     `json:"invert" default:"false" desc:"Trace light lines on a dark ground."`
@@ -19,9 +19,6 @@ type Options struct {
 	Spur       float64  `json:"spur" default:"0.02" min:"0" max:"1" desc:"Whiskers shorter than this share of the resolution are removed."`
 	Smooth     int      `json:"smooth" default:"5" min:"0" max:"100" desc:"Pixels averaged along each line; 1 is off."`
 }
-
-// Defaults returns the options that apply when none are given.
-func Defaults() Options { return Options{Resolution: 600, Despeckle: 0.00004, Spur: 0.02, Smooth: 5} }
 
 const maxInk = 0.6
 

@@ -40,13 +40,12 @@ func ring(ground, ink color.Color) *canvas.Canvas {
 }
 
 func encode(t testing.TB, img image.Image) []byte {
-	p, err := canvas.PNG(img)
-	require.NoError(t, err)
+	p := canvas.PNG(img)
 	return p.Data
 }
 
 func lines(t *testing.T, c *canvas.Canvas) []geom.Stroke {
-	strokes, err := trace.Lines(encode(t, c.RGBA), trace.Defaults())
+	strokes, err := trace.Lines(encode(t, c.RGBA), defaults(t))
 	require.NoError(t, err)
 	return strokes
 }
@@ -102,7 +101,7 @@ func TestLinesAtEveryAngleAndWidthKeepTheirLength(t *testing.T) {
 			sin, cos := math.Sincos(degrees * math.Pi / 180)
 			c := canvas.New(100, 100, color.White)
 			c.Stroke(canvas.Pen{Color: color.Black, Width: width}, []canvas.Point{{X: 50 - 40*cos, Y: 50 - 40*sin}, {X: 50 + 40*cos, Y: 50 + 40*sin}})
-			o := trace.Defaults()
+			o := defaults(t)
 			o.Resolution = 100
 			strokes, err := trace.Lines(encode(t, c.RGBA), o)
 			require.NoError(t, err)
@@ -128,7 +127,7 @@ func TestFaintPencilInAShadowOnADesk(t *testing.T) {
 }
 
 func TestLightOnDark(t *testing.T) {
-	data, o := encode(t, ring(color.Black, color.White).RGBA), trace.Defaults()
+	data, o := encode(t, ring(color.Black, color.White).RGBA), defaults(t)
 	_, err := trace.Lines(data, o)
 	assert.ErrorContains(t, err, "invert")
 	o.Invert = true
@@ -137,7 +136,7 @@ func TestLightOnDark(t *testing.T) {
 		require.NoError(t, err)
 		requireRing(t, strokes)
 	}
-	_, err = trace.Lines(encode(t, sheet().RGBA), trace.Defaults())
+	_, err = trace.Lines(encode(t, sheet().RGBA), defaults(t))
 	assert.ErrorContains(t, err, "no lines")
 }
 
@@ -159,10 +158,9 @@ func TestNoiseGivesSoundStrokes(t *testing.T) {
 	}
 }
 
-func TestTheSchemaHasTheSameDefaults(t *testing.T) {
-	var o trace.Options
+func defaults(t testing.TB) (o trace.Options) {
 	require.NoError(t, schema.For[trace.Options]().Decode(nil, &o))
-	assert.Equal(t, trace.Defaults(), o)
+	return o
 }
 
 func sample(t testing.TB, name string) []byte {
@@ -195,7 +193,7 @@ func TestTheSquirrelFollowsItsKnownCentreLines(t *testing.T) {
 	require.NoError(t, err)
 	truth, err := doc.Fit(geom.Rect{Max: geom.Point{X: 600, Y: 600}}, svg.FitOptions{Canvas: true})
 	require.NoError(t, err)
-	strokes, err := trace.Lines(sample(t, "lineart/transparent-squirrel.png"), trace.Defaults())
+	strokes, err := trace.Lines(sample(t, "lineart/transparent-squirrel.png"), defaults(t))
 	require.NoError(t, err)
 
 	there, back := meanGap(strokes, truth.Lines), meanGap(truth.Lines, strokes)
@@ -207,7 +205,7 @@ func TestTheSquirrelFollowsItsKnownCentreLines(t *testing.T) {
 }
 
 func TestThePhonePhotoIsUprightAndFreeOfItsShadow(t *testing.T) {
-	strokes, err := trace.Lines(sample(t, "lineart/phone-garlic-exif6.jpg"), trace.Defaults())
+	strokes, err := trace.Lines(sample(t, "lineart/phone-garlic-exif6.jpg"), defaults(t))
 	require.NoError(t, err)
 	box := slices.Concat(strokes...).Bounds()
 	assert.InDeltaSlice(t, []float64{78, 113, 379, 467}, []float64{box.Min.X, box.Min.Y, box.Max.X, box.Max.Y}, 12)
@@ -228,7 +226,7 @@ func BenchmarkPhonePhoto(b *testing.B) {
 	const sideways = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
 	photo := slices.Insert(plain.Bytes(), 2, []byte(sideways)...)
 	for b.Loop() {
-		_, err := trace.Lines(photo, trace.Defaults())
+		_, err := trace.Lines(photo, defaults(b))
 		require.NoError(b, err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"path/filepath"
 	"runtime"
 
@@ -35,7 +36,7 @@ func newBridgeServer(s *settings.Settings) (*mcpserver.Server, error) {
 			return nil, err
 		}
 		c.URL, c.AgentToken, c.PersonToken, c.Simulated = mock.URL, mock.AgentToken, mock.PersonToken, true
-		c.Halt = func(context.Context) error { return mock.Close() }
+		c.Close = mock.Close
 	}
 	return bridgemode.New(c), nil
 }
@@ -66,7 +67,12 @@ func runBridge(ctx context.Context, inv *invocation) error {
 	defer listener.Close()
 	// Spare threads let the kernel run a request at once. Go itself would make it wait out a registration's 10 ms slices.
 	runtime.GOMAXPROCS(runtime.NumCPU() + 4)
-	b, err := bridge.Open(bridge.Config{Settings: s.Bridge, Tokens: tokens, Version: mcpserver.Version()})
+	c := bridge.Config{Settings: s.Bridge, Tokens: tokens, Version: mcpserver.Version()}
+	// A user who cannot have the lock has no direct server that acts, either.
+	if lock, err := scannerLock(); err == nil && os.MkdirAll(filepath.Dir(lock), 0o700) == nil {
+		c.LockPath = lock
+	}
+	b, err := bridge.Open(c)
 	if err != nil {
 		return err
 	}

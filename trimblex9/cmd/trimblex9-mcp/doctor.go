@@ -31,7 +31,7 @@ func checks(ctx context.Context, s *settings.Settings) []cli.Check {
 }
 
 func checkScanner(ctx context.Context, base string) cli.Check {
-	status, err := scanner.New(base).Status(ctx)
+	status, err := scanner.New(base, "").Status(ctx)
 	if err != nil {
 		return cli.Check{Name: "scanner", Detail: err.Error(), Fix: "switch it on and connect its USB cable; " +
 			"on its own Wi-Fi, set SCANNER_BASE=http://192.168.43.1:34567/api/v1; with no scanner, set SCANNER_MOCK=1"}

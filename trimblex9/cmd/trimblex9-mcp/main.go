@@ -50,11 +50,10 @@ func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, er
 		}
 		c.Base, c.Simulator = sim.URL, &direct.Simulator{Speed: s.SimSpeed, Close: sim.Close}
 	} else {
-		state, err := config.StateDir("trimblex9-mcp")
-		if err != nil {
+		var err error
+		if c.LockPath, err = scannerLock(); err != nil {
 			return nil, err
 		}
-		c.LockPath = filepath.Join(state, "scanner.lock")
 		if c.BridgeRunning, err = s.ChooseMode(ctx, os.Args[0]); err != nil {
 			return nil, err
 		}
@@ -64,6 +63,13 @@ func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, er
 	}
 	c.Actuation = bool(s.AllowActuation)
 	return direct.New(c), nil
+}
+
+// scannerLock returns the file by which this user's servers and bridge take
+// turns: the scanner's ids shift with every delete.
+func scannerLock() (string, error) {
+	state, err := config.StateDir("trimblex9-mcp")
+	return filepath.Join(state, "scanner.lock"), err
 }
 
 // follow serves both modes, whose jobs have tools of different names.

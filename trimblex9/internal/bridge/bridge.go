@@ -13,9 +13,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/cache"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
@@ -44,14 +44,13 @@ type Config struct {
 	Tokens    token.Set
 	Version   string
 	Simulated bool
+	// LockPath, if set, is the file by which it takes turns with direct servers to change the scanner's contents.
+	LockPath string
 	// OnProposal, if set, hears of each proposed station, with the ground at its marker in that scan's frame, or nil.
 	OnProposal func(p api.NextStation, spot *geom.Vec)
 	// WorkerPatience is how long a worker may be silent; 0 is 15 seconds.
 	WorkerPatience time.Duration
 }
-
-// DefaultSettings returns the settings that an empty environment gives.
-func DefaultSettings() options.Bridge { return options.Defaults() }
 
 // Bridge is a running bridge.
 type Bridge struct {
@@ -107,7 +106,7 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 	s := &rest.Server{
 		About:  api.BridgeStatus{Version: c.Version, StartedAt: api.Now(), Simulated: c.Simulated},
 		Tokens: c.Tokens, DB: db,
-		Scanner: instrument.New(set.Base, set.Poll(), b.crew),
+		Scanner: instrument.New(set.Base, c.LockPath, set.Poll(), b.crew),
 		Jobs:    job.NewRunner(db, b.crew),
 		Workers: worker.NewPool(c.Version, cmp.Or(c.WorkerPatience, 15*time.Second)),
 		Book: &recipe.Book{Dir: set.RecipeDir(), Skipped: func(fault string) {
@@ -169,5 +168,6 @@ func (b *Bridge) Serve(ctx context.Context, listener net.Listener) error {
 // Close stops the bridge. A scan in flight runs on, and the next start picks it up.
 func (b *Bridge) Close() error {
 	b.crew.Stop()
+	b.crew.Wait(context.Background())
 	return b.db.Close()
 }

@@ -5,12 +5,17 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/shared/filelock"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
 )
@@ -182,6 +187,21 @@ func TestAimOnlyFromThePresentStation(t *testing.T) {
 
 	r.person.ok("POST /jobs/"+held.JobID+"/approve", nil)
 	assert.Equal(t, api.InstrumentMoved, r.viewer.ended(held, api.Failed).Problem.Code)
+}
+
+func TestDeleteWaitsForADirectServersTurn(t *testing.T) {
+	lock := filepath.Join(t.TempDir(), "scanner.lock")
+	r := newRig(t, func(c *bridge.Config) { c.LockPath = lock })
+	doomed := r.scan(r.area())
+	release, err := filelock.Try(lock)
+	require.NoError(t, err)
+	var released atomic.Bool
+	time.AfterFunc(300*time.Millisecond, func() {
+		released.Store(true)
+		release()
+	})
+	r.person.ok("DELETE /scans/"+doomed, nil, "X-Confirm", doomed)
+	assert.True(t, released.Load())
 }
 
 func TestDelete(t *testing.T) {

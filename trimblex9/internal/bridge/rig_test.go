@@ -16,6 +16,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/config"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/options"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -128,7 +129,7 @@ func newRigIn(t testing.TB, site *world.World, density float64, options ...func(
 
 func prepareRig(t testing.TB, site *world.World, density float64) *rig {
 	r := &rig{t: t, scanner: newWire(t, scannersim.Options{World: site, Speed: speed, Density: density, Empty: true}), secrets: map[api.Role]string{"unknown": "not a token that the bridge knows"}}
-	r.config = bridge.Config{Settings: bridge.DefaultSettings(), Tokens: token.Set{}, Version: "test"}
+	r.config = bridge.Config{Settings: options.Defaults(), Tokens: token.Set{}, Version: "test"}
 	s := &r.config.Settings
 	s.Data, s.Base, s.PollMS = config.Path(t.TempDir()), r.scanner.url, int(poll/time.Millisecond)
 	for _, role := range []api.Role{api.Viewer, api.Agent, api.Worker, api.Operator, api.Admin} {

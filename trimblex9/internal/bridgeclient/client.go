@@ -177,9 +177,6 @@ type Reply[T any] struct {
 	Value T
 }
 
-// MarshalJSON writes the reply as it came.
-func (r Reply[T]) MarshalJSON() ([]byte, error) { return r.Raw.MarshalJSON() }
-
 // Call is JSON, decoded. A field of an unexpected type is left zero.
 func Call[T any](ctx context.Context, c Client, r Route, body any) (reply Reply[T], err error) {
 	if reply.Raw, err = c.JSON(ctx, r, body); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/options"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -31,7 +32,7 @@ type Mock struct {
 }
 
 // Start starts them all. The options must give a speed.
-func Start(options scannersim.Options) (_ *Mock, err error) {
+func Start(sim scannersim.Options) (_ *Mock, err error) {
 	m := &Mock{}
 	defer func() {
 		if err != nil {
@@ -41,12 +42,12 @@ func Start(options scannersim.Options) (_ *Mock, err error) {
 	if m.dir, err = os.MkdirTemp("", "x9-mock-"); err != nil {
 		return nil, err
 	}
-	if m.Scanner, err = scannersim.Start(options); err != nil {
+	if m.Scanner, err = scannersim.Start(sim); err != nil {
 		return nil, err
 	}
-	c := bridge.Config{Settings: bridge.DefaultSettings(), Tokens: token.Set{}, Version: mcpserver.Version(), Simulated: true, OnProposal: m.carry}
+	c := bridge.Config{Settings: options.Defaults(), Tokens: token.Set{}, Version: mcpserver.Version(), Simulated: true, OnProposal: m.carry}
 	c.Settings.Data, c.Settings.Base = config.Path(m.dir), m.Scanner.URL
-	c.Settings.PollMS = int(min(max(float64(c.Settings.PollMS)/options.Speed, 20), 1000))
+	c.Settings.PollMS = int(min(max(float64(c.Settings.PollMS)/sim.Speed, 20), 1000))
 	m.AgentToken = c.Tokens.Issue(api.Caller{Name: "agent", Role: api.Agent})
 	m.PersonToken = c.Tokens.Issue(api.Caller{Name: "person", Role: api.Operator})
 	if m.bridge, err = bridge.Open(c); err != nil {

@@ -2,18 +2,12 @@ package bridgemode
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"image"
 	_ "image/jpeg" // previews
 	_ "image/png"  // every other picture
 	"strings"
 
-	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
 )
 
 // maxText keeps a reply well within what clients take, in bytes.
@@ -77,45 +71,4 @@ func trimmed(reply json.RawMessage, fields ...string) any {
 
 func alone(reply any, err error) (mcpserver.Content, error) {
 	return mcpserver.Content{mcpserver.JSON(reply)}, err
-}
-
-// picture fetches a PNG, and shrinks one that clients would not take.
-func (t *tools) picture(ctx context.Context, route bridgeclient.Route) (canvas.Picture, error) {
-	data, err := t.slow.Bytes(ctx, route, nil)
-	if err != nil {
-		return canvas.Picture{}, err
-	}
-	size, _, _ := image.DecodeConfig(bytes.NewReader(data))
-	if len(data) <= canvas.MaxBytes && max(size.Width, size.Height) <= canvas.MaxSide {
-		return canvas.Picture{Data: data, MIME: "image/png", Width: size.Width, Height: size.Height}, nil
-	}
-	img, err := decode(data)
-	if err != nil {
-		return canvas.Picture{}, err
-	}
-	return canvas.Fit(img, canvas.PNG)
-}
-
-func decode(data []byte) (image.Image, error) {
-	size, _, err := image.DecodeConfig(bytes.NewReader(data))
-	if err == nil && float64(size.Width)*float64(size.Height) > 200e6 {
-		err = errors.New("it has over 200 million pixels")
-	}
-	var img image.Image
-	if err == nil {
-		img, _, err = image.Decode(bytes.NewReader(data))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the bridge's picture cannot be read: %w", err)
-	}
-	return img, nil
-}
-
-// illustrated returns a reply and its picture, or the reason why there is none.
-func (t *tools) illustrated(ctx context.Context, reply any, route bridgeclient.Route) (mcpserver.Content, error) {
-	picture, err := t.picture(ctx, route)
-	if err != nil {
-		return mcpserver.Content{mcpserver.JSON(reply), mcpserver.Text(fmt.Sprintf("(no picture: %v)", err))}, nil
-	}
-	return mcpserver.Content{mcpserver.JSON(reply), mcpserver.Image(picture)}, nil
 }

@@ -1,12 +1,10 @@
 package bridgemode
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"image/jpeg"
 	"math"
 	"net/http"
 
@@ -102,55 +100,37 @@ func (t *tools) scale(ctx context.Context, scanID string) (scale, error) {
 	if known, ok := t.scales.Load(scanID); ok {
 		return known.(scale), nil
 	}
-	_, s, err := t.fetchPreview(ctx, scanID)
+	file, err := t.fetchPreview(ctx, scanID)
 	if refusal, ok := errors.AsType[*bridgeclient.Refusal](err); ok && refusal.Status == http.StatusNotFound {
 		return scale{}, nil // the request that follows gets the bridge's own refusal
 	}
-	return s, err
+	return scaleOf(file.Width, file.Height), err
 }
 
-func (t *tools) fetchPreview(ctx context.Context, scanID string) ([]byte, scale, error) {
+func (t *tools) fetchPreview(ctx context.Context, scanID string) (canvas.Picture, error) {
 	data, err := t.slow.Bytes(ctx, to("GET /scans/{}/preview", scanID), nil)
 	if err != nil {
-		return nil, scale{}, err
+		return canvas.Picture{}, err
 	}
-	size, err := jpeg.DecodeConfig(bytes.NewReader(data))
-	s := scaleOf(size.Width, size.Height)
+	file, err := canvas.Read(data)
 	if err == nil {
-		t.scales.Store(scanID, s)
+		t.scales.Store(scanID, scaleOf(file.Width, file.Height))
 	}
-	return data, s, nil
+	return file, unreadable(err)
 }
 
 func (t *tools) preview(ctx context.Context, in scanArg) (mcpserver.Content, error) {
-	data, s, err := t.fetchPreview(ctx, in.ScanID)
+	file, err := t.fetchPreview(ctx, in.ScanID)
 	if err != nil {
 		return nil, err
 	}
+	s := scaleOf(file.Width, file.Height)
 	text := fmt.Sprintf("Preview of scan %s: %d x %d px. scanner_aim and the other tools take these pixels, y down; x1 < x0 crosses a dome's seam.",
 		in.ScanID, s.to[0], s.to[1])
 	if s.from != s.to {
 		text += fmt.Sprintf(" (The file is %d x %d px; the tools convert.)", s.from[0], s.from[1])
 	}
-	if s.from != s.to || len(data) > canvas.MaxBytes {
-		if data, err = shown(data, s); err != nil {
-			return nil, err
-		}
-	}
-	return mcpserver.Content{mcpserver.Text(text), mcpserver.Image(canvas.Picture{Data: data, MIME: "image/jpeg", Width: s.to[0], Height: s.to[1]})}, nil
-}
-
-// shown gives up quality, never size, to fit: the size is what the model's pixels mean.
-func shown(file []byte, s scale) ([]byte, error) {
-	img, err := decode(file)
-	if err != nil {
-		return nil, err
-	}
-	img = canvas.Resize(img, s.to[0], s.to[1])
-	var out bytes.Buffer
-	for quality := 85; err == nil && quality > 0 && (out.Len() == 0 || out.Len() > canvas.MaxBytes); quality /= 2 {
-		out.Reset()
-		err = jpeg.Encode(&out, img, &jpeg.Options{Quality: quality})
-	}
-	return out.Bytes(), err
+	// Quality gives way, never size: the size is what the model's pixels mean.
+	shown, err := file.Show(maxPixels, canvas.JPEG(85), canvas.JPEG(42), canvas.JPEG(21), canvas.JPEG(10), canvas.JPEG(1))
+	return mcpserver.Content{mcpserver.Text(text), mcpserver.Image(shown)}, unreadable(err)
 }

@@ -1,28 +1,45 @@
 package bridgemode
 
 import (
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
 	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
 )
 
-func (t *tools) prompts() []mcpserver.Prompt {
-	project := mcpserver.PromptArgument{Name: "project_id", Description: "The project, from scanner_projects.", Required: true}
-	return []mcpserver.Prompt{{
+func (t *tools) addPrompts(s *server.MCPServer) {
+	project := mcp.PromptArgument{Name: "project_id", Description: "The project, from scanner_projects.", Required: true}
+	addPrompt(s, mcp.Prompt{
 		Name: "survey_mission", Description: "Lead a survey from the person's goal to their sign-off.",
-		Arguments: []mcpserver.PromptArgument{project, {Name: "goal", Description: "What the person wants, in their words.", Required: true}},
-		Text:      func(a map[string]string) string { return fmt.Sprintf(surveyMission, a["goal"], a["project_id"]) },
-	}, {
+		Arguments: []mcp.PromptArgument{project, {Name: "goal", Description: "What the person wants, in their words.", Required: true}},
+	}, func(_ context.Context, a map[string]string) string {
+		return fmt.Sprintf(surveyMission, a["goal"], a["project_id"])
+	})
+	addPrompt(s, mcp.Prompt{
 		Name: "run_recipe", Description: "Carry out a recipe, such as window-measurement.",
-		Arguments: []mcpserver.PromptArgument{{Name: "recipe_id", Description: "The recipe, from scanner_recipes.", Required: true}, project},
-		Text:      func(a map[string]string) string { return t.runRecipe(a["recipe_id"], a["project_id"]) },
-	}}
+		Arguments: []mcp.PromptArgument{{Name: "recipe_id", Description: "The recipe, from scanner_recipes.", Required: true}, project},
+	}, func(ctx context.Context, a map[string]string) string {
+		return t.runRecipe(ctx, a["recipe_id"], a["project_id"])
+	})
+}
+
+// addPrompt offers a prompt whose arguments are all required.
+func addPrompt(s *server.MCPServer, p mcp.Prompt, text func(ctx context.Context, arguments map[string]string) string) {
+	s.AddPrompt(p, func(ctx context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+		for _, a := range p.Arguments {
+			if request.Params.Arguments[a.Name] == "" {
+				return nil, fmt.Errorf("%w: the prompt %s needs the argument %s", mcp.ErrInvalidParams, p.Name, a.Name)
+			}
+		}
+		message := mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text(ctx, request.Params.Arguments)))
+		return mcp.NewGetPromptResult(p.Description, []mcp.PromptMessage{message}), nil
+	})
 }
 
 const surveyMission = `The person wants: "%s" (project %s).
@@ -40,8 +57,8 @@ Ask the person nothing else. End with a report of the stations, the ledger and t
 const recipeRules = `
 Aim for one intervention by the person. Permission is asked once, by scanner_start_run; if no form appears, use person_said as the result tells you, and after that the bridge web UI. Show the evidence image before the sign-off. Never answer the person's steps unless the step above says so. Report each value with its uncertainty, the number of interventions, and any failed check or declined step.`
 
-func (t *tools) runRecipe(recipeID, projectID string) string {
-	reply, err := bridgeclient.Call[api.Recipe](context.Background(), t.agent, to("GET /recipes/{}", recipeID), nil)
+func (t *tools) runRecipe(ctx context.Context, recipeID, projectID string) string {
+	reply, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to("GET /recipes/{}", recipeID), nil)
 	if err != nil {
 		return fmt.Sprintf("The recipe %q could not be read (%v). Tell me so, and list the recipes with scanner_recipes.", recipeID, err)
 	}
@@ -52,8 +69,12 @@ func (t *tools) runRecipe(recipeID, projectID string) string {
 	}
 	for _, input := range r.Inputs {
 		line := "- " + input.Name + ": " + input.Prompt
-		if len(input.Choices) > 0 {
-			line += " (one of: " + strings.Join(store.Map(input.Choices, func(c any) string { return fmt.Sprint(c) }), ", ") + ")"
+		var choices []string
+		for _, choice := range input.Choices {
+			choices = append(choices, fmt.Sprint(choice))
+		}
+		if len(choices) > 0 {
+			line += " (one of: " + strings.Join(choices, ", ") + ")"
 		}
 		lines = append(lines, line)
 	}

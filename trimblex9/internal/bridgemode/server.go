@@ -8,10 +8,12 @@ import (
 	"sync"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
+	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/consent"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 )
 
 // Config is what the server is made from.
@@ -26,7 +28,8 @@ type Config struct {
 	Simulated   bool
 	Downloads   filedir.Dir
 	Audit       *audit.Log
-	Halt        func(context.Context) error
+	// Close, if set, frees the simulated bridge.
+	Close func() error
 }
 
 const instructions = `Drives a Trimble X9 laser scanner through its bridge. A scan turns the head and fires the laser, so it needs the person's permission: scanner_start_scan and scanner_start_run ask once per visit. Fill person_said only with words of agreement that the person really said, and only when a result tells you to. You cannot approve, grant, delete, or answer a person's step.
@@ -39,14 +42,15 @@ type tools struct {
 	Config
 	agent, slow, person bridgeclient.Client
 	asker               *consent.Asker
-	background          mcpserver.Background[mcpserver.Content]
+	crew                *crew.Crew // all that outlasts a call
+	background          flight.Parcels[mcpserver.Content]
 	scales              sync.Map // scan id to scale
 }
 
 // New builds the server. It does not call the bridge.
 func New(c Config) *mcpserver.Server {
 	t := &tools{
-		Config: c, agent: bridgeclient.New(c.URL, c.AgentToken), person: bridgeclient.New(c.URL, c.PersonToken),
+		Config: c, crew: crew.New(), agent: bridgeclient.New(c.URL, c.AgentToken), person: bridgeclient.New(c.URL, c.PersonToken),
 		asker: &consent.Asker{AllowRelay: c.Relay, Dir: c.StateDir},
 	}
 	t.slow = t.agent.Within(bridgeclient.Slow)
@@ -54,10 +58,21 @@ func New(c Config) *mcpserver.Server {
 	if c.Simulated {
 		text += "\nThe scanner is simulated. Its tripod moves by itself to the spot last proposed."
 	}
-	return mcpserver.New(mcpserver.Config{
-		Name: "trimblex9-bridge", Instructions: text, Audit: c.Audit, Halt: c.Halt, Prompts: t.prompts(),
+	served := mcpserver.New(mcpserver.Config{
+		Name: "trimblex9-bridge", Instructions: text, Audit: c.Audit, Halt: t.halt,
 		Tools: slices.Concat(t.scanTools(), t.waitTools(), t.fileTools(), t.stationTools(), t.missionTools(), t.siteTools(), t.runTools(), t.recordTools()),
 	})
+	t.addPrompts(served.MCP())
+	return served
+}
+
+func (t *tools) halt(ctx context.Context) error {
+	t.crew.Stop()
+	t.crew.Wait(ctx)
+	if t.Close == nil {
+		return nil
+	}
+	return t.Close()
 }
 
 func reads(name, title, description string) mcpserver.Decl {
@@ -88,7 +103,7 @@ func (t *tools) listed(decl mcpserver.Decl, route string) mcpserver.Tool {
 func patient[In any](t *tools, decl mcpserver.Decl, work func(context.Context, In) (mcpserver.Content, error)) mcpserver.Tool {
 	return mcpserver.NewTool(decl, func(ctx context.Context, in In) (mcpserver.Content, error) {
 		key, _ := json.Marshal(in) // it came from JSON
-		content, done, err := t.background.Do(ctx, decl.Name+string(key), func(ctx context.Context) (mcpserver.Content, error) { return work(ctx, in) })
+		content, done, err := t.background.Do(ctx, t.crew, decl.Name+string(key), func(ctx context.Context) (mcpserver.Content, error) { return work(ctx, in) })
 		if done || err != nil {
 			return content, err
 		}

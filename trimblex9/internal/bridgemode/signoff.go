@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/shared/schema"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/consent"
 )
@@ -113,7 +114,8 @@ func (r review) form(summary string) mcpserver.Form {
 		Fields:  []mcpserver.Field{mcpserver.Checkbox("confirm", "These are right, with any changes made below")},
 	}
 	for _, field := range r.numeric {
-		form.Fields = append(form.Fields, mcpserver.Number(field, spoken(field), r.proposal.Input[field].(float64)))
+		proposed, _ := json.Marshal(r.proposal.Input[field]) // it came from JSON
+		form.Fields = append(form.Fields, mcpserver.Field{Name: field, Schema: &schema.Schema{Type: "number", Description: spoken(field), Default: proposed}})
 	}
 	return form
 }
@@ -148,7 +150,10 @@ func (t *tools) signOff(ctx context.Context, in signOffArgs) (mcpserver.Content,
 	if !outcome.Yes() {
 		return unsigned(outcome, form.Message+" Is that right?", "The person did not confirm. Ask them what is wrong.").content(nil)
 	}
-	s := signing{SignedOff: true, Relayed: outcome.Verdict == consent.Relayed, Corrected: r.changed(outcome.Answer.Number)}
+	s := signing{SignedOff: true, Relayed: outcome.Verdict == consent.Relayed, Corrected: r.changed(func(field string) (float64, bool) {
+		n, ok := outcome.Answer.Values[field].(float64)
+		return n, ok
+	})}
 	if s.Relayed {
 		s.Corrected = r.changed(func(field string) (float64, bool) { n, ok := in.Corrections[field]; return n, ok })
 	}

@@ -4,14 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
-	"github.com/devicemcp/devicemcp/shared/cli"
-	"github.com/devicemcp/devicemcp/shared/mcpclient"
+	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -75,7 +72,7 @@ func poll[T any](ctx context.Context, t *tools, route bridgeclient.Route, in tim
 			w.TimedOut, w.Note = true, "Not over yet. Call again to go on waiting."
 			return last, w, nil
 		}
-		if !crew.Sleep(ctx, min(50*time.Millisecond+elapsed/10, time.Second, limit-elapsed)) {
+		if clock.Sleep(ctx, min(50*time.Millisecond+elapsed/10, time.Second, limit-elapsed)) != nil {
 			return last, w, ctx.Err()
 		}
 	}
@@ -132,30 +129,4 @@ func (t *tools) waitForRegistration(ctx context.Context, in struct {
 		delete(w.Registration, detail)
 	}
 	return w.content(err)
-}
-
-// Follow lets the call command see a job to its end, and a run to its end or its next question.
-func Follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
-	var r struct {
-		jobArg
-		runArg
-		Done     *bool    `json:"done"`
-		TimedOut bool     `json:"timed_out"`
-		Job      *api.Job `json:"job"`
-		Run      *api.Run `json:"run"`
-	}
-	_ = result.Decode(&r) // most results have none of these
-	switch {
-	case r.TimedOut, r.Done != nil && !*r.Done && r.Job == nil && r.Run == nil:
-		return &made, nil
-	case made.Tool == "scanner_start_scan", made.Tool == "scanner_export", made.Tool == "scanner_measure":
-		return &cli.Step{Tool: "scanner_wait_for_job", Args: r.jobArg}, nil
-	case made.Tool == "scanner_start_run", made.Tool == "scanner_advance_run":
-		return &cli.Step{Tool: "scanner_wait_for_run", Args: r.runArg}, nil
-	case r.Job != nil && r.Job.State.Final() && r.Job.State != api.Succeeded:
-		return nil, fmt.Errorf("the job ended as %s", r.Job.State)
-	case r.Run != nil && r.Run.State.Final() && r.Run.State != api.Succeeded:
-		return nil, fmt.Errorf("the run ended as %s", r.Run.State)
-	}
-	return nil, nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
-	"github.com/devicemcp/devicemcp/shared/rescue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
@@ -109,8 +108,7 @@ func (t *tools) launch(ctx context.Context, args domeArgs, window *scanner.Windo
 	if started == nil {
 		return launched{}, err
 	}
-	follow := t.tracker.Launched(started)
-	t.following.Go(func() { _ = rescue.Call(func() error { follow(t.life); return nil }) })
+	t.crew.Go(t.tracker.Launched(started))
 	return launched{summaryOf(started.Task), t.origin()}, err
 }
 

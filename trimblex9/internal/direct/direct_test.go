@@ -275,7 +275,7 @@ func TestCancelDuringThePhotosSaysSo(t *testing.T) {
 func TestScanCancelledByAnotherIsNeverCalledWhole(t *testing.T) {
 	r := newRig(t)
 	uuid := r.launchUntil(scannersim.Sweeping)
-	_, err := scanner.New(r.sim.URL).Cancel(t.Context(), uuid)
+	_, err := scanner.New(r.sim.URL, "").Cancel(t.Context(), uuid)
 	require.NoError(t, err)
 	assert.Contains(t, []scanner.Outcome{scanner.Partial, scanner.Unconfirmed}, r.wait().Outcome)
 }

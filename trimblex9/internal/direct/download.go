@@ -1,12 +1,10 @@
 package direct
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"image/jpeg"
 	"io"
 	"os"
 	"path/filepath"
@@ -62,7 +60,7 @@ func (t *tools) download(ctx context.Context, args downloadArgs, part scanner.Pa
 		id = fmt.Sprint(*args.FileID)
 	}
 	name := cmp.Or(args.Filename, "scan-"+id+ending)
-	result, done, err := t.downloads.Do(ctx, fmt.Sprint(part, "/", id, "/", name), func(ctx context.Context) (saved, error) {
+	result, done, err := t.downloads.Do(ctx, t.crew, fmt.Sprint(part, "/", id, "/", name), func(ctx context.Context) (saved, error) {
 		return t.fetch(ctx, args, part, name)
 	})
 	result.Pending, result.origin = !done, t.origin()
@@ -119,29 +117,24 @@ func (t *tools) downloadPreview(ctx context.Context, args downloadArgs) (mcpserv
 	if err != nil || s.Pending {
 		return content, err
 	}
-	picture, width, height, err := showPreview(s.Path)
+	file, picture, err := showPreview(s.Path)
 	if err != nil {
 		return append(content, mcpserver.Text(fmt.Sprintf("%s was saved, but cannot be shown: %v", filepath.Base(s.Path), err))), nil
 	}
 	note := fmt.Sprintf("The file is %d x %d px and is shown at %d x %d. scanner_preview_to_angles takes the file's pixels: multiply what you see by %.4g.",
-		width, height, picture.Width, picture.Height, float64(width)/float64(picture.Width))
+		file.Width, file.Height, picture.Width, picture.Height, float64(file.Width)/float64(picture.Width))
 	return append(content, mcpserver.Image(picture), mcpserver.Text(note)), nil
 }
 
-// showPreview also returns the file's own size in pixels.
-func showPreview(path string) (picture canvas.Picture, width, height int, err error) {
-	const maxPixels = 100e6
+// showPreview returns a saved preview as it is, and as clients take it.
+func showPreview(path string) (file, shown canvas.Picture, err error) {
+	const maxPixels = 100_000_000
 	data, err := os.ReadFile(path)
-	if err != nil {
-		return picture, 0, 0, err
+	if err == nil {
+		file, err = canvas.Read(data)
 	}
-	if header, err := jpeg.DecodeConfig(bytes.NewReader(data)); err == nil && (header.Width*header.Height > maxPixels || header.Width*header.Height == 0) {
-		return picture, 0, 0, fmt.Errorf("it is %d x %d px", header.Width, header.Height)
+	if err == nil {
+		shown, err = file.Show(maxPixels, canvas.JPEG(85))
 	}
-	img, err := jpeg.Decode(bytes.NewReader(data))
-	if err != nil {
-		return picture, 0, 0, err
-	}
-	picture, err = canvas.Fit(img, canvas.JPEG)
-	return picture, img.Bounds().Dx(), img.Bounds().Dy(), err
+	return file, shown, err
 }

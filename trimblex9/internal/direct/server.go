@@ -3,12 +3,14 @@ package direct
 
 import (
 	"context"
-	"sync"
+	"slices"
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
+	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
 
@@ -37,34 +39,29 @@ type tools struct {
 	scanner *scanner.Client
 	tracker *scanner.Tracker
 
-	life      context.Context
-	following sync.WaitGroup
-
-	downloads   mcpserver.Background[saved]
-	conversions mcpserver.Background[converted]
-	surveys     mcpserver.Background[mcpserver.Content]
+	crew        *crew.Crew // all that outlasts a call
+	downloads   flight.Parcels[saved]
+	conversions flight.Parcels[converted]
+	surveys     flight.Parcels[mcpserver.Content]
 }
 
 // New returns the server. It contacts the scanner only when a tool is called.
 func New(c Config) *mcpserver.Server {
-	t := &tools{Config: c, scanner: scanner.New(c.Base)}
-	t.scanner.LockPath = c.LockPath
+	t := &tools{Config: c, scanner: scanner.New(c.Base, c.LockPath), crew: crew.New()}
 	t.tracker = &scanner.Tracker{Client: t.scanner, Second: time.Second}
 	if c.Simulator != nil {
 		t.tracker.Second = time.Duration(float64(time.Second) / c.Simulator.Speed)
 	}
-	var end context.CancelFunc
-	t.life, end = context.WithCancel(context.Background())
-	list := append(append(t.readTools(), t.waitTool()), append(t.downloadTools(), t.localTools()...)...)
+	list := slices.Concat(append(t.readTools(), t.waitTool()), t.downloadTools(), t.localTools())
 	if c.Actuation {
 		list = append(list, t.actionTools()...)
 	}
 	return mcpserver.New(mcpserver.Config{
 		Name: "trimblex9", Instructions: t.instructions(), Tools: list, Audit: c.Audit,
 		// A scan that was launched runs on.
-		Halt: func(context.Context) error {
-			end()
-			t.following.Wait()
+		Halt: func(ctx context.Context) error {
+			t.crew.Stop()
+			t.crew.Wait(ctx)
 			if c.Simulator != nil {
 				c.Simulator.Close()
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -89,9 +90,6 @@ func (t *tools) untilIdle(ctx context.Context, pause time.Duration) (last *taskS
 		if ctx.Err() != nil {
 			return last, ctx.Err()
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		_ = clock.Sleep(ctx, pause) // one last look follows a cancellation
 	}
 }

@@ -11,12 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/devicemcp/devicemcp/shared/filelock"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 )
 
@@ -26,19 +23,20 @@ const (
 	downloadSilence = 600 * time.Second
 )
 
+// ErrNoTurn marks an action that never began, for want of the lock.
+var ErrNoTurn = errors.New("nothing was done: cannot take the scanner's lock")
+
 // Client talks to one scanner. It is safe for concurrent use.
 type Client struct {
-	// LockPath, if set, is a file by which the processes of one user take turns to act.
-	LockPath string
-
 	link *httplink.Link
 	// acting is held from an action's checks to its confirmation, since ids shift.
-	acting chan struct{}
+	acting *filelock.Queue
 }
 
-// New returns a client for the API at base. It connects only when used.
-func New(base string) *Client {
-	return &Client{link: httplink.New("instrument", base), acting: make(chan struct{}, 1)}
+// New returns a client for the API at base. It connects only when used. By the
+// file at lockPath, unless that is "", the processes of one user take turns to act.
+func New(base, lockPath string) *Client {
+	return &Client{link: httplink.New("instrument", base), acting: filelock.NewQueue(lockPath)}
 }
 
 // Raw returns the JSON at a path, with its secrets masked.
@@ -116,24 +114,10 @@ func (c *Client) File(ctx context.Context, id int) (File, error) {
 
 // lock waits for the caller's turn to act.
 func (c *Client) lock(ctx context.Context) (unlock func(), err error) {
-	select {
-	case c.acting <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if c.LockPath == "" {
-		return func() { <-c.acting }, nil
-	}
-	file := flock.New(c.LockPath, flock.SetPermissions(0o600))
-	unlock = func() { _ = file.Close(); <-c.acting }
-	ctx, cancel := context.WithTimeout(ctx, 2*callSilence)
+	ctx, cancel := context.WithTimeoutCause(ctx, 2*callSilence, errors.New("another call or server is acting on the scanner"))
 	defer cancel()
-	if err = os.MkdirAll(filepath.Dir(c.LockPath), 0o700); err == nil {
-		_, err = file.TryLockContext(ctx, 20*time.Millisecond)
-	}
-	if err != nil {
-		unlock()
-		return nil, fmt.Errorf("nothing was done: cannot take the lock %s, which another server may hold: %w", c.LockPath, err)
+	if unlock, err = c.acting.Enter(ctx); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoTurn, err)
 	}
 	return unlock, nil
 }

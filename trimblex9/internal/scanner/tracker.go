@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 // Tracker works out what became of a scan. The scanner never says: a task leaves
@@ -52,10 +54,8 @@ func (t *Tracker) Launched(l *Launched) (follow func(ctx context.Context)) {
 	return func(ctx context.Context) {
 		const patience = 1200 // looks that fail in a row
 		for failures := 0; failures < patience; failures++ {
-			select {
-			case <-ctx.Done():
+			if clock.Sleep(ctx, t.Second/2) != nil {
 				return
-			case <-time.After(t.Second / 2):
 			}
 			if sight, err := t.Look(ctx); sight.Idle {
 				return

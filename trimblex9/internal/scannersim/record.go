@@ -79,6 +79,5 @@ func (s *Sim) record(r scanner.Request, tripod world.Tripod, share float64, seed
 		})
 	}
 	file, points := tzf.Encode(tzf.Sweep{Grid: grid, Level: level, Snappy: r.Window == nil, Column: column})
-	picture, _ := canvas.JPEG(preview) // it is well within JPEG's limits
-	return recording{file, picture.Data, points}
+	return recording{file, canvas.JPEG(85)(preview).Data, points}
 }

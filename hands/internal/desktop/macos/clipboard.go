@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 const (

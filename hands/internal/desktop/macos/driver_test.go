@@ -42,8 +42,7 @@ func TestCaptureOnMacOS13(t *testing.T) {
 	var file string
 	m.run = func(args []string) string {
 		assert.Equal(t, []string{"/usr/sbin/screencapture", "-x", "-R", "0,0,60,30"}, args[:4])
-		picture, err := canvas.PNG(canvas.New(120, 60, white))
-		require.NoError(t, err)
+		picture := canvas.PNG(canvas.New(120, 60, white))
 		file = args[4]
 		require.NoError(t, os.WriteFile(file, picture.Data, 0o600))
 		return ""

@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 var modifierKeys = map[desktop.Modifiers]struct {

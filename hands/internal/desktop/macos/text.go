@@ -16,10 +16,7 @@ import (
 // Recognize implements desktop.Screen, with Vision.
 func (d *Driver) Recognize(ctx context.Context, img *image.RGBA, _ float64, languages []string) ([]desktop.TextLine, error) {
 	const accurate = 0
-	picture, err := canvas.PNG(img)
-	if err != nil {
-		return nil, err
-	}
+	picture := canvas.PNG(img)
 	return use(ctx, d, func(s *scope) (lines []desktop.TextLine, _ error) {
 		var tags []Ref
 		for _, language := range languages {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
-	"github.com/devicemcp/devicemcp/hands/internal/clock"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 // keyboard is the keyboard for the length of one Type or Press. A symbol that the

@@ -52,16 +52,6 @@ func read(t testing.TB, output io.Writer) string {
 // PID is the process's id.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
 
-// Running reports whether the process has not exited.
-func (p *Process) Running() bool {
-	select {
-	case <-p.exited:
-		return false
-	default:
-		return true
-	}
-}
-
 // Output waits for the exit and returns stdout, less a final newline.
 func (p *Process) Output(t testing.TB) string {
 	t.Helper()

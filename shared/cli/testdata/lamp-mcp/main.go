@@ -90,8 +90,8 @@ func (l lamp) look(context.Context, struct{}) (mcpserver.Content, error) {
 		return nil, err
 	}
 	on := string(text) == "on"
-	picture, err := canvas.PNG(canvas.New(8, 8, map[bool]color.Color{true: color.White, false: color.Black}[on]))
-	return mcpserver.Content{mcpserver.Image(picture), mcpserver.JSON(state{on})}, err
+	picture := canvas.PNG(canvas.New(8, 8, map[bool]color.Color{true: color.White, false: color.Black}[on]))
+	return mcpserver.Content{mcpserver.Image(picture), mcpserver.JSON(state{on})}, nil
 }
 
 func follow(made cli.Step, _ mcpclient.Result) (*cli.Step, error) {

@@ -11,12 +11,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
+	"github.com/devicemcp/devicemcp/shared/crew"
 )
 
 func newCache(t *testing.T, dir string) *Cache {
 	team := crew.New()
-	t.Cleanup(team.Stop)
+	t.Cleanup(func() {
+		team.Stop()
+		team.Wait(context.Background())
+	})
 	c, err := New(dir, 250, team)
 	require.NoError(t, err)
 	return c

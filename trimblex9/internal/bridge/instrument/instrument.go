@@ -13,9 +13,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
@@ -28,11 +29,12 @@ type Instrument struct {
 
 	last       atomic.Pointer[reading]
 	refreshing atomic.Bool
+	asking     flight.Group[api.Readings]
 }
 
 // New returns the scanner whose API is at base. It connects only when used.
-func New(base string, poll time.Duration, c *crew.Crew) *Instrument {
-	return &Instrument{client: scanner.New(base), crew: c, fresh: poll / 2}
+func New(base, lockPath string, poll time.Duration, c *crew.Crew) *Instrument {
+	return &Instrument{client: scanner.New(base, lockPath), crew: c, fresh: poll / 2}
 }
 
 // explain turns an error of the scanner's into a problem. It leaves alone those of a context or of our own files.
@@ -43,6 +45,9 @@ func explain(err error) error {
 	}
 	if busy, ok := errors.AsType[*scanner.BusyError](err); ok {
 		return api.ScannerBusy.Errorf("it is running %s", busy.Tasks[0]).WithHint("Wait for that task to end.")
+	}
+	if errors.Is(err, scanner.ErrNoTurn) {
+		return api.ScannerBusy.Errorf("%v", err)
 	}
 	if missing, ok := errors.AsType[scanner.NotFoundError](err); ok {
 		return api.NoSuch(missing.Kind, missing.UUID)

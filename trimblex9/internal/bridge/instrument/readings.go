@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 )
 
 type reading struct {
@@ -51,11 +50,11 @@ func (x *Instrument) Recent(ctx context.Context) (api.Readings, error) {
 	last := x.last.Load()
 	switch {
 	case last == nil || time.Since(last.at) > x.fresh+2*last.took:
-		return crew.Share(ctx, x.crew, "readings", x.refresh)
+		return x.asking.Do(ctx, x.crew, "", x.refresh)
 	case time.Since(last.at) > x.fresh/2 && x.refreshing.CompareAndSwap(false, true):
 		x.crew.Go(func(ctx context.Context) {
 			defer x.refreshing.Store(false)
-			_, _ = crew.Share(ctx, x.crew, "readings", x.refresh) // kept for the next caller
+			_, _ = x.asking.Do(ctx, x.crew, "", x.refresh) // kept for the next caller
 		})
 	}
 	return last.Readings, last.err

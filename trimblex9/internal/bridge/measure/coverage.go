@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/coverage"
@@ -22,7 +21,7 @@ func (s *Measurements) Coverage(ctx context.Context, scanID string) (none report
 	if _, err := s.Library.Scan(ctx, scanID); err != nil {
 		return none, err
 	}
-	return crew.Share(ctx, s.Crew, "coverage "+scanID, func(ctx context.Context) (report.Coverage, error) {
+	return s.assessing.Do(ctx, s.Crew, scanID, func(ctx context.Context) (report.Coverage, error) {
 		if known, _ := coverages.Find(s.DB, scanID); known != nil {
 			return *known, nil
 		}
@@ -39,10 +38,7 @@ func (s *Measurements) assess(ctx context.Context, scanID string) (none report.C
 	if err != nil {
 		return none, err
 	}
-	png, err := canvas.PNG(plan)
-	if err != nil {
-		return none, err
-	}
+	png := canvas.PNG(plan)
 	c.ScanID, c.ImageURL = scanID, "/v1/scans/"+scanID+"/coverage/image"
 	return c, s.DB.Update(func(tx *store.Tx) error {
 		coverages.Put(tx, c)

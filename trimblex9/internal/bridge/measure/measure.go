@@ -8,14 +8,16 @@ import (
 	"math"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/opening"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
@@ -30,6 +32,8 @@ type Measurements struct {
 	Crew    *crew.Crew
 	Library *library.Library
 	Jobs    *job.Runner
+
+	assessing flight.Group[report.Coverage]
 }
 
 var table = store.Table[api.Measurement]{Name: "measurements", Thing: "measurement", Key: func(m *api.Measurement) store.Key {
@@ -93,7 +97,7 @@ func (s *Measurements) work(ctx context.Context, task *job.Task) (job.Outcome, e
 		return nil, err
 	}
 	m.Opening, task.Result = result, &api.JobResult{MeasurementID: m.MeasurementID}
-	png, err := canvas.Fit(evidence, canvas.PNG)
+	png := canvas.Fit(evidence, canvas.MaxSide, canvas.PNG)
 	return func(tx *store.Tx, r job.Record) error {
 		table.Put(tx, m)
 		store.PutPicture(tx, m.MeasurementID, png.Data)
@@ -104,7 +108,7 @@ func (s *Measurements) work(ctx context.Context, task *job.Task) (job.Outcome, e
 		}
 		r.LogFailed(tx, m.Checks)
 		return library.Exists(tx, m.ScanID)
-	}, err
+	}, nil
 }
 
 // source returns the points to measure. With a box, it also sets m.Crop, whose Points it counts as it is read.

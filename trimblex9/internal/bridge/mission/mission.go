@@ -8,12 +8,13 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/plumb"
 )
 
@@ -23,6 +24,8 @@ type Missions struct {
 	Crew    *crew.Crew
 	Library *library.Library
 	Sites   *site.Sites
+
+	judging flight.Group[bool]
 }
 
 // record is a mission with what no reply shows. A project's newest record is its mission.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
@@ -72,7 +71,7 @@ func (m *record) questioned(targetID string) (*api.Target, error) {
 // judge brings a target's reading up to the latest registration. One target is judged once at a time.
 func (s *Missions) judge(ctx context.Context, projectID, targetID string) error {
 	for {
-		done, err := crew.Share(ctx, s.Crew, "judge "+projectID+"/"+targetID, func(ctx context.Context) (bool, error) {
+		done, err := s.judging.Do(ctx, s.Crew, projectID+"/"+targetID, func(ctx context.Context) (bool, error) {
 			return s.judgeOnce(ctx, projectID, targetID)
 		})
 		if done || err != nil {
@@ -134,9 +133,8 @@ func (d *draft) judgeQuestion(ctx context.Context, t api.Target) (judgement, err
 		TargetID: t.TargetID, Kind: t.Question.Kind, Plumb: result.Report, Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
 	}}}
 	if result.Evidence != nil {
-		picture, err := canvas.Fit(result.Evidence, canvas.PNG)
+		picture := canvas.Fit(result.Evidence, canvas.MaxSide, canvas.PNG)
 		j.png, j.Result.EvidenceURL = picture.Data, "/v1/projects/"+d.ProjectID+"/mission/targets/"+t.TargetID+"/ask/image"
-		return j, err
 	}
 	return j, nil
 }

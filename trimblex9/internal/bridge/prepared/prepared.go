@@ -11,10 +11,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/cache"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
@@ -23,10 +24,11 @@ const idleAfter = 30 * time.Second
 
 // Stations prepares each scan once.
 type Stations struct {
-	library *library.Library
-	files   *cache.Cache
-	crew    *crew.Crew
-	budget  int64
+	library   *library.Library
+	files     *cache.Cache
+	crew      *crew.Crew
+	budget    int64
+	preparing flight.Group[*station.Station]
 
 	mu   sync.Mutex
 	held []held // least recently used first
@@ -53,7 +55,7 @@ func (s *Stations) Get(ctx context.Context, scanID string) (*station.Station, er
 	if st := s.use(scanID, nil); st != nil {
 		return st, nil
 	}
-	return crew.Share(ctx, s.crew, "prepare "+scanID, func(ctx context.Context) (*station.Station, error) {
+	return s.preparing.Do(ctx, s.crew, scanID, func(ctx context.Context) (*station.Station, error) {
 		if st, err := s.read(scanID); err == nil {
 			return s.use(scanID, st), nil
 		}

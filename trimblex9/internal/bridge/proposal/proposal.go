@@ -84,10 +84,7 @@ func (s *Proposals) Put(ctx context.Context, by api.Caller, scanID string, p rep
 		return none, err
 	}
 	drawn, distance := picture.Proposal(preview, view, st, p)
-	png, err := canvas.Fit(drawn, canvas.PNG)
-	if err != nil {
-		return none, err
-	}
+	png := canvas.Fit(drawn, canvas.MaxSide, canvas.PNG)
 	p.Marker.DistanceM = distance
 	next := api.NextStation{
 		Proposal: p, ScanID: scanID, ProjectID: scan.ProjectID, Station: scan.Station, ProposedBy: by.Name, At: api.Now(),

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
@@ -92,7 +92,7 @@ func (q *Queue) overdue(r job.Record) bool { return time.Since(r.WaitingSince) >
 // expire cancels held scans as their time runs out.
 func (q *Queue) expire(ctx context.Context) {
 	held := func(r job.Record) bool { return r.State == api.AwaitingApproval && q.overdue(r) }
-	for crew.Sleep(ctx, min(q.Patience()/4, 10*time.Second)) {
+	for clock.Sleep(ctx, min(q.Patience()/4, 10*time.Second)) == nil {
 		_ = q.DB.Update(func(tx *store.Tx) error { // tried again next time
 			return q.stopWhere(tx, "nobody approved it within "+q.Patience().String(), held)
 		})

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
@@ -48,12 +48,12 @@ func (q *Queue) serve(ctx context.Context) {
 		}
 		switch {
 		case err != nil:
-			crew.Sleep(ctx, q.Poll)
+			_ = clock.Sleep(ctx, q.Poll)
 		case id != "":
 			q.Jobs.Run(id)
 		case slices.ContainsFunc(live, unsettled):
 			_, _ = q.settle(ctx) // tried again until the scanner answers
-			crew.Sleep(ctx, q.Poll)
+			_ = clock.Sleep(ctx, q.Poll)
 		default:
 			select {
 			case <-ctx.Done():
@@ -114,7 +114,7 @@ func (q *Queue) awaitIdle(ctx context.Context, task *job.Task) error {
 			return api.ScannerBusy.Errorf("an earlier task has not cleared after %v", lingerLimit)
 		}
 		task.Report("waiting", 0)
-		if !crew.Sleep(ctx, q.Poll) {
+		if clock.Sleep(ctx, q.Poll) != nil {
 			return ctx.Err()
 		}
 	}

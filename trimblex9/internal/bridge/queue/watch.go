@@ -6,8 +6,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
@@ -64,7 +64,7 @@ func (w *watch) run(ctx context.Context) (job.Outcome, error) {
 		if ctx.Err() != nil {
 			wake = life
 		}
-		if crew.Sleep(wake, w.Poll); life.Err() != nil {
+		if _ = clock.Sleep(wake, w.Poll); life.Err() != nil {
 			return nil, life.Err()
 		}
 	}

@@ -57,8 +57,7 @@ func (s *Server) plan(c *call) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := canvas.Fit(opened.Plan(targets), canvas.PNG)
-	return plan.Data, err
+	return canvas.Fit(opened.Plan(targets), canvas.MaxSide, canvas.PNG).Data, nil
 }
 
 func (s *Server) minimap(c *call) error {
@@ -72,11 +71,8 @@ func (s *Server) minimap(c *call) error {
 		c.send(http.StatusOK, "image/svg+xml", drawing.SVG())
 		return nil
 	}
-	minimap, err := canvas.Fit(drawing.Image(), canvas.PNG)
-	if err == nil {
-		c.send(http.StatusOK, minimap.MIME, minimap.Data)
-	}
-	return err
+	c.send(http.StatusOK, canvas.PNGType, canvas.Fit(drawing.Image(), canvas.MaxSide, canvas.PNG).Data)
+	return nil
 }
 
 func (s *Server) planStation(c *call) (report.Plan, error) {

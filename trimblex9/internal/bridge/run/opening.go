@@ -9,6 +9,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
@@ -102,7 +103,7 @@ func shortSides(s report.Sides) []string {
 func widen(w api.Window, seen report.OpeningDetails, both bool) api.Window {
 	by := math.Atan2(widenByM, seen.DistanceM)
 	if both || !seen.Sides.Left.OK || !seen.Sides.Right.OK {
-		w.StartHA, w.DeltaHA = math.Mod(w.StartHA-by+2*math.Pi, 2*math.Pi), min(w.DeltaHA+2*by, 2*math.Pi)
+		w.StartHA, w.DeltaHA = tzf.Wrap(w.StartHA-by), min(w.DeltaHA+2*by, 2*math.Pi)
 	}
 	if both || !seen.Sides.Bottom.OK || !seen.Sides.Top.OK {
 		lower := min(w.StartVA+w.DeltaVA+by, math.Pi)

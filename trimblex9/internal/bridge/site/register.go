@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
@@ -79,7 +79,7 @@ func (s *Sites) work(ctx context.Context, task *job.Task) (job.Outcome, error) {
 		default:
 			return nil, err
 		}
-		if !crew.Sleep(ctx, s.Retry) {
+		if clock.Sleep(ctx, s.Retry) != nil {
 			return nil, ctx.Err()
 		}
 	}

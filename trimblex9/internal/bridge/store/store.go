@@ -9,14 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/devicemcp/devicemcp/shared/clock"
+	"github.com/devicemcp/devicemcp/shared/filelock"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/events"
 )
 
@@ -25,31 +24,29 @@ type DB struct {
 	Events events.Hub
 
 	pool    *sql.DB
-	owner   *flock.Flock
+	release func()
 	writing sync.Mutex
 	changed atomic.Pointer[chan struct{}]
 }
 
 // Open opens or creates the database in dir. Only one process may have it, since two would each start the queued scans.
 func Open(dir string) (*DB, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	owner := flock.New(filepath.Join(dir, "bridge.lock"))
-	if locked, err := owner.TryLock(); err != nil {
-		return nil, err
-	} else if !locked {
+	release, err := filelock.Try(filepath.Join(dir, "bridge.lock"))
+	if errors.Is(err, filelock.ErrHeld) {
 		return nil, fmt.Errorf("another bridge is using %s", dir)
+	} else if err != nil {
+		return nil, err
 	}
 	path := filepath.Join(dir, "bridge.db")
 	pool, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+
 		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate")
 	if err != nil {
-		return nil, errors.Join(err, owner.Close())
+		release()
+		return nil, err
 	}
 	pool.SetMaxOpenConns(4)
 	pool.SetMaxIdleConns(4)
-	db := &DB{pool: pool, owner: owner}
+	db := &DB{pool: pool, release: release}
 	db.changed.Store(new(make(chan struct{})))
 	if err := db.migrate(migrations); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
@@ -58,7 +55,10 @@ func Open(dir string) (*DB, error) {
 }
 
 // Close releases the database.
-func (db *DB) Close() error { return errors.Join(db.pool.Close(), db.owner.Close()) }
+func (db *DB) Close() error {
+	defer db.release()
+	return db.pool.Close()
+}
 
 // Reader is a *DB, or a *Tx, which also sees its own changes.
 type Reader interface {
@@ -136,13 +136,8 @@ func Change[T any](db *DB, change func(*Tx) (T, error)) (result T, err error) {
 func (db *DB) Insist(ctx context.Context, change func(*Tx) error) error {
 	for {
 		err := db.Update(change)
-		if !IsDiskFault(err) {
+		if !IsDiskFault(err) || clock.Sleep(ctx, 250*time.Millisecond) != nil {
 			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(250 * time.Millisecond):
 		}
 	}
 }

@@ -102,24 +102,6 @@ func (t Table[T]) read(r Reader, where string, args ...any) ([]T, error) {
 	return records, rows.Err()
 }
 
-// PutPicture keeps a PNG under an id. A nil one removes it.
-func PutPicture(tx *Tx, id string, png []byte) {
-	if png == nil {
-		tx.exec("DELETE FROM pictures WHERE id = ?", id)
-		return
-	}
-	tx.exec("INSERT OR REPLACE INTO pictures (id, png) VALUES (?, ?)", id, png)
-}
-
-// Picture returns a PNG, or the problem not_found.
-func (db *DB) Picture(id string) (png []byte, err error) {
-	err = db.pool.QueryRow("SELECT png FROM pictures WHERE id = ?", id).Scan(&png)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, api.NoSuch("picture", id)
-	}
-	return png, err
-}
-
 // Map returns a view of each record.
 func Map[T, V any](records []T, view func(T) V) []V {
 	views := make([]V, len(records))

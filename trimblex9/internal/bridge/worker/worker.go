@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
@@ -48,7 +48,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		if claimed.Value.JobID != "" && err == nil {
 			w.serve(ctx, claimed.Value)
 		}
-		crew.Sleep(ctx, w.Poll)
+		_ = clock.Sleep(ctx, w.Poll)
 	}
 	return nil
 }
@@ -65,7 +65,7 @@ func (w *Worker) serve(life context.Context, a Assignment) {
 	var latest atomic.Pointer[Progress]
 	latest.Store(&Progress{Phase: "starting"})
 	rescue.Go(func() {
-		for crew.Sleep(ctx, w.Poll) {
+		for clock.Sleep(ctx, w.Poll) == nil {
 			if api.Conflict.Is(tell(ctx, "progress", latest.Load())) {
 				stop() // it was taken back
 			}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -112,10 +111,10 @@ func (j Job) survey(ctx context.Context, scans []scan, files map[string]*filedir
 	result.Registration.PlanURL = filepath.Base(files[planFile].Path())
 	site := survey.NewSite(state, inputs)
 	drawing := site.Minimap(nil)
-	plan, planErr := canvas.PNG(site.Plan(nil))
-	registration, jsonErr := json.MarshalIndent(result.Registration, "", "  ")
-	result.Minimap, err = canvas.Fit(drawing.Image(), canvas.PNG)
-	if err := errors.Join(err, planErr, jsonErr); err != nil {
+	plan := canvas.PNG(site.Plan(nil))
+	result.Minimap = canvas.Fit(drawing.Image(), canvas.MaxSide, canvas.PNG)
+	registration, err := json.MarshalIndent(result.Registration, "", "  ")
+	if err != nil {
 		return nil, err
 	}
 	_, err = format.Convert(ctx, format.Contents{Cloud: merged(scans, state.Registration.Stations)}, las.Write, files[mergedFile],

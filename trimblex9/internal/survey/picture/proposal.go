@@ -3,8 +3,9 @@ package picture
 import (
 	"image"
 	"image/color"
-	"image/draw"
 	"math"
+
+	"golang.org/x/image/draw"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -126,7 +127,7 @@ func (w *window) enlarge(preview image.Image, width, height int) *image.RGBA {
 		}
 	}
 	large := image.NewRGBA(image.Rect(0, 0, width, height))
-	draw.Draw(large, large.Rect, canvas.Resize(part, width, height), image.Point{}, draw.Src)
+	draw.CatmullRom.Scale(large, large.Rect, part, part.Rect, draw.Src, nil)
 	return large
 }
 

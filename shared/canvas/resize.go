@@ -1,7 +1,4 @@
-// Package picture scales, encodes and compares screenshots. The standard
-// scaler and PNG encoder are too slow for a whole screen; these two rely on the
-// pictures being opaque, and use every core.
-package picture
+package canvas
 
 import (
 	"bytes"
@@ -12,6 +9,9 @@ import (
 	"sync"
 )
 
+// The standard scalers are too slow for a whole screen. This one relies on the
+// picture being opaque, and uses every core.
+//
 // A pixel's three channels travel in one uint64, so that one multiplication
 // weighs them all. A lane of 21 bits holds 255 times a weight of 12 bits, with
 // room for the filter's overshoot on top of a bias that keeps it positive.
@@ -74,16 +74,17 @@ func lanczos(x float64) float64 {
 	return 3 * math.Sin(x) * math.Sin(x/3) / (x * x)
 }
 
-// Within returns size with its longer side reduced to at most longest.
-func Within(size image.Point, longest int) image.Point {
+// within returns size with its longer side reduced to at most longest.
+func within(size image.Point, longest int) image.Point {
 	scale := min(1, float64(longest)/float64(max(size.X, size.Y)))
 	side := func(n int) int { return max(1, int(math.Round(float64(n)*scale))) }
 	return image.Pt(side(size.X), side(size.Y))
 }
 
-// Shrink returns an opaque picture at a size no larger than its own, which is
-// the picture itself if it has that size.
-func Shrink(src *image.RGBA, size image.Point) *image.RGBA {
+// Shrink returns img, laid on white, at a size no larger than its own. The
+// result may share its pixels.
+func Shrink(img image.Image, size image.Point) *image.RGBA {
+	src := opaque(img)
 	if src.Rect.Size() == size {
 		return src
 	}

@@ -1,0 +1,42 @@
+// Package picture compares screenshots, and chooses how pictures are encoded.
+package picture
+
+import (
+	"strings"
+
+	"github.com/devicemcp/devicemcp/shared/canvas"
+)
+
+// Format is an encoding.
+type Format string
+
+// The formats.
+const (
+	PNG  Format = "png"
+	JPEG Format = "jpeg"
+)
+
+// FormatOf returns the format of an encoded picture.
+func FormatOf(p canvas.Picture) Format { return Format(strings.TrimPrefix(p.MIME, "image/")) }
+
+// Encoders returns the format's own encoder, and then what stands in for it. A
+// PNG that is too heavy becomes a JPEG before it is made smaller, since small
+// text survives that better.
+func (f Format) Encoders(jpegQuality int) []canvas.Encoder {
+	if f == PNG {
+		return []canvas.Encoder{canvas.PNG, canvas.JPEG(jpegQuality)}
+	}
+	return []canvas.Encoder{canvas.JPEG(jpegQuality)}
+}
+
+// MaxPixels bounds a picture that comes from outside.
+const MaxPixels = 64_000_000
+
+// Show returns a PNG or JPEG file from outside as clients take it.
+func Show(data []byte, jpegQuality int) (canvas.Picture, error) {
+	p, err := canvas.Read(data)
+	if err != nil {
+		return p, err
+	}
+	return p.Show(MaxPixels, FormatOf(p).Encoders(jpegQuality)...)
+}
