@@ -92,6 +92,9 @@ func (t *tools) ask(ctx context.Context, in struct {
 			s.convert(subject, "")
 		}
 	})
+	if result.text("reason") == "settling" {
+		result["next"] = "A figure is given once two readings agree. Take another dome that sees this wall, and ask again."
+	}
 	if err != nil || result.text("evidence_url") == "" {
 		return alone(result, err)
 	}

@@ -65,7 +65,7 @@ func TestNobodyIsAskedAboutABadRequest(t *testing.T) {
 	assert.Contains(t, c.Fails("scanner_start_scan", c.in(args{"mode": "STD_L0", "start_ha": 0})), "give all four window angles")
 	assert.Contains(t, c.Fails("scanner_start_scan", c.in(args{"mode": "STD_L0", "start_ha": 0, "delta_ha": 90, "start_va": 1, "delta_va": 1})), "delta_ha")
 	assert.Contains(t, c.Fails("scanner_start_run", c.in(args{"recipe_id": "door"})), "No such recipe")
-	assert.Contains(t, c.Fails("scanner_start_run", c.in(args{"recipe_id": "window-measurement"})), "missing input: purpose")
+	assert.Contains(t, c.Fails("scanner_start_run", c.in(args{"recipe_id": "window-measurement"})), "missing input: purpose (hint: ")
 	c.mock.Scanner.Set(func(c *scannersim.Conditions) { c.Battery = 9 })
 	assert.Equal(t, "battery_low: Battery too low to scan — battery 9% is below 15% (hint: Change the battery or connect mains power.)",
 		c.Fails("scanner_start_scan", c.scanSaying("")))

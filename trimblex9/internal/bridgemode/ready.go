@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
@@ -26,7 +28,7 @@ func (t *tools) readyToLeave(ctx context.Context, in readyArgs) (mcpserver.Conte
 	if t.PersonToken == "" {
 		return signing{Asked: new(false), Ready: true, Message: "The mission is ready. Ask the person to sign it off in the " + webUI + "."}.content(nil)
 	}
-	question := fmt.Sprintf("Ready to leave: %s (%s). %s Sign the job off?", m.Goal, tally(m.Targets), cmp.Or(m.ReadySummary, in.Summary))
+	question := fmt.Sprintf("Ready to leave: %s (%s). %s Sign the job off?", m.Goal, tally(m.Targets), sentence(cmp.Or(m.ReadySummary, in.Summary)))
 	outcome := t.asker.Ask(ctx, consent.Question{
 		ProjectID: in.ProjectID, Said: in.PersonSaid, Agrees: func(a mcpserver.Answer) bool { return a.Ticked("confirm") },
 		Form: mcpserver.Form{Message: question, Fields: []mcpserver.Field{mcpserver.Checkbox("confirm", "Sign off")}},
@@ -66,4 +68,12 @@ func tally(targets []api.Target) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// sentence ends text with a stop, if it ends in a word.
+func sentence(text string) string {
+	if last, _ := utf8.DecodeLastRuneInString(text); unicode.IsLetter(last) || unicode.IsDigit(last) {
+		return text + "."
+	}
+	return text
 }

@@ -23,6 +23,10 @@ func (t *tools) siteTools() []mcpserver.Tool {
 		patient(t, reads("scanner_registration", "The registration",
 			"Where the stations stand, how far each can be trusted, and the walls with their ids, with a plan from above. Only stations that are frame, confirmed or single "+
 				"count; settle any other with a station between it and a trusted one. While registering_job_id is set, it is not up to date."), t.registration),
+		passed(t, writes("scanner_register", "Register the stations",
+			"Starts a job that registers all the project's domes. Nothing moves. Domes from scanner_start_scan are registered by themselves; "+
+				"use this for ones taken on the scanner or its tablet. Then use scanner_wait_for_registration."),
+			func(in projectArg) bridgeclient.Route { return to("POST /projects/{}/registration", in.ProjectID) }),
 		patient(t, reads("scanner_minimap", "Minimap",
 			"A line map for the person: walls, numbered stations, and wall targets in green (covered), red (open) or grey (declined). Show it after each station and say what changed."), t.minimap),
 		patient(t, reads("scanner_wall_face", "How much of a wall is seen",
@@ -54,6 +58,8 @@ func (t *tools) minimap(ctx context.Context, in projectArg) (mcpserver.Content, 
 		text += fmt.Sprintf("\nStation %d: %s", s.Station, cmp.Or(s.Verdict, "not placed"))
 		if len(s.Reasons) > 0 {
 			text += " (" + s.Reasons[0] + ")"
+		} else if s.Verdict == report.Single {
+			text += " (it counts, but rests on one pair; a station that sees both would confirm it)"
 		}
 	}
 	if r.Value.RegisteringJobID != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,6 +18,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
@@ -104,6 +106,19 @@ func TestHouseSurvey(t *testing.T) {
 	assert.True(t, get[signing](c, "scanner_ready_to_leave", c.in(args{"summary": "All four facades are covered."})).SignedOff)
 	assert.Len(t, c.asked(), 2)
 	t.Logf("%d stations", len(registration.Stations))
+}
+
+func TestDomesTakenWithoutTheBridgeAreRegisteredOnRequest(t *testing.T) {
+	c := newChat(t, world.Room(), 0.25, mcpclient.Options{})
+	tablet := scanner.New(c.mock.Scanner.URL, "")
+	_, err := tablet.Start(t.Context(), scanner.NewRequest(scanner.Project{Name: "Mill Lane", UUID: c.project}, "STD_L0", false, nil))
+	require.NoError(t, err)
+	require.Eventually(t, func() bool { return strings.Contains(c.OK("scanner_scans", nil).Text(), "full_dome") }, time.Minute, 20*time.Millisecond)
+	assert.Equal(t, "Not registered yet. Full domes on the scanner that are left out: 1. Register the project to add them.",
+		get[report.Registration](c, "scanner_registration", c.in(args{})).Summary)
+	c.OK("scanner_register", c.in(args{}))
+	require.True(t, get[waited](c, "scanner_wait_for_registration", c.in(args{"timeout_s": 300})).Done)
+	assert.Equal(t, "1 station placed; it is the frame.", get[report.Registration](c, "scanner_registration", c.in(args{})).Summary)
 }
 
 func TestPlumbQuestion(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/clock"
@@ -114,9 +115,19 @@ func (t *tools) waitForRun(ctx context.Context, in struct {
 	if waiting := r.Value.WaitingFor; waiting != nil && *waiting == api.ForApproval {
 		w.WaitingForApproval, w.Note = new(true), approvalNote
 	} else if waiting != nil {
-		w.Note = "A step waits for an answer: scanner_advance_run if its review is final, and otherwise scanner_sign_off."
+		w.Note = t.whatNext(ctx, in.RunID)
 	}
 	return w.content(err)
+}
+
+// whatNext says how to answer the step that a run waits at.
+func (t *tools) whatNext(ctx context.Context, runID string) string {
+	run, r, err := t.runAndRecipe(ctx, runID)
+	if err != nil || run.CurrentStepID == nil {
+		return "A step waits for an answer; scanner_recipe describes it."
+	}
+	step := definition(r, *run.CurrentStepID)
+	return fmt.Sprintf("Step '%s' waits: %s. The recipe says: %s", step.StepID, handling(step), step.Instructions)
 }
 
 func (t *tools) waitForRegistration(ctx context.Context, in struct {

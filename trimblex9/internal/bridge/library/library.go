@@ -152,3 +152,14 @@ func (l *Library) Delete(ctx context.Context, by api.Caller, id string) error {
 		return l.Deleted(tx, scan)
 	})
 }
+
+// Domes returns the ids of a project's full domes, as the scanner last listed them.
+func Domes(r store.Reader, projectID string) (ids []string, err error) {
+	scans, err := scanTable.List(r, store.Filter{Owner: projectID, Live: true})
+	for _, s := range scans {
+		if s.Kind == api.FullDome {
+			ids = append(ids, s.ScanID)
+		}
+	}
+	return ids, err
+}

@@ -107,7 +107,11 @@ func CheckInputs(r api.Recipe, inputs api.Object) error {
 	for _, input := range r.Inputs {
 		value := inputs[input.Name]
 		if value == nil {
-			return api.InvalidRequest.Errorf("missing input: %s", input.Name)
+			hint := input.Prompt
+			if len(input.Choices) > 0 {
+				hint = strings.TrimSpace(hint + " One of " + asJSON(input.Choices) + ".")
+			}
+			return api.InvalidRequest.Errorf("missing input: %s", input.Name).WithHint(hint)
 		}
 		if len(input.Choices) > 0 && !slices.ContainsFunc(input.Choices, func(choice any) bool { return reflect.DeepEqual(choice, value) }) {
 			return api.InvalidRequest.Errorf("input %s is %.80s; it must be one of %s", input.Name, asJSON(value), asJSON(input.Choices))

@@ -4,6 +4,8 @@ package site
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
@@ -81,8 +83,26 @@ func Describe(r store.Reader, projectID string) (report.Registration, error) {
 	registration.ProjectID, registration.PlanURL = projectID, "/v1/projects/"+projectID+"/registration/plan"
 	if running != nil {
 		registration.RegisteringJobID = &running.JobID
+		return registration, errors.Join(jobErr, err)
 	}
-	return registration, errors.Join(jobErr, err)
+	domes, listErr := library.Domes(r, projectID)
+	noteLeftOut(&registration, domes)
+	return registration, errors.Join(jobErr, err, listErr)
+}
+
+// noteLeftOut owns up to domes that were taken without the bridge, as nothing
+// registers those unasked.
+func noteLeftOut(r *report.Registration, domes []string) {
+	left := slices.DeleteFunc(domes, func(id string) bool {
+		return slices.ContainsFunc(r.Stations, func(s report.Station) bool { return s.ScanID == id })
+	})
+	if len(left) == 0 {
+		return
+	}
+	if len(r.Stations) == 0 {
+		r.Summary = "Not registered yet."
+	}
+	r.Summary += fmt.Sprintf(" Full domes on the scanner that are left out: %d. Register the project to add them.", len(left))
 }
 
 // Await returns once no registration of the project is running, or after the limit.
