@@ -17,7 +17,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
 // Exports makes and keeps exports.
@@ -98,8 +98,7 @@ func (s *Exports) pose(scan api.Scan, frame string) (cloud.Pose, error) {
 		}
 	}
 	pose, err := site.Pose(s.DB, scan)
-	x, shift := geom.Polar(pose.Turn), pose.Shift
-	return cloud.Pose{Turn: cloud.Matrix{{x[0], -x[1], 0}, {x[1], x[0], 0}, {0, 0, 1}}, Shift: [3]float64{shift.X, shift.Y, shift.Z}}, err
+	return station.CloudPose(pose), err
 }
 
 // Handler returns the handler of export jobs.

@@ -10,7 +10,6 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
@@ -76,13 +75,8 @@ func merged(scans []scan, stations []report.Station) (all cloud.Cloud) {
 		if !s.Verdict.Trusted() {
 			continue
 		}
-		placed, pose := scans[i].Scan, s.Pose()
-		by := geom.Polar(pose.Turn)
-		placed.Points = cloud.Cloud{scans[i].Scan}.Points
-		placed.Pose = cloud.Pose{
-			Turn:  cloud.Matrix{{by[0], -by[1], 0}, {by[1], by[0], 0}, {0, 0, 1}},
-			Shift: [3]float64{pose.Shift.X, pose.Shift.Y, pose.Shift.Z},
-		}
+		placed := scans[i].Scan
+		placed.Points, placed.Pose = cloud.Cloud{placed}.Points, station.CloudPose(s.Pose())
 		all = append(all, placed)
 	}
 	return all

@@ -20,16 +20,16 @@ func (t *terrain) landmark(at geom.XY, view station.View) *report.Landmark {
 			extent.Add(c.extent.Min)
 			extent.Add(c.extent.Max)
 			height = max(height, c.top)
-			if c.middle().Dist(at) < nearest.middle().Dist(at) {
+			if c.extent.Centre().Dist(at) < nearest.extent.Centre().Dist(at) {
 				nearest = c
 			}
 		}
 		size := extent.Grown(station.PatchSize / 2).Size()
 		footprint := min(size[0]*size[1], float64(len(region))*t.Cell*t.Cell)
 		mark := report.Landmark{
-			XY: nearest.middle().Round(), DistanceM: geom.Round(nearest.middle().Dist(at), 1), HeightM: geom.Round(height, 1),
+			XY: nearest.extent.Centre().Round(), DistanceM: geom.Round(nearest.extent.Centre().Dist(at), 1), HeightM: geom.Round(height, 1),
 			FootprintM2: geom.Round(footprint, 2), Shape: "mass",
-			PreviewPx: pixel(view, nearest.middle().At(nearest.level+min(nearest.top, 2)/2)),
+			PreviewPx: pixel(view, nearest.extent.Centre().At(nearest.level+min(nearest.top, 2)/2)),
 		}
 		rank := 1
 		if footprint < 1 && size.Len() < 2 {
@@ -44,8 +44,6 @@ func (t *terrain) landmark(at geom.XY, view station.View) *report.Landmark {
 	}
 	return best
 }
-
-func (c *cell) middle() geom.XY { return c.extent.Min.Add(c.extent.Max).Scale(0.5) }
 
 func pixel(view station.View, p geom.Vec) *[2]int {
 	x, y, ok := view.Pixel(p)

@@ -34,7 +34,7 @@ type hole struct {
 
 func (h hole) edge(s side) float64 { return max(s.out(h.box.Min), s.out(h.box.Max)) }
 
-func (h hole) centre() geom.XY { return h.box.Min.Add(h.box.Max).Scale(0.5) }
+func (h hole) centre() geom.XY { return h.box.Centre() }
 
 func (h hole) area() float64 { return h.box.Size()[0] * h.box.Size()[1] }
 

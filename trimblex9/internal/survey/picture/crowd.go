@@ -28,8 +28,6 @@ func boxAt(centre, size geom.XY) geom.Bounds {
 	return geom.Bounds{Min: centre.Sub(size.Scale(0.5)), Max: centre.Add(size.Scale(0.5)), Filled: true}
 }
 
-func middle(b geom.Bounds) geom.XY { return b.Min.Add(b.Max).Scale(0.5) }
-
 func ring(b geom.Bounds) []canvas.Point {
 	return canvas.Rect(b.Min[0], b.Min[1], b.Size()[0], b.Size()[1])
 }
@@ -101,7 +99,7 @@ func (d *Drawing) label(font canvas.Font, anchor, way geom.XY, s string, reach f
 		d.Stroke(canvas.Pen{Color: font.Color, Width: 1.5}, path(anchor, end))
 		d.ink(anchor, end)
 	}
-	d.block(font, middle(box), wrapped)
+	d.block(font, box.Centre(), wrapped)
 }
 
 const lineHeight = 1.2 // of the font's size

@@ -183,7 +183,7 @@ func (s *Sheet) stations(stations []report.Station) {
 		if !slices.ContainsFunc(centres, func(c geom.XY) bool { return c.Dist(at) < 2*radius }) {
 			s.taken = append(s.taken, boxAt(at, size).Grown(4))
 		} else if box, ok := s.place(at, geom.XY{1, 0}, size, radius, 400); ok {
-			centre = middle(box)
+			centre = box.Centre()
 			s.Stroke(canvas.Pen{Color: fill, Width: 3}, path(at, centre))
 			s.Fill(fill, canvas.Circle(pt(at), 6))
 		}

@@ -45,7 +45,7 @@ func (s *Sheet) wallID(w report.Wall, plates *Drawing) {
 	size := s.blockSize(font, name).Add(geom.XY{10, 0})
 	plate := func(box geom.Bounds) {
 		plates.Fill(Ink, ring(box))
-		plates.block(font, middle(box), name)
+		plates.block(font, box.Centre(), name)
 	}
 	for _, share := range []float64{0.5, 0.35, 0.65, 0.2, 0.8} {
 		if box := boxAt(s.At(w.Face().At(share*w.LengthM)), size); w.LengthM*s.scale > 2*size[0] && s.free(box) {

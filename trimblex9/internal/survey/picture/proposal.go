@@ -54,7 +54,7 @@ func Proposal(preview image.Image, view station.View, scan *station.Station, p r
 	}
 	for _, b := range p.Boxes {
 		if box := w.box(b); b.Text != "" {
-			d.tag(kindColor(b.Kind), geom.XY{middle(box)[0], box.Min[1]}, geom.XY{0, -1}, b.Text)
+			d.tag(kindColor(b.Kind), geom.XY{box.Centre()[0], box.Min[1]}, geom.XY{0, -1}, b.Text)
 		}
 	}
 	return d.Image(), distance
@@ -107,7 +107,7 @@ func (w *window) frame(p report.Proposal, tripodPx float64) {
 	size := b.Grown(whole[0] / 24).Size()
 	size[0] = min(whole[0], max(size[0], whole[0]*0.28))
 	size[1] = min(whole[1], max(size[1], size[0]*0.62))
-	w.shown = boxAt(middle(b), size)
+	w.shown = boxAt(b.Centre(), size)
 	for axis := range 2 {
 		if axis == 1 || !w.view.Dome() {
 			w.shown.Min[axis] = min(max(w.shown.Min[axis], 0), whole[axis]-size[axis])
@@ -169,7 +169,7 @@ func (d *Drawing) tag(paint color.Color, anchor, way geom.XY, texts ...string) {
 	y := box.Min[1] + pad
 	for i, block := range blocks {
 		height := d.blockSize(fonts[i], block)[1]
-		d.block(fonts[i], geom.XY{middle(box)[0], y + height/2}, block)
+		d.block(fonts[i], geom.XY{box.Centre()[0], y + height/2}, block)
 		y += height
 	}
 }

@@ -50,7 +50,7 @@ func NewSheet(bounds geom.Bounds, page Page) *Sheet {
 		width *= 1.5
 	}
 	inner := width - 2*margin
-	s := &Sheet{Drawing: newDrawing(int(width), 0), page: page, centre: middle(bounds)}
+	s := &Sheet{Drawing: newDrawing(int(width), 0), page: page, centre: bounds.Centre()}
 	size := bounds.Size()
 	height := math.Round(min(1.2*width, max(0.35*width, inner*size[1]/size[0])))
 	top := margin + bodyLine*float64(len(s.wrap(titleFont, page.Title, inner))) + 8
@@ -64,11 +64,11 @@ func NewSheet(bounds geom.Bounds, page Page) *Sheet {
 // At returns the pixel of a position.
 func (s *Sheet) At(p geom.XY) geom.XY {
 	off := p.Sub(s.centre).Scale(s.scale)
-	return middle(s.frame).Add(geom.XY{off[0], -off[1]})
+	return s.frame.Centre().Add(geom.XY{off[0], -off[1]})
 }
 
 func (s *Sheet) position(pixel geom.XY) geom.XY {
-	off := pixel.Sub(middle(s.frame)).Scale(1 / s.scale)
+	off := pixel.Sub(s.frame.Centre()).Scale(1 / s.scale)
 	return s.centre.Add(geom.XY{off[0], -off[1]})
 }
 
@@ -120,7 +120,7 @@ func (s *Sheet) grid(step float64, paint color.Color) {
 			name := []string{fmt.Sprintf("%g", k*step+0)}
 			box := boxAt(s.At(from).Add([]geom.XY{{0, -18}, {26, 0}}[axis]), s.blockSize(font, name))
 			if math.Mod(k, every) == 0 && s.free(box) {
-				numbers.block(font, middle(box), name)
+				numbers.block(font, box.Centre(), name)
 				s.taken = append(s.taken, box)
 			}
 		}
