@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"regexp"
-	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
@@ -57,14 +55,14 @@ func (t *tools) downloadExport(ctx context.Context, in struct {
 	if err != nil {
 		return nil, err
 	}
-	return t.save(ctx, to("GET /exports/{}/file", in.ExportID), in.Target, defaultName(in.ExportID, cmp.Or(e.Value.Format, "ply")), saved{ExportID: in.ExportID})
+	return t.save(ctx, to("GET /exports/{}/file", in.ExportID), in.Target, exportName(in.ExportID, cmp.Or(e.Value.Format, "ply")), saved{ExportID: in.ExportID})
 }
 
 func (t *tools) downloadScan(ctx context.Context, in struct {
 	scanArg
 	download.Target
 }) (mcpserver.Content, error) {
-	return t.save(ctx, to("GET /scans/{}/tzf", in.ScanID), in.Target, defaultName(in.ScanID, "tzf"), saved{ScanID: in.ScanID})
+	return t.save(ctx, to("GET /scans/{}/tzf", in.ScanID), in.Target, download.Name(in.ScanID, "tzf"), saved{ScanID: in.ScanID})
 }
 
 func (t *tools) save(ctx context.Context, route bridgeclient.Route, in download.Target, name string, result saved) (_ mcpserver.Content, err error) {
@@ -75,14 +73,12 @@ func (t *tools) save(ctx context.Context, route bridgeclient.Route, in download.
 	return alone(result, err)
 }
 
-// defaultName makes a plain file name of an id and a format, whatever they hold.
-func defaultName(id, format string) string {
-	extension := regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(format, "")
-	if extension = "." + cmp.Or(extension[:min(len(extension), 8)], "bin"); format == "copc" {
-		extension += ".laz"
+// exportName is the default name of an export's file.
+func exportName(id, format string) string {
+	if format == "copc" {
+		return download.Name(id, format, "laz")
 	}
-	stem := cmp.Or(strings.TrimLeft(regexp.MustCompile(`[^A-Za-z0-9_-]+`).ReplaceAllString(id, "_"), "_-"), "download")
-	return stem[:min(len(stem), 128-len(extension))] + extension
+	return download.Name(id, format)
 }
 
 func (t *tools) measure(ctx context.Context, in struct {

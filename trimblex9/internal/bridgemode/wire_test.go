@@ -155,8 +155,6 @@ func TestDownloads(t *testing.T) {
 	kept, err := os.ReadFile(file.Path)
 	require.NoError(t, err)
 	assert.Equal(t, "whole", string(kept))
-	assert.Equal(t, "download.bin", defaultName("..", "/"))
-	assert.Len(t, defaultName(strings.Repeat("a", 300), "abcdefghijk"), 128)
 }
 
 func TestEveryToolUsesTheShownPixels(t *testing.T) {

@@ -49,7 +49,7 @@ type converted struct {
 
 func (t *tools) convert(ctx context.Context, args convertArgs) (converted, error) {
 	ending := "." + cmp.Or(strings.ToLower(args.Format), "las")
-	name := cmp.Or(args.Filename, plainStem(args.Scan)+ending)
+	name := cmp.Or(args.Filename, download.Name(strings.TrimSuffix(filepath.Base(args.Scan), filepath.Ext(args.Scan)))+ending)
 	if args.Format != "" && !strings.EqualFold(filepath.Ext(name), ending) {
 		return converted{}, fmt.Errorf("filename '%.200s' does not end in the format's %.20s", name, ending)
 	}
@@ -70,13 +70,6 @@ func (t *tools) convert(ctx context.Context, args convertArgs) (converted, error
 	})
 	result.Pending = !done
 	return result, err
-}
-
-// plainStem makes a name that a tool may create from any file's name.
-func plainStem(path string) string {
-	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	words := strings.FieldsFunc(stem, func(r rune) bool { return r == '.' || !filedir.IsPlain("a"+string(r)) })
-	return fmt.Sprintf("%.100s", cmp.Or(strings.TrimLeft(strings.Join(words, "_"), "_-"), "scan"))
 }
 
 type surveyArgs struct {

@@ -56,7 +56,7 @@ func stored(b *testing.B, source station.Source) station.Source {
 	defer file.Close()
 	_, err = las.Write(b.Context(), file, cloud.Cloud{sitetest.Scan(source)})
 	require.NoError(b, err)
-	return station.File(file.Name())
+	return sitetest.File(file.Name())
 }
 
 // watchMemory returns a function that gives the most bytes that the heap held meanwhile.

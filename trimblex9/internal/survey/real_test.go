@@ -24,7 +24,7 @@ import (
 )
 
 func realPoints(t testing.TB, name string) (points []geom.Vec) {
-	require.NoError(t, station.File(testenv.Data(t, "trimblex9/"+name))(t.Context(), func(batch []geom.Vec) error {
+	require.NoError(t, sitetest.File(testenv.Data(t, "trimblex9/"+name))(t.Context(), func(batch []geom.Vec) error {
 		points = append(points, batch...)
 		return nil
 	}))

@@ -99,3 +99,12 @@ func NewID(prefix string) string {
 
 // Now returns the time as the API gives it: UTC, to the millisecond.
 func Now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+// Views returns how the API shows each record: a list that is never null.
+func Views[T, V any](records []T, view func(T) V) []V {
+	views := make([]V, len(records))
+	for i, record := range records {
+		views[i] = view(record)
+	}
+	return views
+}

@@ -76,7 +76,7 @@ func Revoke(tx *store.Tx, by api.Caller, id string) error {
 // List returns the grants that are neither expired nor revoked, oldest first.
 func List(r store.Reader) ([]api.Grant, error) {
 	records, err := table.List(r, store.Filter{Live: true, Since: time.Now()})
-	return store.Map(records, func(g record) api.Grant { return g.Grant }), err
+	return api.Views(records, func(g record) api.Grant { return g.Grant }), err
 }
 
 // Get returns any grant that was ever made, and whether it still holds.

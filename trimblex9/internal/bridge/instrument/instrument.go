@@ -15,7 +15,6 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
@@ -67,7 +66,7 @@ func explain(err error) error {
 // Modes lists the scan modes.
 func (x *Instrument) Modes(ctx context.Context) ([]api.Mode, error) {
 	modes, err := x.client.Modes(ctx)
-	return store.Map(modes, func(m scanner.Mode) api.Mode {
+	return api.Views(modes, func(m scanner.Mode) api.Mode {
 		return api.Mode{
 			Mode: m.Name, RangeM: m.Range, AngularStepRad: m.Spacing, PointsFullDome: m.Points,
 			FixedSeconds: m.AreaScanTime.ConstantTime, FullDomeSeconds: m.ScanTime,
@@ -80,7 +79,7 @@ func (x *Instrument) CheckModes(ctx context.Context, wanted ...string) error {
 	modes, err := x.Modes(ctx)
 	for _, mode := range wanted {
 		if err == nil {
-			err = api.CheckChoice("mode", mode, store.Map(modes, func(m api.Mode) string { return m.Mode })...)
+			err = api.CheckChoice("mode", mode, api.Views(modes, func(m api.Mode) string { return m.Mode })...)
 		}
 	}
 	return err

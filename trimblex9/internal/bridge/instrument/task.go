@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
@@ -51,7 +50,7 @@ func request(project api.Project, r api.ScanRequest) scanner.Request {
 // Tasks lists what the scanner is doing.
 func (x *Instrument) Tasks(ctx context.Context) ([]Task, error) {
 	tasks, err := x.client.Tasks(ctx)
-	return store.Map(tasks, newTask), explain(err)
+	return api.Views(tasks, newTask), explain(err)
 }
 
 // Launch sends a scan request, once. Unless the error is ErrReplyLost, an error means that nothing started.

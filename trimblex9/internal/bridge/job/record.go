@@ -90,7 +90,7 @@ func Live(r store.Reader) ([]Record, error) { return table.List(r, store.Filter{
 // List returns jobs, newest first.
 func List(r store.Reader, projectID string, limit int) ([]api.Job, error) {
 	records, err := table.List(r, store.Filter{Owner: projectID, NewestFirst: true, Limit: limit})
-	return store.Map(records, func(r Record) api.Job { return r.Job }), err
+	return api.Views(records, func(r Record) api.Job { return r.Job }), err
 }
 
 // Entry returns the heading of a log entry about the job.

@@ -69,8 +69,8 @@ func (l *Library) remembered(away error) (catalogue, error) {
 	}
 	scans, err := scanTable.List(l.DB, store.Filter{Live: true})
 	return catalogue{
-		projects: store.Map(projects, func(p projectRecord) api.Project { return p.Project }),
-		scans:    store.Map(scans, func(s scanRecord) api.Scan { return s.Scan }),
+		projects: api.Views(projects, func(p projectRecord) api.Project { return p.Project }),
+		scans:    api.Views(scans, func(s scanRecord) api.Scan { return s.Scan }),
 		away:     away,
 	}, err
 }

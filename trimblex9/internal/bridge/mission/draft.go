@@ -118,7 +118,7 @@ func (d *draft) judgeFace(ctx context.Context, t *api.Target) error {
 	}
 	t.Geometry = &seen
 	if t.Question == nil {
-		settle(t, seen.Covered, store.Map(seen.Stations, func(s report.FaceStation) string { return s.ScanID }))
+		settle(t, seen.Covered, api.Views(seen.Stations, func(s report.FaceStation) string { return s.ScanID }))
 	}
 	return nil
 }

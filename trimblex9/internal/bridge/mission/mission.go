@@ -67,7 +67,7 @@ func Get(r store.Reader, projectID string) (api.Mission, error) {
 // List returns each project's mission and all that were signed off, newest first.
 func List(r store.Reader) ([]api.Mission, error) {
 	records, err := table.List(r, store.Filter{NewestFirst: true})
-	return store.Map(records, func(m record) api.Mission { return m.Mission }), err
+	return api.Views(records, func(m record) api.Mission { return m.Mission }), err
 }
 
 func (m *record) save(tx *store.Tx) {

@@ -61,7 +61,7 @@ func (q *Queue) prepare(ctx context.Context, task *job.Task) (project api.Projec
 	if err != nil {
 		return project, err
 	}
-	launch := &job.Launch{At: api.Now(), Before: store.Map(scans, func(s api.Scan) string { return s.ScanID })}
+	launch := &job.Launch{At: api.Now(), Before: api.Views(scans, func(s api.Scan) string { return s.ScanID })}
 	err = q.DB.Update(func(tx *store.Tx) error {
 		r, err := job.Get(tx, task.JobID)
 		if err != nil {

@@ -3,12 +3,11 @@ package rest
 import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/run"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
 func (s *Server) recipes(*call) ([]api.RecipeSummary, error) {
 	recipes, err := s.Book.List()
-	return store.Map(recipes, func(r api.Recipe) api.RecipeSummary { return r.RecipeSummary }), err
+	return api.Views(recipes, func(r api.Recipe) api.RecipeSummary { return r.RecipeSummary }), err
 }
 
 func (s *Server) recipe(c *call) (api.Recipe, error) { return s.Book.Get(c.id()) }

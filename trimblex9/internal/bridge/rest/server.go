@@ -71,7 +71,7 @@ func (s *Server) Handler() http.Handler {
 
 // Patterns lists every route as "METHOD /path".
 func Patterns() []string {
-	return store.Map(new(Server).routes(), func(r route) string { return r.pattern })
+	return api.Views(new(Server).routes(), func(r route) string { return r.pattern })
 }
 
 // serve decides on the token and role before any of the body is read.

@@ -82,7 +82,7 @@ func Get(r store.Reader, id string) (api.Run, api.Recipe, error) {
 // List returns runs, newest first.
 func List(r store.Reader, projectID string, limit int) ([]api.Run, error) {
 	records, err := table.List(r, store.Filter{Owner: projectID, NewestFirst: true, Limit: limit})
-	return store.Map(records, func(r record) api.Run { return r.Run }), err
+	return api.Views(records, func(r record) api.Run { return r.Run }), err
 }
 
 // Check returns the problem that a run would meet at its start or, if it opens with a scan, at that scan.
@@ -115,7 +115,7 @@ func (s *Runs) plan(ctx context.Context, by api.Caller, request api.RunRequest) 
 	return record{Recipe: definition, Starter: by, Run: api.Run{
 		RunID: api.NewID("run"), RecipeID: definition.RecipeID, RecipeVersion: definition.Version, ProjectID: request.ProjectID,
 		Inputs: request.Inputs, State: api.Running, CurrentStepID: &definition.Steps[0].StepID, StartedBy: by.Name, CreatedAt: api.Now(),
-		Steps:        store.Map(definition.Steps, func(s api.RecipeStep) api.RunStep { return api.RunStep{StepID: s.StepID, State: api.StepPending} }),
+		Steps:        api.Views(definition.Steps, func(s api.RecipeStep) api.RunStep { return api.RunStep{StepID: s.StepID, State: api.StepPending} }),
 		AuthorizedBy: []api.Authorization{}, Interventions: api.Interventions{Corrections: []api.Correction{}},
 	}}, nil
 }

@@ -101,12 +101,3 @@ func (t Table[T]) read(r Reader, where string, args ...any) ([]T, error) {
 	}
 	return records, rows.Err()
 }
-
-// Map returns a view of each record.
-func Map[T, V any](records []T, view func(T) V) []V {
-	views := make([]V, len(records))
-	for i, record := range records {
-		views[i] = view(record)
-	}
-	return views
-}

@@ -20,7 +20,6 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
@@ -73,7 +72,7 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 
 	var room geom.Bounds
 	var count int64
-	require.NoError(t, station.File(filepath.Join(f.Path(), "merged.las"))(t.Context(), func(points []geom.Vec) error {
+	require.NoError(t, sitetest.File(filepath.Join(f.Path(), "merged.las"))(t.Context(), func(points []geom.Vec) error {
 		for _, p := range points {
 			room.Add(first.Pose.Motion().XY(p.XY()))
 			count++

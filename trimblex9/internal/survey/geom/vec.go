@@ -92,5 +92,10 @@ func Round(v float64, decimals int) float64 {
 // Wrap returns an angle in [−π, π].
 func Wrap(angle float64) float64 { return math.Remainder(angle, 2*math.Pi) }
 
+// Cell returns the square of a grid of that size that holds p.
+func (p XY) Cell(size float64) [2]int32 {
+	return [2]int32{int32(Floor(p[0] / size)), int32(Floor(p[1] / size))}
+}
+
 // Floor returns the greatest integer not above v.
 func Floor(v float64) int { return int(math.Floor(v)) }

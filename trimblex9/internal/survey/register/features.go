@@ -59,7 +59,7 @@ func newScan(s *station.Station) *scan {
 type outline struct {
 	marks    []mark
 	headings [headingBins]float64 // how much wall faces each way
-	floors   map[[2]int][]floor
+	floors   map[[2]int32][]floor
 }
 
 // mark is a piece of wall in plan.
@@ -74,21 +74,17 @@ type floor struct {
 	up bool
 }
 
-func cellOf(p geom.XY, size float64) [2]int {
-	return [2]int{geom.Floor(p[0] / size), geom.Floor(p[1] / size)}
-}
-
 func newOutline(s *station.Station) *outline {
-	o := &outline{floors: map[[2]int][]floor{}}
-	index := map[[3]int]int{}
+	o := &outline{floors: map[[2]int32][]floor{}}
+	index := map[[3]int32]int{}
 	for i := range s.Patches {
 		p := &s.Patches[i]
 		at, normal := p.Position().XY(), p.Normal().XY()
 		if p.Level() {
-			o.addFloor(cellOf(at, floorCell), floor{p.Position().Z, p.Normal().Z > 0})
+			o.addFloor(at.Cell(floorCell), floor{p.Position().Z, p.Normal().Z > 0})
 		} else if p.Upright() {
-			cell := cellOf(at, markCell)
-			key := [3]int{cell[0], cell[1], int(math.Round(normal.Angle()/(math.Pi/3))+6) % 6}
+			cell := at.Cell(markCell)
+			key := [3]int32{cell[0], cell[1], int32(math.Round(normal.Angle()/(math.Pi/3))+6) % 6}
 			j, ok := index[key]
 			if !ok {
 				j, index[key], o.marks = len(o.marks), len(o.marks), append(o.marks, mark{})
@@ -109,7 +105,7 @@ func newOutline(s *station.Station) *outline {
 	return o
 }
 
-func (o *outline) addFloor(cell [2]int, f floor) {
+func (o *outline) addFloor(cell [2]int32, f floor) {
 	for _, known := range o.floors[cell] {
 		if known.up == f.up && math.Abs(known.z-f.z) < 0.15 {
 			return

@@ -164,7 +164,7 @@ func lift(a *outline, levels stratum, pose geom.Pose) float64 {
 	move := pose.Motion()
 	for _, p := range levels.patches {
 		at := move.Point(p.Position())
-		for _, f := range a.floors[cellOf(at.XY(), floorCell)] {
+		for _, f := range a.floors[at.XY().Cell(floorCell)] {
 			if f.up == (p.Normal().Z > 0) {
 				rises = append(rises, f.z-at.Z)
 			}

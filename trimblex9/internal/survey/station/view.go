@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
 
@@ -14,6 +15,18 @@ type View struct {
 	StartHA, StartVA float64     // at the top left corner
 	SpanHA, SpanVA   float64     // of the whole preview
 	Axes             [3]geom.Vec // the instrument's own x, y and z in the levelled frame
+}
+
+// NewView returns the view of a scan's preview, which is width by height pixels.
+func NewView(scan *tzf.File, width, height int) View {
+	v := View{
+		Width: width, Height: height, StartHA: scan.StartHA, StartVA: scan.StartVA,
+		SpanHA: float64(scan.Cols) * scan.StepH, SpanVA: float64(scan.Rows) * scan.StepV,
+	}
+	for i, axis := range scan.Level.Transposed() {
+		v.Axes[i] = geom.Vec{X: axis[0], Y: axis[1], Z: axis[2]}
+	}
+	return v
 }
 
 // Dome reports whether the preview goes all the way round.
@@ -29,13 +42,10 @@ func (v View) Direction(x, y float64) geom.Vec {
 // Pixel returns where a point shows in the preview, and whether that is inside it.
 func (v View) Pixel(p geom.Vec) (x, y float64, inside bool) {
 	flat := geom.XY{p.Dot(v.Axes[0]), p.Dot(v.Axes[1])}
-	x = turnOf(-flat.Angle()-v.StartHA) / v.SpanHA * float64(v.Width)
+	x = tzf.Wrap(-flat.Angle()-v.StartHA) / v.SpanHA * float64(v.Width)
 	y = (math.Atan2(flat.Len(), p.Dot(v.Axes[2])) - v.StartVA) / v.SpanVA * float64(v.Height)
 	return x, y, x < float64(v.Width) && y >= 0 && y < float64(v.Height)
 }
-
-// turnOf wraps an angle into [0, 2π).
-func turnOf(angle float64) float64 { return angle - 2*math.Pi*math.Floor(angle/(2*math.Pi)) }
 
 // Span returns the width from column x0 to x1, across the seam if x1 < x0.
 func (v View) Span(x0, x1 int) float64 {
@@ -48,7 +58,7 @@ func (v View) Span(x0, x1 int) float64 {
 // Between reports whether column x lies within a width of start, going round the circle.
 func (v View) Between(x, start, width float64) bool {
 	perPixel := v.SpanHA / float64(v.Width)
-	return turnOf((x-start)*perPixel) <= width*perPixel
+	return tzf.Wrap((x-start)*perPixel) <= width*perPixel
 }
 
 // Crop returns the points of a scan that show in a box of its preview, widened by a margin in radians.

@@ -30,10 +30,6 @@ type columns struct {
 	visit  int
 }
 
-func cellOf(p geom.XY, size float64) [2]int32 {
-	return [2]int32{int32(geom.Floor(p[0] / size)), int32(geom.Floor(p[1] / size))}
-}
-
 func gather(stations []station.Placed) *columns {
 	c := &columns{byCell: map[[2]int32][]*column{}}
 	for _, s := range stations {
@@ -52,7 +48,7 @@ func gather(stations []station.Placed) *columns {
 }
 
 func (c *columns) add(at geom.Vec, normal geom.XY) {
-	cell := cellOf(at.XY(), station.PatchSize)
+	cell := at.XY().Cell(station.PatchSize)
 	for _, col := range c.byCell[cell] {
 		if col.normal.Dot(normal) > 0.9*col.normal.Len() && math.Abs(at.XY().Sub(col.at).Dot(normal)) < onLine {
 			col.count++
@@ -102,7 +98,7 @@ func (c *columns) runs() []run {
 
 // near visits, once for each value of c.visit, the free columns round p that face one way.
 func (c *columns) near(p, normal geom.XY, visit func(*column)) {
-	cell := cellOf(p, station.PatchSize)
+	cell := p.Cell(station.PatchSize)
 	for x := cell[0] - 1; x <= cell[0]+1; x++ {
 		for y := cell[1] - 1; y <= cell[1]+1; y++ {
 			for _, col := range c.byCell[[2]int32{x, y}] {

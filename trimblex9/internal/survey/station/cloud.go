@@ -2,12 +2,8 @@ package station
 
 import (
 	"context"
-	"fmt"
-	"os"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
 
@@ -30,37 +26,6 @@ func Of(scan cloud.Scan) Source {
 			return visit(batch)
 		})
 	}
-}
-
-// File is the source of a file that holds one scan. It opens the file each time.
-func File(path string) Source {
-	return func(ctx context.Context, visit func([]geom.Vec) error) error {
-		f, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		contents, err := format.Open(f)
-		if err != nil {
-			return err
-		}
-		if len(contents.Cloud) != 1 {
-			return fmt.Errorf("the file holds %d scans, not one", len(contents.Cloud))
-		}
-		return Of(contents.Cloud[0])(ctx, visit)
-	}
-}
-
-// NewView returns the view of a scan's preview, which is width by height pixels.
-func NewView(scan *tzf.File, width, height int) View {
-	v := View{
-		Width: width, Height: height, StartHA: scan.StartHA, StartVA: scan.StartVA,
-		SpanHA: float64(scan.Cols) * scan.StepH, SpanVA: float64(scan.Rows) * scan.StepV,
-	}
-	for i, axis := range scan.Level.Transposed() {
-		v.Axes[i] = geom.Vec{X: axis[0], Y: axis[1], Z: axis[2]}
-	}
-	return v
 }
 
 // CloudPose returns a station's pose as point-cloud files take it.
