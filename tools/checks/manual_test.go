@@ -63,14 +63,18 @@ func TestCommandsInTheManualRun(t *testing.T) {
 
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	for _, page := range projectFiles(t, "*.md") {
-		for _, match := range link.FindAllStringSubmatch(anyCode.ReplaceAllString(read(t, root(t), page), "code"), -1) {
-			target := filepath.Join(root(t), page)
-			if match[1] != "" {
-				target = filepath.Join(filepath.Dir(target), match[1])
-			}
-			if _, err := os.Stat(target); assert.NoError(t, err, page) && match[2] != "" {
-				assert.Contains(t, anchors(read(t, target)), match[2], "%s links to %s", page, match[1])
-			}
+		checkLinks(t, filepath.Join(root(t), page))
+	}
+}
+
+func checkLinks(t *testing.T, page string) {
+	for _, match := range link.FindAllStringSubmatch(anyCode.ReplaceAllString(read(t, page), "code"), -1) {
+		target := page
+		if match[1] != "" {
+			target = filepath.Join(filepath.Dir(page), match[1])
+		}
+		if _, err := os.Stat(target); assert.NoError(t, err, page) && match[2] != "" {
+			assert.Contains(t, anchors(read(t, target)), match[2], "%s links to %s", page, match[1])
 		}
 	}
 }

@@ -73,6 +73,13 @@ func checkArchive(t *testing.T, r bundle.Release, dist product.Shell, stem strin
 	path := filepath.Join(dist.Dir, stem, r.Server.Binary())
 	requireDemo(t, mcptest.Binary(path))
 
+	pages, err := filepath.Glob(filepath.Join(dist.Dir, stem, "docs", "*.md"))
+	require.NoError(t, err)
+	require.NotEmpty(t, pages)
+	for _, page := range append(pages, filepath.Join(dist.Dir, stem, "README.md")) {
+		checkLinks(t, page)
+	}
+
 	program, err := elf.Open(path)
 	require.NoError(t, err)
 	defer program.Close()

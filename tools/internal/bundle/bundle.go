@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -103,22 +102,6 @@ func (r Release) programFiles(p product.Platform, scratch string) (files, error)
 	}
 	content["THIRD-PARTY-NOTICES.txt"], err = r.notices(p)
 	return content, err
-}
-
-func (r Release) addManual(content files) error {
-	folder := os.DirFS(filepath.Join(r.Root, r.Server.Name))
-	for _, top := range append([]string{"README.md", "CHANGELOG.md", "docs"}, r.Server.Extras...) {
-		err := fs.WalkDir(folder, top, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				content[name], err = fs.ReadFile(folder, name)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // checksums has the form that `sha256sum -c` reads.
