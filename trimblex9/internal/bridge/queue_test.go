@@ -17,6 +17,8 @@ import (
 	"github.com/devicemcp/devicemcp/shared/filelock"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
 )
 
@@ -137,6 +139,43 @@ func TestScannerDropsOffMidScan(t *testing.T) {
 	j = until(r.viewer, "/jobs/"+j.JobID, func(j api.Job) bool { return j.PartialScanID != "" })
 	assert.Equal(t, j.PartialScanID, r.registered(1).Stations[0].ScanID, "the dome that it finished alone is registered")
 	assert.EqualValues(t, 1, r.scanner.launches.Load())
+}
+
+func TestSweepThatEndsUnseenIsNoted(t *testing.T) {
+	r := newRig(t)
+	r.scanner.freeze()
+	j := r.launch(r.area())
+	r.restart()
+	r.inPhase(j, "leveling")
+	r.scanner.holdAt(scannersim.Sweeping)
+	r.inPhase(j, "sweeping")
+	r.scanner.thaw()
+	assert.Empty(t, r.viewer.ended(j, api.Succeeded).Result.Note, "a restart alone is no reason to doubt")
+
+	r.scanner.freeze()
+	j = r.launch(r.area())
+	r.stop()
+	r.scanner.thaw()
+	require.Eventually(t, func() bool { return r.scanner.sim.Phase() == "" }, time.Minute, poll)
+	r.start()
+	assert.Contains(t, r.viewer.ended(j, api.Succeeded).Result.Note, "ended while the bridge was down")
+	assert.Equal(t, 1, strings.Count(r.viewer.log(), "ended while the bridge was down"))
+}
+
+func TestScanThatOverrunsIsStopped(t *testing.T) {
+	r := newRig(t)
+	r.scanner.freeze()
+	j := r.launch(r.area())
+	r.stop()
+	db, err := store.Open(string(r.config.Settings.Data))
+	require.NoError(t, err)
+	require.NoError(t, db.Update(func(tx *store.Tx) error {
+		return job.Edit(tx, j.JobID, func(r *job.Record) { r.Launch.At = r.Launch.At.Add(-46 * time.Minute) })
+	}))
+	require.NoError(t, db.Close())
+	r.start()
+	assert.Contains(t, r.viewer.ended(j, api.Failed).Problem.Detail, "not over after 45m0s; its task was cancelled")
+	assert.Positive(t, r.scanner.stops.Load())
 }
 
 func TestCancelThatDidNotArriveIsRepeated(t *testing.T) {

@@ -60,6 +60,7 @@ type JobResult struct {
 	ScanID        string `json:"scan_id,omitempty"`
 	ExportID      string `json:"export_id,omitempty"`
 	MeasurementID string `json:"measurement_id,omitempty"`
+	Note          string `json:"note,omitempty"` // a reason to doubt it
 }
 
 // Approval is the optional body of POST /jobs/{id}/approve.

@@ -95,7 +95,7 @@ func (q *Queue) work(ctx context.Context, task *job.Task) (job.Outcome, error) {
 		}
 	} else {
 		task.Entry(fieldlog.Scan, "").Report(q.DB, "Picked up the scan that was in flight")
-		w.failures = failuresLimit - pollsForLink
+		w.failures, w.unseen = failuresLimit-pollsForLink, task.Launch.ScanID == ""
 	}
 	return w.run(ctx)
 }

@@ -29,6 +29,7 @@ type watch struct {
 	task           *job.Task
 	idle, failures int
 	filed          bool // the scan has been recorded
+	unseen         bool // the task has not been listed since a restart, nor had it filed its scan before
 	sweep          struct {
 		done        float64
 		since, seen time.Time // the first and the last poll that showed it so
@@ -112,7 +113,7 @@ func (w *watch) observe(s sighting) (bool, error) {
 		return false, api.Conflict.Errorf("something other than the bridge stopped the sweep at %.0f%%", 100*w.sweep.done).
 			WithHint("The scanner filed what it had as a partial scan. Request the scan again.")
 	}
-	w.failures = 0
+	w.failures, w.unseen = 0, w.unseen && s.task == nil
 	if w.idle++; s.task != nil || s.scan != nil && len(s.tasks) > 0 {
 		w.idle = 0
 	}
@@ -190,11 +191,17 @@ func (q *Queue) enter(tx *store.Tx, r job.Record, scan api.Scan) error {
 	return q.Filed(tx, scan)
 }
 
+const endUnseen = "The sweep ended while the bridge was down, and the scanner does not say whether it was stopped early. " +
+	"Look at its preview before relying on it."
+
 func (w *watch) succeed(scan api.Scan) job.Outcome {
 	launch := w.task.Launch
 	t := &launch.Timings
 	t.DoneS, t.SweepS = w.elapsed(), math.Round(1000*max(0, t.GeometryReadyS-t.LevelingS))/1000
 	launch.Settled, launch.Before, w.task.Result = true, nil, &api.JobResult{ScanID: scan.ScanID}
+	if w.unseen {
+		w.task.Result.Note = endUnseen
+	}
 	return func(tx *store.Tx, r job.Record) error {
 		if !w.filed {
 			if err := w.enter(tx, r, scan); err != nil {
@@ -203,6 +210,9 @@ func (w *watch) succeed(scan api.Scan) job.Outcome {
 		}
 		scan.CreatedAt, scan.Window, scan.Timings = &launch.At, r.Request.Window, t
 		r.Entry(fieldlog.Scan, "").Write(tx, "Scanned station %d: %s, %d points", scan.Station, describe(*r.Request), scan.PointCount)
+		if w.unseen {
+			r.Entry(fieldlog.Scan, "").Write(tx, "%s", endUnseen)
+		}
 		return library.Record(tx, scan)
 	}
 }
