@@ -6,6 +6,7 @@ shift
 go list -f '{{.Dir}}' "$@" | while read -r dir; do
 	for target in $(grep -Esho '^func Fuzz\w+' "$dir"/*_test.go | cut -c6-); do
 		echo "$target"
-		go test -run '^$' -fuzz "^$target\$" -fuzztime "$time" "$dir" | tail -n 40 | grep -v '^fuzz: .*gathering'
+		# By default, shrinking one new input may take a minute of that time.
+		go test -run '^$' -fuzz "^$target\$" -fuzztime "$time" -fuzzminimizetime 100x "$dir" | tail -n 40 | grep -v '^fuzz: .*gathering'
 	done
 done
