@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	_ "image/png"
-) // for image.Decode
+	_ "image/png" // for image.Decode
+)
 
 // Read describes a PNG or JPEG file from its header alone.
 func Read(data []byte) (Picture, error) {

@@ -62,15 +62,18 @@ func (k *kit) findApp(ctx context.Context, name string) (_ desktop.App, running 
 		return app, true, err
 	}
 	installed, err := k.Driver.FindApp(ctx, name)
+	if err != nil {
+		return installed, false, err
+	}
 	for _, other := range []string{installed.BundleID, installed.Name} {
-		if err != nil || other == "" {
+		if other == "" {
 			continue
 		}
 		if app, err := k.Eyes.Running(ctx, other); err == nil {
 			return app, true, nil
 		}
 	}
-	return installed, false, err
+	return installed, false, nil
 }
 
 func (k *kit) awaitApp(ctx context.Context, launched desktop.Launched, in appOpenArgs) (out opened, err error) {

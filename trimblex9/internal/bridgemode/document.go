@@ -3,8 +3,6 @@ package bridgemode
 import (
 	"bytes"
 	"encoding/json"
-	_ "image/jpeg" // previews
-	_ "image/png"  // every other picture
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"

@@ -3,8 +3,6 @@ package bridgemode
 import (
 	"context"
 	"fmt"
-	_ "image/jpeg" // previews
-	_ "image/png"  // every other picture
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
