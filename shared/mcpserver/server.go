@@ -19,7 +19,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
 
@@ -59,7 +59,7 @@ type Server struct {
 	limiter *rate.Limiter
 	busy    atomic.Int32
 
-	calls     *crew.Crew // stopped by Close
+	calls     *lifetime.Group // stopped by Close
 	closeOnce sync.Once
 
 	mu     sync.Mutex
@@ -68,7 +68,7 @@ type Server struct {
 
 // New builds a server. It touches neither the device nor the audit log.
 func New(config Config) *Server {
-	s := &Server{config: config, calls: crew.New(), limiter: rate.NewLimiter(callsPerSecond, callBurst), parked: map[string]*question{}}
+	s := &Server{config: config, calls: lifetime.New(), limiter: rate.NewLimiter(callsPerSecond, callBurst), parked: map[string]*question{}}
 	hooks := new(server.Hooks)
 	hooks.AddOnError(s.auditUnknownTool)
 	s.mcp = server.NewMCPServer(config.Name, Version(), server.WithInstructions(config.Instructions), server.WithHooks(hooks), server.WithToolCapabilities(false))

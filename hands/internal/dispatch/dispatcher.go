@@ -24,8 +24,8 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/redact"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
 	"github.com/devicemcp/devicemcp/shared/audit"
-	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/shared/filelock"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 )
 
 // Patience is how long a call may queue, wait for the person, or overrun the
@@ -45,7 +45,7 @@ type Dispatcher struct {
 	gate    *filelock.Queue
 	key     func() []byte
 
-	calls *crew.Crew // stopped by Close
+	calls *lifetime.Group // stopped by Close
 
 	mu      sync.Mutex
 	tools   []Tool
@@ -63,7 +63,7 @@ func New(s *settings.Settings, driver desktop.Driver, confirm Confirmer) *Dispat
 		limiter: policy.Limiter{PerSecond: s.Security.MaxActionsPerS},
 		gate:    filelock.NewQueue(filepath.Join(string(s.Dir), "input.lock")),
 		key:     redact.Key(filepath.Join(string(s.Dir), "redaction.key")),
-		calls:   crew.New(),
+		calls:   lifetime.New(),
 	}
 }
 

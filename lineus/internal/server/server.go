@@ -10,7 +10,7 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/settings"
 	"github.com/devicemcp/devicemcp/lineus/internal/station"
 	"github.com/devicemcp/devicemcp/shared/audit"
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/schema"
 )
@@ -40,7 +40,7 @@ type tools struct {
 	*settings.Settings
 	*station.Station
 	compiler *scene.Compiler
-	homing   *crew.Crew
+	homing   *lifetime.Group
 }
 
 // New builds the server without touching the arm.
@@ -49,7 +49,7 @@ func New(_ context.Context, s *settings.Settings) (*mcpserver.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tools{Settings: s, Station: st, compiler: s.Compiler(), homing: crew.New()}
+	t := &tools{Settings: s, Station: st, compiler: s.Compiler(), homing: lifetime.New()}
 	served := mcpserver.New(mcpserver.Config{
 		Name:         "lineus",
 		Instructions: instructions,

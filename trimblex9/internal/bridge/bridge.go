@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/cache"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
@@ -56,13 +56,13 @@ type Config struct {
 type Bridge struct {
 	tls     *tls.Config // nil for plain HTTP
 	db      *store.DB
-	crew    *crew.Crew
+	workers *lifetime.Group
 	handler http.Handler
 }
 
 // Open starts a bridge, which takes up whatever was under way when it last stopped. It needs no scanner.
 func Open(c Config) (*Bridge, error) {
-	b := &Bridge{crew: crew.New()}
+	b := &Bridge{workers: lifetime.New()}
 	if cert, key := string(c.Settings.TLSCert), string(c.Settings.TLSKey); cert != "" {
 		certificate, err := tls.LoadX509KeyPair(cert, key)
 		if err != nil {
@@ -82,7 +82,7 @@ func Open(c Config) (*Bridge, error) {
 }
 
 func (b *Bridge) start(c Config) error {
-	files, err := cache.New(filepath.Join(string(c.Settings.Data), "cache"), c.Settings.CacheMB*1e6, b.crew)
+	files, err := cache.New(filepath.Join(string(c.Settings.Data), "cache"), c.Settings.CacheMB*1e6, b.workers)
 	if err != nil {
 		return err
 	}
@@ -106,25 +106,25 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 	s := &rest.Server{
 		About:  api.BridgeStatus{Version: c.Version, StartedAt: api.Now(), Simulated: c.Simulated},
 		Tokens: c.Tokens, DB: db,
-		Scanner: instrument.New(set.Base, c.LockPath, set.Poll(), b.crew),
-		Jobs:    job.NewRunner(db, b.crew),
+		Scanner: instrument.New(set.Base, c.LockPath, set.Poll(), b.workers),
+		Jobs:    job.NewRunner(db, b.workers),
 		Workers: worker.NewPool(c.Version, cmp.Or(c.WorkerPatience, 15*time.Second)),
 		Book: &recipe.Book{Dir: set.RecipeDir(), Skipped: func(fault string) {
 			fieldlog.Entry{Kind: fieldlog.Error}.Report(db, "%s", fault)
 		}},
 	}
 	s.Library = &library.Library{DB: db, Scanner: s.Scanner, Files: files}
-	s.Stations = prepared.New(s.Library, files, b.crew, set.PreparedMB*1e6)
+	s.Stations = prepared.New(s.Library, files, b.workers, set.PreparedMB*1e6)
 	s.Sites = &site.Sites{DB: db, Library: s.Library, Stations: s.Stations, Jobs: s.Jobs, Workers: s.Workers, Retry: 5 * set.Poll()}
 	s.Queue = &queue.Queue{
-		DB: db, Crew: b.crew, Scanner: s.Scanner, Library: s.Library, Jobs: s.Jobs, Rules: set.Rules(), Poll: set.Poll(), Filed: s.Sites.Changed,
+		DB: db, Workers: b.workers, Scanner: s.Scanner, Library: s.Library, Jobs: s.Jobs, Rules: set.Rules(), Poll: set.Poll(), Filed: s.Sites.Changed,
 	}
 	s.Exports = &export.Exports{DB: db, Library: s.Library, Files: files, Jobs: s.Jobs}
-	s.Measurements = &measure.Measurements{DB: db, Crew: b.crew, Library: s.Library, Jobs: s.Jobs}
+	s.Measurements = &measure.Measurements{DB: db, Workers: b.workers, Library: s.Library, Jobs: s.Jobs}
 	s.Proposals = &proposal.Proposals{DB: db, Library: s.Library, Stations: s.Stations, Sites: s.Sites, Proposed: c.OnProposal}
-	s.Missions = &mission.Missions{DB: db, Crew: b.crew, Library: s.Library, Sites: s.Sites}
+	s.Missions = &mission.Missions{DB: db, Workers: b.workers, Library: s.Library, Sites: s.Sites}
 	s.Runs = &run.Runs{
-		DB: db, Crew: b.crew, Book: s.Book, Library: s.Library, Jobs: s.Jobs, Queue: s.Queue, Exports: s.Exports, Measurements: s.Measurements,
+		DB: db, Workers: b.workers, Book: s.Book, Library: s.Library, Jobs: s.Jobs, Queue: s.Queue, Exports: s.Exports, Measurements: s.Measurements,
 	}
 
 	s.Sites.Follower = s.Missions
@@ -167,7 +167,7 @@ func (b *Bridge) Serve(ctx context.Context, listener net.Listener) error {
 
 // Close stops the bridge. A scan in flight runs on, and the next start picks it up.
 func (b *Bridge) Close() error {
-	b.crew.Stop()
-	b.crew.Wait(context.Background())
+	b.workers.Stop()
+	b.workers.Wait(context.Background())
 	return b.db.Close()
 }

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
-	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/consent"
@@ -42,7 +42,7 @@ type tools struct {
 	Config
 	agent, slow, person bridgeclient.Client
 	asker               *consent.Asker
-	crew                *crew.Crew // all that outlasts a call
+	workers             *lifetime.Group // all that outlasts a call
 	background          flight.Parcels[mcpserver.Content]
 	scales              sync.Map // scan id to scale
 }
@@ -50,7 +50,7 @@ type tools struct {
 // New builds the server. It does not call the bridge.
 func New(c Config) *mcpserver.Server {
 	t := &tools{
-		Config: c, crew: crew.New(), agent: bridgeclient.New(c.URL, c.AgentToken), person: bridgeclient.New(c.URL, c.PersonToken),
+		Config: c, workers: lifetime.New(), agent: bridgeclient.New(c.URL, c.AgentToken), person: bridgeclient.New(c.URL, c.PersonToken),
 		asker: &consent.Asker{AllowRelay: c.Relay, Dir: c.StateDir},
 	}
 	t.slow = t.agent.Within(bridgeclient.Slow)
@@ -67,8 +67,8 @@ func New(c Config) *mcpserver.Server {
 }
 
 func (t *tools) halt(ctx context.Context) error {
-	t.crew.Stop()
-	t.crew.Wait(ctx)
+	t.workers.Stop()
+	t.workers.Wait(ctx)
 	if t.Close == nil {
 		return nil
 	}
@@ -103,7 +103,7 @@ func (t *tools) listed(decl mcpserver.Decl, route string) mcpserver.Tool {
 func patient[In any](t *tools, decl mcpserver.Decl, work func(context.Context, In) (mcpserver.Content, error)) mcpserver.Tool {
 	return mcpserver.NewTool(decl, func(ctx context.Context, in In) (mcpserver.Content, error) {
 		key, _ := json.Marshal(in) // it came from JSON
-		content, done, err := t.background.Do(ctx, t.crew, decl.Name+string(key), func(ctx context.Context) (mcpserver.Content, error) { return work(ctx, in) })
+		content, done, err := t.background.Do(ctx, t.workers, decl.Name+string(key), func(ctx context.Context) (mcpserver.Content, error) { return work(ctx, in) })
 		if done || err != nil {
 			return content, err
 		}

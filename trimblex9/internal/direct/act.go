@@ -108,7 +108,7 @@ func (t *tools) launch(ctx context.Context, args domeArgs, window *scanner.Windo
 	if started == nil {
 		return launched{}, err
 	}
-	t.crew.Go(t.tracker.Launched(started))
+	t.workers.Go(t.tracker.Launched(started))
 	return launched{summaryOf(started.Task), t.origin()}, err
 }
 

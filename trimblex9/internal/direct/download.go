@@ -60,7 +60,7 @@ func (t *tools) download(ctx context.Context, args downloadArgs, part scanner.Pa
 		id = fmt.Sprint(*args.FileID)
 	}
 	name := cmp.Or(args.Filename, "scan-"+id+ending)
-	result, done, err := t.downloads.Do(ctx, t.crew, fmt.Sprint(part, "/", id, "/", name), func(ctx context.Context) (saved, error) {
+	result, done, err := t.downloads.Do(ctx, t.workers, fmt.Sprint(part, "/", id, "/", name), func(ctx context.Context) (saved, error) {
 		return t.fetch(ctx, args, part, name)
 	})
 	result.Pending, result.origin = !done, t.origin()

@@ -53,7 +53,7 @@ func (t *tools) convert(ctx context.Context, args convertArgs) (converted, error
 	if args.Format != "" && !strings.EqualFold(filepath.Ext(name), ending) {
 		return converted{}, fmt.Errorf("filename '%.200s' does not end in the format's %.20s", name, ending)
 	}
-	result, done, err := t.conversions.Do(ctx, t.crew, args.Scan+"\x00"+name, func(ctx context.Context) (c converted, _ error) {
+	result, done, err := t.conversions.Do(ctx, t.workers, args.Scan+"\x00"+name, func(ctx context.Context) (c converted, _ error) {
 		in, err := t.open(args.Scan)
 		if err != nil {
 			return c, err
@@ -79,7 +79,7 @@ type surveyArgs struct {
 }
 
 func (t *tools) survey(ctx context.Context, args surveyArgs) (mcpserver.Content, error) {
-	content, done, err := t.surveys.Do(ctx, t.crew, fmt.Sprintf("%q", append(args.Scans, args.Name)), func(ctx context.Context) (mcpserver.Content, error) {
+	content, done, err := t.surveys.Do(ctx, t.workers, fmt.Sprintf("%q", append(args.Scans, args.Name)), func(ctx context.Context) (mcpserver.Content, error) {
 		result, err := batch.Job{
 			Names: args.Scans, Open: t.open,
 			Create: func(name string) (*filedir.File, error) {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
-	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
@@ -39,7 +39,7 @@ type tools struct {
 	scanner *scanner.Client
 	tracker *scanner.Tracker
 
-	crew        *crew.Crew // all that outlasts a call
+	workers     *lifetime.Group // all that outlasts a call
 	downloads   flight.Parcels[saved]
 	conversions flight.Parcels[converted]
 	surveys     flight.Parcels[mcpserver.Content]
@@ -47,7 +47,7 @@ type tools struct {
 
 // New returns the server. It contacts the scanner only when a tool is called.
 func New(c Config) *mcpserver.Server {
-	t := &tools{Config: c, scanner: scanner.New(c.Base, c.LockPath), crew: crew.New()}
+	t := &tools{Config: c, scanner: scanner.New(c.Base, c.LockPath), workers: lifetime.New()}
 	t.tracker = &scanner.Tracker{Client: t.scanner, Second: time.Second}
 	if c.Simulator != nil {
 		t.tracker.Second = time.Duration(float64(time.Second) / c.Simulator.Speed)
@@ -60,8 +60,8 @@ func New(c Config) *mcpserver.Server {
 		Name: "trimblex9", Instructions: t.instructions(), Tools: list, Audit: c.Audit,
 		// A scan that was launched runs on.
 		Halt: func(ctx context.Context) error {
-			t.crew.Stop()
-			t.crew.Wait(ctx)
+			t.workers.Stop()
+			t.workers.Wait(ctx)
 			if c.Simulator != nil {
 				c.Simulator.Close()
 			}

@@ -7,15 +7,15 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
 
 // Group does work once for all who ask for the same key meanwhile. The zero value is ready.
 type Group[T any] struct{ flights singleflight.Group }
 
-// Do returns the work's result. The work ends with the crew, not with ctx.
-func (g *Group[T]) Do(ctx context.Context, c *crew.Crew, key string, work func(context.Context) (T, error)) (result T, err error) {
+// Do returns the work's result. The work ends with the group, not with ctx.
+func (g *Group[T]) Do(ctx context.Context, c *lifetime.Group, key string, work func(context.Context) (T, error)) (result T, err error) {
 	flight := g.flights.DoChan(key, func() (any, error) {
 		var value T
 		if !c.Join() {

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
@@ -29,8 +29,8 @@ type parcel[T any] struct {
 // Do starts work, unless work under the same key is running or has a result
 // that nobody has collected, and waits up to mcpserver.MaxWait. If done is
 // false, the tool should tell its caller to call again. The work keeps the
-// values of ctx, but ends only with the crew.
-func (p *Parcels[T]) Do(ctx context.Context, c *crew.Crew, key string, work func(context.Context) (T, error)) (result T, done bool, err error) {
+// values of ctx, but ends only with the group.
+func (p *Parcels[T]) Do(ctx context.Context, c *lifetime.Group, key string, work func(context.Context) (T, error)) (result T, done bool, err error) {
 	one := p.start(ctx, c, key, work)
 	select {
 	case <-one.done:
@@ -43,7 +43,7 @@ func (p *Parcels[T]) Do(ctx context.Context, c *crew.Crew, key string, work func
 	}
 }
 
-func (p *Parcels[T]) start(ctx context.Context, c *crew.Crew, key string, work func(context.Context) (T, error)) *parcel[T] {
+func (p *Parcels[T]) start(ctx context.Context, c *lifetime.Group, key string, work func(context.Context) (T, error)) *parcel[T] {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if one := p.parcels[key]; one != nil {

@@ -10,14 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/shared/clock"
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 )
 
 func TestRepeatedCallCollectsSlowWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var downloads flight.Parcels[int]
-		c, runs := crew.New(), 0
+		c, runs := lifetime.New(), 0
 		var got []int
 		for range 5 {
 			call, end := context.WithCancel(t.Context())
@@ -36,6 +36,6 @@ func TestRepeatedCallCollectsSlowWork(t *testing.T) {
 
 		c.Stop()
 		c.Wait(t.Context())
-		assert.Equal(t, 2, runs, "the third download ended with the crew")
+		assert.Equal(t, 2, runs, "the third download ended with the group")
 	})
 }

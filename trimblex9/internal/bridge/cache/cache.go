@@ -11,25 +11,25 @@ import (
 	"strings"
 	"time"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
 	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 )
 
 // Cache is a folder of whole files. Callers choose the names, and never take them from a request unchecked.
 type Cache struct {
-	dir    string
-	budget int64
-	crew   *crew.Crew
-	making flight.Group[struct{}]
+	dir     string
+	budget  int64
+	workers *lifetime.Group
+	making  flight.Group[struct{}]
 }
 
 // New opens the folder and clears away the part files that a kill left.
-func New(dir string, budgetBytes int64, c *crew.Crew) (*Cache, error) {
+func New(dir string, budgetBytes int64, c *lifetime.Group) (*Cache, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	cache := &Cache{dir: dir, budget: budgetBytes, crew: c}
+	cache := &Cache{dir: dir, budget: budgetBytes, workers: c}
 	cache.remove(isPart)
 	return cache, nil
 }
@@ -54,7 +54,7 @@ func (c *Cache) Fetch(ctx context.Context, name string, write func(context.Conte
 	if f, err := c.Open(name); !errors.Is(err, fs.ErrNotExist) {
 		return f, err
 	}
-	_, err := c.making.Do(ctx, c.crew, name, func(ctx context.Context) (done struct{}, err error) {
+	_, err := c.making.Do(ctx, c.workers, name, func(ctx context.Context) (done struct{}, err error) {
 		if c.Has(name) {
 			return done, nil
 		}

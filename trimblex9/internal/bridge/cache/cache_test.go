@@ -11,11 +11,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 )
 
 func newCache(t *testing.T, dir string) *Cache {
-	team := crew.New()
+	team := lifetime.New()
 	t.Cleanup(func() {
 		team.Stop()
 		team.Wait(context.Background())

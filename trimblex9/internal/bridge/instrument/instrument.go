@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
@@ -22,9 +22,9 @@ import (
 
 // Instrument is one scanner.
 type Instrument struct {
-	client *scanner.Client
-	crew   *crew.Crew
-	fresh  time.Duration // how long a reading serves Recent
+	client  *scanner.Client
+	workers *lifetime.Group
+	fresh   time.Duration // how long a reading serves Recent
 
 	last       atomic.Pointer[reading]
 	refreshing atomic.Bool
@@ -32,8 +32,8 @@ type Instrument struct {
 }
 
 // New returns the scanner whose API is at base. It connects only when used.
-func New(base, lockPath string, poll time.Duration, c *crew.Crew) *Instrument {
-	return &Instrument{client: scanner.New(base, lockPath), crew: c, fresh: poll / 2}
+func New(base, lockPath string, poll time.Duration, c *lifetime.Group) *Instrument {
+	return &Instrument{client: scanner.New(base, lockPath), workers: c, fresh: poll / 2}
 }
 
 // explain turns an error of the scanner's into a problem. It leaves alone those of a context or of our own files.

@@ -50,11 +50,11 @@ func (x *Instrument) Recent(ctx context.Context) (api.Readings, error) {
 	last := x.last.Load()
 	switch {
 	case last == nil || time.Since(last.at) > x.fresh+2*last.took:
-		return x.asking.Do(ctx, x.crew, "", x.refresh)
+		return x.asking.Do(ctx, x.workers, "", x.refresh)
 	case time.Since(last.at) > x.fresh/2 && x.refreshing.CompareAndSwap(false, true):
-		x.crew.Go(func(ctx context.Context) {
+		x.workers.Go(func(ctx context.Context) {
 			defer x.refreshing.Store(false)
-			_, _ = x.asking.Do(ctx, x.crew, "", x.refresh) // kept for the next caller
+			_, _ = x.asking.Do(ctx, x.workers, "", x.refresh) // kept for the next caller
 		})
 	}
 	return last.Readings, last.err

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
@@ -38,15 +38,15 @@ type Handler struct {
 // Runner runs jobs.
 type Runner struct {
 	db       *store.DB
-	crew     *crew.Crew
+	workers  *lifetime.Group
 	handlers map[string]Handler
 	slots    chan struct{}
 	running  sync.Map // job id to context.CancelCauseFunc
 }
 
 // NewRunner returns a runner that knows no kind of job yet.
-func NewRunner(db *store.DB, c *crew.Crew) *Runner {
-	return &Runner{db: db, crew: c, handlers: map[string]Handler{}, slots: make(chan struct{}, atOnce)}
+func NewRunner(db *store.DB, c *lifetime.Group) *Runner {
+	return &Runner{db: db, workers: c, handlers: map[string]Handler{}, slots: make(chan struct{}, atOnce)}
 }
 
 // Handle sets the handler of a kind, before any job runs.
@@ -65,7 +65,7 @@ func (x *Runner) Start(tx *store.Tx, origin Origin, r Record) (api.Job, error) {
 	r, err = origin.Add(tx, r)
 	kind, name := r.topic()
 	r.Entry(kind, r.RequestedBy).Write(tx, "%s started", name)
-	tx.After(func() { x.crew.Go(func(context.Context) { x.Run(r.JobID) }) })
+	tx.After(func() { x.workers.Go(func(context.Context) { x.Run(r.JobID) }) })
 	return r.Job, err
 }
 
@@ -73,14 +73,14 @@ func (x *Runner) Start(tx *store.Tx, origin Origin, r Record) (api.Job, error) {
 func (x *Runner) Resume() error {
 	live, err := Live(x.db)
 	for _, r := range slices.DeleteFunc(live, func(r Record) bool { return r.Kind == api.ScanJob }) {
-		x.crew.Go(func(context.Context) { x.Run(r.JobID) })
+		x.workers.Go(func(context.Context) { x.Run(r.JobID) })
 	}
 	return err
 }
 
 // Run does a running job and records how it ended. On shutdown it leaves the job running, for the next start.
 func (x *Runner) Run(id string) {
-	life := x.crew.Life()
+	life := x.workers.Life()
 	ctx, interrupt := context.WithCancelCause(life)
 	defer interrupt(nil)
 	x.running.Store(id, interrupt)

@@ -21,7 +21,7 @@ func (s *Measurements) Coverage(ctx context.Context, scanID string) (none report
 	if _, err := s.Library.Scan(ctx, scanID); err != nil {
 		return none, err
 	}
-	return s.assessing.Do(ctx, s.Crew, scanID, func(ctx context.Context) (report.Coverage, error) {
+	return s.assessing.Do(ctx, s.Workers, scanID, func(ctx context.Context) (report.Coverage, error) {
 		if known, _ := coverages.Find(s.DB, scanID); known != nil {
 			return *known, nil
 		}

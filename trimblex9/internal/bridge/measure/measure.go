@@ -8,7 +8,7 @@ import (
 	"math"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
@@ -29,7 +29,7 @@ const (
 // Measurements measures scans.
 type Measurements struct {
 	DB      *store.DB
-	Crew    *crew.Crew
+	Workers *lifetime.Group
 	Library *library.Library
 	Jobs    *job.Runner
 

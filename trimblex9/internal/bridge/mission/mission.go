@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
@@ -21,7 +21,7 @@ import (
 // Missions keeps the missions.
 type Missions struct {
 	DB      *store.DB
-	Crew    *crew.Crew
+	Workers *lifetime.Group
 	Library *library.Library
 	Sites   *site.Sites
 

@@ -71,7 +71,7 @@ func (m *record) questioned(targetID string) (*api.Target, error) {
 // judge brings a target's reading up to the latest registration. One target is judged once at a time.
 func (s *Missions) judge(ctx context.Context, projectID, targetID string) error {
 	for {
-		done, err := s.judging.Do(ctx, s.Crew, projectID+"/"+targetID, func(ctx context.Context) (bool, error) {
+		done, err := s.judging.Do(ctx, s.Workers, projectID+"/"+targetID, func(ctx context.Context) (bool, error) {
 			return s.judgeOnce(ctx, projectID, targetID)
 		})
 		if done || err != nil {

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/cache"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
@@ -26,7 +26,7 @@ const idleAfter = 30 * time.Second
 type Stations struct {
 	library   *library.Library
 	files     *cache.Cache
-	crew      *crew.Crew
+	workers   *lifetime.Group
 	budget    int64
 	preparing flight.Group[*station.Station]
 
@@ -41,8 +41,8 @@ type held struct {
 }
 
 // New returns a keeper that holds at most budgetBytes in memory between uses.
-func New(l *library.Library, files *cache.Cache, c *crew.Crew, budgetBytes int64) *Stations {
-	return &Stations{library: l, files: files, crew: c, budget: budgetBytes}
+func New(l *library.Library, files *cache.Cache, c *lifetime.Group, budgetBytes int64) *Stations {
+	return &Stations{library: l, files: files, workers: c, budget: budgetBytes}
 }
 
 func fileName(scanID string) string { return scanID + ".station" }
@@ -55,7 +55,7 @@ func (s *Stations) Get(ctx context.Context, scanID string) (*station.Station, er
 	if st := s.use(scanID, nil); st != nil {
 		return st, nil
 	}
-	return s.preparing.Do(ctx, s.crew, scanID, func(ctx context.Context) (*station.Station, error) {
+	return s.preparing.Do(ctx, s.workers, scanID, func(ctx context.Context) (*station.Station, error) {
 		if st, err := s.read(scanID); err == nil {
 			return s.use(scanID, st), nil
 		}

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
@@ -22,7 +22,7 @@ import (
 // Queue is the only thing that makes the scanner move.
 type Queue struct {
 	DB      *store.DB
-	Crew    *crew.Crew
+	Workers *lifetime.Group
 	Scanner *instrument.Instrument
 	Library *library.Library
 	Jobs    *job.Runner

@@ -18,14 +18,14 @@ import (
 // so that switching the bridge on next day does not start the scanner.
 func (q *Queue) Start() {
 	q.absent = map[string]int{}
-	q.Crew.Go(func(ctx context.Context) {
+	q.Workers.Go(func(ctx context.Context) {
 		if q.DB.Insist(ctx, func(tx *store.Tx) error {
 			return q.stopWhere(tx, "it had waited too long when the bridge came back", q.overdue)
 		}) == nil {
 			q.serve(ctx)
 		}
 	})
-	q.Crew.Go(q.expire)
+	q.Workers.Go(q.expire)
 }
 
 // Handler returns the handler of scan jobs.

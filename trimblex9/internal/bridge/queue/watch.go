@@ -38,7 +38,7 @@ type watch struct {
 
 // run polls until the scan is over. A shutdown leaves the scanner alone; a cancellation stops it.
 func (w *watch) run(ctx context.Context) (job.Outcome, error) {
-	life, launch := w.Crew.Life(), w.task.Launch
+	life, launch := w.Workers.Life(), w.task.Launch
 	w.filed = launch.ScanID != ""
 	for {
 		s, err := w.look(life, w.task.Record)
@@ -99,7 +99,7 @@ func (w *watch) stopIfDue(ctx context.Context, s sighting) error {
 	launch.Stop = true
 	if s.task != nil {
 		launch.TaskUUID = s.task.UUID
-		if err := w.Scanner.Stop(w.Crew.Life(), *s.task); err != nil {
+		if err := w.Scanner.Stop(w.Workers.Life(), *s.task); err != nil {
 			return err
 		}
 	}

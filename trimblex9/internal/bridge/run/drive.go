@@ -19,7 +19,7 @@ import (
 var errOver = errors.New("the run is over")
 
 // launch starts the one goroutine that drives a run. It ends when the run does, or needs an answer.
-func (s *Runs) launch(id string) { s.Crew.Go(func(ctx context.Context) { s.drive(ctx, id) }) }
+func (s *Runs) launch(id string) { s.Workers.Go(func(ctx context.Context) { s.drive(ctx, id) }) }
 
 func (s *Runs) drive(ctx context.Context, id string) {
 	var waiting bool

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
@@ -21,7 +21,7 @@ import (
 // Runs starts and steers runs.
 type Runs struct {
 	DB           *store.DB
-	Crew         *crew.Crew
+	Workers      *lifetime.Group
 	Book         *recipe.Book
 	Library      *library.Library
 	Jobs         *job.Runner
@@ -142,7 +142,7 @@ func (s *Runs) Resume(stale time.Duration) error {
 		if step, _ := r.current(); step.State == api.StepWaiting {
 			continue
 		}
-		s.Crew.Go(func(ctx context.Context) {
+		s.Workers.Go(func(ctx context.Context) {
 			if time.Since(r.UpdatedAt) <= stale || s.edit(ctx, r.RunID, func(_ *store.Tx, r *record) error { r.Hold = true; return nil }) == nil {
 				s.drive(ctx, r.RunID)
 			}

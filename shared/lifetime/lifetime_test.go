@@ -1,4 +1,4 @@
-package crew_test
+package lifetime_test
 
 import (
 	"context"
@@ -9,12 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/devicemcp/devicemcp/shared/crew"
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 )
 
 func TestStopEndsWorkAndAdmitsNoMore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, start := crew.New(), time.Now()
+		c, start := lifetime.New(), time.Now()
 		require.True(t, c.Go(func(life context.Context) {
 			<-life.Done()
 			time.Sleep(5 * time.Second)
