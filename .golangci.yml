@@ -20,6 +20,13 @@ linters:
 formatters:
   enable:
     - gofmt
+    - golines
+  settings:
+    golines:
+      max-len: 120
+      tab-len: 1
+      reformat-tags: false
+      shorten-comments: false
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -46,7 +46,11 @@ type Desktop interface {
 // enum. Rules and secret patterns see the field named "text". Out's fields join
 // the envelope. run has 40 seconds, must return when ctx ends, and must pass
 // ctx on. An *Error from it keeps its code; any other is a TOOL_ERROR.
-func Register[In, Out any](h *Hands, tool Tool, run func(ctx context.Context, desktop Desktop, in In) (Out, error)) error {
+func Register[In, Out any](
+	h *Hands,
+	tool Tool,
+	run func(ctx context.Context, desktop Desktop, in In) (Out, error),
+) error {
 	t := dispatch.Tool{
 		Name: tool.Name, Title: cmp.Or(tool.Title, tool.Name), Description: tool.Description,
 		Idempotent: tool.Idempotent, Destructive: tool.Class != Read, Schema: schema.For[In](),
@@ -60,13 +64,16 @@ func Register[In, Out any](h *Hands, tool Tool, run func(ctx context.Context, de
 	t.Plan = func(args json.RawMessage) (dispatch.Job, error) {
 		var in In
 		err := t.Schema.Decode(args, &in)
-		return dispatch.Job{Text: dispatch.TextOf(args), Run: func(ctx context.Context, c *dispatch.Call) (dispatch.Result, error) {
-			if t.Class != policy.Read {
-				c.Touch()
-			}
-			out, err := run(ctx, h, in)
-			return dispatch.Result{Fields: out}, toolError(err)
-		}}, err
+		return dispatch.Job{
+			Text: dispatch.TextOf(args),
+			Run: func(ctx context.Context, c *dispatch.Call) (dispatch.Result, error) {
+				if t.Class != policy.Read {
+					c.Touch()
+				}
+				out, err := run(ctx, h, in)
+				return dispatch.Result{Fields: out}, toolError(err)
+			},
+		}, err
 	}
 	return h.server.Register(t)
 }

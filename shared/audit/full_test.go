@@ -25,7 +25,10 @@ func TestFullDisk(t *testing.T) {
 	log := newLog(t, 2)
 	var usual syscall.Rlimit
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
-	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: uint64(len(log.text(t)) + 40), Max: usual.Max}))
+	require.NoError(
+		t,
+		syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: uint64(len(log.text(t)) + 40), Max: usual.Max}),
+	)
 	for range 2 {
 		assert.ErrorContains(t, log.Begin(Event{Tool: "draw"}), "cannot write the audit log "+log.path)
 	}

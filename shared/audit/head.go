@@ -32,7 +32,12 @@ func readHead(path string) (*head, error) {
 		return nil, fmt.Errorf("the head file %s is damaged; move it away to go on without it", path)
 	}
 	if h.Version != formatVersion {
-		return nil, fmt.Errorf("the head file %s has format version %d, and this program reads version %d; upgrade it", path, h.Version, formatVersion)
+		return nil, fmt.Errorf(
+			"the head file %s has format version %d, and this program reads version %d; upgrade it",
+			path,
+			h.Version,
+			formatVersion,
+		)
 	}
 	return &h, nil
 }

@@ -52,7 +52,12 @@ func requireBrokenAt(t *testing.T, log *Log, line int) {
 
 func TestRecordsCarryTheCall(t *testing.T) {
 	log := newLog(t, 0)
-	event := Event{RequestID: "r", Tool: "draw", Args: json.RawMessage(`{"speed": 5, "svg": "` + strings.Repeat("x", 2000) + `"}`), Decision: Allow}
+	event := Event{
+		RequestID: "r",
+		Tool:      "draw",
+		Args:      json.RawMessage(`{"speed": 5, "svg": "` + strings.Repeat("x", 2000) + `"}`),
+		Decision:  Allow,
+	}
 	require.NoError(t, log.Begin(event))
 	event.Outcome, event.DurationS = OK, 0.25
 	require.NoError(t, log.Record(event))
@@ -60,8 +65,12 @@ func TestRecordsCarryTheCall(t *testing.T) {
 
 	lines := strings.Split(log.text(t), "\n")
 	assert.Contains(t, lines[0], `"outcome":"started"`)
-	assert.Regexp(t, `^\{"event":\{"args":\{"speed":5,"svg":\{"bytes":2002,"sha256":"[0-9a-f]{64}"\}\},"decision":"allow","duration_s":0.25,`+
-		`"outcome":"ok","request_id":"r","time":"20[^"]+Z","tool":"draw","v":1\},"prev_hash":"[0-9a-f]{64}","hash":"[0-9a-f]{64}"\}$`, lines[1])
+	assert.Regexp(
+		t,
+		`^\{"event":\{"args":\{"speed":5,"svg":\{"bytes":2002,"sha256":"[0-9a-f]{64}"\}\},"decision":"allow","duration_s":0.25,`+
+			`"outcome":"ok","request_id":"r","time":"20[^"]+Z","tool":"draw","v":1\},"prev_hash":"[0-9a-f]{64}","hash":"[0-9a-f]{64}"\}$`,
+		lines[1],
+	)
 	report, err := log.verify()
 	require.NoError(t, err)
 	assert.Equal(t, Report{Lines: 2}, report)
@@ -163,7 +172,11 @@ func TestRecoveryCoversOnlyTheLineItNames(t *testing.T) {
 	add(t, log, 1)
 	report, err := log.verify()
 	require.NoError(t, err)
-	assert.Equal(t, Report{5, []string{"line 3 was torn by an interrupted write; the recovery event at line 4 accounts for it"}}, report)
+	assert.Equal(
+		t,
+		Report{5, []string{"line 3 was torn by an interrupted write; the recovery event at line 4 accounts for it"}},
+		report,
+	)
 
 	recovered := log.text(t)
 	for _, instead := range []string{"{\"event\":{\"two\n", ""} {

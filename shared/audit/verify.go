@@ -96,7 +96,11 @@ func (c *chain) add(line []byte) error {
 		return &BrokenError{c.line, "the record does not follow the one before: records were removed, added or moved"}
 	}
 	if c.tornFault != nil {
-		c.remark("line %d was torn by an interrupted write; the recovery event at line %d accounts for it", c.tornFault.Line, c.line)
+		c.remark(
+			"line %d was torn by an interrupted write; the recovery event at line %d accounts for it",
+			c.tornFault.Line,
+			c.line,
+		)
 	}
 	c.prevHash, c.torn, c.tornFault = r.hash, tear{}, nil
 	c.headSeen = c.headSeen || c.head != nil && c.head.Hash == r.hash
@@ -114,7 +118,10 @@ func (c *chain) firstFault(line int, reason string) *BrokenError {
 func (c *chain) finish() (Report, error) {
 	switch {
 	case c.head != nil && !c.headSeen:
-		return Report{}, c.firstFault(c.line+1, "the record that the head file names is missing: the tail was cut or the log rewritten")
+		return Report{}, c.firstFault(
+			c.line+1,
+			"the record that the head file names is missing: the tail was cut or the log rewritten",
+		)
 	case c.tornFault != nil:
 		c.tornFault.Reason += "; if a write was interrupted, the server's next call adds a recovery event"
 		return Report{}, c.tornFault

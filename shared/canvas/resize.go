@@ -91,7 +91,13 @@ func Shrink(img image.Image, size image.Point) *image.RGBA {
 	dst := image.NewRGBA(image.Rectangle{Max: size})
 	across, down := kernels(src.Rect.Dx(), size.X), kernels(src.Rect.Dy(), size.Y)
 	inBands(size.Y, func(top, bottom int) bool {
-		s := shrinker{src: src, across: across, wide: make([]uint64, src.Rect.Dx()), sums: make([]uint64, size.X), first: down[top].first}
+		s := shrinker{
+			src:    src,
+			across: across,
+			wide:   make([]uint64, src.Rect.Dx()),
+			sums:   make([]uint64, size.X),
+			first:  down[top].first,
+		}
 		for y := top; y < bottom; y++ {
 			s.shrinkRow(row(dst, y), down[y])
 		}

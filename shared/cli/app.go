@@ -77,7 +77,13 @@ func (a App[S]) Run(ctx context.Context, args []string, stdout, stderr io.Writer
 	var names []string
 	for _, c := range commands {
 		if c.Name == name || name == "--version" && c.Name == "version" {
-			inv := &Invocation[S]{Stdout: stdout, Stderr: stderr, Flags: flag.NewFlagSet(name, flag.ContinueOnError), app: a, args: args}
+			inv := &Invocation[S]{
+				Stdout: stdout,
+				Stderr: stderr,
+				Flags:  flag.NewFlagSet(name, flag.ContinueOnError),
+				app:    a,
+				args:   args,
+			}
 			return inv.finish(c, c.Run(ctx, inv))
 		}
 		names = append(names, c.Name)
@@ -86,7 +92,13 @@ func (a App[S]) Run(ctx context.Context, args []string, stdout, stderr io.Writer
 		a.help(stdout, commands)
 		return 0
 	}
-	fmt.Fprintf(stderr, "%s: unknown command %q%s\nRun `%[1]s --help` for the list.\n", a.Name, name, suggest.Hint(name, names))
+	fmt.Fprintf(
+		stderr,
+		"%s: unknown command %q%s\nRun `%[1]s --help` for the list.\n",
+		a.Name,
+		name,
+		suggest.Hint(name, names),
+	)
 	return 2
 }
 

@@ -68,7 +68,12 @@ func call[S any](ctx context.Context, inv *Invocation[S]) (err error) {
 }
 
 // follow shows the first result and the last.
-func (inv *Invocation[S]) follow(ctx context.Context, client *mcpclient.Client, step Step, show func(string, mcpclient.Result) error) error {
+func (inv *Invocation[S]) follow(
+	ctx context.Context,
+	client *mcpclient.Client,
+	step Step,
+	show func(string, mcpclient.Result) error,
+) error {
 	for first := true; ; first = false {
 		result, err := client.Call(ctx, step.Tool, step.Args)
 		if err != nil {
@@ -119,7 +124,12 @@ func checkToolName(ctx context.Context, client *mcpclient.Client, name string) e
 	if err != nil || slices.Contains(names, name) {
 		return err
 	}
-	return Usagef("unknown tool %q%s; with these settings the tools are %s", name, suggest.Hint(name, names), strings.Join(names, ", "))
+	return Usagef(
+		"unknown tool %q%s; with these settings the tools are %s",
+		name,
+		suggest.Hint(name, names),
+		strings.Join(names, ", "),
+	)
 }
 
 // show prints a result's text on stdout, and on stderr where its pictures went.
@@ -133,7 +143,10 @@ func (inv *Invocation[S]) show(tool string, result mcpclient.Result, dir string)
 	}
 	stamp := time.Now().Format("20060102-150405.000")
 	for i, picture := range result.Pictures {
-		path := filepath.Join(dir, fmt.Sprintf("%s-%s-%d.%s", filepath.Base(tool), stamp, i+1, strings.TrimPrefix(picture.MIME, "image/")))
+		path := filepath.Join(
+			dir,
+			fmt.Sprintf("%s-%s-%d.%s", filepath.Base(tool), stamp, i+1, strings.TrimPrefix(picture.MIME, "image/")),
+		)
 		if err := filedir.WriteFile(path, picture.Data, 0o600); err != nil {
 			return err
 		}

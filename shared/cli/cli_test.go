@@ -103,6 +103,10 @@ func TestClientEntries(t *testing.T) {
 		assert.Equal(t, string(lamp(t)), got[key]["lamp"].Command)
 		assert.Equal(t, map[string]string{"LAMP_FILE": file}, got[key]["lamp"].Env)
 	}
-	assert.Contains(t, entry("claude-code"), `claude mcp add lamp --scope user --env 'LAMP_FILE=/my "lamp'\''s" $file' -- `)
+	assert.Contains(
+		t,
+		entry("claude-code"),
+		`claude mcp add lamp --scope user --env 'LAMP_FILE=/my "lamp'\''s" $file' -- `,
+	)
 	assert.Contains(t, entry("codex"), `env.LAMP_FILE = "/my \"lamp's\" $file"`)
 }

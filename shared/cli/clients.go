@@ -47,7 +47,12 @@ func clientConfig[S any](_ context.Context, inv *Invocation[S]) error {
 	}
 	i := slices.Index(clientNames(), strings.ToLower(args[0]))
 	if i < 0 {
-		return Usagef("unknown client %q%s; choose from %s", args[0], suggest.Hint(args[0], clientNames()), strings.Join(clientNames(), ", "))
+		return Usagef(
+			"unknown client %q%s; choose from %s",
+			args[0],
+			suggest.Hint(args[0], clientNames()),
+			strings.Join(clientNames(), ", "),
+		)
 	}
 	path, err := os.Executable()
 	if err != nil {

@@ -36,7 +36,9 @@ func (inv *Invocation[S]) Doctor(ctx context.Context) error {
 	fmt.Fprintln(inv.Stdout)
 	if err != nil {
 		// A faulty setting falls back to its default, which may name another device.
-		return inv.report(Check{"settings", err.Error(), "correct these variables; `" + inv.app.Name + " settings` describes each"})
+		return inv.report(
+			Check{"settings", err.Error(), "correct these variables; `" + inv.app.Name + " settings` describes each"},
+		)
 	}
 	return inv.report(append(inv.app.Checks(ctx, s), checkAudit(inv.app.AuditPath(s)))...)
 }
@@ -60,7 +62,11 @@ func checkAudit(path string) Check {
 	case errors.Is(err, fs.ErrNotExist):
 		return Check{"audit log", path + " begins with the first call", ""}
 	case err != nil:
-		return Check{"audit log", fmt.Sprintf("%s: %v", path, err), "keep the log and its head file as evidence, and move both away to begin a new chain"}
+		return Check{
+			"audit log",
+			fmt.Sprintf("%s: %v", path, err),
+			"keep the log and its head file as evidence, and move both away to begin a new chain",
+		}
 	}
 	return Check{"audit log", fmt.Sprintf("%s holds %d lines, and its chain is whole", path, report.Lines), ""}
 }

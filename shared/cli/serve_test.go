@@ -38,7 +38,9 @@ func dial(t *testing.T) *wire {
 	require.NoError(t, w.cmd.Start())
 	t.Cleanup(func() { _, _ = w.cmd.Process.Kill(), w.cmd.Wait() })
 	w.lines = bufio.NewScanner(w.out)
-	w.send(`"id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}`)
+	w.send(
+		`"id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}`,
+	)
 	require.Contains(t, w.next(), `"serverInfo"`)
 	return w
 }
@@ -86,7 +88,11 @@ func TestProgressComesBeforeItsResult(t *testing.T) {
 	w := dial(t)
 	for range 20 {
 		w.send(`"id":1,"method":"tools/call","params":{"name":"switch_on","_meta":{"progressToken":"p"}}`)
-		require.JSONEq(t, `{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":"p","progress":1,"total":1,"message":"warm"}}`, w.next())
+		require.JSONEq(
+			t,
+			`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":"p","progress":1,"total":1,"message":"warm"}}`,
+			w.next(),
+		)
 		require.Contains(t, w.next(), `"id":1`)
 	}
 }

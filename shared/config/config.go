@@ -99,7 +99,12 @@ func try(settings any, i int, value string) error {
 	case errors.As(err, &parseErr) && !f.secret() && f.parsesItself():
 		return fmt.Errorf("%s=%.80q: %w", f.name, f.mask(value), parseErr.Err)
 	case errors.As(err, &parseErr) || !f.allows():
-		return fmt.Errorf("%s=%.80q: must be %s", f.name, f.mask(value), cmp.Or(f.allowed(), "as the `settings` command describes"))
+		return fmt.Errorf(
+			"%s=%.80q: must be %s",
+			f.name,
+			f.mask(value),
+			cmp.Or(f.allowed(), "as the `settings` command describes"),
+		)
 	}
 	return nil
 }

@@ -74,7 +74,11 @@ func TestUnknownVariable(t *testing.T) {
 	environ := []string{"ARM_POLICY__PROFLE=strict"}
 	warnings, err := config.Load(new(settings), scope, environ)
 	require.NoError(t, err)
-	assert.Equal(t, []string{`ARM_POLICY__PROFLE is not a setting and is ignored (did you mean "ARM_POLICY__PROFILE"?)`}, warnings)
+	assert.Equal(
+		t,
+		[]string{`ARM_POLICY__PROFLE is not a setting and is ignored (did you mean "ARM_POLICY__PROFILE"?)`},
+		warnings,
+	)
 
 	_, err = config.Load(new(settings), config.Scope{Prefixes: scope.Prefixes, Strict: true}, environ)
 	assert.ErrorContains(t, err, "ARM_POLICY__PROFLE is not a setting")

@@ -46,7 +46,10 @@ func IsPlain(name string) bool {
 // without overwrite it must be free both now and at Commit.
 func (d Dir) Create(name string, overwrite bool) (*File, error) {
 	if !IsPlain(name) {
-		return nil, fmt.Errorf("invalid filename '%.200s': use a plain name such as 'scan-14.tzf' (letters, digits, '.', '_', '-'; no paths)", name)
+		return nil, fmt.Errorf(
+			"invalid filename '%.200s': use a plain name such as 'scan-14.tzf' (letters, digits, '.', '_', '-'; no paths)",
+			name,
+		)
 	}
 	if err := os.MkdirAll(d.path, 0o755); err != nil {
 		return nil, err

@@ -22,7 +22,10 @@ type Field = schema.Property
 
 // Checkbox returns a box that starts unticked.
 func Checkbox(name, label string) Field {
-	return Field{Name: name, Schema: &schema.Schema{Type: "boolean", Description: label, Default: json.RawMessage("false")}}
+	return Field{
+		Name:   name,
+		Schema: &schema.Schema{Type: "boolean", Description: label, Default: json.RawMessage("false")},
+	}
 }
 
 // Action is what became of a Form. Anything but Accepted is a no.

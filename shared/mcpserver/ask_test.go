@@ -23,7 +23,11 @@ import (
 var askTool = mcpserver.NewTool(acts("ask"), func(ctx context.Context, in count) (answers []string, _ error) {
 	for range int(in.N) {
 		a := mcpserver.Ask(ctx, mcpserver.Form{Message: "Scan?", Fields: []mcpserver.Field{
-			mcpserver.Checkbox("allow", "Allow"), {Name: "width", Schema: &schema.Schema{Type: "number", Description: "Width", Default: json.RawMessage("900")}},
+			mcpserver.Checkbox(
+				"allow",
+				"Allow",
+			),
+			{Name: "width", Schema: &schema.Schema{Type: "number", Description: "Width", Default: json.RawMessage("900")}},
 		}})
 		width, _ := a.Values["width"].(float64)
 		answers = append(answers, fmt.Sprint(a.Action, " ", a.Ticked("allow"), " ", width, " ", a.Took))
@@ -63,9 +67,17 @@ func TestAskTwiceAndWithoutForms(t *testing.T) {
 	mcptest.Eras(t, func(t *testing.T, options mcpclient.Options) {
 		synctest.Test(t, func(t *testing.T) {
 			server, _ := newServer(t, askTool)
-			assert.Equal(t, []string{"unanswered false 0 0s"}, mcptest.Get[[]string](mcptest.Connect(t, server, options), "ask", nil))
+			assert.Equal(
+				t,
+				[]string{"unanswered false 0 0s"},
+				mcptest.Get[[]string](mcptest.Connect(t, server, options), "ask", nil),
+			)
 			options.Answer = mcpclient.Agree
-			assert.Equal(t, []string{"accept true 0 0s", "accept true 0 0s"}, mcptest.Get[[]string](mcptest.Connect(t, server, options), "ask", count{N: 2}))
+			assert.Equal(
+				t,
+				[]string{"accept true 0 0s", "accept true 0 0s"},
+				mcptest.Get[[]string](mcptest.Connect(t, server, options), "ask", count{N: 2}),
+			)
 		})
 	})
 }

@@ -32,7 +32,9 @@ func JSON(v any) Block {
 // Image returns a picture block. One larger than canvas.Fit allows fails the call.
 func Image(p canvas.Picture) Block {
 	if !p.Fits() {
-		return Block{err: fmt.Errorf("a picture of %dx%d px and %d bytes is more than clients accept", p.Width, p.Height, len(p.Data))}
+		return Block{
+			err: fmt.Errorf("a picture of %dx%d px and %d bytes is more than clients accept", p.Width, p.Height, len(p.Data)),
+		}
 	}
 	return Block{content: mcp.NewImageContent(base64.StdEncoding.EncodeToString(p.Data), p.MIME)}
 }

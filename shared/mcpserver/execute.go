@@ -85,7 +85,10 @@ func (s *Server) admit(t Tool, event audit.Event, crowded bool) (work, error) {
 		return run, nil
 	}
 	if err := s.config.Audit.Begin(event); err != nil {
-		return nil, refusal{unaudited, fmt.Errorf("nothing was done: %w; free some space or fix that path, then call again", err)}
+		return nil, refusal{
+			unaudited,
+			fmt.Errorf("nothing was done: %w; free some space or fix that path, then call again", err),
+		}
 	}
 	return run, nil
 }

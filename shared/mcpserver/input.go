@@ -58,8 +58,13 @@ func (in *input) readLine() (line []byte, err error) {
 		return line, err
 	}
 	// A failed write ends the server by itself.
-	_, _ = fmt.Fprintf(in.replies, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":"the request is over the limit of %d MiB; put bulk data in a file and name that"}}`+"\n",
-		requestID(line), mcp.INVALID_REQUEST, maxMessage>>20)
+	_, _ = fmt.Fprintf(
+		in.replies,
+		`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":"the request is over the limit of %d MiB; put bulk data in a file and name that"}}`+"\n",
+		requestID(line),
+		mcp.INVALID_REQUEST,
+		maxMessage>>20,
+	)
 	return nil, err
 }
 
@@ -67,7 +72,9 @@ func (in *input) readLine() (line []byte, err error) {
 // ends of a request. Without it the client would wait in vain.
 func requestID(ends []byte) string {
 	const id, other = `"id"\s*:\s*(-?\d+|"[\w .:-]*")`, `"\w+"\s*:\s*"[^"]*"`
-	pattern := regexp.MustCompile(`^\s*\{(?:\s*` + other + `\s*,)*\s*` + id + `|` + id + `(?:\s*,\s*` + other + `)*\s*\}\s*$`)
+	pattern := regexp.MustCompile(
+		`^\s*\{(?:\s*` + other + `\s*,)*\s*` + id + `|` + id + `(?:\s*,\s*` + other + `)*\s*\}\s*$`,
+	)
 	if match := pattern.FindSubmatch(ends); match != nil {
 		return string(match[1]) + string(match[2])
 	}

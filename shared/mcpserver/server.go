@@ -68,10 +68,21 @@ type Server struct {
 
 // New builds a server. It touches neither the device nor the audit log.
 func New(config Config) *Server {
-	s := &Server{config: config, calls: lifetime.New(), limiter: rate.NewLimiter(callsPerSecond, callBurst), parked: map[string]*question{}}
+	s := &Server{
+		config:  config,
+		calls:   lifetime.New(),
+		limiter: rate.NewLimiter(callsPerSecond, callBurst),
+		parked:  map[string]*question{},
+	}
 	hooks := new(server.Hooks)
 	hooks.AddOnError(s.auditUnknownTool)
-	s.mcp = server.NewMCPServer(config.Name, Version(), server.WithInstructions(config.Instructions), server.WithHooks(hooks), server.WithToolCapabilities(false))
+	s.mcp = server.NewMCPServer(
+		config.Name,
+		Version(),
+		server.WithInstructions(config.Instructions),
+		server.WithHooks(hooks),
+		server.WithToolCapabilities(false),
+	)
 	s.notify = s.mcp.SendNotificationToClient
 	for _, t := range config.Tools {
 		s.mcp.AddTool(t.definition(), s.handler(t))
@@ -116,7 +127,9 @@ func (s *Server) halt() error {
 // auditUnknownTool leaves the arguments out: nothing says which are secret.
 func (s *Server) auditUnknownTool(_ context.Context, _ any, _ mcp.MCPMethod, message any, err error) {
 	if request, ok := message.(*mcp.CallToolRequest); ok && errors.Is(err, server.ErrToolNotFound) {
-		s.record(audit.Event{RequestID: audit.NewRequestID(), Tool: request.Params.Name, Decision: audit.Deny, Outcome: invalidArgs})
+		s.record(
+			audit.Event{RequestID: audit.NewRequestID(), Tool: request.Params.Name, Decision: audit.Deny, Outcome: invalidArgs},
+		)
 	}
 }
 

@@ -57,7 +57,9 @@ func fails(err error) func(context.Context, none) (none, error) {
 // newServer returns a server of these tools, and the path of its audit log.
 func newServer(t *testing.T, tools ...mcpserver.Tool) (*mcpserver.Server, string) {
 	path := filepath.Join(t.TempDir(), "audit.jsonl")
-	return mcpserver.New(mcpserver.Config{Name: "test", Instructions: "Be careful.", Audit: audit.New(path), Tools: tools}), path
+	return mcpserver.New(
+		mcpserver.Config{Name: "test", Instructions: "Be careful.", Audit: audit.New(path), Tools: tools},
+	), path
 }
 
 // audited returns "tool decision outcome" for each record.
@@ -103,18 +105,31 @@ func TestResultForms(t *testing.T) {
 
 func TestEveryCallIsAudited(t *testing.T) {
 	var path string
-	server, path := newServer(t,
+	server, path := newServer(
+		t,
 		mcpserver.NewTool(reads("read"), echo),
 		mcpserver.NewTool(acts("act"), func(context.Context, none) ([]string, error) { return audited(t, path), nil }),
 		mcpserver.NewTool(reads("fail"), fails(errors.New(strings.Repeat("long ", 1e5)+"next step"))),
-		mcpserver.NewTool(reads("shaped"), fails(&mcpserver.Failure{Code: "JAMMED", Content: mcpserver.Content{mcpserver.Text("{}")}})),
+		mcpserver.NewTool(
+			reads("shaped"),
+			fails(&mcpserver.Failure{Code: "JAMMED", Content: mcpserver.Content{mcpserver.Text("{}")}}),
+		),
 		mcpserver.NewTool(reads("panic"), func(context.Context, none) (none, error) { panic("secret") }),
-		mcpserver.NewRawTool(acts("raw"), json.RawMessage(`{"type":"object"}`), func(_ context.Context, args json.RawMessage) (mcpserver.Content, error) {
-			return mcpserver.Content{mcpserver.Text(string(args))}, nil
-		}),
+		mcpserver.NewRawTool(
+			acts("raw"),
+			json.RawMessage(`{"type":"object"}`),
+			func(_ context.Context, args json.RawMessage) (mcpserver.Content, error) {
+				return mcpserver.Content{mcpserver.Text(string(args))}, nil
+			},
+		),
 	)
 	c := mcptest.Connect(t, server, mcpclient.Options{})
-	assert.Equal(t, []string{"act allow started"}, mcptest.Get[[]string](c, "act", nil), "the call acted before it was on disk")
+	assert.Equal(
+		t,
+		[]string{"act allow started"},
+		mcptest.Get[[]string](c, "act", nil),
+		"the call acted before it was on disk",
+	)
 	c.OK("read", nil)
 	c.Fails("act", `{"x":1}`)
 	assert.True(t, strings.HasSuffix(c.Fails("fail", nil), "next step"))
@@ -151,7 +166,12 @@ func blocks(ctx context.Context, _ none) (none, error) {
 
 func TestLoadIsRefusedButNeverAStop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server, path := newServer(t, mcpserver.NewTool(reads("wait"), blocks), mcpserver.NewTool(reads("read"), echo), mcpserver.NewTool(stops("abort"), echo))
+		server, path := newServer(
+			t,
+			mcpserver.NewTool(reads("wait"), blocks),
+			mcpserver.NewTool(reads("read"), echo),
+			mcpserver.NewTool(stops("abort"), echo),
+		)
 		c := mcptest.Connect(t, server, mcpclient.Options{})
 		ctx, cancel := context.WithCancel(t.Context())
 		var calls sync.WaitGroup
@@ -185,7 +205,11 @@ func TestProgressRisesAndIsThrottled(t *testing.T) {
 			return none{}, nil
 		}))
 		var seen []float64
-		c := mcptest.Connect(t, server, mcpclient.Options{Progress: func(done, _ float64, _ string) { seen = append(seen, done) }})
+		c := mcptest.Connect(
+			t,
+			server,
+			mcpclient.Options{Progress: func(done, _ float64, _ string) { seen = append(seen, done) }},
+		)
 		c.OK("scan", nil)
 		synctest.Wait()
 		assert.Equal(t, []float64{0, 50, 60, 100}, seen)

@@ -75,7 +75,11 @@ func NewTool[In, Out any](decl Decl, fn func(context.Context, In) (Out, error)) 
 
 // NewRawTool is for a server with a pipeline of its own: fn gets the arguments
 // as they were sent, and does its own checking, rate limiting and auditing.
-func NewRawTool(decl Decl, inputSchema json.RawMessage, fn func(ctx context.Context, args json.RawMessage) (Content, error)) Tool {
+func NewRawTool(
+	decl Decl,
+	inputSchema json.RawMessage,
+	fn func(ctx context.Context, args json.RawMessage) (Content, error),
+) Tool {
 	bind := func(args json.RawMessage) (work, error) {
 		return func(ctx context.Context) (*mcp.CallToolResult, error) {
 			content, err := fn(ctx, args)

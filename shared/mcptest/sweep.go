@@ -41,7 +41,8 @@ func faults(server string, tool mcpclient.Tool) []string {
 	found.unless(len(server)+len(tool.Name) <= maxFullName, "the name is too long")
 	found.unless(tool.Title != "" && tool.Description != "", "the title or the description is missing")
 	found.unless(utf8.RuneCountInString(tool.Description) <= maxDescription, "the description is too long")
-	if hints.ReadOnlyHint == nil || hints.DestructiveHint == nil || hints.IdempotentHint == nil || hints.OpenWorldHint == nil {
+	if hints.ReadOnlyHint == nil || hints.DestructiveHint == nil || hints.IdempotentHint == nil ||
+		hints.OpenWorldHint == nil {
 		found = append(found, "a hint is missing")
 	} else {
 		found.unless(!*hints.ReadOnlyHint || !*hints.DestructiveHint, "it is both read-only and destructive")
@@ -51,7 +52,10 @@ func faults(server string, tool mcpclient.Tool) []string {
 	parameters, _ := input["properties"].(map[string]any)
 	for name, p := range parameters {
 		parameter, _ := p.(map[string]any)
-		found.unless(parameter["description"] != nil && parameter["description"] != "Any JSON value.", "input."+name+" has no description")
+		found.unless(
+			parameter["description"] != nil && parameter["description"] != "Any JSON value.",
+			"input."+name+" has no description",
+		)
 	}
 	if tool.OutputSchema != nil {
 		found.root("output", tool.OutputSchema)

@@ -80,7 +80,10 @@ func (c *checker) fail(got any, format string, args ...any) {
 			fmt.Fprintf(&path, "[%d]", s.index)
 		}
 	}
-	c.problems = append(c.problems, Problem{strings.TrimPrefix(path.String(), "."), fmt.Sprintf(format, args...), excerpt(got)})
+	c.problems = append(
+		c.problems,
+		Problem{strings.TrimPrefix(path.String(), "."), fmt.Sprintf(format, args...), excerpt(got)},
+	)
 }
 
 func (c *checker) enter(s step) { c.path = append(c.path, s) }

@@ -115,7 +115,11 @@ func TestResultsHaveNoNullLists(t *testing.T) {
 	r := result{Jobs: []*counts{{map[string][]int{"a": nil}}}, Note: "<&>"}
 	text, err := schema.Marshal(r)
 	require.NoError(t, err)
-	assert.Equal(t, `{"warnings":[],"eta_s":null,"jobs":[{"by_name":{"a":[]}}],"raw":null,"at":"0001-01-01T00:00:00Z","note":"<&>","by_name":{}}`, string(text))
+	assert.Equal(
+		t,
+		`{"warnings":[],"eta_s":null,"jobs":[{"by_name":{"a":[]}}],"raw":null,"at":"0001-01-01T00:00:00Z","note":"<&>","by_name":{}}`,
+		string(text),
+	)
 	assert.Nil(t, r.Jobs[0].ByName["a"], "the caller's value was changed")
 	assert.Equal(t, &schema.Schema{Description: "Null or number."}, schema.ForResult[result]().Properties.Get("eta_s"))
 }

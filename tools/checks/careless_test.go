@@ -131,7 +131,12 @@ func extreme(p schema.Property) []string {
 	case "number":
 		return []string{`1.7e308`, `-1.7e308`, `5e-324`}
 	case "array":
-		return []string{`[]`, `[null]`, repeated(example(p.Items), 20_000), strings.ReplaceAll(example(p.Schema), "1", "1e308")}
+		return []string{
+			`[]`,
+			`[null]`,
+			repeated(example(p.Items), 20_000),
+			strings.ReplaceAll(example(p.Schema), "1", "1e308"),
+		}
 	case "boolean":
 		return nil
 	}

@@ -42,7 +42,10 @@ func commit(t *testing.T, clone product.Shell, files map[string]string) {
 
 // installer returns a `go install` that runs outside any checkout, and fetches
 // this project from the clone.
-func installer(t *testing.T, clone product.Shell) func(t *testing.T, server product.Server, version string) mcptest.Binary {
+func installer(
+	t *testing.T,
+	clone product.Shell,
+) func(t *testing.T, server product.Server, version string) mcptest.Binary {
 	outside := t.TempDir()
 	env, err := product.Redirect(clone.Dir, outside)
 	require.NoError(t, err)
@@ -97,6 +100,12 @@ func TestGoInstallFromMain(t *testing.T) {
 
 func TestNoModuleOnMainNamesAnother(t *testing.T) {
 	for _, name := range projectFiles(t, "*/go.mod") {
-		assert.Equal(t, 1, strings.Count(read(t, root(t), name), product.Repository), "%s: run `make tidy`, never `go mod tidy`", name)
+		assert.Equal(
+			t,
+			1,
+			strings.Count(read(t, root(t), name), product.Repository),
+			"%s: run `make tidy`, never `go mod tidy`",
+			name,
+		)
 	}
 }

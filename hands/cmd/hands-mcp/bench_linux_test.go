@@ -25,7 +25,12 @@ func office(b *testing.B) *session {
 	s.x.AwaitWindow(b, "notes.txt")
 	editor := s.windows()[0]
 	for _, action := range []string{"resize", "move"} {
-		s.do("window_manage", `{"window_ref": %q, "action": %q, "bounds": {"x": 40, "y": 40, "width": 1100, "height": 900}}`, editor.Ref, action)
+		s.do(
+			"window_manage",
+			`{"window_ref": %q, "action": %q, "bounds": {"x": 40, "y": 40, "width": 1100, "height": 900}}`,
+			editor.Ref,
+			action,
+		)
 	}
 	s.zenity("Export", "--entry", "--text=Name of the exported document")
 	s.do("wait", `{"condition": {"type": "screen_stable"}}`)

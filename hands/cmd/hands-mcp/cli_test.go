@@ -54,7 +54,14 @@ func TestMetricsAndVerifyReadWhatEarlierRunsDid(t *testing.T) {
 
 	var snapshot metrics.Snapshot
 	require.NoError(t, json.Unmarshal([]byte(binary(t).Run(t, env, "doctor", "--metrics").Stdout), &snapshot))
-	assert.Equal(t, map[string]int{"tool_calls_total{outcome=ok,tool=mouse_move}": 1, "tool_calls_total{outcome=POLICY_DENIED,tool=app_open}": 1}, snapshot.Counters)
+	assert.Equal(
+		t,
+		map[string]int{
+			"tool_calls_total{outcome=ok,tool=mouse_move}":          1,
+			"tool_calls_total{outcome=POLICY_DENIED,tool=app_open}": 1,
+		},
+		snapshot.Counters,
+	)
 	assert.Equal(t, "audit chain OK (3 lines)\n", binary(t).Run(t, env, "audit", "verify").Stdout)
 }
 
@@ -96,8 +103,14 @@ func TestPluginGuide(t *testing.T) {
 
 func TestNoPluginOutlivesAKilledServer(t *testing.T) {
 	env, pidFile := installGuidesPlugin(t), filepath.Join(t.TempDir(), "pid")
-	manifest := fmt.Sprintf(`{"command": "sh", "args": ["-c", "sleep 3600 & printf $! > %s; exec python3 greeter.py"]}`, pidFile)
-	require.NoError(t, os.WriteFile(filepath.Join(env[0][len("HOME="):], ".hands/plugins/greeter.json"), []byte(manifest), 0o600))
+	manifest := fmt.Sprintf(
+		`{"command": "sh", "args": ["-c", "sleep 3600 & printf $! > %s; exec python3 greeter.py"]}`,
+		pidFile,
+	)
+	require.NoError(
+		t,
+		os.WriteFile(filepath.Join(env[0][len("HOME="):], ".hands/plugins/greeter.json"), []byte(manifest), 0o600),
+	)
 	cmd := binary(t).Command(t, env)
 	mcptest.Start(t, cmd, mcpclient.Options{}).OK("greet", `{"name": "world"}`)
 	pid, err := os.ReadFile(pidFile)

@@ -18,7 +18,11 @@ func demo(_ context.Context, t *cli.Tour) error {
 	var typed struct {
 		Chars int `json:"chars_typed"`
 	}
-	t.Call("keyboard_type", `{"text": "Shopping list\n\nBread, crème fraîche, jalapeños\nCall the plumber about the boiler"}`, &typed)
+	t.Call(
+		"keyboard_type",
+		`{"text": "Shopping list\n\nBread, crème fraîche, jalapeños\nCall the plumber about the boiler"}`,
+		&typed,
+	)
 	t.Call("key_press", `{"chord": "Return"}`, nil)
 	t.Say("Typed %d characters.", typed.Chars)
 

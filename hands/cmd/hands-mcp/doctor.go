@@ -103,7 +103,13 @@ func driverChecks(ctx context.Context, driver desktop.Driver) []cli.Check {
 	displays, _ := driver.Displays(ctx) // the findings say why there are none
 	for _, d := range displays {
 		b := d.Bounds
-		list = append(list, cli.Check{Name: fmt.Sprint("display ", d.ID), Detail: fmt.Sprintf("%gx%g points at %g,%g, scale %g", b.Width, b.Height, b.X, b.Y, d.Scale)})
+		list = append(
+			list,
+			cli.Check{
+				Name:   fmt.Sprint("display ", d.ID),
+				Detail: fmt.Sprintf("%gx%g points at %g,%g, scale %g", b.Width, b.Height, b.X, b.Y, d.Scale),
+			},
+		)
 	}
 	return list
 }

@@ -23,11 +23,22 @@ func main() {
 		AuditPath: func(s *settings.Settings) string { return string(s.Security.AuditPath) },
 		Checks:    checks,
 		Demo:      demo,
-		PassEnv:   []string{"DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "XDG_DATA_DIRS"},
+		PassEnv: []string{
+			"DISPLAY",
+			"XAUTHORITY",
+			"DBUS_SESSION_BUS_ADDRESS",
+			"WAYLAND_DISPLAY",
+			"XDG_SESSION_TYPE",
+			"XDG_DATA_DIRS",
+		},
 		Commands: []cli.Command[settings.Settings]{
 			{Name: "doctor", Usage: "[--metrics | --self-test [--yes]]", Run: doctor,
 				Summary: "Show the settings, check the desktop and say how to fix what is wrong."},
-			{Name: "permissions", Run: permissions, Summary: "Say whether the system lets this program see the screen and send input."},
+			{
+				Name:    "permissions",
+				Run:     permissions,
+				Summary: "Say whether the system lets this program see the screen and send input.",
+			},
 		},
 	}
 	os.Exit(system.Main(app.Main))

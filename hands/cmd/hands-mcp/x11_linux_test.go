@@ -44,12 +44,23 @@ func TestEditsAndSavesAFile(t *testing.T) {
 	s := small(t, "HANDS_SECURITY__PROFILE=trusted")
 	s.write("list.txt", "")
 	s.write(".local/share/applications/list.desktop", fmt.Sprintf(
-		"[Desktop Entry]\nType=Application\nName=Shopping\nExec=%s --disable-server %s\n", testenv.Program(t, "mousepad"), s.path("list.txt")))
+		"[Desktop Entry]\nType=Application\nName=Shopping\nExec=%s --disable-server %s\n",
+		testenv.Program(t, "mousepad"),
+		s.path("list.txt"),
+	))
 	s.write(".local/share/applications/broken.desktop", "[Desktop Entry]\nType=Application\nName=Broken\nExec=false\n")
 	assert.Contains(t, s.Fails("app_open", `{"app": "touch pwned"}`), "TARGET_NOT_FOUND")
-	assert.Contains(t, s.Fails("app_open", `{"app": "Broken", "timeout_ms": 60000}`), "ended before it showed a window (exit status 1)")
+	assert.Contains(
+		t,
+		s.Fails("app_open", `{"app": "Broken", "timeout_ms": 60000}`),
+		"ended before it showed a window (exit status 1)",
+	)
 
-	opened := mcptest.Get[struct{ Window perceive.Window }](s.Client, "app_open", `{"app": "Shopping", "timeout_ms": 60000}`)
+	opened := mcptest.Get[struct{ Window perceive.Window }](
+		s.Client,
+		"app_open",
+		`{"app": "Shopping", "timeout_ms": 60000}`,
+	)
 	assert.Contains(t, opened.Window.Title, "list.txt")
 	s.x.AwaitWindow(t, "list.txt")
 	s.do("clipboard_set", `{"text": "mine"}`)
@@ -83,7 +94,11 @@ func TestEditsAndSavesAFile(t *testing.T) {
 	item := s.element("menuitem", "Save As...")
 	assert.Equal(t, "Save As...", *item.Title)
 	s.do("key_press", `{"chord": "Escape"}`)
-	xtest.Await(t, "the menu to close", func() bool { return !strings.Contains(s.do("find_element", `{"role": "menuitem"}`).Text(), "Save") })
+	xtest.Await(
+		t,
+		"the menu to close",
+		func() bool { return !strings.Contains(s.do("find_element", `{"role": "menuitem"}`).Text(), "Save") },
+	)
 	assert.Contains(t, s.Fails("mouse_click", fmt.Sprintf(`{"ref": %q}`, item.Ref)), "stale")
 
 	s.do("app_close", `{"app": %q}`, opened.Window.AppName)
@@ -110,8 +125,11 @@ func TestFillsAWebFormButNotItsPassword(t *testing.T) {
 func TestABrowserThatTheAgentOpensGuardsItsPasswordFromTheFirstKey(t *testing.T) {
 	s := small(t)
 	s.write("form.html", `<!doctype html><input type="password" autofocus onfocus="document.title = 'Sign in'">`)
-	s.write(".local/share/applications/web.desktop", fmt.Sprintf("[Desktop Entry]\nType=Application\nName=Web\nExec=%s '%s' file://%s\n",
-		testenv.Program(t, "chromium"), strings.Join(s.x.ChromiumFlags(t), "' '"), s.path("form.html")))
+	s.write(
+		".local/share/applications/web.desktop",
+		fmt.Sprintf("[Desktop Entry]\nType=Application\nName=Web\nExec=%s '%s' file://%s\n",
+			testenv.Program(t, "chromium"), strings.Join(s.x.ChromiumFlags(t), "' '"), s.path("form.html")),
+	)
 	opened := mcptest.Get[struct{ App perceive.App }](s.Client, "app_open", `{"app": "Web", "timeout_ms": 60000}`)
 	t.Cleanup(func() { _ = syscall.Kill(-opened.App.PID, syscall.SIGKILL) })
 	s.x.AwaitWindow(t, "Sign in")
@@ -147,7 +165,11 @@ func TestAgentCannotAnswerTheDialog(t *testing.T) {
 	s.x.AwaitWindow(t, "Hands")
 	allow := s.element("button", "Allow").Region.Center()
 	click := s.start("mouse_click", fmt.Sprintf(`{"x": %g, "y": %g}`, allow.X, allow.Y))
-	assert.Contains(t, s.do("wait", `{"condition": {"type": "window_gone", "title": "Hands"}, "timeout_ms": 500}`).Text(), `"met":false`)
+	assert.Contains(
+		t,
+		s.do("wait", `{"condition": {"type": "window_gone", "title": "Hands"}, "timeout_ms": 500}`).Text(),
+		`"met":false`,
+	)
 	s.x.Run(t, "xdotool", "key", "Escape")
 	assert.Contains(t, <-asking, "did not allow")
 	<-click
@@ -189,8 +211,16 @@ func TestSecondMonitorLeftOfThePrimary(t *testing.T) {
 	s.x.Run(t, "xrandr", "--setmonitor", "side", "700/180x600/150+0+0", "screen")
 	s.x.Run(t, "xrandr", "--setmonitor", "*main", "700/180x500/130+700+100", "none")
 	dialog := s.zenity("Yonder", "--question", "--text=Choose one", "--ok-label=Refuse", "--extra-button=Proceed")
-	s.do("window_manage", `{"window_ref": %q, "action": "move", "bounds": {"x": -600, "y": -50, "width": 1, "height": 1}}`, s.window("Yonder").Ref)
-	require.Contains(t, s.do("wait", `{"condition": {"type": "text_present", "text": "Proceed"}, "timeout_ms": 60000}`).Text(), `"met":true`)
+	s.do(
+		"window_manage",
+		`{"window_ref": %q, "action": "move", "bounds": {"x": -600, "y": -50, "width": 1, "height": 1}}`,
+		s.window("Yonder").Ref,
+	)
+	require.Contains(
+		t,
+		s.do("wait", `{"condition": {"type": "text_present", "text": "Proceed"}, "timeout_ms": 60000}`).Text(),
+		`"met":true`,
+	)
 
 	word := mcptest.Get[struct{ Matches []perceive.Match }](s.Client, "find_text", `{"text": "proceed"}`).Matches[0].Center
 	button := s.element("button", "Proceed").Region.Center()

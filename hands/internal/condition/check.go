@@ -34,7 +34,10 @@ type Verdict struct {
 // Verify checks c once. baseline is needed only by the region types.
 func (k Checker) Verify(ctx context.Context, c Expected, baseline perceive.Shot) (Verdict, error) {
 	defer k.Eyes.Expire()
-	return (&check{Checker: k, baseline: baseline, room: new(perceive.Room(perceive.MaxText / 2))}).verdict(ctx, c.Condition)
+	return (&check{Checker: k, baseline: baseline, room: new(perceive.Room(perceive.MaxText / 2))}).verdict(
+		ctx,
+		c.Condition,
+	)
 }
 
 // check is the state of one verification or one wait.

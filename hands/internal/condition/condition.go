@@ -93,11 +93,17 @@ func (u use) schema() *schema.Schema {
 		forms = append(forms, name+"("+strings.Join(parameters, ", ")+")")
 	}
 	s.Properties = slices.DeleteFunc(s.Properties, func(p schema.Property) bool { return !slices.Contains(taken, p.Name) })
-	s.Properties.Get("type").Description = "One of these, with its parameters beside it: " + strings.Join(forms, ", ") + "."
+	s.Properties.Get("type").Description = "One of these, with its parameters beside it: " + strings.Join(
+		forms,
+		", ",
+	) + "."
 	return s
 }
 
-var schemas = map[use]func() *schema.Schema{inWait: sync.OnceValue(inWait.schema), inVerify: sync.OnceValue(inVerify.schema)}
+var schemas = map[use]func() *schema.Schema{
+	inWait:   sync.OnceValue(inWait.schema),
+	inVerify: sync.OnceValue(inVerify.schema),
+}
 
 // Awaited is a condition for wait and for a guard.
 type Awaited struct{ Condition }
@@ -166,7 +172,11 @@ func (p *parser) check(c Condition) error {
 	k := kinds[c.Type]
 	if k.use&p.use == 0 {
 		known := p.use.types()
-		err := fault.Invalid("the condition's type is not valid here%s; the types are %s", suggest.Hint(c.Type, known), strings.Join(known, ", "))
+		err := fault.Invalid(
+			"the condition's type is not valid here%s; the types are %s",
+			suggest.Hint(c.Type, known),
+			strings.Join(known, ", "),
+		)
 		err.Details.Known = known
 		return err
 	}
@@ -198,5 +208,6 @@ func (c Condition) parameters() []string {
 
 // Uses reports whether c or any of its children is of one of the types.
 func (c Condition) Uses(types ...string) bool {
-	return slices.Contains(types, c.Type) || slices.ContainsFunc(c.Children, func(child Condition) bool { return child.Uses(types...) })
+	return slices.Contains(types, c.Type) ||
+		slices.ContainsFunc(c.Children, func(child Condition) bool { return child.Uses(types...) })
 }

@@ -16,7 +16,9 @@ import (
 
 // Whatever parses can be checked, and at worst names a place that is off screen.
 func FuzzCondition(f *testing.F) {
-	f.Add(`{"type": "all_of", "children": [{"type": "cursor_at", "x": 0, "y": "1"}, {"type": "text_absent", "text": "a"}]}`)
+	f.Add(
+		`{"type": "all_of", "children": [{"type": "cursor_at", "x": 0, "y": "1"}, {"type": "text_absent", "text": "a"}]}`,
+	)
 	f.Add(`{"type": "region_changed", "region": {"x": -5, "y": 0, "width": 5.001, "height": 1e-9}}`)
 	f.Add(`{"type": "screen_stable", "quiet_ms": 0}`)
 	f.Add(`{"type": "any_of", "children": [null]}`)

@@ -32,7 +32,12 @@ func (f Frame) Pixels(r Region) image.Rectangle {
 // Points gives the region that pixels of f show.
 func (f Frame) Points(px image.Rectangle) Region {
 	s := f.Scale()
-	return Region{f.Bounds.X + float64(px.Min.X)/s, f.Bounds.Y + float64(px.Min.Y)/s, float64(px.Dx()) / s, float64(px.Dy()) / s}
+	return Region{
+		f.Bounds.X + float64(px.Min.X)/s,
+		f.Bounds.Y + float64(px.Min.Y)/s,
+		float64(px.Dx()) / s,
+		float64(px.Dy()) / s,
+	}
 }
 
 // Visible cuts region, grown to whole points, to the box around the displays
@@ -45,7 +50,14 @@ func Visible(region Region, displays []Display) (Region, error) {
 		seen = seen.Union(whole.Intersect(d.Bounds))
 	}
 	if region.Empty() || seen.Empty() {
-		return Region{}, Errorf(ErrInvalid, "the region %gx%g at %g,%g lies on no display", region.Width, region.Height, region.X, region.Y)
+		return Region{}, Errorf(
+			ErrInvalid,
+			"the region %gx%g at %g,%g lies on no display",
+			region.Width,
+			region.Height,
+			region.X,
+			region.Y,
+		)
 	}
 	return seen, nil
 }

@@ -73,7 +73,10 @@ func (c *Call) Permit(apps ...*desktop.App) error {
 			c.targets = []*desktop.App{r.App}
 			return denial(r, decision.Reason)
 		} else if !c.covered(r, decision) {
-			return denial(r, "the target changed to one that the person has not confirmed").Fix("Take a screenshot, and call again for what is left.")
+			return denial(
+				r,
+				"the target changed to one that the person has not confirmed",
+			).Fix("Take a screenshot, and call again for what is left.")
 		}
 	}
 	return nil
@@ -122,7 +125,9 @@ func (c *Call) requests(apps []*desktop.App) []policy.Request {
 
 func denial(r policy.Request, reason string) *fault.Error {
 	err := fault.New(fault.PolicyDenied, "%s%s is refused: %s", r.Tool, whereabouts(r), reason)
-	return err.Fix("Leave this to the person. To work in another app, bring that to the front with app_open or window_focus.")
+	return err.Fix(
+		"Leave this to the person. To work in another app, bring that to the front with app_open or window_focus.",
+	)
 }
 
 func whereabouts(r policy.Request) string {

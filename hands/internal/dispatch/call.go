@@ -44,7 +44,10 @@ func (d *Dispatcher) Prepare(tool string, args json.RawMessage) *Call {
 	if len(args) == 0 {
 		c.sent = json.RawMessage("{}")
 	}
-	if c.invalid = rescue.Call(c.validate); c.invalid != nil && fault.From(c.invalid).Code == fault.DriverError && !errors.Is(c.invalid, rescue.ErrPanic) {
+	if c.invalid = rescue.Call(
+		c.validate,
+	); c.invalid != nil && fault.From(c.invalid).Code == fault.DriverError &&
+		!errors.Is(c.invalid, rescue.ErrPanic) {
 		c.invalid = fault.Invalid("%v", c.invalid) // planning never reaches the driver
 	}
 	if c.class = c.tool.Class; c.job.Sensitive {
@@ -142,7 +145,11 @@ func (c *Call) admit(ctx context.Context) error {
 		c.spareSlot.Store(true)
 	default:
 		limit := c.d.limiter.PerSecond
-		err := fault.New(fault.PolicyDenied, "the limit of %g actions a second is reached (HANDS_SECURITY__MAX_ACTIONS_PER_S)", limit)
+		err := fault.New(
+			fault.PolicyDenied,
+			"the limit of %g actions a second is reached (HANDS_SECURITY__MAX_ACTIONS_PER_S)",
+			limit,
+		)
 		err.Details.MaxActionsPerS = &limit
 		return err.Fix("Wait a second and call again. execute_sequence paces its steps by itself.")
 	}

@@ -25,7 +25,8 @@ func (d *Dispatcher) lock(ctx context.Context) (inside context.Context, leave fu
 	waiting, cancel := context.WithTimeoutCause(ctx, Patience, errBusy)
 	defer cancel()
 	if leave, err = gate.Enter(waiting); err != nil && waiting.Err() == nil {
-		err = fault.New(fault.DriverError, "cannot take the input lock: %v", err).Fix("Make that folder writable, or set HANDS_DIR.")
+		err = fault.New(fault.DriverError, "cannot take the input lock: %v", err).
+			Fix("Make that folder writable, or set HANDS_DIR.")
 	}
 	return context.WithValue(ctx, gateKey{}, filelock.NewQueue("")), leave, err
 }

@@ -46,7 +46,13 @@ func (c *Call) event(args json.RawMessage) audit.Event {
 			labels = append(labels, name)
 		}
 	}
-	e := audit.Event{RequestID: c.id, Tool: c.name, Args: c.redact(args), Target: strings.Join(labels, ", "), Decision: audit.Allow}
+	e := audit.Event{
+		RequestID: c.id,
+		Tool:      c.name,
+		Args:      c.redact(args),
+		Target:    strings.Join(labels, ", "),
+		Decision:  audit.Allow,
+	}
 	if c.parent != nil {
 		e.ParentID = c.parent.id
 	}
@@ -62,7 +68,8 @@ func (c *Call) begin() error {
 		return nil
 	}
 	if err := c.d.Audit.Begin(c.event(c.args)); err != nil {
-		return fault.New(fault.AuditFailed, "nothing was done: %v", err).Fix("Free some space or correct HANDS_SECURITY__AUDIT_PATH, then call again.")
+		return fault.New(fault.AuditFailed, "nothing was done: %v", err).
+			Fix("Free some space or correct HANDS_SECURITY__AUDIT_PATH, then call again.")
 	}
 	c.started = true
 	return nil
@@ -78,7 +85,9 @@ func (c *Call) record(start time.Time, failure *fault.Error) {
 	if !c.started || outcome == string(fault.PolicyDenied) {
 		e.Decision = audit.Deny
 	}
-	c.d.remember(Entry{c.id, fmt.Sprintf("%.*s", maxName, c.name), e.Args, outcome, e.DurationS, failure, perceive.Stamp(start)})
+	c.d.remember(
+		Entry{c.id, fmt.Sprintf("%.*s", maxName, c.name), e.Args, outcome, e.DurationS, failure, perceive.Stamp(start)},
+	)
 	if err := c.d.Audit.Record(e); err != nil {
 		slog.Error("a call is missing from the audit log", "request_id", c.id, "cause", err)
 	}

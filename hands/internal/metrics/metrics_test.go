@@ -28,5 +28,9 @@ func TestRead(t *testing.T) {
 		"tool_calls_total{outcome=ok,tool=key_press}":      1,
 		"tool_calls_total{outcome=ok,tool=wait}":           1200,
 	}, s.Counters)
-	assert.Equal(t, map[string]metrics.Histogram{"tool_seconds{tool=wait}": {Count: 1000, Sum: 499500, P50: 499, P95: 949}}, s.Histograms)
+	assert.Equal(
+		t,
+		map[string]metrics.Histogram{"tool_seconds{tool=wait}": {Count: 1000, Sum: 499500, P50: 499, P95: 949}},
+		s.Histograms,
+	)
 }

@@ -49,7 +49,8 @@ func (e *Eyes) Running(ctx context.Context, name string) (desktop.App, error) {
 	if i := slices.IndexFunc(apps, func(app desktop.App) bool { return app.Is(name) }); i >= 0 {
 		return apps[i], nil
 	}
-	missing := fault.New(fault.TargetNotFound, "no running app has that name").Fix("Name one of details.known, or start the app with app_open.")
+	missing := fault.New(fault.TargetNotFound, "no running app has that name").
+		Fix("Name one of details.known, or start the app with app_open.")
 	if name == "" {
 		missing.Message = "no app is in front"
 	}

@@ -40,7 +40,9 @@ func (e *Eyes) Compare(ctx context.Context, baseline Shot) (*Difference, error) 
 			return fault.New(fault.StaleScreenshot, "the displays have changed since the baseline").Fix("Take a new baseline.")
 		}
 		encode := baseline.Format.Encoders(e.settings.Screenshot.JPEGQuality)[0]
-		if d.now, err = encode(canvas.Shrink(f.Image, image.Pt(baseline.Width, baseline.Height))).Decode(picture.MaxPixels); err == nil {
+		if d.now, err = encode(
+			canvas.Shrink(f.Image, image.Pt(baseline.Width, baseline.Height)),
+		).Decode(picture.MaxPixels); err == nil {
 			d.before, err = baseline.Picture.Decode(picture.MaxPixels)
 		}
 		return err
@@ -52,7 +54,8 @@ func (d *Difference) Changed(region desktop.Region) (float64, error) {
 	view := desktop.Frame{Image: &image.RGBA{Rect: d.before.Bounds()}, Bounds: d.baseline.Bounds}
 	area := view.Pixels(region)
 	if area.Empty() {
-		return 0, fault.Invalid("the region lies outside the baseline screenshot").Fix("Take a baseline that shows the region.")
+		return 0, fault.Invalid("the region lies outside the baseline screenshot").
+			Fix("Take a baseline that shows the region.")
 	}
 	return picture.Changed(d.before, d.now, area), nil
 }

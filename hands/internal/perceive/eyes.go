@@ -71,7 +71,8 @@ func (e *Eyes) Display(ctx context.Context, id *int) (desktop.Display, error) {
 			return d, nil
 		}
 	}
-	return desktop.Display{}, fault.New(fault.TargetNotFound, "there is no such display").Fix("get_state lists the displays.")
+	return desktop.Display{}, fault.New(fault.TargetNotFound, "there is no such display").
+		Fix("get_state lists the displays.")
 }
 
 // areas returns region alone or, if that is nil, each display's bounds.

@@ -16,7 +16,14 @@ func TestFindPointsAtTheWords(t *testing.T) {
 	for y, text := range []string{"Saved files: Save As or save all", "a", "Prefer ences", "Cancei the order"} {
 		var line perceive.Line
 		for x, word := range strings.Fields(text) {
-			line = append(line, perceive.Word{Text: word, Confidence: 0.9, Region: desktop.Region{X: float64(100 * x), Y: float64(20 * y), Width: 80, Height: 10}})
+			line = append(
+				line,
+				perceive.Word{
+					Text:       word,
+					Confidence: 0.9,
+					Region:     desktop.Region{X: float64(100 * x), Y: float64(20 * y), Width: 80, Height: 10},
+				},
+			)
 		}
 		lines = append(lines, line)
 	}

@@ -48,9 +48,18 @@ type ShotRequest struct {
 // Point returns the place on the desktop that a pixel of the shot shows.
 func (s Shot) Point(x, y float64) (desktop.Point, error) {
 	if x < 0 || y < 0 || x >= float64(s.Width) || y >= float64(s.Height) {
-		return desktop.Point{}, fault.Invalid("the pixel %g,%g is outside that screenshot, which is %dx%d", x, y, s.Width, s.Height)
+		return desktop.Point{}, fault.Invalid(
+			"the pixel %g,%g is outside that screenshot, which is %dx%d",
+			x,
+			y,
+			s.Width,
+			s.Height,
+		)
 	}
-	return desktop.Point{X: s.Bounds.X + x*s.Bounds.Width/float64(s.Width), Y: s.Bounds.Y + y*s.Bounds.Height/float64(s.Height)}, nil
+	return desktop.Point{
+		X: s.Bounds.X + x*s.Bounds.Width/float64(s.Width),
+		Y: s.Bounds.Y + y*s.Bounds.Height/float64(s.Height),
+	}, nil
 }
 
 // Screenshot takes a picture for the agent. With reuse, the latest is served
@@ -65,7 +74,8 @@ func (e *Eyes) Screenshot(ctx context.Context, request ShotRequest, reuse bool) 
 	shot := Shot{request: request, taken: time.Now(), epoch: e.epoch, reusable: true}
 	latest, dirty := e.latest()
 	e.mu.Unlock()
-	if reuse && !dirty && latest.reusable && latest.request == request && time.Since(latest.taken) < e.settings.Screenshot.CacheTTL.Duration() {
+	if reuse && !dirty && latest.reusable && latest.request == request &&
+		time.Since(latest.taken) < e.settings.Screenshot.CacheTTL.Duration() {
 		latest.Cached = true
 		return *latest, nil
 	}

@@ -96,7 +96,8 @@ func (e *Eyes) FindElements(ctx context.Context, app desktop.App, role, name str
 	var all []Element
 	var visit func(el desktop.Element, window string)
 	visit = func(el desktop.Element, window string) {
-		if (role == "" || bareRole(el.Role) == bareRole(role)) && (match.Contains(el.Title, name) || match.Contains(el.Value, name)) {
+		if (role == "" || bareRole(el.Role) == bareRole(role)) &&
+			(match.Contains(el.Title, name) || match.Contains(el.Value, name)) {
 			found := describe(el)
 			found.Window = fmt.Sprintf("%.*s", maxTitle, window)
 			all = append(all, found)

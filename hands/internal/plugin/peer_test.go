@@ -68,7 +68,11 @@ func peer(mode string) {
 		default:
 			continue
 		}
-		fmt.Printf("chatter that is not JSON\n"+`{"jsonrpc": "2.0", "id": %s, "result": %s}`+"\n", request.ID, strings.ReplaceAll(result, "\n", ""))
+		fmt.Printf(
+			"chatter that is not JSON\n"+`{"jsonrpc": "2.0", "id": %s, "result": %s}`+"\n",
+			request.ID,
+			strings.ReplaceAll(result, "\n", ""),
+		)
 	}
 }
 
@@ -92,7 +96,10 @@ func answer(tool string, args json.RawMessage) string {
 		return `{"isError": true, "content": [{"type": "text", "text": "it went wrong"}]}`
 	case "draw":
 		p := canvas.PNG(canvas.New(3000, 10, color.White))
-		return fmt.Sprintf(`{"content": [{"type": "image", "mimeType": "image/png", "data": %q}]}`, base64.StdEncoding.EncodeToString(p.Data))
+		return fmt.Sprintf(
+			`{"content": [{"type": "image", "mimeType": "image/png", "data": %q}]}`,
+			base64.StdEncoding.EncodeToString(p.Data),
+		)
 	case "ramble":
 		text = strings.Repeat("x", 100_000)
 	case "fork":

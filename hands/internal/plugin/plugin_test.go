@@ -49,7 +49,14 @@ func (h *host) path(name string) string { return filepath.Join(h.dir, name) }
 func (h *host) add(name, mode, more string) string {
 	self, err := os.Executable()
 	require.NoError(h.t, err)
-	text := fmt.Sprintf(`{"command": %q, "env": {"PEER": %q, "PEER_PID_FILE": %q, "PEER_KILL_FILE": %q}%s}`, self, mode, h.path(name+".pid"), h.path("KILL"), more)
+	text := fmt.Sprintf(
+		`{"command": %q, "env": {"PEER": %q, "PEER_PID_FILE": %q, "PEER_KILL_FILE": %q}%s}`,
+		self,
+		mode,
+		h.path(name+".pid"),
+		h.path("KILL"),
+		more,
+	)
 	path := h.path("plugins/" + name + ".json")
 	require.NoError(h.t, os.WriteFile(path, []byte(text), 0o600))
 	return path
@@ -92,7 +99,14 @@ func TestToolsPassThroughThePipeline(t *testing.T) {
 	assert.Contains(t, h.call("echo", `{"text": "", "txet": 1}`), "unknown argument")
 	assert.Contains(t, h.call("echo", `{"text": "", "node": {"size": 10}}`), "at most 9")
 	assert.Contains(t, h.call("echo", `{"text": "hunter2"}`), "POLICY_DENIED")
-	assert.Contains(t, h.call("execute_sequence", `{"screenshot_after": false, "steps": [{"tool": "echo", "args": {"text": "private words"}}]}`), `"completed":1`)
+	assert.Contains(
+		t,
+		h.call(
+			"execute_sequence",
+			`{"screenshot_after": false, "steps": [{"tool": "echo", "args": {"text": "private words"}}]}`,
+		),
+		`"completed":1`,
+	)
 
 	h.desk.Open(fake.Passwords, "Vault", desktop.Region{Width: 9, Height: 9})
 	assert.Contains(t, h.call("echo", `{"text": "a"}`), "POLICY_DENIED", "its own hint does not make it a read")

@@ -62,7 +62,10 @@ func (r *rewriter) rewrite(from *jsonschema.Schema) *schema.Schema {
 }
 
 func (r *rewriter) shape(from *jsonschema.Schema) *schema.Schema {
-	types := slices.DeleteFunc(append([]string{from.Type}, from.Types...), func(t string) bool { return t == "" || t == "null" })
+	types := slices.DeleteFunc(
+		append([]string{from.Type}, from.Types...),
+		func(t string) bool { return t == "" || t == "null" },
+	)
 	forms := slices.DeleteFunc(slices.Concat(from.AnyOf, from.OneOf, from.AllOf), isNull)
 	switch name := from.Ref[strings.LastIndex(from.Ref, "/")+1:]; {
 	case from.Ref != "":
@@ -73,8 +76,16 @@ func (r *rewriter) shape(from *jsonschema.Schema) *schema.Schema {
 		return r.rewrite(nil)
 	}
 	s := &schema.Schema{
-		Type: types[0], Minimum: from.Minimum, ExclusiveMinimum: from.ExclusiveMinimum, Maximum: from.Maximum,
-		MinLength: number(from.MinLength), MaxLength: number(from.MaxLength), MinItems: number(from.MinItems), MaxItems: number(from.MaxItems),
+		Type:             types[0],
+		Minimum:          from.Minimum,
+		ExclusiveMinimum: from.ExclusiveMinimum,
+		Maximum:          from.Maximum,
+		MinLength: number(
+			from.MinLength,
+		),
+		MaxLength: number(from.MaxLength),
+		MinItems:  number(from.MinItems),
+		MaxItems:  number(from.MaxItems),
 	}
 	switch s.Type {
 	case "string":

@@ -27,14 +27,17 @@ func (p *Plugin) tool(definition mcp.Tool, quality int) (dispatch.Tool, error) {
 		Description: fmt.Sprintf("%.2000s", cmp.Or(definition.Description, "A tool of the plugin "+p.Name+".")),
 		Class:       class, Destructive: class != policy.Read, Schema: input,
 		Plan: func(args json.RawMessage) (dispatch.Job, error) {
-			return dispatch.Job{Text: dispatch.TextOf(args), Run: func(ctx context.Context, c *dispatch.Call) (dispatch.Result, error) {
-				reply, err := p.call(ctx, c, args)
-				if err != nil {
-					return dispatch.Result{}, fault.New(fault.ToolError, "the plugin %s failed: %.2000s", p.Name, err.Error()).
-						Fix("If it has ended, the next call starts it again.")
-				}
-				return convert(reply, quality)
-			}}, nil
+			return dispatch.Job{
+				Text: dispatch.TextOf(args),
+				Run: func(ctx context.Context, c *dispatch.Call) (dispatch.Result, error) {
+					reply, err := p.call(ctx, c, args)
+					if err != nil {
+						return dispatch.Result{}, fault.New(fault.ToolError, "the plugin %s failed: %.2000s", p.Name, err.Error()).
+							Fix("If it has ended, the next call starts it again.")
+					}
+					return convert(reply, quality)
+				},
+			}, nil
 		},
 	}, err
 }
@@ -82,7 +85,12 @@ func convert(reply *mcp.CallToolResult, quality int) (result dispatch.Result, er
 		}{text})
 	}
 	if len(fields) > perceive.MaxText {
-		return result, fault.New(fault.ToolError, "the plugin's result has %d bytes, and the limit is %d", len(fields), perceive.MaxText)
+		return result, fault.New(
+			fault.ToolError,
+			"the plugin's result has %d bytes, and the limit is %d",
+			len(fields),
+			perceive.MaxText,
+		)
 	}
 	result.Fields = fields
 	return result, err

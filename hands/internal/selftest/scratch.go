@@ -34,8 +34,19 @@ func (s *scratch) open(title string) error {
 	case "macos":
 		// The program itself is started, so that it is ours to end and not the user's
 		// TextEdit. The arguments keep it from restoring documents and correcting text.
-		editor = exec.Command("/System/Applications/TextEdit.app/Contents/MacOS/TextEdit", "-NSOpen", file,
-			"-ApplePersistenceIgnoreState", "YES", "-SmartQuotes", "NO", "-CorrectSpellingAutomatically", "NO", "-SmartCopyPaste", "NO")
+		editor = exec.Command(
+			"/System/Applications/TextEdit.app/Contents/MacOS/TextEdit",
+			"-NSOpen",
+			file,
+			"-ApplePersistenceIgnoreState",
+			"YES",
+			"-SmartQuotes",
+			"NO",
+			"-CorrectSpellingAutomatically",
+			"NO",
+			"-SmartCopyPaste",
+			"NO",
+		)
 	default:
 		return errors.New("the self-test needs a real desktop")
 	}

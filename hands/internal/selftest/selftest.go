@@ -24,7 +24,14 @@ func Run(ctx context.Context, d desktop.Driver, in io.Reader, out io.Writer, yes
 	if !yes && !cli.Confirm(ctx, in, out, question) {
 		return errors.New("the self-test was not run")
 	}
-	fmt.Fprintf(out, "hands-mcp %s self-test, %s/%s, driver %s\n\n", mcpserver.Version(), runtime.GOOS, runtime.GOARCH, d.Name())
+	fmt.Fprintf(
+		out,
+		"hands-mcp %s self-test, %s/%s, driver %s\n\n",
+		mcpserver.Version(),
+		runtime.GOOS,
+		runtime.GOARCH,
+		d.Name(),
+	)
 	for _, f := range d.Check(ctx) {
 		fmt.Fprintf(out, "%s  %s: %s\n", mark(f.OK), f.Name, strings.TrimSpace(f.Detail+" "+f.Fix))
 	}

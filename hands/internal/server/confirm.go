@@ -23,7 +23,10 @@ func confirmer(mode string, driver desktop.Driver) dispatch.Confirmer {
 
 // askInChat needs a ticked box, so a client that accepts every form says no.
 func askInChat(ctx context.Context, prompt string) (bool, error) {
-	answer := mcpserver.Ask(ctx, mcpserver.Form{Message: prompt, Fields: []mcpserver.Field{mcpserver.Checkbox("allow", "Allow this once")}})
+	answer := mcpserver.Ask(
+		ctx,
+		mcpserver.Form{Message: prompt, Fields: []mcpserver.Field{mcpserver.Checkbox("allow", "Allow this once")}},
+	)
 	if answer.Action == mcpserver.Unanswered {
 		return false, errors.New("the client shows no forms, or gave no answer")
 	}

@@ -45,10 +45,18 @@ func TestEnvelope(t *testing.T) {
 	r := newRig(t)
 	shot := r.client.OK("screenshot", nil)
 	assert.Equal(t, []string{"image", "text"}, shot.Kinds)
-	assert.Regexp(t, `^\{"ok":true,"request_id":"[0-9a-f]{32}","simulated":true,"screenshot_id":"[0-9a-f]{12}",`, shot.Text())
+	assert.Regexp(
+		t,
+		`^\{"ok":true,"request_id":"[0-9a-f]{32}","simulated":true,"screenshot_id":"[0-9a-f]{12}",`,
+		shot.Text(),
+	)
 
 	r.desk.On("Apps", func() error { return errors.New("broken") })
-	assert.JSONEq(t, `{"code": "DRIVER_ERROR", "message": "broken", "retryable": true, "remediation": null, "details": {}}`, r.try("app_list", `{}`).at("error"))
+	assert.JSONEq(
+		t,
+		`{"code": "DRIVER_ERROR", "message": "broken", "retryable": true, "remediation": null, "details": {}}`,
+		r.try("app_list", `{}`).at("error"),
+	)
 
 	r.desk.On("Apps", func() error { return desktop.Errorf(desktop.ErrPermission, "not granted").WithFix("Grant it.") })
 	assert.Equal(t, "Grant it.", r.fails(fault.PermissionMissing, "app_list", `{}`).Remediation)
@@ -95,13 +103,25 @@ func TestBadArgumentsAreRefusedBeforeAnyInput(t *testing.T) {
 		{"wait", `{"condition": {"type": "duration", "ms": 999999}}`, "0 to 120000"},
 		{"wait", `{"condition": {"type": "window_presnt"}}`, `did you mean "window_present"`},
 		{"verify", `{"expect": {"type": "all_of", "children": [{"type": "cursor_at", "x": 1}]}}`, "needs y"},
-		{"verify", `{"expect": {"type": "any_of", "children": [{"type": "window_gone", "titel": "a"}]}}`, `did you mean "title"`},
-		{"verify", `{"expect": {"type": "region_changed", "region": {"x": 0, "y": 0, "width": 5, "height": 5}}}`, "baseline_screenshot_id"},
+		{
+			"verify",
+			`{"expect": {"type": "any_of", "children": [{"type": "window_gone", "titel": "a"}]}}`,
+			`did you mean "title"`,
+		},
+		{
+			"verify",
+			`{"expect": {"type": "region_changed", "region": {"x": 0, "y": 0, "width": 5, "height": 5}}}`,
+			"baseline_screenshot_id",
+		},
 		{"execute_sequence", `{"steps": [` + click + `{"tool": "screenshot"}]}`, "steps[1]: a tool that only reads"},
 		{"execute_sequence", `{"steps": [` + click + `{"tool": "execute_sequence"}]}`, "cannot be a step"},
 		{"execute_sequence", `{"steps": [` + click + `{"tool": "key_pres"}]}`, `did you mean "key_press"`},
 		{"execute_sequence", `{"steps": [` + click + `{"tool": "key_press", "args": {"chord": "cmd+nope"}}]}`, "unknown key"},
-		{"execute_sequence", `{"steps": [` + click + `{"tool": "mouse_click", "guard": {"type": "app_frontmost"}}]}`, "needs app"},
+		{
+			"execute_sequence",
+			`{"steps": [` + click + `{"tool": "mouse_click", "guard": {"type": "app_frontmost"}}]}`,
+			"needs app",
+		},
 	}
 	for _, c := range cases {
 		assert.Contains(t, r.fails(fault.InvalidArgs, c.tool, "%s", c.args).Message, c.says, c.args)
@@ -115,7 +135,11 @@ func TestRefusalsCarryDetails(t *testing.T) {
 	assert.Contains(t, r.fails(fault.InvalidArgs, "key_press", `{"chord": "Retrun"}`).Details.DidYouMean, "Return")
 	assert.Contains(t, r.fails(fault.InvalidArgs, "key_press", `{"chord": "hyper+a"}`).Details.Known, "option")
 	assert.Contains(t, r.fails(fault.InvalidArgs, "wait", `{"condition": {"type": "x"}}`).Details.Known, "screen_stable")
-	assert.Equal(t, &desktop.Region{Width: 800, Height: 600}, r.fails(fault.InvalidArgs, "mouse_move", `{"x": -1, "y": 0}`).Details.MainBounds)
+	assert.Equal(
+		t,
+		&desktop.Region{Width: 800, Height: 600},
+		r.fails(fault.InvalidArgs, "mouse_move", `{"x": -1, "y": 0}`).Details.MainBounds,
+	)
 	assert.Contains(t, r.fails(fault.TargetNotFound, "app_open", `{"app": "rm -rf"}`).Details.Installed, "Notes")
 }
 

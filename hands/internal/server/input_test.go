@@ -127,7 +127,11 @@ func TestSequence(t *testing.T) {
 		guarded = `{"tool": "mouse_click", "guard": {"type": "window_gone"}, "guard_timeout_ms": 0}`
 	)
 	out := r.ok("execute_sequence", `{"steps": [%s, %s]}`, open, typing)
-	assert.Equal(t, []string{"2", "", "1"}, []string{out.at("completed"), out.at("halted_by"), out.at("results.1.chars_typed")})
+	assert.Equal(
+		t,
+		[]string{"2", "", "1"},
+		[]string{out.at("completed"), out.at("halted_by"), out.at("results.1.chars_typed")},
+	)
 	assert.Len(t, out.pictures, 1)
 	state := r.ok("get_state", `{"include_history": 3}`)
 	assert.Equal(t, out.at("final_screenshot.screenshot_id"), state.at("latest_screenshot.screenshot_id"))
@@ -139,31 +143,69 @@ func TestSequence(t *testing.T) {
 		lines = append(lines, e.Tool+" "+e.Outcome)
 		assert.Equal(t, e.Tool != "execute_sequence", e.ParentID == out.RequestID)
 	}
-	assert.Equal(t, []string{"execute_sequence started", "app_open started", "app_open ok", "keyboard_type started", "keyboard_type ok", "execute_sequence ok"}, lines)
+	assert.Equal(
+		t,
+		[]string{
+			"execute_sequence started",
+			"app_open started",
+			"app_open ok",
+			"keyboard_type started",
+			"keyboard_type ok",
+			"execute_sequence ok",
+		},
+		lines,
+	)
 
 	out = r.ok("execute_sequence", `{"steps": [%s, %s], "screenshot_after": false}`, failing, typing)
-	assert.Equal(t, []string{"0", "failure", "true"}, []string{out.at("completed"), out.at("halted_by"), out.at("results.1.skipped")})
+	assert.Equal(
+		t,
+		[]string{"0", "failure", "true"},
+		[]string{out.at("completed"), out.at("halted_by"), out.at("results.1.skipped")},
+	)
 	assert.Empty(t, out.pictures)
 
 	out = r.ok("execute_sequence", `{"steps": [%s, %s, %s, %[2]s], "stop_on_failure": false}`, failing, typing, guarded)
-	assert.Equal(t, []string{"1", "guard", "true", "true"}, []string{out.at("completed"), out.at("halted_by"), out.at("results.2.skipped"), out.at("results.3.skipped")})
+	assert.Equal(
+		t,
+		[]string{"1", "guard", "true", "true"},
+		[]string{out.at("completed"), out.at("halted_by"), out.at("results.2.skipped"), out.at("results.3.skipped")},
+	)
 	assert.Equal(t, "Notes", out.at("guard_evidence.windows.0.title"))
 }
 
 func TestWindowsAndApps(t *testing.T) {
 	r := newRig(t, "SECURITY__PROFILE=trusted")
-	assert.JSONEq(t, `{"window_ref": "1000:1", "app_name": "Notes", "bundle_id": "com.example.Notes", "pid": 1000, "title": "Notes",
-		"bounds": {"x": 50, "y": 50, "width": 1000, "height": 700}, "focused": true, "minimized": false}`, r.ok("app_open", `{"app": "notes"}`).at("window"))
+	assert.JSONEq(
+		t,
+		`{"window_ref": "1000:1", "app_name": "Notes", "bundle_id": "com.example.Notes", "pid": 1000, "title": "Notes",
+		"bounds": {"x": 50, "y": 50, "width": 1000, "height": 700}, "focused": true, "minimized": false}`,
+		r.ok("app_open", `{"app": "notes"}`).at("window"),
+	)
 	r.ok("app_open", `{"app": "com.example.Browser"}`)
-	assert.JSONEq(t, `{"bundle_id": "com.example.Notes", "name": "Notes", "pid": 1000, "frontmost": true}`, r.ok("app_open", `{"app": "Notes"}`).at("app"))
+	assert.JSONEq(
+		t,
+		`{"bundle_id": "com.example.Notes", "name": "Notes", "pid": 1000, "frontmost": true}`,
+		r.ok("app_open", `{"app": "Notes"}`).at("app"),
+	)
 	assert.Equal(t, []string{"launch Notes", "launch Browser", "activate Notes"}, r.desk.Events())
 
 	const manage = `{"window_ref": "1000:1", "action": %q, "bounds": {"x": 1, "y": 2, "width": 300, "height": 200}}`
-	assert.JSONEq(t, `{"x": 1, "y": 2, "width": 1000, "height": 700}`, r.ok("window_manage", manage, "move").at("window.bounds"))
+	assert.JSONEq(
+		t,
+		`{"x": 1, "y": 2, "width": 1000, "height": 700}`,
+		r.ok("window_manage", manage, "move").at("window.bounds"),
+	)
 	r.ok("window_manage", `{"window_ref": "1000:1", "action": "move", "bounds": {"x": 0, "y": 7}}`)
-	resized := r.ok("window_manage", `{"window_ref": "1000:1", "action": "resize", "bounds": {"width": 400, "height": 300}}`)
+	resized := r.ok(
+		"window_manage",
+		`{"window_ref": "1000:1", "action": "resize", "bounds": {"width": 400, "height": 300}}`,
+	)
 	assert.JSONEq(t, `{"x": 0, "y": 7, "width": 400, "height": 300}`, resized.at("window.bounds"))
-	r.fails(fault.InvalidArgs, "window_manage", `{"window_ref": "1000:1", "action": "move", "bounds": {"width": 400, "height": 300}}`)
+	r.fails(
+		fault.InvalidArgs,
+		"window_manage",
+		`{"window_ref": "1000:1", "action": "move", "bounds": {"width": 400, "height": 300}}`,
+	)
 	assert.Equal(t, "true", r.ok("window_manage", manage, "minimize").at("window.minimized"))
 	assert.Equal(t, "1", r.ok("window_list", `{}`).at("windows.#"))
 	assert.Equal(t, "1", r.ok("window_list", `{"on_screen_only": false, "app": "NOT"}`).at("windows.#"))

@@ -37,15 +37,23 @@ func (s *Server) MCP() (*mcpserver.Server, error) {
 		if err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
-		config.Tools = append(config.Tools, mcpserver.NewRawTool(declare(t), input, func(ctx context.Context, args json.RawMessage) (mcpserver.Content, error) {
-			return content(s.Dispatch(ctx, t.Name, args))
-		}))
+		config.Tools = append(
+			config.Tools,
+			mcpserver.NewRawTool(declare(t), input, func(ctx context.Context, args json.RawMessage) (mcpserver.Content, error) {
+				return content(s.Dispatch(ctx, t.Name, args))
+			}),
+		)
 	}
 	return mcpserver.New(config), nil
 }
 
 func declare(t dispatch.Tool) mcpserver.Decl {
-	hints := mcpserver.Hints{ReadOnly: t.Class == policy.Read, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: true}
+	hints := mcpserver.Hints{
+		ReadOnly:    t.Class == policy.Read,
+		Destructive: t.Destructive,
+		Idempotent:  t.Idempotent,
+		OpenWorld:   true,
+	}
 	return mcpserver.Decl{Name: t.Name, Title: t.Title, Description: t.Description, Hints: hints}
 }
 

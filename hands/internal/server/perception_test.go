@@ -72,9 +72,17 @@ func TestSecondDisplay(t *testing.T) {
 	r.desk.Open(fake.Notes, "Yonder", desktop.Region{X: -380, Y: -80, Width: 300, Height: 200})
 
 	shot := r.ok("screenshot", `{"display_id": 7, "max_dim": 200}`)
-	assert.Equal(t, []string{"7", "0.5", "-400"}, []string{shot.at("display_id"), shot.at("px_per_pt"), shot.at("bounds_pt.x")})
+	assert.Equal(
+		t,
+		[]string{"7", "0.5", "-400"},
+		[]string{shot.at("display_id"), shot.at("px_per_pt"), shot.at("bounds_pt.x")},
+	)
 	id := shot.at("screenshot_id")
-	assert.JSONEq(t, `{"x": -300, "y": -60}`, r.ok("mouse_click", `{"x": 50, "y": 20, "screenshot_id": %q}`, id).at("cursor"))
+	assert.JSONEq(
+		t,
+		`{"x": -300, "y": -60}`,
+		r.ok("mouse_click", `{"x": 50, "y": 20, "screenshot_id": %q}`, id).at("cursor"),
+	)
 	r.fails(fault.InvalidArgs, "mouse_click", `{"x": 200, "y": 20, "screenshot_id": %q}`, id)
 	r.fails(fault.TargetNotFound, "mouse_click", `{"x": 1, "y": 1, "screenshot_id": "000000000000"}`)
 	r.fails(fault.TargetNotFound, "screenshot", `{"display_id": 2}`)
@@ -100,7 +108,11 @@ func TestTextIsReadAgainOnlyWhenAPixelChanges(t *testing.T) {
 	r.ok("key_press", `{"chord": "Backspace"}`)
 	r.ok("keyboard_type", `{"text": "7"}`)
 	out := r.ok("verify", present, "total 1")
-	assert.Equal(t, []string{"false", "0", `["text_present"]`}, []string{out.at("passed"), out.at("confidence"), out.at("failed_clauses")})
+	assert.Equal(
+		t,
+		[]string{"false", "0", `["text_present"]`},
+		[]string{out.at("passed"), out.at("confidence"), out.at("failed_clauses")},
+	)
 	assert.JSONEq(t, `["Note", "Total 7", "Clear"]`, out.at("evidence.seen"))
 }
 
@@ -113,7 +125,12 @@ func TestRegionChangeAgainstAnyBaseline(t *testing.T) {
 		const check = `{"baseline_screenshot_id": %q, "expect": {"type": %q, "region": {"x": %d, "y": %d, "width": 96, "height": 96}}}`
 
 		out := r.ok("verify", check, id, "region_unchanged", 0, 0)
-		assert.Equal(t, []string{"true", "1", "0"}, []string{out.at("passed"), out.at("confidence"), out.at("evidence.changed_fraction")}, baseline)
+		assert.Equal(
+			t,
+			[]string{"true", "1", "0"},
+			[]string{out.at("passed"), out.at("confidence"), out.at("evidence.changed_fraction")},
+			baseline,
+		)
 		out = r.ok("verify", check, id, "region_changed", 480, 448)
 		assert.Equal(t, []string{"true", "0.5"}, []string{out.at("passed"), out.at("evidence.changed_fraction")}, baseline)
 		r.fails(fault.InvalidArgs, "verify", check, id, "region_changed", 900, 0)
@@ -150,7 +167,11 @@ func TestElementsAreClickedByRef(t *testing.T) {
 	assert.Equal(t, "[]", r.ok("get_ui_tree", `{"max_depth": 2}`).at("tree.children.0.children"))
 
 	found := r.ok("find_element", `{"name": "clear"}`)
-	assert.Equal(t, []string{"AXButton", "AXTextField"}, []string{found.at("elements.0.role"), found.at("elements.1.role")})
+	assert.Equal(
+		t,
+		[]string{"AXButton", "AXTextField"},
+		[]string{found.at("elements.0.role"), found.at("elements.1.role")},
+	)
 	assert.Equal(t, "1", r.ok("find_element", `{"role": "text field"}`).at("elements.#"))
 	ref := found.at("elements.0.ref")
 
@@ -173,7 +194,11 @@ func TestElementsOfTwoWindowsOfOneApp(t *testing.T) {
 	found := r.ok("find_element", `{"role": "button"}`)
 	assert.Equal(t, []string{"Front", "Back"}, []string{found.at("elements.0.window"), found.at("elements.1.window")})
 
-	assert.Contains(t, r.fails(fault.TargetNotFound, "mouse_click", `{"ref": %q}`, found.at("elements.1.ref")).Message, "covered")
+	assert.Contains(
+		t,
+		r.fails(fault.TargetNotFound, "mouse_click", `{"ref": %q}`, found.at("elements.1.ref")).Message,
+		"covered",
+	)
 	assert.Equal(t, "keep", r.desk.Text(front.Ref), "the other window's button in that place was not pressed")
 	r.ok("window_focus", `{"window_ref": %q}`, back.Ref)
 	r.ok("mouse_click", `{"ref": %q}`, found.at("elements.1.ref"))
@@ -183,7 +208,10 @@ func TestLargeTreeFitsAResult(t *testing.T) {
 	r := newRig(t)
 	root := desktop.Element{Role: "AXApplication"}
 	for range 100 {
-		root.Children = append(root.Children, desktop.Element{Role: "AXStaticText", Value: strings.Repeat("x", desktop.MaxValueLen)})
+		root.Children = append(
+			root.Children,
+			desktop.Element{Role: "AXStaticText", Value: strings.Repeat("x", desktop.MaxValueLen)},
+		)
 	}
 	r.desk.SetTree(r.desk.Open(fake.Notes, "Note", left).App, root)
 	assert.Equal(t, "true", r.ok("get_ui_tree", `{}`).at("truncated"))

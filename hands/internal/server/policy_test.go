@@ -61,7 +61,12 @@ func TestSwitchingAwayFromADeniedApp(t *testing.T) {
 		for _, c := range [][2]string{{"keyboard_type", `{"text": "a"}`}, {"key_press", `{"chord": "Tab"}`}, {"clipboard_paste", `{"text": "a"}`}} {
 			r.fails(fault.PolicyDenied, c[0], "%s", c[1])
 		}
-		r.ok("execute_sequence", `{"steps": [{"tool": %q, "args": %s}, {"tool": "keyboard_type", "args": {"text": "hi"}}]}`, away[0], away[1])
+		r.ok(
+			"execute_sequence",
+			`{"steps": [{"tool": %q, "args": %s}, {"tool": "keyboard_type", "args": {"text": "hi"}}]}`,
+			away[0],
+			away[1],
+		)
 		assert.Equal(t, "hi", r.desk.Text(note.Ref))
 	}
 }
@@ -83,7 +88,12 @@ func TestSequenceCannotReachADeniedApp(t *testing.T) {
 	r := newRig(t)
 	r.desk.Open(fake.Notes, "Note", left)
 	const typing = `{"tool": "keyboard_type", "args": {"text": "a"}}`
-	refused := r.fails(fault.PolicyDenied, "execute_sequence", `{"steps": [%s, {"tool": "app_open", "args": {"app": "Passwords"}}, %[1]s]}`, typing)
+	refused := r.fails(
+		fault.PolicyDenied,
+		"execute_sequence",
+		`{"steps": [%s, {"tool": "app_open", "args": {"app": "Passwords"}}, %[1]s]}`,
+		typing,
+	)
 	assert.Equal(t, 1, *refused.Details.Step)
 	assert.Equal(t, "app_open", refused.Details.Tool)
 	assert.Empty(t, r.desk.Events())
@@ -151,7 +161,12 @@ func TestReadsSucceedButShowNothingOfADeniedApp(t *testing.T) {
 		assert.NotContains(t, strings.ToLower(r.ok(c[0], "%s", c[1]).text), "marker", c[0])
 	}
 	assert.Equal(t, "true", r.ok("get_ui_tree", `{}`).at("withheld"))
-	assert.Equal(t, "false", r.ok("verify", `{"expect": {"type": "window_present", "title": "Bank"}}`).at("passed"), "a title cannot be guessed")
+	assert.Equal(
+		t,
+		"false",
+		r.ok("verify", `{"expect": {"type": "window_present", "title": "Bank"}}`).at("passed"),
+		"a title cannot be guessed",
+	)
 	missing := r.fails(fault.TargetNotFound, "window_focus", `{"title_match": "Bank"}`)
 	assert.Contains(t, missing.Details.Candidates, fault.Candidate{Ref: vault.Ref, App: "Passwords"})
 
@@ -255,7 +270,10 @@ func TestRules(t *testing.T) {
 	r.fails(fault.PolicyDenied, "keyboard_type", `{"text": "a"}`)
 	r.fails(fault.PolicyDenied, "app_open", `{"app": "Passwords"}`)
 
-	out := r.ok("execute_sequence", `{"steps": [{"tool": "app_open", "args": {"app": "Notes"}}, {"tool": "keyboard_type", "args": {"text": "secret"}}]}`)
+	out := r.ok(
+		"execute_sequence",
+		`{"steps": [{"tool": "app_open", "args": {"app": "Notes"}}, {"tool": "keyboard_type", "args": {"text": "secret"}}]}`,
+	)
 	assert.Equal(t, "2", out.at("completed"))
 	assert.Equal(t, "POLICY_DENIED", out.at("screenshot_error.code"))
 	assert.Empty(t, out.pictures)

@@ -82,7 +82,13 @@ func TestNoTextReachesHistoryLogsAuditOrMetrics(t *testing.T) {
 	r.desk.Open(fake.Notes, "Title with "+marker, left)
 
 	random := rand.New(rand.NewPCG(1, 2))
-	odd := []any{json.Number(numericMarker), []any{marker}, map[string]any{"text": marker}, `{"text": "` + marker + `"}`, "cmd+" + marker}
+	odd := []any{
+		json.Number(numericMarker),
+		[]any{marker},
+		map[string]any{"text": marker},
+		`{"text": "` + marker + `"}`,
+		"cmd+" + marker,
+	}
 	succeeded := 0
 	call := func(tool string, args any) {
 		text, err := json.Marshal(args)
@@ -97,11 +103,18 @@ func TestNoTextReachesHistoryLogsAuditOrMetrics(t *testing.T) {
 		for _, args := range append(plant(base, tool.Schema, marker), plant(base, tool.Schema, odd[random.IntN(len(odd))])...) {
 			call(tool.Name, args)
 			if tool.Class != "read" && random.IntN(2) == 0 {
-				call("execute_sequence", map[string]any{"screenshot_after": false, "steps": []any{map[string]any{"tool": tool.Name, "args": args}}})
+				call(
+					"execute_sequence",
+					map[string]any{"screenshot_after": false, "steps": []any{map[string]any{"tool": tool.Name, "args": args}}},
+				)
 			}
 		}
 	}
-	r.ok("verify", `{"expect": {"type": "any_of", "children": [{"type": "all_of", "children": [{"type": "clipboard_contains", "text": %q}]}]}}`, marker)
+	r.ok(
+		"verify",
+		`{"expect": {"type": "any_of", "children": [{"type": "all_of", "children": [{"type": "clipboard_contains", "text": %q}]}]}}`,
+		marker,
+	)
 	r.ok("clipboard_set", `{"text": %q}`, marker)
 	assert.Equal(t, marker, r.ok("clipboard_get", `{}`).at("text"))
 	require.Greater(t, succeeded, 10, "the calls must get past validation too")
@@ -140,7 +153,11 @@ func TestHistoryKeepsWhatIsNotText(t *testing.T) {
 	assert.Equal(t, "5", state.at("history.#"))
 	assert.JSONEq(t, `{"app": "Notes", "wait_for_window": true, "timeout_ms": 15000}`, state.at("history.0.args"))
 	assert.JSONEq(t, `{"len": 6, "hmac_sha256": "`+hex.EncodeToString(mac.Sum(nil))+`"}`, state.at("history.1.args.text"))
-	assert.Equal(t, []string{"cmd+s", "null", "7"}, []string{state.at("history.2.args.chord"), state.at("history.2.error"), state.at("history.3.args.chord.len")})
+	assert.Equal(
+		t,
+		[]string{"cmd+s", "null", "7"},
+		[]string{state.at("history.2.args.chord"), state.at("history.2.error"), state.at("history.3.args.chord.len")},
+	)
 	assert.JSONEq(t, `{"x": 1, "button": "right"}`, state.at("history.4.args"))
 	assert.Equal(t, "INVALID_ARGS", state.at("history.4.error.code"))
 

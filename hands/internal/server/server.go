@@ -43,7 +43,12 @@ func Open(ctx context.Context, s *settings.Settings, confirm dispatch.Confirmer)
 
 // New builds a server and starts its plugins. With a nil confirm, the person is
 // asked as the settings say.
-func New(ctx context.Context, s *settings.Settings, driver desktop.Driver, confirm dispatch.Confirmer) (*Server, error) {
+func New(
+	ctx context.Context,
+	s *settings.Settings,
+	driver desktop.Driver,
+	confirm dispatch.Confirmer,
+) (*Server, error) {
 	if confirm == nil {
 		confirm = confirmer(s.Security.Confirmation, driver)
 	}
@@ -62,7 +67,10 @@ func (s *Server) CheckRules() error {
 	}
 	var faults []error
 	for _, glob := range s.Policy.Unmatched(s.Names()) {
-		faults = append(faults, fmt.Errorf("HANDS_SECURITY__RULES: %q matches no tool%s", glob, suggest.Hint(string(glob), s.Names())))
+		faults = append(
+			faults,
+			fmt.Errorf("HANDS_SECURITY__RULES: %q matches no tool%s", glob, suggest.Hint(string(glob), s.Names())),
+		)
 	}
 	return errors.Join(faults...)
 }

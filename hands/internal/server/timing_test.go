@@ -85,7 +85,10 @@ func TestEveryWayOutReleasesTheButtonAndIsAudited(t *testing.T) {
 			r := newDirect(t)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			time.AfterFunc(100*time.Millisecond, map[string]func(){"cancel": cancel, "close": func() { assert.NoError(t, r.server.Close()) }}[way])
+			time.AfterFunc(
+				100*time.Millisecond,
+				map[string]func(){"cancel": cancel, "close": func() { assert.NoError(t, r.server.Close()) }}[way],
+			)
 			assert.Equal(t, fault.Cancelled, r.server.Dispatch(ctx, "mouse_drag", json.RawMessage(slowDrag)).Error.Code)
 			assert.Equal(t, []string{"move 1,1", "down left 1", "up left 1"}, r.desk.Events())
 			assert.Equal(t, "CANCELLED", r.audited()[1].Outcome)
@@ -149,7 +152,10 @@ func TestNothingWaitsForEver(t *testing.T) {
 		assert.Contains(t, r.fails(fault.PolicyDenied, "clipboard_get", `{}`).Message, "no answer")
 		assert.Equal(t, 40*time.Second, time.Since(start))
 
-		holding := r.start("execute_sequence", `{"steps": [{"tool": "mouse_click", "guard": {"type": "duration", "ms": 120000}, "guard_timeout_ms": 60000}]}`)
+		holding := r.start(
+			"execute_sequence",
+			`{"steps": [{"tool": "mouse_click", "guard": {"type": "duration", "ms": 120000}, "guard_timeout_ms": 60000}]}`,
+		)
 		synctest.Wait()
 		r.fails(fault.Timeout, "mouse_click", oneClick)
 		assert.Equal(t, "guard", (<-holding).at("halted_by"))
@@ -169,12 +175,28 @@ func TestWait(t *testing.T) {
 		assert.JSONEq(t, `{"windows": [{"window_ref": "1000:1", "title": "Save as", "app": "Notes"}]}`, out.at("evidence"))
 
 		out = r.ok("wait", `{"condition": {"type": "app_frontmost", "app": "Browser"}, "timeout_ms": 2000}`)
-		assert.Equal(t, []string{"false", "2000", "Notes"}, []string{out.at("met"), out.at("waited_ms"), out.at("evidence.frontmost")})
-		assert.Equal(t, "false", r.ok("wait", `{"condition": {"type": "screen_stable", "quiet_ms": 0}, "timeout_ms": 0}`).at("met"))
+		assert.Equal(
+			t,
+			[]string{"false", "2000", "Notes"},
+			[]string{out.at("met"), out.at("waited_ms"), out.at("evidence.frontmost")},
+		)
+		assert.Equal(
+			t,
+			"false",
+			r.ok("wait", `{"condition": {"type": "screen_stable", "quiet_ms": 0}, "timeout_ms": 0}`).at("met"),
+		)
 
-		time.AfterFunc(200*time.Millisecond, func() { r.desk.Paint(desktop.Region{X: 700, Y: 500, Width: 1, Height: 1}, desktop.Blanked) })
+		time.AfterFunc(
+			200*time.Millisecond,
+			func() { r.desk.Paint(desktop.Region{X: 700, Y: 500, Width: 1, Height: 1}, desktop.Blanked) },
+		)
 		out = r.ok("wait", `{"condition": {"type": "screen_stable"}}`)
-		assert.Equal(t, []string{"true", "812"}, []string{out.at("met"), out.at("waited_ms")}, "one pixel restarts the quiet time at 250")
+		assert.Equal(
+			t,
+			[]string{"true", "812"},
+			[]string{out.at("met"), out.at("waited_ms")},
+			"one pixel restarts the quiet time at 250",
+		)
 	})
 }
 

@@ -93,7 +93,9 @@ type Waiter struct {
 // Validate refuses a null where a list must be, since it would read as "none".
 func (s *Settings) Validate() error {
 	if s.Security.DenyApps.Value == nil {
-		return errors.New("HANDS_SECURITY__DENY_APPS must be a list; [] denies no app, and leaving it unset keeps the default")
+		return errors.New(
+			"HANDS_SECURITY__DENY_APPS must be a list; [] denies no app, and leaving it unset keeps the default",
+		)
 	}
 	return nil
 }
@@ -107,7 +109,12 @@ func Load(environ []string) (*Settings, error) {
 
 // Policy is the part of the settings that decides on calls.
 func (s Security) Policy() *policy.Policy {
-	return &policy.Policy{Profile: s.Profile, DenyApps: s.DenyApps.Value, Rules: s.Rules.Value, Secrets: s.SecretPatterns.Value}
+	return &policy.Policy{
+		Profile:  s.Profile,
+		DenyApps: s.DenyApps.Value,
+		Rules:    s.Rules.Value,
+		Secrets:  s.SecretPatterns.Value,
+	}
 }
 
 // Millis is a time in milliseconds.

@@ -89,7 +89,8 @@ func (k *kit) awaitApp(ctx context.Context, launched desktop.Launched, in appOpe
 			return out, err
 		}
 		if !found {
-			late := fault.New(fault.Timeout, "the app showed no window in %d ms", in.Timeout).Fix("It may still be starting: use wait with window_present.")
+			late := fault.New(fault.Timeout, "the app showed no window in %d ms", in.Timeout).
+				Fix("It may still be starting: use wait with window_present.")
 			late.Details.App = app.Name
 			return out, late
 		}
@@ -123,14 +124,24 @@ type appCloseArgs struct {
 
 func (k *kit) appClose() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "app_close", Title: "Quit an app", Class: policy.Act, Retries: true, Idempotent: true, Destructive: true,
+		Name:        "app_close",
+		Title:       "Quit an app",
+		Class:       policy.Act,
+		Retries:     true,
+		Idempotent:  true,
+		Destructive: true,
 		Description: "Asks an app to quit, and does not wait for it: the app may first ask about saving. Use wait with window_gone to be sure.",
 	}, func(in appCloseArgs) (job, error) {
 		var app desktop.App
-		return job{Named: true, Sensitive: in.Force, Aim: k.aimAtRunning(in.App, &app), Run: func(ctx context.Context, c *call) (result, error) {
-			c.Touch()
-			return result{}, k.Driver.Quit(ctx, app, in.Force)
-		}}, nil
+		return job{
+			Named:     true,
+			Sensitive: in.Force,
+			Aim:       k.aimAtRunning(in.App, &app),
+			Run: func(ctx context.Context, c *call) (result, error) {
+				c.Touch()
+				return result{}, k.Driver.Quit(ctx, app, in.Force)
+			},
+		}, nil
 	})
 }
 

@@ -19,7 +19,10 @@ type waitArgs struct {
 
 func (k *kit) wait() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "wait", Title: "Wait for the desktop", Class: policy.Read, Idempotent: true,
+		Name:       "wait",
+		Title:      "Wait for the desktop",
+		Class:      policy.Read,
+		Idempotent: true,
 		Description: "Waits until a condition holds, or pauses for duration_ms; give exactly one. Running out of time is not an error: " +
 			"met is false, and evidence says what was there. screen_stable compares every pixel, so a blinking cursor is a change.",
 	}, func(in waitArgs) (job, error) {
@@ -44,23 +47,32 @@ type verifyArgs struct {
 
 func (k *kit) verify() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "verify", Title: "Check the desktop", Class: policy.Read, Retries: true, Idempotent: true,
+		Name:       "verify",
+		Title:      "Check the desktop",
+		Class:      policy.Read,
+		Retries:    true,
+		Idempotent: true,
 		Description: "Checks once, without waiting, whether the desktop is as expected. A failed check is not an error: see passed, " +
 			"failed_clauses and evidence. clipboard_contains is sensitive, like clipboard_get, and may need the person's confirmation.",
 	}, func(in verifyArgs) (job, error) {
 		if in.Baseline == "" && in.Expect.Uses("region_changed", "region_unchanged") {
-			return job{}, fault.Invalid("region_changed and region_unchanged need baseline_screenshot_id").Fix("Take a screenshot before the action.")
+			return job{}, fault.Invalid("region_changed and region_unchanged need baseline_screenshot_id").
+				Fix("Take a screenshot before the action.")
 		}
 		readsClipboard := in.Expect.Uses("clipboard_contains")
-		return job{Sensitive: readsClipboard, NoSecure: readsClipboard, Run: func(ctx context.Context, _ *call) (_ result, err error) {
-			var baseline perceive.Shot
-			if in.Baseline != "" {
-				if baseline, err = k.Eyes.Recall(in.Baseline); err != nil {
-					return result{}, err
+		return job{
+			Sensitive: readsClipboard,
+			NoSecure:  readsClipboard,
+			Run: func(ctx context.Context, _ *call) (_ result, err error) {
+				var baseline perceive.Shot
+				if in.Baseline != "" {
+					if baseline, err = k.Eyes.Recall(in.Baseline); err != nil {
+						return result{}, err
+					}
 				}
-			}
-			verdict, err := k.checker.Verify(ctx, in.Expect, baseline)
-			return result{Fields: verdict}, err
-		}}, nil
+				verdict, err := k.checker.Verify(ctx, in.Expect, baseline)
+				return result{Fields: verdict}, err
+			},
+		}, nil
 	})
 }

@@ -39,7 +39,11 @@ type clipboardContent struct {
 
 func (k *kit) clipboardGet() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "clipboard_get", Title: "Read the clipboard", Class: policy.Sensitive, Retries: true, Idempotent: true,
+		Name:       "clipboard_get",
+		Title:      "Read the clipboard",
+		Class:      policy.Sensitive,
+		Retries:    true,
+		Idempotent: true,
 		Description: "Sensitive: the person may be asked first. Gives the clipboard's text or picture; kind is text, image or empty. " +
 			"It is refused while a password is being entered, and for content that is marked as a password.",
 	}, func(in clipboardGetArgs) (job, error) {
@@ -54,7 +58,10 @@ func (k *kit) clipboardGet() dispatch.Tool {
 				if err != nil {
 					return result{}, fault.New(fault.DriverError, "the clipboard's picture cannot be shown: %v", err)
 				}
-				return result{Fields: clipboardContent{Kind: "image", Format: picture.FormatOf(shown)}, Images: []canvas.Picture{shown}}, nil
+				return result{
+					Fields: clipboardContent{Kind: "image", Format: picture.FormatOf(shown)},
+					Images: []canvas.Picture{shown},
+				}, nil
 			}
 			return result{Fields: clipboardContent{Kind: "empty"}}, err
 		}}, nil
@@ -84,7 +91,12 @@ type clipboardSetArgs struct {
 
 func (k *kit) clipboardSet() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "clipboard_set", Title: "Set the clipboard", Class: policy.Act, Retries: true, Idempotent: true, Destructive: true,
+		Name:        "clipboard_set",
+		Title:       "Set the clipboard",
+		Class:       policy.Act,
+		Retries:     true,
+		Idempotent:  true,
+		Destructive: true,
 		Description: "Replaces the clipboard with text or a picture; give exactly one. To enter text and keep the person's clipboard, use clipboard_paste.",
 	}, func(in clipboardSetArgs) (_ job, err error) {
 		var content desktop.Content
@@ -105,7 +117,8 @@ func (k *kit) clipboardSet() dispatch.Tool {
 func decodePNG(text string) ([]byte, error) {
 	data, err := base64.StdEncoding.DecodeString(text)
 	if err != nil {
-		return nil, fault.Invalid("image_b64 is not padded base64").Fix("Give the PNG file's bytes alone, without a data: prefix.")
+		return nil, fault.Invalid("image_b64 is not padded base64").
+			Fix("Give the PNG file's bytes alone, without a data: prefix.")
 	}
 	p, err := canvas.Read(data)
 	if err == nil {
@@ -127,7 +140,11 @@ type pasteArgs struct {
 
 func (k *kit) clipboardPaste() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "clipboard_paste", Title: "Paste text", Class: policy.Act, Retries: true, Destructive: true,
+		Name:        "clipboard_paste",
+		Title:       "Paste text",
+		Class:       policy.Act,
+		Retries:     true,
+		Destructive: true,
 		Description: "Enters text in the focused app by way of the clipboard and cmd+v. It is refused in a denied app and in a password field. " +
 			"fetched is false if the app did not take the text, as in a terminal that pastes with another key, and null where the system cannot tell.",
 	}, func(in pasteArgs) (job, error) {

@@ -49,7 +49,13 @@ func (k *kit) mouseDrag() dispatch.Tool {
 
 // drag judges each point before it goes there, so that even a drag that is cut
 // short drops nothing on a denied app.
-func (k *kit) drag(ctx context.Context, c *call, button desktop.Button, route []desktop.Point, takes time.Duration) error {
+func (k *kit) drag(
+	ctx context.Context,
+	c *call,
+	button desktop.Button,
+	route []desktop.Point,
+	takes time.Duration,
+) error {
 	e := desktop.ButtonEvent{At: route[0], Button: button, Down: true, Count: 1}
 	if err := k.Driver.Move(ctx, e.At); err != nil {
 		return err

@@ -35,7 +35,11 @@ type treeArgs struct {
 
 func (k *kit) getUITree() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "get_ui_tree", Title: "Get an app's elements", Class: policy.Read, Retries: true, Idempotent: true,
+		Name:       "get_ui_tree",
+		Title:      "Get an app's elements",
+		Class:      policy.Read,
+		Retries:    true,
+		Idempotent: true,
 		Description: "Gives an app's accessibility tree: each element's role, title, value and region in points, and a ref that " +
 			"mouse_click accepts. truncated says that there were too many elements; find_element searches further and deeper. " +
 			"A denied app's tree is withheld.",
@@ -55,7 +59,11 @@ type findElementArgs struct {
 
 func (k *kit) findElement() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "find_element", Title: "Find a control", Class: policy.Read, Retries: true, Idempotent: true,
+		Name:       "find_element",
+		Title:      "Find a control",
+		Class:      policy.Read,
+		Retries:    true,
+		Idempotent: true,
 		Description: "Searches an app's accessibility tree by role, name or both. Elements on screen come first, then exact titles, " +
 			"then those of the focused window. Give an element's ref to mouse_click. If an app publishes no tree, use find_text.",
 	}, func(in findElementArgs) (job, error) {

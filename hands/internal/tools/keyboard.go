@@ -21,7 +21,11 @@ type typeArgs struct {
 
 func (k *kit) keyboardType() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "keyboard_type", Title: "Type text", Class: policy.Act, Retries: true, Destructive: true,
+		Name:        "keyboard_type",
+		Title:       "Type text",
+		Class:       policy.Act,
+		Retries:     true,
+		Destructive: true,
 		Description: "Types text into whatever has the focus, on any keyboard layout. It is refused in a denied app and in a password " +
 			"field, and stops if the focus moves to one; details.chars_typed then says how far it got. " +
 			"For long text, clipboard_paste is faster.",
@@ -34,18 +38,24 @@ func (k *kit) keyboardType() dispatch.Tool {
 		const perChar = 20 * time.Millisecond
 		pieces, delay := chunks(text, k.Settings.Keyboard.ChunkSize), millisOr(in.ChunkDelay, k.Settings.Keyboard.ChunkDelay)
 		takes := time.Duration(len(pieces))*(delay+focusTime) + time.Duration(len(text))*perChar
-		return job{Text: &text, Enters: text, NoSecure: true, Takes: takes, Run: func(ctx context.Context, c *call) (result, error) {
-			typed, err := k.typeChunks(ctx, c, pieces, delay)
-			if err != nil {
-				cut := fault.From(err)
-				cut.Details.CharsTyped = &typed
-				return result{}, cut
-			}
-			return result{Fields: struct {
-				CharsTyped int `json:"chars_typed"`
-				dirtied
-			}{typed, dirty}}, nil
-		}}, nil
+		return job{
+			Text:     &text,
+			Enters:   text,
+			NoSecure: true,
+			Takes:    takes,
+			Run: func(ctx context.Context, c *call) (result, error) {
+				typed, err := k.typeChunks(ctx, c, pieces, delay)
+				if err != nil {
+					cut := fault.From(err)
+					cut.Details.CharsTyped = &typed
+					return result{}, cut
+				}
+				return result{Fields: struct {
+					CharsTyped int `json:"chars_typed"`
+					dirtied
+				}{typed, dirty}}, nil
+			},
+		}, nil
 	})
 }
 

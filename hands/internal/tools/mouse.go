@@ -110,15 +110,20 @@ func (k *kit) mouseClick() dispatch.Tool {
 			}
 			aim = k.aimAtElement(in.Ref, &press.At)
 		}
-		return job{Aim: aim, Fresh: k.needsFresh(in.freshness), NoSecure: in.pastes(), Run: func(ctx context.Context, c *call) (_ result, err error) {
-			if in.X != nil || in.Ref != "" {
-				err = k.Driver.Move(ctx, press.At)
-			}
-			for press.Count = 1; press.Count <= in.Count && err == nil; press.Count++ {
-				err = k.click(ctx, c, press)
-			}
-			return result{Fields: pointed{press.At, dirty}}, err
-		}}, in.check()
+		return job{
+			Aim:      aim,
+			Fresh:    k.needsFresh(in.freshness),
+			NoSecure: in.pastes(),
+			Run: func(ctx context.Context, c *call) (_ result, err error) {
+				if in.X != nil || in.Ref != "" {
+					err = k.Driver.Move(ctx, press.At)
+				}
+				for press.Count = 1; press.Count <= in.Count && err == nil; press.Count++ {
+					err = k.click(ctx, c, press)
+				}
+				return result{Fields: pointed{press.At, dirty}}, err
+			},
+		}, in.check()
 	})
 }
 

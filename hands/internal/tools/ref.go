@@ -23,7 +23,8 @@ func (k *kit) aimAtElement(ref string, at *desktop.Point) func(context.Context) 
 		}
 		shown, err := desktop.Visible(element.Region, displays)
 		if err != nil {
-			return nil, fault.New(fault.TargetNotFound, "the element is off screen").Fix("Scroll it into view, or move its window.")
+			return nil, fault.New(fault.TargetNotFound, "the element is off screen").
+				Fix("Scroll it into view, or move its window.")
 		}
 		*at = shown.Center()
 		windows, err := k.Driver.Windows(ctx)
@@ -32,7 +33,8 @@ func (k *kit) aimAtElement(ref string, at *desktop.Point) func(context.Context) 
 		}
 		owner, err := k.Driver.OwnerAt(ctx, *at)
 		if err == nil && (owner == nil || owner.PID != element.App.PID || underSibling(element, *at, windows)) {
-			err = fault.New(fault.TargetNotFound, "the element is covered or out of view").Fix("Raise its window with window_focus, or scroll to it.")
+			err = fault.New(fault.TargetNotFound, "the element is covered or out of view").
+				Fix("Raise its window with window_focus, or scroll to it.")
 		}
 		return []*desktop.App{owner}, err
 	}
@@ -45,7 +47,8 @@ func (k *kit) locate(ctx context.Context, ref string) (desktop.Located, error) {
 	case notFound(err):
 		err = fault.From(err).Fix("The ref is stale. Get a new one from find_element or get_ui_tree.")
 	case err == nil && element.Disabled:
-		err = fault.New(fault.TargetNotFound, "the element is disabled").Fix("Do first what the app is waiting for, such as filling in a field.")
+		err = fault.New(fault.TargetNotFound, "the element is disabled").
+			Fix("Do first what the app is waiting for, such as filling in a field.")
 	}
 	return element, err
 }
@@ -53,7 +56,10 @@ func (k *kit) locate(ctx context.Context, ref string) (desktop.Located, error) {
 // underSibling reports whether a click at p would reach another window of the
 // element's app. The windows are from front to back.
 func underSibling(element desktop.Located, p desktop.Point, windows []desktop.Window) bool {
-	windows = slices.DeleteFunc(windows, func(w desktop.Window) bool { return w.Minimized || w.App.PID != element.App.PID })
+	windows = slices.DeleteFunc(
+		windows,
+		func(w desktop.Window) bool { return w.Minimized || w.App.PID != element.App.PID },
+	)
 	hit := slices.IndexFunc(windows, func(w desktop.Window) bool { return w.Bounds.Contains(p) })
 	if hit < 0 {
 		return false

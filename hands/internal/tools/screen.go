@@ -25,7 +25,11 @@ type screenshotArgs struct {
 
 func (k *kit) screenshot() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "screenshot", Title: "Take a screenshot", Class: policy.Read, Retries: true, Idempotent: true,
+		Name:       "screenshot",
+		Title:      "Take a screenshot",
+		Class:      policy.Read,
+		Retries:    true,
+		Idempotent: true,
 		Description: "Shows the main display, or one of region, window_ref and display_id. Denied apps appear as grey boxes. " +
 			"To act on something in the picture, give a mouse tool its pixel as x and y together with this screenshot_id. " +
 			"In points, a pixel is at bounds_pt's origin + pixel / px_per_pt.",
@@ -45,7 +49,11 @@ func (k *kit) shoot(ctx context.Context, in screenshotArgs) (perceive.Shot, erro
 	if err != nil {
 		return perceive.Shot{}, err
 	}
-	request := perceive.ShotRequest{Region: region, Format: in.Format, MaxDim: cmp.Or(in.MaxDim, k.Settings.Screenshot.MaxDim)}
+	request := perceive.ShotRequest{
+		Region: region,
+		Format: in.Format,
+		MaxDim: cmp.Or(in.MaxDim, k.Settings.Screenshot.MaxDim),
+	}
 	return k.Eyes.Screenshot(ctx, request, !in.Fresh && in.Region == nil && in.WindowRef == "")
 }
 

@@ -48,7 +48,10 @@ const sequenceTool = "execute_sequence"
 
 func (k *kit) executeSequence() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: sequenceTool, Title: "Run several actions", Class: policy.Act, Destructive: true,
+		Name:        sequenceTool,
+		Title:       "Run several actions",
+		Class:       policy.Act,
+		Destructive: true,
 		Description: "Runs up to 20 actions with nothing else acting in between, and ends with a screenshot. Every step is checked before the " +
 			"first runs, and judged by the policy again when its turn comes. The call succeeds even if a step fails: " +
 			"read completed, halted_by and each step's result.",
@@ -61,7 +64,8 @@ func (k *kit) executeSequence() dispatch.Tool {
 			calls[i] = k.Prepare(s.Tool, s.Args)
 			err := calls[i].Invalid()
 			if calls[i].Tool().Class == policy.Read {
-				err = fault.Invalid("a tool that only reads cannot be a step").Fix("To wait between steps, give the later one a guard.")
+				err = fault.Invalid("a tool that only reads cannot be a step").
+					Fix("To wait between steps, give the later one a guard.")
 			}
 			if err != nil {
 				return job{}, atStep(i, calls[i].Tool().Name, err)

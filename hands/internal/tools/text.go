@@ -19,7 +19,11 @@ type findTextArgs struct {
 
 func (k *kit) findText() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "find_text", Title: "Find text on screen", Class: policy.Read, Retries: true, Idempotent: true,
+		Name:       "find_text",
+		Title:      "Find text on screen",
+		Class:      policy.Read,
+		Retries:    true,
+		Idempotent: true,
 		Description: "Finds text by reading the screen's pixels, the most certain match first. A match's center is the middle of the " +
 			"matching words in points, ready for mouse_click; line is the phrase they stand in. No match gives an empty list. " +
 			"For a control with a name, find_element is faster and exact.",

@@ -20,7 +20,11 @@ type windowListArgs struct {
 
 func (k *kit) windowList() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "window_list", Title: "List windows", Class: policy.Read, Retries: true, Idempotent: true,
+		Name:        "window_list",
+		Title:       "List windows",
+		Class:       policy.Read,
+		Retries:     true,
+		Idempotent:  true,
 		Description: "Lists windows from front to back, with the window_ref that other tools take and bounds in points. A denied app's titles are withheld.",
 	}, func(in windowListArgs) (job, error) {
 		return job{Run: func(ctx context.Context, _ *call) (result, error) {
@@ -90,7 +94,12 @@ func (p placement) region(action desktop.WindowAction) (desktop.Region, error) {
 
 func (k *kit) windowManage() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "window_manage", Title: "Move, resize or close a window", Class: policy.Act, Retries: true, Idempotent: true, Destructive: true,
+		Name:        "window_manage",
+		Title:       "Move, resize or close a window",
+		Class:       policy.Act,
+		Retries:     true,
+		Idempotent:  true,
+		Destructive: true,
 		Description: "Moves, resizes, minimizes, restores, maximizes or closes a window, and returns it as it then is. " +
 			"Closing is sensitive, so the person may be asked first; closed is false if the app kept the window, for example to ask about saving.",
 	}, func(in windowManageArgs) (job, error) {
@@ -112,7 +121,11 @@ type managed struct {
 	Closed *bool           `json:"closed,omitempty"`
 }
 
-func (k *kit) manage(action desktop.WindowAction, bounds desktop.Region, find func(context.Context) (perceive.Window, error)) job {
+func (k *kit) manage(
+	action desktop.WindowAction,
+	bounds desktop.Region,
+	find func(context.Context) (perceive.Window, error),
+) job {
 	var w perceive.Window
 	closes := action == desktop.CloseWindow
 	return job{

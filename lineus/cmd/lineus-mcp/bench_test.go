@@ -28,7 +28,14 @@ func BenchmarkExport(b *testing.B) {
 	var many strings.Builder
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 100_000 {
-		fmt.Fprintf(&many, "<line x1=\"%.3f\" y1=\"%.3f\" x2=\"%.3f\" y2=\"%.3f\"/>\n", 100*random.Float64(), 100*random.Float64(), 100*random.Float64(), 100*random.Float64())
+		fmt.Fprintf(
+			&many,
+			"<line x1=\"%.3f\" y1=\"%.3f\" x2=\"%.3f\" y2=\"%.3f\"/>\n",
+			100*random.Float64(),
+			100*random.Float64(),
+			100*random.Float64(),
+			100*random.Float64(),
+		)
 	}
 	for name, file := range map[string]string{
 		"7k":   testenv.Data(b, "lineus/svg/plot-7k-lines.svg"),

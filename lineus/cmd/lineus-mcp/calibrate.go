@@ -29,13 +29,22 @@ func cards() map[string]card {
   At the bottom right:              switch both
   On its side:                      switch LINEUS_SWAP, and draw this card again`,
 		},
-		"pen": {testcard.Pen, `Each row of dashes is drawn at the pen height beside it. Low numbers leave hooks at the ends; high ones skip.
-Set LINEUS_PEN_DOWN_Z to the highest row that is whole right across the page.`},
-		"corners": {testcard.Corners, `Each row is drawn at the speed beside it. Set LINEUS_SPEED to the highest whose corners you like.
-Then set LINEUS_BLEND_MM to the length of that row's rounding, so that previews match your arm.`},
-		"reach": {testcard.Reach, fmt.Sprintf(`This card needs paper 150 mm wide that goes 65 mm out from the page's near edge.
+		"pen": {
+			testcard.Pen,
+			`Each row of dashes is drawn at the pen height beside it. Low numbers leave hooks at the ends; high ones skip.
+Set LINEUS_PEN_DOWN_Z to the highest row that is whole right across the page.`,
+		},
+		"corners": {
+			testcard.Corners,
+			`Each row is drawn at the speed beside it. Set LINEUS_SPEED to the highest whose corners you like.
+Then set LINEUS_BLEND_MM to the length of that row's rounding, so that previews match your arm.`,
+		},
+		"reach": {
+			testcard.Reach,
+			fmt.Sprintf(`This card needs paper 150 mm wide that goes 65 mm out from the page's near edge.
 It has three groups of arcs, at radii %v from the inside out. Where the arm cannot reach, it lifts the pen and
-the job may stop. Set LINEUS_R_MAX to the last radius that is whole in all three groups, less 50.`, testcard.Radii)},
+the job may stop. Set LINEUS_R_MAX to the last radius that is whole in all three groups, less 50.`, testcard.Radii),
+		},
 	}
 }
 
@@ -56,7 +65,12 @@ func calibrate(ctx context.Context, inv *invocation) error {
 	}
 	fmt.Fprintln(inv.Stdout, c.reading)
 	for _, program := range c.programs(s.Arm, face) {
-		if err := runJob(ctx, inv, s, func(q *jobs.Queue) (jobs.Job, error) { return q.Submit(program, string(plan.AsIs)) }); err != nil {
+		if err := runJob(
+			ctx,
+			inv,
+			s,
+			func(q *jobs.Queue) (jobs.Job, error) { return q.Submit(program, string(plan.AsIs)) },
+		); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,11 @@ func demo(_ context.Context, t *cli.Tour) error {
 		Progress string `json:"progress"`
 	}
 	t.Call("draw_svg", boat, &job)
-	t.Say("Previewed an SVG and sent it to the simulated arm: %d strokes, about %.0f s on a real one.", job.Strokes, job.EstimatedS)
+	t.Say(
+		"Previewed an SVG and sent it to the simulated arm: %d strokes, about %.0f s on a real one.",
+		job.Strokes,
+		job.EstimatedS,
+	)
 	t.Call("get_job", json.RawMessage(fmt.Sprintf(`{"job_id": %q, "wait_s": 40}`, job.ID)), &job)
 	if t.Err() == nil && job.State != "done" {
 		return fmt.Errorf("job %s is %s", job.ID, job.State)

@@ -23,7 +23,10 @@ func checks(ctx context.Context, s *settings.Settings) []cli.Check {
 		return nil
 	}
 	all := []cli.Check{checkState(string(s.Link.StateDir)), checkArm(ctx, s)}
-	if addr, err := netip.ParseAddr(s.Link.Host); !s.Link.Mock && s.Link.Host != "localhost" && (err != nil || !addr.IsLoopback()) {
+	if addr, err := netip.ParseAddr(
+		s.Link.Host,
+	); !s.Link.Mock && s.Link.Host != "localhost" &&
+		(err != nil || !addr.IsLoopback()) {
 		all = append(all, browse(ctx))
 	}
 	return all
@@ -58,9 +61,17 @@ func checkArm(ctx context.Context, s *settings.Settings) cli.Check {
 	case errors.Is(err, robot.ErrBusy):
 		return cli.Check{Name: "arm", Detail: err.Error()}
 	case errors.Is(err, robot.ErrHung):
-		return cli.Check{Name: "arm", Detail: robot.ErrHung.Error(), Fix: "close any other app that is connected to it, or else switch it off and on"}
+		return cli.Check{
+			Name:   "arm",
+			Detail: robot.ErrHung.Error(),
+			Fix:    "close any other app that is connected to it, or else switch it off and on",
+		}
 	case err != nil:
-		return cli.Check{Name: "arm", Detail: err.Error(), Fix: "switch the arm on and set LINEUS_HOST, or set LINEUS_MOCK=1 to use the simulator"}
+		return cli.Check{
+			Name:   "arm",
+			Detail: err.Error(),
+			Fix:    "switch the arm on and set LINEUS_HOST, or set LINEUS_MOCK=1 to use the simulator",
+		}
 	case s.Link.Mock:
 		return cli.Check{Name: "arm", Detail: "the simulator answers: " + status.Banner}
 	}

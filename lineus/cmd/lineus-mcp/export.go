@@ -90,7 +90,15 @@ func exportTrueSize(inv *invocation, s *settings.Settings, flags *fileFlags, in,
 	} else if err := file.Commit(); err != nil {
 		return err
 	}
-	fmt.Fprintf(inv.Stdout, "%d strokes on %.5g by %.5g mm, %.0f mm of line and %.0f mm of travel.\n", len(strokes), size.X, size.Y, geom.Ink(strokes), geom.Travel(strokes))
+	fmt.Fprintf(
+		inv.Stdout,
+		"%d strokes on %.5g by %.5g mm, %.0f mm of line and %.0f mm of travel.\n",
+		len(strokes),
+		size.X,
+		size.Y,
+		geom.Ink(strokes),
+		geom.Travel(strokes),
+	)
 	for _, warning := range d.Warnings {
 		fmt.Fprintln(inv.Stdout, "-", warning)
 	}

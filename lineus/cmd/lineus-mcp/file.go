@@ -127,7 +127,10 @@ func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path stri
 	case isSVG:
 		return c.FromSVG(data, box, f.FitOptions)
 	}
-	return scene.Drawing{}, fmt.Errorf("%s is not a scene (a JSON object), an SVG, or a PNG, JPEG, GIF, WebP, BMP or TIFF image", path)
+	return scene.Drawing{}, fmt.Errorf(
+		"%s is not a scene (a JSON object), an SVG, or a PNG, JPEG, GIF, WebP, BMP or TIFF image",
+		path,
+	)
 }
 
 func (f *fileFlags) plan(ctx context.Context, s *settings.Settings, path string) (*drawing.Plan, error) {

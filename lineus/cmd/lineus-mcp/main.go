@@ -22,12 +22,37 @@ func main() {
 		Demo:      demo,
 		Follow:    server.Follow,
 		Commands: []cli.Command[settings.Settings]{
-			{Name: "preview", Usage: "FILE [--out PNG]", Summary: "Picture a scene, SVG or image as the arm would draw it.", Run: previewFile},
-			{Name: "plot", Usage: "FILE | --resume JOB", Summary: "Draw a scene, SVG or image. Ctrl-C lifts the pen.", Run: plot},
-			{Name: "export", Usage: "FILE OUT [--true-size]", Summary: "Write the planned strokes as .svg or .gcode.", Run: export},
-			{Name: "calibrate", Usage: "orientation | pen | corners | reach", Summary: "Draw a test card, and say how to read it.", Run: calibrate},
+			{
+				Name:    "preview",
+				Usage:   "FILE [--out PNG]",
+				Summary: "Picture a scene, SVG or image as the arm would draw it.",
+				Run:     previewFile,
+			},
+			{
+				Name:    "plot",
+				Usage:   "FILE | --resume JOB",
+				Summary: "Draw a scene, SVG or image. Ctrl-C lifts the pen.",
+				Run:     plot,
+			},
+			{
+				Name:    "export",
+				Usage:   "FILE OUT [--true-size]",
+				Summary: "Write the planned strokes as .svg or .gcode.",
+				Run:     export,
+			},
+			{
+				Name:    "calibrate",
+				Usage:   "orientation | pen | corners | reach",
+				Summary: "Draw a test card, and say how to read it.",
+				Run:     calibrate,
+			},
 			{Name: "fetch", Summary: "Download the fonts and curated doodles, for use offline.", Run: fetch},
-			{Name: "sim", Usage: "[--listen ADDRESS] [--paper PNG]", Summary: "Run a simulated arm on a TCP port.", Run: simulate},
+			{
+				Name:    "sim",
+				Usage:   "[--listen ADDRESS] [--paper PNG]",
+				Summary: "Run a simulated arm on a TCP port.",
+				Run:     simulate,
+			},
 		},
 	}.Main())
 }

@@ -36,7 +36,11 @@ func startArm(t *testing.T, options robotsim.Options) (*robotsim.Sim, []string) 
 	sim, err := robotsim.Start("127.0.0.1:0", options)
 	require.NoError(t, err)
 	t.Cleanup(sim.Close)
-	return sim, []string{"LINEUS_HOST=127.0.0.1", fmt.Sprint("LINEUS_PORT=", sim.Addr().Port), "LINEUS_STATE_DIR=" + t.TempDir()}
+	return sim, []string{
+		"LINEUS_HOST=127.0.0.1",
+		fmt.Sprint("LINEUS_PORT=", sim.Addr().Port),
+		"LINEUS_STATE_DIR=" + t.TempDir(),
+	}
 }
 
 func write(t testing.TB, name, text string) string {
@@ -75,8 +79,13 @@ func TestTheAnchorReachesThePaper(t *testing.T) {
 		for _, s := range ink {
 			for _, p := range s.Resample(200) {
 				p = p.Sub(pt(40, 22.5)).Scale(1 / 2.25).Add(pt(12, 12))
-				off := min(math.Abs(p.Dist(pt(12, 5))-3), geom.SegmentDist(p, pt(12, 8), pt(12, 22)), math.Abs(p.Dist(pt(12, 12))-10)+max(12-p.Y, 0),
-					geom.SegmentDist(p, pt(2, 12), pt(5, 12)), geom.SegmentDist(p, pt(19, 12), pt(22, 12)))
+				off := min(
+					math.Abs(p.Dist(pt(12, 5))-3),
+					geom.SegmentDist(p, pt(12, 8), pt(12, 22)),
+					math.Abs(p.Dist(pt(12, 12))-10)+max(12-p.Y, 0),
+					geom.SegmentDist(p, pt(2, 12), pt(5, 12)),
+					geom.SegmentDist(p, pt(19, 12), pt(22, 12)),
+				)
 				require.Less(t, 2.25*off, 0.05, "mm from the anchor")
 			}
 		}
@@ -165,8 +174,22 @@ func TestExportAtTrueSize(t *testing.T) {
 
 func TestFastOrderOnSevenThousandLines(t *testing.T) {
 	var strokes, ink, travel int
-	_, err := fmt.Sscanf(succeed(t, nil, "export", testenv.Data(t, "lineus/svg/plot-7k-lines.svg"), "out.svg", "--true-size", "--order", "fast"),
-		"%d strokes on 100 by 100 mm, %d mm of line and %d mm", &strokes, &ink, &travel)
+	_, err := fmt.Sscanf(
+		succeed(
+			t,
+			nil,
+			"export",
+			testenv.Data(t, "lineus/svg/plot-7k-lines.svg"),
+			"out.svg",
+			"--true-size",
+			"--order",
+			"fast",
+		),
+		"%d strokes on 100 by 100 mm, %d mm of line and %d mm",
+		&strokes,
+		&ink,
+		&travel,
+	)
 	require.NoError(t, err)
 	assert.Equal(t, 7000, strokes)
 	assert.LessOrEqual(t, travel, 3940)
@@ -186,10 +209,25 @@ func TestCalibrationCards(t *testing.T) {
 
 func TestFetchThenOffline(t *testing.T) {
 	web := httptest.NewServer(http.FileServer(http.Dir(testenv.Data(t, "lineus"))))
-	env := []string{"LINEUS_MOCK=1", "LINEUS_CACHE=" + t.TempDir(), "LINEUS_FONT_URL=" + web.URL + "/fonts/ems", "LINEUS_QD_URL=" + web.URL + "/doodles/simplified"}
+	env := []string{
+		"LINEUS_MOCK=1",
+		"LINEUS_CACHE=" + t.TempDir(),
+		"LINEUS_FONT_URL=" + web.URL + "/fonts/ems",
+		"LINEUS_QD_URL=" + web.URL + "/doodles/simplified",
+	}
 	assert.Contains(t, succeed(t, env, "fetch"), "13 of 13 handwriting faces and 35 of 35")
 	web.Close()
-	assert.Contains(t, succeed(t, env, "call", "draw_scene", `{"scene": {"shapes": [{"doodle": "cat", "source": "bundled"}, {"text": "a", "font": "brush", "box": [0,0,9,9]}]}}`), `"done"`)
+	assert.Contains(
+		t,
+		succeed(
+			t,
+			env,
+			"call",
+			"draw_scene",
+			`{"scene": {"shapes": [{"doodle": "cat", "source": "bundled"}, {"text": "a", "font": "brush", "box": [0,0,9,9]}]}}`,
+		),
+		`"done"`,
+	)
 }
 
 func TestDemoAndDoctor(t *testing.T) {
@@ -203,5 +241,9 @@ func TestDemoAndDoctor(t *testing.T) {
 }
 
 func TestTheSquirrelTakesSixStrokesOrFewer(t *testing.T) {
-	assert.Regexp(t, `^[1-6] strokes`, succeed(t, nil, "export", testenv.Data(t, "lineus/lineart/transparent-squirrel.png"), "out.svg"))
+	assert.Regexp(
+		t,
+		`^[1-6] strokes`,
+		succeed(t, nil, "export", testenv.Data(t, "lineus/lineart/transparent-squirrel.png"), "out.svg"),
+	)
 }

@@ -40,7 +40,12 @@ func plot(ctx context.Context, inv *invocation) error {
 }
 
 // runJob starts a job and shows its progress. When ctx ends it lifts the pen.
-func runJob(ctx context.Context, inv *invocation, s *settings.Settings, start func(*jobs.Queue) (jobs.Job, error)) error {
+func runJob(
+	ctx context.Context,
+	inv *invocation,
+	s *settings.Settings,
+	start func(*jobs.Queue) (jobs.Job, error),
+) error {
 	if ctx.Err() != nil {
 		return errors.New("stopped before anything moved")
 	}

@@ -32,7 +32,11 @@ func simulate(ctx context.Context, inv *invocation) error {
 			if *paper == "" {
 				return
 			}
-			if err := savePicture(inv, s.Pen.Ink(s.Arm.Page(), s.Arm.OnPage(arm.Program{Strokes: sim.Ink()})), *paper); err != nil {
+			if err := savePicture(
+				inv,
+				s.Pen.Ink(s.Arm.Page(), s.Arm.OnPage(arm.Program{Strokes: sim.Ink()})),
+				*paper,
+			); err != nil {
 				fmt.Fprintln(inv.Stderr, err)
 			}
 		},
@@ -41,7 +45,12 @@ func simulate(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	defer sim.Close()
-	fmt.Fprintf(inv.Stdout, "A simulated Line-us is listening until Ctrl-C. Use it with LINEUS_HOST=%s LINEUS_PORT=%d\n", sim.Addr().IP, sim.Addr().Port)
+	fmt.Fprintf(
+		inv.Stdout,
+		"A simulated Line-us is listening until Ctrl-C. Use it with LINEUS_HOST=%s LINEUS_PORT=%d\n",
+		sim.Addr().IP,
+		sim.Addr().Port,
+	)
 	<-ctx.Done()
 	return nil
 }

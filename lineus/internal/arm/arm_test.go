@@ -77,7 +77,12 @@ func TestReach(t *testing.T) {
 	_, wide := a.Sideways([]geom.Stroke{{pt(120, 5)}})
 	assert.True(t, wide)
 	box := a.EnvelopeBounds()
-	assert.InDeltaSlice(t, []float64{-46.6, -2.5, 126.6, 57.5}, []float64{box.Min.X, box.Min.Y, box.Max.X, box.Max.Y}, 0.05)
+	assert.InDeltaSlice(
+		t,
+		[]float64{-46.6, -2.5, 126.6, 57.5},
+		[]float64{box.Min.X, box.Min.Y, box.Max.X, box.Max.Y},
+		0.05,
+	)
 }
 
 func TestClipKeepsAllThatIsInReachAndNothingElse(t *testing.T) {
@@ -126,8 +131,11 @@ func TestEnvelopeFollowsTheEdge(t *testing.T) {
 
 func TestGCode(t *testing.T) {
 	a := arm.Default()
-	assert.Equal(t, "G94 S5\nG94 P30\nG01 X700 Y-800 Z1000\nG01 X700 Y-800 Z300\nG01 X700 Y-600 Z300\nG01 X700 Y-600 Z1000\nG28\n",
-		string(a.GCode(a.Compile([]geom.Stroke{{pt(0, 0), pt(10, 0)}, {}}, 5))))
+	assert.Equal(
+		t,
+		"G94 S5\nG94 P30\nG01 X700 Y-800 Z1000\nG01 X700 Y-800 Z300\nG01 X700 Y-600 Z300\nG01 X700 Y-600 Z1000\nG28\n",
+		string(a.GCode(a.Compile([]geom.Stroke{{pt(0, 0), pt(10, 0)}, {}}, 5))),
+	)
 
 	past := string(a.GCode(a.Compile([]geom.Stroke{{pt(42, -2)}, {pt(10, 0)}}, 5)))
 	assert.Equal(t, 1, strings.Count(past, "G01 X1275 Y0 Z1000"), "travel goes round the keep-out zone")

@@ -46,7 +46,11 @@ func (p *Plane) UnmarshalText(text []byte) error {
 	var n [3]float64
 	for i, part := range parts {
 		var err error
-		if n[i], err = strconv.ParseFloat(strings.TrimSpace(part), 64); err != nil || math.IsNaN(n[i]) || math.IsInf(n[i], 0) {
+		if n[i], err = strconv.ParseFloat(
+			strings.TrimSpace(part),
+			64,
+		); err != nil || math.IsNaN(n[i]) ||
+			math.IsInf(n[i], 0) {
 			return errForm
 		}
 	}

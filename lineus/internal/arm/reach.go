@@ -36,8 +36,16 @@ type ReachError struct {
 }
 
 func (e *ReachError) Error() string {
-	return fmt.Sprintf("the drawing is out of reach in %d place(s), first at (%.1f, %.1f) mm, machine X%d Y%d, which is %s; "+
-		"move or shrink it, or set clip to cut it at the edge", e.Places, e.At.X, e.At.Y, e.Machine.X, e.Machine.Y, e.Fault)
+	return fmt.Sprintf(
+		"the drawing is out of reach in %d place(s), first at (%.1f, %.1f) mm, machine X%d Y%d, which is %s; "+
+			"move or shrink it, or set clip to cut it at the edge",
+		e.Places,
+		e.At.X,
+		e.At.Y,
+		e.Machine.X,
+		e.Machine.Y,
+		e.Fault,
+	)
 }
 
 // reach is the region that the pen may enter, in machine units.

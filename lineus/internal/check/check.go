@@ -49,13 +49,33 @@ func Arm(a arm.Arm, strokes []geom.Stroke, speed int) (findings []Finding) {
 	}
 	if points := geom.Points(strokes); points > arm.MaxPoints {
 		findings = append(findings, Finding{Kind: TooManyPoints, Message: fmt.Sprintf(
-			"Drawing this will be refused: it has %d points, and a job may have %d. Simplify it or draw it in parts.", points, arm.MaxPoints)})
+			"Drawing this will be refused: it has %d points, and a job may have %d. Simplify it or draw it in parts.",
+			points,
+			arm.MaxPoints,
+		)})
 	}
 	if at, far := a.Sideways(strokes); far {
-		findings = append(findings, found(Sideways, at, "At %s the drawing is farther to the side than the maker's diagram goes; some arms lift the pen there.", place(at)))
+		findings = append(
+			findings,
+			found(
+				Sideways,
+				at,
+				"At %s the drawing is farther to the side than the maker's diagram goes; some arms lift the pen there.",
+				place(at),
+			),
+		)
 	}
 	if at, gap, low := a.Clearance(strokes); low {
-		findings = append(findings, found(LowClearance, at, "At %s the lifted pen clears the paper by only %.0f of 1000, so travel may leave marks. Set the pen higher.", place(at), gap))
+		findings = append(
+			findings,
+			found(
+				LowClearance,
+				at,
+				"At %s the lifted pen clears the paper by only %.0f of 1000, so travel may leave marks. Set the pen higher.",
+				place(at),
+				gap,
+			),
+		)
 	}
 	return append(findings, smallCorners(strokes, speed)...)
 }
@@ -80,7 +100,16 @@ func smallCorners(strokes []geom.Stroke, speed int) []Finding {
 	if speed > sharpSpeed {
 		advice += ", and use a speed of 5 or less"
 	}
-	return []Finding{found(SmallCorners, at, "The arm rounds corners by 1 to 2 mm, which will show on the %.1f mm shape at %s; %s.", smallest, place(at), advice)}
+	return []Finding{
+		found(
+			SmallCorners,
+			at,
+			"The arm rounds corners by 1 to 2 mm, which will show on the %.1f mm shape at %s; %s.",
+			smallest,
+			place(at),
+			advice,
+		),
+	}
 }
 
 // Bridges reports a one-line drawing that is really several, glued together.
@@ -95,6 +124,14 @@ func Bridges(bridges, lines []geom.Stroke) []Finding {
 	if len(bridges) < 2 && share <= 0.2 {
 		return nil
 	}
-	return []Finding{found(Glued, at, "Glued one-line: %d pieces were linked, and the longest link, at %s, is %.0f%% of the drawing's diagonal. Design it as one path instead.",
-		len(bridges)+1, place(at), 100*share)}
+	return []Finding{
+		found(
+			Glued,
+			at,
+			"Glued one-line: %d pieces were linked, and the longest link, at %s, is %.0f%% of the drawing's diagonal. Design it as one path instead.",
+			len(bridges)+1,
+			place(at),
+			100*share,
+		),
+	}
 }

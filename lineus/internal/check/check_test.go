@@ -43,7 +43,11 @@ func TestCrowding(t *testing.T) {
 	merging := crowding(level(10), level(10.6))
 	require.Len(t, merging, 1)
 	assert.Contains(t, merging[0].Message, "(25,10): for 30 mm they are as little as 0.6 mm apart")
-	assert.Equal(t, []check.Kind{check.LineTwice}, kinds(crowding(level(10), geom.Stroke{{X: 30.1, Y: 10}, {X: 20, Y: 10}})))
+	assert.Equal(
+		t,
+		[]check.Kind{check.LineTwice},
+		kinds(crowding(level(10), geom.Stroke{{X: 30.1, Y: 10}, {X: 20, Y: 10}})),
+	)
 	assert.Contains(t, kinds(crowding(oval(10, 0.6))), check.LinesMerging)
 
 	assert.Empty(t, crowding(level(10), level(12)))
@@ -70,7 +74,11 @@ func TestArm(t *testing.T) {
 	assert.Contains(t, check.Arm(a, square(6), 6)[0].Message, "speed")
 	assert.Equal(t, []check.Kind{check.OutOfReach}, kinds(check.Arm(a, square(60), 5)))
 	a.PenPlane = arm.Plane{C: 930, Set: true}
-	assert.Equal(t, []check.Kind{check.Sideways, check.LowClearance}, kinds(check.Arm(a, []geom.Stroke{{{X: 120, Y: 2}}}, 5)))
+	assert.Equal(
+		t,
+		[]check.Kind{check.Sideways, check.LowClearance},
+		kinds(check.Arm(a, []geom.Stroke{{{X: 120, Y: 2}}}, 5)),
+	)
 }
 
 func TestBridges(t *testing.T) {
@@ -86,7 +94,9 @@ func BenchmarkCrowding(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			var lines []geom.Stroke
 			for i := range n {
-				lines = append(lines, geom.Translation(geom.Point{X: float64(i % 50 * 3), Y: float64(i / 50 * 3)}).Moved([]geom.Stroke{oval(4, 2)})...)
+				lines = append(
+					lines,
+					geom.Translation(geom.Point{X: float64(i % 50 * 3), Y: float64(i / 50 * 3)}).Moved([]geom.Stroke{oval(4, 2)})...)
 			}
 			for b.Loop() {
 				check.Crowding(lines, nowhere)

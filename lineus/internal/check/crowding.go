@@ -37,7 +37,15 @@ type run struct {
 // near a place for which filled returns true are meant to be dense.
 func Crowding(lines []geom.Stroke, filled func(geom.Point) bool) (findings []Finding) {
 	if geom.Ink(lines) > maxInkMM {
-		return []Finding{{Kind: Note, Message: fmt.Sprintf("With over %d m of line, the drawing was not checked for doubled or merging lines.", maxInkMM/1000)}}
+		return []Finding{
+			{
+				Kind: Note,
+				Message: fmt.Sprintf(
+					"With over %d m of line, the drawing was not checked for doubled or merging lines.",
+					maxInkMM/1000,
+				),
+			},
+		}
 	}
 	samples, gaps := measure(lines)
 	for i, s := range samples {
@@ -52,16 +60,33 @@ func Crowding(lines []geom.Stroke, filled func(geom.Point) bool) (findings []Fin
 		for _, r := range twice[:min(3, len(twice))] {
 			f.Places, places = append(f.Places, r.at), append(places, place(r.at))
 		}
-		f.Message = fmt.Sprintf(`The same line is drawn twice in %d place(s), such as %s. A scene's "join" with explode and dedupe draws it once.`, len(twice), strings.Join(places, ", "))
+		f.Message = fmt.Sprintf(
+			`The same line is drawn twice in %d place(s), such as %s. A scene's "join" with explode and dedupe draws it once.`,
+			len(twice),
+			strings.Join(places, ", "),
+		)
 		findings = append(findings, f)
 	}
 	const listed = 5
 	merging := runs(samples, gaps, 3, func(gap float64) bool { return gap > sameMM && gap < fuseMM })
 	for _, r := range merging[:min(listed, len(merging))] {
-		findings = append(findings, found(LinesMerging, r.at, "Lines merge at %s: for %.0f mm they are as little as %.1f mm apart. Leave 1.15 mm between them.", place(r.at), r.length, r.gap))
+		findings = append(
+			findings,
+			found(
+				LinesMerging,
+				r.at,
+				"Lines merge at %s: for %.0f mm they are as little as %.1f mm apart. Leave 1.15 mm between them.",
+				place(r.at),
+				r.length,
+				r.gap,
+			),
+		)
 	}
 	if len(merging) > listed {
-		findings = append(findings, Finding{Kind: LinesMerging, Message: fmt.Sprintf("Lines merge in %d more place(s).", len(merging)-listed)})
+		findings = append(
+			findings,
+			Finding{Kind: LinesMerging, Message: fmt.Sprintf("Lines merge in %d more place(s).", len(merging)-listed)},
+		)
 	}
 	return findings
 }
@@ -102,7 +127,10 @@ func measure(lines []geom.Stroke) (samples []sample, gaps []float64) {
 				}
 				other := &samples[j]
 				apart := math.Abs(other.along - s.along)
-				if d := other.at.Sub(s.at); d.Dot(d) < square && (other.stroke != s.stroke || apart > ownMM && lap[s.stroke]-apart > ownMM) {
+				if d := other.at.Sub(
+					s.at,
+				); d.Dot(d) < square &&
+					(other.stroke != s.stroke || apart > ownMM && lap[s.stroke]-apart > ownMM) {
 					square = d.Dot(d)
 				}
 			}

@@ -67,7 +67,11 @@ func (l Library) Get(ctx context.Context, category, source string) (Set, error) 
 		return Set{}, fmt.Errorf("source is %.20q, and must be auto, bundled or web", source)
 	}
 	if !slices.Contains(Categories(), category) {
-		return Set{}, fmt.Errorf("there is no doodle category %.40q%s; the doodles tool lists them all", category, suggest.Hint(category, Categories()))
+		return Set{}, fmt.Errorf(
+			"there is no doodle category %.40q%s; the doodles tool lists them all",
+			category,
+			suggest.Hint(category, Categories()),
+		)
 	}
 	keys := Curated()[category]
 	set := Set{Curated: len(keys) > 0 && source != "web"}
@@ -91,7 +95,11 @@ func (l Library) Get(ctx context.Context, category, source string) (Set, error) 
 		set.Drawings = rank(readRecords(data, category))
 	}
 	if len(set.Drawings) == 0 {
-		return set, fmt.Errorf("the file that came for %s lacks usable drawings; check LINEUS_QD_URL and LINEUS_QD_BYTES; %s", category, l.atHand())
+		return set, fmt.Errorf(
+			"the file that came for %s lacks usable drawings; check LINEUS_QD_URL and LINEUS_QD_BYTES; %s",
+			category,
+			l.atHand(),
+		)
 	}
 	if data, err = json.Marshal(set.Drawings); err == nil {
 		_ = filedir.WriteFile(path, data, 0o644) // without a cache they are only fetched again
@@ -134,7 +142,8 @@ func (l Library) path(category string, curated bool) string {
 // readCache returns nil for a file that is missing or damaged.
 func readCache(path string) (drawings []Drawing) {
 	data, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(data, &drawings) != nil || len(drawings) == 0 || slices.ContainsFunc(drawings, Drawing.damaged) {
+	if err != nil || json.Unmarshal(data, &drawings) != nil || len(drawings) == 0 ||
+		slices.ContainsFunc(drawings, Drawing.damaged) {
 		return nil
 	}
 	return drawings

@@ -21,7 +21,8 @@ type Drawing struct {
 }
 
 func (d Drawing) damaged() bool {
-	return len(d.Lines) == 0 || slices.ContainsFunc(d.Lines, func(l [2][]int16) bool { return len(l[0]) == 0 || len(l[0]) != len(l[1]) })
+	return len(d.Lines) == 0 ||
+		slices.ContainsFunc(d.Lines, func(l [2][]int16) bool { return len(l[0]) == 0 || len(l[0]) != len(l[1]) })
 }
 
 // Strokes returns the drawing on its grid of 0 to 255, in the order drawn.
@@ -102,7 +103,10 @@ func rank(all []Drawing) (best []Drawing) {
 			entries[i].typical += math.Sqrt(share * total[cell])
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.typical, a.typical)) })
+	slices.SortStableFunc(
+		entries,
+		func(a, b entry) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.typical, a.typical)) },
+	)
 	for _, e := range entries[:min(kept, len(entries))] {
 		best = append(best, e.Drawing)
 	}

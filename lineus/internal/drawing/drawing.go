@@ -48,7 +48,10 @@ func New(a arm.Arm, source scene.Drawing, o Options) (*Plan, error) {
 	if o.Clip && a.CheckReach(slices.Concat(lines, hatching)) != nil {
 		before := geom.Ink(lines) + geom.Ink(hatching)
 		lines, hatching = a.Clip(lines), a.Clip(hatching)
-		notes = append(slices.Clip(notes), fmt.Sprintf("What is out of reach was cut off: %.1f mm of line.", before-geom.Ink(lines)-geom.Ink(hatching)))
+		notes = append(
+			slices.Clip(notes),
+			fmt.Sprintf("What is out of reach was cut off: %.1f mm of line.", before-geom.Ink(lines)-geom.Ink(hatching)),
+		)
 	}
 	if len(lines)+len(hatching) == 0 {
 		return nil, nothing(notes)

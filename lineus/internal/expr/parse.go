@@ -253,7 +253,11 @@ func (p *parser) atom() term {
 func (p *parser) call(name string) term {
 	f, known := functions[name]
 	if !known {
-		fail("%.30q is unknown; there are t, i, n, pi, tau, e and the functions %s", name, strings.Join(slices.Sorted(maps.Keys(functions)), ", "))
+		fail(
+			"%.30q is unknown; there are t, i, n, pi, tau, e and the functions %s",
+			name,
+			strings.Join(slices.Sorted(maps.Keys(functions)), ", "),
+		)
 	}
 	if !p.accept("(") {
 		fail("%s needs its arguments in brackets", name)

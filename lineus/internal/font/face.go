@@ -53,27 +53,76 @@ func (f *Face) Glyph(char rune) (svg.Glyph, bool) {
 }
 
 var plain = map[rune]string{
-	'‘': "'", '’': "'", '‚': ",", '′': "'", 'ʼ': "'", '“': `"`, '”': `"`, '„': ",,", '″': `"`, '«': "<<", '»': ">>", '‹': "<", '›': ">",
-	'‐': "-", '‑': "-", '‒': "-", '–': "-", '—': "--", '−': "-", '×': "x", '⁄': "/",
-	'ß': "ss", 'æ': "ae", 'Æ': "AE", 'œ': "oe", 'Œ': "OE", 'ø': "o", 'Ø': "O", 'ł': "l", 'Ł': "L", 'đ': "d", 'Đ': "D",
+	'‘': "'",
+	'’': "'",
+	'‚': ",",
+	'′': "'",
+	'ʼ': "'",
+	'“': `"`,
+	'”': `"`,
+	'„': ",,",
+	'″': `"`,
+	'«': "<<",
+	'»': ">>",
+	'‹': "<",
+	'›': ">",
+	'‐': "-",
+	'‑': "-",
+	'‒': "-",
+	'–': "-",
+	'—': "--",
+	'−': "-",
+	'×': "x",
+	'⁄': "/",
+	'ß': "ss",
+	'æ': "ae",
+	'Æ': "AE",
+	'œ': "oe",
+	'Œ': "OE",
+	'ø': "o",
+	'Ø': "O",
+	'ł': "l",
+	'Ł': "L",
+	'đ': "d",
+	'Đ': "D",
 }
 
 // crossbars are path data in a letter's box, from 0 to 1 each way.
-var crossbars = map[rune]string{'ø': "M0 1L1 0", 'Ø': "M0 1L1 0", 'ł': "M-.3.6L1.3.4", 'Ł': "M-.2.6L.5.4", 'đ': "M.6.2H1.3", 'Đ': "M-.2.5H.4"}
+var crossbars = map[rune]string{
+	'ø': "M0 1L1 0",
+	'Ø': "M0 1L1 0",
+	'ł': "M-.3.6L1.3.4",
+	'Ł': "M-.2.6L.5.4",
+	'đ': "M.6.2H1.3",
+	'Đ': "M-.2.5H.4",
+}
 
 func within(strokes []geom.Stroke, box geom.Rect) []geom.Stroke {
 	const narrowest = 0.25
 	width := max(box.Size().X, narrowest)
-	return geom.Translation(geom.Point{X: box.Centre().X - width/2, Y: box.Min.Y}).After(geom.Scaling(width, box.Size().Y)).Moved(strokes)
+	return geom.Translation(geom.Point{X: box.Centre().X - width/2, Y: box.Min.Y}).
+		After(geom.Scaling(width, box.Size().Y)).
+		Moved(strokes)
 }
 
 // marks are path data in tenths of a capital: from the top of the letter if
 // they begin above it, and otherwise from its foot.
 var marks = map[rune]string{
-	'\u0300': "M-1-3.5L1-1.5", '\u0301': "M1-3.5L-1-1.5", '\u0302': "M-1.8-1.5L0-3.5L1.8-1.5", '\u0303': "M-2-1.8Q-1-3.8 0-2.4T2-3",
-	'\u0304': "M-2-2H2", '\u0306': "M-1.8-3.2Q0 0 1.8-3.2", '\u0307': "M0-2.4v.5", '\u0308': "M-1.5-2.4v.5M1.5-2.4v.5",
-	'\u030a': "M0-1.2a1.2 1.2 0 010-2.4a1.2 1.2 0 010 2.4", '\u030b': "M0-3.5L-1.5-1.5M2.2-3.5L.7-1.5", '\u030c': "M-1.8-3.5L0-1.5L1.8-3.5",
-	'\u0323': "M0 1.8v.5", '\u0326': "M.3 1.2L-.5 3", '\u0327': "M0 0V1Q2.5 2.5-1 3", '\u0328': "M2 0Q0 2.5 2.5 2.7",
+	'\u0300': "M-1-3.5L1-1.5",
+	'\u0301': "M1-3.5L-1-1.5",
+	'\u0302': "M-1.8-1.5L0-3.5L1.8-1.5",
+	'\u0303': "M-2-1.8Q-1-3.8 0-2.4T2-3",
+	'\u0304': "M-2-2H2",
+	'\u0306': "M-1.8-3.2Q0 0 1.8-3.2",
+	'\u0307': "M0-2.4v.5",
+	'\u0308': "M-1.5-2.4v.5M1.5-2.4v.5",
+	'\u030a': "M0-1.2a1.2 1.2 0 010-2.4a1.2 1.2 0 010 2.4",
+	'\u030b': "M0-3.5L-1.5-1.5M2.2-3.5L.7-1.5",
+	'\u030c': "M-1.8-3.5L0-1.5L1.8-3.5",
+	'\u0323': "M0 1.8v.5",
+	'\u0326': "M.3 1.2L-.5 3",
+	'\u0327': "M0 0V1Q2.5 2.5-1 3",
+	'\u0328': "M2 0Q0 2.5 2.5 2.7",
 }
 
 func accented(letter []geom.Stroke, mark string, dotted bool) []geom.Stroke {

@@ -41,7 +41,10 @@ func Set(lines []Line, layout Layout) (strokes []geom.Stroke, warnings []string)
 			}
 		}
 		for _, char := range text {
-			if _, has := line.Face.Glyph(char); !has && len(missing[line.Face]) < 20 && !slices.Contains(missing[line.Face], char) {
+			if _, has := line.Face.Glyph(
+				char,
+			); !has && len(missing[line.Face]) < 20 &&
+				!slices.Contains(missing[line.Face], char) {
 				if missing[line.Face] = append(missing[line.Face], char); len(missing[line.Face]) == 1 {
 					faces = append(faces, line.Face)
 				}
@@ -49,7 +52,10 @@ func Set(lines []Line, layout Layout) (strokes []geom.Stroke, warnings []string)
 		}
 	}
 	for _, face := range faces {
-		warnings = append(warnings, fmt.Sprintf("The font %s has no %q, so a gap is left for each.", face.Name, string(missing[face])))
+		warnings = append(
+			warnings,
+			fmt.Sprintf("The font %s has no %q, so a gap is left for each.", face.Name, string(missing[face])),
+		)
 	}
 
 	widest := 0.0

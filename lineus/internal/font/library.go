@@ -74,7 +74,11 @@ func (l *Library) load(ctx context.Context, name string) (*Face, error) {
 	}
 	i := slices.Index(names, name)
 	if i < 0 {
-		return nil, fmt.Errorf("there is no font %.40q%s; list_fonts lists them all", name, suggest.Hint(name, append(names, Hershey()...)))
+		return nil, fmt.Errorf(
+			"there is no font %.40q%s; list_fonts lists them all",
+			name,
+			suggest.Hint(name, append(names, Hershey()...)),
+		)
 	}
 	data, found := l.local(Hands[i])
 	if !found {

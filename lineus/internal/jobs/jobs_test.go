@@ -108,7 +108,12 @@ func TestAnotherProcessFollowsAndAborts(t *testing.T) {
 	d := newDesk(t, robotsim.Options{Speed: 5})
 	first, second := d.queue(), d.queue()
 	running, queued := d.submit(first, zigzag(10_000, 5)), d.submit(first, zigzag(5, 30))
-	require.Eventually(t, func() bool { job, _ := second.Get(running); return job.ETA > 0 }, time.Minute, 10*time.Millisecond)
+	require.Eventually(
+		t,
+		func() bool { job, _ := second.Get(running); return job.ETA > 0 },
+		time.Minute,
+		10*time.Millisecond,
+	)
 	_, _, err := second.Resume(running)
 	assert.ErrorContains(t, err, "still running")
 	assert.ErrorContains(t, second.NewSheet(), "still drawing")

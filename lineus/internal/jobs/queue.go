@@ -46,7 +46,11 @@ func (q *Queue) Submit(program arm.Program, order string) (Job, error) {
 	case points == 0:
 		return Job{}, errors.New("there is nothing to draw")
 	case points > arm.MaxPoints:
-		return Job{}, fmt.Errorf("the drawing has %d points, and a job may have %d; simplify it or draw it in parts", points, arm.MaxPoints)
+		return Job{}, fmt.Errorf(
+			"the drawing has %d points, and a job may have %d; simplify it or draw it in parts",
+			points,
+			arm.MaxPoints,
+		)
 	}
 	if err := q.arm.CheckReach(q.arm.OnPage(program)); err != nil {
 		return Job{}, err
@@ -72,7 +76,10 @@ func unsaved(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the job could not be saved, so it was not started (%w); free some space or set LINEUS_STATE_DIR", err)
+	return fmt.Errorf(
+		"the job could not be saved, so it was not started (%w); free some space or set LINEUS_STATE_DIR",
+		err,
+	)
 }
 
 func (q *Queue) newID() string {

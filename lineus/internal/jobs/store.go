@@ -105,7 +105,11 @@ func (s store) current(id string) (Job, error) {
 // own takes a job for this process.
 func (s store) own(id string) (release func(), err error) {
 	// Readers hold the lock for an instant.
-	ctx, cancel := context.WithTimeoutCause(context.Background(), time.Second, fmt.Errorf("job %s is already being drawn", id))
+	ctx, cancel := context.WithTimeoutCause(
+		context.Background(),
+		time.Second,
+		fmt.Errorf("job %s is already being drawn", id),
+	)
 	defer cancel()
 	if release, err = filelock.Wait(ctx, s.path(id, lockFile)); err == nil {
 		_ = os.Remove(s.path(id, abortFile)) // there is seldom one

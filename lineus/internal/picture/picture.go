@@ -22,7 +22,9 @@ const (
 	maxSide   = 30_000
 )
 
-var errFormat = errors.New("the image is not PNG, JPEG, GIF, WebP, BMP or TIFF; save it as one of those (a phone's HEIC photos must be converted)")
+var errFormat = errors.New(
+	"the image is not PNG, JPEG, GIF, WebP, BMP or TIFF; save it as one of those (a phone's HEIC photos must be converted)",
+)
 
 // Inline decodes an image given as a data: URL or as bare base64 of more than
 // 200 characters. If ok is false, source is neither, and may be a file name.
@@ -43,7 +45,9 @@ func Inline(source string) (data []byte, ok bool, err error) {
 			return []byte(body), true, nil
 		}
 	}
-	data, err = base64.RawStdEncoding.DecodeString(strings.NewReplacer(" ", "", "\t", "", "=", "", "-", "+", "_", "/").Replace(body))
+	data, err = base64.RawStdEncoding.DecodeString(
+		strings.NewReplacer(" ", "", "\t", "", "=", "", "-", "+", "_", "/").Replace(body),
+	)
 	if isURL && err != nil {
 		return nil, true, errors.New("the data: URL is not valid base64")
 	}

@@ -55,7 +55,9 @@ func TestEveryEXIFOrientation(t *testing.T) {
 	var plain bytes.Buffer
 	require.NoError(t, jpeg.Encode(&plain, corner(color.White), nil))
 	for i, want := range []string{"#...", ".#..", "...#", "..#.", "#...", ".#..", "...#", "..#."} {
-		exif := []byte("\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00?\x00\x00\x00\x00\x00\x00")
+		exif := []byte(
+			"\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00?\x00\x00\x00\x00\x00\x00",
+		)
 		exif[bytes.IndexByte(exif, '?')] = byte(i + 1)
 		data := slices.Concat(plain.Bytes()[:2], exif, plain.Bytes()[2:])
 		size, shown := quarters(t, data)

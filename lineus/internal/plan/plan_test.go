@@ -42,9 +42,21 @@ func TestStages(t *testing.T) {
 	assert.Len(t, join(t, plan.Join{Explode: true, Dedupe: true, Weld: 0.3}, a, b), 4)
 	assert.Len(t, join(t, whole, a, b), 1)
 
-	square := join(t, plan.Join{Chain: true, Weld: 0.3}, line(0, 0, 9, 0), line(9, 9, 0, 9), line(9, 9, 9, 0), line(0, 0, 0, 9))
+	square := join(
+		t,
+		plan.Join{Chain: true, Weld: 0.3},
+		line(0, 0, 9, 0),
+		line(9, 9, 0, 9),
+		line(9, 9, 9, 0),
+		line(0, 0, 0, 9),
+	)
 	assert.Equal(t, []geom.Stroke{line(0, 0, 9, 0, 9, 9, 0, 9, 0, 0)}, square)
-	assert.Len(t, join(t, plan.Join{Explode: true, Weld: 0.3}, circle(0, 10, 2000), line(-20, 30, 20, 30), line(0, 20, 0, 40)), 3, "a dense curve and a plain crossing stay whole")
+	assert.Len(
+		t,
+		join(t, plan.Join{Explode: true, Weld: 0.3}, circle(0, 10, 2000), line(-20, 30, 20, 30), line(0, 20, 0, 40)),
+		3,
+		"a dense curve and a plain crossing stay whole",
+	)
 }
 
 func TestStrokesAndInk(t *testing.T) {
@@ -129,9 +141,20 @@ func TestOneLine(t *testing.T) {
 }
 
 func TestThin(t *testing.T) {
-	assert.Equal(t,
+	assert.Equal(
+		t,
 		[]geom.Stroke{line(0, 0, 9, 0, 9, 9, 0.1, 0, 0, 0), line(1, 1, 1.1, 1), line(2, 2), line(0, 0, 9, 0, 4, 0)},
-		plan.Thin([]geom.Stroke{line(0, 0, 0, 0.1, 4, 0, 9, 0, 9, 9, 0.1, 0, 0, 0), nil, line(1, 1, 1, 1.1, 1.1, 1), line(2, 2, 2, 2), line(0, 0, 9, 0, 4, 0)}, plan.MinStepMM))
+		plan.Thin(
+			[]geom.Stroke{
+				line(0, 0, 0, 0.1, 4, 0, 9, 0, 9, 9, 0.1, 0, 0, 0),
+				nil,
+				line(1, 1, 1, 1.1, 1.1, 1),
+				line(2, 2, 2, 2),
+				line(0, 0, 9, 0, 4, 0),
+			},
+			plan.MinStepMM,
+		),
+	)
 }
 
 func TestHumanOrder(t *testing.T) {

@@ -117,7 +117,11 @@ func ContactSheet(caption string, first int, drawings [][]geom.Stroke) image.Ima
 		box := geom.Rect{Min: corner, Max: corner.Add(geom.Point{X: tile, Y: tile})}
 		p.frame(faint, box)
 		p.draw(color.Black, 2, geom.Fitting(geom.Bounds(strokes), box.Grow(-16)).Moved(strokes)...)
-		p.Text(canvas.Font{Size: 15, Bold: true, Color: red}, canvas.Point{X: corner.X + 4, Y: corner.Y + 16}, fmt.Sprint(first+i))
+		p.Text(
+			canvas.Font{Size: 15, Bold: true, Color: red},
+			canvas.Point{X: corner.X + 4, Y: corner.Y + 16},
+			fmt.Sprint(first+i),
+		)
 	}
 	return p.RGBA
 }

@@ -34,7 +34,12 @@ func TestPictures(t *testing.T) {
 	ink := pen.Ink(a.Page(), dot)
 	assert.Equal(t, image.Pt(976, 556), ink.Rect.Size())
 	assert.Zero(t, ink.RGBAAt(128, 128).R)
-	assert.Equal(t, image.Pt(1216, 556), pen.Ink(a.Page(), []geom.Stroke{{{X: 100, Y: 10}}}).Rect.Size(), "nothing off the page is cropped")
+	assert.Equal(
+		t,
+		image.Pt(1216, 556),
+		pen.Ink(a.Page(), []geom.Stroke{{{X: 100, Y: 10}}}).Rect.Size(),
+		"nothing off the page is cropped",
+	)
 	assert.LessOrEqual(t, pen.Ink(a.Page(), []geom.Stroke{{{X: 1e6}}}).Rect.Dx(), 2000)
 
 	plain, ringed := preview.Diagnostic(a, dot, nil), preview.Diagnostic(a, dot, dot[0])

@@ -69,7 +69,8 @@ func (c *Covers) crossings(p, q geom.Point, reach float64, index int, ts []float
 			known := len(ts)
 			one.seen, c.near, ts = c.searches, append(c.near, one), one.crossings(p, q, ts)
 			// Under a deep pile, one cover that holds the whole line makes the rest needless.
-			if buried = len(ts) == known && one.Contains(p.Lerp(q, early)) && banksAt(p, q, early, reach).count(one.Contains) == 2; buried {
+			if buried = len(ts) == known && one.Contains(p.Lerp(q, early)) &&
+				banksAt(p, q, early, reach).count(one.Contains) == 2; buried {
 				c.near, ts = append(c.near[:0], one), ts[:given]
 			}
 		}
@@ -119,7 +120,10 @@ func (k *Knife) Upon(lines []geom.Stroke, c *Covers, index int) []geom.Stroke {
 			return c.crossings(p, q, k.EdgeMM*k.Unit, index, ts, &k.Work)
 		},
 		keep: func(p, q geom.Point) bool {
-			return slices.ContainsFunc(c.near, func(one *Cover) bool { return banksAt(p, q, early, k.EdgeMM*k.Unit).count(one.Contains) == 2 })
+			return slices.ContainsFunc(
+				c.near,
+				func(one *Cover) bool { return banksAt(p, q, early, k.EdgeMM*k.Unit).count(one.Contains) == 2 },
+			)
 		},
 	})
 }

@@ -80,6 +80,7 @@ func (k *Knife) Hatch(fill *Area, h Hatch) (strokes []geom.Stroke) {
 func (k *Knife) mayHop(p, q geom.Point, fill *Area, h Hatch) bool {
 	hidden := func(at geom.Point) bool { return h.Covers.Hides(at, h.Index) }
 	return !slices.ContainsFunc([]float64{0.25, 0.5, 0.75}, func(t float64) bool {
-		return banksAt(p, q, t, nibMM*k.Unit).count(fill.Contains) == 0 || banksAt(p, q, t, max(h.SlackMM, probeMM)*k.Unit).count(hidden) == 2
+		return banksAt(p, q, t, nibMM*k.Unit).count(fill.Contains) == 0 ||
+			banksAt(p, q, t, max(h.SlackMM, probeMM)*k.Unit).count(hidden) == 2
 	})
 }

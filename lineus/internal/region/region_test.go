@@ -74,7 +74,15 @@ func TestClippingAndHidingShareALineOut(t *testing.T) {
 		c := newTrial(seed)
 		covers := region.NewCovers(geom.Bounds([]geom.Stroke{c.ring, c.line}))
 		covers.Add(&region.Cover{Area: c.area})
-		within, shown := c.knife.Clipped([]geom.Stroke{c.line}, c.area), c.knife.Uncovered([]geom.Stroke{c.line}, covers, 0, false)
+		within, shown := c.knife.Clipped(
+			[]geom.Stroke{c.line},
+			c.area,
+		), c.knife.Uncovered(
+			[]geom.Stroke{c.line},
+			covers,
+			0,
+			false,
+		)
 		for _, p := range c.line.Resample(100) {
 			if distance(p, c.ring) > 2*edgeMM {
 				require.Equal(t, c.inside(p), distance(p, within...) < 1e-6, "seed %d: clipping at %v", seed, p)

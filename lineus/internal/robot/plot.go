@@ -165,8 +165,15 @@ func (s *session) accept(answer reply) error {
 	}
 	if echo, given := answer.position(); given && s.last.Moves && !onCourse(step, echo) {
 		s.last = arm.Step{} // the echo may be about that one
-		return &FirmwareError{step.Code, fmt.Sprintf(
-			"reported X%d Y%d Z%d, so its reach may be less than LINEUS_R_MAX; run `lineus-mcp calibrate reach`", echo.X, echo.Y, echo.Z)}
+		return &FirmwareError{
+			step.Code,
+			fmt.Sprintf(
+				"reported X%d Y%d Z%d, so its reach may be less than LINEUS_R_MAX; run `lineus-mcp calibrate reach`",
+				echo.X,
+				echo.Y,
+				echo.Z,
+			),
+		}
 	}
 	s.confirm()
 	s.last, s.at = step, step.To

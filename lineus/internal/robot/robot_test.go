@@ -133,7 +133,10 @@ func TestABadLinkIsRetriedWhileThereIsProgress(t *testing.T) {
 		require.Equal(t, marks(p.Strokes), marks(sim.Ink()), "seed %d", seed)
 	}
 
-	sim, c := start(t, robotsim.Options{Fault: func(n int, _ string) robotsim.Fault { return at(7, robotsim.DropAfter)(n%8, "") }})
+	sim, c := start(
+		t,
+		robotsim.Options{Fault: func(n int, _ string) robotsim.Fault { return at(7, robotsim.DropAfter)(n%8, "") }},
+	)
 	p := scribble(1)
 	_, err := plot(t.Context(), drive(c), p, 0)
 	require.NoError(t, err)
@@ -142,7 +145,10 @@ func TestABadLinkIsRetriedWhileThereIsProgress(t *testing.T) {
 }
 
 func TestFiveTriesWithoutProgress(t *testing.T) {
-	sim, c := start(t, robotsim.Options{Fault: func(n int, _ string) robotsim.Fault { return at(6, robotsim.DropBefore)(min(n, 6), "") }})
+	sim, c := start(
+		t,
+		robotsim.Options{Fault: func(n int, _ string) robotsim.Fault { return at(6, robotsim.DropBefore)(min(n, 6), "") }},
+	)
 	drawn, err := plot(t.Context(), drive(c), scribble(1), 0)
 	assert.ErrorIs(t, err, robot.ErrPenInDoubt)
 	assert.Equal(t, 2, drawn)
@@ -274,7 +280,12 @@ func talker(t *testing.T, pause time.Duration, pieces ...string) robot.Config {
 		}
 		_, _ = io.Copy(io.Discard, conn)
 	}()
-	return robot.Config{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, TimeoutS: 60, StateDir: config.Path(t.TempDir())}
+	return robot.Config{
+		Host:     "127.0.0.1",
+		Port:     listener.Addr().(*net.TCPAddr).Port,
+		TimeoutS: 60,
+		StateDir: config.Path(t.TempDir()),
+	}
 }
 
 func TestRepliesAreFramedOnNULAndMayBeBare(t *testing.T) {

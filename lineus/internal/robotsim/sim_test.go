@@ -51,7 +51,12 @@ func TestQuirksThatSpoilADrawing(t *testing.T) {
 	say("G01 X1000 Y300\n")
 	say("G01 Z300\n")
 	say("G28\n")
-	assert.Equal(t, [][]arm.Pos{{{X: 1000, Y: 300, Z: 300}, {X: 1000, Y: 500, Z: 500}}}, sim.Ink(), "homing drags a lowered pen")
+	assert.Equal(
+		t,
+		[][]arm.Pos{{{X: 1000, Y: 300, Z: 300}, {X: 1000, Y: 500, Z: 500}}},
+		sim.Ink(),
+		"homing drags a lowered pen",
+	)
 
 	assert.Equal(t, "ok X:1950.00 Y:0.00 Z:1000.00", say("G01 X3900 Y0 Z300\n"))
 	assert.Zero(t, sim.Strikes())

@@ -83,7 +83,15 @@ func TestSmallDrawingsGetTheBestOrder(t *testing.T) {
 	for seed := range uint64(10) {
 		for _, kind := range []string{"long", "short"} {
 			strokes := drawing(kind, 5, seed)
-			assert.InDelta(t, best(geom.Point{}, strokes), geom.Travel(route.Fast(strokes, geom.Point{})), 1e-9, "%s, seed %d", kind, seed)
+			assert.InDelta(
+				t,
+				best(geom.Point{}, strokes),
+				geom.Travel(route.Fast(strokes, geom.Point{})),
+				1e-9,
+				"%s, seed %d",
+				kind,
+				seed,
+			)
 		}
 	}
 }

@@ -39,7 +39,10 @@ func paint(instances []instance, occlusion *occlude) (d Drawing, err error) {
 	for i := range slices.Backward(instances) {
 		it := &instances[i]
 		if p.instance(it); p.knife.Work > region.MaxWork || p.points > MaxPoints {
-			return d, fmt.Errorf("shapes[%d]: hatching and hiding are too much work; widen the fill's spacing, or use fewer shapes", it.shape)
+			return d, fmt.Errorf(
+				"shapes[%d]: hatching and hiding are too much work; widen the fill's spacing, or use fewer shapes",
+				it.shape,
+			)
 		}
 	}
 	for _, it := range instances {
@@ -56,7 +59,10 @@ func paint(instances []instance, occlusion *occlude) (d Drawing, err error) {
 func (p *painter) instance(it *instance) {
 	rings := it.lines
 	if it.fill == nil {
-		rings = slices.DeleteFunc(slices.Clone(rings), func(s geom.Stroke) bool { return len(s) < 3 || s[0].Dist(s.Last()) > closedMM })
+		rings = slices.DeleteFunc(
+			slices.Clone(rings),
+			func(s geom.Stroke) bool { return len(s) < 3 || s[0].Dist(s.Last()) > closedMM },
+		)
 	}
 	covers := p.occlusion != nil && it.opaque && len(rings) > 0
 	var inside *region.Area
@@ -76,7 +82,17 @@ func (p *painter) instance(it *instance) {
 	}
 
 	lineInk, hatchInk := geom.Ink(it.lines), geom.Ink(it.hatching)
-	it.lines, it.hatching = p.knife.Uncovered(it.lines, p.covers, 0, false), p.knife.Uncovered(it.hatching, p.covers, 0, true)
+	it.lines, it.hatching = p.knife.Uncovered(
+		it.lines,
+		p.covers,
+		0,
+		false,
+	), p.knife.Uncovered(
+		it.hatching,
+		p.covers,
+		0,
+		true,
+	)
 	lost := hatchInk - geom.Ink(it.hatching)
 	p.hiddenMM += lineInk - geom.Ink(it.lines) + lost
 	if p.occlusion.Rejoin && it.fill != nil && lost > 0 {
@@ -99,7 +115,9 @@ func (p *painter) hatch(it *instance, inside *region.Area, covers *region.Covers
 		sin, cos := math.Sincos(degrees * math.Pi / 180)
 		direction := it.matrix.Apply(geom.Point{X: cos, Y: sin}).Sub(it.matrix.Apply(geom.Point{}))
 		if it.fill.Spacing > 0 {
-			strokes = append(strokes, p.knife.Hatch(inside, region.Hatch{Direction: direction, SpacingMM: it.fill.Spacing, Covers: covers})...)
+			strokes = append(
+				strokes,
+				p.knife.Hatch(inside, region.Hatch{Direction: direction, SpacingMM: it.fill.Spacing, Covers: covers})...)
 		}
 	}
 	p.points += geom.Points(strokes)

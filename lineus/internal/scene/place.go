@@ -68,7 +68,14 @@ func (all numbers) box(vars *expr.Vars) (*geom.Rect, error) {
 func Box(x, y, w, h float64) (geom.Rect, error) {
 	box := geom.Rect{Min: geom.Point{X: x, Y: y}, Max: geom.Point{X: x + w, Y: y + h}}
 	if w <= 0 || h <= 0 || !box.Within(maxMM) {
-		return box, fmt.Errorf("the box at (%g, %g) is %g by %g mm; it needs a width and height above 0, within %g mm of the page", x, y, w, h, maxMM)
+		return box, fmt.Errorf(
+			"the box at (%g, %g) is %g by %g mm; it needs a width and height above 0, within %g mm of the page",
+			x,
+			y,
+			w,
+			h,
+			maxMM,
+		)
 	}
 	return box, nil
 }

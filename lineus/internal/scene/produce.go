@@ -173,5 +173,7 @@ func (c *compilation) doodle(s *shape) (*figure, error) {
 	if pick < 0 || pick >= len(set.Drawings) {
 		return nil, fmt.Errorf("pick is %d, and %s has 0 to %d", pick, *s.Doodle, len(set.Drawings)-1)
 	}
-	return &figure{lines: slices.DeleteFunc(set.Drawings[pick].Strokes(), func(s geom.Stroke) bool { return len(s) < 2 })}, nil
+	return &figure{
+		lines: slices.DeleteFunc(set.Drawings[pick].Strokes(), func(s geom.Stroke) bool { return len(s) < 2 }),
+	}, nil
 }

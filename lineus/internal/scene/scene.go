@@ -28,7 +28,11 @@ const (
 	maxMM        = 1e6         // of one on the page
 )
 
-var errTooManyPoints = fmt.Errorf("the scene makes more than %d points or %d shapes; lower repeat, steps or smooth", MaxPoints, maxInstances)
+var errTooManyPoints = fmt.Errorf(
+	"the scene makes more than %d points or %d shapes; lower repeat, steps or smooth",
+	MaxPoints,
+	maxInstances,
+)
 
 type shapeError struct {
 	index int

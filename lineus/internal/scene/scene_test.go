@@ -48,7 +48,13 @@ func square(u, v, side float64) string {
 }
 
 func disc(u, v, radius float64, more string) string {
-	return fmt.Sprintf(`{"param": {"t": [0, "tau", 361], "x": "%g+%[3]g*cos(t)", "y": "%[2]g+%[3]g*sin(t)"}%s}`, u, v, radius, more)
+	return fmt.Sprintf(
+		`{"param": {"t": [0, "tau", 361], "x": "%g+%[3]g*cos(t)", "y": "%[2]g+%[3]g*sin(t)"}%s}`,
+		u,
+		v,
+		radius,
+		more,
+	)
 }
 
 func TestProducers(t *testing.T) {
@@ -59,13 +65,36 @@ func TestProducers(t *testing.T) {
 	five := shapes(t, `{"param": {"y": "i/n"}, "repeat": 5, "_": "a remark", "fill": null}`).Lines
 	require.Len(t, five, 5)
 	assert.Equal(t, geom.Point{X: 1, Y: 0.8}, five[4].Last())
-	assertBox(t, [4]float64{17.5, 0, 62.5, 45}, shapes(t, `{"svg": "<svg><circle r='.001'/></svg>", "box": [0,0,80,45]}`).Lines, 0.01)
+	assertBox(
+		t,
+		[4]float64{17.5, 0, 62.5, 45},
+		shapes(t, `{"svg": "<svg><circle r='.001'/></svg>", "box": [0,0,80,45]}`).Lines,
+		0.01,
+	)
 }
 
 func TestPlacement(t *testing.T) {
-	assertBox(t, [4]float64{11, 6, 11, 10}, shapes(t, `{"path": [[1,1],[3,1]], "transform": {"scale": 2, "rotate": 90, "about": [1,1], "translate": [10,5]}}`).Lines, 1e-9)
-	assertBox(t, [4]float64{0, 5, 50, 5}, shapes(t, `{"path": [[0,0],[1,0]], "repeat": 3, "box": ["20*i",0,10,10], "fit": [0,0,1,1]}`).Lines, 1e-9)
-	assertBox(t, [4]float64{20, 0, 60, 40}, compile(t, `{"fit": [0,0,80,40], "shapes": [{"path": [[0,0]]}, {"path": [[5,5]]}]}`).Lines, 1e-9)
+	assertBox(
+		t,
+		[4]float64{11, 6, 11, 10},
+		shapes(
+			t,
+			`{"path": [[1,1],[3,1]], "transform": {"scale": 2, "rotate": 90, "about": [1,1], "translate": [10,5]}}`,
+		).Lines,
+		1e-9,
+	)
+	assertBox(
+		t,
+		[4]float64{0, 5, 50, 5},
+		shapes(t, `{"path": [[0,0],[1,0]], "repeat": 3, "box": ["20*i",0,10,10], "fit": [0,0,1,1]}`).Lines,
+		1e-9,
+	)
+	assertBox(
+		t,
+		[4]float64{20, 0, 60, 40},
+		compile(t, `{"fit": [0,0,80,40], "shapes": [{"path": [[0,0]]}, {"path": [[5,5]]}]}`).Lines,
+		1e-9,
+	)
 }
 
 func TestText(t *testing.T) {
@@ -81,12 +110,21 @@ func TestText(t *testing.T) {
 
 func TestHatchingIsOnPaperAndSparesHoles(t *testing.T) {
 	for _, side := range []float64{0.3, 255} {
-		d := compile(t, `{"fit": [0,0,30,30], "shapes": [{"paths": [%s, %s], "fill": {"hatch": 0, "spacing": 1}}]}`, square(0, 0, side), square(side/3, side/3, side/3))
+		d := compile(
+			t,
+			`{"fit": [0,0,30,30], "shapes": [{"paths": [%s, %s], "fill": {"hatch": 0, "spacing": 1}}]}`,
+			square(0, 0, side),
+			square(side/3, side/3, side/3),
+		)
 		assertBox(t, [4]float64{0, 0.5, 30, 29.5}, d.Hatching, 1e-6)
 		assert.Len(t, d.Hatching, 2)
 		assert.InDelta(t, 800+38, geom.Ink(d.Hatching), 1e-6, "the spans, and a hop between each two")
 	}
-	turned := shapes(t, `{"path": %s, "fill": {"hatch": 0, "outline": false}, "transform": {"rotate": 90}}`, square(0, 0, 9))
+	turned := shapes(
+		t,
+		`{"path": %s, "fill": {"hatch": 0, "outline": false}, "transform": {"rotate": 90}}`,
+		square(0, 0, 9),
+	)
 	assert.Empty(t, turned.Lines)
 	assert.InDelta(t, turned.Hatching[0][0].X, turned.Hatching[0][1].X, 1e-9)
 	for value, strokes := range map[string]int{`true`: 1, `{}`: 1, `{"cross": true}`: 2, `{"spacing": 0}`: 0, `false`: 0} {
@@ -102,7 +140,11 @@ func TestOcclusion(t *testing.T) {
 	line, block := path("[[0,20],[40,20]]", ""), square(10, 10, 20)
 
 	assert.InDelta(t, 20.9, *occluded(disc(20, 20, 10, ""), disc(30, 20, 10, "")).HiddenMM, 0.1)
-	assert.Equal(t, []geom.Stroke{{{Y: 20}, {X: 10, Y: 20}}, {{X: 30, Y: 20}, {X: 40, Y: 20}}}, occluded(line, path("[[20,20]]", ""), path(block, `, "fill": {"outline": false}`)).Lines)
+	assert.Equal(
+		t,
+		[]geom.Stroke{{{Y: 20}, {X: 10, Y: 20}}, {{X: 30, Y: 20}, {X: 40, Y: 20}}},
+		occluded(line, path("[[20,20]]", ""), path(block, `, "fill": {"outline": false}`)).Lines,
+	)
 	assert.InDelta(t, 80, geom.Ink(occluded(path(square(0, 0, 10), ""), path(square(10, 0, 10), "")).Lines), 1e-9)
 	assert.InDelta(t, 10, *occluded(line, `{"paths": [`+block+`,`+square(15, 15, 10)+`]}`).HiddenMM, 1e-9)
 	assert.Zero(t, *occluded(line, path(block, `, "opaque": false`), path("[[10,10],[30,10],[20,30]]", "")).HiddenMM)
@@ -111,7 +153,15 @@ func TestOcclusion(t *testing.T) {
 
 func TestRejoin(t *testing.T) {
 	pieces := func(rejoin bool, front string) int {
-		return len(compile(t, `{"occlude": {"rejoin": %v}, "shapes": [{"path": %s, "fill": {"hatch": 0}}, %s]}`, rejoin, square(0, 0, 20), front).Hatching)
+		return len(
+			compile(
+				t,
+				`{"occlude": {"rejoin": %v}, "shapes": [{"path": %s, "fill": {"hatch": 0}}, %s]}`,
+				rejoin,
+				square(0, 0, 20),
+				front,
+			).Hatching,
+		)
 	}
 	wall, round := `{"path": `+square(10, -5, 30)+`}`, disc(25, 10, 14, "")
 	assert.Equal(t, []int{9, 1}, []int{pieces(false, wall), pieces(true, wall)})
@@ -128,7 +178,17 @@ func TestNoInkIsLeftInsideACoverAndCompilingRepeats(t *testing.T) {
 			list = append(list, disc(centre.X, centre.Y, 8, []string{"", `, "fill": {"cross": true}`}[i%2]))
 		}
 		const text = `{"join": true, "occlude": {"rejoin": %v}, "shapes": [%s]}`
-		d, again := compile(t, text, seed%2 == 0, strings.Join(list, ",")), compile(t, text, seed%2 == 0, strings.Join(list, ","))
+		d, again := compile(
+			t,
+			text,
+			seed%2 == 0,
+			strings.Join(list, ","),
+		), compile(
+			t,
+			text,
+			seed%2 == 0,
+			strings.Join(list, ","),
+		)
 		require.Equal(t, []any{d.ID, d.Lines, d.Hatching}, []any{again.ID, again.Lines, again.Hatching})
 		for _, s := range append(d.Lines, d.Hatching...) {
 			for i := 1; i < len(s); i++ {
@@ -145,7 +205,11 @@ func TestPictures(t *testing.T) {
 	url := "data:image/png;base64," + base64.StdEncoding.EncodeToString(png.Data)
 	assertBox(t, [4]float64{0, 22.5, 80, 22.5}, shapes(t, `{"trace": {"image": %q, "resolution": 120}}`, url).Lines, 0.3)
 
-	dots := compile(t, `{"fit": [0,0,60,30], "shapes": [{"stipple": {"image": %q, "spacing": 0.8}, "box": [0,0,2,1]}]}`, url).Lines
+	dots := compile(
+		t,
+		`{"fit": [0,0,60,30], "shapes": [{"stipple": {"image": %q, "spacing": 0.8}, "box": [0,0,2,1]}]}`,
+		url,
+	).Lines
 	assertBox(t, [4]float64{5, 14, 55, 16}, dots, 0.6)
 	assert.InDelta(t, 130, len(dots), 30, "the spacing is on paper")
 }
@@ -191,8 +255,12 @@ func TestRefusals(t *testing.T) {
 }
 
 func FuzzCompile(f *testing.F) {
-	f.Add(`{"join":{"explode":true,"one_line":true},"occlude":{"rejoin":true},"fit":[0,0,9,9],"shapes":[{"paths":[[[0,0],[9,0],[4,7]],[[1,1]]],"closed":true,"smooth":2,"fill":true,"repeat":2,"transform":{"rotate":"9*i","scale":[1,2]}}]}`)
-	f.Add(`{"shapes":[{"text":["a b",{"s":"é"}],"height":2,"box":[0,0,3,3],"align":"center"},{"param":{"t":[0,1,5],"x":"t*t"}}]}`)
+	f.Add(
+		`{"join":{"explode":true,"one_line":true},"occlude":{"rejoin":true},"fit":[0,0,9,9],"shapes":[{"paths":[[[0,0],[9,0],[4,7]],[[1,1]]],"closed":true,"smooth":2,"fill":true,"repeat":2,"transform":{"rotate":"9*i","scale":[1,2]}}]}`,
+	)
+	f.Add(
+		`{"shapes":[{"text":["a b",{"s":"é"}],"height":2,"box":[0,0,3,3],"align":"center"},{"param":{"t":[0,1,5],"x":"t*t"}}]}`,
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(strings.ToLower(text), "font") || strings.Contains(text, `\u`) {
 			t.Skip("it could name a face to download")

@@ -173,7 +173,10 @@ func (s *shape) producer() (string, error) {
 		var keys map[string]raw
 		text, _ := json.Marshal(s) // it was read from JSON
 		_ = json.Unmarshal(text, &keys)
-		return "", fmt.Errorf("a shape needs exactly one of param, path, paths, text, svg, doodle, trace and stipple; this one has the keys %q", slices.Sorted(maps.Keys(keys)))
+		return "", fmt.Errorf(
+			"a shape needs exactly one of param, path, paths, text, svg, doodle, trace and stipple; this one has the keys %q",
+			slices.Sorted(maps.Keys(keys)),
+		)
 	}
 	for _, own := range []struct {
 		producer, keys string

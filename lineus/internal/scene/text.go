@@ -67,7 +67,9 @@ func (c *compilation) text(s *shape) (maker, error) {
 			block := geom.Bounds(f.lines)
 			geom.Translation(box.Min.Sub(block.Min).Add(geom.Point{X: align * (box.Size().X - block.Size().X)})).Move(f.lines)
 			if over := block.Size().Y - box.Size().Y; over > 0.05 {
-				c.warn(fmt.Sprintf("The text runs %g mm past the foot of its box; lower its height or enlarge the box.", math.Ceil(over)))
+				c.warn(
+					fmt.Sprintf("The text runs %g mm past the foot of its box; lower its height or enlarge the box.", math.Ceil(over)),
+				)
 			}
 		}
 		return f, nil

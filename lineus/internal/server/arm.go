@@ -15,16 +15,23 @@ import (
 func (t *tools) armTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "get_status", Title: "Check the arm", Hints: looking,
+			Name:        "get_status",
+			Title:       "Check the arm",
+			Hints:       looking,
 			Description: "Says within 3 s whether the arm answers, and gives the page, the reach and the recent jobs. Connecting to an idle arm may make it go home.",
 		}, t.getStatus),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "abort", Title: "Stop drawing", Stops: true, Hints: mcpserver.Hints{Destructive: true, Idempotent: true, OpenWorld: true},
+			Name:  "abort",
+			Title: "Stop drawing",
+			Stops: true,
+			Hints: mcpserver.Hints{Destructive: true, Idempotent: true, OpenWorld: true},
 			Description: "Stops every queued and running job on this arm, lifts the pen and goes home. The move under way ends first. " +
 				"resume_job carries on later, so this is also the way to pause.",
 		}, t.abort),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "home", Title: "Go home", Hints: mcpserver.Hints{Idempotent: true, OpenWorld: true},
+			Name:        "home",
+			Title:       "Go home",
+			Hints:       mcpserver.Hints{Idempotent: true, OpenWorld: true},
 			Description: "Lifts the pen and moves the arm to its resting place. It is refused during a job, which goes home by itself.",
 		}, t.home),
 	}
@@ -62,10 +69,19 @@ func (t *tools) getStatus(ctx context.Context, _ struct{}) (status, error) {
 	said, err := t.Robot.Status(ctx)
 	box := t.Arm.EnvelopeBounds()
 	s := status{
-		Connected: err == nil, Arm: "ready", Host: t.Link.Host, Banner: said.Banner, Diagnostics: said.Diagnostics, Simulated: t.Link.Mock,
-		SpeedDefault: t.Arm.Speed(nil), FilesDir: string(t.FilesDir),
+		Connected:    err == nil,
+		Arm:          "ready",
+		Host:         t.Link.Host,
+		Banner:       said.Banner,
+		Diagnostics:  said.Diagnostics,
+		Simulated:    t.Link.Mock,
+		SpeedDefault: t.Arm.Speed(nil),
+		FilesDir:     string(t.FilesDir),
 		Envelope: envelope{
-			drawing.Round(box.Min.X, 1), drawing.Round(box.Min.Y, 1), drawing.Round(box.Max.X, 1), drawing.Round(box.Max.Y, 1),
+			drawing.Round(box.Min.X, 1),
+			drawing.Round(box.Min.Y, 1),
+			drawing.Round(box.Max.X, 1),
+			drawing.Round(box.Max.Y, 1),
 			"The box round the reach, which is a segment of a circle: its far corners are out of reach, and so is a strip by the body. Previews draw the true outline.",
 		},
 	}
@@ -145,7 +161,11 @@ func (t *tools) goHome() <-chan homed {
 
 func (t *tools) home(ctx context.Context, _ struct{}) (homed, error) {
 	if live := t.Jobs.Live(); len(live) > 0 {
-		return homed{}, fmt.Errorf("job %s is %s, and goes home when it ends; call abort to stop it and go home now", live[0].ID, live[0].State)
+		return homed{}, fmt.Errorf(
+			"job %s is %s, and goes home when it ends; call abort to stop it and go home now",
+			live[0].ID,
+			live[0].State,
+		)
 	}
 	select {
 	case h := <-t.goHome():

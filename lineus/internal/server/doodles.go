@@ -30,7 +30,9 @@ func (t *tools) doodles(ctx context.Context, in doodleArgs) (mcpserver.Content, 
 			Web     []string       `json:"web_categories"`
 			Note    string         `json:"note"`
 		}{
-			t.compiler.Doodles.Bundled(), slices.Sorted(maps.Keys(doodle.Curated())), doodle.Categories(),
+			t.compiler.Doodles.Bundled(),
+			slices.Sorted(maps.Keys(doodle.Curated())),
+			doodle.Categories(),
 			"Curated categories have model-picked drawings; bundled are those of them already downloaded, which work offline. " + doodleCredit,
 		})}, nil
 	}
@@ -54,8 +56,20 @@ func (t *tools) doodles(ctx context.Context, in doodleArgs) (mcpserver.Content, 
 	if set.Curated {
 		source, chosen = "auto", "curated: model-picked"
 	}
-	picture := canvas.PNG(preview.ContactSheet(fmt.Sprintf("%s: picks %d to %d of %d. %s", in.Category, first, first+len(shown)-1, total, doodleCredit), first, shown))
+	picture := canvas.PNG(
+		preview.ContactSheet(
+			fmt.Sprintf("%s: picks %d to %d of %d. %s", in.Category, first, first+len(shown)-1, total, doodleCredit),
+			first,
+			shown,
+		),
+	)
 	return mcpserver.Content{mcpserver.Image(picture), mcpserver.Text(fmt.Sprintf(
 		`%d candidates (%s; no person has reviewed them). Use one as {"doodle": %q, "source": %q, "pick": %d, "box": [x, y, w, h]}. %s`,
-		total, chosen, in.Category, source, first, doodleCredit))}, nil
+		total,
+		chosen,
+		in.Category,
+		source,
+		first,
+		doodleCredit,
+	))}, nil
 }

@@ -53,24 +53,46 @@ type previewInput interface {
 
 func (t *tools) drawingTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
-		previewTool[scenePreview](t, "preview_scene", "Preview a scene", "Shows a scene: shapes from formulas, paths, text, SVG, doodles and pictures, with fills and occlusion.", looking),
+		previewTool[scenePreview](
+			t,
+			"preview_scene",
+			"Preview a scene",
+			"Shows a scene: shapes from formulas, paths, text, SVG, doodles and pictures, with fills and occlusion.",
+			looking,
+		),
 		mcpserver.NewTool(mcpserver.Decl{
 			Name: "plan_scene", Title: "Plan a scene", Hints: looking,
 			Description: "Returns a scene's counts, bounds, estimated time and findings, without pictures. Nothing moves.",
 		}, t.planScene),
 		drawTool[sceneInput](t, "draw_scene", "Draw a scene", "Draws a scene."),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "export_scene", Title: "Export a scene", Hints: mcpserver.Hints{Destructive: true, Idempotent: true, OpenWorld: true},
+			Name:        "export_scene",
+			Title:       "Export a scene",
+			Hints:       mcpserver.Hints{Destructive: true, Idempotent: true, OpenWorld: true},
 			Description: "Writes a scene's planned strokes into the files directory, as SVG in mm or as Line-us G-code. Nothing moves.",
 		}, t.exportScene),
 		previewTool[svgPreview](t, "preview_svg", "Preview an SVG", "Shows "+aboutSVG, local),
 		drawTool[svgInput](t, "draw_svg", "Draw an SVG", "Draws "+aboutSVG),
-		previewTool[textPreview](t, "preview_text", "Preview text", "Shows text in a single-line font, fitted into a box.", local),
+		previewTool[textPreview](
+			t,
+			"preview_text",
+			"Preview text",
+			"Shows text in a single-line font, fitted into a box.",
+			local,
+		),
 		drawTool[textInput](t, "draw_text", "Draw text", "Writes text in a single-line font, fitted into a box."),
-		previewTool[pathsPreview](t, "preview_paths", "Preview paths", "Shows strokes given as points in page millimetres.", local),
+		previewTool[pathsPreview](
+			t,
+			"preview_paths",
+			"Preview paths",
+			"Shows strokes given as points in page millimetres.",
+			local,
+		),
 		drawTool[pathsInput](t, "draw_paths", "Draw paths", "Draws strokes given as points in page millimetres."),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "draw_orientation_test", Title: "Draw the orientation test", Hints: inking,
+			Name:        "draw_orientation_test",
+			Title:       "Draw the orientation test",
+			Hints:       inking,
 			Description: "Puts ink on paper: the page's outline and an F, which should read normally at the top left. It returns a job at once.",
 		}, func(context.Context, struct{}) (started, error) {
 			return t.start(drawing.New(t.Arm, scene.Drawing{Lines: testcard.Orientation(t.Arm)}, drawing.Options{}))

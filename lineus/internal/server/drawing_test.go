@@ -66,7 +66,11 @@ func TestExamples(t *testing.T) {
 	d := open(t, robotsim.Options{})
 	require.Len(t, mcptest.Get[struct{ Examples []examples.Example }](d.Client, "get_example", nil).Examples, 6)
 	for _, name := range []string{"one_line_cat", "geometric_fox", "layered_landscape", "flowing_walker"} {
-		plan := mcptest.Get[drawing.Report](d.Client, "plan_scene", `{"scene": `+d.OK("get_example", `{"name": "`+name+`"}`).Text()+`}`)
+		plan := mcptest.Get[drawing.Report](
+			d.Client,
+			"plan_scene",
+			`{"scene": `+d.OK("get_example", `{"name": "`+name+`"}`).Text()+`}`,
+		)
 		for _, f := range plan.Findings {
 			assert.EqualValues(t, "small_corners", f.Kind, name)
 		}
@@ -104,10 +108,18 @@ func TestRefusalsMoveNothing(t *testing.T) {
 	} {
 		assert.Contains(t, d.Fails(c[0], c[1]), c[2])
 	}
-	assert.Contains(t, d.OK("preview_scene", dense).Text(), "DRAWING CHECKS:\n- Drawing this will be refused: it has 30000 points")
+	assert.Contains(
+		t,
+		d.OK("preview_scene", dense).Text(),
+		"DRAWING CHECKS:\n- Drawing this will be refused: it has 30000 points",
+	)
 	far := d.OK("preview_paths", `{"paths": [[[40, 70]]], "simulate": false}`)
 	assert.Equal(t, []string{"image", "text"}, far.Kinds)
-	assert.Equal(t, []drawing.Finding{{Kind: "out_of_reach", Number: 1, AtMM: &[2]float64{40, 70}}}, figures(t, far).Findings)
+	assert.Equal(
+		t,
+		[]drawing.Finding{{Kind: "out_of_reach", Number: 1, AtMM: &[2]float64{40, 70}}},
+		figures(t, far).Findings,
+	)
 	assert.FileExists(t, filepath.Join(d.home, "preview.png"))
 	assert.Empty(t, d.sim.Commands())
 }
@@ -132,8 +144,10 @@ func TestFontsAndDoodles(t *testing.T) {
 
 // BenchmarkPreview goes through an MCP client, with both pictures, the checks and the preview file.
 func BenchmarkPreview(b *testing.B) {
-	scenes := [][2]string{{"20000_points_occluded_and_joined", `{"occlude": true, "join": {"explode": true}, "shapes": [{"repeat": 200,
-		"param": {"t": [0, "tau", 100], "x": "40+34*sin(i*2.4)+5*cos(t)", "y": "22+17*sin(i*1.7)+5*sin(t)"}}]}`}}
+	scenes := [][2]string{
+		{"20000_points_occluded_and_joined", `{"occlude": true, "join": {"explode": true}, "shapes": [{"repeat": 200,
+		"param": {"t": [0, "tau", 100], "x": "40+34*sin(i*2.4)+5*cos(t)", "y": "22+17*sin(i*1.7)+5*sin(t)"}}]}`},
+	}
 	for _, e := range examples.List() {
 		scene, _ := examples.Get(e.Name)
 		scenes = append(scenes, [2]string{e.Name, string(scene)})

@@ -53,8 +53,14 @@ func (t *tools) listFonts(ctx context.Context, in fontArgs) (list fontList, err 
 	const declaredCapital = 500
 	for _, hand := range font.Hands {
 		row := handRow{
-			Font: hand.Name, Kind: "print", File: hand.File, AtHand: t.compiler.Fonts.AtHand(hand), Passes: hand.Passes,
-			Aperture: hand.Aperture, TrueAperture: drawing.Round(hand.Aperture*declaredCapital/hand.Capital, 2), SmallText: "closes up",
+			Font:         hand.Name,
+			Kind:         "print",
+			File:         hand.File,
+			AtHand:       t.compiler.Fonts.AtHand(hand),
+			Passes:       hand.Passes,
+			Aperture:     hand.Aperture,
+			TrueAperture: drawing.Round(hand.Aperture*declaredCapital/hand.Capital, 2),
+			SmallText:    "closes up",
 		}
 		if hand.Cursive {
 			row.Kind, row.Minimum = "cursive", &hand.Minimum
@@ -84,7 +90,9 @@ func (t *tools) listFonts(ctx context.Context, in fontArgs) (list fontList, err 
 
 func (t *tools) listHershey(ctx context.Context) (*hersheyList, error) {
 	const sample = "Hamburgefons 123"
-	list := &hersheyList{Note: "Faces that draw " + sample + " alike are aliases. futural is the default. timesg is Greek."}
+	list := &hersheyList{
+		Note: "Faces that draw " + sample + " alike are aliases. futural is the default. timesg is Greek.",
+	}
 	rowOf := map[string]int{}
 	for _, name := range font.Hershey() {
 		face, err := t.compiler.Fonts.Face(ctx, name)
@@ -95,7 +103,12 @@ func (t *tools) listHershey(ctx context.Context) (*hersheyList, error) {
 		if i, seen := rowOf[fmt.Sprint(strokes)]; seen {
 			list.Fonts[i].Aliases = append(list.Fonts[i].Aliases, name)
 		} else {
-			rowOf[fmt.Sprint(strokes)], list.Fonts = len(list.Fonts), append(list.Fonts, hersheyRow{Font: name, Strokes: len(strokes)})
+			rowOf[fmt.Sprint(strokes)], list.Fonts = len(
+				list.Fonts,
+			), append(
+				list.Fonts,
+				hersheyRow{Font: name, Strokes: len(strokes)},
+			)
 		}
 	}
 	list.Distinct, list.Advertised = len(list.Fonts), len(font.Hershey())

@@ -16,20 +16,28 @@ import (
 func (t *tools) jobTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "get_job", Title: "Follow a job", Hints: local,
+			Name:        "get_job",
+			Title:       "Follow a job",
+			Hints:       local,
 			Description: "Returns a job's state and progress, also for one from an earlier run of the server. With wait_s it first waits for the job to end.",
 		}, t.getJob),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "resume_job", Title: "Resume a job", Hints: inking,
+			Name:  "resume_job",
+			Title: "Resume a job",
+			Hints: inking,
 			Description: "Puts ink on paper: finishes an aborted, failed or interrupted job from the last point known to be drawn. " +
 				"The paper must not have moved. It returns at once, with the figures of what is left.",
 		}, t.resumeJob),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "get_sheet", Title: "See the sheet", Hints: local,
+			Name:        "get_sheet",
+			Title:       "See the sheet",
+			Hints:       local,
 			Description: "Shows what jobs have drawn since new_sheet, so that you can find room for more. It comes from the saved jobs; the arm has no camera.",
 		}, t.getSheet),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "new_sheet", Title: "Start a new sheet", Hints: mcpserver.Hints{Idempotent: true},
+			Name:        "new_sheet",
+			Title:       "Start a new sheet",
+			Hints:       mcpserver.Hints{Idempotent: true},
 			Description: "Notes that the person has changed the paper, so that get_sheet starts blank. Nothing moves and no job is deleted.",
 		}, func(context.Context, struct{}) (sheet, error) { return sheet{}, t.Jobs.NewSheet() }),
 	}
@@ -92,7 +100,13 @@ func (t *tools) resumeJob(_ context.Context, in jobID) (started, error) {
 	}
 	strokes := t.Arm.OnPage(rest)
 	return t.describe(job, &drawing.Plan{
-		Source: scene.Drawing{Lines: strokes}, Strokes: strokes, Order: plan.Order(job.Order), Program: rest, Estimate: t.Arm.Estimate(rest),
+		Source: scene.Drawing{
+			Lines: strokes,
+		},
+		Strokes:  strokes,
+		Order:    plan.Order(job.Order),
+		Program:  rest,
+		Estimate: t.Arm.Estimate(rest),
 	}), nil
 }
 

@@ -13,7 +13,9 @@ import (
 func (t *tools) libraryTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "get_example", Title: "Get an example", Hints: local,
+			Name:        "get_example",
+			Title:       "Get an example",
+			Hints:       local,
 			Description: `Lists the example scenes, or returns one to adapt. The name "guide" returns the guide to the scene language.`,
 		}, getExample),
 		mcpserver.NewTool(mcpserver.Decl{
@@ -21,7 +23,9 @@ func (t *tools) libraryTools() []mcpserver.Tool {
 			Description: "Lists the single-line fonts, how well each survives at small sizes, and which work offline.",
 		}, t.listFonts),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "doodles", Title: "Browse doodles", Hints: looking,
+			Name:        "doodles",
+			Title:       "Browse doodles",
+			Hints:       looking,
 			Description: "Lists the 345 categories of hand-drawn doodles, or shows one category's numbered candidates. Look before you pick one for a scene.",
 		}, t.doodles),
 	}

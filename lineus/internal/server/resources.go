@@ -21,9 +21,11 @@ func addResources(s *server.MCPServer) {
 	s.AddResource(mcp.NewResource("lineus://examples", "examples", mcp.WithMIMEType(jsonType),
 		mcp.WithResourceDescription("The example scenes and what each teaches.")),
 		reader(jsonType, func(string) ([]byte, error) { return schema.Marshal(examples.List()) }))
-	s.AddResourceTemplate(mcp.NewResourceTemplate("lineus://examples/{name}", "example", mcp.WithTemplateMIMEType(jsonType),
-		mcp.WithTemplateDescription("One example scene.")),
-		reader(jsonType, readExample))
+	s.AddResourceTemplate(
+		mcp.NewResourceTemplate("lineus://examples/{name}", "example", mcp.WithTemplateMIMEType(jsonType),
+			mcp.WithTemplateDescription("One example scene.")),
+		reader(jsonType, readExample),
+	)
 }
 
 func readExample(uri string) ([]byte, error) {
@@ -34,9 +36,14 @@ func readExample(uri string) ([]byte, error) {
 	return scene, nil
 }
 
-func reader(mime string, read func(uri string) ([]byte, error)) func(context.Context, mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
+func reader(
+	mime string,
+	read func(uri string) ([]byte, error),
+) func(context.Context, mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
 	return func(_ context.Context, request mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
 		text, err := read(request.Params.URI)
-		return []mcp.ResourceContents{mcp.TextResourceContents{URI: request.Params.URI, MIMEType: mime, Text: string(text)}}, err
+		return []mcp.ResourceContents{
+			mcp.TextResourceContents{URI: request.Params.URI, MIMEType: mime, Text: string(text)},
+		}, err
 	}
 }

@@ -39,8 +39,13 @@ func open(t testing.TB, options robotsim.Options, env ...string) desk {
 	home := t.TempDir()
 	var s settings.Settings
 	_, err = config.Load(&s, settings.Scope, append([]string{
-		"LINEUS_HOST=127.0.0.1", fmt.Sprint("LINEUS_PORT=", sim.Addr().Port), "LINEUS_STATE_DIR=" + home, "LINEUS_CACHE=" + home,
-		"LINEUS_FILES_DIR=" + filepath.Join(home, "files"), "LINEUS_FONT_URL=" + web.URL, "LINEUS_QD_URL=" + web.URL,
+		"LINEUS_HOST=127.0.0.1",
+		fmt.Sprint("LINEUS_PORT=", sim.Addr().Port),
+		"LINEUS_STATE_DIR=" + home,
+		"LINEUS_CACHE=" + home,
+		"LINEUS_FILES_DIR=" + filepath.Join(home, "files"),
+		"LINEUS_FONT_URL=" + web.URL,
+		"LINEUS_QD_URL=" + web.URL,
 	}, env...))
 	require.NoError(t, err)
 	made, err := server.New(t.Context(), &s)
@@ -92,7 +97,11 @@ type status struct {
 
 func TestPausingAJob(t *testing.T) {
 	d := open(t, robotsim.Options{Speed: 5})
-	long := mcptest.Get[job](d.Client, "draw_scene", `{"scene": {"shapes": [{"param": {"t": [0, 9999, 10000], "x": "t/200", "y": "t%2"}}]}}`)
+	long := mcptest.Get[job](
+		d.Client,
+		"draw_scene",
+		`{"scene": {"shapes": [{"param": {"t": [0, 9999, 10000], "x": "t/200", "y": "t%2"}}]}}`,
+	)
 	for mcptest.Get[job](d.Client, "get_job", fmt.Sprintf(`{"job_id": %q, "wait_s": 0.1}`, long.ID)).Eta == nil {
 		require.NoError(t, t.Context().Err())
 	}
@@ -128,5 +137,9 @@ func TestTheIdleArm(t *testing.T) {
 
 	d.sim.Close()
 	gone := mcptest.Get[status](d.Client, "get_status", nil)
-	assert.Equal(t, []any{false, "absent", 80.0, "done"}, []any{gone.Connected, gone.Arm, gone.Page.Width, gone.LastJob.State})
+	assert.Equal(
+		t,
+		[]any{false, "absent", 80.0, "done"},
+		[]any{gone.Connected, gone.Arm, gone.Page.Width, gone.LastJob.State},
+	)
 }

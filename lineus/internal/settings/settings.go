@@ -54,7 +54,10 @@ func (s *Settings) Validate() error {
 
 	var faults []error
 	if _, err := netip.ParseAddr(s.Link.Host); err != nil && strings.ContainsAny(s.Link.Host, ":/ ") {
-		faults = append(faults, fmt.Errorf("LINEUS_HOST is %q, and must be a bare name or IP address; the port goes in LINEUS_PORT", s.Link.Host))
+		faults = append(
+			faults,
+			fmt.Errorf("LINEUS_HOST is %q, and must be a bare name or IP address; the port goes in LINEUS_PORT", s.Link.Host),
+		)
 	}
 	for _, setting := range [][2]string{{"LINEUS_FONT_URL", s.FontURL}, {"LINEUS_QD_URL", s.DoodleURL}} {
 		if u, err := url.Parse(setting[1]); setting[1] != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https") {

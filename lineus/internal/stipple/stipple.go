@@ -47,7 +47,9 @@ func Dots(data []byte, longSide float64, o Options) (dots []geom.Stroke, frame g
 		dots = append(dots, geom.Stroke{p.Scale(pixel)})
 	}
 	if len(dots) == 0 {
-		return nil, frame, errors.New("the picture is too light or too flat to give any dots; lower cutoff or gamma, or set invert")
+		return nil, frame, errors.New(
+			"the picture is too light or too flat to give any dots; lower cutoff or gamma, or set invert",
+		)
 	}
 	frame.Max = geom.Point{X: float64(grey.Rect.Dx()), Y: float64(grey.Rect.Dy())}.Scale(pixel)
 	return dots, frame, nil
@@ -103,7 +105,10 @@ func throw(grey *image.Gray, radii [256]float64, seed int64) (hits []geom.Point)
 	}
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	for _, i := range random.Perm(len(grey.Pix)) {
-		d := disc{geom.Point{X: float64(i%width) + random.Float64(), Y: float64(i/width) + random.Float64()}, radii[grey.Pix[i]]}
+		d := disc{
+			geom.Point{X: float64(i%width) + random.Float64(), Y: float64(i/width) + random.Float64()},
+			radii[grey.Pix[i]],
+		}
 		if d.radius > 0 && !crowded(d) {
 			home := int(d.at.Y)/cell*columns + int(d.at.X)/cell
 			grid[home], hits = append(grid[home], d), append(hits, d.at)

@@ -56,7 +56,10 @@ func cascade(root *node, warn *warnings) error {
 // onScreen reports whether a media list holds for any light screen.
 func onScreen(media string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(media), ","), func(query string) bool {
-		return slices.Contains([]string{"", "all", "screen", "onlyscreen", "(prefers-color-scheme:light)"}, strings.Join(strings.Fields(query), ""))
+		return slices.Contains(
+			[]string{"", "all", "screen", "onlyscreen", "(prefers-color-scheme:light)"},
+			strings.Join(strings.Fields(query), ""),
+		)
 	})
 }
 
@@ -108,7 +111,8 @@ func (s sheet) add(selectors string, declared block, order int, warn *warnings) 
 		}
 		words := len(strings.Fields(text))
 		climbs := words - 1 - 2*(strings.Count(text, " > ")+strings.Count(text, " + ")+strings.Count(text, " ~ "))
-		counts := strings.Contains(text, " ~ ") || strings.Contains(text, ":nth") || strings.Contains(text, "-of-type") || strings.Contains(text, ":has")
+		counts := strings.Contains(text, " ~ ") || strings.Contains(text, ":nth") || strings.Contains(text, "-of-type") ||
+			strings.Contains(text, ":has")
 		if selector.PseudoElement() == "" {
 			s[key] = append(s[key], &rule{declared, selector, order, climbs, counts})
 		}

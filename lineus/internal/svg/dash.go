@@ -42,9 +42,12 @@ func (d dashing) cut(lines []geom.Stroke, caps bool, finest float64) (dashes []g
 	for _, length := range d.lengths {
 		period += length * unit
 	}
-	if usable := period >= finest*float64(len(d.lengths)/2) && period > 0 && math.Abs(d.offset)+period < math.MaxFloat32; !usable {
+	if usable := period >= finest*float64(len(d.lengths)/2) && period > 0 &&
+		math.Abs(d.offset)+period < math.MaxFloat32; !usable {
 		return lines, true
-	} else if (geom.Ink(lines)/period+float64(len(lines)))*float64(len(d.lengths)) > maxPoints {
+	} else if (geom.Ink(lines)/period+float64(len(lines)))*float64(
+		len(d.lengths),
+	) > maxPoints {
 		return nil, false
 	}
 	for _, line := range lines {

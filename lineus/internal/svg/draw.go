@@ -95,14 +95,21 @@ func (pen *pen) item(index int, it *item, hatchFills bool) (lines, hatching []ge
 		lines = append(lines, pen.ClipEdges(fill, pen.canvas)...)
 	}
 	lines = pen.Uncovered(lines, pen.covers, index, true)
-	if it.white && it.opaque && it.floor == 0 && len(lines) > 0 { // it only hides; a see-through one cannot, so it is outlined
+	if it.white && it.opaque && it.floor == 0 &&
+		len(lines) > 0 { // it only hides; a see-through one cannot, so it is outlined
 		if lines = nil; !hatchFills {
 			pen.unseen.leftOut(`the edge of a white shape on a coloured one; give it a stroke, or set fills to "hatch"`)
 		}
 	}
 	if hatch {
 		// The lines cover about as much of the paper as the fill is dark.
-		h := region.Hatch{Direction: geom.Point{X: 1, Y: -1}, SpacingMM: blackMM / it.darkness, Covers: pen.covers, Index: index, SlackMM: hopSlackMM}
+		h := region.Hatch{
+			Direction: geom.Point{X: 1, Y: -1},
+			SpacingMM: blackMM / it.darkness,
+			Covers:    pen.covers,
+			Index:     index,
+			SlackMM:   hopSlackMM,
+		}
 		hatching = pen.Hatch(fill, h)
 		pen.points += geom.Points(hatching)
 	}

@@ -49,7 +49,8 @@ func (v vertex) heading() float64 {
 }
 
 func (w *walker) markers(n *node, p path, f *frame) {
-	if f.markers == [3]string{} || f.clipping || !f.visible() || n.name != "path" && n.name != "line" && !strings.HasPrefix(n.name, "poly") {
+	if f.markers == [3]string{} || f.clipping || !f.visible() ||
+		n.name != "path" && n.name != "line" && !strings.HasPrefix(n.name, "poly") {
 		return
 	}
 	all := vertices(p)
@@ -89,7 +90,10 @@ func (w *walker) marker(n *node, v vertex, atStart bool, f frame) {
 	}
 	view, _ := viewOf(n, size)
 	pin := view.Apply(geom.Point{X: get(f.across(), "refX", 0), Y: get(f.down(), "refY", 0)})
-	f.matrix = f.matrix.After(geom.Translation(v.at)).After(geom.Rotation(turn)).After(geom.Scaling(scale, scale)).After(geom.Translation(pin.Scale(-1)))
+	f.matrix = f.matrix.After(geom.Translation(v.at)).
+		After(geom.Rotation(turn)).
+		After(geom.Scaling(scale, scale)).
+		After(geom.Translation(pin.Scale(-1)))
 	f.context = [2]paint{f.resolve(f.fill, 1), f.resolve(f.stroke, 1)}
 	if f.style = w.styleInPlace(n); size.X > 0 && size.Y > 0 && scale > 0 {
 		w.inside(n, size, &f)

@@ -94,7 +94,15 @@ func (r ruler) read(s *scanner) (float64, bool) {
 	return value * px, known
 }
 
-var absoluteUnits = map[string]float64{"in": 96, "cm": 10 * pxPerMM, "mm": pxPerMM, "q": pxPerMM / 4, "pt": 96.0 / 72, "pc": 16, "rem": 16}
+var absoluteUnits = map[string]float64{
+	"in":  96,
+	"cm":  10 * pxPerMM,
+	"mm":  pxPerMM,
+	"q":   pxPerMM / 4,
+	"pt":  96.0 / 72,
+	"pc":  16,
+	"rem": 16,
+}
 
 func (r ruler) length(text string) (float64, bool) {
 	s := scanner{text}

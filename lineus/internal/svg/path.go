@@ -86,7 +86,11 @@ func (p *path) arcTo(rx, ry, degrees float64, large, sweep bool, to geom.Point) 
 	if !sweep {
 		span = -span
 	}
-	back := geom.Translation(from.Lerp(to, 0.5)).After(geom.Rotation(turn)).After(geom.Scaling(rx, ry)).After(geom.Translation(centre)).After(geom.Scaling(radius, radius))
+	back := geom.Translation(from.Lerp(to, 0.5)).
+		After(geom.Rotation(turn)).
+		After(geom.Scaling(rx, ry)).
+		After(geom.Translation(centre)).
+		After(geom.Scaling(radius, radius))
 
 	// A cubic follows an eighth of a circle to four millionths of its radius.
 	pieces := max(1, int(math.Ceil(math.Abs(span)/(math.Pi/4)-1e-9)))

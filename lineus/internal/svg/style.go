@@ -37,7 +37,10 @@ type variable struct {
 }
 
 func initialStyle() style {
-	return style{inherited: inherited{color: black, fillOpacity: 1, strokeOpacity: 1, strokeWidth: "1", fontSize: 16}, opacity: 1}
+	return style{
+		inherited: inherited{color: black, fillOpacity: 1, strokeOpacity: 1, strokeWidth: "1", fontSize: 16},
+		opacity:   1,
+	}
 }
 
 // styleOf computes the style of n as a child of parent.
@@ -99,7 +102,12 @@ func (w *walker) set(s, parent *style, name, value string) {
 	case "stroke-opacity":
 		assign(&s.strokeOpacity, parent.strokeOpacity, value, share)
 	case "font-size", "font":
-		assign(&s.fontSize, parent.fontSize, value, func(text string) (float64, bool) { return fontSize(text, name == "font", parent.fontSize) })
+		assign(
+			&s.fontSize,
+			parent.fontSize,
+			value,
+			func(text string) (float64, bool) { return fontSize(text, name == "font", parent.fontSize) },
+		)
 	case "marker":
 		for _, place := range []string{"marker-start", "marker-mid", "marker-end"} {
 			w.set(s, parent, place, value)
@@ -180,7 +188,10 @@ func (s *style) visible() bool { return s.visibility != "hidden" && s.visibility
 // fontSize reads a size, or finds it in the font shorthand, where a bare number is a weight.
 func fontSize(text string, shorthand bool, parent float64) (float64, bool) {
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ' ' || r == '/' }) {
-		if i := slices.Index([]string{"xx-small", "x-small", "small", "medium", "large", "x-large", "xx-large"}, word); i >= 0 {
+		if i := slices.Index(
+			[]string{"xx-small", "x-small", "small", "medium", "large", "x-large", "xx-large"},
+			word,
+		); i >= 0 {
 			return []float64{9, 10, 13, 16, 18, 24, 32}[i], true
 		}
 		size, ok := ruler{parent, parent}.length(word)

@@ -113,7 +113,10 @@ func (d *Document) readCanvas(root *node, f *frame) error {
 	corner := geom.Point{X: -view.E, Y: -view.F}
 	d.canvas = &geom.Rect{Min: corner.Scale(1 / view.A), Max: corner.Add(size).Scale(1 / view.A)}
 	d.mm, f.matrix, f.viewport = view.A/pxPerMM, geom.Scaling(1, view.D/view.A), inner
-	if extent := d.canvas.Max.Sub(d.canvas.Min); !d.canvas.Within(maxUnits) || max(size.X, size.Y) > maxUnits || min(extent.X, extent.Y) < 1/maxUnits {
+	if extent := d.canvas.Max.Sub(
+		d.canvas.Min,
+	); !d.canvas.Within(maxUnits) || max(size.X, size.Y) > maxUnits ||
+		min(extent.X, extent.Y) < 1/maxUnits {
 		return fmt.Errorf("the SVG's size or viewBox is outside %g to %g units, which no drawing needs", 1/maxUnits, maxUnits)
 	}
 	return nil
@@ -163,7 +166,10 @@ func (d *Document) Fit(box geom.Rect, o FitOptions) (Drawing, error) {
 		m := geom.Fitting(geom.Bounds(drawing.Lines, drawing.Hatching), box)
 		if pass == passes || len(drawing.Lines) == 0 || math.Abs(m.A/scale-1) < closeEnough {
 			if o.Canvas {
-				drawing.Warnings = append(drawing.Warnings, "The SVG has no viewBox or size, so its own bounds were fitted in place of a canvas.")
+				drawing.Warnings = append(
+					drawing.Warnings,
+					"The SVG has no viewBox or size, so its own bounds were fitted in place of a canvas.",
+				)
 			}
 			drawing.move(m)
 			return drawing, nil
@@ -181,7 +187,12 @@ func (d *Document) TrueSize(hatch bool) (Drawing, geom.Point, error) {
 	}
 	size := canvas.Max.Sub(canvas.Min).Scale(d.mm)
 	if max(size.X, size.Y) > maxPaperMM {
-		return Drawing{}, size, fmt.Errorf("the SVG is %.4g by %.4g mm at true size, and the limit is %d mm; fit it to a box instead", size.X, size.Y, maxPaperMM)
+		return Drawing{}, size, fmt.Errorf(
+			"the SVG is %.4g by %.4g mm at true size, and the limit is %d mm; fit it to a box instead",
+			size.X,
+			size.Y,
+			maxPaperMM,
+		)
 	}
 	drawing, err := d.Draw(Options{Scale: d.mm, Hatch: hatch})
 	drawing.move(geom.Scaling(d.mm, d.mm).After(geom.Translation(canvas.Min.Scale(-1))))

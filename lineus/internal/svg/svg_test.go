@@ -138,7 +138,11 @@ func TestWhatIsDrawn(t *testing.T) {
 }
 
 func TestAShapeWithNoPaintNamedIsItsPathAndHidesNothing(t *testing.T) {
-	assert.Equal(t, "0,5 20,5; 5,0 15,0 15,10", show(drawn(t, `<svg><path d="M0 5h20"/><path d="M5 0h10v10"/></svg>`, false).Lines))
+	assert.Equal(
+		t,
+		"0,5 20,5; 5,0 15,0 15,10",
+		show(drawn(t, `<svg><path d="M0 5h20"/><path d="M5 0h10v10"/></svg>`, false).Lines),
+	)
 }
 
 func TestWhiteOnColour(t *testing.T) {
@@ -190,7 +194,9 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 
 func TestFilesAsTheyAreSaved(t *testing.T) {
 	declared := func(encoding string) string {
-		return `<?xml version="1.0" encoding="` + encoding + `"?>` + "\r\n" + onPage(`<title>café&nbsp;</title><path d="M0`+"\r\n"+`20H80"/>`)
+		return `<?xml version="1.0" encoding="` + encoding + `"?>` + "\r\n" + onPage(
+			`<title>café&nbsp;</title><path d="M0`+"\r\n"+`20H80"/>`,
+		)
 	}
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(declared("UTF-16"))
 	require.NoError(t, err)
@@ -299,7 +305,13 @@ func TestTrueSizeAndWrite(t *testing.T) {
 
 func TestHatching(t *testing.T) {
 	ring := func(fill string) []geom.Stroke {
-		return drawn(t, onPage(`<path d="M10 5h60v35H10zM20 15h10v10H20z" fill-rule="evenodd" fill="`+fill+`"/><rect x="50" y="15" width="10" height="10" fill="white"/>`), true).Hatching
+		return drawn(
+			t,
+			onPage(
+				`<path d="M10 5h60v35H10zM20 15h10v10H20z" fill-rule="evenodd" fill="`+fill+`"/><rect x="50" y="15" width="10" height="10" fill="white"/>`,
+			),
+			true,
+		).Hatching
 	}
 	const area = 60*35 - 200
 	assert.InEpsilon(t, area/0.45, geom.Ink(ring("black")), 0.05)
@@ -319,9 +331,15 @@ func TestHatching(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(`<style>.a{fill:hsl(1,2%,3%)} g>*{stroke-dasharray:1 2}</style><g transform="rotate(3 1 1)"><path class="a" d="M1 1a5 5 0 0110 0q1 1 2 9t1 1s1 2 3 4z"/></g>`)
-	f.Add(`<clipPath id="c"><circle r="9"/></clipPath><symbol id="s" viewBox="0 0 9 9"><rect rx="1" width="9" height="9" fill="#888"/></symbol><use href="#s" clip-path="url(#c)"/>`)
-	f.Add(`<marker id="m" orient="auto"><text dx="1 2">a<tspan>b</tspan></text></marker><polyline points="1 1 9 9 9 1" style="marker:url(#m)"/>`)
+	f.Add(
+		`<style>.a{fill:hsl(1,2%,3%)} g>*{stroke-dasharray:1 2}</style><g transform="rotate(3 1 1)"><path class="a" d="M1 1a5 5 0 0110 0q1 1 2 9t1 1s1 2 3 4z"/></g>`,
+	)
+	f.Add(
+		`<clipPath id="c"><circle r="9"/></clipPath><symbol id="s" viewBox="0 0 9 9"><rect rx="1" width="9" height="9" fill="#888"/></symbol><use href="#s" clip-path="url(#c)"/>`,
+	)
+	f.Add(
+		`<marker id="m" orient="auto"><text dx="1 2">a<tspan>b</tspan></text></marker><polyline points="1 1 9 9 9 1" style="marker:url(#m)"/>`,
+	)
 	f.Fuzz(func(t *testing.T, body string) {
 		doc, err := svg.Parse([]byte(onPage(body)), bars)
 		if err != nil {

@@ -63,7 +63,9 @@ func (w *walker) letters(n *node, f *frame, all []letter) []letter {
 				if char <= ' ' {
 					char = ' '
 				}
-				if collapses := char == ' ' && !keepsSpaces(f) && (len(all) == 0 || all[len(all)-1].char == ' '); !collapses && w.spend(elementCost) {
+				if collapses := char == ' ' && !keepsSpaces(f) &&
+					(len(all) == 0 || all[len(all)-1].char == ' '); !collapses &&
+					w.spend(elementCost) {
 					all = append(all, letter{char: char, frame: f})
 				}
 			}
@@ -109,7 +111,14 @@ func (w *walker) chunk(letters []letter, pen geom.Point) geom.Point {
 		painted := f.resolve(f.fill, f.fillOpacity).kind != none || f.resolve(f.stroke, f.strokeOpacity).kind == solid
 		if painted && f.visible() && size > 0 && len(glyph.Strokes) > 0 {
 			at := pen.Add(geom.Point{Y: baselineDrop[f.baseline] * f.fontSize})
-			w.items = append(w.items, item{figure: figure{path: w.lines(glyph.Strokes, geom.Translation(at).After(geom.Scaling(size, size))), clip: f.clip}, traced: true, caps: true})
+			w.items = append(
+				w.items,
+				item{
+					figure: figure{path: w.lines(glyph.Strokes, geom.Translation(at).After(geom.Scaling(size, size))), clip: f.clip},
+					traced: true,
+					caps:   true,
+				},
+			)
 		}
 		spacing, _ := f.across().length(f.letterSpacing)
 		pen.X += glyph.Advance*size + spacing
@@ -123,7 +132,13 @@ func (w *walker) chunk(letters []letter, pen geom.Point) geom.Point {
 
 // baselineDrop is how far below y the letters stand, in ems.
 var baselineDrop = map[string]float64{
-	"middle": 0.26, "central": 0.35, "mathematical": 0.4, "hanging": 0.72, "text-before-edge": 0.9, "text-after-edge": -0.2, "ideographic": -0.2,
+	"middle":           0.26,
+	"central":          0.35,
+	"mathematical":     0.4,
+	"hanging":          0.72,
+	"text-before-edge": 0.9,
+	"text-after-edge":  -0.2,
+	"ideographic":      -0.2,
 }
 
 func (w *walker) lines(strokes []geom.Stroke, m geom.Matrix) (p path) {

@@ -33,23 +33,41 @@ const (
 // Chromium. It is given the same picture in words that it gets right.
 var sameForRsvg = map[string]*strings.Replacer{
 	// It applies a clipPath's transform inside the bounding-box units. The box here is 200 square.
-	"suite-clipPath-transform-on-clipPath.svg": strings.NewReplacer(`clipPathUnits="objectBoundingBox"`, "", "rotate(45)", "rotate(45) scale(200)"),
+	"suite-clipPath-transform-on-clipPath.svg": strings.NewReplacer(
+		`clipPathUnits="objectBoundingBox"`,
+		"",
+		"rotate(45)",
+		"rotate(45) scale(200)",
+	),
 	// It does not clip a symbol to its viewport, but does so for a nested svg.
-	"suite-symbol-with-viewBox-and-custom-use-size.svg": strings.NewReplacer("<symbol ", `<defs><svg width="100" height="100" `, "</symbol>", "</svg></defs>"),
+	"suite-symbol-with-viewBox-and-custom-use-size.svg": strings.NewReplacer(
+		"<symbol ",
+		`<defs><svg width="100" height="100" `,
+		"</symbol>",
+		"</svg></defs>",
+	),
 }
 
 // view has rsvg-convert draw a file without text, and with strokes thin enough
 // that their edges are where their centres are.
 func view(t *testing.T, file string, size image.Point, strokeWidth float64) *image.RGBA {
 	sheet := filepath.Join(t.TempDir(), "thin.css")
-	require.NoError(t, os.WriteFile(sheet, fmt.Appendf(nil, "text{display:none !important} *{stroke-width:%f !important}", strokeWidth), 0o600))
+	require.NoError(
+		t,
+		os.WriteFile(
+			sheet,
+			fmt.Appendf(nil, "text{display:none !important} *{stroke-width:%f !important}", strokeWidth),
+			0o600,
+		),
+	)
 	if reworded, found := sameForRsvg[filepath.Base(file)]; found {
 		data, err := os.ReadFile(file)
 		require.NoError(t, err)
 		file = filepath.Join(t.TempDir(), "reworded.svg")
 		require.NoError(t, os.WriteFile(file, []byte(reworded.Replace(string(data))), 0o600))
 	}
-	out, err := exec.Command(testenv.Program(t, "rsvg-convert"), "-b", "white", "-s", sheet, "-w", fmt.Sprint(size.X), "-h", fmt.Sprint(size.Y), file).Output()
+	out, err := exec.Command(testenv.Program(t, "rsvg-convert"), "-b", "white", "-s", sheet, "-w", fmt.Sprint(size.X), "-h", fmt.Sprint(size.Y), file).
+		Output()
 	require.NoError(t, err)
 	img, err := png.Decode(bytes.NewReader(out))
 	require.NoError(t, err)
@@ -113,7 +131,20 @@ func TestAgainstAViewer(t *testing.T) {
 			drawing, err := doc.Fit(geom.Rect{Max: units.Scale(scale)}, svg.FitOptions{Canvas: true})
 			require.NoError(t, err)
 
-			theirs, ours, nearOurs := view(t, file, size, 1.5/scale), paint(size, drawing.Lines, 1.5), paint(size, drawing.Lines, 2*slackPX)
+			theirs, ours, nearOurs := view(
+				t,
+				file,
+				size,
+				1.5/scale,
+			), paint(
+				size,
+				drawing.Lines,
+				1.5,
+			), paint(
+				size,
+				drawing.Lines,
+				2*slackPX,
+			)
 			// By our rules an opaque white shape only hides. Its edge is excused where we say so.
 			excused := strings.Contains(strings.Join(drawing.Warnings, ""), "edge of a white shape")
 			var edges, missed, lines, stray, flat float64
@@ -132,7 +163,13 @@ func TestAgainstAViewer(t *testing.T) {
 					}
 				}
 			}
-			t.Logf("missed %.2f%% of edges; %.2f%% of ink on blank paper, %.2f%% within one colour; %v", 100*missed/edges, 100*stray/lines, 100*flat/lines, drawing.Warnings)
+			t.Logf(
+				"missed %.2f%% of edges; %.2f%% of ink on blank paper, %.2f%% within one colour; %v",
+				100*missed/edges,
+				100*stray/lines,
+				100*flat/lines,
+				drawing.Warnings,
+			)
 			assert.LessOrEqual(t, missed, 0.01*edges)
 			assert.LessOrEqual(t, stray, 0.01*lines)
 

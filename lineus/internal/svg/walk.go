@@ -201,7 +201,10 @@ func (w *walker) content(n *node, f *frame) {
 }
 
 func (w *walker) noteAnimation(n *node) {
-	if slices.ContainsFunc(n.children, func(c *node) bool { return c.name == "set" || strings.HasPrefix(c.name, "animate") }) {
+	if slices.ContainsFunc(
+		n.children,
+		func(c *node) bool { return c.name == "set" || strings.HasPrefix(c.name, "animate") },
+	) {
 		w.warn.leftOut("an animation")
 	}
 }
@@ -209,7 +212,8 @@ func (w *walker) noteAnimation(n *node) {
 // conditionsHold answers as an English viewer with no extensions would.
 func conditionsHold(n *node) bool {
 	english := func(tag string) bool { tag, _, _ = strings.Cut(strings.TrimSpace(tag), "-"); return tag == "en" }
-	return !n.has("requiredExtensions") && (!n.has("systemLanguage") || slices.ContainsFunc(strings.Split(n.attr("systemLanguage"), ","), english))
+	return !n.has("requiredExtensions") &&
+		(!n.has("systemLanguage") || slices.ContainsFunc(strings.Split(n.attr("systemLanguage"), ","), english))
 }
 
 func (w *walker) paintShape(n *node, p path, f *frame) {

@@ -108,7 +108,10 @@ func newGraph(m *mask) *graph {
 
 // mergeJunctions makes one of two junctions that a short run links, so that an X has one centre.
 func (g *graph) mergeJunctions(within float64) {
-	short := slices.DeleteFunc(slices.Clone(g.runs), func(r *run) bool { return r.joined() < 2 || r.points.Length() >= 1.5*within })
+	short := slices.DeleteFunc(
+		slices.Clone(g.runs),
+		func(r *run) bool { return r.joined() < 2 || r.points.Length() >= 1.5*within },
+	)
 	slices.SortStableFunc(short, func(a, b *run) int { return cmp.Compare(len(a.points), len(b.points)) })
 	for _, r := range short {
 		a, b := r.ends[0], r.ends[1]

@@ -130,7 +130,10 @@ func flatten(grey *image.Gray) {
 		dilate(paper, stride, radius)
 		negate(paper)
 	}
-	floor := max(int(darkestShadow*float64(percentile(histogram(grey), 0.99))), 48) // not the lightest, which may be a glint
+	floor := max(
+		int(darkestShadow*float64(percentile(histogram(grey), 0.99))),
+		48,
+	) // not the lightest, which may be a glint
 	for i, level := range grey.Pix {
 		grey.Pix[i] = uint8(255 * int(level) / max(int(paper[(i/width+radius)*stride+i%width+radius]), floor))
 	}

@@ -33,7 +33,10 @@ func Lines(data []byte, o Options) ([]geom.Stroke, error) {
 	ink := findInk(grey, o)
 	area := float64(len(grey.Pix))
 	if share := float64(ink.count()) / area; share > maxInk {
-		return nil, fmt.Errorf("%.0f%% of the picture counts as ink; set invert for light lines on a dark ground, or give a threshold", 100*share)
+		return nil, fmt.Errorf(
+			"%.0f%% of the picture counts as ink; set invert for light lines on a dark ground, or give a threshold",
+			100*share,
+		)
 	}
 	ink.despeckle(o.Despeckle * area)
 
@@ -46,7 +49,9 @@ func Lines(data []byte, o Options) ([]geom.Stroke, error) {
 	f := finisher{ink: ink, width: ink.lineWidth(skeleton), window: o.Smooth, shortest: max(2, 0.006*size)}
 	strokes := f.strokes(g)
 	if len(strokes) == 0 {
-		return nil, errors.New("the picture has no lines to trace; set invert for light lines, give a threshold, or raise the resolution")
+		return nil, errors.New(
+			"the picture has no lines to trace; set invert for light lines, give a threshold, or raise the resolution",
+		)
 	}
 	return strokes, nil
 }

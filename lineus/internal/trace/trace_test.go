@@ -64,7 +64,11 @@ func TestRing(t *testing.T) { requireRing(t, lines(t, ring(color.White, color.Bl
 
 func TestCrossesHaveOneCentre(t *testing.T) {
 	x := sheet()
-	x.Stroke(canvas.Pen{Color: color.Black, Width: 8}, []canvas.Point{{X: 200, Y: 120}, {X: 400, Y: 280}}, []canvas.Point{{X: 200, Y: 280}, {X: 400, Y: 120}})
+	x.Stroke(
+		canvas.Pen{Color: color.Black, Width: 8},
+		[]canvas.Point{{X: 200, Y: 120}, {X: 400, Y: 280}},
+		[]canvas.Point{{X: 200, Y: 280}, {X: 400, Y: 120}},
+	)
 	for _, c := range []*canvas.Canvas{sheet(canvas.Rect(200, 196, 200, 8), canvas.Rect(296, 100, 8, 200)), x} {
 		strokes := lines(t, c)
 		require.Len(t, strokes, 4)
@@ -100,7 +104,10 @@ func TestLinesAtEveryAngleAndWidthKeepTheirLength(t *testing.T) {
 		for _, width := range []float64{1.5, 3, 6} {
 			sin, cos := math.Sincos(degrees * math.Pi / 180)
 			c := canvas.New(100, 100, color.White)
-			c.Stroke(canvas.Pen{Color: color.Black, Width: width}, []canvas.Point{{X: 50 - 40*cos, Y: 50 - 40*sin}, {X: 50 + 40*cos, Y: 50 + 40*sin}})
+			c.Stroke(
+				canvas.Pen{Color: color.Black, Width: width},
+				[]canvas.Point{{X: 50 - 40*cos, Y: 50 - 40*sin}, {X: 50 + 40*cos, Y: 50 + 40*sin}},
+			)
 			o := defaults(t)
 			o.Resolution = 100
 			strokes, err := trace.Lines(encode(t, c.RGBA), o)
@@ -116,7 +123,11 @@ func TestFaintPencilInAShadowOnADesk(t *testing.T) {
 	for x := 230.0; x < 270; x += 2 { // a shadow that halves the light across 40 px
 		c.Fill(color.NRGBA{A: 9}, []canvas.Point{{X: x}, {X: 600}, {X: 600, Y: 400}, {X: x + 100, Y: 400}})
 	}
-	c.Fill(color.Gray{25}, []canvas.Point{{}, {X: 70}, {X: 40, Y: 400}, {Y: 400}}, []canvas.Point{{Y: 380}, {X: 600, Y: 350}, {X: 600, Y: 400}, {Y: 400}})
+	c.Fill(
+		color.Gray{25},
+		[]canvas.Point{{}, {X: 70}, {X: 40, Y: 400}, {Y: 400}},
+		[]canvas.Point{{Y: 380}, {X: 600, Y: 350}, {X: 600, Y: 400}, {Y: 400}},
+	)
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range c.Pix {
 		if i%4 < 3 {
@@ -149,7 +160,10 @@ func TestNoiseGivesSoundStrokes(t *testing.T) {
 				img.Pix[i] = 255
 			}
 		}
-		strokes, err := trace.Lines(encode(t, img), trace.Options{Threshold: new(128.0), Spur: 0.2 * random.Float64(), Smooth: random.IntN(9)})
+		strokes, err := trace.Lines(
+			encode(t, img),
+			trace.Options{Threshold: new(128.0), Spur: 0.2 * random.Float64(), Smooth: random.IntN(9)},
+		)
 		require.NoError(t, err)
 		for _, s := range strokes {
 			box := s.Bounds()

@@ -42,5 +42,13 @@ func build(name, version string) error {
 		return err
 	}
 	log.Println("building", out)
-	return bundle.Release{Root: root, Server: server, Version: version}.Write(context.Background(), out, server.Platforms())
+	return bundle.Release{
+		Root:    root,
+		Server:  server,
+		Version: version,
+	}.Write(
+		context.Background(),
+		out,
+		server.Platforms(),
+	)
 }

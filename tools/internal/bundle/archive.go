@@ -46,7 +46,12 @@ func tarred(content files, folder, program string) ([]byte, error) {
 	compressed := gzip.NewWriter(&buf)
 	archive := tar.NewWriter(compressed)
 	for _, name := range content.names() {
-		header := &tar.Header{Name: path.Join(folder, name), Size: int64(len(content[name])), Mode: int64(mode(name, program)), ModTime: epoch}
+		header := &tar.Header{
+			Name:    path.Join(folder, name),
+			Size:    int64(len(content[name])),
+			Mode:    int64(mode(name, program)),
+			ModTime: epoch,
+		}
 		if err := archive.WriteHeader(header); err != nil {
 			return nil, err
 		}

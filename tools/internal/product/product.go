@@ -38,7 +38,9 @@ var Servers = []Server{
 		Options: []string{"LINEUS_HOST", "LINEUS_FILES_DIR", "LINEUS_MOCK"},
 	},
 	{
-		Name: "trimblex9", Title: "Trimble X9", Summary: "Run a Trimble X9 laser scanner, register its stations and measure the site.",
+		Name:    "trimblex9",
+		Title:   "Trimble X9",
+		Summary: "Run a Trimble X9 laser scanner, register its stations and measure the site.",
 		Systems: []string{"linux", "darwin", "windows"},
 		Modes: []Mode{
 			{"Direct mode", []string{"SCANNER_MOCK=1", "SCANNER_ALLOW_ACTUATION=1"}},

@@ -37,7 +37,11 @@ func settingsPage(s product.Server, settings []config.Setting) string {
 func toolsPage(s product.Server, modes [][]mcpclient.Tool) (string, error) {
 	var page strings.Builder
 	fmt.Fprintf(&page, generated+"# %s tools\n\n", s.Binary())
-	fmt.Fprintf(&page, "This is what a model reads. To try a tool by hand: `%s call TOOL '{\"name\": \"value\"}'`.\n", s.Binary())
+	fmt.Fprintf(
+		&page,
+		"This is what a model reads. To try a tool by hand: `%s call TOOL '{\"name\": \"value\"}'`.\n",
+		s.Binary(),
+	)
 	for i, tools := range modes {
 		fmt.Fprintf(&page, "\n## %s\n", s.Modes[i].Name)
 		for _, tool := range tools {

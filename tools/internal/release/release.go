@@ -75,7 +75,11 @@ func check(root string, server product.Server, version string) (head string, err
 		return "", err
 	}
 	if !regexp.MustCompile(`(?m)^## ` + regexp.QuoteMeta(version) + `(\s|$)`).MatchString(changelog) {
-		return "", fmt.Errorf("%s/CHANGELOG.md on main needs a section \"## %s\"; it becomes the release notes", server.Name, version)
+		return "", fmt.Errorf(
+			"%s/CHANGELOG.md on main needs a section \"## %s\"; it becomes the release notes",
+			server.Name,
+			version,
+		)
 	}
 	return git.Run("git", "rev-parse", "main")
 }

@@ -22,13 +22,26 @@ import (
 
 var bridgeCommands = []command{
 	{Name: "bridge", Usage: "[init]", Summary: "Run the bridge service; with init, make its token files.", Run: runBridge},
-	{Name: "worker", Usage: "--bridge URL [--name NAME]", Summary: "Register stations on this computer for a bridge.", Run: runWorker},
+	{
+		Name:    "worker",
+		Usage:   "--bridge URL [--name NAME]",
+		Summary: "Register stations on this computer for a bridge.",
+		Run:     runWorker,
+	},
 }
 
 func newBridgeServer(s *settings.Settings) (*mcpserver.Server, error) {
 	c := bridgemode.Config{
-		URL: s.BridgeURL, AgentToken: s.AgentToken, PersonToken: s.PersonToken, VisitHours: s.VisitHours, Relay: s.AllowRelay,
-		StateDir: filepath.Dir(string(s.AuditPath)), Downloads: filedir.New(string(s.DownloadDir)), Audit: audit.New(string(s.AuditPath)),
+		URL:         s.BridgeURL,
+		AgentToken:  s.AgentToken,
+		PersonToken: s.PersonToken,
+		VisitHours:  s.VisitHours,
+		Relay:       s.AllowRelay,
+		StateDir: filepath.Dir(
+			string(s.AuditPath),
+		),
+		Downloads: filedir.New(string(s.DownloadDir)),
+		Audit:     audit.New(string(s.AuditPath)),
 	}
 	if s.Mock == "bridge" {
 		mock, err := bridgemock.Start(simOptions(s))
@@ -80,9 +93,18 @@ func runBridge(ctx context.Context, inv *invocation) error {
 	if s.TLSCert != "" {
 		scheme = "https"
 	} else if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
-		fmt.Fprintln(inv.Stderr, "Tokens will cross the network unencrypted. Set BRIDGE_TLS_CERT and BRIDGE_TLS_KEY, or use an ssh tunnel.")
+		fmt.Fprintln(
+			inv.Stderr,
+			"Tokens will cross the network unencrypted. Set BRIDGE_TLS_CERT and BRIDGE_TLS_KEY, or use an ssh tunnel.",
+		)
 	}
-	fmt.Fprintf(inv.Stdout, "The bridge is at %s://%s (API /v1, web page /ui/). Its data is in %s.\n", scheme, listener.Addr(), s.Data)
+	fmt.Fprintf(
+		inv.Stdout,
+		"The bridge is at %s://%s (API /v1, web page /ui/). Its data is in %s.\n",
+		scheme,
+		listener.Addr(),
+		s.Data,
+	)
 	return errors.Join(b.Serve(ctx, listener), b.Close())
 }
 
@@ -94,6 +116,9 @@ func initBridge(inv *invocation, s *settings.Settings) error {
 	for _, path := range paths {
 		fmt.Fprintln(inv.Stdout, "Wrote", path)
 	}
-	fmt.Fprintln(inv.Stdout, "Start the bridge with 'trimblex9-mcp bridge'. Sign in to its web page with the content of operator.token.")
+	fmt.Fprintln(
+		inv.Stdout,
+		"Start the bridge with 'trimblex9-mcp bridge'. Sign in to its web page with the content of operator.token.",
+	)
 	return nil
 }

@@ -20,9 +20,19 @@ import (
 
 // takeStation does bridge mode's main job, with one question to the person.
 func takeStation(t *testing.T, c *mcptest.Client) {
-	project := map[string]string{"project_id": mcptest.Get[api.Project](c, "scanner_create_project", `{"name": "site"}`).ProjectID}
-	j := mcptest.Get[api.Job](c, "scanner_start_scan", map[string]string{"project_id": project["project_id"], "mode": "STD_L0"})
-	require.Contains(t, c.OK("scanner_wait_for_job", map[string]any{"job_id": j.JobID, "timeout_s": 300}).Text(), `"state":"succeeded"`)
+	project := map[string]string{
+		"project_id": mcptest.Get[api.Project](c, "scanner_create_project", `{"name": "site"}`).ProjectID,
+	}
+	j := mcptest.Get[api.Job](
+		c,
+		"scanner_start_scan",
+		map[string]string{"project_id": project["project_id"], "mode": "STD_L0"},
+	)
+	require.Contains(
+		t,
+		c.OK("scanner_wait_for_job", map[string]any{"job_id": j.JobID, "timeout_s": 300}).Text(),
+		`"state":"succeeded"`,
+	)
 	require.Contains(t, c.OK("scanner_wait_for_registration", project).Text(), `"verdict":"frame"`)
 	assert.Len(t, c.OK("scanner_minimap", project).Pictures, 1)
 }
@@ -64,8 +74,20 @@ func TestBridgeFromInitToWorker(t *testing.T) {
 	require.NoError(t, err)
 	address := regexp.MustCompile(`http://\S+`).FindString(line)
 	assert.Contains(t, binary.Run(t, env, "bridge").Stderr, "another bridge is using")
-	assert.Contains(t, binary.Run(t, []string{"X9_WORKER_TOKEN=" + token("agent")}, "worker", "--bridge", address).Stderr, "forbidden")
-	laptop := binary.Command(t, []string{"X9_WORKER_TOKEN=" + token("worker")}, "worker", "--bridge", address, "--name", "laptop")
+	assert.Contains(
+		t,
+		binary.Run(t, []string{"X9_WORKER_TOKEN=" + token("agent")}, "worker", "--bridge", address).Stderr,
+		"forbidden",
+	)
+	laptop := binary.Command(
+		t,
+		[]string{"X9_WORKER_TOKEN=" + token("worker")},
+		"worker",
+		"--bridge",
+		address,
+		"--name",
+		"laptop",
+	)
 	require.NoError(t, laptop.Start())
 	defer func() { _, _ = laptop.Process.Kill(), laptop.Wait() }()
 

@@ -26,15 +26,17 @@ func roomDome(b *testing.B, points float64, snappy bool) string {
 	grid := tzf.Grid{Rows: int(height / step), Cols: int(2 * math.Pi / step), StepH: step, StepV: step}
 	room := world.Room()
 	caster := room.Caster(room.Stand(room.Spots[0], 1).Pose, 30, 1)
-	data, _ := tzf.Encode(tzf.Sweep{Grid: grid, Level: cloud.Identity, Snappy: snappy, Column: func(col int, cells []tzf.Cell) {
-		ha := float64(col) * step
-		beam := func(row float64) geom.Vec {
-			return geom.Polar(-ha).Scale(math.Sin(row * step)).At(math.Cos(row * step))
-		}
-		caster.Fan(grid.Rows, step, beam, func(row int, _ geom.Vec, back world.Return) {
-			cells[row] = tzf.Cell{Range: back.Range, HA: ha, VA: float64(row) * step, Intensity: uint8(255 * back.Brightness)}
-		})
-	}})
+	data, _ := tzf.Encode(
+		tzf.Sweep{Grid: grid, Level: cloud.Identity, Snappy: snappy, Column: func(col int, cells []tzf.Cell) {
+			ha := float64(col) * step
+			beam := func(row float64) geom.Vec {
+				return geom.Polar(-ha).Scale(math.Sin(row * step)).At(math.Cos(row * step))
+			}
+			caster.Fan(grid.Rows, step, beam, func(row int, _ geom.Vec, back world.Return) {
+				cells[row] = tzf.Cell{Range: back.Range, HA: ha, VA: float64(row) * step, Intensity: uint8(255 * back.Brightness)}
+			})
+		}},
+	)
 	path := filepath.Join(b.TempDir(), "dome.tzf")
 	require.NoError(b, os.WriteFile(path, data, 0o600))
 	return path

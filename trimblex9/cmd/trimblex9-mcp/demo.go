@@ -42,7 +42,11 @@ func demo(_ context.Context, t *cli.Tour) error {
 
 // scanStation takes a dome and downloads it, and returns the file's name.
 func scanStation(t *cli.Tour, project scanner.Project, station int) string {
-	t.Call("scanner_launch_scan", map[string]string{"project_name": project.Name, "project_uuid": project.UUID, "scan_mode": "STD_L0"}, nil)
+	t.Call(
+		"scanner_launch_scan",
+		map[string]string{"project_name": project.Name, "project_uuid": project.UUID, "scan_mode": "STD_L0"},
+		nil,
+	)
 	var waited struct {
 		Done bool
 		Scan struct {

@@ -24,7 +24,9 @@ func program(t testing.TB) mcptest.Binary { return mcptest.Build(t, "trimblex9/c
 
 // simProcess runs the sim command, and returns the setting that it prints.
 func simProcess(t *testing.T) string {
-	cmd := program(t).Command(t, []string{"SCANNER_SIM_SPEED=200", "SCANNER_SIM_DENSITY=0.1"}, "sim", "--listen", "127.0.0.1:0")
+	cmd := program(
+		t,
+	).Command(t, []string{"SCANNER_SIM_SPEED=200", "SCANNER_SIM_DENSITY=0.1"}, "sim", "--listen", "127.0.0.1:0")
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
@@ -41,7 +43,10 @@ func TestScanDownloadAndConvertOverHTTP(t *testing.T) {
 	assert.NotContains(t, c.OK("scanner_status", nil).Text(), scannersim.Passphrase)
 	project := mcptest.Get[[]scanner.Project](c, "scanner_projects", nil)[0]
 	mode := mcptest.Get[[]scanner.Mode](c, "scanner_scan_modes", nil)[0]
-	c.OK("scanner_launch_scan", map[string]string{"project_name": project.Name, "project_uuid": project.UUID, "scan_mode": mode.Name})
+	c.OK(
+		"scanner_launch_scan",
+		map[string]string{"project_name": project.Name, "project_uuid": project.UUID, "scan_mode": mode.Name},
+	)
 	assert.Contains(t, c.OK("scanner_wait_for_scan", `{"poll_s": 0.5}`).Text(), `"file":"example/2.tzf"`)
 
 	scan := mcptest.Get[[]struct{ ScanFileID, NbPoints int }](c, "scanner_scans", nil)[1]
@@ -61,7 +66,11 @@ func TestScanDownloadAndConvertOverHTTP(t *testing.T) {
 func TestOnlyAPlainYesAllowsActuation(t *testing.T) {
 	t.Parallel()
 	for value, tools := range map[string]int{"1": 19, "True": 19, "on": 13, " 1": 13, "": 13} {
-		c := mcptest.Start(t, program(t).Command(t, []string{"SCANNER_MOCK=1", "SCANNER_ALLOW_ACTUATION=" + value}), mcpclient.Options{})
+		c := mcptest.Start(
+			t,
+			program(t).Command(t, []string{"SCANNER_MOCK=1", "SCANNER_ALLOW_ACTUATION=" + value}),
+			mcpclient.Options{},
+		)
 		assert.Len(t, c.List(), tools, "%q", value)
 	}
 }
@@ -76,7 +85,11 @@ func TestLauncherChoosesTheMode(t *testing.T) {
 		_, _ = w.Write([]byte("[]"))
 	}))
 	defer bridge.Close()
-	running, stopped, home := "BRIDGE_ADDR="+bridge.Listener.Addr().String(), "BRIDGE_ADDR="+testenv.DeadAddress(t), t.TempDir()
+	running, stopped, home := "BRIDGE_ADDR="+bridge.Listener.Addr().
+		String(),
+		"BRIDGE_ADDR="+testenv.DeadAddress(
+			t,
+		), t.TempDir()
 	auto := mcptest.Binary(filepath.Join(t.TempDir(), "trimblex9-mcp-auto"))
 	require.NoError(t, os.Symlink(string(program(t)), string(auto)))
 	env := func(more ...string) []string {
@@ -87,7 +100,11 @@ func TestLauncherChoosesTheMode(t *testing.T) {
 	}
 
 	assert.Contains(t, auto.Run(t, env(running)).Stderr, "bridge mode needs the agent's token")
-	assert.Contains(t, program(t).Run(t, []string{"SCANNER_BRIDGE_URL=" + bridge.URL}).Stderr, "bridge mode needs SCANNER_BRIDGE_URL and SCANNER_BRIDGE_TOKEN")
+	assert.Contains(
+		t,
+		program(t).Run(t, []string{"SCANNER_BRIDGE_URL=" + bridge.URL}).Stderr,
+		"bridge mode needs SCANNER_BRIDGE_URL and SCANNER_BRIDGE_TOKEN",
+	)
 	require.NoError(t, filedir.WriteFile(filepath.Join(home, "x9-bridge", "agent.token"), []byte("the-agent\n"), 0o600))
 
 	start(auto, running).OK("scanner_projects", nil)

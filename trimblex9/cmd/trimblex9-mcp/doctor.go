@@ -18,7 +18,13 @@ func checks(ctx context.Context, s *settings.Settings) []cli.Check {
 		return []cli.Check{{Name: "scanner", Detail: "simulated, because SCANNER_MOCK is " + s.Mock}}
 	}
 	if _, err := s.ChooseMode(ctx, os.Args[0]); err != nil {
-		return []cli.Check{{Name: "mode", Detail: err.Error(), Fix: "give the agent's token, or unset SCANNER_BRIDGE_URL and X9_MCP_MODE for direct mode"}}
+		return []cli.Check{
+			{
+				Name:   "mode",
+				Detail: err.Error(),
+				Fix:    "give the agent's token, or unset SCANNER_BRIDGE_URL and X9_MCP_MODE for direct mode",
+			},
+		}
 	}
 	if s.BridgeURL != "" {
 		return checkBridge(ctx, s)
@@ -45,18 +51,37 @@ func checkScanner(ctx context.Context, base string) cli.Check {
 func checkBridge(ctx context.Context, s *settings.Settings) []cli.Check {
 	link := httplink.New("bridge", s.BridgeURL)
 	try := func(name, path, token, fix string) cli.Check {
-		if _, _, err := link.Fetch(ctx, httplink.Request{Method: http.MethodGet, Path: path, Token: token, Silence: 15 * time.Second}); err != nil {
+		if _, _, err := link.Fetch(
+			ctx,
+			httplink.Request{Method: http.MethodGet, Path: path, Token: token, Silence: 15 * time.Second},
+		); err != nil {
 			return cli.Check{Name: name, Detail: err.Error(), Fix: fix}
 		}
 		return cli.Check{Name: name, Detail: fmt.Sprintf("GET %s succeeds", path)}
 	}
-	found := []cli.Check{try("bridge", "/health", "", "start `trimblex9-mcp bridge`, or correct SCANNER_BRIDGE_URL, which ends in /v1")}
+	found := []cli.Check{
+		try("bridge", "/health", "", "start `trimblex9-mcp bridge`, or correct SCANNER_BRIDGE_URL, which ends in /v1"),
+	}
 	if found[0].Fix != "" {
 		return found
 	}
-	found = append(found, try("agent's token", "/grants", s.AgentToken, "set SCANNER_BRIDGE_TOKEN to what agent.token holds"))
+	found = append(
+		found,
+		try("agent's token", "/grants", s.AgentToken, "set SCANNER_BRIDGE_TOKEN to what agent.token holds"),
+	)
 	if s.PersonToken != "" {
-		found = append(found, try("person's token", "/grants", s.PersonToken, "set SCANNER_PERSON_TOKEN to what operator.token holds"))
+		found = append(
+			found,
+			try("person's token", "/grants", s.PersonToken, "set SCANNER_PERSON_TOKEN to what operator.token holds"),
+		)
 	}
-	return append(found, try("scanner", "/scan-modes", s.AgentToken, "switch it on and connect it to the bridge's computer, or correct X9_BASE there"))
+	return append(
+		found,
+		try(
+			"scanner",
+			"/scan-modes",
+			s.AgentToken,
+			"switch it on and connect it to the bridge's computer, or correct X9_BASE there",
+		),
+	)
 }

@@ -40,7 +40,15 @@ func convert(ctx context.Context, inv *invocation) error {
 	for _, warning := range c.Warnings {
 		fmt.Fprintln(inv.Stderr, "warning:", warning)
 	}
-	fmt.Fprintf(inv.Stdout, "Wrote %d points to %s, within %.4f to %.4f, in %s.\n", c.Points, args[1], c.Min, c.Max, c.Unit)
+	fmt.Fprintf(
+		inv.Stdout,
+		"Wrote %d points to %s, within %.4f to %.4f, in %s.\n",
+		c.Points,
+		args[1],
+		c.Min,
+		c.Max,
+		c.Unit,
+	)
 	if c.Dropped > 0 {
 		fmt.Fprintf(inv.Stdout, "Left out %d records that were missed beams or marked invalid.\n", c.Dropped)
 	}

@@ -42,7 +42,11 @@ func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, er
 	if s.Mock == "bridge" {
 		return newBridgeServer(s)
 	}
-	c := direct.Config{Base: s.ScannerBase, Downloads: filedir.New(string(s.DownloadDir)), Audit: audit.New(string(s.AuditPath))}
+	c := direct.Config{
+		Base:      s.ScannerBase,
+		Downloads: filedir.New(string(s.DownloadDir)),
+		Audit:     audit.New(string(s.AuditPath)),
+	}
 	if s.Mock == "1" {
 		sim, err := scannersim.Start(simOptions(s))
 		if err != nil {

@@ -74,7 +74,11 @@ func BenchmarkStatusWhileRegistering(b *testing.B) {
 			var took []float64
 			for stations := 2; b.Loop(); stations++ {
 				j := p.fileDome((stations - 1) % 3)
-				until(p.viewer, "/projects/"+p.project+"/registration", func(g report.Registration) bool { return g.RegisteringJobID != nil })
+				until(
+					p.viewer,
+					"/projects/"+p.project+"/registration",
+					func(g report.Registration) bool { return g.RegisteringJobID != nil },
+				)
 				took = append(took, p.askStatus(50, pause, func() { p.registered(stations) })...)
 				p.viewer.ended(j, api.Succeeded)
 			}

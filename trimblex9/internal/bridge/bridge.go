@@ -115,22 +115,54 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 	}
 	s.Library = &library.Library{DB: db, Scanner: s.Scanner, Files: files}
 	s.Stations = prepared.New(s.Library, files, b.workers, set.PreparedMB*1e6)
-	s.Sites = &site.Sites{DB: db, Library: s.Library, Stations: s.Stations, Jobs: s.Jobs, Workers: s.Workers, Retry: 5 * set.Poll()}
+	s.Sites = &site.Sites{
+		DB:       db,
+		Library:  s.Library,
+		Stations: s.Stations,
+		Jobs:     s.Jobs,
+		Workers:  s.Workers,
+		Retry:    5 * set.Poll(),
+	}
 	s.Queue = &queue.Queue{
-		DB: db, Workers: b.workers, Scanner: s.Scanner, Library: s.Library, Jobs: s.Jobs, Rules: set.Rules(), Poll: set.Poll(), Filed: s.Sites.Changed,
+		DB:      db,
+		Workers: b.workers,
+		Scanner: s.Scanner,
+		Library: s.Library,
+		Jobs:    s.Jobs,
+		Rules:   set.Rules(),
+		Poll:    set.Poll(),
+		Filed:   s.Sites.Changed,
 	}
 	s.Exports = &export.Exports{DB: db, Library: s.Library, Files: files, Jobs: s.Jobs}
 	s.Measurements = &measure.Measurements{DB: db, Workers: b.workers, Library: s.Library, Jobs: s.Jobs}
-	s.Proposals = &proposal.Proposals{DB: db, Library: s.Library, Stations: s.Stations, Sites: s.Sites, Proposed: c.OnProposal}
+	s.Proposals = &proposal.Proposals{
+		DB:       db,
+		Library:  s.Library,
+		Stations: s.Stations,
+		Sites:    s.Sites,
+		Proposed: c.OnProposal,
+	}
 	s.Missions = &mission.Missions{DB: db, Workers: b.workers, Library: s.Library, Sites: s.Sites}
 	s.Runs = &run.Runs{
-		DB: db, Workers: b.workers, Book: s.Book, Library: s.Library, Jobs: s.Jobs, Queue: s.Queue, Exports: s.Exports, Measurements: s.Measurements,
+		DB:           db,
+		Workers:      b.workers,
+		Book:         s.Book,
+		Library:      s.Library,
+		Jobs:         s.Jobs,
+		Queue:        s.Queue,
+		Exports:      s.Exports,
+		Measurements: s.Measurements,
 	}
 
 	s.Sites.Follower = s.Missions
 	s.Library.Deleted = func(tx *store.Tx, scan api.Scan) error {
 		proposal.Forget(tx, scan.ScanID)
-		return errors.Join(s.Exports.Forget(tx, scan.ScanID), measure.Forget(tx, scan.ScanID), mission.Forget(tx, scan), s.Sites.Changed(tx, scan))
+		return errors.Join(
+			s.Exports.Forget(tx, scan.ScanID),
+			measure.Forget(tx, scan.ScanID),
+			mission.Forget(tx, scan),
+			s.Sites.Changed(tx, scan),
+		)
 	}
 	s.Jobs.Handle(api.ScanJob, s.Queue.Handler())
 	s.Jobs.Handle(api.ExportJob, s.Exports.Handler())

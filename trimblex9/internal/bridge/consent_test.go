@@ -70,9 +70,19 @@ func TestWhatAGrantCovers(t *testing.T) {
 	assert.EqualValues(t, 1, r.scanner.launches.Load())
 
 	soon := time.Now().Add(time.Hour)
-	r.person.refused("POST /grants", api.GrantRequest{ProjectID: r.project, ExpiresAt: time.Now()}, api.InvalidRequest, "in the future")
+	r.person.refused(
+		"POST /grants",
+		api.GrantRequest{ProjectID: r.project, ExpiresAt: time.Now()},
+		api.InvalidRequest,
+		"in the future",
+	)
 	r.person.refused("POST /grants", api.GrantRequest{ProjectID: "abc", ExpiresAt: soon}, api.NotFound, "No such project")
-	r.person.refused("POST /grants", api.GrantRequest{ProjectID: r.project, ExpiresAt: soon, AllowedModes: []string{"L9"}}, api.InvalidRequest, "unknown mode")
+	r.person.refused(
+		"POST /grants",
+		api.GrantRequest{ProjectID: r.project, ExpiresAt: soon, AllowedModes: []string{"L9"}},
+		api.InvalidRequest,
+		"unknown mode",
+	)
 }
 
 func TestGrantThatExpiresInTheQueueStartsNothing(t *testing.T) {
@@ -119,7 +129,11 @@ func TestAdmission(t *testing.T) {
 	refused(func(s *api.ScanRequest) { s.Window.StartHA = 6.3 }, api.InvalidRequest, "start_ha")
 	refused(func(s *api.ScanRequest) { s.Window.DeltaHA = 0 }, api.InvalidRequest, "delta_ha")
 	refused(func(s *api.ScanRequest) { s.Window.DeltaVA = 3 }, api.InvalidRequest, "start_va + delta_va")
-	refused(func(s *api.ScanRequest) { s.Mode, s.ProjectID = "L9", "abc" }, api.InvalidRequest, `unknown mode "L9"; valid: STD_L0`)
+	refused(
+		func(s *api.ScanRequest) { s.Mode, s.ProjectID = "L9", "abc" },
+		api.InvalidRequest,
+		`unknown mode "L9"; valid: STD_L0`,
+	)
 	refused(func(s *api.ScanRequest) { s.ProjectID = "abc" }, api.NotFound, "No such project")
 
 	asIs := func(*api.ScanRequest) {}

@@ -17,7 +17,10 @@ import (
 // fillDisk makes every write of the bridge's fail, by a limit of 0 on the size of its files, until free is called.
 func (p *processRig) fillDisk() (free func()) {
 	limit := func(bytes uint64) {
-		require.NoError(p.t, unix.Prlimit(p.cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
+		require.NoError(
+			p.t,
+			unix.Prlimit(p.cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil),
+		)
 	}
 	limit(0)
 	return func() { limit(unix.RLIM_INFINITY) }

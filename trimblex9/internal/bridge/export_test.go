@@ -63,7 +63,12 @@ func TestExports(t *testing.T) {
 	}
 	assert.Equal(t, map[uint16]bool{128 * 257: true}, greys("none"))
 	assert.Greater(t, len(greys("auto")), 10)
-	r.agent.refused("POST /scans/"+scan.ScanID+"/exports", api.ExportRequest{Format: "copc"}, api.InvalidRequest, "COPC is not written")
+	r.agent.refused(
+		"POST /scans/"+scan.ScanID+"/exports",
+		api.ExportRequest{Format: "copc"},
+		api.InvalidRequest,
+		"COPC is not written",
+	)
 
 	view := r.viewer.ok("GET /scans/"+scan.ScanID+"/view?max_points=10000", nil)
 	assert.Equal(t, "X9V1", string(view[:4]))
@@ -87,7 +92,11 @@ func TestBadFilesAreNotKept(t *testing.T) {
 
 	box := api.MeasureRequest{Box: &api.Box{X1: 9999, Y1: 5}}
 	r.scanner.on("", nil)
-	assert.Equal(t, api.MeasureFailed, r.agent.ended(call[api.Job](r.agent, "POST /scans/"+scan.ScanID+"/measurements", box), api.Failed).Problem.Code)
+	assert.Equal(
+		t,
+		api.MeasureFailed,
+		r.agent.ended(call[api.Job](r.agent, "POST /scans/"+scan.ScanID+"/measurements", box), api.Failed).Problem.Code,
+	)
 }
 
 func TestCancelledExportLeavesNoFile(t *testing.T) {
@@ -106,7 +115,11 @@ func TestCardOutLosesNothing(t *testing.T) {
 	scan := r.scan(r.area())
 	r.viewer.ok("GET /scans/"+scan+"/tzf", nil)
 	r.scanner.on("GET /s", func(w http.ResponseWriter, request *http.Request) {
-		_, _ = w.Write([]byte(map[string]string{"/api/v1/scans": "[]", "/api/v1/status": `{"storage": {"isPresent": false}}`}[request.URL.Path]))
+		_, _ = w.Write(
+			[]byte(
+				map[string]string{"/api/v1/scans": "[]", "/api/v1/status": `{"storage": {"isPresent": false}}`}[request.URL.Path],
+			),
+		)
 	})
 	r.viewer.ok("GET /scans/"+scan+"/tzf", nil)
 

@@ -130,7 +130,14 @@ func TestKilledAtAnyMoment(t *testing.T) {
 			room := world.Room()
 			v := &visitor{processRig: newProcessRig(t, room, fine, 10), random: rand.New(rand.NewPCG(seed, 9))}
 			v.scanner.sim.Set(func(c *scannersim.Conditions) { c.Speed = 300 })
-			add(v, v.person, "POST /grants", api.GrantRequest{ProjectID: v.project, ExpiresAt: time.Now().Add(time.Hour)}, "/grants", func(api.Grant) bool { return true })
+			add(
+				v,
+				v.person,
+				"POST /grants",
+				api.GrantRequest{ProjectID: v.project, ExpiresAt: time.Now().Add(time.Hour)},
+				"/grants",
+				func(api.Grant) bool { return true },
+			)
 
 			var domes []string
 			for spot := range 2 {
@@ -140,11 +147,22 @@ func TestKilledAtAnyMoment(t *testing.T) {
 				add(v, v.agent, "POST /log", note, "/log", func(e api.LogEntry) bool { return e.Text == note.Text })
 			}
 			target := faceTarget("wall", room.Walls[2].Face().Moved(v.fromWorld(domes[0])))
-			add(v, v.agent, "PUT "+v.missionPath(), `{"goal": "g", "kind": "room", "done_when": "d", "targets": [`+target+`]}`, "/missions", func(api.Mission) bool { return true })
+			add(
+				v,
+				v.agent,
+				"PUT "+v.missionPath(),
+				`{"goal": "g", "kind": "room", "done_when": "d", "targets": [`+target+`]}`,
+				"/missions",
+				func(api.Mission) bool { return true },
+			)
 			run := v.run(v.recipe(closeUpStep + "id = 'a'" + closeUpStep + "id = 'b'" + questions))
 			measured := v.job("POST /scans/"+domes[0]+"/measurements", nil, api.MeasureJob)
 			exported := v.job("POST /scans/"+domes[1]+"/exports", nil, api.ExportJob)
-			watch(v, "/projects/"+v.project+"/registration", func(g report.Registration) bool { return g.RegisteringJobID == nil })
+			watch(
+				v,
+				"/projects/"+v.project+"/registration",
+				func(g report.Registration) bool { return g.RegisteringJobID == nil },
+			)
 			v.restart()
 
 			require.Equal(t, api.Succeeded, run.State, "%v", run.Problem)
@@ -152,7 +170,11 @@ func TestKilledAtAnyMoment(t *testing.T) {
 			assert.Equal(t, 2, run.Interventions.Total)
 			assert.Equal(t, 1, strings.Count(v.viewer.log(), "The hall is 900 wide"))
 			v.viewer.ok("GET /measurements/"+measured.Result.MeasurementID+"/evidence", nil)
-			assert.Len(t, v.viewer.ok("GET /exports/"+exported.Result.ExportID+"/file", nil), int(get[api.Export](v.viewer, "/exports/"+exported.Result.ExportID).Bytes))
+			assert.Len(
+				t,
+				v.viewer.ok("GET /exports/"+exported.Result.ExportID+"/file", nil),
+				int(get[api.Export](v.viewer, "/exports/"+exported.Result.ExportID).Bytes),
+			)
 			v.assertTrue(v.registered(2))
 			assert.Equal(t, api.Covered, get[api.Mission](v.viewer, v.missionPath()).Targets[0].Status)
 

@@ -41,7 +41,11 @@ func TestNotes(t *testing.T) {
 	next := r.viewer.events()
 	text := "100% dry\n\nevent: job\n<b>\"soffit\"</b>'); DROP TABLE log;--"
 	first := call[api.LogEntry](r.agent, "POST /log", api.NoteRequest{Text: text, ProjectID: r.project})
-	assert.Equal(t, api.LogEntry{EntryID: first.EntryID, At: first.At, Kind: "note", Text: text, Author: "agent", ProjectID: &r.project}, first)
+	assert.Equal(
+		t,
+		api.LogEntry{EntryID: first.EntryID, At: first.At, Kind: "note", Text: text, Author: "agent", ProjectID: &r.project},
+		first,
+	)
 	var announced api.LogEntry
 	require.NoError(t, json.Unmarshal([]byte(next("log")), &announced))
 	assert.Equal(t, first, announced)

@@ -26,7 +26,12 @@ func (r *rig) update(targets string) api.Mission {
 func TestLedgerRules(t *testing.T) {
 	r := newRig(t)
 	r.viewer.refused("GET "+r.missionPath(), nil, api.NotFound, "No such mission")
-	r.agent.refused("PUT /projects/abc/mission", api.MissionRequest{Goal: "a", Kind: "room", DoneWhen: "b"}, api.NotFound, "No such project")
+	r.agent.refused(
+		"PUT /projects/abc/mission",
+		api.MissionRequest{Goal: "a", Kind: "room", DoneWhen: "b"},
+		api.NotFound,
+		"No such project",
+	)
 	elsewhere := r.area()
 	elsewhere.ProjectID = call[api.Project](r.agent, "POST /projects", api.ProjectRequest{Name: "elsewhere"}).ProjectID
 	scan, foreign := r.scan(r.area()), r.scan(elsewhere)
@@ -86,10 +91,23 @@ func TestSignOff(t *testing.T) {
 	again := call[api.Mission](r.agent, ready, api.ReadyRequest{Summary: "Nothing could be reached"})
 	assert.Equal(t, "Nothing could be reached", again.ReadySummary)
 	r.person.refused(sign, api.SignOff{Revision: shown.Revision}, api.Conflict, "changed since it was shown")
-	signed := call[api.Mission](r.person, sign, api.SignOff{Revision: again.Revision, ConfirmedVia: strings.Repeat("é", 320)})
-	assert.Equal(t, []string{api.SignedOff, "operator", strings.Repeat("é", 300)}, []string{signed.State, signed.SignedOffBy, signed.ConfirmedVia})
+	signed := call[api.Mission](
+		r.person,
+		sign,
+		api.SignOff{Revision: again.Revision, ConfirmedVia: strings.Repeat("é", 320)},
+	)
+	assert.Equal(
+		t,
+		[]string{api.SignedOff, "operator", strings.Repeat("é", 300)},
+		[]string{signed.State, signed.SignedOffBy, signed.ConfirmedVia},
+	)
 
-	r.agent.refused("POST "+r.missionPath()+"/targets", `{"targets": [{"target_id": "b", "note": "dry"}]}`, api.Conflict, "signed off")
+	r.agent.refused(
+		"POST "+r.missionPath()+"/targets",
+		`{"targets": [{"target_id": "b", "note": "dry"}]}`,
+		api.Conflict,
+		"signed off",
+	)
 	r.agent.refused(ready, done, api.Conflict, "signed off")
 	next := r.setMission("")
 	require.Equal(t, []api.Mission{next, signed}, get[[]api.Mission](r.viewer, "/missions"))

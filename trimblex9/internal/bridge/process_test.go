@@ -27,7 +27,11 @@ type processRig struct {
 }
 
 func newProcessRig(t testing.TB, site *world.World, density float64, pollMS int) *processRig {
-	p := &processRig{rig: prepareRig(t, site, density), binary: mcptest.Build(t, "trimblex9/cmd/trimblex9-mcp"), tokens: filepath.Join(t.TempDir(), "tokens")}
+	p := &processRig{
+		rig:    prepareRig(t, site, density),
+		binary: mcptest.Build(t, "trimblex9/cmd/trimblex9-mcp"),
+		tokens: filepath.Join(t.TempDir(), "tokens"),
+	}
 	var list strings.Builder
 	for _, secret := range p.secrets {
 		if caller, known := p.config.Tokens.Lookup(secret); known {
@@ -47,7 +51,11 @@ func newProcessRig(t testing.TB, site *world.World, density float64, pollMS int)
 func (p *processRig) spawn() {
 	s := p.config.Settings
 	p.cmd = p.binary.Command(p.t, []string{
-		"BRIDGE_ADDR=127.0.0.1:0", "BRIDGE_TOKENS=" + p.tokens, "BRIDGE_DATA=" + string(s.Data), "X9_BASE=" + s.Base, fmt.Sprint("BRIDGE_POLL_MS=", s.PollMS),
+		"BRIDGE_ADDR=127.0.0.1:0",
+		"BRIDGE_TOKENS=" + p.tokens,
+		"BRIDGE_DATA=" + string(s.Data),
+		"X9_BASE=" + s.Base,
+		fmt.Sprint("BRIDGE_POLL_MS=", s.PollMS),
 	}, "bridge")
 	out, err := p.cmd.StdoutPipe()
 	require.NoError(p.t, err)

@@ -71,7 +71,12 @@ func TestCancelStopsTheScannerAndKeepsWhatItFiled(t *testing.T) {
 	r.agent.ok("POST /jobs/"+j.JobID+"/cancel", nil)
 	r.agent.ended(j, api.Cancelled)
 	assert.Positive(t, r.scanner.stops.Load())
-	assert.Equal(t, g.ScansUsed+1, get[[]api.Grant](r.viewer, "/grants")[0].ScansUsed, "the scanner had it, so nothing is refunded")
+	assert.Equal(
+		t,
+		g.ScansUsed+1,
+		get[[]api.Grant](r.viewer, "/grants")[0].ScansUsed,
+		"the scanner had it, so nothing is refunded",
+	)
 
 	next := r.inPhase(r.request(r.person, r.area()), "waiting")
 	r.restart()
@@ -91,7 +96,11 @@ func TestGarbledLaunchIsCancelled(t *testing.T) {
 	})
 	problem := r.viewer.ended(r.request(r.person, r.area()), api.Failed).Problem
 	assert.Equal(t, api.Conflict, problem.Code)
-	assert.Regexp(t, `^the scanner did not accept the request as sent \(.*scanType.*\); its task was cancelled$`, problem.Detail)
+	assert.Regexp(
+		t,
+		`^the scanner did not accept the request as sent \(.*scanType.*\); its task was cancelled$`,
+		problem.Detail,
+	)
 	assert.Positive(t, r.scanner.stops.Load())
 }
 
@@ -212,7 +221,12 @@ func TestAimOnlyFromThePresentStation(t *testing.T) {
 	}
 	first := r.scan(r.dome())
 	window := call[api.Aim](r.viewer, "POST /aim", aim(first)).Window
-	r.viewer.refused("POST /aim", api.AimRequest{ReferenceScanID: first, Box: api.Box{X0: 5, X1: 5, Y1: 9}}, api.InvalidRequest, "box has zero width")
+	r.viewer.refused(
+		"POST /aim",
+		api.AimRequest{ReferenceScanID: first, Box: api.Box{X0: 5, X1: 5, Y1: 9}},
+		api.InvalidRequest,
+		"box has zero width",
+	)
 	closeUp := r.area()
 	closeUp.Window = &window
 	held := r.request(r.agent, closeUp)
@@ -272,5 +286,9 @@ func TestRefusedCancelIsNotCalledCancelled(t *testing.T) {
 	r.scanner.sim.Set(func(c *scannersim.Conditions) { c.HoldAt, c.RefuseCancel = scannersim.Levelling, true })
 	j := r.launch(r.area())
 	r.person.ok("POST /jobs/"+j.JobID+"/cancel", nil)
-	assert.Contains(t, r.viewer.ended(j, api.Failed).Problem.Error(), "(500) — it would not cancel the task, and may still be moving")
+	assert.Contains(
+		t,
+		r.viewer.ended(j, api.Failed).Problem.Error(),
+		"(500) — it would not cancel the task, and may still be moving",
+	)
 }

@@ -128,7 +128,11 @@ func newRigIn(t testing.TB, site *world.World, density float64, options ...func(
 }
 
 func prepareRig(t testing.TB, site *world.World, density float64) *rig {
-	r := &rig{t: t, scanner: newWire(t, scannersim.Options{World: site, Speed: speed, Density: density, Empty: true}), secrets: map[api.Role]string{"unknown": "not a token that the bridge knows"}}
+	r := &rig{
+		t:       t,
+		scanner: newWire(t, scannersim.Options{World: site, Speed: speed, Density: density, Empty: true}),
+		secrets: map[api.Role]string{"unknown": "not a token that the bridge knows"},
+	}
 	r.config = bridge.Config{Settings: options.Defaults(), Tokens: token.Set{}, Version: "test"}
 	s := &r.config.Settings
 	s.Data, s.Base, s.PollMS = config.Path(t.TempDir()), r.scanner.url, int(poll/time.Millisecond)
@@ -180,7 +184,12 @@ func (r *rig) dome() api.ScanRequest {
 }
 
 func (r *rig) area() api.ScanRequest {
-	return api.ScanRequest{ProjectID: r.project, Kind: api.Area, Mode: "STD_L0", Window: &api.Window{StartHA: 1, DeltaHA: 1, StartVA: 1, DeltaVA: 1}}
+	return api.ScanRequest{
+		ProjectID: r.project,
+		Kind:      api.Area,
+		Mode:      "STD_L0",
+		Window:    &api.Window{StartHA: 1, DeltaHA: 1, StartVA: 1, DeltaVA: 1},
+	}
 }
 
 func (r *rig) request(c client, request api.ScanRequest) api.Job {

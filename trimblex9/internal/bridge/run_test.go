@@ -50,7 +50,10 @@ arguments = { text = "The {{input.room}} is {{steps.confirm.width}} wide" }
 func (r *rig) recipe(steps string) api.RunRequest {
 	dir := r.config.Settings.RecipeDir()
 	require.NoError(r.t, os.MkdirAll(dir, 0o700))
-	require.NoError(r.t, os.WriteFile(filepath.Join(dir, "test.toml"), []byte("id = 'test'\ntitle = 'Test'\nversion = 1\n"+steps), 0o600))
+	require.NoError(
+		r.t,
+		os.WriteFile(filepath.Join(dir, "test.toml"), []byte("id = 'test'\ntitle = 'Test'\nversion = 1\n"+steps), 0o600),
+	)
 	return api.RunRequest{RecipeID: "test", ProjectID: r.project, Inputs: api.Object{"room": "hall"}}
 }
 
@@ -71,8 +74,18 @@ func answer(stepID string, input api.Object) api.StepAnswer {
 func TestOnlyAPersonAnswersAPersonsStep(t *testing.T) {
 	r := newRig(t)
 	request := r.recipe(questions)
-	r.agent.refused("POST /runs/check", api.RunRequest{RecipeID: "test", ProjectID: r.project}, api.InvalidRequest, "missing input: room")
-	r.agent.refused("POST /runs", api.RunRequest{RecipeID: "test", Inputs: api.Object{"room": "shed"}}, api.InvalidRequest, `["hall","attic"]`)
+	r.agent.refused(
+		"POST /runs/check",
+		api.RunRequest{RecipeID: "test", ProjectID: r.project},
+		api.InvalidRequest,
+		"missing input: room",
+	)
+	r.agent.refused(
+		"POST /runs",
+		api.RunRequest{RecipeID: "test", Inputs: api.Object{"room": "shed"}},
+		api.InvalidRequest,
+		`["hall","attic"]`,
+	)
 	run := r.agent.at(call[api.Run](r.agent, "POST /runs", request), "guess")
 	advance, propose := "POST /runs/"+run.RunID+"/advance", "POST /runs/"+run.RunID+"/propose"
 	r.recipe(closeUpStep + "id = 'other'") // the run keeps the recipe that it began with
@@ -90,7 +103,10 @@ func TestOnlyAPersonAnswersAPersonsStep(t *testing.T) {
 	r.agent.ok(propose, answer("confirm", api.Object{"width": 910}))
 
 	r.restart()
-	r.person.ok(advance, `{"step_id": "confirm", "input": {"width": 912.5, "confirmed_via": "relayed by the agent: “912.5”"}}`)
+	r.person.ok(
+		advance,
+		`{"step_id": "confirm", "input": {"width": 912.5, "confirmed_via": "relayed by the agent: “912.5”"}}`,
+	)
 	run = r.agent.at(run, "")
 	assert.Equal(t, api.Succeeded, run.State)
 	assert.Nil(t, run.CurrentStepID)
@@ -135,7 +151,11 @@ func TestRunsEnd(t *testing.T) {
 	assert.Equal(t, api.CheckFailed.Errorf("step a: sharp (missing)"), checked.Problem)
 
 	r.scanner.freeze()
-	cancelled := until(r.viewer, "/runs/"+call[api.Run](r.person, "POST /runs", request).RunID, func(r api.Run) bool { return r.Steps[0].JobID != nil })
+	cancelled := until(
+		r.viewer,
+		"/runs/"+call[api.Run](r.person, "POST /runs", request).RunID,
+		func(r api.Run) bool { return r.Steps[0].JobID != nil },
+	)
 	j := r.inPhase(api.Job{JobID: *cancelled.Steps[0].JobID}, "leveling")
 	r.agent.refused("POST /runs/"+cancelled.RunID+"/cancel", nil, api.Forbidden, "another's run")
 	r.person.ok("POST /runs/"+cancelled.RunID+"/cancel", nil)

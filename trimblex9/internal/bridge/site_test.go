@@ -42,7 +42,14 @@ func (r *rig) assertTrue(g report.Registration) {
 	r.t.Helper()
 	for _, s := range g.Stations {
 		truth := r.fromWorld(g.Stations[0].ScanID).Mul(r.fromWorld(s.ScanID).Inverse())
-		assert.True(r.t, s.Verdict.Trusted() && s.Pose().Near(truth, 0.005, 0.05*geom.Degree), "station %d: %s %v", s.Station, s.Verdict, s.Reasons)
+		assert.True(
+			r.t,
+			s.Verdict.Trusted() && s.Pose().Near(truth, 0.005, 0.05*geom.Degree),
+			"station %d: %s %v",
+			s.Station,
+			s.Verdict,
+			s.Reasons,
+		)
 	}
 }
 
@@ -56,19 +63,36 @@ func TestFacesFollowTheFrame(t *testing.T) {
 	r := newRigIn(t, room, fine)
 	project := "/projects/" + r.project
 	assert.Regexp(t, "^Not registered yet", get[report.Registration](r.viewer, project+"/registration").Summary)
-	r.viewer.refused("POST "+project+"/registration/face", api.FaceRequest{WallID: "w1"}, api.Conflict, "the project is not registered yet")
+	r.viewer.refused(
+		"POST "+project+"/registration/face",
+		api.FaceRequest{WallID: "w1"},
+		api.Conflict,
+		"the project is not registered yet",
+	)
 	r.viewer.refused("GET "+project+"/registration/plan", nil, api.NotFound, "No such registration")
 	assert.Contains(t, string(r.viewer.ok("GET "+project+"/minimap?format=svg", nil)), "<svg")
 
 	first, second := r.stationAt(0), r.stationAt(1)
 	r.assertTrue(r.registered(2))
-	r.viewer.refused("POST "+project+"/registration/face", api.FaceRequest{WallID: "w99"}, api.InvalidRequest, "unknown wall_id")
+	r.viewer.refused(
+		"POST "+project+"/registration/face",
+		api.FaceRequest{WallID: "w99"},
+		api.InvalidRequest,
+		"unknown wall_id",
+	)
 	inside := room.Walls[2].Face()
 	outside := report.Face{From: inside.To, To: inside.From, Side: inside.Side}
-	m := r.setMission(faceTarget("in", inside.Moved(r.fromWorld(first))) + "," + faceTarget("out", outside.Moved(r.fromWorld(first))))
+	m := r.setMission(
+		faceTarget("in", inside.Moved(r.fromWorld(first))) + "," + faceTarget("out", outside.Moved(r.fromWorld(first))),
+	)
 	assert.Equal(t, []string{api.Covered, api.Open}, []string{m.Targets[0].Status, m.Targets[1].Status})
 	assert.Equal(t, []string{first, second}, m.Targets[0].Stations)
-	r.agent.refused("POST "+r.missionPath()+"/targets", `{"targets": [{"target_id": "out", "status": "covered", "stations": ["`+first+`"]}]}`, api.InvalidRequest, "0% of its face")
+	r.agent.refused(
+		"POST "+r.missionPath()+"/targets",
+		`{"targets": [{"target_id": "out", "status": "covered", "stations": ["`+first+`"]}]}`,
+		api.InvalidRequest,
+		"0% of its face",
+	)
 
 	_, _, points := r.export(second, api.ExportRequest{Format: "las", Frame: api.ProjectFrame})
 	toWorld, farthest := r.fromWorld(first).Inverse().Motion(), 0.0
@@ -111,7 +135,14 @@ func TestWorkerRegisters(t *testing.T) {
 	r.stationAt(0)
 	r.registered(1)
 	w := worker.Worker{
-		Bridge: bridgeclient.New(*r.url.Load()+"/v1", r.secrets[api.Agent]), Name: "laptop", Version: "test", Poll: poll, Log: slog.New(slog.DiscardHandler),
+		Bridge: bridgeclient.New(
+			*r.url.Load()+"/v1",
+			r.secrets[api.Agent],
+		),
+		Name:    "laptop",
+		Version: "test",
+		Poll:    poll,
+		Log:     slog.New(slog.DiscardHandler),
 	}
 	require.ErrorContains(t, w.Run(t.Context()), "forbidden")
 
@@ -142,13 +173,21 @@ func TestWorkerVanishes(t *testing.T) {
 	r.viewer.ended(api.Job{JobID: a.JobID}, api.Succeeded)
 	assert.Contains(t, r.viewer.log(), "The bridge registers by itself: the worker laptop went silent")
 	laptop.refused("POST /work/"+a.JobID+"/result", worker.Result{}, api.Conflict, "taken it back")
-	assert.Equal(t, report.Frame, get[report.Registration](r.viewer, "/projects/"+r.project+"/registration").Stations[0].Verdict)
+	assert.Equal(
+		t,
+		report.Frame,
+		get[report.Registration](r.viewer, "/projects/"+r.project+"/registration").Stations[0].Verdict,
+	)
 }
 
 func TestSweepStoppedAtTheScannerIsNoSuccess(t *testing.T) {
 	r := newRig(t, func(c *bridge.Config) { c.Settings.PollMS = 100 })
 	r.scanner.holdAt(scannersim.Sweeping)
-	j := until(r.viewer, "/jobs/"+r.request(r.person, r.area()).JobID, func(j api.Job) bool { return j.Progress != nil && *j.Progress > 0.45 })
+	j := until(
+		r.viewer,
+		"/jobs/"+r.request(r.person, r.area()).JobID,
+		func(j api.Job) bool { return j.Progress != nil && *j.Progress > 0.45 },
+	)
 	r.scanner.sim.Set(func(c *scannersim.Conditions) { c.Speed = 1 })
 	r.scanner.direct("DELETE /tasks/1", "")
 	time.Sleep(10 * time.Second) // of the 13 that it lingers

@@ -45,7 +45,13 @@ func Start(sim scannersim.Options) (_ *Mock, err error) {
 	if m.Scanner, err = scannersim.Start(sim); err != nil {
 		return nil, err
 	}
-	c := bridge.Config{Settings: options.Defaults(), Tokens: token.Set{}, Version: mcpserver.Version(), Simulated: true, OnProposal: m.carry}
+	c := bridge.Config{
+		Settings:   options.Defaults(),
+		Tokens:     token.Set{},
+		Version:    mcpserver.Version(),
+		Simulated:  true,
+		OnProposal: m.carry,
+	}
 	c.Settings.Data, c.Settings.Base = config.Path(m.dir), m.Scanner.URL
 	c.Settings.PollMS = int(min(max(float64(c.Settings.PollMS)/sim.Speed, 20), 1000))
 	m.AgentToken = c.Tokens.Issue(api.Caller{Name: "agent", Role: api.Agent})

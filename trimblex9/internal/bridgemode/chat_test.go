@@ -46,7 +46,12 @@ func newChat(t *testing.T, site *world.World, density float64, options mcpclient
 	mock, err := bridgemock.Start(scannersim.Options{World: site, Speed: 2000, Density: density, Empty: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, mock.Close()) })
-	c := &chat{t: t, mock: mock, config: configFor(t, mock.URL, mock.AgentToken, mock.PersonToken), answer: mcpclient.Agree}
+	c := &chat{
+		t:      t,
+		mock:   mock,
+		config: configFor(t, mock.URL, mock.AgentToken, mock.PersonToken),
+		answer: mcpclient.Agree,
+	}
 	options.Answer = c.ask
 	c.connect(options)
 	c.project = mcptest.Get[api.Project](c.Client, "scanner_create_project", args{"name": "Mill Lane"}).ProjectID

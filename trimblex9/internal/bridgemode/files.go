@@ -13,17 +13,45 @@ import (
 
 func (t *tools) fileTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
-		mcpserver.NewTool(writes("scanner_export", "Export points",
-			"Starts a job that writes a scan's levelled points, in metres, as a file on the bridge. Nothing moves. Then use scanner_wait_for_job and scanner_download_export."), t.export),
-		passed(t, reads("scanner_export_info", "One export", "An export's size, bounds and checks. Mention any check that failed."),
-			func(in exportArg) bridgeclient.Route { return to("GET /exports/{}", in.ExportID) }),
-		patient(t, writes("scanner_download_export", "Download an export", "Saves an export in the download directory, and returns its path."), t.downloadExport),
-		patient(t, writes("scanner_download_scanfile", "Download a scan file", "Saves a scan's own .tzf file in the download directory, and returns its path."), t.downloadScan),
-		mcpserver.NewTool(writes("scanner_measure", "Measure an opening",
+		mcpserver.NewTool(writes(
+			"scanner_export",
+			"Export points",
+			"Starts a job that writes a scan's levelled points, in metres, as a file on the bridge. Nothing moves. Then use scanner_wait_for_job and scanner_download_export.",
+		), t.export),
+		passed(
+			t,
+			reads("scanner_export_info", "One export", "An export's size, bounds and checks. Mention any check that failed."),
+			func(in exportArg) bridgeclient.Route { return to("GET /exports/{}", in.ExportID) },
+		),
+		patient(
+			t,
+			writes(
+				"scanner_download_export",
+				"Download an export",
+				"Saves an export in the download directory, and returns its path.",
+			),
+			t.downloadExport,
+		),
+		patient(
+			t,
+			writes(
+				"scanner_download_scanfile",
+				"Download a scan file",
+				"Saves a scan's own .tzf file in the download directory, and returns its path.",
+			),
+			t.downloadScan,
+		),
+		mcpserver.NewTool(writes(
+			"scanner_measure",
+			"Measure an opening",
 			"Starts a job that measures the hole that a window makes in its wall. Wall must show on all four sides. Use a close-up, or a box on any scan. "+
-				"Nothing moves. Then use scanner_wait_for_job and scanner_measurement."), t.measure),
-		patient(t, reads("scanner_measurement", "One measurement",
-			"A measurement with its evidence picture. Look at the picture before you report, give the uncertainty, and mention any check that failed; after a failed check there is no size."), t.measurement),
+				"Nothing moves. Then use scanner_wait_for_job and scanner_measurement.",
+		), t.measure),
+		patient(t, reads(
+			"scanner_measurement",
+			"One measurement",
+			"A measurement with its evidence picture. Look at the picture before you report, give the uncertainty, and mention any check that failed; after a failed check there is no size.",
+		), t.measurement),
 	}
 }
 
@@ -37,7 +65,11 @@ func (t *tools) export(ctx context.Context, in struct {
 	Intensity string `json:"intensity" default:"auto" enum:"auto,scan,preview,none" desc:"Where grey values come from. auto and scan take the file's own, else the preview's."`
 	Frame     string `json:"frame,omitempty" enum:"scanner,project" desc:"scanner, the default, has the scanner at the origin. project lines the stations up, and needs a trusted one."`
 }) (json.RawMessage, error) {
-	return t.agent.JSON(ctx, to("POST /scans/{}/exports", in.ScanID), api.ExportRequest{Format: in.Format, Intensity: in.Intensity, Frame: in.Frame})
+	return t.agent.JSON(
+		ctx,
+		to("POST /scans/{}/exports", in.ScanID),
+		api.ExportRequest{Format: in.Format, Intensity: in.Intensity, Frame: in.Frame},
+	)
 }
 
 type saved struct {
@@ -55,21 +87,44 @@ func (t *tools) downloadExport(ctx context.Context, in struct {
 	if err != nil {
 		return nil, err
 	}
-	return t.save(ctx, to("GET /exports/{}/file", in.ExportID), in.Target, exportName(in.ExportID, cmp.Or(e.Value.Format, "ply")), saved{ExportID: in.ExportID})
+	return t.save(
+		ctx,
+		to("GET /exports/{}/file", in.ExportID),
+		in.Target,
+		exportName(in.ExportID, cmp.Or(e.Value.Format, "ply")),
+		saved{ExportID: in.ExportID},
+	)
 }
 
 func (t *tools) downloadScan(ctx context.Context, in struct {
 	scanArg
 	download.Target
 }) (mcpserver.Content, error) {
-	return t.save(ctx, to("GET /scans/{}/tzf", in.ScanID), in.Target, download.Name(in.ScanID, "tzf"), saved{ScanID: in.ScanID})
+	return t.save(
+		ctx,
+		to("GET /scans/{}/tzf", in.ScanID),
+		in.Target,
+		download.Name(in.ScanID, "tzf"),
+		saved{ScanID: in.ScanID},
+	)
 }
 
-func (t *tools) save(ctx context.Context, route bridgeclient.Route, in download.Target, name string, result saved) (_ mcpserver.Content, err error) {
-	result.Path, result.Bytes, err = download.Save(t.Downloads, cmp.Or(in.Filename, name), in.Overwrite, func(w *download.Writer) error {
-		_, err := t.agent.Copy(ctx, route, w)
-		return err
-	})
+func (t *tools) save(
+	ctx context.Context,
+	route bridgeclient.Route,
+	in download.Target,
+	name string,
+	result saved,
+) (_ mcpserver.Content, err error) {
+	result.Path, result.Bytes, err = download.Save(
+		t.Downloads,
+		cmp.Or(in.Filename, name),
+		in.Overwrite,
+		func(w *download.Writer) error {
+			_, err := t.agent.Copy(ctx, route, w)
+			return err
+		},
+	)
 	return alone(result, err)
 }
 

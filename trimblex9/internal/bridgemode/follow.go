@@ -22,7 +22,10 @@ func Follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
 	switch {
 	case r.TimedOut, r.Done != nil && !*r.Done && r.Job == nil && r.Run == nil:
 		return &made, nil
-	case made.Tool == "scanner_start_scan", made.Tool == "scanner_export", made.Tool == "scanner_measure", made.Tool == "scanner_register":
+	case made.Tool == "scanner_start_scan",
+		made.Tool == "scanner_export",
+		made.Tool == "scanner_measure",
+		made.Tool == "scanner_register":
 		return &cli.Step{Tool: "scanner_wait_for_job", Args: r.jobArg}, nil
 	case made.Tool == "scanner_start_run", made.Tool == "scanner_advance_run":
 		return &cli.Step{Tool: "scanner_wait_for_run", Args: r.runArg}, nil

@@ -32,8 +32,11 @@ type need struct {
 }
 
 func (n need) coveredBy(g api.Grant) bool {
-	allowsModes := len(g.AllowedModes) == 0 || !slices.ContainsFunc(n.modes, func(m string) bool { return !slices.Contains(g.AllowedModes, m) })
-	return g.ProjectID == n.projectID && g.RunID == nil && (g.MaxScans == nil || g.ScansUsed < *g.MaxScans) && allowsModes && (g.AllowColor || !n.color)
+	allowsModes := len(g.AllowedModes) == 0 ||
+		!slices.ContainsFunc(n.modes, func(m string) bool { return !slices.Contains(g.AllowedModes, m) })
+	return g.ProjectID == n.projectID && g.RunID == nil && (g.MaxScans == nil || g.ScansUsed < *g.MaxScans) &&
+		allowsModes &&
+		(g.AllowColor || !n.color)
 }
 
 // permit settles permission for the visit, and says how. After an error nothing may be started.
@@ -54,13 +57,23 @@ func (t *tools) permit(ctx context.Context, n need, said string) (permission str
 	if err != nil {
 		return "", err
 	}
-	question := fmt.Sprintf("Let the agent scan in \"%s\" for the next %s hours (up to %d scans)?", name, strconv.FormatFloat(t.VisitHours, 'f', -1, 64), visitScans)
+	question := fmt.Sprintf(
+		"Let the agent scan in \"%s\" for the next %s hours (up to %d scans)?",
+		name,
+		strconv.FormatFloat(t.VisitHours, 'f', -1, 64),
+		visitScans,
+	)
 	if n.color {
 		question += " This includes colour photos."
 	}
 	outcome := t.asker.Ask(ctx, consent.Question{
-		ProjectID: n.projectID, Said: said, Agrees: func(a mcpserver.Answer) bool { return a.Ticked("allow") },
-		Form: mcpserver.Form{Message: question + " Each scan turns the scanner's head and fires its laser.", Fields: []mcpserver.Field{mcpserver.Checkbox("allow", "Allow scanning")}},
+		ProjectID: n.projectID,
+		Said:      said,
+		Agrees:    func(a mcpserver.Answer) bool { return a.Ticked("allow") },
+		Form: mcpserver.Form{
+			Message: question + " Each scan turns the scanner's head and fires its laser.",
+			Fields:  []mcpserver.Field{mcpserver.Checkbox("allow", "Allow scanning")},
+		},
 	})
 	if !outcome.Yes() {
 		return "", errors.New(notPermitted(outcome, question))
@@ -107,7 +120,11 @@ func notPermitted(o consent.Outcome, question string) string {
 	case consent.SaidNo:
 		return notAYes + " Nothing was started."
 	case consent.Unanswered:
-		return fmt.Sprintf("No answer from the chat's question (action: %s). Nothing was started. %s", o.Answer.Action, advice(o, question))
+		return fmt.Sprintf(
+			"No answer from the chat's question (action: %s). Nothing was started. %s",
+			o.Answer.Action,
+			advice(o, question),
+		)
 	}
 	return "This chat can't ask the person directly. Nothing was started. " + advice(o, question)
 }
@@ -117,5 +134,8 @@ func advice(o consent.Outcome, question string) string {
 	if o.NoRelay != "" {
 		return fmt.Sprintf("person_said does not count, because %s. The person can answer in the %s.", o.NoRelay, webUI)
 	}
-	return fmt.Sprintf("Put this to the person: %s If they agree, call this tool again with the same arguments and their words in person_said.", question)
+	return fmt.Sprintf(
+		"Put this to the person: %s If they agree, call this tool again with the same arguments and their words in person_said.",
+		question,
+	)
 }

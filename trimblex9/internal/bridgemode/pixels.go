@@ -90,7 +90,12 @@ func (s scale) convertObject(o document) {
 // explain adds the shown size to a refusal, whose figures are the file's.
 func (s scale) explain(err error) error {
 	if s.from != s.to && api.InvalidRequest.Is(err) {
-		return fmt.Errorf("%w [Any pixels in this message are those of the full-size file. Give yours in the %dx%d picture that scanner_preview shows.]", err, s.to[0], s.to[1])
+		return fmt.Errorf(
+			"%w [Any pixels in this message are those of the full-size file. Give yours in the %dx%d picture that scanner_preview shows.]",
+			err,
+			s.to[0],
+			s.to[1],
+		)
 	}
 	return err
 }
@@ -125,8 +130,12 @@ func (t *tools) preview(ctx context.Context, in scanArg) (mcpserver.Content, err
 		return nil, err
 	}
 	s := scaleOf(file.Width, file.Height)
-	text := fmt.Sprintf("Preview of scan %s: %d x %d px. scanner_aim and the other tools take these pixels, y down; x1 < x0 crosses a dome's seam.",
-		in.ScanID, s.to[0], s.to[1])
+	text := fmt.Sprintf(
+		"Preview of scan %s: %d x %d px. scanner_aim and the other tools take these pixels, y down; x1 < x0 crosses a dome's seam.",
+		in.ScanID,
+		s.to[0],
+		s.to[1],
+	)
 	if s.from != s.to {
 		text += fmt.Sprintf(" (The file is %d x %d px; the tools convert.)", s.from[0], s.from[1])
 	}

@@ -16,14 +16,22 @@ import (
 func (t *tools) addPrompts(s *server.MCPServer) {
 	project := mcp.PromptArgument{Name: "project_id", Description: "The project, from scanner_projects.", Required: true}
 	addPrompt(s, mcp.Prompt{
-		Name: "survey_mission", Description: "Lead a survey from the person's goal to their sign-off.",
-		Arguments: []mcp.PromptArgument{project, {Name: "goal", Description: "What the person wants, in their words.", Required: true}},
+		Name:        "survey_mission",
+		Description: "Lead a survey from the person's goal to their sign-off.",
+		Arguments: []mcp.PromptArgument{
+			project,
+			{Name: "goal", Description: "What the person wants, in their words.", Required: true},
+		},
 	}, func(_ context.Context, a map[string]string) string {
 		return fmt.Sprintf(surveyMission, a["goal"], a["project_id"])
 	})
 	addPrompt(s, mcp.Prompt{
-		Name: "run_recipe", Description: "Carry out a recipe, such as window-measurement.",
-		Arguments: []mcp.PromptArgument{{Name: "recipe_id", Description: "The recipe, from scanner_recipes.", Required: true}, project},
+		Name:        "run_recipe",
+		Description: "Carry out a recipe, such as window-measurement.",
+		Arguments: []mcp.PromptArgument{
+			{Name: "recipe_id", Description: "The recipe, from scanner_recipes.", Required: true},
+			project,
+		},
 	}, func(ctx context.Context, a map[string]string) string {
 		return t.runRecipe(ctx, a["recipe_id"], a["project_id"])
 	})
@@ -60,10 +68,18 @@ Aim for one intervention by the person. Permission is asked once, by scanner_sta
 func (t *tools) runRecipe(ctx context.Context, recipeID, projectID string) string {
 	reply, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to("GET /recipes/{}", recipeID), nil)
 	if err != nil {
-		return fmt.Sprintf("The recipe %q could not be read (%v). Tell me so, and list the recipes with scanner_recipes.", recipeID, err)
+		return fmt.Sprintf(
+			"The recipe %q could not be read (%v). Tell me so, and list the recipes with scanner_recipes.",
+			recipeID,
+			err,
+		)
 	}
 	r := reply.Value
-	lines := []string{fmt.Sprintf("Run the recipe \"%s\" (v%s) in project %s.", r.Title, r.Version, projectID), r.Summary, ""}
+	lines := []string{
+		fmt.Sprintf("Run the recipe \"%s\" (v%s) in project %s.", r.Title, r.Version, projectID),
+		r.Summary,
+		"",
+	}
 	if len(r.Inputs) > 0 {
 		lines = append(lines, "Ask the person for these inputs, unless they have already said:")
 	}
@@ -78,7 +94,14 @@ func (t *tools) runRecipe(ctx context.Context, recipeID, projectID string) strin
 		}
 		lines = append(lines, line)
 	}
-	lines = append(lines, fmt.Sprintf("Call scanner_start_run with recipe_id %q and project_id %q, and follow it with scanner_wait_for_run or scanner_run. The steps:", recipeID, projectID))
+	lines = append(
+		lines,
+		fmt.Sprintf(
+			"Call scanner_start_run with recipe_id %q and project_id %q, and follow it with scanner_wait_for_run or scanner_run. The steps:",
+			recipeID,
+			projectID,
+		),
+	)
 	for i, step := range r.Steps {
 		line := fmt.Sprintf("%d. %s [%s: %s]", i+1, cmp.Or(step.Title, step.StepID), step.Kind, handling(step))
 		lines = append(lines, strings.TrimSuffix(line+" — "+step.Instructions, " — "))
@@ -99,7 +122,11 @@ func handling(step api.RecipeStep) string {
 	case step.Review == api.ReviewFinal:
 		return work + ", and answer it yourself with scanner_advance_run"
 	case step.ProposeFrom != "":
-		return fmt.Sprintf("review the %s that the bridge proposes from step %s, then call scanner_sign_off", strings.Join(step.Needs, ", "), step.ProposeFrom)
+		return fmt.Sprintf(
+			"review the %s that the bridge proposes from step %s, then call scanner_sign_off",
+			strings.Join(step.Needs, ", "),
+			step.ProposeFrom,
+		)
 	}
 	return work + ", call scanner_propose, then scanner_sign_off"
 }

@@ -26,9 +26,20 @@ func (t *tools) readyToLeave(ctx context.Context, in readyArgs) (mcpserver.Conte
 		return nil, err
 	}
 	if t.PersonToken == "" {
-		return signing{Asked: new(false), Ready: true, Message: "The mission is ready. Ask the person to sign it off in the " + webUI + "."}.content(nil)
+		return signing{
+			Asked:   new(false),
+			Ready:   true,
+			Message: "The mission is ready. Ask the person to sign it off in the " + webUI + ".",
+		}.content(
+			nil,
+		)
 	}
-	question := fmt.Sprintf("Ready to leave: %s (%s). %s Sign the job off?", m.Goal, tally(m.Targets), sentence(cmp.Or(m.ReadySummary, in.Summary)))
+	question := fmt.Sprintf(
+		"Ready to leave: %s (%s). %s Sign the job off?",
+		m.Goal,
+		tally(m.Targets),
+		sentence(cmp.Or(m.ReadySummary, in.Summary)),
+	)
 	outcome := t.asker.Ask(ctx, consent.Question{
 		ProjectID: in.ProjectID, Said: in.PersonSaid, Agrees: func(a mcpserver.Answer) bool { return a.Ticked("confirm") },
 		Form: mcpserver.Form{Message: question, Fields: []mcpserver.Field{mcpserver.Checkbox("confirm", "Sign off")}},
@@ -38,7 +49,11 @@ func (t *tools) readyToLeave(ctx context.Context, in readyArgs) (mcpserver.Conte
 		s.Ready = true
 		return s.content(nil)
 	}
-	signed, err := t.person.JSON(ctx, to("POST /projects/{}/mission/sign-off", in.ProjectID), api.SignOff{ConfirmedVia: outcome.Via, Revision: m.Revision})
+	signed, err := t.person.JSON(
+		ctx,
+		to("POST /projects/{}/mission/sign-off", in.ProjectID),
+		api.SignOff{ConfirmedVia: outcome.Via, Revision: m.Revision},
+	)
 	return signing{SignedOff: true, Relayed: outcome.Verdict == consent.Relayed, Mission: signed}.content(err)
 }
 
@@ -49,7 +64,12 @@ func (t *tools) declareReady(ctx context.Context, in readyArgs) (api.Mission, er
 	if err != nil || wasReady && cmp.Or(m.Value.ReadySummary, in.Summary) == in.Summary {
 		return m.Value, err
 	}
-	ready, err := bridgeclient.Call[api.Mission](ctx, t.agent, to("POST /projects/{}/mission/ready", in.ProjectID), api.ReadyRequest{Summary: in.Summary})
+	ready, err := bridgeclient.Call[api.Mission](
+		ctx,
+		t.agent,
+		to("POST /projects/{}/mission/ready", in.ProjectID),
+		api.ReadyRequest{Summary: in.Summary},
+	)
 	if wasReady && api.Conflict.Is(err) { // a bridge that keeps the first summary
 		return m.Value, nil
 	}

@@ -14,10 +14,12 @@ import (
 
 func (t *tools) recordTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
-		mcpserver.NewTool(reads("scanner_jobs", "Jobs", "The latest jobs, newest first: scans, exports, measurements and registrations."),
+		mcpserver.NewTool(
+			reads("scanner_jobs", "Jobs", "The latest jobs, newest first: scans, exports, measurements and registrations."),
 			func(ctx context.Context, in listArgs) (mcpserver.Content, error) {
 				return t.list(ctx, in.route("GET /jobs"), in.Limit, head, inProject(in.ProjectID))
-			}),
+			},
+		),
 		mcpserver.NewTool(reads("scanner_runs", "Runs", "The latest runs, newest first, without their steps."),
 			func(ctx context.Context, in listArgs) (mcpserver.Content, error) {
 				return t.list(ctx, in.route("GET /runs"), in.Limit, head, func(run document) bool {
@@ -25,11 +27,20 @@ func (t *tools) recordTools() []mcpserver.Tool {
 					return inProject(in.ProjectID)(run)
 				})
 			}),
-		mcpserver.NewTool(reads("scanner_permissions", "Permissions", "The permissions to scan that people have given and that have not expired, with the scans used."),
+		mcpserver.NewTool(
+			reads(
+				"scanner_permissions",
+				"Permissions",
+				"The permissions to scan that people have given and that have not expired, with the scans used.",
+			),
 			func(ctx context.Context, in anyProjectArg) (mcpserver.Content, error) {
 				return t.list(ctx, to("GET /grants"), math.MaxInt, tail, inProject(in.ProjectID))
-			}),
-		mcpserver.NewTool(reads("scanner_log", "Field log", "The field log, oldest first: people's notes and what the bridge did."), t.log),
+			},
+		),
+		mcpserver.NewTool(
+			reads("scanner_log", "Field log", "The field log, oldest first: people's notes and what the bridge did."),
+			t.log,
+		),
 		mcpserver.NewTool(writes("scanner_add_note", "Add a note", "Adds a note to the field log, for good."),
 			func(ctx context.Context, in struct {
 				Text      string `json:"text" desc:"The note; up to 4000 characters."`
@@ -80,7 +91,13 @@ const (
 )
 
 // list passes on the items that keep accepts, as many as the limit and the length of a reply allow, and says if it left some out.
-func (t *tools) list(ctx context.Context, route bridgeclient.Route, limit int, kept end, keep func(document) bool) (mcpserver.Content, error) {
+func (t *tools) list(
+	ctx context.Context,
+	route bridgeclient.Route,
+	limit int,
+	kept end,
+	keep func(document) bool,
+) (mcpserver.Content, error) {
 	reply, err := bridgeclient.Call[[]json.RawMessage](ctx, t.agent, route, nil)
 	if kept == tail {
 		slices.Reverse(reply.Value)

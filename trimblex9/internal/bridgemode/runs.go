@@ -18,26 +18,53 @@ import (
 
 func (t *tools) runTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
-		t.listed(reads("scanner_recipes", "Recipes", "The procedures that the bridge can carry out, such as window-measurement."), "GET /recipes"),
+		t.listed(
+			reads("scanner_recipes", "Recipes", "The procedures that the bridge can carry out, such as window-measurement."),
+			"GET /recipes",
+		),
 		passed(t, reads("scanner_recipe", "One recipe", "A recipe's inputs and steps."),
 			func(in recipeArg) bridgeclient.Route { return to("GET /recipes/{}", in.RecipeID) }),
-		mcpserver.NewTool(writes("scanner_start_run", "Start a run",
+		mcpserver.NewTool(writes(
+			"scanner_start_run",
+			"Start a run",
 			"Starts a recipe, whose scans turn the scanner's head and fire its laser. Unless the person has already allowed scanning in this project, it asks them first. "+
-				"Follow the run with scanner_wait_for_run."), t.startRun),
-		mcpserver.NewTool(reads("scanner_run", "One run", "A run's state, what it waits for, each step's output, and how often a person had to step in."),
+				"Follow the run with scanner_wait_for_run.",
+		), t.startRun),
+		mcpserver.NewTool(
+			reads(
+				"scanner_run",
+				"One run",
+				"A run's state, what it waits for, each step's output, and how often a person had to step in.",
+			),
 			func(ctx context.Context, in runArg) (json.RawMessage, error) {
 				return t.runReply(ctx, to("GET /runs/{}", in.RunID), nil)
-			}),
-		mcpserver.NewTool(writes("scanner_advance_run", "Answer your own step",
-			"Answers a waiting step whose review is \"final\", such as the box round a window. The run then goes on, and may scan. Any other step is the person's: use scanner_sign_off."), t.advance),
-		mcpserver.NewTool(writes("scanner_propose", "Propose an answer", "Suggests an answer to a person's step, which goes on waiting. Then call scanner_sign_off."), t.propose),
-		mcpserver.NewTool(writes("scanner_sign_off", "Ask the person to confirm",
+			},
+		),
+		mcpserver.NewTool(writes(
+			"scanner_advance_run",
+			"Answer your own step",
+			"Answers a waiting step whose review is \"final\", such as the box round a window. The run then goes on, and may scan. Any other step is the person's: use scanner_sign_off.",
+		), t.advance),
+		mcpserver.NewTool(
+			writes(
+				"scanner_propose",
+				"Propose an answer",
+				"Suggests an answer to a person's step, which goes on waiting. Then call scanner_sign_off.",
+			),
+			t.propose,
+		),
+		mcpserver.NewTool(writes(
+			"scanner_sign_off",
+			"Ask the person to confirm",
 			"Asks the person to confirm or correct the proposal at a run's waiting step. Show them the evidence picture (scanner_measurement) first. "+
-				"Fill person_said only with words of agreement that they really said."), t.signOff),
-		mcpserver.NewTool(stops("scanner_cancel_run", "Cancel a run", "Stops one of your runs, and its scan if one is under way."),
+				"Fill person_said only with words of agreement that they really said.",
+		), t.signOff),
+		mcpserver.NewTool(
+			stops("scanner_cancel_run", "Cancel a run", "Stops one of your runs, and its scan if one is under way."),
 			func(ctx context.Context, in runArg) (json.RawMessage, error) {
 				return t.runReply(ctx, to("POST /runs/{}/cancel", in.RunID), nil)
-			}),
+			},
+		),
 	}
 }
 
@@ -86,14 +113,19 @@ func (t *tools) startRun(ctx context.Context, in startRunArgs) (document, error)
 func needOf(r api.Recipe, request api.RunRequest) (n need, scans bool) {
 	n = need{projectID: request.ProjectID, check: to("POST /runs/check"), request: request}
 	for _, step := range r.Steps {
-		if step.OperationID != recipe.StartScan && (step.OperationID != recipe.MeasureOpening || step.Arguments["window"] == nil) {
+		if step.OperationID != recipe.StartScan &&
+			(step.OperationID != recipe.MeasureOpening || step.Arguments["window"] == nil) {
 			continue
 		}
-		filled, err := recipe.Fill(api.Object{"mode": cmp.Or(step.Arguments["mode"], "STD_L2"), "color": step.Arguments["color"]}, api.Run{Inputs: request.Inputs})
+		filled, err := recipe.Fill(
+			api.Object{"mode": cmp.Or(step.Arguments["mode"], "STD_L2"), "color": step.Arguments["color"]},
+			api.Run{Inputs: request.Inputs},
+		)
 		arguments, _ := filled.(api.Object)
 		mode, _ := arguments["mode"].(string)
 		n.modes, scans = append(n.modes, mode), true
-		n.color = n.color || arguments["color"] == true || err != nil && step.Arguments["color"] != nil && step.Arguments["color"] != false
+		n.color = n.color || arguments["color"] == true ||
+			err != nil && step.Arguments["color"] != nil && step.Arguments["color"] != false
 	}
 	return n, scans
 }
@@ -194,7 +226,10 @@ func (t *tools) answer(ctx context.Context, verb string, in answerArgs, note str
 	}
 	step := definition(r, in.StepID)
 	if verb == "advance" && step.Kind == api.PersonStep && step.Review != api.ReviewFinal {
-		return nil, fmt.Errorf("step '%s' is the person's: propose an answer with scanner_propose if it has none, then call scanner_sign_off", in.StepID)
+		return nil, fmt.Errorf(
+			"step '%s' is the person's: propose an answer with scanner_propose if it has none, then call scanner_sign_off",
+			in.StepID,
+		)
 	}
 	var s scale
 	if in.Input["box"] != nil {
@@ -202,7 +237,11 @@ func (t *tools) answer(ctx context.Context, verb string, in answerArgs, note str
 			return nil, err
 		}
 	}
-	reply, err := t.runReply(ctx, to("POST /runs/{}/"+verb, in.RunID), api.StepAnswer{StepID: in.StepID, Input: s.back().convert(document(in.Input), "box"), Note: note})
+	reply, err := t.runReply(
+		ctx,
+		to("POST /runs/{}/"+verb, in.RunID),
+		api.StepAnswer{StepID: in.StepID, Input: s.back().convert(document(in.Input), "box"), Note: note},
+	)
 	return reply, s.explain(err)
 }
 

@@ -18,32 +18,79 @@ import (
 
 func (t *tools) scanTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
-		t.listed(reads("scanner_status", "Status", "Whether the scanner is connected or busy, its battery, storage and levelling, whether it was moved, and the length of the queue."), "GET /status"),
-		t.listed(reads("scanner_scan_modes", "Scan modes", "The scan modes, with their range, angular step and duration. STD_L0 suits an overview and STD_L2 a close-up."), "GET /scan-modes"),
+		t.listed(
+			reads(
+				"scanner_status",
+				"Status",
+				"Whether the scanner is connected or busy, its battery, storage and levelling, whether it was moved, and the length of the queue.",
+			),
+			"GET /status",
+		),
+		t.listed(
+			reads(
+				"scanner_scan_modes",
+				"Scan modes",
+				"The scan modes, with their range, angular step and duration. STD_L0 suits an overview and STD_L2 a close-up.",
+			),
+			"GET /scan-modes",
+		),
 		t.listed(reads("scanner_projects", "Projects", "The projects on the scanner."), "GET /projects"),
-		mcpserver.NewTool(writes("scanner_create_project", "Create a project", "Creates a project on the scanner, and returns its project_id. Nothing moves."),
+		mcpserver.NewTool(
+			writes(
+				"scanner_create_project",
+				"Create a project",
+				"Creates a project on the scanner, and returns its project_id. Nothing moves.",
+			),
 			func(ctx context.Context, in struct {
 				Name string `json:"name" desc:"1 to 64 bytes, usable as a folder's name, and not in use."`
 			}) (json.RawMessage, error) {
 				return t.agent.JSON(ctx, to("POST /projects"), in)
-			}),
-		mcpserver.NewTool(reads("scanner_scans", "Scans", "The scans, newest first. A full dome is a station; an area scan is a close-up from one."),
+			},
+		),
+		mcpserver.NewTool(
+			reads(
+				"scanner_scans",
+				"Scans",
+				"The scans, newest first. A full dome is a station; an area scan is a close-up from one.",
+			),
 			func(ctx context.Context, in anyProjectArg) (mcpserver.Content, error) {
 				return t.list(ctx, to("GET /scans").Query("project_id", in.ProjectID), math.MaxInt, head, nil)
-			}),
+			},
+		),
 		passed(t, reads("scanner_scan", "One scan", "One scan: its kind, station, mode, size and timings."),
 			func(in scanArg) bridgeclient.Route { return to("GET /scans/{}", in.ScanID) }),
-		mcpserver.NewTool(writes("scanner_start_scan", "Start a scan",
+		mcpserver.NewTool(writes(
+			"scanner_start_scan",
+			"Start a scan",
 			"Turns the scanner's head and fires its laser. Unless the person has already allowed scanning in this project, it asks them first, once for the visit. "+
 				"With no angles it takes a full dome, which becomes a station; with all four, from scanner_aim, an area scan. "+
-				"Returns a job at once: follow it with scanner_wait_for_job. Scan only once the person says that the tripod is in place."), t.startScan),
+				"Returns a job at once: follow it with scanner_wait_for_job. Scan only once the person says that the tripod is in place.",
+		), t.startScan),
 		passed(t, reads("scanner_job", "One job", "A job's state, phase and progress, and its result or problem."),
 			func(in jobArg) bridgeclient.Route { return to("GET /jobs/{}", in.JobID) }),
-		passed(t, stops("scanner_cancel_job", "Cancel a job", "Stops one of your jobs. A scan that has begun to sweep may leave a partial scan, named later in partial_scan_id."),
-			func(in jobArg) bridgeclient.Route { return to("POST /jobs/{}/cancel", in.JobID) }),
-		patient(t, reads("scanner_preview", "Preview", "Shows a scan as a grey picture. A dome's is a panorama whose two sides meet at the seam. Every tool that takes or gives pixels uses this picture's."), t.preview),
-		patient(t, reads("scanner_aim", "Aim a close-up",
-			"Turns a box on a preview into the four angles for scanner_start_scan. Nothing moves. The preview must be from the present station, with the tripod not moved since."), t.aim),
+		passed(
+			t,
+			stops(
+				"scanner_cancel_job",
+				"Cancel a job",
+				"Stops one of your jobs. A scan that has begun to sweep may leave a partial scan, named later in partial_scan_id.",
+			),
+			func(in jobArg) bridgeclient.Route { return to("POST /jobs/{}/cancel", in.JobID) },
+		),
+		patient(
+			t,
+			reads(
+				"scanner_preview",
+				"Preview",
+				"Shows a scan as a grey picture. A dome's is a panorama whose two sides meet at the seam. Every tool that takes or gives pixels uses this picture's.",
+			),
+			t.preview,
+		),
+		patient(t, reads(
+			"scanner_aim",
+			"Aim a close-up",
+			"Turns a box on a preview into the four angles for scanner_start_scan. Nothing moves. The preview must be from the present station, with the tripod not moved since.",
+		), t.aim),
 	}
 }
 
@@ -63,7 +110,12 @@ func (in startScanArgs) request() (api.ScanRequest, error) {
 	r := api.ScanRequest{ProjectID: in.ProjectID, Kind: api.FullDome, Mode: in.Mode, Color: in.Color, Note: in.Note}
 	switch angles := []*float64{in.StartHA, in.DeltaHA, in.StartVA, in.DeltaVA}; {
 	case !slices.Contains(angles, nil):
-		r.Kind, r.Window = api.Area, &api.Window{StartHA: tzf.Wrap(*in.StartHA), DeltaHA: *in.DeltaHA, StartVA: *in.StartVA, DeltaVA: *in.DeltaVA}
+		r.Kind, r.Window = api.Area, &api.Window{
+			StartHA: tzf.Wrap(*in.StartHA),
+			DeltaHA: *in.DeltaHA,
+			StartVA: *in.StartVA,
+			DeltaVA: *in.DeltaVA,
+		}
 	case cmp.Or(angles...) != nil:
 		return r, errors.New("give all four window angles for an area scan, or none for a full dome")
 	}
@@ -81,7 +133,13 @@ func (t *tools) startScan(ctx context.Context, in startScanArgs) (document, erro
 	}
 	permission := notAsked // and the bridge gives the refusal
 	if slices.ContainsFunc(modes.Value, func(m api.Mode) bool { return m.Mode == in.Mode }) {
-		wanted := need{projectID: in.ProjectID, modes: []string{in.Mode}, color: in.Color, check: to("POST /scans/check"), request: request}
+		wanted := need{
+			projectID: in.ProjectID,
+			modes:     []string{in.Mode},
+			color:     in.Color,
+			check:     to("POST /scans/check"),
+			request:   request,
+		}
 		if permission, err = t.permit(ctx, wanted, in.PersonSaid); err != nil {
 			return nil, err
 		}

@@ -50,8 +50,11 @@ type tools struct {
 // New builds the server. It does not call the bridge.
 func New(c Config) *mcpserver.Server {
 	t := &tools{
-		Config: c, workers: lifetime.New(), agent: bridgeclient.New(c.URL, c.AgentToken), person: bridgeclient.New(c.URL, c.PersonToken),
-		asker: &consent.Asker{AllowRelay: c.Relay, Dir: c.StateDir},
+		Config:  c,
+		workers: lifetime.New(),
+		agent:   bridgeclient.New(c.URL, c.AgentToken),
+		person:  bridgeclient.New(c.URL, c.PersonToken),
+		asker:   &consent.Asker{AllowRelay: c.Relay, Dir: c.StateDir},
 	}
 	t.slow = t.agent.Within(bridgeclient.Slow)
 	text := instructions
@@ -59,8 +62,20 @@ func New(c Config) *mcpserver.Server {
 		text += "\nThe scanner is simulated. Its tripod moves by itself to the spot last proposed."
 	}
 	served := mcpserver.New(mcpserver.Config{
-		Name: "trimblex9-bridge", Instructions: text, Audit: c.Audit, Halt: t.halt,
-		Tools: slices.Concat(t.scanTools(), t.waitTools(), t.fileTools(), t.stationTools(), t.missionTools(), t.siteTools(), t.runTools(), t.recordTools()),
+		Name:         "trimblex9-bridge",
+		Instructions: text,
+		Audit:        c.Audit,
+		Halt:         t.halt,
+		Tools: slices.Concat(
+			t.scanTools(),
+			t.waitTools(),
+			t.fileTools(),
+			t.stationTools(),
+			t.missionTools(),
+			t.siteTools(),
+			t.runTools(),
+			t.recordTools(),
+		),
 	})
 	t.addPrompts(served.MCP())
 	return served
@@ -76,7 +91,12 @@ func (t *tools) halt(ctx context.Context) error {
 }
 
 func reads(name, title, description string) mcpserver.Decl {
-	return mcpserver.Decl{Name: name, Title: title, Description: description, Hints: mcpserver.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true}}
+	return mcpserver.Decl{
+		Name:        name,
+		Title:       title,
+		Description: description,
+		Hints:       mcpserver.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true},
+	}
 }
 
 func writes(name, title, description string) mcpserver.Decl {
@@ -84,14 +104,23 @@ func writes(name, title, description string) mcpserver.Decl {
 }
 
 func stops(name, title, description string) mcpserver.Decl {
-	return mcpserver.Decl{Name: name, Title: title, Description: description, Stops: true, Hints: mcpserver.Hints{Destructive: true, Idempotent: true, OpenWorld: true}}
+	return mcpserver.Decl{
+		Name:        name,
+		Title:       title,
+		Description: description,
+		Stops:       true,
+		Hints:       mcpserver.Hints{Destructive: true, Idempotent: true, OpenWorld: true},
+	}
 }
 
 var to = bridgeclient.To
 
 // passed declares a tool that makes one request with no body, and passes on the reply.
 func passed[In any](t *tools, decl mcpserver.Decl, route func(In) bridgeclient.Route) mcpserver.Tool {
-	return mcpserver.NewTool(decl, func(ctx context.Context, in In) (json.RawMessage, error) { return t.agent.JSON(ctx, route(in), nil) })
+	return mcpserver.NewTool(
+		decl,
+		func(ctx context.Context, in In) (json.RawMessage, error) { return t.agent.JSON(ctx, route(in), nil) },
+	)
 }
 
 // listed is passed for a tool with no arguments.
@@ -100,14 +129,25 @@ func (t *tools) listed(decl mcpserver.Decl, route string) mcpserver.Tool {
 }
 
 // patient declares a tool whose work may outlast a client's patience, and then goes on for a repeated call to collect.
-func patient[In any](t *tools, decl mcpserver.Decl, work func(context.Context, In) (mcpserver.Content, error)) mcpserver.Tool {
+func patient[In any](
+	t *tools,
+	decl mcpserver.Decl,
+	work func(context.Context, In) (mcpserver.Content, error),
+) mcpserver.Tool {
 	return mcpserver.NewTool(decl, func(ctx context.Context, in In) (mcpserver.Content, error) {
 		key, _ := json.Marshal(in) // it came from JSON
-		content, done, err := t.background.Do(ctx, t.workers, decl.Name+string(key), func(ctx context.Context) (mcpserver.Content, error) { return work(ctx, in) })
+		content, done, err := t.background.Do(
+			ctx,
+			t.workers,
+			decl.Name+string(key),
+			func(ctx context.Context) (mcpserver.Content, error) { return work(ctx, in) },
+		)
 		if done || err != nil {
 			return content, err
 		}
-		return mcpserver.Content{mcpserver.JSON(unfinished{Note: "Still working. Call " + decl.Name + " again with the same arguments."})}, nil
+		return mcpserver.Content{
+			mcpserver.JSON(unfinished{Note: "Still working. Call " + decl.Name + " again with the same arguments."}),
+		}, nil
 	})
 }
 

@@ -115,7 +115,10 @@ func (r review) form(summary string) mcpserver.Form {
 	}
 	for _, field := range r.numeric {
 		proposed, _ := json.Marshal(r.proposal.Input[field]) // it came from JSON
-		form.Fields = append(form.Fields, mcpserver.Field{Name: field, Schema: &schema.Schema{Type: "number", Description: spoken(field), Default: proposed}})
+		form.Fields = append(
+			form.Fields,
+			mcpserver.Field{Name: field, Schema: &schema.Schema{Type: "number", Description: spoken(field), Default: proposed}},
+		)
 	}
 	return form
 }
@@ -136,11 +139,25 @@ func (t *tools) signOff(ctx context.Context, in signOffArgs) (mcpserver.Content,
 	if err != nil {
 		return nil, err
 	}
-	if others := slices.DeleteFunc(slices.Sorted(maps.Keys(in.Corrections)), func(f string) bool { return slices.Contains(r.numeric, f) }); len(others) > 0 {
-		return nil, fmt.Errorf("corrections can only change %s; not %s", cmp.Or(strings.Join(r.numeric, ", "), "numbers"), strings.Join(others, ", "))
+	if others := slices.DeleteFunc(
+		slices.Sorted(maps.Keys(in.Corrections)),
+		func(f string) bool { return slices.Contains(r.numeric, f) },
+	); len(
+		others,
+	) > 0 {
+		return nil, fmt.Errorf(
+			"corrections can only change %s; not %s",
+			cmp.Or(strings.Join(r.numeric, ", "), "numbers"),
+			strings.Join(others, ", "),
+		)
 	}
 	if t.PersonToken == "" {
-		return signing{Asked: new(false), Message: fmt.Sprintf("Ask the person to confirm %s in the %s, run %s.", r.values(), webUI, in.RunID)}.content(nil)
+		return signing{
+			Asked:   new(false),
+			Message: fmt.Sprintf("Ask the person to confirm %s in the %s, run %s.", r.values(), webUI, in.RunID),
+		}.content(
+			nil,
+		)
 	}
 	form := r.form(in.Summary)
 	outcome := t.asker.Ask(ctx, consent.Question{
@@ -148,12 +165,20 @@ func (t *tools) signOff(ctx context.Context, in signOffArgs) (mcpserver.Content,
 		Agrees: func(a mcpserver.Answer) bool { return a.Ticked("confirm") },
 	})
 	if !outcome.Yes() {
-		return unsigned(outcome, form.Message+" Is that right?", "The person did not confirm. Ask them what is wrong.").content(nil)
+		return unsigned(
+			outcome,
+			form.Message+" Is that right?",
+			"The person did not confirm. Ask them what is wrong.",
+		).content(nil)
 	}
-	s := signing{SignedOff: true, Relayed: outcome.Verdict == consent.Relayed, Corrected: r.changed(func(field string) (float64, bool) {
-		n, ok := outcome.Answer.Values[field].(float64)
-		return n, ok
-	})}
+	s := signing{
+		SignedOff: true,
+		Relayed:   outcome.Verdict == consent.Relayed,
+		Corrected: r.changed(func(field string) (float64, bool) {
+			n, ok := outcome.Answer.Values[field].(float64)
+			return n, ok
+		}),
+	}
 	if s.Relayed {
 		s.Corrected = r.changed(func(field string) (float64, bool) { n, ok := in.Corrections[field]; return n, ok })
 	}
@@ -162,7 +187,11 @@ func (t *tools) signOff(ctx context.Context, in signOffArgs) (mcpserver.Content,
 		input[field] = n
 	}
 	input["confirmed_via"] = outcome.Via
-	run, err := t.person.JSON(ctx, to("POST /runs/{}/advance", in.RunID), api.StepAnswer{StepID: r.step.StepID, Input: input})
+	run, err := t.person.JSON(
+		ctx,
+		to("POST /runs/{}/advance", in.RunID),
+		api.StepAnswer{StepID: r.step.StepID, Input: input},
+	)
 	s.Run = t.shownRun(ctx, run)
 	return s.content(err)
 }

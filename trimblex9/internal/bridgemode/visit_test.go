@@ -32,7 +32,14 @@ func (c *chat) look(tool string, a args) mcpclient.Result {
 	require.Len(c.t, result.Pictures, 1, result.Text())
 	if dir := os.Getenv("VISIT_PICTURES"); dir != "" {
 		p := result.Pictures[0]
-		require.NoError(c.t, os.WriteFile(filepath.Join(dir, strings.ReplaceAll(c.t.Name(), "/", "-")+"-"+tool+"."+filepath.Base(p.MIME)), p.Data, 0o600))
+		require.NoError(
+			c.t,
+			os.WriteFile(
+				filepath.Join(dir, strings.ReplaceAll(c.t.Name(), "/", "-")+"-"+tool+"."+filepath.Base(p.MIME)),
+				p.Data,
+				0o600,
+			),
+		)
 	}
 	return result
 }
@@ -66,8 +73,11 @@ func (c *chat) moveOn(scanID string) {
 	}
 	var next api.NextStation
 	require.NoError(c.t, c.look("scanner_propose_station", args{
-		"scan_id": scanID, "note": "Set up a few steps from the garden wall.", "marker_x": spot.PreviewPx[0], "marker_y": spot.PreviewPx[1],
-		"labels": []args{{"x": mark[0], "y": mark[1], "text": "garden wall"}},
+		"scan_id":  scanID,
+		"note":     "Set up a few steps from the garden wall.",
+		"marker_x": spot.PreviewPx[0],
+		"marker_y": spot.PreviewPx[1],
+		"labels":   []args{{"x": mark[0], "y": mark[1], "text": "garden wall"}},
 	}).Decode(&next))
 	require.NotNil(c.t, next.Marker.DistanceM)
 	assert.InDelta(c.t, spot.DistanceM, *next.Marker.DistanceM, 1)
@@ -77,13 +87,23 @@ func TestHouseSurvey(t *testing.T) {
 	t.Parallel()
 	house := world.House()
 	c := newChat(t, house, 0.35, mcpclient.Options{})
-	c.OK("scanner_set_mission", c.in(args{"goal": "Scan the outside of the house", "kind": "exterior", "done_when": "Every facade is covered"}))
+	c.OK(
+		"scanner_set_mission",
+		c.in(args{"goal": "Scan the outside of the house", "kind": "exterior", "done_when": "Every facade is covered"}),
+	)
 	scan, _ := c.station()
 	c.look("scanner_preview", args{"scan_id": scan})
 	c.look("scanner_coverage", args{"scan_id": scan})
 	var facades []args
 	for i, wall := range house.Walls {
-		facades = append(facades, args{"target_id": fmt.Sprint("f", i), "name": fmt.Sprint("Facade ", i+1), "face": wall.Face().Moved(c.fromWorld(scan))})
+		facades = append(
+			facades,
+			args{
+				"target_id": fmt.Sprint("f", i),
+				"name":      fmt.Sprint("Facade ", i+1),
+				"face":      wall.Face().Moved(c.fromWorld(scan)),
+			},
+		)
 	}
 	m := get[api.Mission](c, "scanner_update_targets", c.in(args{"targets": facades}))
 	open := func() bool {
@@ -101,9 +121,19 @@ func TestHouseSurvey(t *testing.T) {
 	for _, s := range registration.Stations {
 		assert.True(t, s.Verdict.Trusted(), "station %d: %v", s.Station, s.Reasons)
 		truth := c.fromWorld(registration.Stations[0].ScanID).Mul(c.fromWorld(s.ScanID).Inverse())
-		assert.True(t, s.Pose().Near(truth, 0.005, 0.02*geom.Degree), "station %d is at %v, not %v", s.Station, s.Pose(), truth)
+		assert.True(
+			t,
+			s.Pose().Near(truth, 0.005, 0.02*geom.Degree),
+			"station %d is at %v, not %v",
+			s.Station,
+			s.Pose(),
+			truth,
+		)
 	}
-	assert.True(t, get[signing](c, "scanner_ready_to_leave", c.in(args{"summary": "All four facades are covered."})).SignedOff)
+	assert.True(
+		t,
+		get[signing](c, "scanner_ready_to_leave", c.in(args{"summary": "All four facades are covered."})).SignedOff,
+	)
 	assert.Len(t, c.asked(), 2)
 	t.Logf("%d stations", len(registration.Stations))
 }
@@ -111,14 +141,29 @@ func TestHouseSurvey(t *testing.T) {
 func TestDomesTakenWithoutTheBridgeAreRegisteredOnRequest(t *testing.T) {
 	c := newChat(t, world.Room(), 0.25, mcpclient.Options{})
 	tablet := scanner.New(c.mock.Scanner.URL, "")
-	_, err := tablet.Start(t.Context(), scanner.NewRequest(scanner.Project{Name: "Mill Lane", UUID: c.project}, "STD_L0", false, nil))
+	_, err := tablet.Start(
+		t.Context(),
+		scanner.NewRequest(scanner.Project{Name: "Mill Lane", UUID: c.project}, "STD_L0", false, nil),
+	)
 	require.NoError(t, err)
-	require.Eventually(t, func() bool { return strings.Contains(c.OK("scanner_scans", nil).Text(), "full_dome") }, time.Minute, 20*time.Millisecond)
-	assert.Equal(t, "Not registered yet. Full domes on the scanner that are left out: 1. Register the project to add them.",
-		get[report.Registration](c, "scanner_registration", c.in(args{})).Summary)
+	require.Eventually(
+		t,
+		func() bool { return strings.Contains(c.OK("scanner_scans", nil).Text(), "full_dome") },
+		time.Minute,
+		20*time.Millisecond,
+	)
+	assert.Equal(
+		t,
+		"Not registered yet. Full domes on the scanner that are left out: 1. Register the project to add them.",
+		get[report.Registration](c, "scanner_registration", c.in(args{})).Summary,
+	)
 	c.OK("scanner_register", c.in(args{}))
 	require.True(t, get[waited](c, "scanner_wait_for_registration", c.in(args{"timeout_s": 300})).Done)
-	assert.Equal(t, "1 station placed; it is the frame.", get[report.Registration](c, "scanner_registration", c.in(args{})).Summary)
+	assert.Equal(
+		t,
+		"1 station placed; it is the frame.",
+		get[report.Registration](c, "scanner_registration", c.in(args{})).Summary,
+	)
 }
 
 func TestPlumbQuestion(t *testing.T) {
@@ -127,24 +172,41 @@ func TestPlumbQuestion(t *testing.T) {
 	wall := house.Walls[0]
 	c := newChat(t, house, 0.35, mcpclient.Options{})
 	before := func(along float64, seed uint64) { // the person sets up in front of the wall
-		c.mock.Scanner.MoveTripod(house.Stand(wall.Face().At(along*wall.Face().Length()).Add(wall.Face().Outward().Scale(4.5)), seed))
+		c.mock.Scanner.MoveTripod(
+			house.Stand(wall.Face().At(along*wall.Face().Length()).Add(wall.Face().Outward().Scale(4.5)), seed),
+		)
 	}
 	before(0.35, 1)
 	scan, registration := c.station()
 	middle := c.fromWorld(scan).Motion().XY(wall.Face().At(wall.Face().Length() / 2))
-	found := slices.IndexFunc(registration.Walls, func(w report.Wall) bool { return w.Face().At(w.LengthM/2).Dist(middle) < 1 })
+	found := slices.IndexFunc(
+		registration.Walls,
+		func(w report.Wall) bool { return w.Face().At(w.LengthM/2).Dist(middle) < 1 },
+	)
 	require.GreaterOrEqual(t, found, 0)
-	c.OK("scanner_set_mission", c.in(args{"goal": "Is the front plumb?", "kind": "custom", "done_when": "Answered", "targets": []args{
-		{"target_id": "front", "name": "Front", "wall_id": registration.Walls[found].WallID, "question": "plumb"},
-	}}))
+	c.OK(
+		"scanner_set_mission",
+		c.in(args{"goal": "Is the front plumb?", "kind": "custom", "done_when": "Answered", "targets": []args{
+			{"target_id": "front", "name": "Front", "wall_id": registration.Walls[found].WallID, "question": "plumb"},
+		}}),
+	)
 	first := c.OK("scanner_ask", c.in(args{"target_id": "front"}))
 	assert.Contains(t, first.Text(), `"reason":"settling"`)
-	assert.NotRegexp(t, "lean|out_of_plumb", first.Text()+c.OK("scanner_mission", c.in(args{})).Text()+c.OK("scanner_log", nil).Text())
+	assert.NotRegexp(
+		t,
+		"lean|out_of_plumb",
+		first.Text()+c.OK("scanner_mission", c.in(args{})).Text()+c.OK("scanner_log", nil).Text(),
+	)
 	assert.Empty(t, first.Pictures)
 
 	before(0.7, 2)
 	c.station()
-	assert.Equal(t, api.Covered, get[api.Mission](c, "scanner_mission", c.in(args{})).Targets[0].Status, "it is judged again unasked")
+	assert.Equal(
+		t,
+		api.Covered,
+		get[api.Mission](c, "scanner_mission", c.in(args{})).Targets[0].Status,
+		"it is judged again unasked",
+	)
 	var result api.AskResult
 	require.NoError(t, c.look("scanner_ask", c.in(args{"target_id": "front"})).Decode(&result))
 	require.Equal(t, report.Answer, result.Verdict, result.Reason)
@@ -154,10 +216,18 @@ func TestPlumbQuestion(t *testing.T) {
 
 	for factor, within := range map[float64]bool{2: true, 0.5: false} {
 		tolerance := args{"words": "as agreed", "mm_per_m": factor * math.Abs(1000*wall.Lean)}
-		m := get[api.Mission](c, "scanner_update_targets", c.in(args{"targets": []args{{"target_id": "front", "tolerance": tolerance}}}))
+		m := get[api.Mission](
+			c,
+			"scanner_update_targets",
+			c.in(args{"targets": []args{{"target_id": "front", "tolerance": tolerance}}}),
+		)
 		assert.Equal(t, &within, m.Targets[0].Question.Answer.Within)
 	}
-	moved := get[api.Mission](c, "scanner_update_targets", c.in(args{"targets": []args{{"target_id": "front", "face": house.Walls[2].Face().Moved(c.fromWorld(scan))}}}))
+	moved := get[api.Mission](
+		c,
+		"scanner_update_targets",
+		c.in(args{"targets": []args{{"target_id": "front", "face": house.Walls[2].Face().Moved(c.fromWorld(scan))}}}),
+	)
 	assert.Equal(t, api.Open, moved.Targets[0].Status)
 	unseen := get[api.AskResult](c, "scanner_ask", c.in(args{"target_id": "front"}))
 	assert.Equal(t, "0% of the face is seen; 80% needed", unseen.Reason)
@@ -196,9 +266,19 @@ func TestWindowRecipe(t *testing.T) {
 			room := world.Room()
 			wall, window := room.Walls[2], room.Walls[2].Windows[0]
 			c := newChat(t, room, with.density, mcpclient.Options{})
-			run := c.follow(get[api.Run](c, "scanner_start_run", c.in(args{"recipe_id": "window-measurement", "inputs": args{"purpose": "blinds"}})))
+			run := c.follow(
+				get[api.Run](
+					c,
+					"scanner_start_run",
+					c.in(args{"recipe_id": "window-measurement", "inputs": args{"purpose": "blinds"}}),
+				),
+			)
 			assert.Contains(t, c.Fails("scanner_sign_off", args{"run_id": run.RunID}), "step 'box' is yours")
-			answer := args{"run_id": run.RunID, "step_id": "box", "input": args{"box": args{"x0": 5, "y0": 5, "x1": 9000, "y1": 50}}}
+			answer := args{
+				"run_id":  run.RunID,
+				"step_id": "box",
+				"input":   args{"box": args{"x0": 5, "y0": 5, "x1": 9000, "y1": 50}},
+			}
 			assert.Contains(t, c.Fails("scanner_advance_run", answer), "box must lie within", "and the run still waits")
 			box := c.boxRound(run.Steps[0].Output["scan_id"].(string), wall, window, with.marginM)
 			answer["input"] = args{"box": box}

@@ -17,12 +17,18 @@ import (
 
 func (t *tools) waitTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
-		mcpserver.NewTool(reads("scanner_wait_for_job", "Wait for a job",
-			"Waits until a job has succeeded, failed or been cancelled; done is true for all three, so read job.state. If timed_out, call again: the job goes on."), t.waitForJob),
+		mcpserver.NewTool(reads(
+			"scanner_wait_for_job",
+			"Wait for a job",
+			"Waits until a job has succeeded, failed or been cancelled; done is true for all three, so read job.state. If timed_out, call again: the job goes on.",
+		), t.waitForJob),
 		mcpserver.NewTool(reads("scanner_wait_for_run", "Wait for a run",
 			"Waits until a run has ended, or waits for an approval or an answer. If timed_out, call again."), t.waitForRun),
-		mcpserver.NewTool(reads("scanner_wait_for_registration", "Wait for the registration",
-			"Waits until the latest dome has been placed among the others and the mission judged again, and gives each station's verdict. If timed_out, call again."), t.waitForRegistration),
+		mcpserver.NewTool(reads(
+			"scanner_wait_for_registration",
+			"Wait for the registration",
+			"Waits until the latest dome has been placed among the others and the mission judged again, and gives each station's verdict. If timed_out, call again.",
+		), t.waitForRegistration),
 	}
 }
 
@@ -51,7 +57,13 @@ func (w waited) content(err error) (mcpserver.Content, error) {
 const outage = 15 * time.Second
 
 // poll reads a route, quickly at first and then each second, until over says so or time runs out.
-func poll[T any](ctx context.Context, t *tools, route bridgeclient.Route, in timeoutArg, over func(T) bool) (last bridgeclient.Reply[T], w waited, err error) {
+func poll[T any](
+	ctx context.Context,
+	t *tools,
+	route bridgeclient.Route,
+	in timeoutArg,
+	over func(T) bool,
+) (last bridgeclient.Reply[T], w waited, err error) {
 	began, limit := time.Now(), mcpserver.MaxWait
 	if in.TimeoutS != nil {
 		limit = time.Duration(min(max(*in.TimeoutS, 1), 7200)) * time.Second
@@ -134,7 +146,13 @@ func (t *tools) waitForRegistration(ctx context.Context, in struct {
 	projectArg
 	timeoutArg
 }) (mcpserver.Content, error) {
-	r, w, err := poll(ctx, t, to("GET /projects/{}/registration", in.ProjectID), in.timeoutArg, func(r report.Registration) bool { return r.RegisteringJobID == nil })
+	r, w, err := poll(
+		ctx,
+		t,
+		to("GET /projects/{}/registration", in.ProjectID),
+		in.timeoutArg,
+		func(r report.Registration) bool { return r.RegisteringJobID == nil },
+	)
 	w.Registration, w.Done = parse(r.Raw), !w.TimedOut
 	for _, detail := range []string{"pairs", "rejected_pairs", "walls"} {
 		delete(w.Registration, detail)

@@ -129,13 +129,25 @@ func TestReplies(t *testing.T) {
 		"GET /scans/s/coverage":        `{"point_count":5}`,
 		"GET /projects/p/registration": `{"summary": "3 stations", "stations": [{"station": 1, "verdict": "confirmed"}, {"station": 2, "verdict": "single", "reasons": ["one tie"]}, {"station": 3}]}`,
 	})
-	assert.Equal(t, `{"job_id":"later","new_field":{"n":12345678901234567890}}`, s.OK("scanner_job", args{"job_id": "later"}).Text())
+	assert.Equal(
+		t,
+		`{"job_id":"later","new_field":{"n":12345678901234567890}}`,
+		s.OK("scanner_job", args{"job_id": "later"}).Text(),
+	)
 	assert.Equal(t, "null", s.OK("scanner_job", args{"job_id": "empty"}).Text())
 	for id, want := range map[string]string{"html": "^bridge sent a response that is not JSON", "plain": "^400: Bad request$", "moved": "^HTTP 302", "echo": `^HTTP 500: you sent \*\*\*$`} {
 		assert.Regexp(t, want, s.Fails("scanner_job", args{"job_id": id}))
 	}
-	assert.Equal(t, []string{`{"point_count":5}`, "(no picture: HTTP 404: )"}, s.OK("scanner_coverage", args{"scan_id": "s"}).Texts)
-	assert.Equal(t, "3 stations\nStation 2: single (one tie)\nStation 3: not placed\n(no map: 404)", s.OK("scanner_minimap", args{"project_id": "p"}).Text())
+	assert.Equal(
+		t,
+		[]string{`{"point_count":5}`, "(no picture: HTTP 404: )"},
+		s.OK("scanner_coverage", args{"scan_id": "s"}).Texts,
+	)
+	assert.Equal(
+		t,
+		"3 stations\nStation 2: single (one tie)\nStation 3: not placed\n(no map: 404)",
+		s.OK("scanner_minimap", args{"project_id": "p"}).Text(),
+	)
 }
 
 func TestDownloads(t *testing.T) {
@@ -150,8 +162,16 @@ func TestDownloads(t *testing.T) {
 	assert.Regexp(t, `scan_9\.tzf$`, file.Path)
 	assert.Regexp(t, `e\.copc\.laz$`, get[saved](s.chat, "scanner_download_export", args{"export_id": "e"}).Path)
 	assert.Contains(t, s.Fails("scanner_download_scanfile", args{"scan_id": "../scan 9"}), "already exists")
-	assert.Contains(t, s.Fails("scanner_download_scanfile", args{"scan_id": "cut", "filename": "../x"}), "invalid filename")
-	assert.Contains(t, s.Fails("scanner_download_scanfile", args{"scan_id": "cut", "filename": "scan_9.tzf", "overwrite": true}), "bridge unreachable")
+	assert.Contains(
+		t,
+		s.Fails("scanner_download_scanfile", args{"scan_id": "cut", "filename": "../x"}),
+		"invalid filename",
+	)
+	assert.Contains(
+		t,
+		s.Fails("scanner_download_scanfile", args{"scan_id": "cut", "filename": "scan_9.tzf", "overwrite": true}),
+		"bridge unreachable",
+	)
 	kept, err := os.ReadFile(file.Path)
 	require.NoError(t, err)
 	assert.Equal(t, "whole", string(kept))
@@ -174,8 +194,11 @@ func TestEveryToolUsesTheShownPixels(t *testing.T) {
 	assert.JSONEq(t, `{"preview_size": [2000, 800], "cells_per_pixel": [2.5, 2.5]}`,
 		s.OK("scanner_aim", args{"reference_scan_id": "s", "x0": 100, "y0": 200, "x1": 2000, "y1": 800}).Text())
 	assert.Contains(t, s.sent()[1], `"box":{"x0":125,"y0":250,"x1":2500,"y1":1000}`)
-	assert.JSONEq(t, `{"subject_px": [100, 2000], "candidates": [{"preview_px": [400, 600], "landmark": {"preview_px": null}}]}`,
-		s.OK("scanner_plan_station", args{"scan_id": "s", "subject_x0": 100, "subject_x1": 2000}).Text())
+	assert.JSONEq(
+		t,
+		`{"subject_px": [100, 2000], "candidates": [{"preview_px": [400, 600], "landmark": {"preview_px": null}}]}`,
+		s.OK("scanner_plan_station", args{"scan_id": "s", "subject_x0": 100, "subject_x1": 2000}).Text(),
+	)
 	assert.JSONEq(t, `{"unseen": [{"subject": {"scan_id": "s", "x0": 1999, "x1": 200, "query": "1999,200"}}]}`,
 		s.OK("scanner_ask", args{"project_id": "p", "target_id": "t"}).Text())
 
@@ -197,8 +220,14 @@ const stubRecipe = `{"title": "Window", "version": 3, "summary": "Measures one."
 
 func runStub(t *testing.T) *stub {
 	return newStub(t, map[string]any{
-		"GET /runs/r": waitingRun, "GET /recipes/w": stubRecipe, "POST /runs/r/advance": "{}", "GET /runs/over": `{"recipe_id": "w", "state": "failed"}`,
-		"GET /grants": `[{"project_id": "p", "max_scans": null}]`, "GET /projects": `[{"project_id": "p", "name": "Barn"}]`, "POST /grants": "{}", "POST /runs": "{}",
+		"GET /runs/r":          waitingRun,
+		"GET /recipes/w":       stubRecipe,
+		"POST /runs/r/advance": "{}",
+		"GET /runs/over":       `{"recipe_id": "w", "state": "failed"}`,
+		"GET /grants":          `[{"project_id": "p", "max_scans": null}]`,
+		"GET /projects":        `[{"project_id": "p", "name": "Barn"}]`,
+		"POST /grants":         "{}",
+		"POST /runs":           "{}",
 	})
 }
 
@@ -207,14 +236,33 @@ func TestOnlyConsentUsesThePersonsToken(t *testing.T) {
 	last := func() string { sent := s.sent(); return sent[len(sent)-1] }
 	s.OK("scanner_start_run", args{"recipe_id": "w", "project_id": "p", "inputs": args{"purpose": "trim"}})
 	sent := s.sent()
-	assert.Regexp(t, `^person: POST /grants {"project_id":"p","expires_at":"[-\d]+T[:\d]{8}Z","max_scans":20,"allow_color":true,"note":"asked in the chat"}$`, sent[len(sent)-2])
+	assert.Regexp(
+		t,
+		`^person: POST /grants {"project_id":"p","expires_at":"[-\d]+T[:\d]{8}Z","max_scans":20,"allow_color":true,"note":"asked in the chat"}$`,
+		sent[len(sent)-2],
+	)
 	assert.Equal(t, `POST /runs {"recipe_id":"w","project_id":"p","inputs":{"purpose":"trim"}}`, sent[len(sent)-1])
 
-	assert.Contains(t, s.Fails("scanner_advance_run", args{"run_id": "r", "step_id": "confirm", "input": args{"width_mm": 1}}), "is the person's")
-	assert.Equal(t, "run over is not waiting for a person (state failed, waiting for nothing)", s.Fails("scanner_sign_off", args{"run_id": "over"}))
-	assert.Equal(t, "corrections can only change width_mm, height_mm; not depth", s.Fails("scanner_sign_off", args{"run_id": "r", "corrections": args{"depth": 1}}))
+	assert.Contains(
+		t,
+		s.Fails("scanner_advance_run", args{"run_id": "r", "step_id": "confirm", "input": args{"width_mm": 1}}),
+		"is the person's",
+	)
+	assert.Equal(
+		t,
+		"run over is not waiting for a person (state failed, waiting for nothing)",
+		s.Fails("scanner_sign_off", args{"run_id": "over"}),
+	)
+	assert.Equal(
+		t,
+		"corrections can only change width_mm, height_mm; not depth",
+		s.Fails("scanner_sign_off", args{"run_id": "r", "corrections": args{"depth": 1}}),
+	)
 	s.person(submitAsIs)
-	assert.False(t, get[signing](s.chat, "scanner_sign_off", args{"run_id": "r", "summary": "All checks passed."}).SignedOff)
+	assert.False(
+		t,
+		get[signing](s.chat, "scanner_sign_off", args{"run_id": "r", "summary": "All checks passed."}).SignedOff,
+	)
 	assert.Equal(t, "Confirm: width mm 1180, height mm 900.5. Seen clearly. All checks passed.", s.asked()[1].Message)
 	assert.NotContains(t, strings.Join(s.sent(), "\n"), "POST")
 
@@ -224,17 +272,34 @@ func TestOnlyConsentUsesThePersonsToken(t *testing.T) {
 		}
 	}
 	s.person(corrects(false))
-	assert.False(t, get[signing](s.chat, "scanner_sign_off", args{"run_id": "r"}).SignedOff, "a changed number is no yes without the tick")
+	assert.False(
+		t,
+		get[signing](s.chat, "scanner_sign_off", args{"run_id": "r"}).SignedOff,
+		"a changed number is no yes without the tick",
+	)
 	s.person(corrects(true))
-	assert.JSONEq(t, `{"signed_off": true, "corrected": {"width_mm": 1190}, "run": {}}`,
-		s.OK("scanner_sign_off", args{"run_id": "r", "corrections": args{"height_mm": 5}}).Text(), "the agent's corrections count only with a relay")
-	assert.Equal(t, `person: POST /runs/r/advance {"step_id":"confirm","input":{"confirmed_via":"asked in the chat","height_mm":900.5,"width_mm":1190}}`, last())
+	assert.JSONEq(
+		t,
+		`{"signed_off": true, "corrected": {"width_mm": 1190}, "run": {}}`,
+		s.OK("scanner_sign_off", args{"run_id": "r", "corrections": args{"height_mm": 5}}).
+			Text(),
+		"the agent's corrections count only with a relay",
+	)
+	assert.Equal(
+		t,
+		`person: POST /runs/r/advance {"step_id":"confirm","input":{"confirmed_via":"asked in the chat","height_mm":900.5,"width_mm":1190}}`,
+		last(),
+	)
 
 	s.connect(mcpclient.Options{})
 	unasked := get[signing](s.chat, "scanner_sign_off", args{"run_id": "r"})
 	assert.Regexp(t, "width mm 1180.*person_said", unasked.Message)
-	assert.JSONEq(t, `{"signed_off": true, "relayed": true, "corrected": {"height_mm": 905}, "run": {}}`,
-		s.OK("scanner_sign_off", args{"run_id": "r", "person_said": "Yes, but make it 905", "corrections": args{"height_mm": 905, "width_mm": 1180}}).Text())
+	assert.JSONEq(
+		t,
+		`{"signed_off": true, "relayed": true, "corrected": {"height_mm": 905}, "run": {}}`,
+		s.OK("scanner_sign_off", args{"run_id": "r", "person_said": "Yes, but make it 905", "corrections": args{"height_mm": 905, "width_mm": 1180}}).
+			Text(),
+	)
 	assert.Contains(t, last(), "relayed by the agent: “Yes, but make it 905”")
 }
 
@@ -253,16 +318,26 @@ func TestWordsDoNotOverruleAFormThatThePersonClosed(t *testing.T) {
 func TestPrompts(t *testing.T) {
 	s := runStub(t)
 	prompt := func(name string, arguments map[string]string) string {
-		reply, err := s.MCP.GetPrompt(t.Context(), mcp.GetPromptRequest{Params: mcp.GetPromptParams{Name: name, Arguments: arguments}})
+		reply, err := s.MCP.GetPrompt(
+			t.Context(),
+			mcp.GetPromptRequest{Params: mcp.GetPromptParams{Name: name, Arguments: arguments}},
+		)
 		require.NoError(t, err)
 		require.Len(t, reply.Messages, 1)
 		return reply.Messages[0].Content.(mcp.TextContent).Text
 	}
-	assert.Regexp(t, `^The person wants: "100% of the barn" \(project p\)\.`, prompt("survey_mission", map[string]string{"project_id": "p", "goal": "100% of the barn"}))
+	assert.Regexp(
+		t,
+		`^The person wants: "100% of the barn" \(project p\)\.`,
+		prompt("survey_mission", map[string]string{"project_id": "p", "goal": "100% of the barn"}),
+	)
 	assert.Empty(t, s.sent())
-	assert.Regexp(t, `(?s)^Run the recipe "Window" \(v3\) in project p\.\nMeasures one\..*- purpose: What for\? \(one of: blinds, trim\).*scanner_start_run.*`+
-		`1\. dome \[action: the bridge calls startScan\]\n2\. Mark the window \[person: .*scanner_advance_run\] — Draw a box\.\n3\. Confirm .*scanner_sign_off`,
-		prompt("run_recipe", map[string]string{"project_id": "p", "recipe_id": "w"}))
+	assert.Regexp(
+		t,
+		`(?s)^Run the recipe "Window" \(v3\) in project p\.\nMeasures one\..*- purpose: What for\? \(one of: blinds, trim\).*scanner_start_run.*`+
+			`1\. dome \[action: the bridge calls startScan\]\n2\. Mark the window \[person: .*scanner_advance_run\] — Draw a box\.\n3\. Confirm .*scanner_sign_off`,
+		prompt("run_recipe", map[string]string{"project_id": "p", "recipe_id": "w"}),
+	)
 }
 
 func TestWorkerCommandNamesTheBridgesComputer(t *testing.T) {

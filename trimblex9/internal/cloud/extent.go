@@ -52,9 +52,20 @@ func LatticeNear(p Point) Lattice {
 // Snap moves p to the nearest lattice point, and returns its counts.
 func (l Lattice) Snap(p *Point) (x, y, z int32, err error) {
 	const perMetre, most = 1 / Step, math.MaxInt32
-	fx, fy, fz := math.RoundToEven((p.X-l.Origin[0])*perMetre), math.RoundToEven((p.Y-l.Origin[1])*perMetre), math.RoundToEven((p.Z-l.Origin[2])*perMetre)
+	fx, fy, fz := math.RoundToEven(
+		(p.X-l.Origin[0])*perMetre,
+	), math.RoundToEven(
+		(p.Y-l.Origin[1])*perMetre,
+	), math.RoundToEven(
+		(p.Z-l.Origin[2])*perMetre,
+	)
 	if !(math.Abs(fx) <= most && math.Abs(fy) <= most && math.Abs(fz) <= most) {
-		return 0, 0, 0, fmt.Errorf("the point (%g, %g, %g) is over 214 km from the first, too far to store at 0.1 mm; write PLY instead", p.X, p.Y, p.Z)
+		return 0, 0, 0, fmt.Errorf(
+			"the point (%g, %g, %g) is over 214 km from the first, too far to store at 0.1 mm; write PLY instead",
+			p.X,
+			p.Y,
+			p.Z,
+		)
 	}
 	p.X, p.Y, p.Z = fx*Step+l.Origin[0], fy*Step+l.Origin[1], fz*Step+l.Origin[2]
 	return int32(fx), int32(fy), int32(fz), nil

@@ -35,11 +35,15 @@ func (t *tools) actionTools() []mcpserver.Tool {
 				"The task stays listed for about 13 s, and no scan can start until it has gone.",
 		}, t.cancel),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "scanner_delete_scan", Title: "Delete a scan", Hints: destroys,
+			Name:        "scanner_delete_scan",
+			Title:       "Delete a scan",
+			Hints:       destroys,
 			Description: "Deletes a scan and its file from the scanner for good. Download it first. Every numeric id may shift afterwards.",
 		}, guarded(t, t.deleteScan)),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "scanner_delete_project", Title: "Delete a project", Hints: destroys,
+			Name:        "scanner_delete_project",
+			Title:       "Delete a project",
+			Hints:       destroys,
 			Description: "Deletes a project AND ALL ITS SCANS from the scanner for good. Download them first. Every numeric id may shift afterwards.",
 		}, guarded(t, t.deleteProject)),
 	}
@@ -99,7 +103,11 @@ func (t *tools) launchDome(ctx context.Context, args domeArgs) (launched, error)
 }
 
 func (t *tools) launchArea(ctx context.Context, args areaArgs) (launched, error) {
-	return t.launch(ctx, args.domeArgs, &scanner.Window{StartHA: tzf.Wrap(args.StartHA), DeltaHA: args.DeltaHA, StartVA: args.StartVA, DeltaVA: args.DeltaVA})
+	return t.launch(
+		ctx,
+		args.domeArgs,
+		&scanner.Window{StartHA: tzf.Wrap(args.StartHA), DeltaHA: args.DeltaHA, StartVA: args.StartVA, DeltaVA: args.DeltaVA},
+	)
 }
 
 func (t *tools) launch(ctx context.Context, args domeArgs, window *scanner.Window) (launched, error) {

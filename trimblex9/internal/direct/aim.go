@@ -48,12 +48,25 @@ func (t *tools) aim(_ context.Context, args aimArgs) (a aimed, _ error) {
 		return a, err
 	}
 	const degree = math.Pi / 180
-	w, err := grid.Aim(width, height, tzf.Box{X0: args.X0, Y0: args.Y0, X1: args.X1, Y1: args.Y1}, min(args.MarginDeg, 360)*degree)
+	w, err := grid.Aim(
+		width,
+		height,
+		tzf.Box{X0: args.X0, Y0: args.Y0, X1: args.X1, Y1: args.Y1},
+		min(args.MarginDeg, 360)*degree,
+	)
 	if err != nil {
 		return a, err
 	}
 	if !grid.Fits(width, height) {
-		return a, fmt.Errorf("%s (%dx%d) is not the preview of %s (%dx%d cells); download both for the same scan", args.Preview, width, height, args.Scan, grid.Cols, grid.Rows)
+		return a, fmt.Errorf(
+			"%s (%dx%d) is not the preview of %s (%dx%d cells); download both for the same scan",
+			args.Preview,
+			width,
+			height,
+			args.Scan,
+			grid.Cols,
+			grid.Rows,
+		)
 	}
 	a.Degrees.HA = [2]float64{geom.Round(w.StartHA/degree, 2), geom.Round(w.DeltaHA/degree, 2)}
 	a.Degrees.VA = [2]float64{geom.Round(w.StartVA/degree, 2), geom.Round(w.DeltaVA/degree, 2)}

@@ -48,7 +48,11 @@ func newRig(t *testing.T) *rig {
 	sim, err := scannersim.Start(scannersim.Options{Speed: 1000, Density: 0.03})
 	require.NoError(t, err)
 	r := &rig{t: t, sim: sim}
-	r.Client, r.dir = connect(t, direct.Config{Base: sim.URL, Actuation: true, Simulator: &direct.Simulator{Speed: 50, Close: sim.Close}}, mcpclient.Options{})
+	r.Client, r.dir = connect(
+		t,
+		direct.Config{Base: sim.URL, Actuation: true, Simulator: &direct.Simulator{Speed: 50, Close: sim.Close}},
+		mcpclient.Options{},
+	)
 	r.project = mcptest.Get[[]scanner.Project](r.Client, "scanner_projects", nil)[0]
 	return r
 }
@@ -145,9 +149,17 @@ func TestSecretsAreMaskedEverywhere(t *testing.T) {
 			fmt.Fprint(w, secrets)
 		}
 	})
-	assert.Equal(t, `{"z":1.50,"wifi":[{"KEY":"***","isFactoryKey":true,"psk":""}],"token":["***"],"passwords":["***"]}`, c.OK("scanner_status", nil).Text())
+	assert.Equal(
+		t,
+		`{"z":1.50,"wifi":[{"KEY":"***","isFactoryKey":true,"psk":""}],"token":["***"],"passwords":["***"]}`,
+		c.OK("scanner_status", nil).Text(),
+	)
 	assert.Regexp(t, `^HTTP 500 from http://.*/errors: \{"z"`, c.Fails("scanner_errors", nil))
-	assert.NotContains(t, c.Fails("scanner_errors", nil)+c.Fails("scanner_projects", nil)+c.OK("scanner_scan_modes", nil).Text(), "hunter2")
+	assert.NotContains(
+		t,
+		c.Fails("scanner_errors", nil)+c.Fails("scanner_projects", nil)+c.OK("scanner_scan_modes", nil).Text(),
+		"hunter2",
+	)
 }
 
 func TestOddRepliesGetTheirErrorTexts(t *testing.T) {
@@ -169,7 +181,11 @@ func TestOddRepliesGetTheirErrorTexts(t *testing.T) {
 	assert.Contains(t, c.Fails("scanner_scans", nil), "invalid value (TypeError: ")
 	assert.Contains(t, c.Fails("scanner_errors", nil), "HTTP 302 from ")
 	assert.Contains(t, c.Fails("scanner_projects", nil), "over 32 MiB")
-	assert.JSONEq(t, `[{"id":null,"taskUUID":"t","type":null,"state":null,"percent":null,"scanID":null,"exitResult":null}]`, c.OK("scanner_tasks", nil).Text())
+	assert.JSONEq(
+		t,
+		`[{"id":null,"taskUUID":"t","type":null,"state":null,"percent":null,"scanID":null,"exitResult":null}]`,
+		c.OK("scanner_tasks", nil).Text(),
+	)
 	assert.Contains(t, c.Fails("scanner_cancel_task", object{"task_uuid": "t"}), "without an id")
 }
 
@@ -179,10 +195,22 @@ func TestRefusedLaunchesSendNothing(t *testing.T) {
 		return r.dome("start_ha", -1, "delta_ha", deltaHA, "start_va", startVA, "delta_va", deltaVA)
 	}
 	assert.Equal(t, "delta_ha must be in (0, 2π]", r.Fails("scanner_launch_area_scan", area(7, 1, 1)))
-	assert.Equal(t, "need 0 <= start_va and 0 < delta_va with start_va + delta_va <= π", r.Fails("scanner_launch_area_scan", area(1, 3, 1)))
+	assert.Equal(
+		t,
+		"need 0 <= start_va and 0 < delta_va with start_va + delta_va <= π",
+		r.Fails("scanner_launch_area_scan", area(1, 3, 1)),
+	)
 	assert.Equal(t, "project_uuid 'x' is not a UUID", r.Fails("scanner_launch_scan", r.dome("project_uuid", "x")))
-	assert.Contains(t, r.Fails("scanner_launch_scan", r.dome("project_name", "other")), "no project with that project_name AND project_uuid")
-	assert.Equal(t, "unknown scan_mode 'L9'; valid: STD_L0, STD_L1, STD_L2, HS_L1", r.Fails("scanner_launch_scan", r.dome("scan_mode", "L9")))
+	assert.Contains(
+		t,
+		r.Fails("scanner_launch_scan", r.dome("project_name", "other")),
+		"no project with that project_name AND project_uuid",
+	)
+	assert.Equal(
+		t,
+		"unknown scan_mode 'L9'; valid: STD_L0, STD_L1, STD_L2, HS_L1",
+		r.Fails("scanner_launch_scan", r.dome("scan_mode", "L9")),
+	)
 	for want, fault := range map[string]func(*scannersim.Conditions){
 		"battery is at 9%": func(c *scannersim.Conditions) { c.Battery = 9 },
 		"card is missing":  func(c *scannersim.Conditions) { c.NoCard = true },
@@ -218,8 +246,11 @@ func TestConcurrentLaunchesStartOneScan(t *testing.T) {
 func TestMismatchedEchoIsStoppedOrSaidToRunOn(t *testing.T) {
 	r := newRig(t)
 	r.sim.Set(func(c *scannersim.Conditions) { c.IgnoreScan, c.HoldAt = true, scannersim.Levelling })
-	assert.Equal(t, `instrument did not accept the request as sent (sent vs echoed: colorMode: "OFF" vs "ON", scanMode: "HS_L1" vs "STD_L0"); cancelled its task (HTTP 200)`,
-		r.Fails("scanner_launch_scan", r.dome("scan_mode", "HS_L1")))
+	assert.Equal(
+		t,
+		`instrument did not accept the request as sent (sent vs echoed: colorMode: "OFF" vs "ON", scanMode: "HS_L1" vs "STD_L0"); cancelled its task (HTTP 200)`,
+		r.Fails("scanner_launch_scan", r.dome("scan_mode", "HS_L1")),
+	)
 	assert.Equal(t, scanner.NothingFiled, r.wait().Outcome)
 
 	r.sim.Set(func(c *scannersim.Conditions) { c.RefuseCancel = true })
@@ -295,7 +326,11 @@ func TestWaitRidesOutFailedLooksAndAwaitsTheFollowUp(t *testing.T) {
 		fmt.Fprint(w, cmp.Or(reply, "[]"))
 	}))
 	defer server.Close()
-	c, _ := connect(t, direct.Config{Base: server.URL, Simulator: &direct.Simulator{Speed: 5, Close: func() {}}}, mcpclient.Options{})
+	c, _ := connect(
+		t,
+		direct.Config{Base: server.URL, Simulator: &direct.Simulator{Speed: 5, Close: func() {}}},
+		mcpclient.Options{},
+	)
 	assert.Contains(t, c.OK("scanner_wait_for_scan", `{"poll_s":0}`).Text(), `"done":true`)
 	assert.Empty(t, script)
 }
@@ -305,9 +340,17 @@ func TestProjectsAreChecked(t *testing.T) {
 	made := mcptest.Get[scanner.Project](r.Client, "scanner_create_project", object{"project_name": "Old barn"})
 	assert.Len(t, made.UUID, 36)
 	assert.Contains(t, r.Fails("scanner_create_project", object{"project_name": "OLD BARN"}), "exists already")
-	assert.Contains(t, r.Fails("scanner_create_project", object{"project_name": "b", "project_uuid": made.UUID}), "exists already")
+	assert.Contains(
+		t,
+		r.Fails("scanner_create_project", object{"project_name": "b", "project_uuid": made.UUID}),
+		"exists already",
+	)
 	assert.Contains(t, r.Fails("scanner_create_project", object{"project_name": "a/b"}), "cannot name a project")
-	assert.Contains(t, r.Fails("scanner_create_project", object{"project_name": "b", "project_uuid": "1"}), "is not a UUID")
+	assert.Contains(
+		t,
+		r.Fails("scanner_create_project", object{"project_name": "b", "project_uuid": "1"}),
+		"is not a UUID",
+	)
 
 	assert.Contains(t, r.OK("scanner_delete_project", object{"project_uuid": r.project.UUID}).Text(), `"id_at_delete":0`)
 	assert.Empty(t, r.scans())
@@ -330,10 +373,22 @@ func TestServersThatDeleteAtOnceTakeTheRightScans(t *testing.T) {
 	assert.Equal(t, kept.ScanUUID, r.scans()[0].ScanUUID)
 
 	r.sim.Set(func(c *scannersim.Conditions) { c.IgnoreDelete = true })
-	assert.Equal(t, "delete of "+kept.ScanUUID+" not confirmed; re-check scans before retrying", r.Fails("scanner_delete_scan", object{"scan_uuid": kept.ScanUUID}))
+	assert.Equal(
+		t,
+		"delete of "+kept.ScanUUID+" not confirmed; re-check scans before retrying",
+		r.Fails("scanner_delete_scan", object{"scan_uuid": kept.ScanUUID}),
+	)
 }
 
 func TestRunningBridgeKeepsTheScanner(t *testing.T) {
-	c, _ := connect(t, direct.Config{Base: "http://" + testenv.DeadAddress(t), Actuation: true, BridgeRunning: func(context.Context) bool { return true }}, mcpclient.Options{})
+	c, _ := connect(
+		t,
+		direct.Config{
+			Base:          "http://" + testenv.DeadAddress(t),
+			Actuation:     true,
+			BridgeRunning: func(context.Context) bool { return true },
+		},
+		mcpclient.Options{},
+	)
 	assert.Contains(t, c.Fails("scanner_delete_scan", object{"scan_uuid": "x"}), "the bridge is running")
 }

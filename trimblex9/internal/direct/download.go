@@ -20,12 +20,16 @@ func (t *tools) downloadTools() []mcpserver.Tool {
 	const which = " Give scan_file_id or scan_uuid. The default name is "
 	return []mcpserver.Tool{
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "scanner_download_scanfile", Title: "Download a scan", Hints: writes,
+			Name:  "scanner_download_scanfile",
+			Title: "Download a scan",
+			Hints: writes,
 			Description: "Copies a scan's .tzf file into the download directory, and checks it against its declared size." + which +
 				"scan-ID.tzf, by whichever was given. If pending is true the download goes on: repeat the call to collect it.",
 		}, t.downloadScan),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name: "scanner_download_preview", Title: "Download and show a preview", Hints: writes,
+			Name:  "scanner_download_preview",
+			Title: "Download and show a preview",
+			Hints: writes,
 			Description: "Copies a scan's preview into the download directory and shows it: a grey panorama with the zenith at the top, " +
 				"whose left and right edges meet if it is a dome." + which + "scan-ID-preview.jpg.",
 		}, t.downloadPreview),
@@ -60,9 +64,14 @@ func (t *tools) download(ctx context.Context, args downloadArgs, part scanner.Pa
 		id = fmt.Sprint(*args.FileID)
 	}
 	name := cmp.Or(args.Filename, "scan-"+id+ending)
-	result, done, err := t.downloads.Do(ctx, t.workers, fmt.Sprint(part, "/", id, "/", name), func(ctx context.Context) (saved, error) {
-		return t.fetch(ctx, args, part, name)
-	})
+	result, done, err := t.downloads.Do(
+		ctx,
+		t.workers,
+		fmt.Sprint(part, "/", id, "/", name),
+		func(ctx context.Context) (saved, error) {
+			return t.fetch(ctx, args, part, name)
+		},
+	)
 	result.Pending, result.origin = !done, t.origin()
 	return result, err
 }
@@ -76,7 +85,10 @@ func (t *tools) fetch(ctx context.Context, args downloadArgs, part scanner.Part,
 		s.FileID, s.File = file.ID, file.Name
 		if part == scanner.Points {
 			if args.Filename == "" && t.holdsAnotherScan(name, file) {
-				return fmt.Errorf("%s holds another scan, which had this id before a delete; give a filename, or download by scan_uuid", name)
+				return fmt.Errorf(
+					"%s holds another scan, which had this id before a delete; give a filename, or download by scan_uuid",
+					name,
+				)
 			}
 			if err := w.Expect(file.Size); err != nil {
 				return err
@@ -119,10 +131,19 @@ func (t *tools) downloadPreview(ctx context.Context, args downloadArgs) (mcpserv
 	}
 	file, picture, err := showPreview(s.Path)
 	if err != nil {
-		return append(content, mcpserver.Text(fmt.Sprintf("%s was saved, but cannot be shown: %v", filepath.Base(s.Path), err))), nil
+		return append(
+			content,
+			mcpserver.Text(fmt.Sprintf("%s was saved, but cannot be shown: %v", filepath.Base(s.Path), err)),
+		), nil
 	}
-	note := fmt.Sprintf("The file is %d x %d px and is shown at %d x %d. scanner_preview_to_angles takes the file's pixels: multiply what you see by %.4g.",
-		file.Width, file.Height, picture.Width, picture.Height, float64(file.Width)/float64(picture.Width))
+	note := fmt.Sprintf(
+		"The file is %d x %d px and is shown at %d x %d. scanner_preview_to_angles takes the file's pixels: multiply what you see by %.4g.",
+		file.Width,
+		file.Height,
+		picture.Width,
+		picture.Height,
+		float64(file.Width)/float64(picture.Width),
+	)
 	return append(content, mcpserver.Image(picture), mcpserver.Text(note)), nil
 }
 

@@ -22,7 +22,11 @@ func TestFailedDownloadLeavesTheOlderFile(t *testing.T) {
 	}](r.Client, "scanner_download_scanfile", args)
 	older := r.read("scan-1.tzf")
 	assert.Len(t, older, saved.Bytes)
-	assert.Equal(t, saved.Path+" already exists; pass overwrite=true to replace it", r.Fails("scanner_download_scanfile", args))
+	assert.Equal(
+		t,
+		saved.Path+" already exists; pass overwrite=true to replace it",
+		r.Fails("scanner_download_scanfile", args),
+	)
 
 	args["overwrite"] = true
 	r.sim.Set(func(c *scannersim.Conditions) { c.CutDownload = true })
@@ -31,7 +35,11 @@ func TestFailedDownloadLeavesTheOlderFile(t *testing.T) {
 	assert.Contains(t, r.Fails("scanner_download_scanfile", args), "truncated or malformed data (")
 	r.sim.Set(func(c *scannersim.Conditions) { c.ShortFile = false })
 	assert.Contains(t, r.Fails("scanner_download_scanfile", object{"scan_file_id": 9}), "HTTP 404 from ")
-	assert.Contains(t, r.Fails("scanner_download_scanfile", object{"scan_file_id": 1, "filename": "../x"}), "invalid filename '../x'")
+	assert.Contains(
+		t,
+		r.Fails("scanner_download_scanfile", object{"scan_file_id": 1, "filename": "../x"}),
+		"invalid filename '../x'",
+	)
 
 	// After a delete, the id and so the default name are another scan's.
 	first := r.scans()[0]
@@ -44,7 +52,11 @@ func TestFailedDownloadLeavesTheOlderFile(t *testing.T) {
 	left, err := os.ReadDir(r.dir)
 	require.NoError(t, err)
 	assert.Len(t, left, 1)
-	assert.Contains(t, r.OK("scanner_download_scanfile", object{"scan_uuid": second.ScanUUID}).Text(), "scan-"+second.ScanUUID+".tzf")
+	assert.Contains(
+		t,
+		r.OK("scanner_download_scanfile", object{"scan_uuid": second.ScanUUID}).Text(),
+		"scan-"+second.ScanUUID+".tzf",
+	)
 }
 
 func TestAimedAreaScanShowsWhatWasBoxed(t *testing.T) {
@@ -52,10 +64,30 @@ func TestAimedAreaScanShowsWhatWasBoxed(t *testing.T) {
 	r.OK("scanner_download_scanfile", object{"scan_file_id": 1})
 	shown := r.OK("scanner_download_preview", object{"scan_file_id": 1}).Pictures[0]
 	aim := func(preview string) object {
-		return object{"scan_filename": "scan-1.tzf", "preview_filename": preview, "x0": shown.Width - 10, "y0": 10, "x1": 10, "y1": 30, "margin_deg": 0}
+		return object{
+			"scan_filename":    "scan-1.tzf",
+			"preview_filename": preview,
+			"x0":               shown.Width - 10,
+			"y0":               10,
+			"x1":               10,
+			"y1":               30,
+			"margin_deg":       0,
+		}
 	}
 	angles := mcptest.Get[object](r.Client, "scanner_preview_to_angles", aim("scan-1-preview.jpg"))
-	r.OK("scanner_launch_area_scan", r.dome("start_ha", angles["start_ha"], "delta_ha", angles["delta_ha"], "start_va", angles["start_va"], "delta_va", angles["delta_va"]))
+	r.OK(
+		"scanner_launch_area_scan",
+		r.dome(
+			"start_ha",
+			angles["start_ha"],
+			"delta_ha",
+			angles["delta_ha"],
+			"start_va",
+			angles["start_va"],
+			"delta_va",
+			angles["delta_va"],
+		),
+	)
 	area := r.wait().Scan
 	assert.Equal(t, "example/1_1.tzf", area.File)
 
@@ -66,7 +98,11 @@ func TestAimedAreaScanShowsWhatWasBoxed(t *testing.T) {
 	}), "is not the preview of")
 
 	r.OK("scanner_download_scanfile", object{"scan_uuid": area.ScanUUID, "filename": "area.tzf"})
-	converted := mcptest.Get[struct{ Points int }](r.Client, "scanner_convert", object{"scan_filename": "area.tzf", "format": "PLY"})
+	converted := mcptest.Get[struct{ Points int }](
+		r.Client,
+		"scanner_convert",
+		object{"scan_filename": "area.tzf", "format": "PLY"},
+	)
 	assert.Equal(t, area.NbPoints, converted.Points)
 	assert.Equal(t, "ply\n", string(r.read("area.ply")[:4]))
 	require.NoError(t, os.WriteFile(filepath.Join(r.dir, "My scan (2).tzf"), r.read("area.tzf"), 0o600))
@@ -88,7 +124,8 @@ func TestAimingOnBareHeaders(t *testing.T) {
 	aim := func(tzf, preview string) string {
 		require.NoError(t, os.WriteFile(filepath.Join(r.dir, "a.tzf"), []byte(tzf), 0o600))
 		require.NoError(t, os.WriteFile(filepath.Join(r.dir, "a.jpg"), []byte(preview), 0o600))
-		return r.Try("scanner_preview_to_angles", `{"scan_filename":"a.tzf","preview_filename":"a.jpg","x0":523,"y0":418,"x1":674,"y1":564}`).Text()
+		return r.Try("scanner_preview_to_angles", `{"scan_filename":"a.tzf","preview_filename":"a.jpg","x0":523,"y0":418,"x1":674,"y1":564}`).
+			Text()
 	}
 	good := scan(1.508612e-3)
 	assert.JSONEq(t, `{"start_ha":5.14842,"delta_ha":0.473164,"start_va":1.253247,"delta_va":0.458238,
@@ -104,5 +141,9 @@ func TestAimingOnBareHeaders(t *testing.T) {
 	missing := object{"scan_filename": "b.tzf", "preview_filename": "a.jpg", "x0": 0, "y0": 0, "x1": 1, "y1": 1}
 	assert.Equal(t, "'b.tzf' not found in "+r.dir+"; download it first", r.Fails("scanner_preview_to_angles", missing))
 	missing["scan_filename"] = "../a.tzf"
-	assert.Equal(t, "invalid filename '../a.tzf': use a plain name from the download directory", r.Fails("scanner_preview_to_angles", missing))
+	assert.Equal(
+		t,
+		"invalid filename '../a.tzf': use a plain name from the download directory",
+		r.Fails("scanner_preview_to_angles", missing),
+	)
 }

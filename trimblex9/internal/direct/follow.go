@@ -20,7 +20,9 @@ func Follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
 	switch {
 	case state.Pending:
 		return &made, nil
-	case made.Tool == "scanner_launch_scan", made.Tool == "scanner_launch_area_scan", state.TimedOut && made.Tool == wait.Tool && made.Args == nil:
+	case made.Tool == "scanner_launch_scan",
+		made.Tool == "scanner_launch_area_scan",
+		state.TimedOut && made.Tool == wait.Tool && made.Args == nil:
 		return wait, nil
 	case state.Outcome == scanner.Partial, state.Outcome == scanner.NothingFiled:
 		return nil, fmt.Errorf("the scan did not finish: %s", state.Outcome)

@@ -16,20 +16,38 @@ func (t *tools) readTools() []mcpserver.Tool {
 	}
 	const healthy = "A healthy scanner lists one error of type NoError, which means that there is none."
 	return []mcpserver.Tool{
-		mcpserver.NewTool(decl("scanner_status", "Scanner status",
+		mcpserver.NewTool(decl(
+			"scanner_status",
+			"Scanner status",
 			"Battery percentage, storage, levelling, the running task's id (-1 when idle), and whether the scanner has moved since its last scan. "+
-				"Secrets are masked. "+healthy), t.passOn("/status")),
-		mcpserver.NewTool(decl("scanner_projects", "List projects",
-			"The projects on the scanner, each with its name, its UUID and the number that its next station will get."), t.passOn("/projects")),
-		mcpserver.NewTool(decl("scanner_scans", "List scans",
+				"Secrets are masked. "+healthy,
+		), t.passOn("/status")),
+		mcpserver.NewTool(decl(
+			"scanner_projects",
+			"List projects",
+			"The projects on the scanner, each with its name, its UUID and the number that its next station will get.",
+		), t.passOn("/projects")),
+		mcpserver.NewTool(decl(
+			"scanner_scans",
+			"List scans",
 			"The scans on the scanner, oldest first. A file PROJECT/N.tzf is the full dome of station N, and PROJECT/N_K.tzf is its area scan K. "+
-				"The file tools take scanFileId or scanUUID, never id."), t.scans),
-		mcpserver.NewTool(decl("scanner_scan_modes", "List scan modes",
-			"The scan densities: range in metres, angular spacing in radians, points, file size in bytes and scan time in seconds."), t.passOn("/scans/modes")),
+				"The file tools take scanFileId or scanUUID, never id.",
+		), t.scans),
+		mcpserver.NewTool(decl(
+			"scanner_scan_modes",
+			"List scan modes",
+			"The scan densities: range in metres, angular spacing in radians, points, file size in bytes and scan time in seconds.",
+		), t.passOn("/scans/modes")),
 		mcpserver.NewTool(decl("scanner_errors", "List errors", "The scanner's errors. "+healthy), t.passOn("/errors")),
-		mcpserver.NewTool(decl("scanner_tasks", "List tasks",
-			"What the scanner is doing; an empty list means idle. A state other than running means that it is still levelling itself."), t.tasks),
-		mcpserver.NewTool(decl("scanner_scanfile_info", "Describe a scan file", "A scan file's name, size in bytes and number of points."), t.fileInfo),
+		mcpserver.NewTool(decl(
+			"scanner_tasks",
+			"List tasks",
+			"What the scanner is doing; an empty list means idle. A state other than running means that it is still levelling itself.",
+		), t.tasks),
+		mcpserver.NewTool(
+			decl("scanner_scanfile_info", "Describe a scan file", "A scan file's name, size in bytes and number of points."),
+			t.fileInfo,
+		),
 	}
 }
 
@@ -68,13 +86,24 @@ type scanRecord struct {
 
 func recordOf(s scanner.Scan) scanRecord {
 	return scanRecord{
-		s.ID, s.UUID, s.Mode, s.File.Points, s.File.Downloaded, geom.Round(float64(s.File.Size)/1e6, 1), s.FileID, s.File.Name, orNull(s.File.Project()),
+		s.ID,
+		s.UUID,
+		s.Mode,
+		s.File.Points,
+		s.File.Downloaded,
+		geom.Round(float64(s.File.Size)/1e6, 1),
+		s.FileID,
+		s.File.Name,
+		orNull(s.File.Project()),
 	}
 }
 
 func (t *tools) scans(ctx context.Context, args scansArgs) (mcpserver.Content, error) {
 	scans, err := t.scanner.Scans(ctx)
-	scans = slices.DeleteFunc(scans, func(s scanner.Scan) bool { return args.Project != "" && s.File.Project() != args.Project })
+	scans = slices.DeleteFunc(
+		scans,
+		func(s scanner.Scan) bool { return args.Project != "" && s.File.Project() != args.Project },
+	)
 	first := min(args.Offset, len(scans))
 	end := min(first+args.Limit, len(scans))
 	var records []scanRecord
@@ -99,7 +128,14 @@ type taskSummary struct {
 }
 
 func summaryOf(t scanner.Task) taskSummary {
-	s := taskSummary{ID: t.ID, UUID: orNull(t.UUID), Type: orNull(t.Type), State: orNull(t.State), ScanID: t.ScanID, ExitResult: orNull(t.ExitResult)}
+	s := taskSummary{
+		ID:         t.ID,
+		UUID:       orNull(t.UUID),
+		Type:       orNull(t.Type),
+		State:      orNull(t.State),
+		ScanID:     t.ScanID,
+		ExitResult: orNull(t.ExitResult),
+	}
 	if t.Share != nil {
 		s.Percent = new(geom.Round(*t.Share*100, 1))
 	}

@@ -36,7 +36,12 @@ func (w *Writer) Expect(size int64) error {
 
 // Save checks the name, has fetch write the file, and gives the file its name
 // only if all went well.
-func Save(dir filedir.Dir, name string, overwrite bool, fetch func(*Writer) error) (path string, size int64, err error) {
+func Save(
+	dir filedir.Dir,
+	name string,
+	overwrite bool,
+	fetch func(*Writer) error,
+) (path string, size int64, err error) {
 	f, err := dir.Create(name, overwrite)
 	if err != nil {
 		return "", 0, err

@@ -15,7 +15,12 @@ import (
 type Group[T any] struct{ flights singleflight.Group }
 
 // Do returns the work's result. The work ends with the group, not with ctx.
-func (g *Group[T]) Do(ctx context.Context, c *lifetime.Group, key string, work func(context.Context) (T, error)) (result T, err error) {
+func (g *Group[T]) Do(
+	ctx context.Context,
+	c *lifetime.Group,
+	key string,
+	work func(context.Context) (T, error),
+) (result T, err error) {
 	flight := g.flights.DoChan(key, func() (any, error) {
 		var value T
 		if !c.Join() {

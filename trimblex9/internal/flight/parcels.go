@@ -30,7 +30,12 @@ type parcel[T any] struct {
 // that nobody has collected, and waits up to mcpserver.MaxWait. If done is
 // false, the tool should tell its caller to call again. The work keeps the
 // values of ctx, but ends only with the group.
-func (p *Parcels[T]) Do(ctx context.Context, c *lifetime.Group, key string, work func(context.Context) (T, error)) (result T, done bool, err error) {
+func (p *Parcels[T]) Do(
+	ctx context.Context,
+	c *lifetime.Group,
+	key string,
+	work func(context.Context) (T, error),
+) (result T, done bool, err error) {
 	one := p.start(ctx, c, key, work)
 	select {
 	case <-one.done:
@@ -43,7 +48,12 @@ func (p *Parcels[T]) Do(ctx context.Context, c *lifetime.Group, key string, work
 	}
 }
 
-func (p *Parcels[T]) start(ctx context.Context, c *lifetime.Group, key string, work func(context.Context) (T, error)) *parcel[T] {
+func (p *Parcels[T]) start(
+	ctx context.Context,
+	c *lifetime.Group,
+	key string,
+	work func(context.Context) (T, error),
+) *parcel[T] {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if one := p.parcels[key]; one != nil {

@@ -28,7 +28,12 @@ type Converted struct {
 
 // ConvertFile writes one file's points to another, in the format that its name
 // says, and commits that.
-func ConvertFile(ctx context.Context, in *os.File, out *filedir.File, progress func(done, total float64)) (Converted, error) {
+func ConvertFile(
+	ctx context.Context,
+	in *os.File,
+	out *filedir.File,
+	progress func(done, total float64),
+) (Converted, error) {
 	write, err := WriterFor(out.Path())
 	if err != nil {
 		return Converted{}, err
@@ -47,13 +52,22 @@ func ConvertFile(ctx context.Context, in *os.File, out *filedir.File, progress f
 	}
 	ending := strings.ToLower(filepath.Ext(out.Path()))
 	if system := contents.System(); system != nil && (ending == ".ply" || ending == ".e57" && system.WKT == "") {
-		c.Warnings = append(c.Warnings, "this format cannot hold the input's coordinate system; the numbers are unchanged, and LAS would keep it")
+		c.Warnings = append(
+			c.Warnings,
+			"this format cannot hold the input's coordinate system; the numbers are unchanged, and LAS would keep it",
+		)
 	}
 	return c, out.Commit()
 }
 
 // Convert streams the contents through a writer, reporting points read so far.
-func Convert(ctx context.Context, in Contents, write Writer, out io.WriterAt, progress func(done, total float64)) (Converted, error) {
+func Convert(
+	ctx context.Context,
+	in Contents,
+	write Writer,
+	out io.WriterAt,
+	progress func(done, total float64),
+) (Converted, error) {
 	counted, done, total := slices.Clone(in.Cloud), 0, float64(in.Records())
 	for i, scan := range in.Cloud {
 		counted[i].Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
@@ -65,7 +79,14 @@ func Convert(ctx context.Context, in Contents, write Writer, out io.WriterAt, pr
 		}
 	}
 	extent, err := write(ctx, out, counted)
-	c := Converted{Extent: extent, Unit: "m", From: in.Kind, Scans: len(counted), Intensity: in.HasIntensity(), Color: in.HasColor()}
+	c := Converted{
+		Extent:    extent,
+		Unit:      "m",
+		From:      in.Kind,
+		Scans:     len(counted),
+		Intensity: in.HasIntensity(),
+		Color:     in.HasColor(),
+	}
 	if system := in.System(); system != nil && system.Feet {
 		c.Unit = "the units of its coordinate system, which has feet"
 	}
@@ -77,7 +98,14 @@ func Convert(ctx context.Context, in Contents, write Writer, out io.WriterAt, pr
 		c.Warnings = append(c.Warnings, "the scan has no valid levelling rotation, so its points are not levelled")
 	}
 	if extent.Points != in.TZF.Declared {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("the scan declares %d points and holds %d: it is damaged, so download it again", in.TZF.Declared, extent.Points))
+		c.Warnings = append(
+			c.Warnings,
+			fmt.Sprintf(
+				"the scan declares %d points and holds %d: it is damaged, so download it again",
+				in.TZF.Declared,
+				extent.Points,
+			),
+		)
 	}
 	return c, err
 }

@@ -133,7 +133,15 @@ func scattered(seed uint64, most int, origin float64) (c cloud.Cloud) {
 	for i := range 4 {
 		points := make([]cloud.Point, random.IntN(most)*min(1, 3-i))
 		for k := range points {
-			points[k] = cloud.Point{X: 20 * random.NormFloat64(), Y: 20 * random.NormFloat64(), Z: random.NormFloat64(), Intensity: shade(), R: shade(), G: shade(), B: shade()}
+			points[k] = cloud.Point{
+				X:         20 * random.NormFloat64(),
+				Y:         20 * random.NormFloat64(),
+				Z:         random.NormFloat64(),
+				Intensity: shade(),
+				R:         shade(),
+				G:         shade(),
+				B:         shade(),
+			}
 		}
 		scan := of(points...)[0]
 		scan.Pose = turned(7*random.Float64(), 7*random.Float64(), [3]float64{5, origin + float64(i), 0})
@@ -149,7 +157,9 @@ func TestWrittenCloudsReadBack(t *testing.T) {
 		"1 mm apart":     of(cloud.Point{X: 1}, cloud.Point{X: 1.001, R: 65535}),
 		"a wall far off": of(cloud.Point{X: 5e5, Y: 5_400_000.001}, cloud.Point{X: 5e5 + 0.001, Y: 5_400_000.002, Z: 3}),
 		"near, then far": of(append(make([]cloud.Point, 9000), cloud.Point{Y: 99_000.001})...),
-		"a scaled pose":  {{Points: cloud.Of([]cloud.Point{{X: 1}}), Pose: cloud.Pose{Turn: cloud.Matrix{{2}, {0, 2}, {0, 0, 2}}}}},
+		"a scaled pose": {
+			{Points: cloud.Of([]cloud.Point{{X: 1}}), Pose: cloud.Pose{Turn: cloud.Matrix{{2}, {0, 2}, {0, 0, 2}}}},
+		},
 	}
 	for seed := range uint64(6) {
 		clouds[fmt.Sprint("seed ", seed)] = scattered(seed, 9000, float64(seed%2)*5e6)
@@ -191,9 +201,16 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 }
 
 func TestShadesAreScaledByWhatTheFileHolds(t *testing.T) {
-	assert.Equal(t, samplePoints, mustDecode(t, []byte(strings.ReplaceAll(plySample, "property uchar", "property ushort"))))
+	assert.Equal(
+		t,
+		samplePoints,
+		mustDecode(t, []byte(strings.ReplaceAll(plySample, "property uchar", "property ushort"))),
+	)
 	assert.Equal(t, samplePoints, mustDecode(t, []byte(strings.Replace(ptxSample, "1 0 0 1 255", "1 0 0 255 255", 1))))
-	grey := mustDecode(t, []byte(strings.NewReplacer("1 0 0 1 255", "1 0 0 255 255", "0.5 0 0", "0.5 51 0").Replace(ptxSample)))
+	grey := mustDecode(
+		t,
+		[]byte(strings.NewReplacer("1 0 0 1 255", "1 0 0 255 255", "0.5 0 0", "0.5 51 0").Replace(ptxSample)),
+	)
 	assert.EqualValues(t, 65535/5, grey[1].Intensity)
 }
 

@@ -19,8 +19,15 @@ import (
 // pdalRead returns the named dimensions of each point, as PDAL reads the file.
 func pdalRead(t *testing.T, path, dimensions string) (rows [][]float64) {
 	out := filepath.Join(t.TempDir(), "points.csv")
-	log, err := exec.Command(testenv.Program(t, "pdal"), "translate", path, out,
-		"--writers.text.order="+dimensions, "--writers.text.keep_unspecified=false", "--writers.text.precision=6").CombinedOutput()
+	log, err := exec.Command(
+		testenv.Program(t, "pdal"),
+		"translate",
+		path,
+		out,
+		"--writers.text.order="+dimensions,
+		"--writers.text.keep_unspecified=false",
+		"--writers.text.precision=6",
+	).CombinedOutput()
 	require.NoError(t, err, "%s", log)
 	records, err := csv.NewReader(strings.NewReader(string(load(t, out)))).ReadAll()
 	require.NoError(t, err)

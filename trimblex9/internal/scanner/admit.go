@@ -44,7 +44,9 @@ func (c *Client) admit(ctx context.Context, r Request) error {
 	}
 	// With only one of the two right, the scan would land in the last project used.
 	if !slices.ContainsFunc(projects, func(p Project) bool { return p.Name == r.ProjectName && p.UUID == r.ProjectUUID }) {
-		return errors.New("no project with that project_name AND project_uuid; see scanner_projects or create one with scanner_create_project")
+		return errors.New(
+			"no project with that project_name AND project_uuid; see scanner_projects or create one with scanner_create_project",
+		)
 	}
 	mode, err := c.mode(ctx, r.Mode)
 	if err != nil {
@@ -110,15 +112,25 @@ func (s Status) Ready(mode Mode, scanType string) error {
 	}
 	switch {
 	case s.BatteryLevel != nil && *s.BatteryLevel < minBattery && !s.PluggedToAC:
-		return fmt.Errorf("the battery is at %g%%, and a scan needs %d%%; change it or plug the scanner in", *s.BatteryLevel, minBattery)
+		return fmt.Errorf(
+			"the battery is at %g%%, and a scan needs %d%%; change it or plug the scanner in",
+			*s.BatteryLevel,
+			minBattery,
+		)
 	case card.IsPresent != nil && !*card.IsPresent, card.IsReadOnly:
 		return errors.New("the scanner's card is missing or read-only; put in one that can be written")
 	case card.AvailableSize != nil && *card.AvailableSize < 2*mode.FileSize:
-		return fmt.Errorf("the scanner's card has %d MB free, and this scan may need %d MB; download scans and delete them", *card.AvailableSize/1e6, 2*mode.FileSize/1e6)
+		return fmt.Errorf(
+			"the scanner's card has %d MB free, and this scan may need %d MB; download scans and delete them",
+			*card.AvailableSize/1e6,
+			2*mode.FileSize/1e6,
+		)
 	case s.Leveling.LevelingStatus == "error":
 		return errors.New("the scanner cannot level itself; set the tripod more upright")
 	case s.Moved && scanType == AreaScan:
-		return errors.New("the scanner has been moved since its last scan, so angles from that scan point elsewhere; take a full dome here and aim from it")
+		return errors.New(
+			"the scanner has been moved since its last scan, so angles from that scan point elsewhere; take a full dome here and aim from it",
+		)
 	}
 	return nil
 }

@@ -60,7 +60,10 @@ func (c *Client) remove(ctx context.Context, collection string, id *int) (status
 	if id == nil {
 		return 0, errors.New("invalid value (KeyError: the instrument listed it without an id)")
 	}
-	response, err := c.link.Open(ctx, httplink.Request{Method: http.MethodDelete, Path: fmt.Sprintf("/%s/%d", collection, *id), Silence: callSilence})
+	response, err := c.link.Open(
+		ctx,
+		httplink.Request{Method: http.MethodDelete, Path: fmt.Sprintf("/%s/%d", collection, *id), Silence: callSilence},
+	)
 	if err != nil {
 		return 0, maskError(err)
 	}
@@ -77,7 +80,11 @@ func decode[T any](reply json.RawMessage, err error) (v T, _ error) {
 	}
 	err = json.Unmarshal(reply, &v)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return v, fmt.Errorf("invalid value (TypeError: the instrument sent an unexpected %s at %q)", wrong.Value, wrong.Field)
+		return v, fmt.Errorf(
+			"invalid value (TypeError: the instrument sent an unexpected %s at %q)",
+			wrong.Value,
+			wrong.Field,
+		)
 	}
 	return v, err
 }
@@ -114,7 +121,11 @@ func (c *Client) File(ctx context.Context, id int) (File, error) {
 
 // lock waits for the caller's turn to act.
 func (c *Client) lock(ctx context.Context) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, 2*callSilence, errors.New("another call or server is acting on the scanner"))
+	ctx, cancel := context.WithTimeoutCause(
+		ctx,
+		2*callSilence,
+		errors.New("another call or server is acting on the scanner"),
+	)
 	defer cancel()
 	if unlock, err = c.acting.Enter(ctx); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoTurn, err)

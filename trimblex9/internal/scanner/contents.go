@@ -31,10 +31,17 @@ func (c *Client) CreateProject(ctx context.Context, name, projectUUID string) (P
 	}
 	for _, p := range projects {
 		if strings.EqualFold(p.Name, name) || strings.EqualFold(p.UUID, projectUUID) {
-			return Project{}, fmt.Errorf("%w: '%s', %s; use it, or choose another name and UUID", ErrProjectExists, p.Name, p.UUID)
+			return Project{}, fmt.Errorf(
+				"%w: '%s', %s; use it, or choose another name and UUID",
+				ErrProjectExists,
+				p.Name,
+				p.UUID,
+			)
 		}
 	}
-	return decode[Project](c.exchange(ctx, http.MethodPost, "/projects", map[string]string{"projectName": name, "projectUUID": projectUUID}))
+	return decode[Project](
+		c.exchange(ctx, http.MethodPost, "/projects", map[string]string{"projectName": name, "projectUUID": projectUUID}),
+	)
 }
 
 // ErrProjectExists refuses a second project of one name, in any letter case, or one UUID.
@@ -43,8 +50,13 @@ var ErrProjectExists = errors.New("that project exists already")
 // CheckProjectName refuses a name that cannot be a folder on the scanner's FAT32 card.
 func CheckProjectName(name string) error {
 	const forbidden = `/\:*?"<>|`
-	if name == "" || len(name) > 64 || name != strings.Trim(name, " .") || strings.ContainsAny(name, forbidden) || strings.ContainsFunc(name, unicode.IsControl) {
-		return fmt.Errorf("%.80q cannot name a project: use 1 to 64 bytes, none of %s, and no space or dot at either end", name, forbidden)
+	if name == "" || len(name) > 64 || name != strings.Trim(name, " .") || strings.ContainsAny(name, forbidden) ||
+		strings.ContainsFunc(name, unicode.IsControl) {
+		return fmt.Errorf(
+			"%.80q cannot name a project: use 1 to 64 bytes, none of %s, and no space or dot at either end",
+			name,
+			forbidden,
+		)
 	}
 	return nil
 }
@@ -84,7 +96,11 @@ func (c *Client) DeleteProject(ctx context.Context, uuid string) (int, error) {
 	})
 }
 
-func (c *Client) delete(ctx context.Context, kind, uuid string, list func(context.Context) ([]entry, error)) (int, error) {
+func (c *Client) delete(
+	ctx context.Context,
+	kind, uuid string,
+	list func(context.Context) ([]entry, error),
+) (int, error) {
 	unlock, err := c.lock(ctx)
 	if err != nil {
 		return 0, err
@@ -107,7 +123,11 @@ func (c *Client) delete(ctx context.Context, kind, uuid string, list func(contex
 	// The list decides, since a delete whose reply was lost may have worked.
 	after, err := list(ctx)
 	if err != nil || len(after) != len(before)-1 || slices.ContainsFunc(after, named) {
-		return 0, errors.Join(fmt.Errorf("delete of %s not confirmed; re-check %ss before retrying", uuid, kind), removeErr, err)
+		return 0, errors.Join(
+			fmt.Errorf("delete of %s not confirmed; re-check %ss before retrying", uuid, kind),
+			removeErr,
+			err,
+		)
 	}
 	return *before[i].id, nil
 }

@@ -40,7 +40,10 @@ func (c *Client) FileOf(ctx context.Context, uuid string) (File, error) {
 // Download copies a part of a file to w. It fails if the points are not of the
 // declared size, or if a delete gave the file's id to another meanwhile.
 func (c *Client) Download(ctx context.Context, file File, part Part, w io.Writer) (int64, error) {
-	response, err := c.link.Open(ctx, httplink.Request{Method: http.MethodGet, Path: fmt.Sprintf("/tzfs/%d/%s", file.ID, part), Silence: downloadSilence})
+	response, err := c.link.Open(
+		ctx,
+		httplink.Request{Method: http.MethodGet, Path: fmt.Sprintf("/tzfs/%d/%s", file.ID, part), Silence: downloadSilence},
+	)
 	if err != nil {
 		return 0, maskError(err)
 	}
@@ -59,11 +62,20 @@ func (c *Client) Download(ctx context.Context, file File, part Part, w io.Writer
 	case n > limit:
 		return n, fmt.Errorf("truncated or malformed data (the instrument sent more than %d bytes)", limit)
 	case n == 0 || sized && n < file.Size:
-		return n, fmt.Errorf("truncated or malformed data (the instrument sent only %d bytes of %s); download it again", n, file.Name)
+		return n, fmt.Errorf(
+			"truncated or malformed data (the instrument sent only %d bytes of %s); download it again",
+			n,
+			file.Name,
+		)
 	}
 	now, err := c.File(ctx, file.ID)
 	if err == nil && now.Name != file.Name {
-		err = fmt.Errorf("the scans were renumbered during the download: file %d is now %s, not %s; list the scans and try again", file.ID, now.Name, file.Name)
+		err = fmt.Errorf(
+			"the scans were renumbered during the download: file %d is now %s, not %s; list the scans and try again",
+			file.ID,
+			now.Name,
+			file.Name,
+		)
 	}
 	return n, err
 }

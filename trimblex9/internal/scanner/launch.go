@@ -84,7 +84,12 @@ func (c *Client) Launch(ctx context.Context, r Request) (*Launched, error) {
 	if l.stopped = err == nil; l.stopped {
 		return l, fmt.Errorf("%s; cancelled its task (HTTP %d)", mismatch, status)
 	}
-	return l, fmt.Errorf("%s; its task %s could NOT be cancelled (%w), so THE SCANNER IS STILL MOVING: use scanner_cancel_task, or the scanner's own button", mismatch, l.Task.UUID, err)
+	return l, fmt.Errorf(
+		"%s; its task %s could NOT be cancelled (%w), so THE SCANNER IS STILL MOVING: use scanner_cancel_task, or the scanner's own button",
+		mismatch,
+		l.Task.UUID,
+		err,
+	)
 }
 
 // Launched is a task that a launch started.
@@ -103,15 +108,25 @@ func (c *Client) findLaunched(ctx context.Context, l *Launched, r Request, cause
 		tasks, err = c.Tasks(ctx)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w. Its tasks cannot be read either, so THE SCANNER MAY BE MOVING: check scanner_tasks before launching again", cause)
+		return nil, fmt.Errorf(
+			"%w. Its tasks cannot be read either, so THE SCANNER MAY BE MOVING: check scanner_tasks before launching again",
+			cause,
+		)
 	}
 	if len(tasks) == 0 {
-		return nil, fmt.Errorf("%w. It lists no task a second later; check scanner_tasks once more before launching again", cause)
+		return nil, fmt.Errorf(
+			"%w. It lists no task a second later; check scanner_tasks once more before launching again",
+			cause,
+		)
 	}
 	l.Task = tasks[0]
 	if differences := l.Task.Differences(r); len(differences) > 0 {
-		return l, fmt.Errorf("%w. THE SCANNER IS RUNNING %s, which is not as sent (%s); stop it with scanner_cancel_task unless it is somebody else's",
-			cause, l.Task, strings.Join(differences, ", "))
+		return l, fmt.Errorf(
+			"%w. THE SCANNER IS RUNNING %s, which is not as sent (%s); stop it with scanner_cancel_task unless it is somebody else's",
+			cause,
+			l.Task,
+			strings.Join(differences, ", "),
+		)
 	}
 	return l, nil
 }

@@ -15,8 +15,10 @@ const secretWords = `(?:key|psk|passphrase|password|secret|token)`
 var (
 	secretKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWords + `$`) })
 	// secretInText takes the rest of the text with it, since a value's end is not known.
-	secretInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?is)(` + secretWords + `s?\\?["']?\s*[:=]).*`) })
-	secretList   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWords + `s?$`) })
+	secretInText = sync.OnceValue(
+		func() *regexp.Regexp { return regexp.MustCompile(`(?is)(` + secretWords + `s?\\?["']?\s*[:=]).*`) },
+	)
+	secretList = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWords + `s?$`) })
 )
 
 // mask hides every non-empty string under a key that ends like a secret's, at

@@ -130,7 +130,14 @@ type Window struct {
 
 // NewRequest asks for a full dome, or for an area if there is a window.
 func NewRequest(project Project, mode string, color bool, window *Window) Request {
-	r := Request{Mode: mode, ProjectName: project.Name, ProjectUUID: project.UUID, Type: FullDome, ColorMode: ColorOff, Window: window}
+	r := Request{
+		Mode:        mode,
+		ProjectName: project.Name,
+		ProjectUUID: project.UUID,
+		Type:        FullDome,
+		ColorMode:   ColorOff,
+		Window:      window,
+	}
 	if color {
 		r.ColorMode = ColorOn
 	}

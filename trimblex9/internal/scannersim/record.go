@@ -45,7 +45,14 @@ func (s *Sim) gridFor(r scanner.Request, mode scanner.Mode) tzf.Grid {
 	if r.Window == nil {
 		step = w.DeltaHA / float64(cells(w.DeltaHA)) // so that the seam closes
 	}
-	return tzf.Grid{Rows: cells(w.DeltaVA), Cols: cells(w.DeltaHA), StepH: step, StepV: step, StartHA: tzf.Wrap(w.StartHA), StartVA: w.StartVA}
+	return tzf.Grid{
+		Rows:    cells(w.DeltaVA),
+		Cols:    cells(w.DeltaHA),
+		StepH:   step,
+		StepV:   step,
+		StartHA: tzf.Wrap(w.StartHA),
+		StartVA: w.StartVA,
+	}
 }
 
 // record ray-casts the first share of a sweep. Domes are packed with Snappy and

@@ -178,7 +178,8 @@ func (s *Sim) adopt(body []byte) scanner.Request {
 	} else if r.Type != scanner.AreaScan || r.Window == nil || r.Check() != nil {
 		return usual
 	}
-	if err != nil || !known || s.conditions.IgnoreScan || r.ColorMode != scanner.ColorOn && r.ColorMode != scanner.ColorOff {
+	if err != nil || !known || s.conditions.IgnoreScan ||
+		r.ColorMode != scanner.ColorOn && r.ColorMode != scanner.ColorOff {
 		return usual
 	}
 	return r

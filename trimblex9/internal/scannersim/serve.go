@@ -26,7 +26,11 @@ func Listen(address string, options Options) (*Served, error) {
 		return nil, err
 	}
 	sim := New(options)
-	s := &Served{sim, "http://" + listener.Addr().String() + Prefix, &http.Server{Handler: sim, ReadHeaderTimeout: time.Minute}}
+	s := &Served{
+		sim,
+		"http://" + listener.Addr().String() + Prefix,
+		&http.Server{Handler: sim, ReadHeaderTimeout: time.Minute},
+	}
 	rescue.Go(func() { _ = s.server.Serve(listener) }) // it ends at Close
 	return s, nil
 }

@@ -81,7 +81,12 @@ func TestGarbageStartsAColourDomeThatFollowsTheTimeline(t *testing.T) {
 		assert.Equal(t, "scan initializing 0.00; example/1.tzf", w.after(17.5))
 		assert.Equal(t, "scan running 0.50; example/1.tzf", w.after(12))
 		assert.Equal(t, "scan running 1.00; example/1.tzf", w.after(16))
-		assert.Equal(t, "scan running 0.03; example/1.tzf example/2.tzf", w.after(6), "filed before the photos, whose progress starts again")
+		assert.Equal(
+			t,
+			"scan running 0.03; example/1.tzf example/2.tzf",
+			w.after(6),
+			"filed before the photos, whose progress starts again",
+		)
 		assert.Equal(t, "example/1.tzf example/2.tzf", w.after(147), "the gap")
 		assert.Equal(t, "imageProcessing initializing 0.00; example/1.tzf example/2.tzf", w.after(1))
 		assert.Equal(t, "example/1.tzf example/2.tzf", w.after(2))
@@ -107,7 +112,9 @@ func TestProjectsAreasAndShiftingIDs(t *testing.T) {
 	simulate(t, func(w wire) {
 		example := get[[]scanner.Project](w, "/projects")[0]
 		w.send("POST", "/projects", `{"projectName":"barn","projectUUID":"b"}`)
-		w.launch(`{"projectUUID":"` + example.UUID + `","colorMode":"OFF","scanType":"AreaScan","startHA":6,"deltaHA":1,"startVA":1,"deltaVA":1}`)
+		w.launch(
+			`{"projectUUID":"` + example.UUID + `","colorMode":"OFF","scanType":"AreaScan","startHA":6,"deltaHA":1,"startVA":1,"deltaVA":1}`,
+		)
 		assert.Equal(t, "example/1.tzf barn/1_1.tzf", w.after(60), "a UUID alone selects nothing")
 		assert.Equal(t, 1, get[[]scanner.Project](w, "/projects")[1].NextStation)
 

@@ -75,7 +75,13 @@ func (s *Sim) run(ctx context.Context, t *task, p *project, request scanner.Requ
 	}
 	if s.pass(ctx, t, Levelling, levellingS, 0) == 1 {
 		s.locked(func() { t.State, tripod = "running", s.tripod })
-		swept = s.pass(ctx, t, Sweeping, map[string]float64{scanner.FullDome: domeSweepS, scanner.AreaScan: areaSweepS}[request.Type], 10)
+		swept = s.pass(
+			ctx,
+			t,
+			Sweeping,
+			map[string]float64{scanner.FullDome: domeSweepS, scanner.AreaScan: areaSweepS}[request.Type],
+			10,
+		)
 	}
 	if swept == 1 && s.pass(ctx, t, Filing, filingS, 0) == 1 {
 		file()

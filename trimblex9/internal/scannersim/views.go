@@ -30,14 +30,25 @@ func (s *Sim) status(request) reply {
 	c := s.conditions
 	out := status{
 		Status: scanner.Status{
-			BatteryLevel: &c.Battery, PluggedToAC: c.PluggedIn, Moved: s.moved, ErrorList: noErrors,
-			Leveling: scanner.Leveling{CompensatorStatus: "on", LevelingStatus: "ok"},
-			Storage:  &scanner.Storage{IsPresent: new(!c.NoCard), FileSystem: "FAT32", TotalSize: 31_900_000_000, AvailableSize: &c.FreeBytes},
+			BatteryLevel: &c.Battery,
+			PluggedToAC:  c.PluggedIn,
+			Moved:        s.moved,
+			ErrorList:    noErrors,
+			Leveling:     scanner.Leveling{CompensatorStatus: "on", LevelingStatus: "ok"},
+			Storage: &scanner.Storage{
+				IsPresent:     new(!c.NoCard),
+				FileSystem:    "FAT32",
+				TotalSize:     31_900_000_000,
+				AvailableSize: &c.FreeBytes,
+			},
 		},
-		CurrentTaskID: -1, CurrentParentUUID: uuid.Nil.String(),
-		IMU:   json.RawMessage(`{"confidence":1,"firmwareVersion":"","orientation":0,"timestamp":0}`),
-		Laser: json.RawMessage(`{"laserEnabled":false}`),
-		WiFi:  json.RawMessage(`{"SSID":"SIMULATED-X9","key":"` + Passphrase + `","isFactoryKey":true,"securityMode":"wpa2_psk","regionCode":"US","wifiBand":"both"}`),
+		CurrentTaskID:     -1,
+		CurrentParentUUID: uuid.Nil.String(),
+		IMU:               json.RawMessage(`{"confidence":1,"firmwareVersion":"","orientation":0,"timestamp":0}`),
+		Laser:             json.RawMessage(`{"laserEnabled":false}`),
+		WiFi: json.RawMessage(
+			`{"SSID":"SIMULATED-X9","key":"` + Passphrase + `","isFactoryKey":true,"securityMode":"wpa2_psk","regionCode":"US","wifiBand":"both"}`,
+		),
 	}
 	level := levelOf(s.tripod)
 	out.Leveling.Sighting, out.Leveling.Trunnion = level[0][2], level[1][2]
@@ -86,8 +97,18 @@ func (s *Sim) byFile(view func(i int) any) func(request) reply {
 func (s *Sim) describe(i int) scanner.Scan {
 	sc := s.scans[i]
 	out := scanner.Scan{
-		ID: new(i), UUID: sc.uuid, Mode: sc.request.Mode, LevelingStatus: "ok", FileID: new(i + firstFileID),
-		File:  scanner.File{ID: i + firstFileID, Name: sc.name, Size: int64(len(sc.tzf)), Points: &sc.points, Downloaded: new(false)},
+		ID:             new(i),
+		UUID:           sc.uuid,
+		Mode:           sc.request.Mode,
+		LevelingStatus: "ok",
+		FileID:         new(i + firstFileID),
+		File: scanner.File{
+			ID:         i + firstFileID,
+			Name:       sc.name,
+			Size:       int64(len(sc.tzf)),
+			Points:     &sc.points,
+			Downloaded: new(false),
+		},
 		Image: scanner.Image{ColorMode: sc.request.ColorMode},
 	}
 	if sc.request.ColorMode == scanner.ColorOn {

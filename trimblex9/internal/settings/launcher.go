@@ -24,7 +24,10 @@ const launcherName = "trimblex9-mcp-auto"
 //
 // In direct mode on a field computer, bridgeRunning tells whether a bridge has
 // the scanner at that moment. Otherwise it is nil.
-func (s *Settings) ChooseMode(ctx context.Context, program string) (bridgeRunning func(context.Context) bool, err error) {
+func (s *Settings) ChooseMode(
+	ctx context.Context,
+	program string,
+) (bridgeRunning func(context.Context) bool, err error) {
 	mode := s.Mode
 	if strings.TrimSuffix(filepath.Base(program), ".exe") == launcherName {
 		mode = cmp.Or(mode, "auto")
@@ -62,7 +65,8 @@ func (s *Settings) localBridge() string {
 
 // mayBeRunning is false only if nothing listens there, so a slow bridge counts.
 func mayBeRunning(ctx context.Context, bridge string) bool {
-	_, _, err := httplink.New("bridge", bridge).Fetch(ctx, httplink.Request{Method: http.MethodGet, Path: "/health", Silence: 2 * time.Second})
+	_, _, err := httplink.New("bridge", bridge).
+		Fetch(ctx, httplink.Request{Method: http.MethodGet, Path: "/health", Silence: 2 * time.Second})
 	failure, ok := errors.AsType[*httplink.Unreachable](err)
 	return !ok || !failure.NeverSent()
 }

@@ -57,11 +57,20 @@ func (s *Settings) Validate() error {
 		dir, stateErr = config.StateDir("trimblex9-mcp")
 		s.AuditPath = config.Path(filepath.Join(dir, "audit.jsonl"))
 	}
-	return errors.Join(stateErr, s.Check(), checkURL("SCANNER_BASE", s.ScannerBase), checkURL("SCANNER_BRIDGE_URL", s.BridgeURL), checkURL("X9_BASE", s.Base))
+	return errors.Join(
+		stateErr,
+		s.Check(),
+		checkURL("SCANNER_BASE", s.ScannerBase),
+		checkURL("SCANNER_BRIDGE_URL", s.BridgeURL),
+		checkURL("X9_BASE", s.Base),
+	)
 }
 
 func checkURL(name, text string) error {
-	if u, err := url.Parse(text); text != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.RawQuery != "") {
+	if u, err := url.Parse(
+		text,
+	); text != "" &&
+		(err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.RawQuery != "") {
 		return fmt.Errorf("%s must be an http:// or https:// URL with no query", name)
 	}
 	return nil

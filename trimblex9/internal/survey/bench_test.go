@@ -38,7 +38,10 @@ func BenchmarkJoin(b *testing.B) {
 			for b.Loop() {
 				prepared, err := station.Prepare(b.Context(), dome)
 				require.NoError(b, err)
-				inputs := append(slices.Clip(v.inputs), survey.Input{Number: earlier + 1, ScanID: strconv.Itoa(earlier + 1), Station: prepared})
+				inputs := append(
+					slices.Clip(v.inputs),
+					survey.Input{Number: earlier + 1, ScanID: strconv.Itoa(earlier + 1), Station: prepared},
+				)
 				state, err := survey.Register(b.Context(), inputs, v.state, nil)
 				require.NoError(b, err)
 				require.True(b, state.Registration.Stations[earlier].Verdict.Trusted())

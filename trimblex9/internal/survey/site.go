@@ -28,8 +28,15 @@ func NewSite(state *State, inputs []Input) *Site {
 	}
 	site := &Site{state: state}
 	for _, s := range state.Registration.Stations {
-		if i := slices.IndexFunc(inputs, func(in Input) bool { return in.ScanID == s.ScanID }); i >= 0 && s.Verdict.Trusted() {
-			site.trusted = append(site.trusted, station.Placed{Station: inputs[i].Station, Number: s.Station, ScanID: s.ScanID, Pose: s.Pose()})
+		if i := slices.IndexFunc(
+			inputs,
+			func(in Input) bool { return in.ScanID == s.ScanID },
+		); i >= 0 &&
+			s.Verdict.Trusted() {
+			site.trusted = append(
+				site.trusted,
+				station.Placed{Station: inputs[i].Station, Number: s.Station, ScanID: s.ScanID, Pose: s.Pose()},
+			)
 		}
 	}
 	return site
@@ -55,7 +62,11 @@ func (s *Site) Next(scanID string, scan *station.Station, view station.View, sub
 }
 
 // Plumb judges a plumb question. Open gives the points of the stations that saw the face.
-func (s *Site) Plumb(ctx context.Context, q plumb.Question, open func(scanID string) station.Source) (plumb.Result, error) {
+func (s *Site) Plumb(
+	ctx context.Context,
+	q plumb.Question,
+	open func(scanID string) station.Source,
+) (plumb.Result, error) {
 	return plumb.Ask(ctx, q, s.trusted, s.state.Registration.Walls, open)
 }
 
@@ -77,7 +88,13 @@ func (s *Site) Subjects(unseen []report.Stretch, viewOf func(scanID string) (sta
 		if view.Span(x0, x1) > view.Span(x1, x0) {
 			x0, x1 = x1, x0
 		}
-		unseen[i].Subject = &report.Subject{ScanID: latest.ScanID, Station: latest.Number, X0: x0, X1: x1, Query: fmt.Sprintf("%d,%d", x0, x1)}
+		unseen[i].Subject = &report.Subject{
+			ScanID:  latest.ScanID,
+			Station: latest.Number,
+			X0:      x0,
+			X1:      x1,
+			Query:   fmt.Sprintf("%d,%d", x0, x1),
+		}
 	}
 	return nil
 }

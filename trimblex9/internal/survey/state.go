@@ -32,9 +32,18 @@ type State struct {
 }
 
 // Register places the stations and finds the walls. Previous and progress may be nil.
-func Register(ctx context.Context, inputs []Input, previous *State, progress func(phase string, done float64)) (*State, error) {
+func Register(
+	ctx context.Context,
+	inputs []Input,
+	previous *State,
+	progress func(phase string, done float64),
+) (*State, error) {
 	if len(inputs) > MaxStations {
-		return nil, fmt.Errorf("%d stations are more than the %d that one project may have; split the site", len(inputs), MaxStations)
+		return nil, fmt.Errorf(
+			"%d stations are more than the %d that one project may have; split the site",
+			len(inputs),
+			MaxStations,
+		)
 	}
 	if progress == nil {
 		progress = func(string, float64) {}
@@ -44,8 +53,16 @@ func Register(ctx context.Context, inputs []Input, previous *State, progress fun
 	if previous.PairsVersion == register.Version {
 		known = previous.Pairs
 	}
-	inputs = slices.SortedStableFunc(slices.Values(inputs), func(a, b Input) int { return cmp.Compare(a.Number, b.Number) })
-	registration, pairs, err := register.Run(ctx, inputs, known, func(done float64) { progress("matching stations", 0.9*done) })
+	inputs = slices.SortedStableFunc(
+		slices.Values(inputs),
+		func(a, b Input) int { return cmp.Compare(a.Number, b.Number) },
+	)
+	registration, pairs, err := register.Run(
+		ctx,
+		inputs,
+		known,
+		func(done float64) { progress("matching stations", 0.9*done) },
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,13 @@ func walk(t testing.TB, site world.Site, seed uint64, step float64, places ...ge
 
 func (v *visit) scan(sc sitetest.Scanner) {
 	s := sitetest.Placed(v.t, v.site, len(v.inputs)+1, sc)
-	v.scanners, v.inputs = append(v.scanners, sc), append(v.inputs, survey.Input{Number: s.Number, ScanID: s.ScanID, Station: s.Station})
+	v.scanners, v.inputs = append(
+		v.scanners,
+		sc,
+	), append(
+		v.inputs,
+		survey.Input{Number: s.Number, ScanID: s.ScanID, Station: s.Station},
+	)
 }
 
 func (v *visit) register() report.Registration {
@@ -133,7 +139,12 @@ func TestAStoredStateSavesItsPairsAndKeepsWallIDs(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
 	many, err := survey.Register(t.Context(), v.inputs, nil, nil)
 	require.NoError(t, err)
-	assert.Equal(t, marshal(t, after.Registration.Stations), marshal(t, many.Registration.Stations), "all at once or one by one")
+	assert.Equal(
+		t,
+		marshal(t, after.Registration.Stations),
+		marshal(t, many.Registration.Stations),
+		"all at once or one by one",
+	)
 	runtime.GOMAXPROCS(1)
 	one, err := survey.Register(t.Context(), walk(t, site, 1, 0.015, places[:2]...).inputs, nil, nil)
 	require.NoError(t, err)

@@ -39,7 +39,12 @@ func (s Site) Caster(from geom.Pose, reach float64, seed uint64) *Caster {
 
 // Fan casts a column of beams, each step radians from the one before. beam gives
 // the unit direction of beam i in the levelled frame; i may be fractional.
-func (c *Caster) Fan(count int, step float64, beam func(i float64) geom.Vec, visit func(i int, direction geom.Vec, r Return)) {
+func (c *Caster) Fan(
+	count int,
+	step float64,
+	beam func(i float64) geom.Vec,
+	visit func(i int, direction geom.Vec, r Return),
+) {
 	const bundle = 48 // beams that share one search for the boxes in their way
 	for i := range count {
 		if i%bundle == 0 {

@@ -31,7 +31,10 @@ func (s *Site) Build(w Wall) {
 	const thick, board, frame = 0.25, 0.09, 0.05
 	add := func(x0, x1, y0, y1, z0, z1 float64) *Box {
 		pose := geom.Pose{Turn: w.To.Sub(w.From).Angle(), Shift: w.From.At(0)}
-		s.Boxes = append(s.Boxes, Box{Pose: pose, Min: geom.Vec{X: x0, Y: y0, Z: z0}, Max: geom.Vec{X: x1, Y: y1, Z: z1}, Lean: -w.Lean})
+		s.Boxes = append(
+			s.Boxes,
+			Box{Pose: pose, Min: geom.Vec{X: x0, Y: y0, Z: z0}, Max: geom.Vec{X: x1, Y: y1, Z: z1}, Lean: -w.Lean},
+		)
 		return &s.Boxes[len(s.Boxes)-1]
 	}
 	ring := func(x0, x1, y0, y1, z0, z1, width float64) {
@@ -59,7 +62,10 @@ func (s *Site) Build(w Wall) {
 
 // Block adds a box of some size, centred on a place.
 func (s *Site) Block(at geom.XY, turn float64, size geom.XY, bottom, top float64) *Box {
-	s.Boxes = append(s.Boxes, Box{Pose: geom.Pose{Turn: turn, Shift: at.At(0)}, Min: size.Scale(-0.5).At(bottom), Max: size.Scale(0.5).At(top)})
+	s.Boxes = append(
+		s.Boxes,
+		Box{Pose: geom.Pose{Turn: turn, Shift: at.At(0)}, Min: size.Scale(-0.5).At(bottom), Max: size.Scale(0.5).At(top)},
+	)
 	return &s.Boxes[len(s.Boxes)-1]
 }
 
@@ -93,7 +99,13 @@ func Furnished(seed uint64, length, width float64, tripods int) (Site, []geom.XY
 		}
 	}
 	for _, at := range places[tripods:] {
-		s.Block(at, 7*random.Float64(), geom.XY{0.5 + 1.3*random.Float64(), 0.4 + 0.6*random.Float64()}, 0, 0.7+1.6*random.Float64())
+		s.Block(
+			at,
+			7*random.Float64(),
+			geom.XY{0.5 + 1.3*random.Float64(), 0.4 + 0.6*random.Float64()},
+			0,
+			0.7+1.6*random.Float64(),
+		)
 	}
 	return s, places[:tripods]
 }
@@ -110,7 +122,10 @@ func Garden(seed uint64) (Site, []Wall) {
 	for i, corner := range corners {
 		w := Wall{From: corner, To: corners[(i+1)%4], Bottom: -2, Top: height, Lean: between(-0.005, 0.005)}
 		for x := between(1, 2); x < w.From.Dist(w.To)-2.5; x += between(2.5, 4) {
-			w.Windows = append(w.Windows, Window{x, between(1.2, 1.5), between(0.7, 1.6), between(0.9, 1.4), true, random.IntN(2) == 0})
+			w.Windows = append(
+				w.Windows,
+				Window{x, between(1.2, 1.5), between(0.7, 1.6), between(0.9, 1.4), true, random.IntN(2) == 0},
+			)
 		}
 		s.Build(w)
 		facades = append(facades, w)

@@ -69,12 +69,19 @@ func (c *Client) connect(ctx context.Context) (_ bus, err error) {
 func dial(ctx context.Context) (*dbus.Conn, error) {
 	address := os.Getenv("AT_SPI_BUS_ADDRESS")
 	if address == "" {
-		session, err := dbus.Connect(cmp.Or(os.Getenv("DBUS_SESSION_BUS_ADDRESS"), fmt.Sprintf("unix:path=/run/user/%d/bus", os.Getuid())))
+		session, err := dbus.Connect(
+			cmp.Or(os.Getenv("DBUS_SESSION_BUS_ADDRESS"), fmt.Sprintf("unix:path=/run/user/%d/bus", os.Getuid())),
+		)
 		if err != nil {
 			return nil, err
 		}
 		defer session.Close()
-		if err := (bus{session}).call(ctx, object{"org.a11y.Bus", "/org/a11y/bus"}, "org.a11y.Bus.GetAddress", &address); err != nil {
+		if err := (bus{session}).call(
+			ctx,
+			object{"org.a11y.Bus", "/org/a11y/bus"},
+			"org.a11y.Bus.GetAddress",
+			&address,
+		); err != nil {
 			return nil, err
 		}
 	}
@@ -103,14 +110,25 @@ func (c *Client) root(ctx context.Context, pid int) (bus, object, error) {
 	b, err := c.connect(ctx)
 	var apps []object
 	if err == nil {
-		err = b.call(ctx, object{"org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"}, accessible+".GetChildren", &apps)
+		err = b.call(
+			ctx,
+			object{"org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"},
+			accessible+".GetChildren",
+			&apps,
+		)
 	}
 	if err != nil {
 		return b, object{}, err
 	}
 	for _, app := range apps {
 		var owner uint32
-		err := b.call(ctx, object{"org.freedesktop.DBus", "/org/freedesktop/DBus"}, "org.freedesktop.DBus.GetConnectionUnixProcessID", &owner, app.Bus)
+		err := b.call(
+			ctx,
+			object{"org.freedesktop.DBus", "/org/freedesktop/DBus"},
+			"org.freedesktop.DBus.GetConnectionUnixProcessID",
+			&owner,
+			app.Bus,
+		)
 		if err != nil && !refused(err) {
 			return b, app, err
 		}

@@ -33,13 +33,35 @@ const (
 
 // roles has the macOS names that differ from "AX" and the AT-SPI name.
 var roles = map[string]string{
-	"frame": "AXWindow", "dialog": "AXWindow", "alert": "AXWindow", "file chooser": "AXWindow",
-	"push button": "AXButton", "toggle button": "AXButton", "label": "AXStaticText", "static": "AXStaticText",
-	"text": "AXStaticText", "entry": "AXTextField", "spin button": "AXTextField", "password text": passwordRole,
-	"panel": "AXGroup", "filler": "AXGroup", "section": "AXGroup", "viewport": "AXGroup", "grouping": "AXGroup", "generic": "AXGroup",
-	"scroll pane": "AXScrollArea", "document web": "AXWebArea", "icon": "AXImage", "table cell": "AXCell", "table row": "AXRow",
-	"check menu item": "AXMenuItem", "radio menu item": "AXMenuItem", "page tab list": "AXTabGroup", "page tab": "AXTab",
-	"tool bar": "AXToolbar", "": "AXUnknown",
+	"frame":           "AXWindow",
+	"dialog":          "AXWindow",
+	"alert":           "AXWindow",
+	"file chooser":    "AXWindow",
+	"push button":     "AXButton",
+	"toggle button":   "AXButton",
+	"label":           "AXStaticText",
+	"static":          "AXStaticText",
+	"text":            "AXStaticText",
+	"entry":           "AXTextField",
+	"spin button":     "AXTextField",
+	"password text":   passwordRole,
+	"panel":           "AXGroup",
+	"filler":          "AXGroup",
+	"section":         "AXGroup",
+	"viewport":        "AXGroup",
+	"grouping":        "AXGroup",
+	"generic":         "AXGroup",
+	"scroll pane":     "AXScrollArea",
+	"document web":    "AXWebArea",
+	"icon":            "AXImage",
+	"table cell":      "AXCell",
+	"table row":       "AXRow",
+	"check menu item": "AXMenuItem",
+	"radio menu item": "AXMenuItem",
+	"page tab list":   "AXTabGroup",
+	"page tab":        "AXTab",
+	"tool bar":        "AXToolbar",
+	"":                "AXUnknown",
 }
 
 func roleOf(name string) string {
@@ -80,7 +102,8 @@ func (b bus) node(ctx context.Context, o object, origin image.Point) (axtree.Nod
 	e := &n.Element
 	e.Role, e.Focused = roleOf(ask[string](r, accessible+".GetRoleName")), is(stateFocused)
 	inClosedMenu := !is(stateShowing) && slices.Contains([]string{"AXMenu", "AXMenuItem", "AXSeparator"}, e.Role)
-	if n.Hidden = len(states) == 0 || is(stateDefunct) || inClosedMenu || !is(stateVisible) && e.Role != appRole; n.Hidden {
+	if n.Hidden = len(states) == 0 || is(stateDefunct) || inClosedMenu ||
+		!is(stateVisible) && e.Role != appRole; n.Hidden {
 		return n, r.err
 	}
 	if e.Role == "AXStaticText" && is(stateEditable) {
@@ -91,10 +114,12 @@ func (b bus) node(ctx context.Context, o object, origin image.Point) (axtree.Nod
 	if slices.Contains(offers, "org.a11y.atspi.Component") && is(stateShowing) {
 		e.Region = r.region(origin)
 	}
-	if slices.Contains(offers, "org.a11y.atspi.Action") && e.Role != "AXGroup" && e.Role != "AXStaticText" && property[int32](r, "org.a11y.atspi.Action", "NActions") > 0 {
+	if slices.Contains(offers, "org.a11y.atspi.Action") && e.Role != "AXGroup" && e.Role != "AXStaticText" &&
+		property[int32](r, "org.a11y.atspi.Action", "NActions") > 0 {
 		e.Actions = []string{"AXPress"}
 	}
-	e.Disabled = (e.Actions != nil || e.Role == "AXTextField") && e.Role != appRole && !is(stateEnabled) && !is(stateSensitive)
+	e.Disabled = (e.Actions != nil || e.Role == "AXTextField") && e.Role != appRole && !is(stateEnabled) &&
+		!is(stateSensitive)
 	e.Value = r.value(*e, offers, is(stateChecked))
 	count := property[int32](r, accessible, "ChildCount")
 	if count > 0 && count <= maxChildren {
@@ -110,7 +135,12 @@ func (r *reader) region(origin image.Point) desktop.Region {
 	if box.X < nowhere || box.Width <= 0 || box.Height <= 0 {
 		return desktop.Region{}
 	}
-	return desktop.Region{X: float64(int(box.X) - origin.X), Y: float64(int(box.Y) - origin.Y), Width: float64(box.Width), Height: float64(box.Height)}
+	return desktop.Region{
+		X:      float64(int(box.X) - origin.X),
+		Y:      float64(int(box.Y) - origin.Y),
+		Width:  float64(box.Width),
+		Height: float64(box.Height),
+	}
 }
 
 func (r *reader) value(e desktop.Element, offers []string, checked bool) string {
@@ -123,7 +153,12 @@ func (r *reader) value(e desktop.Element, offers []string, checked bool) string 
 	case slices.Contains(offers, "org.a11y.atspi.Text"):
 		length := min(desktop.MaxValueLen, property[int32](r, "org.a11y.atspi.Text", "CharacterCount"))
 		// U+FFFC stands where a child is.
-		if text := strings.ReplaceAll(ask[string](r, "org.a11y.atspi.Text.GetText", int32(0), length), "\uFFFC", ""); strings.TrimSpace(text) != e.Title || e.Title == "" {
+		if text := strings.ReplaceAll(
+			ask[string](r, "org.a11y.atspi.Text.GetText", int32(0), length),
+			"\uFFFC",
+			"",
+		); strings.TrimSpace(text) != e.Title ||
+			e.Title == "" {
 			return text
 		}
 	case slices.Contains(offers, "org.a11y.atspi.Value"):

@@ -21,21 +21,29 @@ type known struct {
 }
 
 func (b bus) source(origin image.Point, ref func(axtree.Node[object]) string) axtree.Source[object] {
-	return axtree.Source[object]{Ref: ref, Read: func(ctx context.Context, objects []object) ([]axtree.Node[object], error) {
-		nodes, errs := make([]axtree.Node[object], len(objects)), make([]error, len(objects))
-		var reads sync.WaitGroup
-		for i, o := range objects {
-			reads.Go(func() {
-				errs[i] = rescue.Call(func() (err error) { nodes[i], err = b.node(ctx, o, origin); return err })
-			})
-		}
-		reads.Wait()
-		return nodes, cmp.Or(errs...)
-	}}
+	return axtree.Source[object]{
+		Ref: ref,
+		Read: func(ctx context.Context, objects []object) ([]axtree.Node[object], error) {
+			nodes, errs := make([]axtree.Node[object], len(objects)), make([]error, len(objects))
+			var reads sync.WaitGroup
+			for i, o := range objects {
+				reads.Go(func() {
+					errs[i] = rescue.Call(func() (err error) { nodes[i], err = b.node(ctx, o, origin); return err })
+				})
+			}
+			reads.Wait()
+			return nodes, cmp.Or(errs...)
+		},
+	}
 }
 
 // Tree walks an app's elements, with their places counted from origin.
-func (c *Client) Tree(ctx context.Context, app desktop.App, origin image.Point, limits desktop.TreeLimits) (desktop.Tree, error) {
+func (c *Client) Tree(
+	ctx context.Context,
+	app desktop.App,
+	origin image.Point,
+	limits desktop.TreeLimits,
+) (desktop.Tree, error) {
 	b, root, err := c.root(ctx, app.PID)
 	if err != nil {
 		return desktop.Tree{}, err
@@ -82,7 +90,18 @@ func (c *Client) PasswordFocused(ctx context.Context, pid int) (bool, error) {
 	}
 	var found []object
 	const canonicalOrder, atMost, deep = uint32(1), int32(16), true
-	if err := b.call(ctx, root, "org.a11y.atspi.Collection.GetMatches", &found, focused, canonicalOrder, atMost, deep); !refused(err) {
+	if err := b.call(
+		ctx,
+		root,
+		"org.a11y.atspi.Collection.GetMatches",
+		&found,
+		focused,
+		canonicalOrder,
+		atMost,
+		deep,
+	); !refused(
+		err,
+	) {
 		for _, o := range found {
 			r := &reader{ctx: ctx, bus: b, o: o}
 			if roleOf(ask[string](r, accessible+".GetRoleName")) == passwordRole || r.err != nil {
@@ -114,5 +133,12 @@ const matchAll = 1
 
 // focused names no role, since the ATK bridge compares roles by the wrong numbers.
 var focused = matchRule{
-	States: []int32{1 << stateFocused, 0}, StateMatch: matchAll, AttributeMatch: matchAll, RoleMatch: matchAll, InterfaceMatch: matchAll,
+	States: []int32{
+		1 << stateFocused,
+		0,
+	},
+	StateMatch:     matchAll,
+	AttributeMatch: matchAll,
+	RoleMatch:      matchAll,
+	InterfaceMatch: matchAll,
 }

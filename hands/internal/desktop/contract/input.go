@@ -14,7 +14,9 @@ var wholeTree = desktop.TreeLimits{MaxDepth: 20, MaxNodes: 500}
 
 func (t *trial) field() (desktop.Element, error) {
 	tree, err := t.Tree(t.ctx, t.window.App, wholeTree)
-	if e, ok := tree.Root.Find(func(e desktop.Element) bool { return e.Role == "AXTextField" || e.Role == "AXTextArea" }); ok {
+	if e, ok := tree.Root.Find(
+		func(e desktop.Element) bool { return e.Role == "AXTextField" || e.Role == "AXTextArea" },
+	); ok {
 		return e, nil
 	}
 	return desktop.Element{}, errors.Join(errors.New("the tree has no text field"), err)
@@ -108,7 +110,11 @@ func (t *trial) pastes() error {
 	err = steps(t.press("cmd+v", 1), fetch, t.awaitText("Anchor"+text))
 	err = errors.Join(err, loan.Restore(context.WithoutCancel(t.ctx)))
 	after, readErr := t.ReadClipboard(t.ctx)
-	return expect(after.Text == before.Text && bytes.Equal(after.PNG, before.PNG), errors.Join(err, readErr), "the clipboard was not restored")
+	return expect(
+		after.Text == before.Text && bytes.Equal(after.PNG, before.PNG),
+		errors.Join(err, readErr),
+		"the clipboard was not restored",
+	)
 }
 
 func (t *trial) locates() error {
@@ -117,7 +123,13 @@ func (t *trial) locates() error {
 		return err
 	}
 	again, err := t.Locate(t.ctx, field.Ref)
-	if err := expect(again.App.Same(t.window.App) && t.window.Bounds.Contains(again.Region.Center()), err, "the field is at %v in %s", again.Region, again.App.Name); err != nil {
+	if err := expect(
+		again.App.Same(t.window.App) && t.window.Bounds.Contains(again.Region.Center()),
+		err,
+		"the field is at %v in %s",
+		again.Region,
+		again.App.Name,
+	); err != nil {
 		return err
 	}
 	cut, err := t.Tree(t.ctx, t.window.App, desktop.TreeLimits{MaxDepth: 20, MaxNodes: 1})

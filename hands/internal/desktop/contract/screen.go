@@ -29,9 +29,21 @@ func (t *trial) places() error {
 func (t *trial) hides() error {
 	width := t.window.Bounds.Width
 	return steps(
-		t.manage(desktop.MinimizeWindow, desktop.Region{}), t.awaitWindow("it to be minimized", func(w desktop.Window) bool { return w.Minimized }),
-		t.manage(desktop.FocusWindow, desktop.Region{}), t.awaitWindow("it to return", func(w desktop.Window) bool { return !w.Minimized && w.Focused }),
-		t.manage(desktop.MaximizeWindow, desktop.Region{}), t.awaitWindow("it to grow", func(w desktop.Window) bool { return w.Bounds.Width > width }),
+		t.manage(
+			desktop.MinimizeWindow,
+			desktop.Region{},
+		),
+		t.awaitWindow("it to be minimized", func(w desktop.Window) bool { return w.Minimized }),
+		t.manage(
+			desktop.FocusWindow,
+			desktop.Region{},
+		),
+		t.awaitWindow("it to return", func(w desktop.Window) bool { return !w.Minimized && w.Focused }),
+		t.manage(
+			desktop.MaximizeWindow,
+			desktop.Region{},
+		),
+		t.awaitWindow("it to grow", func(w desktop.Window) bool { return w.Bounds.Width > width }),
 	)
 }
 
@@ -47,7 +59,13 @@ func (t *trial) captures() error {
 		}
 		size := f.Image.Rect.Size()
 		blank := f.Image.RGBAAt(size.X/2, size.Y/2) == desktop.Blanked
-		err = expect(f.Bounds == t.window.Bounds && math.Abs(f.Scale()-displays[0].Scale) < 0.01, nil, "the picture is of %v at scale %g", f.Bounds, f.Scale())
+		err = expect(
+			f.Bounds == t.window.Bounds && math.Abs(f.Scale()-displays[0].Scale) < 0.01,
+			nil,
+			"the picture is of %v at scale %g",
+			f.Bounds,
+			f.Scale(),
+		)
 		if err = expect(blank == hidden, err, "blanked is %t where hidden is %t", blank, hidden); err != nil {
 			return err
 		}

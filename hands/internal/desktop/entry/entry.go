@@ -34,7 +34,14 @@ func Parse(id, text string) Entry {
 			keys[strings.TrimSpace(key)] = unescape.Replace(strings.TrimSpace(value))
 		}
 	}
-	e := Entry{ID: id, Name: keys["Name"], Kind: keys["GenericName"], Class: keys["StartupWMClass"], Dir: keys["Path"], Argv: split(keys["Exec"])}
+	e := Entry{
+		ID:    id,
+		Name:  keys["Name"],
+		Kind:  keys["GenericName"],
+		Class: keys["StartupWMClass"],
+		Dir:   keys["Path"],
+		Argv:  split(keys["Exec"]),
+	}
 	e.Listed = keys["Type"] == "Application" && e.Name != "" && len(e.Argv) > 0 &&
 		!slices.Contains([]string{keys["Hidden"], keys["NoDisplay"], keys["Terminal"]}, "true")
 	return e

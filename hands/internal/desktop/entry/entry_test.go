@@ -19,7 +19,10 @@ func TestCommandLines(t *testing.T) {
 		`sh -c 'a; b \\ c' ""`:           {"sh", "-c", `a; b \ c`, ""},
 		`say "a \\"b\\" \\$c"`:           {"say", `a "b" $c`},
 	} {
-		e := entry.Parse("id", "\uFEFF# note\r\n[Desktop Entry]\r\nType = Application\r\nName=A\r\nExec="+line+"\r\n[Desktop Action x]\r\nExec=other\r\n")
+		e := entry.Parse(
+			"id",
+			"\uFEFF# note\r\n[Desktop Entry]\r\nType = Application\r\nName=A\r\nExec="+line+"\r\n[Desktop Action x]\r\nExec=other\r\n",
+		)
 		assert.Equal(t, want, e.Argv, line)
 		assert.True(t, e.Listed)
 	}

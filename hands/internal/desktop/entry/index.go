@@ -77,7 +77,10 @@ func (x *Index) Find(name string) (Entry, error) {
 			return listed[i], nil
 		}
 	}
-	ofKind := slices.DeleteFunc(slices.Clone(listed), func(e Entry) bool { return e.Kind == "" || !strings.EqualFold(e.Kind, name) })
+	ofKind := slices.DeleteFunc(
+		slices.Clone(listed),
+		func(e Entry) bool { return e.Kind == "" || !strings.EqualFold(e.Kind, name) },
+	)
 	if len(ofKind) == 1 {
 		return ofKind[0], nil
 	}
@@ -104,7 +107,9 @@ func (x *Index) Launch(app desktop.App, env ...string) (desktop.Launched, error)
 	}
 	cmd := exec.Command(e.Argv[0], e.Argv[1:]...)
 	cmd.Dir, cmd.SysProcAttr = cmp.Or(e.Dir, os.Getenv("HOME")), &syscall.SysProcAttr{Setsid: true}
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(strings.ToUpper(v), "HANDS_") }), env...)
+	cmd.Env = append(
+		slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(strings.ToUpper(v), "HANDS_") }),
+		env...)
 	if err := cmd.Start(); err != nil {
 		return desktop.Launched{}, err
 	}

@@ -26,12 +26,22 @@ func (w *window) titleBar() desktop.Region {
 func (w *window) button() desktop.Region {
 	const width, height = 90, 30
 	b := w.Bounds
-	return desktop.Region{X: b.X + b.Width - margin - width, Y: b.Y + b.Height - margin - height, Width: width, Height: height}
+	return desktop.Region{
+		X:      b.X + b.Width - margin - width,
+		Y:      b.Y + b.Height - margin - height,
+		Width:  width,
+		Height: height,
+	}
 }
 
 func (w *window) field() desktop.Region {
 	top := w.Bounds.Y + titleHeight + margin
-	return desktop.Region{X: w.Bounds.X + margin, Y: top, Width: w.Bounds.Width - 2*margin, Height: w.button().Y - margin - top}
+	return desktop.Region{
+		X:      w.Bounds.X + margin,
+		Y:      top,
+		Width:  w.Bounds.Width - 2*margin,
+		Height: w.button().Y - margin - top,
+	}
 }
 
 func (w *window) insert(text string) {
@@ -64,7 +74,9 @@ func (d *Desktop) open(app desktop.App, title string, bounds desktop.Region) *wi
 		d.running = append(d.running, app)
 	}
 	d.lastWindow++
-	w := &window{Window: desktop.Window{Ref: desktop.WindowRef(app.PID, d.lastWindow), App: app, Title: title, Bounds: bounds}}
+	w := &window{
+		Window: desktop.Window{Ref: desktop.WindowRef(app.PID, d.lastWindow), App: app, Title: title, Bounds: bounds},
+	}
 	d.raise(w)
 	return w
 }

@@ -20,7 +20,11 @@ func (s *scope) running(pid int) Ref {
 // app describes a process. One that is no app goes by the name that the caller knows.
 func (s *scope) app(pid int, otherwise string) desktop.App {
 	running := s.running(pid)
-	return desktop.App{BundleID: s.text(s.send(running, "bundleIdentifier")), Name: cmp.Or(s.text(s.send(running, "localizedName")), otherwise), PID: pid}
+	return desktop.App{
+		BundleID: s.text(s.send(running, "bundleIdentifier")),
+		Name:     cmp.Or(s.text(s.send(running, "localizedName")), otherwise),
+		PID:      pid,
+	}
 }
 
 // owner is app for a process that input would reach; 0 is none.
@@ -84,7 +88,8 @@ func (s *scope) apps(regularOnly bool) (apps []desktop.App) {
 // `open` would also take any path.
 func (d *Driver) FindApp(ctx context.Context, name string) (desktop.App, error) {
 	return use(ctx, d, func(s *scope) (desktop.App, error) {
-		missing := desktop.Errorf(desktop.ErrNotFound, "no installed app has that name").WithFix("Use one of details.installed.")
+		missing := desktop.Errorf(desktop.ErrNotFound, "no installed app has that name").
+			WithFix("Use one of details.installed.")
 		for _, folder := range []string{os.Getenv("HOME") + "/Applications", "/Applications", "/System/Applications", "/System/Library/CoreServices/Applications"} {
 			direct, _ := filepath.Glob(folder + "/*.app")
 			nested, _ := filepath.Glob(folder + "/*/*.app")

@@ -58,7 +58,8 @@ func onMain(fn func()) {
 // Load binds the table to the system's frameworks, once.
 var Load = sync.OnceValues(func() (s *System, err error) {
 	if !mainRunning.Load() {
-		return nil, desktop.Errorf(desktop.ErrUnavailable, "the main thread's run loop is not running").WithFix("Wrap the program's main in hands.Main.")
+		return nil, desktop.Errorf(desktop.ErrUnavailable, "the main thread's run loop is not running").
+			WithFix("Wrap the program's main in hands.Main.")
 	}
 	onMain(func() {
 		if s, err = bind(); err == nil {
@@ -72,8 +73,12 @@ var Load = sync.OnceValues(func() (s *System, err error) {
 
 func bind() (*System, error) {
 	for _, name := range []string{"CoreFoundation", "CoreGraphics", "ApplicationServices", "Carbon", "AppKit", "Vision", "ScreenCaptureKit"} {
-		if _, err := purego.Dlopen(fmt.Sprintf("/System/Library/Frameworks/%s.framework/%[1]s", name), purego.RTLD_GLOBAL|purego.RTLD_LAZY); err != nil {
-			return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot load %s: %v", name, err).WithFix("macOS 13 or later is needed.")
+		if _, err := purego.Dlopen(
+			fmt.Sprintf("/System/Library/Frameworks/%s.framework/%[1]s", name),
+			purego.RTLD_GLOBAL|purego.RTLD_LAZY,
+		); err != nil {
+			return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot load %s: %v", name, err).
+				WithFix("macOS 13 or later is needed.")
 		}
 	}
 	s := &System{GetRect: getRect, Constant: constant, Block: block, OnMain: onMain, Run: run}

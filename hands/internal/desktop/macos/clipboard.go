@@ -33,7 +33,10 @@ func (d *Driver) ReadClipboard(ctx context.Context) (desktop.Content, error) {
 	return use(ctx, d, func(s *scope) (content desktop.Content, _ error) {
 		const asPNG = 4 // NSBitmapImageFileTypePNG
 		board := s.pasteboard()
-		content.Concealed = slices.ContainsFunc(s.items(s.send(board, "types")), func(kind Ref) bool { return s.text(kind) == concealedType })
+		content.Concealed = slices.ContainsFunc(
+			s.items(s.send(board, "types")),
+			func(kind Ref) bool { return s.text(kind) == concealedType },
+		)
 		if content.Text = s.text(s.send(board, "stringForType:", s.str(textType))); content.Text != "" {
 			return content, nil
 		}

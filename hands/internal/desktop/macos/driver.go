@@ -93,9 +93,18 @@ func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 // Confirm implements desktop.Driver. The prompt is an argument, never script.
 func (d *Driver) Confirm(ctx context.Context, prompt string) (bool, error) {
 	return use(ctx, d, func(s *scope) (bool, error) {
-		out, err := s.Run(ctx, "/usr/bin/osascript", "-e", "on run argv", "-e",
+		out, err := s.Run(
+			ctx,
+			"/usr/bin/osascript",
+			"-e",
+			"on run argv",
+			"-e",
 			`return button returned of (display dialog (item 1 of argv) with title "Hands" buttons {"Deny", "Allow"} default button "Deny" giving up after 60)`,
-			"-e", "end run", "--", prompt)
+			"-e",
+			"end run",
+			"--",
+			prompt,
+		)
 		return err == nil && strings.TrimSpace(out) == "Allow", err
 	})
 }

@@ -33,7 +33,11 @@ func TestCapturesAcrossRetinaAndANegativeOrigin(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"capture [1 20] {0 0 60 30} 120x60", "capture [2 20] {70 10 10 40} 20x80"}, m.drain())
 	at := func(x, y int) color.RGBA { return f.Image.RGBAAt(2*(x+10), 2*(y+10)) }
-	assert.Equal(t, []color.RGBA{white, black, white, desktop.Blanked}, []color.RGBA{at(-5, -5), at(5, -5), at(35, 20), at(50, 20)})
+	assert.Equal(
+		t,
+		[]color.RGBA{white, black, white, desktop.Blanked},
+		[]color.RGBA{at(-5, -5), at(5, -5), at(35, 20), at(50, 20)},
+	)
 }
 
 func TestCaptureOnMacOS13(t *testing.T) {
@@ -85,14 +89,30 @@ func TestMissingPermissionIsNeverASilentSuccess(t *testing.T) {
 
 func TestDragUsesDraggedEventsAndHaltReleases(t *testing.T) {
 	m, ctx := newMac(t), t.Context()
-	require.NoError(t, m.Button(ctx, desktop.ButtonEvent{At: desktop.Point{X: 1, Y: 1}, Button: desktop.RightButton, Down: true, Count: 2, Modifiers: desktop.Shift}))
+	require.NoError(
+		t,
+		m.Button(
+			ctx,
+			desktop.ButtonEvent{
+				At:        desktop.Point{X: 1, Y: 1},
+				Button:    desktop.RightButton,
+				Down:      true,
+				Count:     2,
+				Modifiers: desktop.Shift,
+			},
+		),
+	)
 	require.NoError(t, m.Move(ctx, desktop.Point{X: -5, Y: 2}))
 	require.NoError(t, m.Halt())
 	require.NoError(t, m.Halt())
 	require.NoError(t, m.Move(ctx, desktop.Point{X: 3, Y: 3}))
 	require.NoError(t, m.Scroll(ctx, desktop.Scroll{DX: 1, DY: -2}))
 	assert.Equal(t, []string{
-		"mouse 3 {1 1} b1 f1=2|20000", "mouse 7 {-5 2} b1 f1=2|20000", "mouse 4 {-5 2} b1 f1=2|20000", "mouse 5 {3 3} b0 f1=0|0", "scroll 1 2 -2 1|0",
+		"mouse 3 {1 1} b1 f1=2|20000",
+		"mouse 7 {-5 2} b1 f1=2|20000",
+		"mouse 4 {-5 2} b1 f1=2|20000",
+		"mouse 5 {3 3} b0 f1=0|0",
+		"scroll 1 2 -2 1|0",
 	}, m.drain())
 	at, err := m.Cursor(ctx)
 	require.NoError(t, err)
@@ -105,7 +125,11 @@ func TestTypingKeepsToTwentyUnitsAndWholePairs(t *testing.T) {
 	n, err := m.Type(t.Context(), nineteen+"😀\n")
 	require.NoError(t, err)
 	assert.Equal(t, 21, n)
-	assert.Equal(t, []string{"down 0 " + nineteen + "|0", "up 0 " + nineteen + "|0", "down 0 😀|0", "up 0 😀|0", "down 36|0", "up 36|0"}, m.drain())
+	assert.Equal(
+		t,
+		[]string{"down 0 " + nineteen + "|0", "up 0 " + nineteen + "|0", "down 0 😀|0", "up 0 😀|0", "down 36|0", "up 36|0"},
+		m.drain(),
+	)
 }
 
 func TestChordsFollowTheLayout(t *testing.T) {
@@ -155,10 +179,25 @@ func TestWindowsAreManagedByNumberNotByTitle(t *testing.T) {
 		require.NoError(t, m.Manage(ctx, "10:3", desktop.CloseWindow, desktop.Region{}))
 		require.NoError(t, m.Manage(ctx, "10:3", desktop.MaximizeWindow, desktop.Region{}))
 		require.NoError(t, m.Manage(ctx, "20:2", desktop.FocusWindow, desktop.Region{}))
-		assert.Equal(t, []string{"AXPress at {-70 -10}", "set AXPosition {-80 -20}", "set AXSize {80 60}", "set AXFrontmost true", "AXRaise at {30 10}"}, m.drain())
+		assert.Equal(
+			t,
+			[]string{
+				"AXPress at {-70 -10}",
+				"set AXPosition {-80 -20}",
+				"set AXSize {80 60}",
+				"set AXFrontmost true",
+				"AXRaise at {30 10}",
+			},
+			m.drain(),
+		)
 
 		m.open(editor, "Report", m.windows[0].bounds)
-		assert.ErrorIs(t, m.Manage(ctx, "10:1", desktop.CloseWindow, desktop.Region{}), desktop.ErrNotFound, "twins cannot be told apart")
+		assert.ErrorIs(
+			t,
+			m.Manage(ctx, "10:1", desktop.CloseWindow, desktop.Region{}),
+			desktop.ErrNotFound,
+			"twins cannot be told apart",
+		)
 		m.AXUIElementGetWindow = func(element ref, out *uint32) int32 {
 			for _, w := range m.windows {
 				if w.element == element {
@@ -190,7 +229,11 @@ func TestTreeAndRefs(t *testing.T) {
 	require.NoError(t, err)
 	assert.False(t, tree.Truncated, "an exact fit")
 	controls := tree.Root.Children[0].Children
-	assert.Equal(t, []string{"AXSecureTextField", "", "Remember", "1"}, []string{controls[0].Role, controls[0].Value, controls[1].Title, controls[1].Value})
+	assert.Equal(
+		t,
+		[]string{"AXSecureTextField", "", "Remember", "1"},
+		[]string{controls[0].Role, controls[0].Value, controls[1].Title, controls[1].Value},
+	)
 
 	again, err := m.Locate(ctx, tree.Root.Children[0].Ref)
 	require.NoError(t, err)
@@ -223,7 +266,9 @@ func TestClipboardReturnsWithEveryItemAndType(t *testing.T) {
 
 	loan, err = m.LendClipboard(ctx, "ours")
 	require.NoError(t, err)
-	m.board, m.changes = []ref{m.item(map[string]string{"public.utf8-plain-text": "theirs", "org.nspasteboard.ConcealedType": ""})}, m.changes+1
+	m.board, m.changes = []ref{
+		m.item(map[string]string{"public.utf8-plain-text": "theirs", "org.nspasteboard.ConcealedType": ""}),
+	}, m.changes+1
 	require.NoError(t, loan.Restore(ctx))
 	assert.Equal(t, desktop.Content{Text: "theirs", Concealed: true}, read())
 }

@@ -92,7 +92,11 @@ func (s *scope) node(element Ref) (n axtree.Node[Ref], err error) {
 	case axCannotComplete, axDisabled:
 		return n, axError("AXRole", status)
 	}
-	e := desktop.Element{Role: cmp.Or(s.text(role), "AXUnknown"), Region: s.frame(element), Focused: s.truth(s.attribute(element, "AXFocused"))}
+	e := desktop.Element{
+		Role:    cmp.Or(s.text(role), "AXUnknown"),
+		Region:  s.frame(element),
+		Focused: s.truth(s.attribute(element, "AXFocused")),
+	}
 	e.Title = axtree.Clip(cmp.Or(s.text(s.attribute(element, "AXTitle")), s.text(s.attribute(element, "AXDescription"))))
 	if subrole := s.text(s.attribute(element, "AXSubrole")); subrole == "AXSecureTextField" {
 		e.Role = subrole
@@ -138,7 +142,9 @@ func (d *Driver) Tree(ctx context.Context, app desktop.App, limits desktop.TreeL
 				return nodes, err
 			},
 			Ref: func(n axtree.Node[Ref]) string {
-				return d.refs.Add(known{s.System, s.CFRetain(n.Handle), s.CFRetain(n.Window), n.Element.Role, n.Element.Title, &app})
+				return d.refs.Add(
+					known{s.System, s.CFRetain(n.Handle), s.CFRetain(n.Window), n.Element.Role, n.Element.Title, &app},
+				)
 			},
 		}, root, limits)
 	})

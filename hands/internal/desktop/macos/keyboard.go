@@ -21,9 +21,21 @@ var modifierKeys = map[desktop.Modifiers]struct {
 }
 
 var namedKeys = map[desktop.Key]uint16{
-	desktop.Return: 36, desktop.KeypadEnter: 76, desktop.Tab: 48, desktop.Space: 49, desktop.Backspace: 51, desktop.ForwardDelete: 117,
-	desktop.Escape: 53, desktop.Left: 123, desktop.Right: 124, desktop.Down: 125, desktop.Up: 126,
-	desktop.Home: 115, desktop.End: 119, desktop.PageUp: 116, desktop.PageDown: 121,
+	desktop.Return:        36,
+	desktop.KeypadEnter:   76,
+	desktop.Tab:           48,
+	desktop.Space:         49,
+	desktop.Backspace:     51,
+	desktop.ForwardDelete: 117,
+	desktop.Escape:        53,
+	desktop.Left:          123,
+	desktop.Right:         124,
+	desktop.Down:          125,
+	desktop.Up:            126,
+	desktop.Home:          115,
+	desktop.End:           119,
+	desktop.PageUp:        116,
+	desktop.PageDown:      121,
 }
 
 var functionKeys = []uint16{122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111, 105, 107, 113, 106, 64, 79, 80, 90}
@@ -193,7 +205,18 @@ func (s *scope) lookUp(copySource func() Ref, char rune, k *heldKey) bool {
 			var dead uint32
 			var got uint64
 			var out [4]uint16
-			status := s.UCKeyTranslate(s.CFDataGetBytePtr(layout), code, keyDown, modifiers, uint32(s.LMGetKbdType()), noDeadKeys, &dead, uint64(len(out)), &got, &out[0])
+			status := s.UCKeyTranslate(
+				s.CFDataGetBytePtr(layout),
+				code,
+				keyDown,
+				modifiers,
+				uint32(s.LMGetKbdType()),
+				noDeadKeys,
+				&dead,
+				uint64(len(out)),
+				&got,
+				&out[0],
+			)
 			if status != 0 || got != 1 || rune(out[0]) != char {
 				continue
 			}

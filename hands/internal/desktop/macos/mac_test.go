@@ -89,8 +89,18 @@ func (m *mac) open(pid int, title string, box macos.Rect) *window {
 	w.element = m.element(pid, "AXWindow", box, map[string]ref{
 		"AXTitle": m.str(title), "AXCloseButton": m.element(pid, "AXButton", box, map[string]ref{}),
 		"AXChildren": m.list(m.element(pid, "AXGroup", box, map[string]ref{"AXChildren": m.list(
-			m.element(pid, "AXTextField", box, map[string]ref{"AXSubrole": m.str("AXSecureTextField"), "AXValue": m.str("hunter2")}),
-			m.element(pid, "AXCheckBox", box, map[string]ref{"AXValue": m.lend("number", 1.0), "AXTitle": m.list(), "AXDescription": m.str("Remember")}),
+			m.element(
+				pid,
+				"AXTextField",
+				box,
+				map[string]ref{"AXSubrole": m.str("AXSecureTextField"), "AXValue": m.str("hunter2")},
+			),
+			m.element(
+				pid,
+				"AXCheckBox",
+				box,
+				map[string]ref{"AXValue": m.lend("number", 1.0), "AXTitle": m.list(), "AXDescription": m.str("Remember")},
+			),
 		)})),
 	})
 	m.windows = append(m.windows, w)
@@ -180,7 +190,11 @@ func (m *mac) bindEvents() {
 			return m.create("source", unsafe.Slice((*byte)(unsafe.Pointer(&keys[0])), 256))
 		}
 	}
-	m.TISCopyCurrentKeyboardLayoutInputSource, m.TISCopyCurrentASCIICapableKeyboardLayoutInputSource = source(&m.layout), source(new(usLayout))
+	m.TISCopyCurrentKeyboardLayoutInputSource, m.TISCopyCurrentASCIICapableKeyboardLayoutInputSource = source(
+		&m.layout,
+	), source(
+		new(usLayout),
+	)
 	m.TISGetInputSourceProperty = func(r, _ ref) ref { return m.lend("data", value[[]byte](m.heap, r, "source")) }
 	m.LMGetKbdType = func() uint8 { return 40 }
 	m.UCKeyTranslate = func(layout *byte, code, _ uint16, modifiers, _, _ uint32, _ *uint32, _ uint64, got *uint64, out *uint16) int32 {
@@ -202,7 +216,12 @@ func (m *mac) bindAccessibility() {
 			}
 		}
 		return m.with("element", pid, map[string]ref{
-			"AXRole": m.str("AXApplication"), "AXWindows": m.list(own...), "AXChildren": m.list(own...), "AXFocusedWindow": append(own, 0)[0],
+			"AXRole": m.str(
+				"AXApplication",
+			),
+			"AXWindows":       m.list(own...),
+			"AXChildren":      m.list(own...),
+			"AXFocusedWindow": append(own, 0)[0],
 		})
 	}
 	m.AXUIElementCreateApplication = func(pid int32) ref { return m.CFRetain(application(int(pid))) }

@@ -81,7 +81,11 @@ func (m *mac) appKit(self ref, o *object, name string, a, b, _ ref) (result ref,
 	case "runningApplicationWithProcessIdentifier:":
 		result = m.runningApp(int(a))
 	case "sharedWorkspace":
-		result = m.with("workspace", nil, map[string]ref{"runningApplications": m.list(m.runningApp(editor), m.runningApp(vault))})
+		result = m.with(
+			"workspace",
+			nil,
+			map[string]ref{"runningApplications": m.list(m.runningApp(editor), m.runningApp(vault))},
+		)
 	case "bundleWithPath:":
 		result = m.with("bundle", m.text(a), map[string]ref{"bundleIdentifier": m.str(apps[editor][0])})
 	case "generalPasteboard":
@@ -136,11 +140,22 @@ func (m *mac) captureAndVision(self ref, o *object, name string, a, b, c ref) (r
 			without = append(without, value[int](m.heap, app, "app"))
 		}
 		o.value, result = without, self
-	case "setWidth:", "setHeight:", "setShowsCursor:", "setRecognitionLevel:", "setUsesLanguageCorrection:", "setRecognitionLanguages:":
+	case "setWidth:",
+		"setHeight:",
+		"setShowsCursor:",
+		"setRecognitionLevel:",
+		"setUsesLanguageCorrection:",
+		"setRecognitionLanguages:":
 		o.props["_"+name] = a
 	case "captureImageWithFilter:configuration:completionHandler:":
 		configuration := m.get(b, "SCStreamConfiguration")
-		m.note("capture %v %v %dx%d", m.get(a, "SCContentFilter").value, configuration.value, configuration.props["_setWidth:"], configuration.props["_setHeight:"])
+		m.note(
+			"capture %v %v %dx%d",
+			m.get(a, "SCContentFilter").value,
+			configuration.value,
+			configuration.props["_setWidth:"],
+			configuration.props["_setHeight:"],
+		)
 		answer(c, m.lend("image", nil))
 	case "initWithData:options:":
 		m.get(a, "data")

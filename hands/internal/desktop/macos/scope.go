@@ -44,7 +44,9 @@ func (s *scope) is(ref Ref, typeID func() uint64) bool {
 const utf8Encoding = 0x08000100
 
 func (s *scope) str(text string) Ref {
-	return s.own(s.CFStringCreateWithBytes(0, unsafe.SliceData(append([]byte(text), 0)), int64(len(text)), utf8Encoding, false))
+	return s.own(
+		s.CFStringCreateWithBytes(0, unsafe.SliceData(append([]byte(text), 0)), int64(len(text)), utf8Encoding, false),
+	)
 }
 
 func (s *scope) text(ref Ref) string {

@@ -28,10 +28,16 @@ func (s *scope) displays() (displays []desktop.Display, err error) {
 	var ids [32]uint32
 	var count uint32
 	if status := s.CGGetActiveDisplayList(uint32(len(ids)), &ids[0], &count); status != 0 || count == 0 {
-		return nil, desktop.Errorf(desktop.ErrUnavailable, "no display is active (CGError %d)", status).WithFix("Wake the Mac and log in at its screen.")
+		return nil, desktop.Errorf(desktop.ErrUnavailable, "no display is active (CGError %d)", status).
+			WithFix("Wake the Mac and log in at its screen.")
 	}
 	for _, id := range ids[:count] {
-		display := desktop.Display{ID: int(id), Bounds: desktop.Region(s.CGDisplayBounds(id)), Scale: 1, Main: id == s.CGMainDisplayID()}
+		display := desktop.Display{
+			ID:     int(id),
+			Bounds: desktop.Region(s.CGDisplayBounds(id)),
+			Scale:  1,
+			Main:   id == s.CGMainDisplayID(),
+		}
 		// Only the mode knows the pixels; CGDisplayPixelsWide gives points.
 		if mode := s.own(s.CGDisplayCopyDisplayMode(id)); mode != 0 {
 			display.Scale = float64(s.CGDisplayModeGetPixelWidth(mode)) / float64(s.CGDisplayModeGetWidth(mode))
@@ -60,7 +66,9 @@ func (d *Driver) Capture(ctx context.Context, region desktop.Region, hide deskto
 		for _, display := range displays {
 			scale = max(scale, display.Scale)
 		}
-		f.Image = image.NewRGBA(image.Rect(0, 0, int(math.Round(f.Bounds.Width*scale)), int(math.Round(f.Bounds.Height*scale))))
+		f.Image = image.NewRGBA(
+			image.Rect(0, 0, int(math.Round(f.Bounds.Width*scale)), int(math.Round(f.Bounds.Height*scale))),
+		)
 		draw.Draw(f.Image, f.Image.Rect, image.Black, image.Point{}, draw.Src)
 
 		hasKit := s.Class("SCScreenshotManager") != 0 // from macOS 14
@@ -82,12 +90,20 @@ func (d *Driver) Capture(ctx context.Context, region desktop.Region, hide deskto
 // picture, since corners are round and sidebars translucent.
 func (s *scope) surfaces(leftOut bool) (surfaces []desktop.Surface) {
 	for _, w := range s.listed(onScreenOnly) {
-		surfaces = append(surfaces, desktop.Surface{Bounds: w.bounds, App: s.app(w.pid, w.owner), Opaque: leftOut && w.layer == 0})
+		surfaces = append(
+			surfaces,
+			desktop.Surface{Bounds: w.bounds, App: s.app(w.pid, w.owner), Opaque: leftOut && w.layer == 0},
+		)
 	}
 	return surfaces
 }
 
-func (s *scope) captureWithKit(ctx context.Context, f desktop.Frame, display desktop.Display, hide desktop.Filter) error {
+func (s *scope) captureWithKit(
+	ctx context.Context,
+	f desktop.Frame,
+	display desktop.Display,
+	hide desktop.Filter,
+) error {
 	content, err := s.await(ctx, s.Class("SCShareableContent"), "getShareableContentWithCompletionHandler:")
 	if err != nil {
 		return err
@@ -100,7 +116,13 @@ func (s *scope) captureWithKit(ctx context.Context, f desktop.Frame, display des
 	hidden := slices.DeleteFunc(s.items(s.send(content, "applications")), func(app Ref) bool {
 		return hide == nil || !hide(s.app(int(int32(s.send(app, "processID"))), s.text(s.send(app, "applicationName"))))
 	})
-	filter := s.create("SCContentFilter", "initWithDisplay:excludingApplications:exceptingWindows:", sources[i], s.array(hidden...), s.array())
+	filter := s.create(
+		"SCContentFilter",
+		"initWithDisplay:excludingApplications:exceptingWindows:",
+		sources[i],
+		s.array(hidden...),
+		s.array(),
+	)
 
 	part := display.Bounds.Intersect(f.Bounds)
 	px := f.Pixels(part)
@@ -108,8 +130,18 @@ func (s *scope) captureWithKit(ctx context.Context, f desktop.Frame, display des
 	s.send(configuration, "setWidth:", Ref(px.Dx()))
 	s.send(configuration, "setHeight:", Ref(px.Dy()))
 	s.send(configuration, "setShowsCursor:", 0)
-	s.SendRect(configuration, s.Selector("setSourceRect:"), Rect{part.X - display.Bounds.X, part.Y - display.Bounds.Y, part.Width, part.Height})
-	picture, err := s.await(ctx, s.Class("SCScreenshotManager"), "captureImageWithFilter:configuration:completionHandler:", filter, configuration)
+	s.SendRect(
+		configuration,
+		s.Selector("setSourceRect:"),
+		Rect{part.X - display.Bounds.X, part.Y - display.Bounds.Y, part.Width, part.Height},
+	)
+	picture, err := s.await(
+		ctx,
+		s.Class("SCScreenshotManager"),
+		"captureImageWithFilter:configuration:completionHandler:",
+		filter,
+		configuration,
+	)
 	if err != nil {
 		return err
 	}
@@ -121,7 +153,9 @@ func (s *scope) paint(to *image.RGBA, px image.Rectangle, picture Ref) error {
 	const premultipliedRGBA = 0x4001
 	width, height := px.Dx(), px.Dy()
 	space := s.own(s.CGColorSpaceCreateWithName(s.Constant("kCGColorSpaceSRGB")))
-	bitmap := s.own(s.CGBitmapContextCreate(0, uint64(width), uint64(height), 8, uint64(4*width), space, premultipliedRGBA))
+	bitmap := s.own(
+		s.CGBitmapContextCreate(0, uint64(width), uint64(height), 8, uint64(4*width), space, premultipliedRGBA),
+	)
 	if bitmap == 0 {
 		return errors.New("cannot make a bitmap for the capture")
 	}
@@ -184,7 +218,14 @@ func (s *scope) captureWithTool(ctx context.Context, f desktop.Frame, display de
 	}
 	defer os.RemoveAll(dir)
 	part, path := display.Bounds.Intersect(f.Bounds), filepath.Join(dir, "screen.png")
-	if _, err := s.Run(ctx, "/usr/sbin/screencapture", "-x", "-R", fmt.Sprintf("%g,%g,%g,%g", part.X, part.Y, part.Width, part.Height), path); err != nil {
+	if _, err := s.Run(
+		ctx,
+		"/usr/sbin/screencapture",
+		"-x",
+		"-R",
+		fmt.Sprintf("%g,%g,%g,%g", part.X, part.Y, part.Width, part.Height),
+		path,
+	); err != nil {
 		return fmt.Errorf("screencapture failed: %w", err)
 	}
 	file, err := os.Open(path)

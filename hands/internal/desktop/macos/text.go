@@ -14,7 +14,12 @@ import (
 )
 
 // Recognize implements desktop.Screen, with Vision.
-func (d *Driver) Recognize(ctx context.Context, img *image.RGBA, _ float64, languages []string) ([]desktop.TextLine, error) {
+func (d *Driver) Recognize(
+	ctx context.Context,
+	img *image.RGBA,
+	_ float64,
+	languages []string,
+) ([]desktop.TextLine, error) {
 	const accurate = 0
 	picture := canvas.PNG(img)
 	return use(ctx, d, func(s *scope) (lines []desktop.TextLine, _ error) {
@@ -26,7 +31,12 @@ func (d *Driver) Recognize(ctx context.Context, img *image.RGBA, _ float64, lang
 		s.send(request, "setRecognitionLevel:", accurate)
 		s.send(request, "setRecognitionLanguages:", s.array(tags...))
 		s.send(request, "setUsesLanguageCorrection:", 0) // screens hold names and numbers
-		handler := s.create("VNImageRequestHandler", "initWithData:options:", s.data(picture.Data), s.create("NSDictionary", "init"))
+		handler := s.create(
+			"VNImageRequestHandler",
+			"initWithData:options:",
+			s.data(picture.Data),
+			s.create("NSDictionary", "init"),
+		)
 		if !s.ask(handler, "performRequests:error:", s.array(request), 0) {
 			return nil, errors.New("the system could not read the picture's text; check HANDS_OCR__LANGUAGES")
 		}
@@ -46,7 +56,9 @@ func (s *scope) line(observation, candidate Ref, size image.Point) (line desktop
 		if length > 0 {
 			// An NSRange travels as two integers.
 			box := cmp.Or(s.send(candidate, "boundingBoxForRange:error:", Ref(start), Ref(length), 0), observation)
-			line.Add(desktop.Word{Text: word, Box: pixels(s.GetRect(box, s.Selector("boundingBox")), size), Confidence: confidence})
+			line.Add(
+				desktop.Word{Text: word, Box: pixels(s.GetRect(box, s.Selector("boundingBox")), size), Confidence: confidence},
+			)
 		}
 		start += length + 1
 	}

@@ -28,7 +28,8 @@ func (s *scope) listed(options uint32) (list []listing) {
 	for _, info := range s.items(s.own(s.CGWindowListCopyWindowInfo(options|noDesktop, 0))) {
 		get := func(key string) Ref { return s.CFDictionaryGetValue(info, s.Constant("kCGWindow"+key)) }
 		var bounds Rect
-		if get("Bounds") != 0 && s.CGRectMakeWithDictionaryRepresentation(get("Bounds"), &bounds) && s.number(get("Alpha")) > 0 {
+		if get("Bounds") != 0 && s.CGRectMakeWithDictionaryRepresentation(get("Bounds"), &bounds) &&
+			s.number(get("Alpha")) > 0 {
 			list = append(list, listing{
 				uint32(s.number(get("Number"))), int(s.number(get("OwnerPID"))), int(s.number(get("Layer"))),
 				s.text(get("OwnerName")), s.text(get("Name")), desktop.Region(bounds),
@@ -50,7 +51,10 @@ func (s *scope) numberOf(element Ref, all []listing) (number uint32) {
 		return number
 	}
 	title, frame := s.text(s.attribute(element, "AXTitle")), s.frame(element)
-	alike := slices.DeleteFunc(slices.Clone(all), func(w listing) bool { return w.pid != pid || w.bounds != frame || w.title != title })
+	alike := slices.DeleteFunc(
+		slices.Clone(all),
+		func(w listing) bool { return w.pid != pid || w.bounds != frame || w.title != title },
+	)
 	if len(alike) != 1 {
 		return 0
 	}
@@ -80,8 +84,15 @@ func (d *Driver) Windows(ctx context.Context) ([]desktop.Window, error) {
 			if element := elements[w.pid][w.number]; !seen[w.number] && (i < len(shown) || element != 0) {
 				seen[w.number] = true
 				windows = append(windows, desktop.Window{
-					Ref: desktop.WindowRef(w.pid, w.number), App: s.app(w.pid, w.owner), Title: cmp.Or(s.text(s.attribute(element, "AXTitle")), w.title),
-					Bounds: w.bounds, Focused: w.number == focused, Minimized: i >= len(shown),
+					Ref: desktop.WindowRef(
+						w.pid,
+						w.number,
+					),
+					App:       s.app(w.pid, w.owner),
+					Title:     cmp.Or(s.text(s.attribute(element, "AXTitle")), w.title),
+					Bounds:    w.bounds,
+					Focused:   w.number == focused,
+					Minimized: i >= len(shown),
 				})
 			}
 		}
@@ -112,7 +123,13 @@ func (d *Driver) Manage(ctx context.Context, ref string, action desktop.WindowAc
 	})
 }
 
-func (s *scope) manage(ctx context.Context, w listing, element Ref, action desktop.WindowAction, to desktop.Region) error {
+func (s *scope) manage(
+	ctx context.Context,
+	w listing,
+	element Ref,
+	action desktop.WindowAction,
+	to desktop.Region,
+) error {
 	move := func() error {
 		return s.set(element, "AXPosition", s.own(s.AXValueCreate(pointValue, &Point{to.X, to.Y})))
 	}

@@ -58,7 +58,8 @@ func modelsOf(languages []string) (string, error) {
 	for _, name := range languages {
 		tag, err := language.Parse(name)
 		if err != nil {
-			return "", desktop.Errorf(desktop.ErrUnavailable, "%q is not a language tag", name).WithFix("Set HANDS_OCR__LANGUAGES to tags such as en-US.")
+			return "", desktop.Errorf(desktop.ErrUnavailable, "%q is not a language tag", name).
+				WithFix("Set HANDS_OCR__LANGUAGES to tags such as en-US.")
 		}
 		base, _ := tag.Base()
 		script, _ := tag.Script()
@@ -69,8 +70,22 @@ func modelsOf(languages []string) (string, error) {
 
 func run(ctx context.Context, pgm []byte, models string) (string, error) {
 	const sparseText = "11"
-	cmd := exec.CommandContext(ctx, "tesseract", "stdin", "stdout", "-l", models, "--psm", sparseText, "--dpi", fmt.Sprint(96*zoom),
-		"-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1")
+	cmd := exec.CommandContext(
+		ctx,
+		"tesseract",
+		"stdin",
+		"stdout",
+		"-l",
+		models,
+		"--psm",
+		sparseText,
+		"--dpi",
+		fmt.Sprint(96*zoom),
+		"-c",
+		"tessedit_do_invert=0",
+		"-c",
+		"tessedit_create_tsv=1",
+	)
 	var complaints bytes.Buffer
 	cmd.Env, cmd.Stdin, cmd.Stderr = append(os.Environ(), "OMP_THREAD_LIMIT=1"), bytes.NewReader(pgm), &complaints
 	out, err := cmd.Output()

@@ -31,7 +31,11 @@ func TestReadsSmallTextOnAnyGround(t *testing.T) {
 		box := canvas.Rect(float64(40+130*i), float64(30+90*i), 120, 34)
 		c.Fill(l.ground, box)
 		c.Stroke(canvas.Pen{Color: color.Gray{90}, Width: 1}, box)
-		c.Text(canvas.Font{Size: 13, Color: l.ink, Align: canvas.Center}, canvas.Point{X: float64(100 + 130*i), Y: float64(52 + 90*i)}, l.text)
+		c.Text(
+			canvas.Font{Size: 13, Color: l.ink, Align: canvas.Center},
+			canvas.Point{X: float64(100 + 130*i), Y: float64(52 + 90*i)},
+			l.text,
+		)
 	}
 	lines, err := tesseract.Recognize(t.Context(), c.RGBA, []string{"en-US"})
 	require.NoError(t, err)
@@ -53,7 +57,13 @@ func TestReadsSmallTextOnAnyGround(t *testing.T) {
 func TestAlignedSpacesDoNotBreakAPhrase(t *testing.T) {
 	testenv.Program(t, "tesseract")
 	c := canvas.New(400, 160, color.White)
-	rows := [][2]string{{"every", "morning"}, {"small", "boats"}, {"leave", "harbour"}, {"under", "sail"}, {"again", "today"}}
+	rows := [][2]string{
+		{"every", "morning"},
+		{"small", "boats"},
+		{"leave", "harbour"},
+		{"under", "sail"},
+		{"again", "today"},
+	}
 	for i, row := range rows {
 		y := float64(30 + 20*i)
 		c.Text(canvas.Font{Size: 14, Color: color.Black, Align: canvas.Right}, canvas.Point{X: 150, Y: y}, row[0])

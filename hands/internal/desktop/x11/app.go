@@ -38,29 +38,40 @@ func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.Launched,
 
 // Activate implements desktop.Workspace.
 func (d *Driver) Activate(ctx context.Context, app desktop.App) error {
-	return d.withWindows(ctx, func(w window) bool { return w.App.Same(app) }, func(c *conn, _ layout, found []window) error {
-		shown := slices.IndexFunc(found, func(w window) bool { return !w.Minimized })
-		return c.focus(ctx, found[max(0, shown)].client)
-	})
+	return d.withWindows(
+		ctx,
+		func(w window) bool { return w.App.Same(app) },
+		func(c *conn, _ layout, found []window) error {
+			shown := slices.IndexFunc(found, func(w window) bool { return !w.Minimized })
+			return c.focus(ctx, found[max(0, shown)].client)
+		},
+	)
 }
 
 // Quit implements desktop.Workspace, by closing each of the app's windows.
 func (d *Driver) Quit(ctx context.Context, app desktop.App, force bool) error {
-	return d.withWindows(ctx, func(w window) bool { return w.App.Same(app) }, func(c *conn, _ layout, found []window) (err error) {
-		if force {
-			return c.kill(found[0].window)
-		}
-		for _, w := range found {
-			err = errors.Join(err, c.ask(w.window, "_NET_CLOSE_WINDOW", 0, fromPager))
-		}
-		return err
-	})
+	return d.withWindows(
+		ctx,
+		func(w window) bool { return w.App.Same(app) },
+		func(c *conn, _ layout, found []window) (err error) {
+			if force {
+				return c.kill(found[0].window)
+			}
+			for _, w := range found {
+				err = errors.Join(err, c.ask(w.window, "_NET_CLOSE_WINDOW", 0, fromPager))
+			}
+			return err
+		},
+	)
 }
 
 // kill signals a process only if the server and the window agree on it. Otherwise
 // it might be a relay such as ssh, or whatever the window chose to name.
 func (c *conn) kill(w xproto.Window) error {
-	if pid := c.peerPID(w); pid > 1 && pid == int(c.number(w, "_NET_WM_PID")) && syscall.Kill(pid, syscall.SIGKILL) == nil {
+	if pid := c.peerPID(
+		w,
+	); pid > 1 && pid == int(c.number(w, "_NET_WM_PID")) &&
+		syscall.Kill(pid, syscall.SIGKILL) == nil {
 		return nil
 	}
 	return xproto.KillClientChecked(c.x, uint32(w)).Check()
@@ -78,7 +89,11 @@ func (d *Driver) SecureInput(ctx context.Context) (bool, error) {
 
 // Tree implements desktop.Accessibility.
 func (d *Driver) Tree(ctx context.Context, app desktop.App, limits desktop.TreeLimits) (desktop.Tree, error) {
-	return located(ctx, d, func(_ *conn, l layout) (desktop.Tree, error) { return d.a11y.Tree(ctx, app, l.origin, limits) })
+	return located(
+		ctx,
+		d,
+		func(_ *conn, l layout) (desktop.Tree, error) { return d.a11y.Tree(ctx, app, l.origin, limits) },
+	)
 }
 
 // Locate implements desktop.Accessibility.

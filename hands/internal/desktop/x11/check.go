@@ -18,7 +18,11 @@ func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 		desktop.Found(desktop.ScreenRecording, "X11 at "+d.display+" needs no grant", captureErr),
 		desktop.Found(desktop.InputAccess, "X11 needs no grant to send input", nil),
 		desktop.Found("window manager", "lists and moves windows", d.do(ctx, (*conn).checkManager)),
-		desktop.Found("elements", "AT-SPI answers; password fields are noticed only in apps that publish a tree, and typing is allowed in the others", d.a11y.Check(ctx)),
+		desktop.Found(
+			"elements",
+			"AT-SPI answers; password fields are noticed only in apps that publish a tree, and typing is allowed in the others",
+			d.a11y.Check(ctx),
+		),
 		desktop.Found("text recognition", "tesseract is installed", tesseract.Check()),
 		desktop.Found("dialog", program, dialogErr),
 	}
@@ -26,7 +30,8 @@ func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 
 func (c *conn) checkManager() error {
 	if !c.lists(c.root, "_NET_SUPPORTED", "_NET_CLIENT_LIST_STACKING") {
-		return desktop.Errorf(desktop.ErrUnavailable, "no window manager lists its windows").WithFix("Run one that follows EWMH, such as openbox.")
+		return desktop.Errorf(desktop.ErrUnavailable, "no window manager lists its windows").
+			WithFix("Run one that follows EWMH, such as openbox.")
 	}
 	return nil
 }

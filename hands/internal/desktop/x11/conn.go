@@ -52,7 +52,8 @@ func dial(display string, entries *entry.Index) (*conn, error) {
 	silence()
 	x, err := xgb.NewConnDisplay(display)
 	if err != nil {
-		return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot connect to the X server at %s: %v", display, err).WithFix(displayFix)
+		return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot connect to the X server at %s: %v", display, err).
+			WithFix(displayFix)
 	}
 	c := &conn{x: x, root: xproto.Setup(x).DefaultScreen(x).Root, entries: entries, gone: make(chan struct{})}
 	c.selection.notices = make(chan xgb.Event, 16)
@@ -71,7 +72,8 @@ func (c *conn) init() (err error) {
 		return ErrWayland
 	}
 	if c.xkb, c.xres = c.opcode("XKEYBOARD"), c.opcode("X-Resource"); c.xkb == 0 || xtest.Init(c.x) != nil {
-		return desktop.Errorf(desktop.ErrUnavailable, "the X server lacks XTEST or XKEYBOARD").WithFix("Start it with both extensions.")
+		return desktop.Errorf(desktop.ErrUnavailable, "the X server lacks XTEST or XKEYBOARD").
+			WithFix("Start it with both extensions.")
 	}
 	if _, err := c.request(c.xkb, xkbUseExtension, true, 1, 0, 0, 0); err != nil {
 		return err

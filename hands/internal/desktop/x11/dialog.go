@@ -26,10 +26,30 @@ func (d *Driver) Confirm(ctx context.Context, prompt string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	args, yes := []string{"--question", "--title=Hands", "--no-markup", "--width=480", "--default-cancel", "--ok-label=Allow", "--cancel-label=Deny", "--text=" + prompt}, ""
+	args, yes := []string{
+		"--question",
+		"--title=Hands",
+		"--no-markup",
+		"--width=480",
+		"--default-cancel",
+		"--ok-label=Allow",
+		"--cancel-label=Deny",
+		"--text=" + prompt,
+	}, ""
 	if program == "kdialog" { // its yes-or-no box would default to yes
 		text := "<qt>" + strings.NewReplacer("\n", "<br>", `\`, "&#92;").Replace(html.EscapeString(prompt)) + "</qt>"
-		args, yes = []string{"--title", "Hands", "--default", "Deny", "--menu", text, "deny", "Deny", "allow", "Allow"}, "allow"
+		args, yes = []string{
+			"--title",
+			"Hands",
+			"--default",
+			"Deny",
+			"--menu",
+			text,
+			"deny",
+			"Deny",
+			"allow",
+			"Allow",
+		}, "allow"
 	}
 	dialog := exec.CommandContext(ctx, program, args...)
 	// Under a bare launch's C locale, zenity refuses arguments that are not ASCII.

@@ -116,6 +116,11 @@ func (d *Driver) Close() error {
 }
 
 // Recognize implements desktop.Screen.
-func (d *Driver) Recognize(ctx context.Context, img *image.RGBA, _ float64, languages []string) ([]desktop.TextLine, error) {
+func (d *Driver) Recognize(
+	ctx context.Context,
+	img *image.RGBA,
+	_ float64,
+	languages []string,
+) ([]desktop.TextLine, error) {
 	return tesseract.Recognize(ctx, img, languages)
 }

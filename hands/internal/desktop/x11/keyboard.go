@@ -68,7 +68,8 @@ func (k *keyboard) borrow(ctx context.Context, symbols []xproto.Keysym) error {
 		}
 		k.borrowed[sym] = k.spare[len(k.borrowed)]
 		// With a letter on one level only, X would supply its other case.
-		if err := xproto.ChangeKeyboardMappingChecked(k.x, 1, k.borrowed[sym], 2, []xproto.Keysym{sym, sym}).Check(); err != nil {
+		if err := xproto.ChangeKeyboardMappingChecked(k.x, 1, k.borrowed[sym], 2, []xproto.Keysym{sym, sym}).
+			Check(); err != nil {
 			return err
 		}
 	}
@@ -100,7 +101,8 @@ func (c *conn) awaitApp(ctx context.Context) {
 	const withoutPing, withPing = 100 * time.Millisecond, 10 * time.Second
 	top, _ := c.focusedTop()
 	w, token := c.clients().within(top), rand.Uint32()
-	if !c.lists(w, "WM_PROTOCOLS", "_NET_WM_PING") || c.message(w, 0, w, "WM_PROTOCOLS", uint32(c.atom("_NET_WM_PING")), token, uint32(w)) != nil {
+	if !c.lists(w, "WM_PROTOCOLS", "_NET_WM_PING") ||
+		c.message(w, 0, w, "WM_PROTOCOLS", uint32(c.atom("_NET_WM_PING")), token, uint32(w)) != nil {
 		_ = clock.Sleep(ctx, withoutPing)
 		return
 	}

@@ -55,7 +55,10 @@ func (c *conn) layout() (l layout, err error) {
 	monitors[0], monitors[primary] = monitors[primary], monitors[0]
 	l.origin = image.Pt(int(monitors[0].X), int(monitors[0].Y))
 	for i, m := range monitors {
-		l.displays = append(l.displays, desktop.Display{ID: i + 1, Bounds: l.region(rect(m.X, m.Y, m.Width, m.Height)), Scale: 1, Main: i == 0})
+		l.displays = append(
+			l.displays,
+			desktop.Display{ID: i + 1, Bounds: l.region(rect(m.X, m.Y, m.Width, m.Height)), Scale: 1, Main: i == 0},
+		)
 	}
 	return l, nil
 }
@@ -108,8 +111,12 @@ func blackenGaps(f desktop.Frame, displays []desktop.Display) {
 }
 
 func (c *conn) grab(r image.Rectangle) (*image.RGBA, error) {
-	if setup := xproto.Setup(c.x); setup.DefaultScreen(c.x).RootDepth != 24 || setup.ImageByteOrder != xproto.ImageOrderLSBFirst {
-		return nil, desktop.Errorf(desktop.ErrUnavailable, "only screens of colour depth 24 can be captured").WithFix("Start the X server with that depth.")
+	if setup := xproto.Setup(
+		c.x,
+	); setup.DefaultScreen(c.x).RootDepth != 24 ||
+		setup.ImageByteOrder != xproto.ImageOrderLSBFirst {
+		return nil, desktop.Errorf(desktop.ErrUnavailable, "only screens of colour depth 24 can be captured").
+			WithFix("Start the X server with that depth.")
 	}
 	img := image.NewRGBA(image.Rectangle{Max: r.Size()})
 	if c.segment.grab(c, r, img.Pix) {

@@ -146,7 +146,16 @@ func (c *conn) offerFor(target xproto.Atom, reader xproto.Window) (offer, bool) 
 }
 
 func (c *conn) put(to transfer, o offer) {
-	xproto.ChangeProperty(c.x, xproto.PropModeReplace, to.to, to.property, o.Type, o.Bits, uint32(len(o.Data)/int(o.Bits/8)), o.Data)
+	xproto.ChangeProperty(
+		c.x,
+		xproto.PropModeReplace,
+		to.to,
+		to.property,
+		o.Type,
+		o.Bits,
+		uint32(len(o.Data)/int(o.Bits/8)),
+		o.Data,
+	)
 }
 
 // sendPiece follows each piece that the reader has taken with the next, and the
@@ -187,7 +196,10 @@ func (c *conn) fetch(ctx context.Context, target xproto.Atom) (offer, error) {
 		return o, err
 	}
 	for o.Data = nil; len(o.Data) <= maxContent; {
-		if err := c.awaitNotice(ctx, func(event xgb.Event) bool { _, ok := event.(xproto.PropertyNotifyEvent); return ok }); err != nil {
+		if err := c.awaitNotice(
+			ctx,
+			func(event xgb.Event) bool { _, ok := event.(xproto.PropertyNotifyEvent); return ok },
+		); err != nil {
 			return offer{}, err
 		}
 		piece, err := c.take(target)
@@ -202,7 +214,8 @@ func (c *conn) fetch(ctx context.Context, target xproto.Atom) (offer, error) {
 var errTooLarge = errors.New("the clipboard holds more than 128 MB")
 
 func (c *conn) take(target xproto.Atom) (offer, error) {
-	reply, err := xproto.GetProperty(c.x, true, c.own, c.atom("HANDS_TRANSFER"), xproto.GetPropertyTypeAny, 0, maxContent/4).Reply()
+	reply, err := xproto.GetProperty(c.x, true, c.own, c.atom("HANDS_TRANSFER"), xproto.GetPropertyTypeAny, 0, maxContent/4).
+		Reply()
 	if err != nil {
 		return offer{}, err
 	}

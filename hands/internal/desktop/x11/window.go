@@ -22,11 +22,15 @@ func (c *conn) windows(l layout) (list []window, err error) {
 	focus, err := c.focusedTop()
 	all := c.clients()
 	for _, cl := range all {
-		if c.lists(cl.window, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DESKTOP") || c.lists(cl.window, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DOCK") {
+		if c.lists(cl.window, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DESKTOP") ||
+			c.lists(cl.window, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DOCK") {
 			continue
 		}
 		app := c.appOf(cl.window, all)
-		title := cmp.Or(strings.ToValidUTF8(string(c.property(cl.window, "_NET_WM_NAME")), "\uFFFD"), latin1(c.property(cl.window, "WM_NAME")))
+		title := cmp.Or(
+			strings.ToValidUTF8(string(c.property(cl.window, "_NET_WM_NAME")), "\uFFFD"),
+			latin1(c.property(cl.window, "WM_NAME")),
+		)
 		if box, _ := c.geometry(cl.top); !box.Empty() {
 			list = append(list, window{desktop.Window{
 				Ref: desktop.WindowRef(app.PID, uint32(cl.window)), App: app, Title: title,
@@ -39,7 +43,8 @@ func (c *conn) windows(l layout) (list []window, err error) {
 
 func (c *conn) onScreen(w xproto.Window) bool {
 	attributes, err := xproto.GetWindowAttributes(c.x, w).Reply()
-	return err == nil && attributes.MapState == xproto.MapStateViewable && !c.lists(w, "_NET_WM_STATE", "_NET_WM_STATE_HIDDEN")
+	return err == nil && attributes.MapState == xproto.MapStateViewable &&
+		!c.lists(w, "_NET_WM_STATE", "_NET_WM_STATE_HIDDEN")
 }
 
 // Windows implements desktop.Workspace.
@@ -54,7 +59,11 @@ func (d *Driver) Windows(ctx context.Context) ([]desktop.Window, error) {
 }
 
 // withWindows passes work the windows that fit, foremost first; there is at least one.
-func (d *Driver) withWindows(ctx context.Context, fits func(window) bool, work func(*conn, layout, []window) error) error {
+func (d *Driver) withWindows(
+	ctx context.Context,
+	fits func(window) bool,
+	work func(*conn, layout, []window) error,
+) error {
 	_, err := located(ctx, d, func(c *conn, l layout) (found []window, _ error) {
 		all, err := c.windows(l)
 		for _, w := range all {
@@ -74,7 +83,12 @@ func (d *Driver) withWindows(ctx context.Context, fits func(window) bool, work f
 func (d *Driver) Manage(ctx context.Context, ref string, action desktop.WindowAction, bounds desktop.Region) error {
 	return d.withWindows(ctx, func(w window) bool { return w.Ref == ref }, func(c *conn, l layout, found []window) error {
 		corner := l.pixel(bounds.X, bounds.Y)
-		return c.manage(ctx, found[0].client, action, image.Rectangle{corner, corner.Add(image.Pt(int(bounds.Width), int(bounds.Height)))})
+		return c.manage(
+			ctx,
+			found[0].client,
+			action,
+			image.Rectangle{corner, corner.Add(image.Pt(int(bounds.Width), int(bounds.Height)))},
+		)
 	})
 }
 
@@ -97,9 +111,18 @@ func (c *conn) manage(ctx context.Context, w client, action desktop.WindowAction
 	case desktop.FocusWindow, desktop.UnminimizeWindow:
 		return c.focus(ctx, w)
 	case desktop.MinimizeWindow:
-		err, done = c.ask(w.window, "WM_CHANGE_STATE", iconic), func() bool { return !c.onScreen(w.window) && !c.onScreen(w.top) }
+		err, done = c.ask(
+			w.window,
+			"WM_CHANGE_STATE",
+			iconic,
+		), func() bool { return !c.onScreen(w.window) && !c.onScreen(w.top) }
 	case desktop.CloseWindow:
-		err, done = c.ask(w.window, "_NET_CLOSE_WINDOW", 0, fromPager), func() bool { return c.clients().within(w.top) == w.top && !c.onScreen(w.window) }
+		err, done = c.ask(
+			w.window,
+			"_NET_CLOSE_WINDOW",
+			0,
+			fromPager,
+		), func() bool { return c.clients().within(w.top) == w.top && !c.onScreen(w.window) }
 	case desktop.MaximizeWindow:
 		was := box()
 		err, done = c.setMaximized(w.window, true), func() bool { return box() != was }
@@ -116,7 +139,11 @@ func (c *conn) manage(ctx context.Context, w client, action desktop.WindowAction
 
 func (c *conn) focus(ctx context.Context, w client) error {
 	const everyWorkspace = ^uint32(0)
-	if space := c.numbers(w.window, "_NET_WM_DESKTOP"); len(space) > 0 && space[0] != everyWorkspace && space[0] != c.number(c.root, "_NET_CURRENT_DESKTOP") {
+	if space := c.numbers(
+		w.window,
+		"_NET_WM_DESKTOP",
+	); len(space) > 0 && space[0] != everyWorkspace &&
+		space[0] != c.number(c.root, "_NET_CURRENT_DESKTOP") {
 		_ = c.ask(c.root, "_NET_CURRENT_DESKTOP", space[0]) // the next request fails too, if this does
 	}
 	if err := c.ask(w.window, "_NET_ACTIVE_WINDOW", fromPager); err != nil {
@@ -138,7 +165,14 @@ func (c *conn) setMaximized(w xproto.Window, on bool) error {
 	if on {
 		action = 1
 	}
-	return c.ask(w, "_NET_WM_STATE", action, uint32(c.atom("_NET_WM_STATE_MAXIMIZED_VERT")), uint32(c.atom("_NET_WM_STATE_MAXIMIZED_HORZ")), fromPager)
+	return c.ask(
+		w,
+		"_NET_WM_STATE",
+		action,
+		uint32(c.atom("_NET_WM_STATE_MAXIMIZED_VERT")),
+		uint32(c.atom("_NET_WM_STATE_MAXIMIZED_HORZ")),
+		fromPager,
+	)
 }
 
 // place sets the corner or the size of a window's frame.
@@ -153,12 +187,26 @@ func (c *conn) place(ctx context.Context, w client, corner, size *image.Point) e
 		return err
 	}
 	if corner != nil {
-		return c.ask(w.window, "_NET_MOVERESIZE_WINDOW", northWest|withCorner|fromPager<<12, uint32(corner.X), uint32(corner.Y))
+		return c.ask(
+			w.window,
+			"_NET_MOVERESIZE_WINDOW",
+			northWest|withCorner|fromPager<<12,
+			uint32(corner.X),
+			uint32(corner.Y),
+		)
 	}
 	outer, _ := c.geometry(w.top)
 	inner, _ := c.geometry(w.window)
 	wanted := size.Sub(outer.Size().Sub(inner.Size()))
-	return c.ask(w.window, "_NET_MOVERESIZE_WINDOW", northWest|withSize|fromPager<<12, 0, 0, uint32(min(max(1, wanted.X), maxSide)), uint32(min(max(1, wanted.Y), maxSide)))
+	return c.ask(
+		w.window,
+		"_NET_MOVERESIZE_WINDOW",
+		northWest|withSize|fromPager<<12,
+		0,
+		0,
+		uint32(min(max(1, wanted.X), maxSide)),
+		uint32(min(max(1, wanted.Y), maxSide)),
+	)
 }
 
 // maxSide is the largest size that X can express.

@@ -140,8 +140,15 @@ func (r *rig) strike(code byte) {
 func TestTypesIntoChromiumTwentyTimes(t *testing.T) {
 	r := start(t)
 	page := filepath.Join(r.x.Home, "page.html")
-	require.NoError(t, os.WriteFile(page, []byte(`<!doctype html><meta charset="utf-8"><textarea id="a" autofocus onfocus="document.title = 'ready'"
-		oninput="if (a.value.endsWith('\n')) document.title = 'done ' + a.value.split('`+awkward+`').length + '/' + [...a.value].length"></textarea>`), 0o600))
+	require.NoError(
+		t,
+		os.WriteFile(
+			page,
+			[]byte(`<!doctype html><meta charset="utf-8"><textarea id="a" autofocus onfocus="document.title = 'ready'"
+		oninput="if (a.value.endsWith('\n')) document.title = 'done ' + a.value.split('`+awkward+`').length + '/' + [...a.value].length"></textarea>`),
+			0o600,
+		),
+	)
 	r.x.Chromium(t, "file://"+page)
 	r.x.AwaitWindow(t, "ready")
 	for range 20 {
@@ -225,7 +232,11 @@ func TestMenuOfAHiddenAppIsItsOwn(t *testing.T) {
 	require.NoError(t, r.Move(t.Context(), at))
 	r.press("Menu")
 	xtest.Await(t, "the menu, blanked, to reach below the window", func() bool {
-		f, err := r.Capture(t.Context(), desktop.Region{Y: box.Y + box.Height + 5, Width: 1024, Height: 1}, func(app desktop.App) bool { return app.Is("vault") })
+		f, err := r.Capture(
+			t.Context(),
+			desktop.Region{Y: box.Y + box.Height + 5, Width: 1024, Height: 1},
+			func(app desktop.App) bool { return app.Is("vault") },
+		)
 		require.NoError(t, err)
 		x := bytes.Index(f.Image.Pix, []byte{64, 64, 64, 255}) / 4
 		at = desktop.Point{X: float64(x + 30), Y: f.Bounds.Y}

@@ -63,7 +63,10 @@ func StartBare(t testing.TB, args ...string) *Desktop {
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(home, "no-bus"),
 		"LANG=C.UTF-8", "GSETTINGS_BACKEND=memory", "GIO_USE_VFS=local", "GTK_USE_PORTAL=0",
 	}}
-	server, number := d.announce(t, "Xvfb", append([]string{"-displayfd", "3", "-nolisten", "tcp", "-noreset"}, args...)...)
+	server, number := d.announce(
+		t,
+		"Xvfb",
+		append([]string{"-displayfd", "3", "-nolisten", "tcp", "-noreset"}, args...)...)
 	d.server, d.Display = server, ":"+number
 	d.vars = append(d.vars, "DISPLAY="+d.Display)
 	return d

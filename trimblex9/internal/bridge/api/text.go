@@ -49,7 +49,12 @@ func Explain(err error) string {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		path := strings.Split(wrong.Field, ".")
 		path = slices.DeleteFunc(path, func(name string) bool { return name != strings.ToLower(name) }) // embedded structs
-		return fmt.Sprintf("%s must be %s, not %s", cmp.Or(strings.Join(path, "."), "the value"), expected(wrong.Type), wrong.Value)
+		return fmt.Sprintf(
+			"%s must be %s, not %s",
+			cmp.Or(strings.Join(path, "."), "the value"),
+			expected(wrong.Type),
+			wrong.Value,
+		)
 	}
 	if wrong, ok := errors.AsType[*time.ParseError](err); ok {
 		return fmt.Sprintf("%.64q is not an RFC 3339 time, such as 2030-01-31T17:00:00Z", wrong.Value)

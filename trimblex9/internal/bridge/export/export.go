@@ -63,7 +63,11 @@ func (s *Exports) Forget(tx *store.Tx, scanID string) error {
 
 // Start begins an export job.
 func (s *Exports) Start(ctx context.Context, origin job.Origin, scanID string, r api.ExportRequest) (api.Job, error) {
-	r = api.ExportRequest{Format: strings.ToLower(cmp.Or(r.Format, "ply")), Intensity: cmp.Or(r.Intensity, "auto"), Frame: cmp.Or(r.Frame, api.ScannerFrame)}
+	r = api.ExportRequest{
+		Format:    strings.ToLower(cmp.Or(r.Format, "ply")),
+		Intensity: cmp.Or(r.Intensity, "auto"),
+		Frame:     cmp.Or(r.Frame, api.ScannerFrame),
+	}
 	if r.Format == "copc" || r.Format == "laz" {
 		return api.Job{}, api.InvalidRequest.Errorf("%s is not written; valid: ply, las, e57", strings.ToUpper(r.Format)).
 			WithHint("Export las, and convert it with 'pdal translate'.")
@@ -83,7 +87,11 @@ func (s *Exports) Start(ctx context.Context, origin job.Origin, scanID string, r
 		return api.Job{}, err
 	}
 	return store.Change(s.DB, func(tx *store.Tx) (api.Job, error) {
-		return s.Jobs.Start(tx, origin, job.Record{Job: api.Job{Kind: api.ExportJob, ProjectID: scan.ProjectID}, ScanID: scanID, Export: &r})
+		return s.Jobs.Start(
+			tx,
+			origin,
+			job.Record{Job: api.Job{Kind: api.ExportJob, ProjectID: scan.ProjectID}, ScanID: scanID, Export: &r},
+		)
 	})
 }
 
@@ -94,7 +102,10 @@ func (s *Exports) pose(scan api.Scan, frame string) (cloud.Pose, error) {
 	}
 	if scan.ParentScanID != nil {
 		if same, err := library.SameSetUp(s.DB, scan.ScanID, *scan.ParentScanID); !same {
-			return cloud.Pose{}, cmp.Or[error](err, api.Conflict.Errorf("the tripod moved between this area scan and its station's dome"))
+			return cloud.Pose{}, cmp.Or[error](
+				err,
+				api.Conflict.Errorf("the tripod moved between this area scan and its station's dome"),
+			)
 		}
 	}
 	pose, err := site.Pose(s.DB, scan)
@@ -137,7 +148,8 @@ func (s *Exports) work(ctx context.Context, task *job.Task) (job.Outcome, error)
 	task.Result = &api.JobResult{ExportID: e.ExportID}
 	return func(tx *store.Tx, r job.Record) error {
 		table.Put(tx, e)
-		r.Entry(fieldlog.Export, "").Write(tx, "Exported %d points as %s, in the %s frame", e.PointCount, strings.ToUpper(e.Format), e.Frame)
+		r.Entry(fieldlog.Export, "").
+			Write(tx, "Exported %d points as %s, in the %s frame", e.PointCount, strings.ToUpper(e.Format), e.Frame)
 		r.LogFailed(tx, e.Checks)
 		return library.Exists(tx, e.ScanID)
 	}, err

@@ -47,7 +47,10 @@ func (s *Exports) open(ctx context.Context, scanID, intensity string) (*input, e
 	}
 	switch absent := api.NotFound.Is(err) || api.DecodeFailed.Is(err); {
 	case absent && intensity == "preview":
-		return nil, errors.Join(api.DecodeFailed.Errorf("the scan has no readable preview to take intensity from"), closer.Close())
+		return nil, errors.Join(
+			api.DecodeFailed.Errorf("the scan has no readable preview to take intensity from"),
+			closer.Close(),
+		)
 	case err != nil && !absent:
 		return nil, errors.Join(err, closer.Close())
 	case preview != nil:
@@ -109,12 +112,22 @@ func writeLAS(ctx context.Context, w io.WriterAt, c cloud.Cloud) (extent cloud.E
 
 func (in *input) checks(points int64, farthestM float64) []report.Check {
 	tiltDeg := math.Acos(min(1, in.file.Level[2][2])) / geom.Degree
-	levelled := report.Check{Name: "levelled", OK: in.file.Levelled && tiltDeg < maxTiltDeg, Value: new(geom.Round(tiltDeg, 3)), Unit: "deg"}
+	levelled := report.Check{
+		Name:  "levelled",
+		OK:    in.file.Levelled && tiltDeg < maxTiltDeg,
+		Value: new(geom.Round(tiltDeg, 3)),
+		Unit:  "deg",
+	}
 	if !in.file.Levelled {
 		levelled.Detail = "the scan has no valid levelling rotation"
 	}
 	return []report.Check{
-		{Name: "point_count", OK: points == in.file.Declared, Value: new(float64(points)), Detail: fmt.Sprintf("the scan declares %d", in.file.Declared)},
+		{
+			Name:   "point_count",
+			OK:     points == in.file.Declared,
+			Value:  new(float64(points)),
+			Detail: fmt.Sprintf("the scan declares %d", in.file.Declared),
+		},
 		levelled,
 		{Name: "coordinates", OK: farthestM <= maxRangeM, Value: new(geom.Round(farthestM, 3)), Unit: "m"},
 		{Name: "intensity", OK: true, Detail: in.greys},

@@ -27,7 +27,10 @@ func Give(tx *store.Tx, by api.Caller, request api.GrantRequest) (api.Grant, err
 	case !request.ExpiresAt.After(time.Now()):
 		return api.Grant{}, api.InvalidRequest.Errorf("expires_at must be a time in the future")
 	case request.MaxScans != nil && *request.MaxScans < 1:
-		return api.Grant{}, api.InvalidRequest.Errorf("max_scans is %d; it must be 1 or more, or null for no limit", *request.MaxScans)
+		return api.Grant{}, api.InvalidRequest.Errorf(
+			"max_scans is %d; it must be 1 or more, or null for no limit",
+			*request.MaxScans,
+		)
 	}
 	if err := api.CheckText("note", request.Note, 0, 1000); err != nil {
 		return api.Grant{}, err
@@ -55,7 +58,12 @@ func describe(g api.Grant) string {
 }
 
 func entry(g api.Grant, by api.Caller) fieldlog.Entry {
-	return fieldlog.Entry{Kind: fieldlog.Approval, Author: by.Name, ProjectID: g.ProjectID, Refs: api.Refs{GrantID: g.GrantID}}
+	return fieldlog.Entry{
+		Kind:      fieldlog.Approval,
+		Author:    by.Name,
+		ProjectID: g.ProjectID,
+		Refs:      api.Refs{GrantID: g.GrantID},
+	}
 }
 
 // Revoke ends a grant.

@@ -29,7 +29,10 @@ func (x *Instrument) Contents(ctx context.Context) ([]api.Project, []api.Scan, e
 	}
 	projects, ids := []api.Project{}, map[string]string{}
 	for _, p := range folders {
-		projects, ids[p.Name] = append(projects, api.Project{ProjectID: p.UUID, Name: p.Name, ScanCount: max(p.NextStation-1, 0)}), p.UUID
+		projects, ids[p.Name] = append(
+			projects,
+			api.Project{ProjectID: p.UUID, Name: p.Name, ScanCount: max(p.NextStation-1, 0)},
+		), p.UUID
 	}
 	var scans []api.Scan
 	domes := map[string]string{} // by file name
@@ -47,7 +50,13 @@ func (x *Instrument) Contents(ctx context.Context) ([]api.Project, []api.Scan, e
 }
 
 func describe(s scanner.Scan, projectID string) api.Scan {
-	scan := api.Scan{ScanID: s.UUID, ProjectID: projectID, Mode: s.Mode, Color: s.Image.ColorMode == scanner.ColorOn, TZFBytes: s.File.Size}
+	scan := api.Scan{
+		ScanID:    s.UUID,
+		ProjectID: projectID,
+		Mode:      s.Mode,
+		Color:     s.Image.ColorMode == scanner.ColorOn,
+		TZFBytes:  s.File.Size,
+	}
 	scan.Station, scan.Kind = place(s.File.Name)
 	if s.File.Points != nil {
 		scan.PointCount = *s.File.Points

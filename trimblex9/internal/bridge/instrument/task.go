@@ -44,7 +44,12 @@ func (t Task) Filed(scan api.Scan) bool {
 }
 
 func request(project api.Project, r api.ScanRequest) scanner.Request {
-	return scanner.NewRequest(scanner.Project{Name: project.Name, UUID: project.ProjectID}, r.Mode, r.Color, (*scanner.Window)(r.Window))
+	return scanner.NewRequest(
+		scanner.Project{Name: project.Name, UUID: project.ProjectID},
+		r.Mode,
+		r.Color,
+		(*scanner.Window)(r.Window),
+	)
 }
 
 // Tasks lists what the scanner is doing.
@@ -69,7 +74,9 @@ func (x *Instrument) Stop(ctx context.Context, task Task) error {
 	case status == http.StatusNotFound: // it has just ended
 		return nil
 	case err != nil && status != 0:
-		return explain(&httplink.StatusError{Status: status, Body: []byte("it would not cancel the task, and may still be moving")})
+		return explain(
+			&httplink.StatusError{Status: status, Body: []byte("it would not cancel the task, and may still be moving")},
+		)
 	}
 	return explain(err)
 }

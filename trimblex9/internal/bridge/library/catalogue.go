@@ -101,7 +101,9 @@ func (l *Library) sync(ctx context.Context) (live catalogue, err error) {
 		return l.remembered(nil)
 	}
 	if len(gone) > 0 || len(changed) > 0 || !sameProjects(live.projects, known.projects) {
-		if err := l.DB.Update(func(tx *store.Tx) error { return l.remember(tx, live.projects, known.projects, changed, gone) }); err != nil {
+		if err := l.DB.Update(
+			func(tx *store.Tx) error { return l.remember(tx, live.projects, known.projects, changed, gone) },
+		); err != nil {
 			slog.Error("could not remember the scanner's contents", "error", err)
 		}
 	}
@@ -117,7 +119,12 @@ func sameProjects(a, b []api.Project) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(a, func(p api.Project) bool { return !slices.Contains(b, p) })
 }
 
-func (l *Library) remember(tx *store.Tx, projects, known []api.Project, changed []*api.Scan, gone map[string]api.Scan) error {
+func (l *Library) remember(
+	tx *store.Tx,
+	projects, known []api.Project,
+	changed []*api.Scan,
+	gone map[string]api.Scan,
+) error {
 	for _, p := range known {
 		projectTable.Put(tx, projectRecord{Project: p, Gone: true})
 	}

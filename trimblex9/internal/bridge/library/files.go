@@ -29,7 +29,11 @@ func (l *Library) Preview(ctx context.Context, id string) (*os.File, error) {
 	return l.fetch(ctx, id, ".jpg", l.Scanner.DownloadPreview)
 }
 
-func (l *Library) fetch(ctx context.Context, id, extension string, download func(context.Context, string, io.Writer) error) (*os.File, error) {
+func (l *Library) fetch(
+	ctx context.Context,
+	id, extension string,
+	download func(context.Context, string, io.Writer) error,
+) (*os.File, error) {
 	if _, err := l.Scan(ctx, id); err != nil {
 		return nil, err
 	}

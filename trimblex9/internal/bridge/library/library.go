@@ -121,7 +121,15 @@ func (l *Library) CreateProject(ctx context.Context, by api.Caller, name string)
 	project, err := l.Scanner.CreateProject(ctx, strings.TrimSpace(name))
 	if err == nil {
 		_, _, _ = l.Live(ctx, project.ProjectID) // only so as to remember it
-		fieldlog.Entry{Kind: fieldlog.Note, Author: by.Name, ProjectID: project.ProjectID}.Report(l.DB, "Created the project %s", project.Name)
+		fieldlog.Entry{
+			Kind:      fieldlog.Note,
+			Author:    by.Name,
+			ProjectID: project.ProjectID,
+		}.Report(
+			l.DB,
+			"Created the project %s",
+			project.Name,
+		)
 	}
 	return project, err
 }

@@ -36,9 +36,13 @@ type Measurements struct {
 	assessing flight.Group[report.Coverage]
 }
 
-var table = store.Table[api.Measurement]{Name: "measurements", Thing: "measurement", Key: func(m *api.Measurement) store.Key {
-	return store.Key{ID: m.MeasurementID, Owner: m.ScanID}
-}}
+var table = store.Table[api.Measurement]{
+	Name:  "measurements",
+	Thing: "measurement",
+	Key: func(m *api.Measurement) store.Key {
+		return store.Key{ID: m.MeasurementID, Owner: m.ScanID}
+	},
+}
 
 // Get returns a measurement.
 func Get(r store.Reader, id string) (api.Measurement, error) { return table.Get(r, id) }
@@ -64,7 +68,12 @@ func Forget(tx *store.Tx, scanID string) error {
 }
 
 // Start begins a measuring job.
-func (s *Measurements) Start(ctx context.Context, origin job.Origin, scanID string, request api.MeasureRequest) (api.Job, error) {
+func (s *Measurements) Start(
+	ctx context.Context,
+	origin job.Origin,
+	scanID string,
+	request api.MeasureRequest,
+) (api.Job, error) {
 	request.Kind = cmp.Or(request.Kind, kindOpening)
 	if err := api.CheckChoice("kind", request.Kind, kindOpening); err != nil {
 		return api.Job{}, err
@@ -74,7 +83,11 @@ func (s *Measurements) Start(ctx context.Context, origin job.Origin, scanID stri
 		return api.Job{}, err
 	}
 	return store.Change(s.DB, func(tx *store.Tx) (api.Job, error) {
-		return s.Jobs.Start(tx, origin, job.Record{Job: api.Job{Kind: api.MeasureJob, ProjectID: scan.ProjectID}, ScanID: scanID, Measure: &request})
+		return s.Jobs.Start(
+			tx,
+			origin,
+			job.Record{Job: api.Job{Kind: api.MeasureJob, ProjectID: scan.ProjectID}, ScanID: scanID, Measure: &request},
+		)
 	})
 }
 
@@ -112,7 +125,11 @@ func (s *Measurements) work(ctx context.Context, task *job.Task) (job.Outcome, e
 }
 
 // source returns the points to measure. With a box, it also sets m.Crop, whose Points it counts as it is read.
-func (s *Measurements) source(ctx context.Context, m *api.Measurement, request api.MeasureRequest) (station.Source, error) {
+func (s *Measurements) source(
+	ctx context.Context,
+	m *api.Measurement,
+	request api.MeasureRequest,
+) (station.Source, error) {
 	whole := s.Library.Source(m.ScanID)
 	grid, err := s.Library.Grid(ctx, m.ScanID)
 	if err != nil || request.Box == nil {

@@ -31,7 +31,11 @@ func (s *Missions) loader(projectID string) func() (record, error) {
 }
 
 // revise applies a change to a draft and saves it, starting again if something else got there first.
-func (s *Missions) revise(ctx context.Context, load func() (record, error), change func(*draft) error) (api.Mission, error) {
+func (s *Missions) revise(
+	ctx context.Context,
+	load func() (record, error),
+	change func(*draft) error,
+) (api.Mission, error) {
 	for ctx.Err() == nil {
 		d, err := s.newDraft(load)
 		if err == nil {

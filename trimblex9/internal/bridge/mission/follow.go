@@ -26,7 +26,8 @@ func (s *Missions) Carry(tx *store.Tx, projectID string, pose *geom.Pose) error 
 		case m.State == api.SignedOff:
 			m.OffMap = true
 		default:
-			m.entry(fieldlog.Check, "").Write(tx, "Target %s needs its wall again: no station links the new frame to its face, %v to %v", t.Name, t.Face.From, t.Face.To)
+			m.entry(fieldlog.Check, "").
+				Write(tx, "Target %s needs its wall again: no station links the new frame to its face, %v to %v", t.Name, t.Face.From, t.Face.To)
 			t.Face, t.Geometry, t.UpdatedAt = nil, nil, api.Now()
 			settle(t, false, nil)
 			m.changed()

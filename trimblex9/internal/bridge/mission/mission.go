@@ -94,7 +94,12 @@ func (m *record) checkUnsigned() error {
 }
 
 // Set gives a project a new mission. One that was signed off stays on record; any other is replaced.
-func (s *Missions) Set(ctx context.Context, by api.Caller, projectID string, request api.MissionRequest) (api.Mission, error) {
+func (s *Missions) Set(
+	ctx context.Context,
+	by api.Caller,
+	projectID string,
+	request api.MissionRequest,
+) (api.Mission, error) {
 	if err := cmp.Or(
 		api.CheckText("goal", request.Goal, 1, 300),
 		api.CheckChoice("kind", request.Kind, "exterior", "windows", "room", "custom"),
@@ -104,8 +109,18 @@ func (s *Missions) Set(ctx context.Context, by api.Caller, projectID string, req
 	}
 	fresh := func() (record, error) {
 		return record{Mission: api.Mission{
-			MissionID: api.NewID("msn"), ProjectID: projectID, Goal: request.Goal, Kind: request.Kind, DoneWhen: request.DoneWhen,
-			State: api.Active, Revision: 1, CreatedBy: by.Name, CreatedAt: api.Now(), Targets: []api.Target{},
+			MissionID: api.NewID(
+				"msn",
+			),
+			ProjectID: projectID,
+			Goal:      request.Goal,
+			Kind:      request.Kind,
+			DoneWhen:  request.DoneWhen,
+			State:     api.Active,
+			Revision:  1,
+			CreatedBy: by.Name,
+			CreatedAt: api.Now(),
+			Targets:   []api.Target{},
 		}}, nil
 	}
 	return s.revise(ctx, fresh, func(d *draft) error {
@@ -140,7 +155,12 @@ func ignoreMissing(err error) error {
 }
 
 // Update adds and changes targets, all or none.
-func (s *Missions) Update(ctx context.Context, by api.Caller, projectID string, changes []api.TargetChange) (api.Mission, error) {
+func (s *Missions) Update(
+	ctx context.Context,
+	by api.Caller,
+	projectID string,
+	changes []api.TargetChange,
+) (api.Mission, error) {
 	if len(changes) == 0 {
 		return api.Mission{}, api.InvalidRequest.Errorf("targets is empty")
 	}
@@ -194,7 +214,8 @@ func (s *Missions) SignOff(by api.Caller, projectID string, request api.SignOff)
 		}
 		m.State, m.SignedOffBy, m.SignedOffAt = api.SignedOff, by.Name, new(api.Now())
 		m.ConfirmedVia = fmt.Sprintf("%.300s", request.ConfirmedVia)
-		m.entry(fieldlog.Approval, by.Name).Write(tx, "Signed off: %s%s", m.Goal, strings.TrimSuffix(" ("+m.ConfirmedVia+")", " ()"))
+		m.entry(fieldlog.Approval, by.Name).
+			Write(tx, "Signed off: %s%s", m.Goal, strings.TrimSuffix(" ("+m.ConfirmedVia+")", " ()"))
 		return nil
 	})
 }

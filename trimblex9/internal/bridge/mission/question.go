@@ -61,7 +61,8 @@ func (m *record) questioned(targetID string) (*api.Target, error) {
 	case t == nil:
 		return nil, api.NoSuch("target", targetID)
 	case t.Question == nil:
-		return nil, api.InvalidRequest.Errorf("target %s has no question", targetID).WithHint(`Give it question "plumb" and a wall_id.`)
+		return nil, api.InvalidRequest.Errorf("target %s has no question", targetID).
+			WithHint(`Give it question "plumb" and a wall_id.`)
 	case t.Face == nil:
 		return nil, api.InvalidRequest.Errorf("target %s has no face", targetID).WithHint("Give it a wall_id.")
 	}
@@ -122,15 +123,25 @@ func (d *draft) judgeQuestion(ctx context.Context, t api.Target) (judgement, err
 	if err != nil {
 		return judgement{}, err
 	}
-	result, err := opened.Plumb(ctx, plumb.Question{Face: *t.Face, Tolerance: t.Tolerance, Previous: d.Readings[t.TargetID].Memory}, scans.Source)
+	result, err := opened.Plumb(
+		ctx,
+		plumb.Question{Face: *t.Face, Tolerance: t.Tolerance, Previous: d.Readings[t.TargetID].Memory},
+		scans.Source,
+	)
 	if err != nil {
 		return judgement{}, err
 	}
-	if err := opened.Subjects(result.Report.Unseen, func(id string) (station.View, error) { return scans.View(ctx, id) }); err != nil {
+	if err := opened.Subjects(
+		result.Report.Unseen,
+		func(id string) (station.View, error) { return scans.View(ctx, id) },
+	); err != nil {
 		return judgement{}, err
 	}
 	j := judgement{reading: reading{Memory: result.Memory, Revision: d.registration.Revision, Result: api.AskResult{
-		TargetID: t.TargetID, Kind: t.Question.Kind, Plumb: result.Report, Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
+		TargetID: t.TargetID,
+		Kind:     t.Question.Kind,
+		Plumb:    result.Report,
+		Seconds:  time.Since(began).Round(time.Millisecond).Seconds(),
 	}}}
 	if result.Evidence != nil {
 		picture := canvas.Fit(result.Evidence, canvas.MaxSide, canvas.PNG)

@@ -41,7 +41,8 @@ func (d *draft) apply(ctx context.Context, by api.Caller, changes []api.TargetCh
 		}
 		t := d.target(change.TargetID)
 		if err := d.write(ctx, t, change, scans); api.InvalidRequest.Is(err) {
-			return api.InvalidRequest.Errorf("target %s: %s", t.TargetID, api.AsProblem(err).Detail).WithHint(api.AsProblem(err).Hint)
+			return api.InvalidRequest.Errorf("target %s: %s", t.TargetID, api.AsProblem(err).Detail).
+				WithHint(api.AsProblem(err).Hint)
 		} else if err != nil {
 			return err
 		}
@@ -219,7 +220,10 @@ func (d *draft) checkEvidence(t api.Target, scans []api.Scan) error {
 	}
 	for _, id := range t.Stations {
 		if !ours(id) {
-			return api.InvalidRequest.Errorf("a target names the stations by scan id, and %.64q is not a scan of this project", id)
+			return api.InvalidRequest.Errorf(
+				"a target names the stations by scan id, and %.64q is not a scan of this project",
+				id,
+			)
 		}
 	}
 	if t.Status != api.Measured && t.MeasurementID == "" {

@@ -33,7 +33,13 @@ func normalised(p report.Proposal) report.Proposal {
 // check refuses a proposal that a person on site could not follow. The first fault is the one reported.
 func check(p report.Proposal, v station.View) error {
 	if !inside(v, p.Marker.X, p.Marker.Y) {
-		return api.InvalidRequest.Errorf("the marker (%d, %d) is outside the %dx%d preview", p.Marker.X, p.Marker.Y, v.Width, v.Height)
+		return api.InvalidRequest.Errorf(
+			"the marker (%d, %d) is outside the %dx%d preview",
+			p.Marker.X,
+			p.Marker.Y,
+			v.Width,
+			v.Height,
+		)
 	}
 	if err := api.CheckText("note", p.Note, 1, 600); err != nil {
 		return err
@@ -41,7 +47,14 @@ func check(p report.Proposal, v station.View) error {
 	if n := len(p.Labels) + len(p.Boxes); n > maxMarks {
 		return api.InvalidRequest.Errorf("there are %d labels and boxes; at most %d keep the picture readable", n, maxMarks)
 	}
-	return cmp.Or(checkKinds(p), checkMarkerLabel(p.Marker.Label), checkPlaces(p, v), checkNear(p, v), checkLandmarks(p), checkWords(p))
+	return cmp.Or(
+		checkKinds(p),
+		checkMarkerLabel(p.Marker.Label),
+		checkPlaces(p, v),
+		checkNear(p, v),
+		checkLandmarks(p),
+		checkWords(p),
+	)
 }
 
 func inside(v station.View, x, y int) bool { return 0 <= x && x < v.Width && 0 <= y && y < v.Height }
@@ -76,8 +89,12 @@ func checkPlaces(p report.Proposal, v station.View) (err error) {
 	for _, b := range p.Boxes {
 		within := min(b.X0, b.X1, b.Y0) >= 0 && max(b.X0, b.X1) <= v.Width && b.Y1 <= v.Height
 		if !within || b.Y0 >= b.Y1 || v.Span(b.X0, b.X1) == 0 || b.X1 < b.X0 && !v.Dome() {
-			return api.InvalidRequest.Errorf("the box %.80q must lie within the %dx%d preview, with y0 < y1, and x0 < x1 unless it crosses a dome's seam",
-				b.Text, v.Width, v.Height)
+			return api.InvalidRequest.Errorf(
+				"the box %.80q must lie within the %dx%d preview, with y0 < y1, and x0 < x1 unless it crosses a dome's seam",
+				b.Text,
+				v.Width,
+				v.Height,
+			)
 		}
 		err = cmp.Or(err, api.CheckText("a box's text", b.Text, 0, 80))
 	}
@@ -94,8 +111,12 @@ func checkNear(p report.Proposal, v station.View) (err error) {
 		if math.Abs(gap) <= float64(v.Width)/4 {
 			return nil
 		}
-		return api.InvalidRequest.Errorf("%.80q is %.0f px from the marker; it must be within a quarter of the preview's width, %d px",
-			text, math.Abs(gap), v.Width/4)
+		return api.InvalidRequest.Errorf(
+			"%.80q is %.0f px from the marker; it must be within a quarter of the preview's width, %d px",
+			text,
+			math.Abs(gap),
+			v.Width/4,
+		)
 	}
 	for _, l := range p.Labels {
 		err = cmp.Or(err, near(float64(l.X), l.Text))
@@ -118,7 +139,8 @@ func checkLandmarks(p report.Proposal) error {
 		names = append(names, strings.ToLower(strings.TrimSpace(l.Text)))
 	}
 	if len(names) == 0 {
-		return api.InvalidRequest.Errorf("at least one label must be a landmark").WithHint("Label a thing near the spot that the person can see.")
+		return api.InvalidRequest.Errorf("at least one label must be a landmark").
+			WithHint("Label a thing near the spot that the person can see.")
 	}
 	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(p.Note), name) }) {
 		return api.InvalidRequest.Errorf("the note must name a landmark as its label does: %s", strings.Join(names, ", or "))

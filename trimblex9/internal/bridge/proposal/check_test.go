@@ -49,8 +49,12 @@ func TestCheck(t *testing.T) {
 	} {
 		// The label and the box lie across the seam from the marker.
 		p := proposal{
-			Marker: report.Marker{X: 1990, Y: 500, Label: "on the path"}, Note: "Two steps from the Gate.",
-			Labels: []report.Label{{X: 40, Y: 400, Text: "gate"}}, Boxes: []report.Box{{X0: 1900, Y0: 100, X1: 100, Y1: 300, Kind: "hidden"}},
+			Marker: report.Marker{X: 1990, Y: 500, Label: "on the path"},
+			Note:   "Two steps from the Gate.",
+			Labels: []report.Label{
+				{X: 40, Y: 400, Text: "gate"},
+			},
+			Boxes: []report.Box{{X0: 1900, Y0: 100, X1: 100, Y1: 300, Kind: "hidden"}},
 		}
 		change(&p)
 		if err := check(normalised(p), dome); want == "" {

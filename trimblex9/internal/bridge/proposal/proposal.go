@@ -37,7 +37,10 @@ var table = store.Table[api.NextStation]{Name: "proposals", Thing: "proposal", K
 
 func pictureID(scanID string) string { return "next-station/" + scanID }
 
-func (s *Proposals) open(ctx context.Context, scanID string) (scan api.Scan, view station.View, st *station.Station, err error) {
+func (s *Proposals) open(
+	ctx context.Context,
+	scanID string,
+) (scan api.Scan, view station.View, st *station.Station, err error) {
 	if scan, err = s.Library.Scan(ctx, scanID); err == nil {
 		view, err = s.Library.View(ctx, scanID)
 	}
@@ -70,7 +73,12 @@ func (s *Proposals) Plan(ctx context.Context, scanID string, subject *[2]int) (n
 }
 
 // Put checks and draws a proposal, in place of the scan's earlier one.
-func (s *Proposals) Put(ctx context.Context, by api.Caller, scanID string, p report.Proposal) (none api.NextStation, err error) {
+func (s *Proposals) Put(
+	ctx context.Context,
+	by api.Caller,
+	scanID string,
+	p report.Proposal,
+) (none api.NextStation, err error) {
 	scan, view, st, err := s.open(ctx, scanID)
 	if err != nil {
 		return none, err
@@ -108,8 +116,18 @@ func save(tx *store.Tx, next api.NextStation, png []byte) error {
 	table.Put(tx, next)
 	store.PutPicture(tx, pictureID(next.ScanID), png)
 	tx.Announce("next_station", next)
-	fieldlog.Entry{Kind: fieldlog.Note, Author: next.ProposedBy, ProjectID: next.ProjectID, Refs: api.Refs{ScanID: next.ScanID}}.
-		Write(tx, "Next station, after station %d: %s", next.Station, next.Note)
+	fieldlog.Entry{
+		Kind:      fieldlog.Note,
+		Author:    next.ProposedBy,
+		ProjectID: next.ProjectID,
+		Refs:      api.Refs{ScanID: next.ScanID},
+	}.
+		Write(
+			tx,
+			"Next station, after station %d: %s",
+			next.Station,
+			next.Note,
+		)
 	return library.Exists(tx, next.ScanID)
 }
 

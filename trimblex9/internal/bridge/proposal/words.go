@@ -12,7 +12,9 @@ import (
 var (
 	wordOrStop = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\p{L}']+|[.,;:!?]`) })
 	direction  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^((?i:(north|south|east|west)+(ern|erly|wards?|bound)?(most)?|(left|right)(most|wards?|hand)?|(anti|counter)?clockwise)|[NSEW]?[NS][EW])$`)
+		return regexp.MustCompile(
+			`^((?i:(north|south|east|west)+(ern|erly|wards?|bound)?(most)?|(left|right)(most|wards?|hand)?|(anti|counter)?clockwise)|[NSEW]?[NS][EW])$`,
+		)
 	})
 )
 
@@ -21,7 +23,8 @@ func checkDirections(field, text string) error {
 	words := slices.Concat([]string{""}, wordOrStop().FindAllString(text, -1), []string{""})
 	for i := 1; i < len(words)-1; i++ {
 		word := strings.Trim(words[i], "'")
-		if direction().MatchString(word) && !otherSense(strings.ToLower(words[i-1]), strings.ToLower(word), strings.ToLower(words[i+1])) {
+		if direction().MatchString(word) &&
+			!otherSense(strings.ToLower(words[i-1]), strings.ToLower(word), strings.ToLower(words[i+1])) {
 			return api.InvalidRequest.Errorf("%s says %q, which a person on site cannot rely on", field, word).
 				WithHint("Give the way by landmarks and station numbers.")
 		}
@@ -34,7 +37,10 @@ func otherSense(before, word, after string) bool {
 	among := func(w, list string) bool { return slices.Contains(strings.Fields(list), w) }
 	switch word {
 	case "right":
-		asDirection := among(before, "the your its their to turn turning go going bear veer head keep walk move step then far hard slightly")
+		asDirection := among(
+			before,
+			"the your its their to turn turning go going bear veer head keep walk move step then far hard slightly",
+		)
 		return among(after, "angle angles") || !asDirection && among(after,
 			"beside next by behind in under underneath beneath against at up on between here there outside inside "+
 				"below above where before after opposite across near away over past")

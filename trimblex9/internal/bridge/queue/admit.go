@@ -56,7 +56,11 @@ func (q *Queue) Request(ctx context.Context, origin job.Origin, request api.Scan
 			return api.Job{}, err
 		}
 		r := job.Record{WaitingSince: time.Now(), Moves: here.Moves, Job: api.Job{
-			Kind: api.ScanJob, State: api.AwaitingApproval, ProjectID: project.ProjectID, ProjectName: project.Name, Request: &request,
+			Kind:        api.ScanJob,
+			State:       api.AwaitingApproval,
+			ProjectID:   project.ProjectID,
+			ProjectName: project.Name,
+			Request:     &request,
 		}}
 		if !origin.Hold && !origin.Caller.IsPerson() {
 			if r.GrantID, err = grant.Charge(tx, request, origin.RunID); err != nil {

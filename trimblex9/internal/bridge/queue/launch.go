@@ -43,7 +43,11 @@ func (q *Queue) launch(ctx context.Context, task *job.Task) error {
 	if err := q.Scanner.Stop(ctx, started); err != nil {
 		ending = "its task could NOT be cancelled and the scanner may still be moving: " + err.Error()
 	}
-	return api.Conflict.Errorf("the scanner did not accept the request as sent (%s); %s", strings.Join(differences, ", "), ending)
+	return api.Conflict.Errorf(
+		"the scanner did not accept the request as sent (%s); %s",
+		strings.Join(differences, ", "),
+		ending,
+	)
 }
 
 // prepare makes the last checks and then sets task.Launch, which is on disk when it returns.
@@ -55,7 +59,8 @@ func (q *Queue) prepare(ctx context.Context, task *job.Task) (project api.Projec
 	if tasks, err := q.Scanner.Tasks(ctx); err != nil {
 		return project, err
 	} else if len(tasks) > 0 {
-		return project, api.ScannerBusy.Errorf("another client's task is running: %s", tasks[0]).WithHint("Wait for it to end.")
+		return project, api.ScannerBusy.Errorf("another client's task is running: %s", tasks[0]).
+			WithHint("Wait for it to end.")
 	}
 	project, scans, err := q.Library.Live(ctx, task.ProjectID)
 	if err != nil {
@@ -88,7 +93,10 @@ func stillAllowed(tx *store.Tx, r job.Record) error {
 	}
 	if r.GrantID != "" {
 		if _, holds, err := grant.Get(tx, r.GrantID); !holds {
-			return cmp.Or[error](err, api.Conflict.Errorf("its grant expired before its turn came").WithHint("Ask for permission again."))
+			return cmp.Or[error](
+				err,
+				api.Conflict.Errorf("its grant expired before its turn came").WithHint("Ask for permission again."),
+			)
 		}
 	}
 	here, err := library.Here(tx)

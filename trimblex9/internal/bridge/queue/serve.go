@@ -65,7 +65,10 @@ func (q *Queue) serve(ctx context.Context) {
 
 // take returns the scan that was running before a restart, or else starts the oldest that is queued.
 func (q *Queue) take(live []job.Record) (id string, err error) {
-	if i := slices.IndexFunc(live, func(r job.Record) bool { return r.Kind == api.ScanJob && r.State == api.Running }); i >= 0 {
+	if i := slices.IndexFunc(
+		live,
+		func(r job.Record) bool { return r.Kind == api.ScanJob && r.State == api.Running },
+	); i >= 0 {
 		return live[i].JobID, nil
 	}
 	i := slices.IndexFunc(live, func(r job.Record) bool { return r.State == api.Queued })

@@ -45,8 +45,9 @@ func (q *Queue) settleOne(ctx context.Context, r job.Record) error {
 		r.Launch.Settled, r.Launch.Before = true, nil
 		if s.scan != nil {
 			r.PartialScanID, r.Launch.ScanID = s.scan.ScanID, s.scan.ScanID
-			r.Entry(fieldlog.Scan, "").Write(tx, "The scanner filed a scan of station %d for this %s job; it has %d points and may be partial",
-				s.scan.Station, r.State, s.scan.PointCount)
+			r.Entry(fieldlog.Scan, "").
+				Write(tx, "The scanner filed a scan of station %d for this %s job; it has %d points and may be partial",
+					s.scan.Station, r.State, s.scan.PointCount)
 			if err := q.enter(tx, r, *s.scan); err != nil {
 				return err
 			}

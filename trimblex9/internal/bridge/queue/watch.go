@@ -136,9 +136,11 @@ func (w *watch) observe(s sighting) (bool, error) {
 	case len(s.tasks) > 0:
 		return false, api.ScannerBusy.Errorf("the scanner is running a task that is not the scan requested: %s", s.tasks[0])
 	case launch.TaskUUID == "":
-		return false, api.ScannerError.Errorf("the scanner shows no sign of this scan; it was not sent again").WithHint("Request it again.")
+		return false, api.ScannerError.Errorf("the scanner shows no sign of this scan; it was not sent again").
+			WithHint("Request it again.")
 	}
-	return false, api.ScannerError.Errorf("the task ended without filing a scan").WithHint("Look at the scanner for an error, and request it again.")
+	return false, api.ScannerError.Errorf("the task ended without filing a scan").
+		WithHint("Look at the scanner for an error, and request it again.")
 }
 
 // cutShort recognises a sweep that was cancelled at the scanner or by another client. The scanner never says so:
@@ -209,7 +211,8 @@ func (w *watch) succeed(scan api.Scan) job.Outcome {
 			}
 		}
 		scan.CreatedAt, scan.Window, scan.Timings = &launch.At, r.Request.Window, t
-		r.Entry(fieldlog.Scan, "").Write(tx, "Scanned station %d: %s, %d points", scan.Station, describe(*r.Request), scan.PointCount)
+		r.Entry(fieldlog.Scan, "").
+			Write(tx, "Scanned station %d: %s, %d points", scan.Station, describe(*r.Request), scan.PointCount)
 		if w.unseen {
 			r.Entry(fieldlog.Scan, "").Write(tx, "%s", endUnseen)
 		}

@@ -69,7 +69,10 @@ func (n names) check(step api.RecipeStep, later []api.RecipeStep) error {
 	switch step.Kind {
 	case api.ActionStep:
 		_, err := expand(step.Arguments, n.resolve)
-		return cmp.Or(api.CheckChoice("operation", step.OperationID, StartScan, AimFromPreview, ExportPoints, MeasureOpening, AddLogNote), err)
+		return cmp.Or(
+			api.CheckChoice("operation", step.OperationID, StartScan, AimFromPreview, ExportPoints, MeasureOpening, AddLogNote),
+			err,
+		)
 	case api.PersonStep:
 		return checkPerson(step, later)
 	case api.CheckStep:
@@ -113,8 +116,14 @@ func CheckInputs(r api.Recipe, inputs api.Object) error {
 			}
 			return api.InvalidRequest.Errorf("missing input: %s", input.Name).WithHint(hint)
 		}
-		if len(input.Choices) > 0 && !slices.ContainsFunc(input.Choices, func(choice any) bool { return reflect.DeepEqual(choice, value) }) {
-			return api.InvalidRequest.Errorf("input %s is %.80s; it must be one of %s", input.Name, asJSON(value), asJSON(input.Choices))
+		if len(input.Choices) > 0 &&
+			!slices.ContainsFunc(input.Choices, func(choice any) bool { return reflect.DeepEqual(choice, value) }) {
+			return api.InvalidRequest.Errorf(
+				"input %s is %.80s; it must be one of %s",
+				input.Name,
+				asJSON(value),
+				asJSON(input.Choices),
+			)
 		}
 	}
 	return nil

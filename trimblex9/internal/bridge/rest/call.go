@@ -42,7 +42,13 @@ func (c *call) number(name string, absent, least, most int) (int, error) {
 	}
 	n, err := strconv.Atoi(c.query(name))
 	if err != nil || n < least || n > most {
-		return 0, api.InvalidRequest.Errorf("%s is %.32q; it must be a whole number from %d to %d", name, c.query(name), least, most)
+		return 0, api.InvalidRequest.Errorf(
+			"%s is %.32q; it must be a whole number from %d to %d",
+			name,
+			c.query(name),
+			least,
+			most,
+		)
 	}
 	return n, nil
 }

@@ -84,7 +84,8 @@ func (s *Server) serve(c *call, route route) error {
 			return api.Unauthorized.Errorf("")
 		}
 		if !slices.Contains(route.who, c.by.Role) {
-			return api.Cannot(route.action).WithHint(fmt.Sprintf("This token's role is %s; that takes one of %v.", c.by.Role, route.who))
+			return api.Cannot(route.action).
+				WithHint(fmt.Sprintf("This token's role is %s; that takes one of %v.", c.by.Role, route.who))
 		}
 	}
 	return route.handle(c)

@@ -83,7 +83,10 @@ func (s *Server) planStation(c *call) (report.Plan, error) {
 	x0, err0 := strconv.Atoi(strings.TrimSpace(from))
 	x1, err1 := strconv.Atoi(strings.TrimSpace(to))
 	if err0 != nil || err1 != nil {
-		return report.Plan{}, api.InvalidRequest.Errorf("subject is %.32q; it must be two columns of the preview, as x0,x1", c.query("subject"))
+		return report.Plan{}, api.InvalidRequest.Errorf(
+			"subject is %.32q; it must be two columns of the preview, as x0,x1",
+			c.query("subject"),
+		)
 	}
 	return s.Proposals.Plan(c.ctx(), c.id(), &[2]int{x0, x1})
 }

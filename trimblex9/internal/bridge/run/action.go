@@ -150,7 +150,8 @@ func (r *record) follow(tx *store.Tx, j api.Job) error {
 		r.Interventions.Approvals++
 		r.Interventions.Total++
 	}
-	if j.GrantID == "" || slices.ContainsFunc(r.AuthorizedBy, func(a api.Authorization) bool { return a.GrantID == j.GrantID }) {
+	if j.GrantID == "" ||
+		slices.ContainsFunc(r.AuthorizedBy, func(a api.Authorization) bool { return a.GrantID == j.GrantID }) {
 		return nil
 	}
 	g, _, err := grant.Get(tx, j.GrantID)

@@ -61,7 +61,8 @@ func (a *action) measureOpening(ctx context.Context) (out openingOutput, err err
 		short := shortSides(out.Details.Sides)
 		// The band that must be clear is wider than the margin that a side needs, so the frame's own edge can
 		// look like an obstruction. One wider scan tells the two apart.
-		cramped := len(short) == 0 && !triedWider && slices.ContainsFunc(out.Checks, func(c report.Check) bool { return c.Name == "unoccluded" && !c.OK })
+		cramped := len(short) == 0 && !triedWider &&
+			slices.ContainsFunc(out.Checks, func(c report.Check) bool { return c.Name == "unoccluded" && !c.OK })
 		check.OK, triedWider = len(short) == 0, triedWider || cramped
 		check.Attempts = append(check.Attempts, attempt{args.ScanID, out.MeasurementID, short, out.WidthMM, out.HeightMM})
 		if check.OK && !cramped || args.Window == nil || check.Rescans == args.Rescans {

@@ -113,10 +113,23 @@ func (s *Runs) plan(ctx context.Context, by api.Caller, request api.RunRequest) 
 		request.Inputs = api.Object{}
 	}
 	return record{Recipe: definition, Starter: by, Run: api.Run{
-		RunID: api.NewID("run"), RecipeID: definition.RecipeID, RecipeVersion: definition.Version, ProjectID: request.ProjectID,
-		Inputs: request.Inputs, State: api.Running, CurrentStepID: &definition.Steps[0].StepID, StartedBy: by.Name, CreatedAt: api.Now(),
-		Steps:        api.Views(definition.Steps, func(s api.RecipeStep) api.RunStep { return api.RunStep{StepID: s.StepID, State: api.StepPending} }),
-		AuthorizedBy: []api.Authorization{}, Interventions: api.Interventions{Corrections: []api.Correction{}},
+		RunID: api.NewID(
+			"run",
+		),
+		RecipeID:      definition.RecipeID,
+		RecipeVersion: definition.Version,
+		ProjectID:     request.ProjectID,
+		Inputs:        request.Inputs,
+		State:         api.Running,
+		CurrentStepID: &definition.Steps[0].StepID,
+		StartedBy:     by.Name,
+		CreatedAt:     api.Now(),
+		Steps: api.Views(
+			definition.Steps,
+			func(s api.RecipeStep) api.RunStep { return api.RunStep{StepID: s.StepID, State: api.StepPending} },
+		),
+		AuthorizedBy:  []api.Authorization{},
+		Interventions: api.Interventions{Corrections: []api.Correction{}},
 	}}, nil
 }
 
@@ -143,7 +156,8 @@ func (s *Runs) Resume(stale time.Duration) error {
 			continue
 		}
 		s.Workers.Go(func(ctx context.Context) {
-			if time.Since(r.UpdatedAt) <= stale || s.edit(ctx, r.RunID, func(_ *store.Tx, r *record) error { r.Hold = true; return nil }) == nil {
+			if time.Since(r.UpdatedAt) <= stale ||
+				s.edit(ctx, r.RunID, func(_ *store.Tx, r *record) error { r.Hold = true; return nil }) == nil {
 				s.drive(ctx, r.RunID)
 			}
 		})

@@ -97,7 +97,13 @@ func (s *Sites) register(ctx context.Context, task *job.Task) (summary string, e
 	if len(domes) == 0 && previous.State == nil {
 		return "", api.Conflict.Errorf("the project has no full dome")
 	}
-	assignment := worker.Assignment{JobID: task.JobID, Kind: task.Kind, ProjectID: task.ProjectID, Stations: domes, Previous: previous.State}
+	assignment := worker.Assignment{
+		JobID:     task.JobID,
+		Kind:      task.Kind,
+		ProjectID: task.ProjectID,
+		Stations:  domes,
+		Previous:  previous.State,
+	}
 	result, err := s.compute(ctx, task, assignment)
 	if err != nil {
 		return "", err
@@ -120,7 +126,11 @@ func (s *Sites) domes(ctx context.Context, projectID string) ([]worker.Dome, err
 		}
 	}
 	if len(domes) > survey.MaxStations {
-		return nil, api.Conflict.Errorf("the project has %d stations; at most %d can be registered together", len(domes), survey.MaxStations)
+		return nil, api.Conflict.Errorf(
+			"the project has %d stations; at most %d can be registered together",
+			len(domes),
+			survey.MaxStations,
+		)
 	}
 	return domes, err
 }

@@ -102,7 +102,10 @@ func noteLeftOut(r *report.Registration, domes []string) {
 	if len(r.Stations) == 0 {
 		r.Summary = "Not registered yet."
 	}
-	r.Summary += fmt.Sprintf(" Full domes on the scanner that are left out: %d. Register the project to add them.", len(left))
+	r.Summary += fmt.Sprintf(
+		" Full domes on the scanner that are left out: %d. Register the project to add them.",
+		len(left),
+	)
 }
 
 // Await returns once no registration of the project is running, or after the limit.
@@ -137,7 +140,8 @@ func (s *Sites) Open(ctx context.Context, snapshot Snapshot) (*survey.Site, erro
 
 // Unregistered is the problem of asking about a project that has no registration.
 func Unregistered() error {
-	return api.Conflict.Errorf("the project is not registered yet").WithHint("Take a full dome, and wait for its registration.")
+	return api.Conflict.Errorf("the project is not registered yet").
+		WithHint("Take a full dome, and wait for its registration.")
 }
 
 // Face returns the face that a request names.
@@ -148,7 +152,8 @@ func (s Snapshot) Face(request api.FaceRequest) (report.Face, error) {
 		}
 		w, ok := s.State.Wall(request.WallID)
 		if !ok {
-			return report.Face{}, api.InvalidRequest.Errorf("unknown wall_id %.64q", request.WallID).WithHint("The registration lists the walls.")
+			return report.Face{}, api.InvalidRequest.Errorf("unknown wall_id %.64q", request.WallID).
+				WithHint("The registration lists the walls.")
 		}
 		return w.Face(), nil
 	}
@@ -163,7 +168,11 @@ func (s Snapshot) Face(request api.FaceRequest) (report.Face, error) {
 }
 
 // Cover says how much of a face the trusted stations saw.
-func (s *Sites) Cover(ctx context.Context, projectID string, request api.FaceRequest) (none report.FaceCoverage, err error) {
+func (s *Sites) Cover(
+	ctx context.Context,
+	projectID string,
+	request api.FaceRequest,
+) (none report.FaceCoverage, err error) {
 	latest, err := Latest(s.DB, projectID)
 	if err != nil {
 		return none, err

@@ -34,7 +34,11 @@ func (db *DB) migrate(steps []string) error {
 		return err
 	}
 	if version > len(steps) {
-		return fmt.Errorf("a newer release wrote it (format %d; this one reads up to %d): upgrade trimblex9-mcp", version, len(steps))
+		return fmt.Errorf(
+			"a newer release wrote it (format %d; this one reads up to %d): upgrade trimblex9-mcp",
+			version,
+			len(steps),
+		)
 	}
 	if version == len(steps) {
 		return nil

@@ -39,7 +39,14 @@ func put(t *testing.T, db *DB, records ...entry) {
 
 func TestFilters(t *testing.T) {
 	db, noon := open(t, filepath.Join(t.TempDir(), "a b#c%d")), time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
-	put(t, db, entry{"a", "p", true, noon}, entry{"b", "q", true, noon}, entry{"c", "p", true, noon.Add(time.Second)}, entry{"a", "p", false, noon})
+	put(
+		t,
+		db,
+		entry{"a", "p", true, noon},
+		entry{"b", "q", true, noon},
+		entry{"c", "p", true, noon.Add(time.Second)},
+		entry{"a", "p", false, noon},
+	)
 	for want, filter := range map[string]Filter{
 		"abc": {Since: noon}, "ac": {Owner: "p"}, "bc": {Live: true}, "c": {Since: noon.Add(time.Microsecond)}, "cb": {NewestFirst: true, Limit: 2},
 	} {

@@ -48,7 +48,10 @@ func (s Set) Lookup(secret string) (api.Caller, bool) {
 func Load(path string) (Set, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no token file %s; make one with 'trimblex9-mcp bridge init', or set BRIDGE_TOKENS", path)
+		return nil, fmt.Errorf(
+			"there is no token file %s; make one with 'trimblex9-mcp bridge init', or set BRIDGE_TOKENS",
+			path,
+		)
 	}
 	if err != nil {
 		return nil, err

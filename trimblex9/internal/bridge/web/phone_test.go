@@ -66,13 +66,28 @@ func newPhone(t *testing.T, options scannersim.Options, projectName string) *pho
 	p.origin = server.URL
 
 	// The browser can reach loopback and nothing else.
-	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(browser), chromedp.NoSandbox, chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))...)
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(browser),
+		chromedp.NoSandbox,
+		chromedp.WSURLReadTimeout(patience),
+		chromedp.Flag(
+			"host-resolver-rules",
+			"MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		),
+		chromedp.Flag("no-proxy-server", true),
+	)...)
 	t.Cleanup(stop)
 	p.ctx, stop = chromedp.NewContext(ctx)
 	t.Cleanup(stop)
-	require.NoError(t, chromedp.Do(p.ctx, chromedp.EmulateViewport(390, 844, chromedp.EmulateScale(2), chromedp.EmulateMobile), chromedp.Navigate(p.origin+"/ui/")))
+	require.NoError(
+		t,
+		chromedp.Do(
+			p.ctx,
+			chromedp.EmulateViewport(390, 844, chromedp.EmulateScale(2), chromedp.EmulateMobile),
+			chromedp.Navigate(p.origin+"/ui/"),
+		),
+	)
 	p.project = ask[api.Project](p, "POST /projects", api.ProjectRequest{Name: projectName}).ProjectID
 	return p
 }

@@ -23,7 +23,11 @@ import (
 )
 
 func (p *phone) requestDome(note string) api.Job {
-	return ask[api.Job](p, "POST /scans", api.ScanRequest{ProjectID: p.project, Kind: api.FullDome, Mode: "STD_L0", Note: note})
+	return ask[api.Job](
+		p,
+		"POST /scans",
+		api.ScanRequest{ProjectID: p.project, Kind: api.FullDome, Mode: "STD_L0", Note: note},
+	)
 }
 
 func TestAVisitFromThePhone(t *testing.T) {
@@ -47,12 +51,27 @@ func TestAVisitFromThePhone(t *testing.T) {
 	assert.Equal(t, "person", job.ApprovedBy)
 
 	project, scan := "/projects/"+p.project, "/scans/"+job.Result.ScanID
-	walls := await(p, "GET "+project+"/registration", func(r report.Registration) bool { return len(r.Walls) > 0 && r.RegisteringJobID == nil }).Walls
+	walls := await(
+		p,
+		"GET "+project+"/registration",
+		func(r report.Registration) bool { return len(r.Walls) > 0 && r.RegisteringJobID == nil },
+	).Walls
 	front := walls[slices.IndexFunc(walls, func(w report.Wall) bool {
 		return ask[report.FaceCoverage](p, "POST "+project+"/registration/face", api.FaceRequest{WallID: w.WallID}).Covered
 	})]
-	ask[api.Mission](p, "PUT "+project+"/mission", api.MissionRequest{Goal: "Scan the outside of the house", Kind: "exterior", DoneWhen: "every facade is covered",
-		Targets: []api.TargetChange{{TargetID: "front", Name: new("Front"), WallID: front.WallID}, {TargetID: "roof", Name: new("Roof")}}})
+	ask[api.Mission](
+		p,
+		"PUT "+project+"/mission",
+		api.MissionRequest{
+			Goal:     "Scan the outside of the house",
+			Kind:     "exterior",
+			DoneWhen: "every facade is covered",
+			Targets: []api.TargetChange{
+				{TargetID: "front", Name: new("Front"), WallID: front.WallID},
+				{TargetID: "roof", Name: new("Roof")},
+			},
+		},
+	)
 	spot := ask[report.Plan](p, "GET "+scan+"/next-station/plan", nil).Candidates[0].PreviewPx
 	ask[api.NextStation](p, "PUT "+scan+"/next-station", report.Proposal{
 		Marker: report.Marker{X: spot[0], Y: spot[1]}, Note: "Set up on the lawn, past the corner.",
@@ -105,7 +124,11 @@ func TestARunIsApprovedOnceAndCorrected(t *testing.T) {
 	room := world.Room()
 	p := newPhone(t, scannersim.Options{World: room}, "Study")
 	p.signIn(p.PersonToken)
-	run := "/runs/" + ask[api.Run](p, "POST /runs", api.RunRequest{RecipeID: "window-measurement", ProjectID: p.project, Inputs: api.Object{"purpose": "blinds"}}).RunID
+	run := "/runs/" + ask[api.Run](
+		p,
+		"POST /runs",
+		api.RunRequest{RecipeID: "window-measurement", ProjectID: p.project, Inputs: api.Object{"purpose": "blinds"}},
+	).RunID
 	p.tap("Approve this and the rest")
 	marking := await(p, "GET "+run, func(r api.Run) bool { return r.WaitingFor != nil && *r.WaitingFor == api.ForInput })
 	p.see("Mark the window")
@@ -160,11 +183,17 @@ func TestWordsStayTextAndOtherSitesCanDoNothing(t *testing.T) {
 
 	approve := p.origin + "/v1/jobs/" + job.JobID + "/approve"
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `<html><iframe src="`+p.origin+`/ui/"></iframe><form method=post action="`+approve+`"><button>Win</button></form>`)
+		_, _ = io.WriteString(
+			w,
+			`<html><iframe src="`+p.origin+`/ui/"></iframe><form method=post action="`+approve+`"><button>Win</button></form>`,
+		)
 	}))
 	defer other.Close()
 	p.do(chromedp.Navigate(other.URL))
-	evaluate[string](p, fmt.Sprintf("fetch(%q, {method: 'POST', mode: 'no-cors', credentials: 'include'}).then(r => r.type)", approve))
+	evaluate[string](
+		p,
+		fmt.Sprintf("fetch(%q, {method: 'POST', mode: 'no-cors', credentials: 'include'}).then(r => r.type)", approve),
+	)
 	p.tap("Win")
 	p.see("unauthorized")
 	assert.Equal(t, api.AwaitingApproval, ask[api.Job](p, "GET /jobs/"+job.JobID, nil).State)
@@ -177,7 +206,11 @@ func TestWordsStayTextAndOtherSitesCanDoNothing(t *testing.T) {
 
 // windowBox returns the room's first window in a dome's preview.
 func (p *phone) windowBox(room *world.World, scanID string) api.Box {
-	aim := ask[api.Aim](p, "POST /aim", api.AimRequest{ReferenceScanID: scanID, Box: api.Box{X1: 1, Y1: 1}, MarginRad: new(0.0)})
+	aim := ask[api.Aim](
+		p,
+		"POST /aim",
+		api.AimRequest{ReferenceScanID: scanID, Box: api.Box{X1: 1, Y1: 1}, MarginRad: new(0.0)},
+	)
 	tripod, _ := p.Scanner.TripodOf(scanID)
 	width, height := aim.PreviewSize[0], aim.PreviewSize[1]
 	view := station.View{

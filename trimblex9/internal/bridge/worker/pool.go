@@ -59,7 +59,11 @@ func (p *Pool) List() []api.WorkerStatus {
 			delete(p.heard, who)
 			continue
 		}
-		w := api.WorkerStatus{Worker: who.name, Token: who.token.Name, SeenSAgo: time.Since(at).Round(100 * time.Millisecond).Seconds()}
+		w := api.WorkerStatus{
+			Worker:   who.name,
+			Token:    who.token.Name,
+			SeenSAgo: time.Since(at).Round(100 * time.Millisecond).Seconds(),
+		}
 		for _, o := range p.offers {
 			if o.holder != nil && *o.holder == who {
 				w.JobID, w.JobKind = &o.JobID, &o.Kind

@@ -63,7 +63,11 @@ func TestOffer(t *testing.T) {
 				require.NoError(t, err)
 				ended := make(chan error, 1)
 				go func() {
-					_, err := p.Offer(t.Context(), Assignment{JobID: "job", Stations: []Dome{{Station: 1, ScanID: "a"}}}, func(string, float64) {})
+					_, err := p.Offer(
+						t.Context(),
+						Assignment{JobID: "job", Stations: []Dome{{Station: 1, ScanID: "a"}}},
+						func(string, float64) {},
+					)
 					assert.InDelta(t, c.after.Seconds(), time.Since(began).Seconds(), 1)
 					ended <- err
 				}()

@@ -59,7 +59,11 @@ type Failure struct {
 }
 
 // Do registers the stations that get supplies, on whichever computer calls it. A scan that cannot be decoded is skipped.
-func (a Assignment) Do(ctx context.Context, get func(context.Context, Dome) (*station.Station, error), report func(string, float64)) (Result, error) {
+func (a Assignment) Do(
+	ctx context.Context,
+	get func(context.Context, Dome) (*station.Station, error),
+	report func(string, float64),
+) (Result, error) {
 	result := Result{Skipped: map[string]string{}}
 	var inputs []survey.Input
 	for i, dome := range a.Stations {
@@ -75,7 +79,12 @@ func (a Assignment) Do(ctx context.Context, get func(context.Context, Dome) (*st
 		}
 	}
 	var err error
-	result.State, err = survey.Register(ctx, inputs, a.Previous, func(phase string, done float64) { report(phase, 0.4+0.5*done) })
+	result.State, err = survey.Register(
+		ctx,
+		inputs,
+		a.Previous,
+		func(phase string, done float64) { report(phase, 0.4+0.5*done) },
+	)
 	return result, err
 }
 
@@ -91,7 +100,8 @@ func (a Assignment) check(r Result) error {
 	stations := r.State.Registration.Stations
 	seen := map[string]bool{}
 	for _, s := range stations {
-		if !slices.ContainsFunc(a.Stations, func(d Dome) bool { return d.ScanID == s.ScanID && d.Station == s.Station }) || seen[s.ScanID] {
+		if !slices.ContainsFunc(a.Stations, func(d Dome) bool { return d.ScanID == s.ScanID && d.Station == s.Station }) ||
+			seen[s.ScanID] {
 			return fmt.Errorf("station %d is not one of the assignment's", s.Station)
 		}
 		if s.Placed && (s.TurnDeg == nil || s.XYZ == nil) || s.Verdict.Trusted() && !s.Placed {

@@ -34,7 +34,12 @@ type Worker struct {
 func (w *Worker) Run(ctx context.Context) error {
 	var reached *bool
 	for ctx.Err() == nil {
-		claimed, err := bridgeclient.Call[Assignment](ctx, w.Bridge, bridgeclient.To("POST /work/claim"), Claim{Worker: w.Name, Version: w.Version})
+		claimed, err := bridgeclient.Call[Assignment](
+			ctx,
+			w.Bridge,
+			bridgeclient.To("POST /work/claim"),
+			Claim{Worker: w.Name, Version: w.Version},
+		)
 		if p, refused := errors.AsType[*api.Problem](err); refused && p.Status < http.StatusInternalServerError {
 			return fmt.Errorf("the bridge refused this worker: %w", err)
 		}
@@ -93,7 +98,12 @@ func (w *Worker) serve(life context.Context, a Assignment) {
 }
 
 // station returns a dome prepared, and sees to it that the bridge has it too.
-func (w *Worker) station(ctx context.Context, jobID string, d Dome, st *station.Station) (_ *station.Station, err error) {
+func (w *Worker) station(
+	ctx context.Context,
+	jobID string,
+	d Dome,
+	st *station.Station,
+) (_ *station.Station, err error) {
 	switch {
 	case st != nil:
 	case d.Prepared:
@@ -117,7 +127,11 @@ func (w *Worker) station(ctx context.Context, jobID string, d Dome, st *station.
 
 func (w *Worker) fetch(ctx context.Context, jobID, scanID string) (*station.Station, error) {
 	var data bytes.Buffer
-	if _, err := w.Bridge.Copy(ctx, bridgeclient.To("GET /work/{}/merged", jobID).Query("scan_id", scanID), &data); err != nil {
+	if _, err := w.Bridge.Copy(
+		ctx,
+		bridgeclient.To("GET /work/{}/merged", jobID).Query("scan_id", scanID),
+		&data,
+	); err != nil {
 		return nil, err
 	}
 	st := new(station.Station)

@@ -62,7 +62,17 @@ func (d *document) placement(s *section) {
 	d.numbers("rotation", "Float", []string{"w", "x", "y", "z"}, q[:]...)
 	d.numbers("translation", "Float", []string{"x", "y", "z"}, s.Pose.Shift[:]...)
 	d.line(`</pose>`)
-	d.numbers("cartesianBounds", "Float", limitNames("x", "y", "z"), box.Min[0], box.Max[0], box.Min[1], box.Max[1], box.Min[2], box.Max[2])
+	d.numbers(
+		"cartesianBounds",
+		"Float",
+		limitNames("x", "y", "z"),
+		box.Min[0],
+		box.Max[0],
+		box.Min[1],
+		box.Max[1],
+		box.Min[2],
+		box.Max[2],
+	)
 }
 
 func limitNames(fields ...string) (names []string) {
@@ -83,7 +93,11 @@ func (d *document) points(s *section) {
 		shades = append(shades, colors...)
 		d.numbers("colorLimits", "Integer", limitNames(colors...), 0, white, 0, white, 0, white)
 	}
-	d.line(`<points type="CompressedVector" fileOffset="%d" recordCount="%d"><prototype type="Structure">`, physical(s.at), s.own.Points)
+	d.line(
+		`<points type="CompressedVector" fileOffset="%d" recordCount="%d"><prototype type="Structure">`,
+		physical(s.at),
+		s.own.Points,
+	)
 	for axis, name := range []string{"X", "Y", "Z"} {
 		d.line(`<cartesian%s type="ScaledInteger" minimum="%d" maximum="%d" scale="%g" offset="%.17g"/>`,
 			name, -math.MaxInt32, math.MaxInt32, cloud.Step, s.lattice.Origin[axis])

@@ -41,9 +41,21 @@ func fieldsOf(scan *node) (*fields, error) {
 		return s
 	}
 	if f.spherical {
-		f.position, f.state = [3]*stream{open("sphericalRange"), open("sphericalAzimuth"), open("sphericalElevation")}, open("sphericalInvalidState")
+		f.position, f.state = [3]*stream{
+			open("sphericalRange"),
+			open("sphericalAzimuth"),
+			open("sphericalElevation"),
+		}, open(
+			"sphericalInvalidState",
+		)
 	} else {
-		f.position, f.state = [3]*stream{open("cartesianX"), open("cartesianY"), open("cartesianZ")}, open("cartesianInvalidState")
+		f.position, f.state = [3]*stream{
+			open("cartesianX"),
+			open("cartesianY"),
+			open("cartesianZ"),
+		}, open(
+			"cartesianInvalidState",
+		)
 	}
 	f.intensity, f.noIntensity = open("intensity"), open("isIntensityInvalid")
 	f.color, f.noColor = [3]*stream{open("colorRed"), open("colorGreen"), open("colorBlue")}, open("isColorInvalid")
@@ -90,7 +102,13 @@ func (f *fields) point(i int, levels *[4]cloud.Levels) cloud.Point {
 		p.Intensity = levels[0].Scale(f.intensity.values[i])
 	}
 	if f.hasColor() && !f.noColor.isSet(i) {
-		p.R, p.G, p.B = levels[1].Scale(f.color[0].values[i]), levels[2].Scale(f.color[1].values[i]), levels[3].Scale(f.color[2].values[i])
+		p.R, p.G, p.B = levels[1].Scale(
+			f.color[0].values[i],
+		), levels[2].Scale(
+			f.color[1].values[i],
+		), levels[3].Scale(
+			f.color[2].values[i],
+		)
 	}
 	return p
 }
@@ -111,7 +129,10 @@ func (f *file) levels(ctx context.Context, scan *node) (levels [4]cloud.Levels, 
 		if i == 0 {
 			limits = scan.child("intensityLimits")
 		}
-		levels[i] = cloud.Levels{Black: limits.child(name + "Minimum").number(), White: limits.child(name + "Maximum").number()}
+		levels[i] = cloud.Levels{
+			Black: limits.child(name + "Minimum").number(),
+			White: limits.child(name + "Maximum").number(),
+		}
 		if !usable(levels[i]) {
 			levels[i] = cloud.Levels{Black: s.scaled(parseFloat(s.Minimum)), White: s.scaled(parseFloat(s.Maximum))}
 		}

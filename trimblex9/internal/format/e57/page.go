@@ -42,7 +42,11 @@ type pageReader struct {
 func newPageReader(r io.ReaderAt, size int64, offset uint64) *pageReader {
 	at := int64(min(offset, uint64(size)))
 	first := at / pageSize
-	return &pageReader{in: bufio.NewReaderSize(io.NewSectionReader(r, first*pageSize, size), 64*pageSize), next: first, skip: int(min(at%pageSize, pageContent))}
+	return &pageReader{
+		in:   bufio.NewReaderSize(io.NewSectionReader(r, first*pageSize, size), 64*pageSize),
+		next: first,
+		skip: int(min(at%pageSize, pageContent)),
+	}
 }
 
 func (p *pageReader) Read(out []byte) (int, error) {

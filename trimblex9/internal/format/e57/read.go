@@ -65,7 +65,8 @@ func (f *file) tree() (*node, error) {
 		return nil, fmt.Errorf("its XML is %d bytes, over the limit of %d", h.XMLLength, maxXML)
 	}
 	root := new(node)
-	if err := xml.NewDecoder(io.LimitReader(newPageReader(f.r, f.size, h.XMLAt), int64(h.XMLLength))).Decode(root); err != nil {
+	if err := xml.NewDecoder(io.LimitReader(newPageReader(f.r, f.size, h.XMLAt), int64(h.XMLLength))).
+		Decode(root); err != nil {
 		return nil, fmt.Errorf("its XML: %w", err)
 	}
 	return root, nil

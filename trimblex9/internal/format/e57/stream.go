@@ -117,7 +117,10 @@ func (f *file) packets(points *node, fields int) (*packets, error) {
 	if h.Kind&0xFF != 1 {
 		return nil, errors.New("its points do not begin where it says")
 	}
-	return &packets{in: io.LimitReader(newPageReader(f.r, f.size, h.DataAt), int64(h.Length-sectionHeaderSize)), fields: fields}, nil
+	return &packets{
+		in:     io.LimitReader(newPageReader(f.r, f.size, h.DataAt), int64(h.Length-sectionHeaderSize)),
+		fields: fields,
+	}, nil
 }
 
 // feed gives the next packet's bytes to the streams. Other kinds of packet give nothing.

@@ -69,7 +69,10 @@ func parseFloat(text string) float64 {
 func poseOf(n *node) (pose cloud.Pose, ok bool) {
 	q, t := n.child("rotation"), n.child("translation")
 	w, x, y, z := q.child("w").number(), q.child("x").number(), q.child("y").number(), q.child("z").number()
-	pose = cloud.Pose{Turn: cloud.Identity, Shift: [3]float64{t.child("x").number(), t.child("y").number(), t.child("z").number()}}
+	pose = cloud.Pose{
+		Turn:  cloud.Identity,
+		Shift: [3]float64{t.child("x").number(), t.child("y").number(), t.child("z").number()},
+	}
 	if norm := w*w + x*x + y*y + z*z; norm != 0 {
 		s := 2 / norm
 		pose.Turn = cloud.Matrix{

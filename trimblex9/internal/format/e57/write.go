@@ -26,7 +26,13 @@ func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (extent cloud.Exte
 		sections = append(sections, s)
 	}
 	tree := describe(sections, c.System())
-	h := fileHeader{Magic: [8]byte([]byte(Magic)), Major: 1, XMLAt: physical(pages.at), XMLLength: uint64(len(tree)), PageSize: pageSize}
+	h := fileHeader{
+		Magic:     [8]byte([]byte(Magic)),
+		Major:     1,
+		XMLAt:     physical(pages.at),
+		XMLLength: uint64(len(tree)),
+		PageSize:  pageSize,
+	}
 	pages.write(tree)
 	pages.endPage()
 	h.Size = physical(pages.at)

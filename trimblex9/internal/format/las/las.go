@@ -64,7 +64,11 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 	}
 	f.count = uint64(f.Count)
 	var long [8]byte
-	if _, err := r.ReadAt(long[:], longCountAt); err == nil && f.Minor >= 4 && f.Size >= longCountAt+8 && le.Uint64(long[:]) != 0 {
+	if _, err := r.ReadAt(
+		long[:],
+		longCountAt,
+	); err == nil && f.Minor >= 4 && f.Size >= longCountAt+8 &&
+		le.Uint64(long[:]) != 0 {
 		f.count = le.Uint64(long[:])
 	}
 	if err := f.check(size); err != nil {
@@ -79,17 +83,26 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 		}
 		return f.points(cloud.NewBatcher(ctx, visit), gain)
 	}
-	return cloud.Cloud{{Points: points, Records: int64(f.count), HasIntensity: true, HasColor: f.colorAt > 0, System: f.system(size)}}, nil
+	return cloud.Cloud{
+		{Points: points, Records: int64(f.count), HasIntensity: true, HasColor: f.colorAt > 0, System: f.system(size)},
+	}, nil
 }
 
 func (f *file) check(size int64) error {
 	switch room := size - int64(f.PointsAt); {
 	case f.Format&0xC0 != 0:
-		return errors.New("this is LAZ, which is not read; decompress it to LAS first, for instance with `pdal translate` or laszip")
+		return errors.New(
+			"this is LAZ, which is not read; decompress it to LAS first, for instance with `pdal translate` or laszip",
+		)
 	case f.Major != 1 || int(f.Format) >= len(layouts):
 		return fmt.Errorf("LAS %d.%d with point format %d is not known", f.Major, f.Minor, f.Format)
 	case int(f.RecordSize) < layouts[f.Format].size || f.PointsAt < headerSize:
-		return fmt.Errorf("malformed: records of %d bytes from byte %d cannot be point format %d", f.RecordSize, f.PointsAt, f.Format)
+		return fmt.Errorf(
+			"malformed: records of %d bytes from byte %d cannot be point format %d",
+			f.RecordSize,
+			f.PointsAt,
+			f.Format,
+		)
 	case room < 0 || f.count > uint64(room)/uint64(f.RecordSize):
 		return fmt.Errorf("truncated: it declares %d points and has room for %d", f.count, max(room, 0)/int64(f.RecordSize))
 	case f.count == 0 && f.Minor < 3 && room >= int64(f.RecordSize):
@@ -143,7 +156,12 @@ func (f *file) colorGain() (uint16, error) {
 func (f *file) points(out *cloud.Batcher, gain uint16) error {
 	err := f.chunks(func(records []byte) error {
 		for ; len(records) > 0; records = records[f.RecordSize:] {
-			p := cloud.Point{X: f.coordinate(records, 0), Y: f.coordinate(records, 1), Z: f.coordinate(records, 2), Intensity: le.Uint16(records[12:])}
+			p := cloud.Point{
+				X:         f.coordinate(records, 0),
+				Y:         f.coordinate(records, 1),
+				Z:         f.coordinate(records, 2),
+				Intensity: le.Uint16(records[12:]),
+			}
 			if rgb := records[f.colorAt:]; f.colorAt > 0 {
 				p.R, p.G, p.B = gain*le.Uint16(rgb), gain*le.Uint16(rgb[2:]), gain*le.Uint16(rgb[4:])
 			}

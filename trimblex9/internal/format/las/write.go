@@ -17,7 +17,12 @@ func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, err
 }
 
 // WriteOn is Write with the offsets at a lattice's origin. Nil chooses one.
-func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.Lattice) (extent cloud.Extent, err error) {
+func WriteOn(
+	ctx context.Context,
+	w io.WriterAt,
+	c cloud.Cloud,
+	lattice *cloud.Lattice,
+) (extent cloud.Extent, err error) {
 	size := headerSize
 	if c.System() != nil && c.System().WKT != "" {
 		size += binary.Size(extension{}) // only version 1.4 can hold WKT
@@ -52,7 +57,11 @@ func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.L
 	if size > headerSize {
 		const wktFlag = 16
 		h.Minor, h.Flags = 4, wktFlag
-		err = binary.Write(io.NewOffsetWriter(w, headerSize), le, extension{Count: uint64(h.Count), ByReturn: [15]uint64{uint64(h.Count)}})
+		err = binary.Write(
+			io.NewOffsetWriter(w, headerSize),
+			le,
+			extension{Count: uint64(h.Count), ByReturn: [15]uint64{uint64(h.Count)}},
+		)
 	}
 	return extent, errors.Join(err, binary.Write(io.NewOffsetWriter(w, 0), le, h))
 }
@@ -84,8 +93,15 @@ func appendRecords(out []byte, batch []cloud.Point, lattice *cloud.Lattice, colo
 func headerFor(extent cloud.Extent, color bool) header {
 	today := time.Now().UTC()
 	h := header{
-		Major: 1, Minor: 2, Day: uint16(today.YearDay()), Year: uint16(today.Year()),
-		Count: uint32(extent.Points), ByReturn: [5]uint32{uint32(extent.Points)}, Scale: [3]float64{cloud.Step, cloud.Step, cloud.Step},
+		Major: 1,
+		Minor: 2,
+		Day:   uint16(today.YearDay()),
+		Year:  uint16(today.Year()),
+		Count: uint32(
+			extent.Points,
+		),
+		ByReturn: [5]uint32{uint32(extent.Points)},
+		Scale:    [3]float64{cloud.Step, cloud.Step, cloud.Step},
 	}
 	if color {
 		h.Format = 2

@@ -29,12 +29,21 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{header: h, r: r, size: size, vertex: slices.IndexFunc(h.elements, func(e element) bool { return e.name == "vertex" })}
+	f := &file{
+		header: h,
+		r:      r,
+		size:   size,
+		vertex: slices.IndexFunc(h.elements, func(e element) bool { return e.name == "vertex" }),
+	}
 	if f.vertex < 0 {
 		return nil, errors.New("it has no vertex element")
 	}
 	f.xyz = [3]int{f.find("x"), f.find("y"), f.find("z")}
-	f.rgb = [3]int{f.find("red", "diffuse_red", "r"), f.find("green", "diffuse_green", "g"), f.find("blue", "diffuse_blue", "b")}
+	f.rgb = [3]int{
+		f.find("red", "diffuse_red", "r"),
+		f.find("green", "diffuse_green", "g"),
+		f.find("blue", "diffuse_blue", "b"),
+	}
 	f.intensity = f.find("intensity", "scalar_intensity", "reflectance")
 	if slices.Contains(f.xyz[:], -1) {
 		return nil, errors.New("its vertices lack x, y or z")
@@ -86,7 +95,8 @@ func (f *file) levels(ctx context.Context, properties ...int) (cloud.Levels, err
 	if slices.Contains(properties, -1) {
 		return cloud.Levels{}, nil
 	}
-	if k := f.elements[f.vertex].properties[properties[0]].kind; !k.signed && (k.size == 1 || k.size == 2 && len(properties) == 1) {
+	if k := f.elements[f.vertex].properties[properties[0]].kind; !k.signed &&
+		(k.size == 1 || k.size == 2 && len(properties) == 1) {
 		return cloud.Levels{White: float64(int(1)<<(8*k.size) - 1)}, nil
 	}
 	least, greatest := math.Inf(1), math.Inf(-1)

@@ -36,7 +36,8 @@ func (l layout) write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (extent
 	var records []byte
 	err = c.Points(ctx, func(batch []cloud.Point) error {
 		extent.Add(batch)
-		if !l.double && max(-min(extent.Min[0], extent.Min[1], extent.Min[2]), extent.Max[0], extent.Max[1], extent.Max[2]) >= floatReach {
+		if !l.double &&
+			max(-min(extent.Min[0], extent.Min[1], extent.Min[2]), extent.Max[0], extent.Max[1], extent.Max[2]) >= floatReach {
 			return errTooFar
 		}
 		records = records[:0]

@@ -34,7 +34,13 @@ func Read(r io.ReaderAt, size int64) (c cloud.Cloud, err error) {
 		}
 		scan.HasIntensity, scan.HasColor = hasIntensity(width), width >= 6
 		scan.Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
-			return readBeams(text.NewReader(r, size, start), scan.Records, width, cloud.LevelsFor(least, greatest), cloud.NewBatcher(ctx, visit))
+			return readBeams(
+				text.NewReader(r, size, start),
+				scan.Records,
+				width,
+				cloud.LevelsFor(least, greatest),
+				cloud.NewBatcher(ctx, visit),
+			)
 		}
 		c = append(c, scan)
 	}
@@ -64,7 +70,10 @@ func readHeader(lines *text.Reader) (scan cloud.Scan, err error) {
 	if turn == (cloud.Matrix{}) {
 		return scan, lines.Errorf("ends a matrix of zeros")
 	}
-	return cloud.Scan{Records: int64(rows[0][0]) * int64(rows[1][0]), Pose: cloud.Pose{Turn: turn, Shift: [3]float64(rows[9])}}, nil
+	return cloud.Scan{
+		Records: int64(rows[0][0]) * int64(rows[1][0]),
+		Pose:    cloud.Pose{Turn: turn, Shift: [3]float64(rows[9])},
+	}, nil
 }
 
 // skipBeams notes each intensity, and returns how many numbers a point has. A

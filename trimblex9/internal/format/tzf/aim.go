@@ -58,5 +58,10 @@ func (w Window) Rounded() Window {
 	const halfTurn, turn = 3141592, 6283185 // microradians, rounded down
 	micro := func(angle float64) float64 { return math.Round(angle * 1e6) }
 	start := min(micro(w.StartVA), halfTurn-1)
-	return Window{micro(w.StartHA) / 1e6, min(micro(w.DeltaHA), turn) / 1e6, start / 1e6, min(micro(w.DeltaVA), halfTurn-start) / 1e6}
+	return Window{
+		micro(w.StartHA) / 1e6,
+		min(micro(w.DeltaHA), turn) / 1e6,
+		start / 1e6,
+		min(micro(w.DeltaVA), halfTurn-start) / 1e6,
+	}
 }

@@ -127,7 +127,8 @@ func (f *File) readBlock(at, end int64) (*block, error) {
 	if b.Length < lengthBias || b.at+int64(b.Length-lengthBias) > end {
 		return nil, errors.New("its payload lies outside the file")
 	}
-	if b.Component < 1 || b.Component > 8 || max(b.TileRow, b.TileCol) >= 4096 || min(b.Width, b.Height) < 1 || max(b.Width, b.Height) > 8192 {
+	if b.Component < 1 || b.Component > 8 || max(b.TileRow, b.TileCol) >= 4096 || min(b.Width, b.Height) < 1 ||
+		max(b.Width, b.Height) > 8192 {
 		return nil, errors.New("its descriptor is implausible")
 	}
 	return b, nil

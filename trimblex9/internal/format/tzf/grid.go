@@ -91,7 +91,8 @@ func readMetadata(r io.ReaderAt, size int64) (m metadata, at int64, err error) {
 		return m, 0, err
 	}
 	isStep := func(step float64) bool { return step > 0 && step < 0.1 }
-	if !isStep(m.StepH) || !isStep(m.StepV) || m.Rows == 0 || m.Cols == 0 || !(math.Abs(m.MinusHA) < 100 && math.Abs(m.StartVA) <= math.Pi) {
+	if !isStep(m.StepH) || !isStep(m.StepV) || m.Rows == 0 || m.Cols == 0 ||
+		!(math.Abs(m.MinusHA) < 100 && math.Abs(m.StartVA) <= math.Pi) {
 		return m, 0, ErrImplausible
 	}
 	return m, at, nil

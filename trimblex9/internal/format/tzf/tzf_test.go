@@ -57,7 +57,11 @@ func TestPublishedCheckVector(t *testing.T) {
 	assertAt(t, all[1], 5e-5, -1.7432, -3.8089, 0.7181)
 
 	sin, cos := math.Sincos(0.02)
-	all, f, err = points(t, byHand([9]float64{cos, 0, sin, 0, 1, 0, -sin, 0, cos}), &image.Gray{Pix: []byte{1, 2, 3}, Stride: 1, Rect: image.Rect(0, 0, 1, 3)})
+	all, f, err = points(
+		t,
+		byHand([9]float64{cos, 0, sin, 0, 1, 0, -sin, 0, cos}),
+		&image.Gray{Pix: []byte{1, 2, 3}, Stride: 1, Rect: image.Rect(0, 0, 1, 3)},
+	)
 	require.NoError(t, err)
 	assert.True(t, f.Levelled)
 	assertAt(t, all[1], 5e-5, -1.7572, -3.8089, 0.6831)
@@ -116,7 +120,11 @@ func TestEncodeRoundTripsAcrossTiles(t *testing.T) {
 		for i := 0; i < len(all); i += 97 {
 			p := all[i]
 			r := math.Sqrt(p.X*p.X + p.Y*p.Y + p.Z*p.Z)
-			row, col := int(math.Round((math.Acos(p.Z/r)-0.5)/0.003)), int(math.Round(Wrap(-math.Atan2(p.Y, p.X)-5.999)/0.002-0.5))
+			row, col := int(
+				math.Round((math.Acos(p.Z/r)-0.5)/0.003),
+			), int(
+				math.Round(Wrap(-math.Atan2(p.Y, p.X)-5.999)/0.002-0.5),
+			)
 			require.InDelta(t, rangeOf(row, col), r, 1e-9)
 			require.InDelta(t, row/4+col/8, int(p.Intensity/257), 12)
 		}
@@ -160,13 +168,19 @@ func TestRoundedWindowsStayWithinTheScannersLimits(t *testing.T) {
 		w, err := dome.Aim(2082, 815, Box{0, random.IntN(815), 1 + random.IntN(2082), 815}, 4*random.Float64())
 		require.NoError(t, err)
 		w = w.Rounded()
-		require.True(t, w.StartHA >= 0 && w.StartHA < 2*math.Pi && w.DeltaHA <= 2*math.Pi && w.DeltaVA > 0 && w.StartVA+w.DeltaVA <= math.Pi, w)
+		require.True(
+			t,
+			w.StartHA >= 0 && w.StartHA < 2*math.Pi && w.DeltaHA <= 2*math.Pi && w.DeltaVA > 0 && w.StartVA+w.DeltaVA <= math.Pi,
+			w,
+		)
 	}
 }
 
 func FuzzOpen(f *testing.F) {
 	f.Add(byHand([9]float64{}))
-	file, _ := Encode(Sweep{Grid{2, 2, 0.01, 0.01, 0, 1}, cloud.Identity, false, func(_ int, cells []Cell) { cells[0].Range = 1 }})
+	file, _ := Encode(
+		Sweep{Grid{2, 2, 0.01, 0.01, 0, 1}, cloud.Identity, false, func(_ int, cells []Cell) { cells[0].Range = 1 }},
+	)
 	f.Add(file)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		all, _, _ := points(t, data, image.NewGray(image.Rect(0, 0, 3, 2)))

@@ -71,7 +71,10 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 		}
 		defer out.Close()
 		if isOneOf(out.Path(), sources) {
-			return nil, fmt.Errorf("%s is a station and would be replaced by the results; write them elsewhere", filepath.Base(out.Path()))
+			return nil, fmt.Errorf(
+				"%s is a station and would be replaced by the results; write them elsewhere",
+				filepath.Base(out.Path()),
+			)
 		}
 		files[name] = out
 	}
@@ -117,8 +120,13 @@ func (j Job) survey(ctx context.Context, scans []scan, files map[string]*filedir
 	if err != nil {
 		return nil, err
 	}
-	_, err = format.Convert(ctx, format.Contents{Cloud: merged(scans, state.Registration.Stations)}, las.Write, files[mergedFile],
-		func(done, total float64) { j.Progress("writing the merged cloud", 0.75+0.25*done/total) })
+	_, err = format.Convert(
+		ctx,
+		format.Contents{Cloud: merged(scans, state.Registration.Stations)},
+		las.Write,
+		files[mergedFile],
+		func(done, total float64) { j.Progress("writing the merged cloud", 0.75+0.25*done/total) },
+	)
 	for name, data := range map[string][]byte{
 		registrationFile: append(registration, '\n'), minimapFile: result.Minimap.Data, svgFile: drawing.SVG(), planFile: plan.Data,
 	} {

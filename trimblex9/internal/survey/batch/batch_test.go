@@ -50,11 +50,22 @@ func (f *folder) survey(names ...string) (*batch.Result, error) {
 func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	site, places := world.Furnished(1, 8, 6, 3)
 	first := sitetest.Tripod(site, places[0], 0.02, 1)
-	a, b, c := sitetest.Scan(sitetest.Dome(site, first)), sitetest.Scan(sitetest.Dome(site, sitetest.Tripod(site, places[1], 0.02, 2))), sitetest.Scan(sitetest.Dome(site, sitetest.Tripod(site, places[2], 0.02, 3)))
+	a, b, c := sitetest.Scan(
+		sitetest.Dome(site, first),
+	), sitetest.Scan(
+		sitetest.Dome(site, sitetest.Tripod(site, places[1], 0.02, 2)),
+	), sitetest.Scan(
+		sitetest.Dome(site, sitetest.Tripod(site, places[2], 0.02, 3)),
+	)
 	// c lies on its side in the file, far away, and its pose levels it.
 	onItsSide := cloud.Matrix{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}
 	c.Pose = cloud.Pose{Turn: onItsSide}
-	c.Points, c.Pose = cloud.Cloud{c}.Points, cloud.Pose{Turn: onItsSide.Transposed(), Shift: [3]float64{500_000, 5_400_000, 300}}
+	c.Points, c.Pose = cloud.Cloud{
+		c,
+	}.Points, cloud.Pose{
+		Turn:  onItsSide.Transposed(),
+		Shift: [3]float64{500_000, 5_400_000, 300},
+	}
 	f := &folder{Dir: filedir.New(t.TempDir()), t: t}
 	f.write("a.ply", a)
 	f.write("two.e57", b, c)
@@ -80,7 +91,10 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 		return nil
 	}))
 	var given cloud.Extent
-	require.NoError(t, cloud.Cloud{a, b, c}.Points(t.Context(), func(points []cloud.Point) error { given.Add(points); return nil }))
+	require.NoError(
+		t,
+		cloud.Cloud{a, b, c}.Points(t.Context(), func(points []cloud.Point) error { given.Add(points); return nil }),
+	)
 	assert.Equal(t, given.Points, count)
 	assert.InDelta(t, 0, room.Size().Dist(geom.XY{8, 6}), 0.02)
 

@@ -40,7 +40,11 @@ type tally struct {
 // Assess reads a scan whose points are step radians apart. The picture has one pixel for each cell
 // of the plan, x right and y up.
 func Assess(ctx context.Context, source station.Source, step float64) (report.Coverage, image.Image, error) {
-	t := &tally{step: step, ranges: make([]int64, 400*100), plan: geom.NewGrid[uint8](geom.XY{-radius, -radius}, cellSize, side, side)}
+	t := &tally{
+		step:   step,
+		ranges: make([]int64, 400*100),
+		plan:   geom.NewGrid[uint8](geom.XY{-radius, -radius}, cellSize, side, side),
+	}
 	err := source(ctx, func(points []geom.Vec) error {
 		for i := range points {
 			t.add(points[i])
@@ -127,8 +131,17 @@ func (t *tally) describePlan() report.CoveragePlan {
 		}
 	}
 	plan := report.CoveragePlan{
-		CellM: cellSize, RadiusM: radius, OriginM: t.plan.Origin, Width: side, Height: side, ShadowsAssessed: assessed,
-		SeenM2: geom.Round(float64(seen)*cellSize*cellSize, 2), BeyondRadiusShare: geom.Round(geom.Share(t.beyond, t.points), 4),
+		CellM:           cellSize,
+		RadiusM:         radius,
+		OriginM:         t.plan.Origin,
+		Width:           side,
+		Height:          side,
+		ShadowsAssessed: assessed,
+		SeenM2: geom.Round(
+			float64(seen)*cellSize*cellSize,
+			2,
+		),
+		BeyondRadiusShare: geom.Round(geom.Share(t.beyond, t.points), 4),
 	}
 	if assessed {
 		plan.ShadowM2 = new(geom.Round(float64(shadows)*cellSize*cellSize, 2))
@@ -148,13 +161,27 @@ func (t *tally) draw() image.Image {
 		c.SetRGBA(i%side, side-1-i/side, colors[cell])
 	}
 	const mid, end = float64(side) / 2, float64(side) - 8
-	c.Stroke(canvas.Pen{Color: picture.Paper, Width: 2},
-		[]canvas.Point{{X: mid - 6, Y: mid}, {X: mid + 6, Y: mid}}, []canvas.Point{{X: mid, Y: mid - 6}, {X: mid, Y: mid + 6}},
-		[]canvas.Point{{X: 8, Y: end - 5}, {X: 8, Y: end}, {X: 8 + 5/cellSize, Y: end}, {X: 8 + 5/cellSize, Y: end - 5}})
-	c.Text(canvas.Font{Size: 16, Bold: true, Color: picture.Paper, Align: canvas.Center}, canvas.Point{X: 8 + 2.5/cellSize, Y: end - 7}, "5 m")
+	c.Stroke(
+		canvas.Pen{Color: picture.Paper, Width: 2},
+		[]canvas.Point{
+			{X: mid - 6, Y: mid},
+			{X: mid + 6, Y: mid},
+		},
+		[]canvas.Point{{X: mid, Y: mid - 6}, {X: mid, Y: mid + 6}},
+		[]canvas.Point{{X: 8, Y: end - 5}, {X: 8, Y: end}, {X: 8 + 5/cellSize, Y: end}, {X: 8 + 5/cellSize, Y: end - 5}},
+	)
+	c.Text(
+		canvas.Font{Size: 16, Bold: true, Color: picture.Paper, Align: canvas.Center},
+		canvas.Point{X: 8 + 2.5/cellSize, Y: end - 7},
+		"5 m",
+	)
 	for i := firstClass; i < len(names); i++ {
 		c.Text(canvas.Font{Size: 16, Bold: true, Color: colors[i]}, canvas.Point{X: 6, Y: 18 * float64(i-1)}, names[i])
 	}
-	c.Text(canvas.Font{Size: 16, Bold: true, Color: colors[shadow], Align: canvas.Right}, canvas.Point{X: end, Y: 18}, names[shadow])
+	c.Text(
+		canvas.Font{Size: 16, Bold: true, Color: colors[shadow], Align: canvas.Right},
+		canvas.Point{X: end, Y: 18},
+		names[shadow],
+	)
 	return c.RGBA
 }

@@ -27,9 +27,13 @@ func (t *terrain) landmark(at geom.XY, view station.View) *report.Landmark {
 		size := extent.Grown(station.PatchSize / 2).Size()
 		footprint := min(size[0]*size[1], float64(len(region))*t.Cell*t.Cell)
 		mark := report.Landmark{
-			XY: nearest.extent.Centre().Round(), DistanceM: geom.Round(nearest.extent.Centre().Dist(at), 1), HeightM: geom.Round(height, 1),
-			FootprintM2: geom.Round(footprint, 2), Shape: "mass",
-			PreviewPx: pixel(view, nearest.extent.Centre().At(nearest.level+min(nearest.top, 2)/2)),
+			XY: nearest.extent.Centre().
+				Round(),
+			DistanceM:   geom.Round(nearest.extent.Centre().Dist(at), 1),
+			HeightM:     geom.Round(height, 1),
+			FootprintM2: geom.Round(footprint, 2),
+			Shape:       "mass",
+			PreviewPx:   pixel(view, nearest.extent.Centre().At(nearest.level+min(nearest.top, 2)/2)),
 		}
 		rank := 1
 		if footprint < 1 && size.Len() < 2 {

@@ -17,9 +17,19 @@ import (
 // Plan ranks up to three spots. The other stations are placed in the frame of here. A subject limits
 // what counts as hidden to those columns of the preview and 15° either side.
 func Plan(here *station.Station, others []station.Placed, view station.View, subject *[2]int) (report.Plan, error) {
-	plan := report.Plan{PreviewSize: [2]int{view.Width, view.Height}, SubjectPx: subject, StationsUsed: 1 + len(others), Candidates: []report.Candidate{}}
+	plan := report.Plan{
+		PreviewSize:  [2]int{view.Width, view.Height},
+		SubjectPx:    subject,
+		StationsUsed: 1 + len(others),
+		Candidates:   []report.Candidate{},
+	}
 	if subject != nil && (min(subject[0], subject[1]) < 0 || max(subject[0], subject[1]) > view.Width) {
-		return plan, fmt.Errorf("subject columns %d,%d must lie within the preview's 0 to %d", subject[0], subject[1], view.Width)
+		return plan, fmt.Errorf(
+			"subject columns %d,%d must lie within the preview's 0 to %d",
+			subject[0],
+			subject[1],
+			view.Width,
+		)
 	}
 	reach := reaches(here)
 	plan.CellM = geom.Round(min(0.5, max(0.1, geom.Quantile(reach, 0.9)/50)), 3)
@@ -34,7 +44,10 @@ func Plan(here *station.Station, others []station.Placed, view station.View, sub
 		plan.Reason = "the scan shows no floor round the tripod"
 		return plan, nil
 	}
-	others = slices.SortedStableFunc(slices.Values(others), func(a, b station.Placed) int { return cmp.Compare(a.Pose.Shift.Len(), b.Pose.Shift.Len()) })
+	others = slices.SortedStableFunc(
+		slices.Values(others),
+		func(a, b station.Placed) int { return cmp.Compare(a.Pose.Shift.Len(), b.Pose.Shift.Len()) },
+	)
 	t := newTerrain(append([]station.Placed{{Station: here}}, others...), plan.CellM, floor)
 	plan.HiddenM2 = t.hiddenArea()
 	if subject != nil {
@@ -42,7 +55,11 @@ func Plan(here *station.Station, others []station.Placed, view station.View, sub
 		plan.SubjectHiddenM2 = new(t.hiddenArea())
 	}
 	tried := t.spots(plan.MinStepM)
-	spots, err := parallel.Map(context.Background(), len(tried), func(i int) (spot, error) { return t.foresee(tried[i]), nil })
+	spots, err := parallel.Map(
+		context.Background(),
+		len(tried),
+		func(i int) (spot, error) { return t.foresee(tried[i]), nil },
+	)
 	if err != nil {
 		return plan, err
 	}
@@ -53,7 +70,10 @@ func Plan(here *station.Station, others []station.Placed, view station.View, sub
 	switch {
 	case len(plan.Candidates) > 0:
 	case len(spots) == 0:
-		plan.Reason = fmt.Sprintf("there is no open ground %.1f m or more from here that can be reached on foot", plan.MinStepM)
+		plan.Reason = fmt.Sprintf(
+			"there is no open ground %.1f m or more from here that can be reached on foot",
+			plan.MinStepM,
+		)
 	case slices.ContainsFunc(spots, func(s spot) bool { area, _ := t.gain(s); return area >= 1 }):
 		plan.Reason = "no spot that sees hidden ground shares enough wall with the stations so far to register"
 	default:
@@ -67,7 +87,8 @@ func (t *terrain) focus(view station.View, subject [2]int) {
 	margin := float64(view.Width) * 15 / 360
 	for i := range t.Cells {
 		x, _, _ := view.Pixel(t.Centre(i).At(0))
-		t.Cells[i].hidden = t.Cells[i].hidden && view.Between(x, float64(subject[0])-margin, view.Span(subject[0], subject[1])+2*margin)
+		t.Cells[i].hidden = t.Cells[i].hidden &&
+			view.Between(x, float64(subject[0])-margin, view.Span(subject[0], subject[1])+2*margin)
 	}
 }
 
@@ -76,7 +97,10 @@ func (t *terrain) pick(plan *report.Plan, spots []spot, view station.View) bool 
 	var best spot
 	var bestArea, bestWorth float64
 	for _, s := range spots {
-		crowded := slices.ContainsFunc(plan.Candidates, func(c report.Candidate) bool { return c.XY.Dist(t.Centre(s.cell)) < plan.MinStepM })
+		crowded := slices.ContainsFunc(
+			plan.Candidates,
+			func(c report.Candidate) bool { return c.XY.Dist(t.Centre(s.cell)) < plan.MinStepM },
+		)
 		if area, worth := t.gain(s); area >= 1 && worth > bestWorth && !crowded {
 			best, bestArea, bestWorth = s, area, worth
 		}
@@ -89,8 +113,15 @@ func (t *terrain) pick(plan *report.Plan, spots []spot, view station.View) bool 
 	}
 	at := t.Centre(best.cell)
 	c := report.Candidate{
-		Rank: len(plan.Candidates) + 1, XY: at.Round(), DistanceM: geom.Round(at.Len(), 2), WalkM: geom.Round(max(best.walk, at.Len()), 1),
-		SeesHiddenM2: geom.Round(bestArea, 1), SharedSurfaceM: geom.Round(best.shared, 1), Landmark: t.landmark(at, view),
+		Rank: len(
+			plan.Candidates,
+		) + 1,
+		XY:             at.Round(),
+		DistanceM:      geom.Round(at.Len(), 2),
+		WalkM:          geom.Round(max(best.walk, at.Len()), 1),
+		SeesHiddenM2:   geom.Round(bestArea, 1),
+		SharedSurfaceM: geom.Round(best.shared, 1),
+		Landmark:       t.landmark(at, view),
 	}
 	if t.Cells[best.cell].inView {
 		c.PreviewPx = pixel(view, at.At(t.Cells[best.cell].level))

@@ -82,7 +82,11 @@ func tripodFloor(s *station.Station) (float64, bool) {
 
 func newTerrain(stations []station.Placed, size, floor float64) *terrain {
 	half := size * gridSide / 2
-	t := &terrain{Grid: geom.NewGrid[cell](geom.XY{-half, -half}, size, gridSide, gridSide), stations: stations, rays: rays(gridSide / 2)}
+	t := &terrain{
+		Grid:     geom.NewGrid[cell](geom.XY{-half, -half}, size, gridSide, gridSide),
+		stations: stations,
+		rays:     rays(gridSide / 2),
+	}
 	t.home, _ = t.Index(geom.XY{})
 	for i := range t.Cells {
 		t.Cells[i].floor = math.Inf(1)

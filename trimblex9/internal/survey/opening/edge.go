@@ -80,7 +80,9 @@ func (s surround) locate(sd side) (edge, bool) {
 	for _, p := range s.points {
 		at := s.crossing(p, min(max(p.Z, 0), proud))
 		d := sd.out(at) - rough
-		if math.Abs(at[1-sd.axis]-mid[1-sd.axis]) > usedLength/2*s.box.Size()[1-sd.axis] || d < -window-0.1 || d > window+0.1 || p.Z > proud {
+		if math.Abs(at[1-sd.axis]-mid[1-sd.axis]) > usedLength/2*s.box.Size()[1-sd.axis] || d < -window-0.1 ||
+			d > window+0.1 ||
+			p.Z > proud {
 			continue
 		}
 		near = append(near, p)

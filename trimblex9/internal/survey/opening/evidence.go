@@ -25,7 +25,13 @@ func (f *face) evidence(h hole, result report.Opening) image.Image {
 		{Pen: canvas.Pen{Color: blockedColor}, Text: "hidden by something nearer"},
 	}}
 	if result.WidthMM != nil {
-		page.Title = fmt.Sprintf("Opening %d × %d mm, ± %d mm, seen from %.1f m", *result.WidthMM, *result.HeightMM, *result.UncertaintyMM, result.Details.DistanceM)
+		page.Title = fmt.Sprintf(
+			"Opening %d × %d mm, ± %d mm, seen from %.1f m",
+			*result.WidthMM,
+			*result.HeightMM,
+			*result.UncertaintyMM,
+			result.Details.DistanceM,
+		)
 	}
 	for _, c := range result.Checks {
 		if !c.OK && c.Value != nil {
@@ -59,11 +65,26 @@ func (f *face) evidence(h hole, result report.Opening) image.Image {
 	for axis := range 2 {
 		half, tick := sides[2*axis+1].way().Scale(size[axis]/2), sides[3-2*axis].way().Scale(0.015*size.Len())
 		from, to := centre.Sub(half), centre.Add(half)
-		sheet.Line(canvas.Pen{Color: picture.Red, Width: 4}, []geom.XY{from, to}, []geom.XY{from.Sub(tick), from.Add(tick)}, []geom.XY{to.Sub(tick), to.Add(tick)})
+		sheet.Line(
+			canvas.Pen{Color: picture.Red, Width: 4},
+			[]geom.XY{from, to},
+			[]geom.XY{from.Sub(tick), from.Add(tick)},
+			[]geom.XY{to.Sub(tick), to.Add(tick)},
+		)
 	}
 	if result.WidthMM != nil {
-		sheet.Label(picture.Ink, centre.Sub(geom.XY{size[0] / 4, 0}), geom.XY{0, 1}, fmt.Sprintf("%d mm wide", *result.WidthMM))
-		sheet.Label(picture.Ink, centre.Sub(geom.XY{0, size[1] / 4}), geom.XY{1, 0}, fmt.Sprintf("%d mm high", *result.HeightMM))
+		sheet.Label(
+			picture.Ink,
+			centre.Sub(geom.XY{size[0] / 4, 0}),
+			geom.XY{0, 1},
+			fmt.Sprintf("%d mm wide", *result.WidthMM),
+		)
+		sheet.Label(
+			picture.Ink,
+			centre.Sub(geom.XY{0, size[1] / 4}),
+			geom.XY{1, 0},
+			fmt.Sprintf("%d mm high", *result.HeightMM),
+		)
 	}
 	return sheet.Finish().Image()
 }

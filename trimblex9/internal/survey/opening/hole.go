@@ -156,7 +156,12 @@ func (f *face) recessed(h hole, sample []geom.Vec) bool {
 		for _, p := range sample {
 			p = f.local(p)
 			along := p.XY()[1-s.axis]
-			if d := s.out(p.XY()) - h.edge(s); d > 0 && d < reach && p.Z > -behind && p.Z < reach && along > h.box.Min[1-s.axis] && along < h.box.Max[1-s.axis] {
+			if d := s.out(
+				p.XY(),
+			) - h.edge(
+				s,
+			); d > 0 && d < reach && p.Z > -behind && p.Z < reach && along > h.box.Min[1-s.axis] &&
+				along < h.box.Max[1-s.axis] {
 				outs, beside = append(outs, s.out(p.XY())), append(beside, p)
 			}
 		}

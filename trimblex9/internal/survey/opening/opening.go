@@ -54,7 +54,10 @@ func Measure(ctx context.Context, source station.Source) (report.Opening, image.
 		}
 	}
 	if best == nil {
-		return report.Opening{}, nil, fmt.Errorf("%w: no wall in the scan has a hole of 20 cm or more; include some wall on all four sides of the window", ErrNotFound)
+		return report.Opening{}, nil, fmt.Errorf(
+			"%w: no wall in the scan has a hole of 20 cm or more; include some wall on all four sides of the window",
+			ErrNotFound,
+		)
 	}
 	return best.result, best.face.evidence(best.hole, best.result), nil
 }
@@ -122,21 +125,39 @@ func (f *face) measure(h hole) *finding {
 			atLeast("margins", 100*slices.Min(h.margin[:]), 80, "lines with 50 mm of wall, on the worst side"),
 			atMost("unoccluded", 100*ring, 25, "%", "unseen share of a 10 cm band round the opening"),
 			atLeast("consistent", 100*min(h.clean[0], h.clean[1]), 30, "rows and columns that agree with the median"),
-			atMost("edges", float64(worst), mostUncertainty, "mm", "doubt left by the spacing of the points and by crooked edges"),
+			atMost(
+				"edges",
+				float64(worst),
+				mostUncertainty,
+				"mm",
+				"doubt left by the spacing of the points and by crooked edges",
+			),
 		},
 		Details: report.OpeningDetails{
-			DistanceM: geom.Round(f.global(h.centre().At(0)).Len(), 2), SpacingMM: geom.Round(1000*max(spacing[0], spacing[1]), 1),
-			RingEmptyPct: geom.Round(100*ring, 1), Points: len(s.points),
-			Sides: report.Sides{Left: margin(0), Right: margin(1), Bottom: margin(2), Top: margin(3)},
+			DistanceM: geom.Round(
+				f.global(h.centre().At(0)).Len(),
+				2,
+			),
+			SpacingMM:    geom.Round(1000*max(spacing[0], spacing[1]), 1),
+			RingEmptyPct: geom.Round(100*ring, 1),
+			Points:       len(s.points),
+			Sides:        report.Sides{Left: margin(0), Right: margin(1), Bottom: margin(2), Top: margin(3)},
 		},
 	}
 	if !located {
-		result.Checks[len(result.Checks)-1] = report.Check{Name: "edges", Detail: "too little of an edge was seen to locate it"}
+		result.Checks[len(result.Checks)-1] = report.Check{
+			Name:   "edges",
+			Detail: "too little of an edge was seen to locate it",
+		}
 	}
 	if slices.ContainsFunc(result.Checks, func(c report.Check) bool { return !c.OK }) {
 		return &finding{f, h, result}
 	}
-	result.WidthMM, result.HeightMM, result.UncertaintyMM = new(int(math.Round(1000*size[0]))), new(int(math.Round(1000*size[1]))), &worst
+	result.WidthMM, result.HeightMM, result.UncertaintyMM = new(
+		int(math.Round(1000*size[0])),
+	), new(
+		int(math.Round(1000*size[1])),
+	), &worst
 	for axis, name := range []string{"opening_width", "opening_height"} {
 		result.Values = append(result.Values, report.Value{
 			Name: name, ValueM: geom.Round(size[axis], 4), UncertaintyM: float64(uncertainty(axis)) / 1000,
@@ -147,9 +168,21 @@ func (f *face) measure(h hole) *finding {
 }
 
 func atMost(name string, value, limit float64, unit, what string) report.Check {
-	return report.Check{Name: name, OK: value <= limit, Value: new(geom.Round(value, 1)), Unit: unit, Detail: fmt.Sprintf("%s; at most %g %s", what, limit, unit)}
+	return report.Check{
+		Name:   name,
+		OK:     value <= limit,
+		Value:  new(geom.Round(value, 1)),
+		Unit:   unit,
+		Detail: fmt.Sprintf("%s; at most %g %s", what, limit, unit),
+	}
 }
 
 func atLeast(name string, percent, limit float64, what string) report.Check {
-	return report.Check{Name: name, OK: percent >= limit, Value: new(geom.Round(percent, 1)), Unit: "%", Detail: fmt.Sprintf("%s; at least %g %%", what, limit)}
+	return report.Check{
+		Name:   name,
+		OK:     percent >= limit,
+		Value:  new(geom.Round(percent, 1)),
+		Unit:   "%",
+		Detail: fmt.Sprintf("%s; at least %g %%", what, limit),
+	}
 }

@@ -67,7 +67,14 @@ func TestSizesAndUncertainties(t *testing.T) {
 			trials, covered, within3, worst := sitetest.Seeds(4), 0, 0, 0.0
 			for seed := range trials {
 				between := sitetest.Between(seed)
-				w := world.Window{X: 4, Z: between(0.7, 2.5), Width: between(0.5, 2), Height: between(0.6, 1.6), Trim: seed%2 == 0, Glass: seed%4 < 2}
+				w := world.Window{
+					X:      4,
+					Z:      between(0.7, 2.5),
+					Width:  between(0.5, 2),
+					Height: between(0.6, 1.6),
+					Trim:   seed%2 == 0,
+					Glass:  seed%4 < 2,
+				}
 				site, distance, margin := wallWith(w), between(2.5, 8), between(0.13, 0.4)
 				sc := sitetest.Tripod(site, geom.XY{4.5 + distance*between(-0.7, 0.7), -distance}, c.step, seed)
 				o := measure(t, closeUp(site, sc, w, margin, margin, margin))
@@ -112,13 +119,28 @@ func TestAwkwardWindows(t *testing.T) {
 			site := wallWith(c.window)
 			c.add(&site)
 			sc := sitetest.Tripod(site, geom.XY{4, -3.5}, 0.001, 1)
-			assert.LessOrEqual(t, errorMM(t, measure(t, closeUp(site, sc, c.window, c.margin, c.margin, c.margin)), c.window), 3.0)
+			assert.LessOrEqual(
+				t,
+				errorMM(t, measure(t, closeUp(site, sc, c.window, c.margin, c.margin, c.margin)), c.window),
+				3.0,
+			)
 		})
 	}
 }
 
 func TestAWholeDomeAndABoxInIt(t *testing.T) {
-	large, small := world.Window{X: 2, Z: 1, Width: 1.4, Height: 1.2}, world.Window{X: 5, Z: 1.2, Width: 0.8, Height: 0.9, Glass: true}
+	large, small := world.Window{
+		X:      2,
+		Z:      1,
+		Width:  1.4,
+		Height: 1.2,
+	}, world.Window{
+		X:      5,
+		Z:      1.2,
+		Width:  0.8,
+		Height: 0.9,
+		Glass:  true,
+	}
 	site := wallWith(large, small)
 	site.Build(world.Wall{From: geom.XY{12, -5}, To: geom.XY{-2, -5}, Top: 5})
 	sc := sitetest.Tripod(site, geom.XY{4, -2.5}, 0.003, 2)

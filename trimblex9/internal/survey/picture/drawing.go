@@ -100,7 +100,13 @@ type lines struct {
 func (l lines) paint(c *canvas.Canvas) { c.Stroke(l.pen, l.paths...) }
 
 func (l lines) svg(b *bytes.Buffer) {
-	fmt.Fprintf(b, `<path d="%s" fill="none" stroke="%s" stroke-width="%g"`, pathData(l.paths...), css(l.pen.Color), l.pen.Width)
+	fmt.Fprintf(
+		b,
+		`<path d="%s" fill="none" stroke="%s" stroke-width="%g"`,
+		pathData(l.paths...),
+		css(l.pen.Color),
+		l.pen.Width,
+	)
 	if l.pen.Dash != nil {
 		fmt.Fprintf(b, ` stroke-dasharray="%s"`, strings.Trim(fmt.Sprint(l.pen.Dash), "[]"))
 	}
@@ -128,7 +134,15 @@ func (t text) paint(c *canvas.Canvas) { c.Text(t.font, t.at, t.s) }
 
 func (t text) svg(b *bytes.Buffer) {
 	anchor := [...]string{canvas.Left: "start", canvas.Center: "middle", canvas.Right: "end"}[t.font.Align]
-	fmt.Fprintf(b, `<text x="%.1f" y="%.1f" font-size="%g" text-anchor="%s" fill="%s"`, t.at.X, t.at.Y, t.font.Size, anchor, css(t.font.Color))
+	fmt.Fprintf(
+		b,
+		`<text x="%.1f" y="%.1f" font-size="%g" text-anchor="%s" fill="%s"`,
+		t.at.X,
+		t.at.Y,
+		t.font.Size,
+		anchor,
+		css(t.font.Color),
+	)
 	if t.font.Bold {
 		b.WriteString(` font-weight="bold"`)
 	}

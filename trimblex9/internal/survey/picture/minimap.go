@@ -129,7 +129,10 @@ func (m Map) untrusted() (list string) {
 
 func (m Map) stationKeys() []Key {
 	keys := []Key{{canvas.Pen{Color: Blue}, "station"}}
-	if slices.ContainsFunc(m.Registration.Stations, func(s report.Station) bool { return s.Placed && !s.Verdict.Trusted() }) {
+	if slices.ContainsFunc(
+		m.Registration.Stations,
+		func(s report.Station) bool { return s.Placed && !s.Verdict.Trusted() },
+	) {
 		keys = append(keys, Key{canvas.Pen{Color: Amber}, "not trusted"})
 	}
 	return keys

@@ -29,7 +29,10 @@ func TestLabelsStayTextInsideAndApart(t *testing.T) {
 		{Station: 4, Verdict: report.Unplaced, Reasons: []string{strings.Repeat("a long reason ", 20)}},
 	}}}
 	for i := range 6 {
-		m.Targets = append(m.Targets, Target{fmt.Sprint(name, i), report.Face{From: geom.XY{2, 1}, To: geom.XY{6, 1}}, "open"})
+		m.Targets = append(
+			m.Targets,
+			Target{fmt.Sprint(name, i), report.Face{From: geom.XY{2, 1}, To: geom.XY{6, 1}}, "open"},
+		)
 	}
 	d := Minimap(m)
 	var parsed struct {

@@ -17,7 +17,12 @@ const tripodHeight = 1.65 // m, to the top of the scanner
 
 // Proposal draws the next station on the part of a preview that it concerns. Where the scan saw ground
 // at the marker, the tripod is to scale and its distance is returned.
-func Proposal(preview image.Image, view station.View, scan *station.Station, p report.Proposal) (image.Image, *float64) {
+func Proposal(
+	preview image.Image,
+	view station.View,
+	scan *station.Station,
+	p report.Proposal,
+) (image.Image, *float64) {
 	w := window{view: view, marker: geom.XY{float64(p.Marker.X), float64(p.Marker.Y)}}
 	t := tripod{foot: w.marker, height: float64(view.Height) / 9}
 	var distance *float64
@@ -123,7 +128,11 @@ func (w *window) enlarge(preview image.Image, width, height int) *image.RGBA {
 	part := image.NewGray(image.Rect(0, 0, int(size[0]), int(size[1])))
 	for y := range part.Rect.Dy() {
 		for x := range part.Rect.Dx() {
-			part.Set(x, y, preview.At(origin.X+(int(w.shown.Min[0])+x+2*w.view.Width)%w.view.Width, origin.Y+int(w.shown.Min[1])+y))
+			part.Set(
+				x,
+				y,
+				preview.At(origin.X+(int(w.shown.Min[0])+x+2*w.view.Width)%w.view.Width, origin.Y+int(w.shown.Min[1])+y),
+			)
 		}
 	}
 	large := image.NewRGBA(image.Rect(0, 0, width, height))

@@ -182,7 +182,12 @@ func (s *Sheet) scaleBar(at geom.XY) float64 {
 		length *= 2
 	}
 	end, tick := at.Add(geom.XY{length * s.scale, 0}), geom.XY{0, 10}
-	s.Stroke(canvas.Pen{Color: Ink, Width: 4}, path(at, end), path(at.Sub(tick), at.Add(tick)), path(end.Sub(tick), end.Add(tick)))
+	s.Stroke(
+		canvas.Pen{Color: Ink, Width: 4},
+		path(at, end),
+		path(at.Sub(tick), at.Add(tick)),
+		path(end.Sub(tick), end.Add(tick)),
+	)
 	font, caption := canvas.Font{Size: bodySize, Bold: true, Color: Ink}, fmt.Sprintf("%g m", length)
 	s.Text(font, pt(end.Add(geom.XY{12, 10})), caption)
 	return length*s.scale + 12 + s.ruler.TextWidth(font, caption)

@@ -53,11 +53,20 @@ func (s *surface) evidence(face report.Face, reply report.Plumb) image.Image {
 }
 
 func captions(a *report.PlumbAnswer, tolerance *report.Tolerance) (title string, notes []string) {
-	title = fmt.Sprintf("Out of plumb by %.1f ± %.1f mm (%s) over %.2f m", math.Abs(a.OutOfPlumbMM), a.UncertaintyMM, a.OutOfPlumbIn, a.OverM)
+	title = fmt.Sprintf(
+		"Out of plumb by %.1f ± %.1f mm (%s) over %.2f m",
+		math.Abs(a.OutOfPlumbMM),
+		a.UncertaintyMM,
+		a.OutOfPlumbIn,
+		a.OverM,
+	)
 	if a.Leans != "" {
 		notes = append(notes, fmt.Sprintf("The top leans %s, by %.2f mm/m.", a.Leans, math.Abs(a.LeanMMPerM)))
 	}
-	notes = append(notes, fmt.Sprintf("Flat to %.1f mm RMS; %.0f%% of 3 m lengths are straight within 6 mm.", a.FlatRMSMM, a.StraightedgeOKPct))
+	notes = append(
+		notes,
+		fmt.Sprintf("Flat to %.1f mm RMS; %.0f%% of 3 m lengths are straight within 6 mm.", a.FlatRMSMM, a.StraightedgeOKPct),
+	)
 	if a.Within != nil {
 		word := "Outside"
 		if *a.Within {

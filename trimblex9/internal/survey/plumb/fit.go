@@ -193,11 +193,20 @@ func (s *surface) gapUnder(start, stride, cells int) (float64, bool) {
 
 func (r reading) answer(stations []int, tolerance *report.Tolerance) *report.PlumbAnswer {
 	a := &report.PlumbAnswer{
-		OutOfPlumbMM: geom.Round(r.outOfPlumbMM(), 1), OutOfPlumbIn: inches(r.outOfPlumbMM()),
-		UncertaintyMM: math.Ceil(1e4*r.doubt*r.over) / 10, OverM: geom.Round(r.over, 2),
-		LeanMMPerM: geom.Round(1000*r.lean, 2), LeanUncertaintyMMPerM: math.Ceil(1e5*r.doubt) / 100,
-		FlatRMSMM: geom.Round(1000*r.rms, 1), FlatP95MM: geom.Round(1000*r.p95, 1),
-		StraightedgeOKPct: geom.Round(r.straightPct, 0), WorstStripMMPerM: geom.Round(1000*r.worstStrip, 2), Stations: stations,
+		OutOfPlumbMM:          geom.Round(r.outOfPlumbMM(), 1),
+		OutOfPlumbIn:          inches(r.outOfPlumbMM()),
+		UncertaintyMM:         math.Ceil(1e4*r.doubt*r.over) / 10,
+		OverM:                 geom.Round(r.over, 2),
+		LeanMMPerM:            geom.Round(1000*r.lean, 2),
+		LeanUncertaintyMMPerM: math.Ceil(1e5*r.doubt) / 100,
+		FlatRMSMM:             geom.Round(1000*r.rms, 1),
+		FlatP95MM:             geom.Round(1000*r.p95, 1),
+		StraightedgeOKPct: geom.Round(
+			r.straightPct,
+			0,
+		),
+		WorstStripMMPerM: geom.Round(1000*r.worstStrip, 2),
+		Stations:         stations,
 	}
 	switch {
 	case r.lean > r.doubt:

@@ -47,7 +47,13 @@ type Result struct {
 }
 
 // Ask judges a question from the trusted stations, reading their scans at full resolution.
-func Ask(ctx context.Context, q Question, stations []station.Placed, walls []report.Wall, open func(scanID string) station.Source) (Result, error) {
+func Ask(
+	ctx context.Context,
+	q Question,
+	stations []station.Placed,
+	walls []report.Wall,
+	open func(scanID string) station.Source,
+) (Result, error) {
 	seen, err := wall.Cover(q.Face, stations)
 	if err != nil {
 		return Result{}, err
@@ -64,7 +70,11 @@ func Ask(ctx context.Context, q Question, stations []station.Placed, walls []rep
 		reply.Stations, scans = append(reply.Stations, s.Number), append(scans, s.ScanID)
 	}
 	if !seen.Covered {
-		reply.Reason, reply.Unseen = fmt.Sprintf("%.0f%% of the face is seen; %.0f%% needed", reply.SeenPct, 100*wall.Enough), seen.Unseen
+		reply.Reason, reply.Unseen = fmt.Sprintf(
+			"%.0f%% of the face is seen; %.0f%% needed",
+			reply.SeenPct,
+			100*wall.Enough,
+		), seen.Unseen
 		return result, nil
 	}
 	s, err := gather(ctx, face, stations, open)
@@ -74,7 +84,11 @@ func Ask(ctx context.Context, q Question, stations []station.Placed, walls []rep
 	r, enough := s.read()
 	switch {
 	case face.Length() < minLength:
-		reply.Verdict, reply.Reason = report.DoesNotFit, fmt.Sprintf("the face is %.2f m long; plumb is judged over %g m or more", math.Floor(100*face.Length())/100, minLength)
+		reply.Verdict, reply.Reason = report.DoesNotFit, fmt.Sprintf(
+			"the face is %.2f m long; plumb is judged over %g m or more",
+			math.Floor(100*face.Length())/100,
+			minLength,
+		)
 	case !enough:
 		reply.Reason = "too few points on the face to fit a plane; scan it from closer"
 		return result, nil
@@ -99,7 +113,11 @@ func (m Memory) after(r reading, scans []string) Memory {
 		return m
 	}
 	steady := math.Abs(1000*(r.lean-m.Lean)*r.over) <= settledMM
-	return Memory{Scans: scans, Lean: r.lean, Settled: steady && len(m.Scans) > 0 && len(scans) > 1 && (further || m.Settled)}
+	return Memory{
+		Scans:   scans,
+		Lean:    r.lean,
+		Settled: steady && len(m.Scans) > 0 && len(scans) > 1 && (further || m.Settled),
+	}
 }
 
 func witnesses(seen report.FaceCoverage, stations []station.Placed) []station.Placed {
@@ -117,7 +135,13 @@ func runsOn(face report.Face, walls []report.Wall) *report.RunsOn {
 	var on report.RunsOn
 	for _, w := range walls {
 		if start, end, ok := wall.Project(w, face); ok && w.Kind != report.Vegetation && start < face.Length() && end > 0 {
-			on.PastFromM, on.PastToM = max(on.PastFromM, geom.Round(-start, 1)), max(on.PastToM, geom.Round(end-face.Length(), 1))
+			on.PastFromM, on.PastToM = max(
+				on.PastFromM,
+				geom.Round(-start, 1),
+			), max(
+				on.PastToM,
+				geom.Round(end-face.Length(), 1),
+			)
 		}
 	}
 	if max(on.PastFromM, on.PastToM) <= 1 {

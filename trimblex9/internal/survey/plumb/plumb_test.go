@@ -27,7 +27,12 @@ type facade struct {
 }
 
 func newFacade(t *testing.T, lean float64) *facade {
-	w := world.Wall{To: geom.XY{8, 0}, Top: 4, Lean: lean, Windows: []world.Window{{X: 2, Z: 1, Width: 1.2, Height: 1.3, Trim: true}}}
+	w := world.Wall{
+		To:      geom.XY{8, 0},
+		Top:     4,
+		Lean:    lean,
+		Windows: []world.Window{{X: 2, Z: 1, Width: 1.2, Height: 1.3, Trim: true}},
+	}
 	f := &facade{t: t, question: Question{Face: w.Face()}, sources: map[string]station.Source{}}
 	f.site.Build(w)
 	f.site.Block(geom.XY{6, -0.04}, 0, geom.XY{0.08, 0.08}, 0, 4) // a downpipe
@@ -44,7 +49,13 @@ func (f *facade) scan(at geom.XY, seed uint64, off float64) Result {
 }
 
 func (f *facade) ask() Result {
-	result, err := Ask(f.t.Context(), f.question, f.stations, f.walls, func(id string) station.Source { return f.sources[id] })
+	result, err := Ask(
+		f.t.Context(),
+		f.question,
+		f.stations,
+		f.walls,
+		func(id string) station.Source { return f.sources[id] },
+	)
 	require.NoError(f.t, err)
 	f.question.Previous = result.Memory
 	return result

@@ -50,7 +50,11 @@ func firstPlane(face report.Face, stations []station.Placed) (plane slope, bound
 		bounds.Add(geom.XY{0, p.Y - station.PatchSize})
 		bounds.Add(geom.XY{face.Length(), p.Y + station.PatchSize})
 	}
-	return plane, bounds, max(0.04, min(0.15, 2.5*geom.Median(spacings)), math.Sqrt(bounds.Size()[0]*bounds.Size()[1]/maxCells))
+	return plane, bounds, max(
+		0.04,
+		min(0.15, 2.5*geom.Median(spacings)),
+		math.Sqrt(bounds.Size()[0]*bounds.Size()[1]/maxCells),
+	)
 }
 
 // damp is a weight that falls away for a residual beyond scale.
@@ -80,7 +84,12 @@ type cell struct {
 	other        bool // something that is not the wall's surface was seen here
 }
 
-func gather(ctx context.Context, face report.Face, stations []station.Placed, open func(scanID string) station.Source) (*surface, error) {
+func gather(
+	ctx context.Context,
+	face report.Face,
+	stations []station.Placed,
+	open func(scanID string) station.Source,
+) (*surface, error) {
 	first, bounds, size := firstPlane(face, stations)
 	s := &surface{Grid: geom.GridOver[cell](bounds, size), first: first, stations: len(stations)}
 	type sums struct{ n, depth, squares float64 }

@@ -121,7 +121,13 @@ func (n *network) spring(b bond) (stiffness [levelled][levelled]float64, pull [l
 }
 
 // addSpring adds a spring between two stations' unknowns; −1 is the station that stays put.
-func addSpring(eq geom.System, a, b int, stiffness [levelled][levelled]float64, pull [levelled]float64, weight float64) {
+func addSpring(
+	eq geom.System,
+	a, b int,
+	stiffness [levelled][levelled]float64,
+	pull [levelled]float64,
+	weight float64,
+) {
 	ends := [2]struct {
 		at   int
 		sign float64

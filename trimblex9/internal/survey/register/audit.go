@@ -39,7 +39,11 @@ func (n *network) audit(e edge, bonds []bond) audit {
 	if len(ground) >= enough/3 {
 		result.ground = []float64{geom.Median(ground)}
 	}
-	if i := slices.IndexFunc(bonds, func(b bond) bool { return b.Pair == e.Pair }); i >= 0 && bonds[i].fit.Matches >= 8000 {
+	if i := slices.IndexFunc(
+		bonds,
+		func(b bond) bool { return b.Pair == e.Pair },
+	); i >= 0 &&
+		bonds[i].fit.Matches >= 8000 {
 		result.moved = new(!pose.Near(bonds[i].fit.Pose, 0.015, 0.08*geom.Degree))
 	}
 	return result
@@ -50,10 +54,22 @@ var tests = []struct {
 	complaint string
 	run       func(audit) (applies, objects bool)
 }{
-	{"fit it over 15 mm or 0.08° from here", func(a audit) (bool, bool) { return a.moved != nil, a.moved != nil && *a.moved }},
-	{"saw through over 5% of its walls", func(a audit) (bool, bool) { return a.seen >= minSightings, a.share() > maxThrough }},
-	{"have shared surfaces over 20 mm apart", func(a audit) (bool, bool) { return a.surface != nil, a.surface != nil && a.surface[0] > 0.02 }},
-	{"have the ground over 10 cm off", func(a audit) (bool, bool) { return a.ground != nil, a.ground != nil && a.ground[0] > 0.1 }},
+	{
+		"fit it over 15 mm or 0.08° from here",
+		func(a audit) (bool, bool) { return a.moved != nil, a.moved != nil && *a.moved },
+	},
+	{
+		"saw through over 5% of its walls",
+		func(a audit) (bool, bool) { return a.seen >= minSightings, a.share() > maxThrough },
+	},
+	{
+		"have shared surfaces over 20 mm apart",
+		func(a audit) (bool, bool) { return a.surface != nil, a.surface != nil && a.surface[0] > 0.02 },
+	},
+	{
+		"have the ground over 10 cm off",
+		func(a audit) (bool, bool) { return a.ground != nil, a.ground != nil && a.ground[0] > 0.1 },
+	},
 }
 
 // objections returns the tests on which more than half of the neighbours object.

@@ -40,7 +40,8 @@ func (n *network) rivals(e edge, steps map[[2]int][]geom.Pose) (found []Fit) {
 		for _, first := range steps[[2]int{e.a, via}] {
 			for _, second := range steps[[2]int{via, e.b}] {
 				pose := first.Mul(second)
-				if len(found) >= maxPlaces || slices.ContainsFunc(tried, func(p geom.Pose) bool { return p.Near(pose, samePlace, sameTurn) }) {
+				if len(found) >= maxPlaces ||
+					slices.ContainsFunc(tried, func(p geom.Pose) bool { return p.Near(pose, samePlace, sameTurn) }) {
 					continue
 				}
 				// The third station vouches for the overlap, so a glimpse with nothing against it is enough.

@@ -73,7 +73,11 @@ func (f Fit) fault() string {
 	case f.Through > maxThrough:
 		return fmt.Sprintf("no fit: the best puts %.0f%% of the walls where the other station saw empty space", 100*f.Through)
 	case f.RMS > maxRMS:
-		return fmt.Sprintf("no fit: the best leaves the surfaces %.0f mm apart (RMS), over the %.0f mm allowed", 1000*f.RMS, 1000*maxRMS)
+		return fmt.Sprintf(
+			"no fit: the best leaves the surfaces %.0f mm apart (RMS), over the %.0f mm allowed",
+			1000*f.RMS,
+			1000*maxRMS,
+		)
 	}
 	return "the shared surfaces let it slide or turn, as a corridor or a lone wall does"
 }

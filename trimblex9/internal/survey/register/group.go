@@ -115,7 +115,10 @@ func (n *network) proposals(g, h int) []option {
 				step = step.Inverse()
 			}
 			place := n.poses[fixed].Mul(step)
-			i := slices.IndexFunc(options, func(o option) bool { return o.pose.Mul(n.poses[moving]).Near(place, samePlace, sameTurn) })
+			i := slices.IndexFunc(
+				options,
+				func(o option) bool { return o.pose.Mul(n.poses[moving]).Near(place, samePlace, sameTurn) },
+			)
 			if i < 0 {
 				i, options = len(options), append(options, option{pose: place.Mul(n.poses[moving].Inverse())})
 			}

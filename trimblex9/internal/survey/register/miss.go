@@ -22,7 +22,10 @@ func miss(a, b *scan, fits []Fit) Pair {
 		pair.Why += "; one scan does not go all round its origin, so it is partial or not in its scanner's own frame"
 	}
 	if lean := max(a.lean(), b.lean()); lean > plainlyTilted {
-		pair.Why = fmt.Sprintf("one of the two scans is tilted, not levelled: its walls all lean by %.0f° or more", math.Floor(lean/geom.Degree))
+		pair.Why = fmt.Sprintf(
+			"one of the two scans is tilted, not levelled: its walls all lean by %.0f° or more",
+			math.Floor(lean/geom.Degree),
+		)
 		return pair
 	}
 	for _, f := range fits[:min(len(fits), 2)] {

@@ -31,13 +31,22 @@ type Station struct {
 
 // Run registers stations, the earliest first. It matches only the pairs that are not among known, and
 // returns them all for next time. Progress is told the share of new pairs done, from one thread at a time.
-func Run(ctx context.Context, stations []Station, known []Pair, progress func(done float64)) (report.Registration, []Pair, error) {
+func Run(
+	ctx context.Context,
+	stations []Station,
+	known []Pair,
+	progress func(done float64),
+) (report.Registration, []Pair, error) {
 	if len(stations) == 0 {
 		return report.Unregistered(), nil, nil
 	}
 	n := &network{stations: stations, poses: make([]geom.Pose, len(stations))}
 	var err error
-	if n.scans, err = parallel.Map(ctx, len(stations), func(i int) (*scan, error) { return newScan(stations[i].Station), nil }); err != nil {
+	if n.scans, err = parallel.Map(
+		ctx,
+		len(stations),
+		func(i int) (*scan, error) { return newScan(stations[i].Station), nil },
+	); err != nil {
 		return report.Registration{}, nil, err
 	}
 	for i := range stations {
@@ -98,15 +107,23 @@ func (n *network) matchAll(ctx context.Context, known []Pair, progress func(floa
 
 func (n *network) describe(group int, bonds []bond, audits []audit) report.Registration {
 	r := report.Unregistered()
-	r.Frame = fmt.Sprintf("station %d's levelled frame: metres from its scanner, z up; turns are anticlockwise from above", n.stations[group].Number)
+	r.Frame = fmt.Sprintf(
+		"station %d's levelled frame: metres from its scanner, z up; turns are anticlockwise from above",
+		n.stations[group].Number,
+	)
 	r.PairsTried, r.Stations = len(n.edges), n.judge(group, bonds, audits)
 	for _, e := range n.edges {
 		numbers := [2]int{n.stations[e.a].Number, n.stations[e.b].Number}
 		if i := slices.IndexFunc(bonds, func(b bond) bool { return b.Pair == e.Pair }); i >= 0 {
 			b := bonds[i]
 			r.Pairs = append(r.Pairs, report.Pair{
-				Stations: numbers, RMSMM: millimetres(b.fit.RMS), Matches: b.fit.Matches, Constraint: geom.Round(b.fit.Constraint, 4),
-				ResolvedBy: b.resolvedBy(), LeftMM: millimetres(n.left(b)), Outlier: n.outlier(b),
+				Stations:   numbers,
+				RMSMM:      millimetres(b.fit.RMS),
+				Matches:    b.fit.Matches,
+				Constraint: geom.Round(b.fit.Constraint, 4),
+				ResolvedBy: b.resolvedBy(),
+				LeftMM:     millimetres(n.left(b)),
+				Outlier:    n.outlier(b),
 			})
 			continue
 		}
@@ -114,7 +131,10 @@ func (n *network) describe(group int, bonds []bond, audits []audit) report.Regis
 		if why == "" {
 			why = "the two fit each other, but are not both in the project frame"
 		}
-		r.RejectedPairs = append(r.RejectedPairs, report.RejectedPair{Stations: numbers, RMSMM: millimetres(e.RMS), Matches: e.Matches, Why: why})
+		r.RejectedPairs = append(
+			r.RejectedPairs,
+			report.RejectedPair{Stations: numbers, RMSMM: millimetres(e.RMS), Matches: e.Matches, Why: why},
+		)
 	}
 	r.Summary = summary(r)
 	return r

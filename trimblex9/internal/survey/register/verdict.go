@@ -65,10 +65,17 @@ func (n *network) judgeOutsider(s *report.Station, i, group int) {
 	switch {
 	case len(fellows) > 1:
 		s.Verdict = report.Grouped
-		s.Reasons = []string{fmt.Sprintf("it is in a separate group of %d stations with no sure tie to the rest; scan between the two", len(fellows))}
+		s.Reasons = []string{
+			fmt.Sprintf(
+				"it is in a separate group of %d stations with no sure tie to the rest; scan between the two",
+				len(fellows),
+			),
+		}
 	case len(open) > 0:
 		s.Verdict = report.Ambiguous
-		s.Reasons = []string{"it could fit in more than one place; scan between it and a trusted station, in sight of something that does not repeat"}
+		s.Reasons = []string{
+			"it could fit in more than one place; scan between it and a trusted station, in sight of something that does not repeat",
+		}
 	case len(refuted) > 0:
 		place(s, refuted[0].pose)
 		s.Verdict = report.Doubtful
@@ -100,7 +107,10 @@ func (n *network) judgeBlocks(stations []report.Station, ties graph, audits []au
 		if slices.Contains(block, tie.a) {
 			continue
 		}
-		if other := rest.reach(tie.a); len(other) < len(block) || len(other) == len(block) && slices.Min(other) > slices.Min(block) {
+		if other := rest.reach(
+			tie.a,
+		); len(other) < len(block) ||
+			len(other) == len(block) && slices.Min(other) > slices.Min(block) {
 			block = other
 		}
 		support := 0
@@ -114,8 +124,10 @@ func (n *network) judgeBlocks(stations []report.Station, ties graph, audits []au
 		}
 		for _, i := range block {
 			stations[i].Verdict = report.Grouped
-			stations[i].Reasons = []string{fmt.Sprintf("its block of %d stations hangs on the one tie between %d and %d; scan between those two",
-				len(block), n.stations[tie.a].Number, n.stations[tie.b].Number)}
+			stations[i].Reasons = []string{
+				fmt.Sprintf("its block of %d stations hangs on the one tie between %d and %d; scan between those two",
+					len(block), n.stations[tie.a].Number, n.stations[tie.b].Number),
+			}
 		}
 	}
 }
@@ -143,7 +155,10 @@ func (g graph) reach(from int) []int {
 }
 
 func (g graph) among(stations []int) graph {
-	return slices.DeleteFunc(slices.Clone(g), func(e edge) bool { return !slices.Contains(stations, e.a) || !slices.Contains(stations, e.b) })
+	return slices.DeleteFunc(
+		slices.Clone(g),
+		func(e edge) bool { return !slices.Contains(stations, e.a) || !slices.Contains(stations, e.b) },
+	)
 }
 
 // core returns the largest connected set of stations that have nothing against them yet.

@@ -48,7 +48,11 @@ func TestPlantedErrors(t *testing.T) {
 	}
 
 	r := planted(3, geom.Vec{X: 0.05, Y: 0.03, Z: 0.03})
-	assert.Equal(t, []report.Verdict{report.Confirmed, report.Confirmed, report.Confirmed, report.Doubtful}, verdicts(r.Stations))
+	assert.Equal(
+		t,
+		[]report.Verdict{report.Confirmed, report.Confirmed, report.Confirmed, report.Doubtful},
+		verdicts(r.Stations),
+	)
 	assert.Contains(t, strings.Join(r.Stations[3].Reasons, "; "), "of 3 neighbours have shared surfaces over 20 mm apart")
 
 	r = planted(3, geom.Vec{X: 1.5})

@@ -31,5 +31,8 @@ func Of(scan cloud.Scan) Source {
 // CloudPose returns a station's pose as point-cloud files take it.
 func CloudPose(p geom.Pose) cloud.Pose {
 	x := geom.Polar(p.Turn)
-	return cloud.Pose{Turn: cloud.Matrix{{x[0], -x[1], 0}, {x[1], x[0], 0}, {0, 0, 1}}, Shift: [3]float64{p.Shift.X, p.Shift.Y, p.Shift.Z}}
+	return cloud.Pose{
+		Turn:  cloud.Matrix{{x[0], -x[1], 0}, {x[1], x[0], 0}, {0, 0, 1}},
+		Shift: [3]float64{p.Shift.X, p.Shift.Y, p.Shift.Z},
+	}
 }

@@ -21,7 +21,13 @@ type cubes struct {
 func newCubes(size float64) *cubes { return &cubes{perMetre: 1 / size, slots: make([]int32, 1<<12)} }
 
 func (c *cubes) key(p geom.Vec) cubeKey {
-	return cubeKey(p.X*c.perMetre+keyOffset)<<42 | cubeKey(p.Y*c.perMetre+keyOffset)<<21 | cubeKey(p.Z*c.perMetre+keyOffset)
+	return cubeKey(
+		p.X*c.perMetre+keyOffset,
+	)<<42 | cubeKey(
+		p.Y*c.perMetre+keyOffset,
+	)<<21 | cubeKey(
+		p.Z*c.perMetre+keyOffset,
+	)
 }
 
 func (c *cubes) sum(i int) *geom.Moments { return &c.blocks[uint(i)/blockSize][uint(i)%blockSize] }

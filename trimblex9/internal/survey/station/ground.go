@@ -28,7 +28,8 @@ func (s *Station) Ground(direction geom.Vec) (geom.Vec, bool) {
 			}
 		case at.Sub(beam).Len() < 0.8*PatchSize:
 			// Grass and gravel are rough, but have nothing above or below them.
-			return at, low && p.Kind() != Flat && s.Nearest(at.Add(geom.Vec{Z: 0.4}), 0.2) == nil && s.Nearest(at.Sub(geom.Vec{Z: 0.4}), 0.2) == nil
+			return at, low && p.Kind() != Flat && s.Nearest(at.Add(geom.Vec{Z: 0.4}), 0.2) == nil &&
+				s.Nearest(at.Sub(geom.Vec{Z: 0.4}), 0.2) == nil
 		}
 	}
 	return geom.Vec{}, false

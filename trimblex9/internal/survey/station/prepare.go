@@ -50,7 +50,11 @@ func Prepare(ctx context.Context, source Source) (*Station, error) {
 		return nil, err
 	}
 	if 2*far > s.Points {
-		return nil, fmt.Errorf("%w: most points are over %g m from the origin; a station must be in its scanner's own frame, in metres", ErrNotAStation, MaxRange)
+		return nil, fmt.Errorf(
+			"%w: most points are over %g m from the origin; a station must be in its scanner's own frame, in metres",
+			ErrNotAStation,
+			MaxRange,
+		)
 	}
 	if s.Patches, err = shape(ctx, fine); err != nil {
 		return nil, err

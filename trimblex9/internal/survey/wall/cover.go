@@ -86,7 +86,16 @@ func survey(face report.Face, stations []station.Placed) view {
 			}
 			if spacing := s.Spacing(p); spacing <= maxSpacing {
 				v.hits = append(v.hits, hit{i, min(columns-1, int(at.X/length*float64(columns))), at.Z})
-				v.heights, v.spacings, offsets = append(v.heights, at.Z), append(v.spacings, spacing), append(offsets, math.Abs(at.Y))
+				v.heights, v.spacings, offsets = append(
+					v.heights,
+					at.Z,
+				), append(
+					v.spacings,
+					spacing,
+				), append(
+					offsets,
+					math.Abs(at.Y),
+				)
 			}
 		})
 	}
@@ -122,7 +131,10 @@ func (v view) report() report.FaceCoverage {
 	}
 	if len(v.hits) > 0 {
 		c.HeightM = &[2]float64{geom.Round(bottom, 2), geom.Round(top, 2)}
-		c.SpacingMM = &report.FaceSpacing{P50: geom.Round(1000*geom.Median(v.spacings), 1), P90: geom.Round(1000*geom.Quantile(v.spacings, 0.9), 1)}
+		c.SpacingMM = &report.FaceSpacing{
+			P50: geom.Round(1000*geom.Median(v.spacings), 1),
+			P90: geom.Round(1000*geom.Quantile(v.spacings, 0.9), 1),
+		}
 	}
 	for i, s := range v.stations {
 		if _, share := v.seen(i, bottom, top); share > 0 {
@@ -137,7 +149,10 @@ func (v view) report() report.FaceCoverage {
 		}
 		if end > start {
 			from, to := float64(start)*width, float64(end)*width
-			c.Unseen = append(c.Unseen, report.Stretch{From: v.face.At(from).Round(), To: v.face.At(to).Round(), LengthM: geom.Round(to-from, 2)})
+			c.Unseen = append(
+				c.Unseen,
+				report.Stretch{From: v.face.At(from).Round(), To: v.face.At(to).Round(), LengthM: geom.Round(to-from, 2)},
+			)
 		}
 		start = end
 	}

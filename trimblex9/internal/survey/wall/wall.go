@@ -50,7 +50,10 @@ func Find(stations []station.Placed) Layout {
 	}
 	kinds := []string{report.Building, report.LowWall, report.Vegetation}
 	slices.SortStableFunc(layout.Walls, func(a, b report.Wall) int {
-		return cmp.Or(cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)), cmp.Compare(b.LengthM, a.LengthM))
+		return cmp.Or(
+			cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)),
+			cmp.Compare(b.LengthM, a.LengthM),
+		)
 	})
 	return layout
 }

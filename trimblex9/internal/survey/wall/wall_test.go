@@ -24,12 +24,23 @@ func scan(t *testing.T, site world.Site, places ...geom.XY) (stations []station.
 
 func TestKindsOfWall(t *testing.T) {
 	var site world.Site
-	site.Build(world.Wall{From: geom.XY{-4, 5}, To: geom.XY{4, 5}, Top: 4, Windows: []world.Window{{X: 2, Z: 1, Width: 1.2, Height: 1, Trim: true}}})
+	site.Build(
+		world.Wall{
+			From:    geom.XY{-4, 5},
+			To:      geom.XY{4, 5},
+			Top:     4,
+			Windows: []world.Window{{X: 2, Z: 1, Width: 1.2, Height: 1, Trim: true}},
+		},
+	)
 	site.Build(world.Wall{From: geom.XY{3, -4}, To: geom.XY{-3, -4}, Top: 1.2})
 	site.Block(geom.XY{6, 0}, 0, geom.XY{1.2, 4}, 0, 1.8).Leafy = true
 	walls := wall.Find(scan(t, site, geom.XY{})).Walls
 	require.Len(t, walls, 3)
-	assert.Equal(t, []string{report.Building, report.LowWall, report.Vegetation}, []string{walls[0].Kind, walls[1].Kind, walls[2].Kind})
+	assert.Equal(
+		t,
+		[]string{report.Building, report.LowWall, report.Vegetation},
+		[]string{walls[0].Kind, walls[1].Kind, walls[2].Kind},
+	)
 	assert.InDelta(t, 0, walls[0].From.Dist(geom.XY{-4, 5}), 0.15)
 	assert.InDelta(t, 0, walls[0].To.Dist(geom.XY{4, 5}), 0.15)
 	assert.InDelta(t, 4, walls[0].HeightM, 0.15)
