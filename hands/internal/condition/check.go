@@ -16,7 +16,7 @@ import (
 
 // Checker checks conditions on one desktop.
 type Checker struct {
-	Eyes     *perceive.Eyes
+	Observer *perceive.Observer
 	Settings *settings.Settings
 	Cursor   func(context.Context) (desktop.Point, error)
 	// Clipboard reads the clipboard, if that is allowed now.
@@ -33,7 +33,7 @@ type Verdict struct {
 
 // Verify checks c once. baseline is needed only by the region types.
 func (k Checker) Verify(ctx context.Context, c Expected, baseline perceive.Shot) (Verdict, error) {
-	defer k.Eyes.Expire()
+	defer k.Observer.Expire()
 	return (&check{Checker: k, baseline: baseline, room: new(perceive.Room(perceive.MaxText / 2))}).verdict(
 		ctx,
 		c.Condition,
@@ -115,7 +115,7 @@ func (k *check) compound(ctx context.Context, c Condition) (Verdict, error) {
 const clauseRoom = 4000
 
 func (k *check) text(ctx context.Context, c Condition) (Verdict, error) {
-	lines, err := k.Eyes.Read(ctx, c.Region.Points())
+	lines, err := k.Observer.Read(ctx, c.Region.Points())
 	matches := perceive.Find(lines, c.Text, perceive.IgnoreCase)
 	evidence := struct {
 		Matches []perceive.Match `json:"matches"`
@@ -140,7 +140,7 @@ func (k *check) windows(ctx context.Context, c Condition) (Verdict, error) {
 		Title string `json:"title"`
 		App   string `json:"app"`
 	}
-	windows, err := k.Eyes.Windows(ctx)
+	windows, err := k.Observer.Windows(ctx)
 	var seen []sighting
 	for _, w := range windows {
 		if !w.Minimized && match.AppPart(w.App, c.App) && match.Contains(w.Title, c.Title) {
@@ -154,7 +154,7 @@ func (k *check) windows(ctx context.Context, c Condition) (Verdict, error) {
 
 func (k *check) region(ctx context.Context, c Condition) (v Verdict, err error) {
 	if k.difference == nil {
-		if k.difference, err = k.Eyes.Compare(ctx, k.baseline); err != nil {
+		if k.difference, err = k.Observer.Compare(ctx, k.baseline); err != nil {
 			return v, err
 		}
 	}
@@ -172,7 +172,7 @@ func (k *check) frontmost(ctx context.Context, c Condition) (Verdict, error) {
 	var evidence struct {
 		Frontmost *string `json:"frontmost"`
 	}
-	app, err := k.Eyes.Frontmost(ctx)
+	app, err := k.Observer.Frontmost(ctx)
 	if app != nil {
 		evidence.Frontmost = &app.Name
 	}
@@ -184,7 +184,7 @@ func (k *check) stable(ctx context.Context, c Condition) (Verdict, error) {
 		PHash    string `json:"phash"`
 		StableMS *int64 `json:"stable_ms,omitempty"`
 	}
-	digest, phash, err := k.Eyes.Glance(ctx)
+	digest, phash, err := k.Observer.Glance(ctx)
 	if evidence.PHash = phash; k.since.IsZero() || digest != k.digest {
 		k.digest, k.since = digest, time.Now()
 		return certain(false, evidence), err

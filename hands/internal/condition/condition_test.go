@@ -26,9 +26,9 @@ func FuzzCondition(f *testing.F) {
 	require.NoError(f, err)
 	desk, view := fake.New(), desktop.Region{Width: 16, Height: 16}
 	desk.SetDisplays(desktop.Display{Bounds: view, Scale: 1})
-	eyes := perceive.New(desk, func(desktop.App) bool { return false }, s)
-	checker := condition.Checker{Eyes: eyes, Settings: s, Cursor: desk.Cursor, Clipboard: desk.ReadClipboard}
-	baseline, err := eyes.Screenshot(f.Context(), perceive.ShotRequest{Region: view, Format: "png", MaxDim: 64}, false)
+	observer := perceive.New(desk, func(desktop.App) bool { return false }, s)
+	checker := condition.Checker{Observer: observer, Settings: s, Cursor: desk.Cursor, Clipboard: desk.ReadClipboard}
+	baseline, err := observer.Screenshot(f.Context(), perceive.ShotRequest{Region: view, Format: "png", MaxDim: 64}, false)
 	require.NoError(f, err)
 
 	f.Fuzz(func(t *testing.T, text string) {

@@ -16,7 +16,7 @@ type Outcome struct {
 
 // Wait checks c until it holds or timeout has passed, and at least once.
 func (k Checker) Wait(ctx context.Context, c Awaited, timeout time.Duration) (o Outcome, err error) {
-	defer k.Eyes.Expire()
+	defer k.Observer.Expire()
 	start := time.Now()
 	if c.Type == "duration" {
 		o.Met, o.Evidence = c.Duration.Duration() <= timeout, struct{}{}

@@ -67,8 +67,8 @@ func (c *Call) act(ctx context.Context) (result Result, err error) {
 		return result, err
 	}
 	if !c.job.Composite {
-		c.d.Eyes.Disturb()
-		defer c.d.Eyes.Disturb()
+		c.d.Observer.Disturb()
+		defer c.d.Observer.Disturb()
 	}
 	err = rescue.Call(func() (err error) { result, err = c.work(ctx); return err })
 	if err == nil || c.touched {

@@ -97,7 +97,7 @@ func (c *Call) aim(ctx context.Context) (targets []*desktop.App, err error) {
 	case c.job.Aim != nil:
 		targets, err = c.job.Aim(ctx)
 	case c.class == policy.Read:
-		front, err = c.d.Eyes.Frontmost(ctx)
+		front, err = c.d.Observer.Frontmost(ctx)
 	default:
 		front, err = c.d.Driver.Focused(ctx)
 	}

@@ -127,7 +127,7 @@ func (c *Call) pass(ctx context.Context) (Result, error) {
 		ctx = inside
 	}
 	if c.job.Fresh {
-		if err := c.d.Eyes.RequireFresh(); err != nil {
+		if err := c.d.Observer.RequireFresh(); err != nil {
 			return Result{}, err
 		}
 	}

@@ -31,7 +31,7 @@ func (c *Call) ask(ctx context.Context, r policy.Request, reason string) error {
 	}
 	defer leave()
 	before := c.d.focusedWindow(ctx)
-	defer c.d.Eyes.Expire() // a picture taken meanwhile may show the question
+	defer c.d.Observer.Expire() // a picture taken meanwhile may show the question
 	if err := c.d.await(ctx, Question{c.prompt(r, reason), c.name, label(r.App)}); err != nil {
 		return denial(r, reason+", and "+err.Error()).
 			Fix("Do not work around this; tell the person. HANDS_SECURITY__CONFIRMATION sets how they are asked.")
@@ -79,7 +79,7 @@ func (d *Dispatcher) await(ctx context.Context, q Question) error {
 
 // focusedWindow returns the zero Window if there is none to be found.
 func (d *Dispatcher) focusedWindow(ctx context.Context) perceive.Window {
-	windows, _ := limited(ctx, 0, d.Eyes.Windows)
+	windows, _ := limited(ctx, 0, d.Observer.Windows)
 	if i := slices.IndexFunc(windows, func(w perceive.Window) bool { return w.Focused }); i >= 0 {
 		return windows[i]
 	}

@@ -36,7 +36,7 @@ const Patience = 40 * time.Second
 type Dispatcher struct {
 	Settings *settings.Settings
 	Driver   desktop.Driver
-	Eyes     *perceive.Eyes
+	Observer *perceive.Observer
 	Policy   *policy.Policy
 	Audit    *audit.Log
 
@@ -57,7 +57,7 @@ type Dispatcher struct {
 func New(s *settings.Settings, driver desktop.Driver, confirm Confirmer) *Dispatcher {
 	p := s.Security.Policy()
 	return &Dispatcher{
-		Settings: s, Driver: driver, Policy: p, Eyes: perceive.New(driver, p.Hides, s),
+		Settings: s, Driver: driver, Policy: p, Observer: perceive.New(driver, p.Hides, s),
 		Audit:   audit.New(string(s.Security.AuditPath)),
 		confirm: confirm,
 		limiter: policy.Limiter{PerSecond: s.Security.MaxActionsPerS},

@@ -24,8 +24,8 @@ func Describe(app desktop.App, front *desktop.App) App {
 }
 
 // Frontmost returns the focused app, or nil if there is none that can be named.
-func (e *Eyes) Frontmost(ctx context.Context) (*desktop.App, error) {
-	app, err := e.driver.Focused(ctx)
+func (o *Observer) Frontmost(ctx context.Context) (*desktop.App, error) {
+	app, err := o.driver.Focused(ctx)
 	if errors.Is(err, desktop.ErrUnknownOwner) {
 		return nil, nil
 	}
@@ -34,15 +34,15 @@ func (e *Eyes) Frontmost(ctx context.Context) (*desktop.App, error) {
 
 // Running returns the running app of that name: the focused one, if there are
 // several. An empty name means the focused app.
-func (e *Eyes) Running(ctx context.Context, name string) (desktop.App, error) {
-	front, err := e.Frontmost(ctx)
+func (o *Observer) Running(ctx context.Context, name string) (desktop.App, error) {
+	front, err := o.Frontmost(ctx)
 	if err != nil {
 		return desktop.App{}, err
 	}
 	if front != nil && (name == "" || front.Is(name)) {
 		return *front, nil
 	}
-	apps, err := e.driver.Apps(ctx)
+	apps, err := o.driver.Apps(ctx)
 	if err != nil {
 		return desktop.App{}, err
 	}

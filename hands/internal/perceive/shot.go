@@ -7,16 +7,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/devicemcp/devicemcp/hands/internal/bitmap"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
-	"github.com/devicemcp/devicemcp/hands/internal/picture"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 )
 
 // Shot is a screenshot that the agent was given.
 type Shot struct {
 	ID        string         `json:"screenshot_id"`
-	Format    picture.Format `json:"fmt"`
+	Format    bitmap.Format  `json:"fmt"`
 	Stamp     float64        `json:"ts"`
 	Bounds    desktop.Region `json:"bounds_pt"`
 	PxPerPt   float64        `json:"px_per_pt"`
@@ -41,7 +41,7 @@ func Stamp(t time.Time) float64 { return float64(t.Sub(started).Microseconds()) 
 // ShotRequest says what to take a screenshot of.
 type ShotRequest struct {
 	Region desktop.Region
-	Format picture.Format
+	Format bitmap.Format
 	MaxDim int
 }
 
@@ -64,38 +64,38 @@ func (s Shot) Point(x, y float64) (desktop.Point, error) {
 
 // Screenshot takes a picture for the agent. With reuse, the latest is served
 // again if it is of the same request and nothing can be known to have changed.
-func (e *Eyes) Screenshot(ctx context.Context, request ShotRequest, reuse bool) (Shot, error) {
+func (o *Observer) Screenshot(ctx context.Context, request ShotRequest, reuse bool) (Shot, error) {
 	// This also keeps a desktop that has gone from being served from memory.
-	displays, err := e.driver.Displays(ctx)
+	displays, err := o.driver.Displays(ctx)
 	if err != nil {
 		return Shot{}, err
 	}
-	e.mu.Lock()
-	shot := Shot{request: request, taken: time.Now(), epoch: e.epoch, reusable: true}
-	latest, dirty := e.latest()
-	e.mu.Unlock()
+	o.mu.Lock()
+	shot := Shot{request: request, taken: time.Now(), epoch: o.epoch, reusable: true}
+	latest, dirty := o.latest()
+	o.mu.Unlock()
 	if reuse && !dirty && latest.reusable && latest.request == request &&
-		time.Since(latest.taken) < e.settings.Screenshot.CacheTTL.Duration() {
+		time.Since(latest.taken) < o.settings.Screenshot.CacheTTL.Duration() {
 		latest.Cached = true
 		return *latest, nil
 	}
-	err = e.look(ctx, &request.Region, func(f desktop.Frame) error {
-		shot.Picture = canvas.Fit(f.Image, request.MaxDim, request.Format.Encoders(e.settings.Screenshot.JPEGQuality)...)
-		shot.Bounds, shot.PHash = f.Bounds, picture.PHash(f.Image)
+	err = o.look(ctx, &request.Region, func(f desktop.Frame) error {
+		shot.Picture = canvas.Fit(f.Image, request.MaxDim, request.Format.Encoders(o.settings.Screenshot.JPEGQuality)...)
+		shot.Bounds, shot.PHash = f.Bounds, bitmap.PHash(f.Image)
 		return nil
 	})
 	if err != nil {
 		return Shot{}, err
 	}
 	shot.describe(displays)
-	e.keep(shot)
+	o.keep(shot)
 	return shot, nil
 }
 
 func (s *Shot) describe(displays []desktop.Display) {
 	var id [6]byte
 	_, _ = rand.Read(id[:]) // it never fails
-	s.ID, s.Stamp, s.Format = hex.EncodeToString(id[:]), Stamp(s.taken), picture.FormatOf(s.Picture)
+	s.ID, s.Stamp, s.Format = hex.EncodeToString(id[:]), Stamp(s.taken), bitmap.FormatOf(s.Picture)
 	s.Width, s.Height = s.Picture.Width, s.Picture.Height
 	// The longer side has the smaller rounding error.
 	s.PxPerPt = float64(max(s.Width, s.Height)) / max(s.Bounds.Width, s.Bounds.Height)
@@ -107,43 +107,43 @@ func (s *Shot) describe(displays []desktop.Display) {
 	}
 }
 
-func (e *Eyes) keep(shot Shot) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.shots = append(e.shots, &shot)
-	e.shots = slices.Delete(e.shots, 0, max(0, len(e.shots)-e.settings.State.MaxScreenshots))
+func (o *Observer) keep(shot Shot) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.shots = append(o.shots, &shot)
+	o.shots = slices.Delete(o.shots, 0, max(0, len(o.shots)-o.settings.State.MaxScreenshots))
 }
 
 // Latest returns the newest screenshot, or nil, and whether anything has acted since.
-func (e *Eyes) Latest() (shot *Shot, dirty bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.latest()
+func (o *Observer) Latest() (shot *Shot, dirty bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.latest()
 }
 
-func (e *Eyes) latest() (shot *Shot, dirty bool) {
-	if len(e.shots) == 0 {
+func (o *Observer) latest() (shot *Shot, dirty bool) {
+	if len(o.shots) == 0 {
 		return nil, true
 	}
-	shot = new(*e.shots[len(e.shots)-1])
-	return shot, shot.epoch != e.epoch
+	shot = new(*o.shots[len(o.shots)-1])
+	return shot, shot.epoch != o.epoch
 }
 
 // Expire keeps the screenshots so far from being served again. It is for when
 // the agent has been told of a later state than they show.
-func (e *Eyes) Expire() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, shot := range e.shots {
+func (o *Observer) Expire() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, shot := range o.shots {
 		shot.reusable = false
 	}
 }
 
 // RequireFresh fails unless the agent has lately seen the screen as it is.
-func (e *Eyes) RequireFresh() error {
-	limit := e.settings.Observe.MaxScreenshotAge
+func (o *Observer) RequireFresh() error {
+	limit := o.settings.Observe.MaxScreenshotAge
 	var why string
-	switch shot, dirty := e.Latest(); {
+	switch shot, dirty := o.Latest(); {
 	case shot == nil:
 		why = "no screenshot has been taken"
 	case dirty:
@@ -157,14 +157,14 @@ func (e *Eyes) RequireFresh() error {
 }
 
 // Recall returns one of the screenshots that are kept.
-func (e *Eyes) Recall(id string) (Shot, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, shot := range e.shots {
+func (o *Observer) Recall(id string) (Shot, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, shot := range o.shots {
 		if shot.ID == id {
 			return *shot, nil
 		}
 	}
-	return Shot{}, fault.New(fault.TargetNotFound, "no screenshot has that id; the newest %d are kept", e.settings.State.MaxScreenshots).
+	return Shot{}, fault.New(fault.TargetNotFound, "no screenshot has that id; the newest %d are kept", o.settings.State.MaxScreenshots).
 		Fix("Take a new screenshot and use its id.")
 }

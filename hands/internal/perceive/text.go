@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/devicemcp/devicemcp/hands/internal/bitmap"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
-	"github.com/devicemcp/devicemcp/hands/internal/picture"
 )
 
 // Line is a phrase on screen.
@@ -25,11 +25,11 @@ type reading struct {
 }
 
 // Read returns the text in region or, if that is nil, on every display.
-func (e *Eyes) Read(ctx context.Context, region *desktop.Region) (lines []Line, err error) {
-	areas, err := e.areas(ctx, region)
+func (o *Observer) Read(ctx context.Context, region *desktop.Region) (lines []Line, err error) {
+	areas, err := o.areas(ctx, region)
 	for i := 0; i < len(areas) && err == nil; i++ {
-		err = e.look(ctx, &areas[i], func(f desktop.Frame) error {
-			found, err := e.read(ctx, f)
+		err = o.look(ctx, &areas[i], func(f desktop.Frame) error {
+			found, err := o.read(ctx, f)
 			lines = append(lines, found...)
 			return err
 		})
@@ -37,10 +37,10 @@ func (e *Eyes) Read(ctx context.Context, region *desktop.Region) (lines []Line, 
 	return lines, err
 }
 
-func (e *Eyes) read(ctx context.Context, f desktop.Frame) ([]Line, error) {
-	r := reading{digest: picture.Digest(f.Image), bounds: f.Bounds}
-	if !e.takeReading(&r) {
-		found, err := e.driver.Recognize(ctx, f.Image, f.Scale(), e.settings.OCR.Languages.Value)
+func (o *Observer) read(ctx context.Context, f desktop.Frame) ([]Line, error) {
+	r := reading{digest: bitmap.Digest(f.Image), bounds: f.Bounds}
+	if !o.takeReading(&r) {
+		found, err := o.driver.Recognize(ctx, f.Image, f.Scale(), o.settings.OCR.Languages.Value)
 		if err != nil {
 			return nil, err
 		}
@@ -52,10 +52,10 @@ func (e *Eyes) read(ctx context.Context, f desktop.Frame) ([]Line, error) {
 			r.lines = append(r.lines, line)
 		}
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.readings = append(slices.DeleteFunc(e.readings, r.sameScreen), r)
-	e.readings = slices.Delete(e.readings, 0, max(0, len(e.readings)-e.settings.OCR.CacheSize))
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.readings = append(slices.DeleteFunc(o.readings, r.sameScreen), r)
+	o.readings = slices.Delete(o.readings, 0, max(0, len(o.readings)-o.settings.OCR.CacheSize))
 	return r.lines, nil
 }
 
@@ -64,12 +64,12 @@ func (r reading) sameScreen(other reading) bool {
 }
 
 // takeReading fills in r's lines if its screen has been read before.
-func (e *Eyes) takeReading(r *reading) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	i := slices.IndexFunc(e.readings, r.sameScreen)
+func (o *Observer) takeReading(r *reading) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	i := slices.IndexFunc(o.readings, r.sameScreen)
 	if i >= 0 {
-		r.lines = e.readings[i].lines
+		r.lines = o.readings[i].lines
 	}
 	return i >= 0
 }

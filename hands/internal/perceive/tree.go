@@ -39,11 +39,11 @@ type Tree struct {
 }
 
 // Tree returns an app's elements, parents first, as far as a result has room.
-func (e *Eyes) Tree(ctx context.Context, app desktop.App, maxDepth int) (Tree, error) {
-	if e.hide(app) {
+func (o *Observer) Tree(ctx context.Context, app desktop.App, maxDepth int) (Tree, error) {
+	if o.hide(app) {
 		return Tree{Root: Node{Element: Element{Role: "AXApplication", Title: nullable(app.Name)}}, Withheld: true}, nil
 	}
-	tree, err := e.driver.Tree(ctx, app, desktop.TreeLimits{MaxDepth: maxDepth, MaxNodes: e.settings.MaxNodes})
+	tree, err := o.driver.Tree(ctx, app, desktop.TreeLimits{MaxDepth: maxDepth, MaxNodes: o.settings.MaxNodes})
 	if err != nil {
 		return Tree{}, err
 	}
@@ -85,11 +85,11 @@ var searchLimits = desktop.TreeLimits{MaxDepth: 100, MaxNodes: 5000}
 // FindElements returns up to limit elements of a role whose title or value holds
 // name; either may be empty. Those on screen come first, then exact titles,
 // then those of the focused window.
-func (e *Eyes) FindElements(ctx context.Context, app desktop.App, role, name string, limit int) (Found, error) {
-	if e.hide(app) {
+func (o *Observer) FindElements(ctx context.Context, app desktop.App, role, name string, limit int) (Found, error) {
+	if o.hide(app) {
 		return Found{Withheld: true}, nil
 	}
-	tree, err := e.driver.Tree(ctx, app, searchLimits)
+	tree, err := o.driver.Tree(ctx, app, searchLimits)
 	if err != nil {
 		return Found{}, err
 	}

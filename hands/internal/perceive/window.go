@@ -38,42 +38,42 @@ const (
 )
 
 // Windows lists all windows from front to back.
-func (e *Eyes) Windows(ctx context.Context) ([]Window, error) {
-	all, err := e.driver.Windows(ctx)
+func (o *Observer) Windows(ctx context.Context) ([]Window, error) {
+	all, err := o.driver.Windows(ctx)
 	if err != nil {
 		return nil, err
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if len(e.titles) > maxTitles {
-		clear(e.titles)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.titles) > maxTitles {
+		clear(o.titles)
 	}
 	windows := make([]Window, len(all))
 	for i, w := range all {
 		windows[i] = Window{
 			Ref: w.Ref, AppName: w.App.Name, BundleID: nullable(w.App.BundleID), PID: w.App.PID,
-			Bounds: w.Bounds, Focused: w.Focused, Minimized: w.Minimized, Withheld: e.hide(w.App), App: w.App,
+			Bounds: w.Bounds, Focused: w.Focused, Minimized: w.Minimized, Withheld: o.hide(w.App), App: w.App,
 		}
 		if !windows[i].Withheld {
 			windows[i].Title = fmt.Sprintf("%.*s", maxTitle, w.Title)
 		}
-		e.titles[w.Ref] = title{w.App, windows[i].Title}
+		o.titles[w.Ref] = title{w.App, windows[i].Title}
 	}
 	return windows, nil
 }
 
 // Window returns exactly the window ref.
-func (e *Eyes) Window(ctx context.Context, ref string) (Window, error) {
-	return e.bestWindow(ctx, func(w Window) (float64, bool) { return 0, w.Ref == ref })
+func (o *Observer) Window(ctx context.Context, ref string) (Window, error) {
+	return o.bestWindow(ctx, func(w Window) (float64, bool) { return 0, w.Ref == ref })
 }
 
 // WindowOrHeir returns the window ref or, if that has gone, the window of the
 // same app whose title is most like the one it had.
-func (e *Eyes) WindowOrHeir(ctx context.Context, ref string) (Window, error) {
-	e.mu.Lock()
-	was := e.titles[ref]
-	e.mu.Unlock()
-	return e.bestWindow(ctx, func(w Window) (float64, bool) {
+func (o *Observer) WindowOrHeir(ctx context.Context, ref string) (Window, error) {
+	o.mu.Lock()
+	was := o.titles[ref]
+	o.mu.Unlock()
+	return o.bestWindow(ctx, func(w Window) (float64, bool) {
 		if w.Ref == ref {
 			return 2, true
 		}
@@ -84,8 +84,8 @@ func (e *Eyes) WindowOrHeir(ctx context.Context, ref string) (Window, error) {
 
 // FindWindow returns the window of an app whose title is most like the one
 // given. Either may be empty.
-func (e *Eyes) FindWindow(ctx context.Context, app, title string) (Window, error) {
-	return e.bestWindow(ctx, func(w Window) (float64, bool) {
+func (o *Observer) FindWindow(ctx context.Context, app, title string) (Window, error) {
+	return o.bestWindow(ctx, func(w Window) (float64, bool) {
 		if title == "" {
 			return 0, match.AppPart(w.App, app)
 		}
@@ -95,8 +95,8 @@ func (e *Eyes) FindWindow(ctx context.Context, app, title string) (Window, error
 }
 
 // bestWindow returns the foremost of the fitting windows that score highest.
-func (e *Eyes) bestWindow(ctx context.Context, rate func(Window) (score float64, fits bool)) (Window, error) {
-	windows, err := e.Windows(ctx)
+func (o *Observer) bestWindow(ctx context.Context, rate func(Window) (score float64, fits bool)) (Window, error) {
+	windows, err := o.Windows(ctx)
 	if err != nil {
 		return Window{}, err
 	}

@@ -10,10 +10,10 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/devicemcp/devicemcp/hands/internal/bitmap"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
-	"github.com/devicemcp/devicemcp/hands/internal/picture"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 )
@@ -101,5 +101,5 @@ func show(block mcp.ImageContent, quality int) (canvas.Picture, error) {
 	if err != nil {
 		return canvas.Picture{}, err
 	}
-	return picture.Show(data, quality)
+	return bitmap.Show(data, quality)
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/hands/internal/bitmap"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/fake"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
-	"github.com/devicemcp/devicemcp/hands/internal/picture"
 )
 
 func TestDeniedAppIsOutOfReachInTheBackground(t *testing.T) {
@@ -170,7 +170,7 @@ func TestReadsSucceedButShowNothingOfADeniedApp(t *testing.T) {
 	missing := r.fails(fault.TargetNotFound, "window_focus", `{"title_match": "Bank"}`)
 	assert.Contains(t, missing.Details.Candidates, fault.Candidate{Ref: vault.Ref, App: "Passwords"})
 
-	img, err := r.ok("screenshot", `{"window_ref": %q}`, vault.Ref).pictures[0].Decode(picture.MaxPixels)
+	img, err := r.ok("screenshot", `{"window_ref": %q}`, vault.Ref).pictures[0].Decode(bitmap.MaxPixels)
 	require.NoError(t, err)
 	colours := map[color.Color]bool{}
 	for i := range 380 * 400 {

@@ -58,7 +58,7 @@ func (k *kit) appOpen() dispatch.Tool {
 
 // findApp prefers a running app, also one that runs under another of its names.
 func (k *kit) findApp(ctx context.Context, name string) (_ desktop.App, running bool, _ error) {
-	if app, err := k.Eyes.Running(ctx, name); !notFound(err) {
+	if app, err := k.Observer.Running(ctx, name); !notFound(err) {
 		return app, true, err
 	}
 	installed, err := k.Driver.FindApp(ctx, name)
@@ -69,7 +69,7 @@ func (k *kit) findApp(ctx context.Context, name string) (_ desktop.App, running 
 		if other == "" {
 			continue
 		}
-		if app, err := k.Eyes.Running(ctx, other); err == nil {
+		if app, err := k.Observer.Running(ctx, other); err == nil {
 			return app, true, nil
 		}
 	}
@@ -96,7 +96,7 @@ func (k *kit) awaitApp(ctx context.Context, launched desktop.Launched, in appOpe
 		}
 		app = out.Window.App
 	}
-	front, err := k.Eyes.Frontmost(ctx)
+	front, err := k.Observer.Frontmost(ctx)
 	out.App = perceive.Describe(app, front)
 	return out, err
 }
@@ -104,7 +104,7 @@ func (k *kit) awaitApp(ctx context.Context, launched desktop.Launched, in appOpe
 // windowOf returns an app's foremost window on screen, or nil. A launcher may
 // have handed over to another process, which is then known by name.
 func (k *kit) windowOf(ctx context.Context, app desktop.App) (byName *perceive.Window, err error) {
-	windows, err := k.Eyes.Windows(ctx)
+	windows, err := k.Observer.Windows(ctx)
 	for _, w := range windows {
 		switch {
 		case w.Minimized:
@@ -156,7 +156,7 @@ func (k *kit) appList() dispatch.Tool {
 		Description: "Lists the running apps and says which is in front. On Linux, bundle_id is the window class.",
 	}, func(struct{}) (job, error) {
 		return job{Run: func(ctx context.Context, _ *call) (result, error) {
-			front, err := k.Eyes.Frontmost(ctx)
+			front, err := k.Observer.Frontmost(ctx)
 			if err != nil {
 				return result{}, err
 			}

@@ -66,7 +66,7 @@ func (k *kit) verify() dispatch.Tool {
 			Run: func(ctx context.Context, _ *call) (_ result, err error) {
 				var baseline perceive.Shot
 				if in.Baseline != "" {
-					if baseline, err = k.Eyes.Recall(in.Baseline); err != nil {
+					if baseline, err = k.Observer.Recall(in.Baseline); err != nil {
 						return result{}, err
 					}
 				}

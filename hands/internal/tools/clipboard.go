@@ -7,11 +7,11 @@ import (
 	"errors"
 	"time"
 
+	"github.com/devicemcp/devicemcp/hands/internal/bitmap"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
-	"github.com/devicemcp/devicemcp/hands/internal/picture"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/clock"
@@ -31,10 +31,10 @@ type clipboardGetArgs struct {
 }
 
 type clipboardContent struct {
-	Kind       string         `json:"kind"`
-	Text       *string        `json:"text,omitempty"`
-	NextOffset int            `json:"next_offset,omitempty"`
-	Format     picture.Format `json:"fmt,omitempty"`
+	Kind       string        `json:"kind"`
+	Text       *string       `json:"text,omitempty"`
+	NextOffset int           `json:"next_offset,omitempty"`
+	Format     bitmap.Format `json:"fmt,omitempty"`
 }
 
 func (k *kit) clipboardGet() dispatch.Tool {
@@ -54,12 +54,12 @@ func (k *kit) clipboardGet() dispatch.Tool {
 				text, next := page(content.Text, in.Offset)
 				return result{Fields: clipboardContent{Kind: "text", Text: &text, NextOffset: next}}, err
 			case len(content.PNG) > 0 && in.Format != "text":
-				shown, err := picture.Show(content.PNG, k.Settings.Screenshot.JPEGQuality)
+				shown, err := bitmap.Show(content.PNG, k.Settings.Screenshot.JPEGQuality)
 				if err != nil {
 					return result{}, fault.New(fault.DriverError, "the clipboard's picture cannot be shown: %v", err)
 				}
 				return result{
-					Fields: clipboardContent{Kind: "image", Format: picture.FormatOf(shown)},
+					Fields: clipboardContent{Kind: "image", Format: bitmap.FormatOf(shown)},
 					Images: []canvas.Picture{shown},
 				}, nil
 			}
@@ -122,7 +122,7 @@ func decodePNG(text string) ([]byte, error) {
 	}
 	p, err := canvas.Read(data)
 	if err == nil {
-		_, err = p.Decode(picture.MaxPixels)
+		_, err = p.Decode(bitmap.MaxPixels)
 	}
 	if err != nil {
 		return nil, fault.Invalid("image_b64 cannot be read: %v", err)

@@ -16,7 +16,7 @@ type inApp struct {
 // inspect makes a job that reads one app.
 func (k *kit) inspect(in inApp, read func(context.Context, desktop.App) (any, error)) job {
 	return job{Aim: k.aimAtRunning(in.App, new(desktop.App)), Run: func(ctx context.Context, c *call) (result, error) {
-		app, err := k.Eyes.Running(ctx, in.App)
+		app, err := k.Observer.Running(ctx, in.App)
 		if err == nil {
 			err = c.Permit(&app)
 		}
@@ -45,7 +45,7 @@ func (k *kit) getUITree() dispatch.Tool {
 			"A denied app's tree is withheld.",
 	}, func(in treeArgs) (job, error) {
 		return k.inspect(in.inApp, func(ctx context.Context, app desktop.App) (any, error) {
-			return k.Eyes.Tree(ctx, app, in.MaxDepth)
+			return k.Observer.Tree(ctx, app, in.MaxDepth)
 		}), nil
 	})
 }
@@ -71,7 +71,7 @@ func (k *kit) findElement() dispatch.Tool {
 			return job{}, fault.Invalid("give role, name or both")
 		}
 		return k.inspect(in.inApp, func(ctx context.Context, app desktop.App) (any, error) {
-			return k.Eyes.FindElements(ctx, app, in.Role, in.Name, in.Limit)
+			return k.Observer.FindElements(ctx, app, in.Role, in.Name, in.Limit)
 		}), nil
 	})
 }

@@ -47,7 +47,7 @@ func (k *kit) place(ctx context.Context, in space, clamp bool, given ...desktop.
 }
 
 func (k *kit) fromPixel(shotID string, px desktop.Point, clamp bool) (desktop.Point, error) {
-	shot, err := k.Eyes.Recall(shotID)
+	shot, err := k.Observer.Recall(shotID)
 	if err != nil {
 		return px, err
 	}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/devicemcp/devicemcp/hands/internal/bitmap"
 	"github.com/devicemcp/devicemcp/hands/internal/condition"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
-	"github.com/devicemcp/devicemcp/hands/internal/picture"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 )
@@ -18,7 +18,7 @@ type screenshotArgs struct {
 	Region    *condition.Region `json:"region,omitempty" desc:"A rectangle in points. Use it to read small text."`
 	WindowRef string            `json:"window_ref,omitempty" min:"1" max:"64" desc:"Show where this window is, with whatever covers it."`
 	DisplayID *int              `json:"display_id,omitempty" desc:"Show this display; get_state lists them."`
-	Format    picture.Format    `json:"format" default:"png" enum:"png,jpeg" desc:"A PNG that would be over 700 KB comes as a JPEG; fmt says which it is."`
+	Format    bitmap.Format     `json:"format" default:"png" enum:"png,jpeg" desc:"A PNG that would be over 700 KB comes as a JPEG; fmt says which it is."`
 	MaxDim    int               `json:"max_dim,omitempty" min:"64" max:"4096" desc:"The longer side in pixels; 1568 unless configured. No picture is enlarged or exceeds 2000."`
 	Fresh     bool              `json:"fresh" default:"false" desc:"Take a new picture even if one was taken a moment ago and nothing has acted since."`
 }
@@ -54,7 +54,7 @@ func (k *kit) shoot(ctx context.Context, in screenshotArgs) (perceive.Shot, erro
 		Format: in.Format,
 		MaxDim: cmp.Or(in.MaxDim, k.Settings.Screenshot.MaxDim),
 	}
-	return k.Eyes.Screenshot(ctx, request, !in.Fresh && in.Region == nil && in.WindowRef == "")
+	return k.Observer.Screenshot(ctx, request, !in.Fresh && in.Region == nil && in.WindowRef == "")
 }
 
 func (k *kit) view(ctx context.Context, in screenshotArgs) (desktop.Region, error) {
@@ -62,12 +62,12 @@ func (k *kit) view(ctx context.Context, in screenshotArgs) (desktop.Region, erro
 	case in.Region != nil:
 		return *in.Region.Points(), nil
 	case in.WindowRef != "":
-		w, err := k.Eyes.Window(ctx, in.WindowRef)
+		w, err := k.Observer.Window(ctx, in.WindowRef)
 		if w.Minimized {
 			err = fault.New(fault.TargetNotFound, "that window is not on screen").Fix("Bring it up with window_focus.")
 		}
 		return w.Bounds, err
 	}
-	display, err := k.Eyes.Display(ctx, in.DisplayID)
+	display, err := k.Observer.Display(ctx, in.DisplayID)
 	return display.Bounds, err
 }

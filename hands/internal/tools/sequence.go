@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/devicemcp/devicemcp/hands/internal/bitmap"
 	"github.com/devicemcp/devicemcp/hands/internal/condition"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
-	"github.com/devicemcp/devicemcp/hands/internal/picture"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
 	"github.com/devicemcp/devicemcp/shared/canvas"
@@ -138,7 +138,7 @@ func (k *kit) finalScreenshot(ctx context.Context, out *sequenceResult) {
 	var shot perceive.Shot
 	err := k.Prepare("screenshot", nil).Clear(ctx)
 	if err == nil {
-		shot, err = k.shoot(ctx, screenshotArgs{Format: picture.PNG, Fresh: true})
+		shot, err = k.shoot(ctx, screenshotArgs{Format: bitmap.PNG, Fresh: true})
 	}
 	if err != nil {
 		out.ScreenshotError = fault.From(err)

@@ -34,7 +34,7 @@ func (k *kit) getState() dispatch.Tool {
 			slices.Reverse(s.History) // if not all fit, the newest stay
 			s.History = perceive.Fitting(s.History, perceive.MaxText)
 			slices.Reverse(s.History)
-			s.Latest, s.ScreenDirty = k.Eyes.Latest()
+			s.Latest, s.ScreenDirty = k.Observer.Latest()
 			if s.Cursor, err = k.Driver.Cursor(ctx); err == nil {
 				s.Displays, err = k.Driver.Displays(ctx)
 			}

@@ -36,7 +36,7 @@ func (k *kit) findText() dispatch.Tool {
 			mode = perceive.Fuzzy
 		}
 		return job{Text: &in.Text, Run: func(ctx context.Context, _ *call) (result, error) {
-			lines, err := k.Eyes.Read(ctx, in.Region.Points())
+			lines, err := k.Observer.Read(ctx, in.Region.Points())
 			all := perceive.Find(lines, in.Text, mode)
 			kept := perceive.Fitting(all, perceive.MaxText/2)
 			return result{Fields: struct {

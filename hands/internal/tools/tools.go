@@ -22,7 +22,12 @@ type kit struct {
 // All returns the built-in tools of a dispatcher.
 func All(d *dispatch.Dispatcher) []dispatch.Tool {
 	k := &kit{Dispatcher: d}
-	k.checker = condition.Checker{Eyes: d.Eyes, Settings: d.Settings, Cursor: d.Driver.Cursor, Clipboard: k.readClipboard}
+	k.checker = condition.Checker{
+		Observer:  d.Observer,
+		Settings:  d.Settings,
+		Cursor:    d.Driver.Cursor,
+		Clipboard: k.readClipboard,
+	}
 	return []dispatch.Tool{
 		k.screenshot(), k.getState(), k.findText(), k.getUITree(), k.findElement(), k.wait(), k.verify(),
 		k.mouseMove(), k.mouseClick(), k.mouseDrag(), k.mouseScroll(), k.keyboardType(), k.keyPress(),
@@ -56,7 +61,7 @@ func millisOr(given *settings.Millis, otherwise settings.Millis) time.Duration {
 // aimAtRunning aims at the running app of that name, and stores it in app.
 func (k *kit) aimAtRunning(name string, app *desktop.App) func(context.Context) ([]*desktop.App, error) {
 	return func(ctx context.Context) (_ []*desktop.App, err error) {
-		*app, err = k.Eyes.Running(ctx, name)
+		*app, err = k.Observer.Running(ctx, name)
 		return []*desktop.App{app}, err
 	}
 }

@@ -28,7 +28,7 @@ func (k *kit) windowList() dispatch.Tool {
 		Description: "Lists windows from front to back, with the window_ref that other tools take and bounds in points. A denied app's titles are withheld.",
 	}, func(in windowListArgs) (job, error) {
 		return job{Run: func(ctx context.Context, _ *call) (result, error) {
-			all, err := k.Eyes.Windows(ctx)
+			all, err := k.Observer.Windows(ctx)
 			all = slices.DeleteFunc(all, func(w perceive.Window) bool {
 				return w.Minimized && in.OnScreenOnly || !match.AppPart(w.App, in.App)
 			})
@@ -58,9 +58,9 @@ func (k *kit) windowFocus() dispatch.Tool {
 		}
 		return k.manage(desktop.FocusWindow, desktop.Region{}, func(ctx context.Context) (perceive.Window, error) {
 			if in.WindowRef != "" {
-				return k.Eyes.WindowOrHeir(ctx, in.WindowRef)
+				return k.Observer.WindowOrHeir(ctx, in.WindowRef)
 			}
-			return k.Eyes.FindWindow(ctx, in.App, in.TitleMatch)
+			return k.Observer.FindWindow(ctx, in.App, in.TitleMatch)
 		}), nil
 	})
 }
@@ -109,9 +109,9 @@ func (k *kit) windowManage() dispatch.Tool {
 		}
 		return k.manage(in.Action, bounds, func(ctx context.Context) (perceive.Window, error) {
 			if in.Action == desktop.CloseWindow { // never on a guess
-				return k.Eyes.Window(ctx, in.WindowRef)
+				return k.Observer.Window(ctx, in.WindowRef)
 			}
-			return k.Eyes.WindowOrHeir(ctx, in.WindowRef)
+			return k.Observer.WindowOrHeir(ctx, in.WindowRef)
 		}), nil
 	})
 }
@@ -143,7 +143,7 @@ func (k *kit) manage(
 				return result{}, err
 			}
 			c.Touch()
-			after, err := k.Eyes.Window(ctx, w.Ref)
+			after, err := k.Observer.Window(ctx, w.Ref)
 			if closes && (err == nil || notFound(err)) {
 				return result{Fields: managed{w, new(err != nil)}}, nil
 			}

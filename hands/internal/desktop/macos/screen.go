@@ -148,7 +148,7 @@ func (s *scope) captureWithKit(
 	return s.paint(f.Image, px, picture)
 }
 
-// paint draws a CGImage through a context, which settles its format and padding.
+// paint draws a CGImage through a context, which fixes its format and padding.
 func (s *scope) paint(to *image.RGBA, px image.Rectangle, picture Ref) error {
 	const premultipliedRGBA = 0x4001
 	width, height := px.Dx(), px.Dy()

@@ -118,7 +118,7 @@ func (d *Driver) Manage(ctx context.Context, ref string, action desktop.WindowAc
 		if err := s.manage(ctx, all[i], element, action, bounds); err != nil {
 			return err
 		}
-		_, err := desktop.Poll(ctx, effectTime, func() (bool, error) { return s.settled(all[i], element, action), nil })
+		_, err := desktop.Poll(ctx, effectTime, func() (bool, error) { return s.tookEffect(all[i], element, action), nil })
 		return err
 	})
 }
@@ -161,8 +161,8 @@ func (s *scope) manage(
 	return cmp.Or(s.activate(ctx, w.pid), s.perform(element, "AXRaise"))
 }
 
-// settled reports whether the window server shows what the app was asked for.
-func (s *scope) settled(w listing, element Ref, action desktop.WindowAction) bool {
+// tookEffect reports whether the window server shows what the app was asked for.
+func (s *scope) tookEffect(w listing, element Ref, action desktop.WindowAction) bool {
 	shown := s.ordinary(onScreenOnly)
 	i := slices.IndexFunc(shown, func(other listing) bool { return other.number == w.number })
 	if action == desktop.MinimizeWindow || action == desktop.CloseWindow {

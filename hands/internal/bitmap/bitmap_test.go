@@ -1,4 +1,4 @@
-package picture_test
+package bitmap_test
 
 import (
 	"image"
@@ -8,12 +8,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/devicemcp/devicemcp/hands/internal/picture"
+	"github.com/devicemcp/devicemcp/hands/internal/bitmap"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 )
 
 func TestPHash(t *testing.T) {
 	img := canvas.New(80, 40, color.Black).RGBA
 	draw.Draw(img, image.Rect(0, 0, 20, 5), image.White, image.Point{}, draw.Src)
-	assert.Equal(t, "0000000000000003", picture.PHash(img))
+	assert.Equal(t, "0000000000000003", bitmap.PHash(img))
 }

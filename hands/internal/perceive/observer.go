@@ -12,8 +12,8 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
 )
 
-// Eyes look at one desktop. They are safe for concurrent use.
-type Eyes struct {
+// Observer looks at one desktop. It is safe for concurrent use.
+type Observer struct {
 	driver   desktop.Driver
 	hide     desktop.Filter
 	settings *settings.Settings
@@ -26,34 +26,34 @@ type Eyes struct {
 	titles   map[string]title
 }
 
-// New returns eyes that see nothing of the apps that hide accepts.
-func New(driver desktop.Driver, hide desktop.Filter, s *settings.Settings) *Eyes {
-	return &Eyes{driver: driver, hide: hide, settings: s, frames: make(chan struct{}, 3), titles: map[string]title{}}
+// New returns an observer that sees nothing of the apps that hide accepts.
+func New(driver desktop.Driver, hide desktop.Filter, s *settings.Settings) *Observer {
+	return &Observer{driver: driver, hide: hide, settings: s, frames: make(chan struct{}, 3), titles: map[string]title{}}
 }
 
 // Disturb says that an action begins or ends. No picture begun before counts as current.
-func (e *Eyes) Disturb() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.epoch++
+func (o *Observer) Disturb() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.epoch++
 }
 
 // look passes use a new picture of region or, if that is nil, of the main display.
-func (e *Eyes) look(ctx context.Context, region *desktop.Region, use func(desktop.Frame) error) error {
+func (o *Observer) look(ctx context.Context, region *desktop.Region, use func(desktop.Frame) error) error {
 	if region == nil {
-		main, err := e.Display(ctx, nil)
+		main, err := o.Display(ctx, nil)
 		if err != nil {
 			return err
 		}
 		region = &main.Bounds
 	}
 	select {
-	case e.frames <- struct{}{}:
-		defer func() { <-e.frames }()
+	case o.frames <- struct{}{}:
+		defer func() { <-o.frames }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	frame, err := e.driver.Capture(ctx, *region, e.hide)
+	frame, err := o.driver.Capture(ctx, *region, o.hide)
 	if err != nil {
 		return err
 	}
@@ -61,8 +61,8 @@ func (e *Eyes) look(ctx context.Context, region *desktop.Region, use func(deskto
 }
 
 // Display returns the display with that id or, for nil, the main one.
-func (e *Eyes) Display(ctx context.Context, id *int) (desktop.Display, error) {
-	displays, err := e.driver.Displays(ctx)
+func (o *Observer) Display(ctx context.Context, id *int) (desktop.Display, error) {
+	displays, err := o.driver.Displays(ctx)
 	if err != nil {
 		return desktop.Display{}, err
 	}
@@ -76,11 +76,11 @@ func (e *Eyes) Display(ctx context.Context, id *int) (desktop.Display, error) {
 }
 
 // areas returns region alone or, if that is nil, each display's bounds.
-func (e *Eyes) areas(ctx context.Context, region *desktop.Region) ([]desktop.Region, error) {
+func (o *Observer) areas(ctx context.Context, region *desktop.Region) ([]desktop.Region, error) {
 	if region != nil {
 		return []desktop.Region{*region}, nil
 	}
-	displays, err := e.driver.Displays(ctx)
+	displays, err := o.driver.Displays(ctx)
 	var areas []desktop.Region
 	seen := map[desktop.Region]bool{} // a mirror shows nothing new
 	for _, d := range displays {

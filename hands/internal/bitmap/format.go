@@ -1,5 +1,5 @@
-// Package picture compares screenshots, and chooses how pictures are encoded.
-package picture
+// Package bitmap compares screenshots, and chooses how pictures are encoded.
+package bitmap
 
 import (
 	"strings"
