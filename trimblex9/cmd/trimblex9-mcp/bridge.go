@@ -15,9 +15,9 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgemock"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgemode"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/bridgemode"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/settings"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/bridgemock"
 )
 
 var bridgeCommands = []command{
@@ -44,7 +44,7 @@ func newBridgeServer(s *settings.Settings) (*mcpserver.Server, error) {
 		Audit:     audit.New(string(s.AuditPath)),
 	}
 	if s.Mock == "bridge" {
-		mock, err := bridgemock.Start(simOptions(s))
+		mock, err := bridgemock.Start(simOptions(s), mcpserver.Version())
 		if err != nil {
 			return nil, err
 		}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcptest"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
 )
 
 // takeStation does bridge mode's main job, with one question to the person.

@@ -15,8 +15,8 @@ import (
 	"github.com/devicemcp/devicemcp/shared/testenv"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 // roomDome writes a dome of the simulated room with about so many points.

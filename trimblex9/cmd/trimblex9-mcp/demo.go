@@ -7,8 +7,8 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 )
 
 // demo scans the simulated house from its corners, and maps it. The simulator

@@ -17,7 +17,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcptest"
 	"github.com/devicemcp/devicemcp/shared/testenv"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
 )
 
 func program(t testing.TB) mcptest.Binary { return mcptest.Build(t, "trimblex9/cmd/trimblex9-mcp") }

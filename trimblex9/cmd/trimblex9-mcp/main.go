@@ -13,10 +13,10 @@ import (
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgemode"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/direct"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/bridgemode"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/direct"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/settings"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
 )
 
 type (

@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/settings"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 )
 
 var simCommand = command{

@@ -13,8 +13,8 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/worker"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
 )
 
 func runWorker(ctx context.Context, inv *invocation) error {

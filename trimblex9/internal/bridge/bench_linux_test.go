@@ -12,11 +12,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 // The benchmarks run the built program with its default poll interval, on domes of the real scanner's density.

@@ -14,27 +14,27 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/lifetime"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/cache"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/options"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/prepared"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/proposal"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/recipe"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/rest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/run"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/stationcache"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/web"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/worker"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/recipe"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
 
@@ -113,61 +113,61 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 			fieldlog.Entry{Kind: fieldlog.Error}.Report(db, "%s", fault)
 		}},
 	}
-	s.Library = &library.Library{DB: db, Scanner: s.Scanner, Files: files}
-	s.Stations = prepared.New(s.Library, files, b.workers, set.PreparedMB*1e6)
-	s.Sites = &site.Sites{
-		DB:       db,
-		Library:  s.Library,
-		Stations: s.Stations,
-		Jobs:     s.Jobs,
-		Workers:  s.Workers,
-		Retry:    5 * set.Poll(),
+	s.Catalogue = &catalogue.Catalogue{DB: db, Scanner: s.Scanner, Files: files}
+	s.Stations = stationcache.New(s.Catalogue, files, b.workers, set.PreparedMB*1e6)
+	s.Registrar = &registrar.Registrar{
+		DB:        db,
+		Catalogue: s.Catalogue,
+		Stations:  s.Stations,
+		Jobs:      s.Jobs,
+		Workers:   s.Workers,
+		Retry:     5 * set.Poll(),
 	}
 	s.Queue = &queue.Queue{
-		DB:      db,
-		Workers: b.workers,
-		Scanner: s.Scanner,
-		Library: s.Library,
-		Jobs:    s.Jobs,
-		Rules:   set.Rules(),
-		Poll:    set.Poll(),
-		Filed:   s.Sites.Changed,
+		DB:        db,
+		Workers:   b.workers,
+		Scanner:   s.Scanner,
+		Catalogue: s.Catalogue,
+		Jobs:      s.Jobs,
+		Rules:     set.Rules(),
+		Poll:      set.Poll(),
+		Filed:     s.Registrar.Changed,
 	}
-	s.Exports = &export.Exports{DB: db, Library: s.Library, Files: files, Jobs: s.Jobs}
-	s.Measurements = &measure.Measurements{DB: db, Workers: b.workers, Library: s.Library, Jobs: s.Jobs}
+	s.Exports = &export.Exports{DB: db, Catalogue: s.Catalogue, Files: files, Jobs: s.Jobs}
+	s.Measurements = &measure.Measurements{DB: db, Workers: b.workers, Catalogue: s.Catalogue, Jobs: s.Jobs}
 	s.Proposals = &proposal.Proposals{
-		DB:       db,
-		Library:  s.Library,
-		Stations: s.Stations,
-		Sites:    s.Sites,
-		Proposed: c.OnProposal,
+		DB:        db,
+		Catalogue: s.Catalogue,
+		Stations:  s.Stations,
+		Registrar: s.Registrar,
+		Proposed:  c.OnProposal,
 	}
-	s.Missions = &mission.Missions{DB: db, Workers: b.workers, Library: s.Library, Sites: s.Sites}
+	s.Missions = &mission.Missions{DB: db, Workers: b.workers, Catalogue: s.Catalogue, Registrar: s.Registrar}
 	s.Runs = &run.Runs{
 		DB:           db,
 		Workers:      b.workers,
 		Book:         s.Book,
-		Library:      s.Library,
+		Catalogue:    s.Catalogue,
 		Jobs:         s.Jobs,
 		Queue:        s.Queue,
 		Exports:      s.Exports,
 		Measurements: s.Measurements,
 	}
 
-	s.Sites.Follower = s.Missions
-	s.Library.Deleted = func(tx *store.Tx, scan api.Scan) error {
+	s.Registrar.Follower = s.Missions
+	s.Catalogue.Deleted = func(tx *store.Tx, scan api.Scan) error {
 		proposal.Forget(tx, scan.ScanID)
 		return errors.Join(
 			s.Exports.Forget(tx, scan.ScanID),
 			measure.Forget(tx, scan.ScanID),
 			mission.Forget(tx, scan),
-			s.Sites.Changed(tx, scan),
+			s.Registrar.Changed(tx, scan),
 		)
 	}
 	s.Jobs.Handle(api.ScanJob, s.Queue.Handler())
 	s.Jobs.Handle(api.ExportJob, s.Exports.Handler())
 	s.Jobs.Handle(api.MeasureJob, s.Measurements.Handler())
-	s.Jobs.Handle(api.RegisterJob, s.Sites.Handler())
+	s.Jobs.Handle(api.RegisterJob, s.Registrar.Handler())
 	return s
 }
 

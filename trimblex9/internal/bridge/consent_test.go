@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 )
 
 func (r *rig) grant(change func(*api.GrantRequest)) api.Grant {

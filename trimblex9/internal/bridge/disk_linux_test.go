@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 )
 
 // fillDisk makes every write of the bridge's fail, by a limit of 0 on the size of its files, until free is called.

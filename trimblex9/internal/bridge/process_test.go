@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/shared/mcptest"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 )
 
 // processRig runs the built program as the bridge. Its stop is a kill.

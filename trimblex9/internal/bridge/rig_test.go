@@ -14,13 +14,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/shared/config"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/options"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 const poll = 10 * time.Millisecond

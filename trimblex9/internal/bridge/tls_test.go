@@ -16,7 +16,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/config"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 )
 
 func TestServesOverTLS(t *testing.T) {

@@ -17,10 +17,10 @@ import (
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 // domeStep is that of the scanner's quickest mode, which gives some 6.5 million points indoors.

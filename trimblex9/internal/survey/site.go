@@ -6,8 +6,8 @@ import (
 	"image"
 	"slices"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/next"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/plumb"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
@@ -100,15 +100,15 @@ func (s *Site) Subjects(unseen []report.Stretch, viewOf func(scanID string) (sta
 }
 
 // Minimap draws the site in lines.
-func (s *Site) Minimap(targets []picture.Target) *picture.Drawing {
-	return picture.Minimap(s.mapOf(targets))
+func (s *Site) Minimap(targets []diagram.Target) *diagram.Drawing {
+	return diagram.Minimap(s.mapOf(targets))
 }
 
 // Plan draws the site's points from above, with the walls' ids.
-func (s *Site) Plan(targets []picture.Target) image.Image {
-	return picture.Plan(s.mapOf(targets), s.trusted)
+func (s *Site) Plan(targets []diagram.Target) image.Image {
+	return diagram.Plan(s.mapOf(targets), s.trusted)
 }
 
-func (s *Site) mapOf(targets []picture.Target) picture.Map {
-	return picture.Map{Registration: s.state.Registration, Layout: s.state.Layout, Targets: targets}
+func (s *Site) mapOf(targets []diagram.Target) diagram.Map {
+	return diagram.Map{Registration: s.state.Registration, Layout: s.state.Layout, Targets: targets}
 }

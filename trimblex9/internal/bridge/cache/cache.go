@@ -13,7 +13,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/lifetime"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/coalesce"
 )
 
 // Cache is a folder of whole files. Callers choose the names, and never take them from a request unchecked.
@@ -21,7 +21,7 @@ type Cache struct {
 	dir     string
 	budget  int64
 	workers *lifetime.Group
-	making  flight.Group[struct{}]
+	making  coalesce.Group[struct{}]
 }
 
 // New opens the folder and clears away the part files that a kill left.

@@ -9,12 +9,12 @@ import (
 	"os"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/cache"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
@@ -22,10 +22,10 @@ import (
 
 // Exports makes and keeps exports.
 type Exports struct {
-	DB      *store.DB
-	Library *library.Library
-	Files   *cache.Cache
-	Jobs    *job.Runner
+	DB        *store.DB
+	Catalogue *catalogue.Catalogue
+	Files     *cache.Cache
+	Jobs      *job.Runner
 }
 
 var table = store.Table[api.Export]{Name: "exports", Thing: "export", Key: func(e *api.Export) store.Key {
@@ -79,7 +79,7 @@ func (s *Exports) Start(ctx context.Context, origin job.Origin, scanID string, r
 	); err != nil {
 		return api.Job{}, err
 	}
-	scan, err := s.Library.Scan(ctx, scanID)
+	scan, err := s.Catalogue.Scan(ctx, scanID)
 	if err == nil {
 		_, err = s.pose(scan, r.Frame)
 	}
@@ -101,14 +101,14 @@ func (s *Exports) pose(scan api.Scan, frame string) (cloud.Pose, error) {
 		return cloud.Pose{}, nil
 	}
 	if scan.ParentScanID != nil {
-		if same, err := library.SameSetUp(s.DB, scan.ScanID, *scan.ParentScanID); !same {
+		if same, err := catalogue.SameSetUp(s.DB, scan.ScanID, *scan.ParentScanID); !same {
 			return cloud.Pose{}, cmp.Or[error](
 				err,
 				api.Conflict.Errorf("the tripod moved between this area scan and its station's dome"),
 			)
 		}
 	}
-	pose, err := site.Pose(s.DB, scan)
+	pose, err := registrar.Pose(s.DB, scan)
 	return station.CloudPose(pose), err
 }
 
@@ -128,7 +128,7 @@ func exportID(r job.Record) string { return "exp" + strings.TrimPrefix(r.JobID, 
 func (s *Exports) work(ctx context.Context, task *job.Task) (job.Outcome, error) {
 	task.Report("downloading", 0)
 	request := *task.Export
-	scan, err := s.Library.Scan(ctx, task.ScanID)
+	scan, err := s.Catalogue.Scan(ctx, task.ScanID)
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +151,6 @@ func (s *Exports) work(ctx context.Context, task *job.Task) (job.Outcome, error)
 		r.Entry(fieldlog.Export, "").
 			Write(tx, "Exported %d points as %s, in the %s frame", e.PointCount, strings.ToUpper(e.Format), e.Frame)
 		r.LogFailed(tx, e.Checks)
-		return library.Exists(tx, e.ScanID)
+		return catalogue.Exists(tx, e.ScanID)
 	}, err
 }

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 )
 
 // View returns about most of a scan's points for a viewer, little-endian: "X9V1", u32 count, u32 stride,
@@ -33,7 +33,7 @@ func (s *Exports) View(ctx context.Context, scanID string, most int) ([]byte, er
 				out = le.AppendUint32(out, math.Float32bits(float32(v)))
 			}
 			greys = append(greys, byte(p.Intensity>>8))
-			classes = append(classes, byte(picture.ClassOf(step*math.Sqrt(p.X*p.X+p.Y*p.Y+p.Z*p.Z))))
+			classes = append(classes, byte(diagram.ClassOf(step*math.Sqrt(p.X*p.X+p.Y*p.Y+p.Z*p.Z))))
 		}
 		return nil
 	})

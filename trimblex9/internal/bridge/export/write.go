@@ -9,7 +9,7 @@ import (
 	"math"
 	"os"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/e57"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
@@ -34,7 +34,7 @@ type input struct {
 }
 
 func (s *Exports) open(ctx context.Context, scanID, intensity string) (*input, error) {
-	file, closer, err := s.Library.Open(ctx, scanID)
+	file, closer, err := s.Catalogue.Open(ctx, scanID)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (s *Exports) open(ctx context.Context, scanID, intensity string) (*input, e
 	var preview *image.Gray
 	measured := intensity != "none"
 	if intensity == "preview" || measured && !file.HasIntensity {
-		preview, err = s.Library.Picture(ctx, scanID)
+		preview, err = s.Catalogue.Picture(ctx, scanID)
 		measured = err == nil
 	}
 	switch absent := api.NotFound.Is(err) || api.DecodeFailed.Is(err); {
@@ -59,7 +59,7 @@ func (s *Exports) open(ctx context.Context, scanID, intensity string) (*input, e
 		in.greys = "the scan file"
 	}
 	in.points = func(ctx context.Context, visit func([]cloud.Point) error) error {
-		return s.Library.Points(scanID, file, preview)(ctx, func(batch []cloud.Point) error {
+		return s.Catalogue.Points(scanID, file, preview)(ctx, func(batch []cloud.Point) error {
 			for i := range batch {
 				p := &batch[i]
 				if !measured {

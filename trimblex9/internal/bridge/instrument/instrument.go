@@ -14,8 +14,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/devicemcp/devicemcp/shared/lifetime"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/coalesce"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
@@ -28,7 +28,7 @@ type Instrument struct {
 
 	last       atomic.Pointer[reading]
 	refreshing atomic.Bool
-	asking     flight.Group[api.Readings]
+	asking     coalesce.Group[api.Readings]
 }
 
 // New returns the scanner whose API is at base. It connects only when used.

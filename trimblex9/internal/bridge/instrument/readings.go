@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
 type reading struct {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/coverage"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -18,7 +18,7 @@ func coveragePicture(scanID string) string { return "coverage/" + scanID }
 
 // Coverage says how densely a scan saw its surroundings. It is worked out once.
 func (s *Measurements) Coverage(ctx context.Context, scanID string) (none report.Coverage, err error) {
-	if _, err := s.Library.Scan(ctx, scanID); err != nil {
+	if _, err := s.Catalogue.Scan(ctx, scanID); err != nil {
 		return none, err
 	}
 	return s.assessing.Do(ctx, s.Workers, scanID, func(ctx context.Context) (report.Coverage, error) {
@@ -30,11 +30,11 @@ func (s *Measurements) Coverage(ctx context.Context, scanID string) (none report
 }
 
 func (s *Measurements) assess(ctx context.Context, scanID string) (none report.Coverage, err error) {
-	grid, err := s.Library.Grid(ctx, scanID)
+	grid, err := s.Catalogue.Grid(ctx, scanID)
 	if err != nil {
 		return none, err
 	}
-	c, plan, err := coverage.Assess(ctx, s.Library.Source(scanID), grid.StepH)
+	c, plan, err := coverage.Assess(ctx, s.Catalogue.Source(scanID), grid.StepH)
 	if err != nil {
 		return none, err
 	}
@@ -43,7 +43,7 @@ func (s *Measurements) assess(ctx context.Context, scanID string) (none report.C
 	return c, s.DB.Update(func(tx *store.Tx) error {
 		coverages.Put(tx, c)
 		store.PutPicture(tx, coveragePicture(scanID), png.Data)
-		return library.Exists(tx, scanID)
+		return catalogue.Exists(tx, scanID)
 	})
 }
 

@@ -9,12 +9,12 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/lifetime"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/coalesce"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/opening"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -28,12 +28,12 @@ const (
 
 // Measurements measures scans.
 type Measurements struct {
-	DB      *store.DB
-	Workers *lifetime.Group
-	Library *library.Library
-	Jobs    *job.Runner
+	DB        *store.DB
+	Workers   *lifetime.Group
+	Catalogue *catalogue.Catalogue
+	Jobs      *job.Runner
 
-	assessing flight.Group[report.Coverage]
+	assessing coalesce.Group[report.Coverage]
 }
 
 var table = store.Table[api.Measurement]{
@@ -78,7 +78,7 @@ func (s *Measurements) Start(
 	if err := api.CheckChoice("kind", request.Kind, kindOpening); err != nil {
 		return api.Job{}, err
 	}
-	scan, err := s.Library.Scan(ctx, scanID)
+	scan, err := s.Catalogue.Scan(ctx, scanID)
 	if err != nil {
 		return api.Job{}, err
 	}
@@ -120,7 +120,7 @@ func (s *Measurements) work(ctx context.Context, task *job.Task) (job.Outcome, e
 			entry.Write(tx, "The opening failed its checks, so it has no size")
 		}
 		r.LogFailed(tx, m.Checks)
-		return library.Exists(tx, m.ScanID)
+		return catalogue.Exists(tx, m.ScanID)
 	}, nil
 }
 
@@ -130,13 +130,13 @@ func (s *Measurements) source(
 	m *api.Measurement,
 	request api.MeasureRequest,
 ) (station.Source, error) {
-	whole := s.Library.Source(m.ScanID)
-	grid, err := s.Library.Grid(ctx, m.ScanID)
+	whole := s.Catalogue.Source(m.ScanID)
+	grid, err := s.Catalogue.Grid(ctx, m.ScanID)
 	if err != nil || request.Box == nil {
 		return whole, err
 	}
 	box, margin := *request.Box, max(0, *cmp.Or(request.MarginRad, new(defaultMarginRad)))
-	aim, err := s.Library.Window(ctx, m.ScanID, box, margin)
+	aim, err := s.Catalogue.Window(ctx, m.ScanID, box, margin)
 	if api.InvalidRequest.Is(err) {
 		return nil, api.MeasureFailed.Errorf("%s", api.AsProblem(err).Detail)
 	} else if err != nil {
@@ -146,7 +146,7 @@ func (s *Measurements) source(
 		Box: box, MarginRad: margin, AngleStepMrad: geom.Round(1000*grid.StepH, 4),
 		Rows: int(math.Round(aim.Window.DeltaVA / grid.StepV)), Cols: int(math.Round(aim.Window.DeltaHA / grid.StepH)),
 	}
-	view, err := s.Library.View(ctx, m.ScanID)
+	view, err := s.Catalogue.View(ctx, m.ScanID)
 	cropped := view.Crop(whole, box.X0, box.Y0, box.X1, box.Y1, margin)
 	return func(ctx context.Context, visit func([]geom.Vec) error) error {
 		m.Crop.Points = 0

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -21,7 +21,7 @@ var errOvertaken = errors.New("the mission changed meanwhile")
 type draft struct {
 	record
 	missions     *Missions
-	registration site.Snapshot
+	registration registrar.Snapshot
 	opened       *survey.Site
 	effects      []func(*store.Tx) error
 }
@@ -62,7 +62,7 @@ func (s *Missions) newDraft(load func() (record, error)) (*draft, error) {
 	if m.Readings == nil {
 		m.Readings = map[string]reading{}
 	}
-	registration, err := site.Latest(s.DB, m.ProjectID)
+	registration, err := registrar.Latest(s.DB, m.ProjectID)
 	return &draft{record: m, missions: s, registration: registration}, err
 }
 
@@ -77,7 +77,7 @@ func (d *draft) log(kind, author, format string, args ...any) {
 
 func (d *draft) commit(tx *store.Tx) error {
 	stored, err := table.Find(tx, d.MissionID)
-	registration, siteErr := site.Latest(tx, d.ProjectID)
+	registration, siteErr := registrar.Latest(tx, d.ProjectID)
 	if err := errors.Join(err, siteErr); err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (d *draft) commit(tx *store.Tx) error {
 
 func (d *draft) site(ctx context.Context) (opened *survey.Site, err error) {
 	if d.opened == nil {
-		d.opened, err = d.missions.Sites.Open(ctx, d.registration)
+		d.opened, err = d.missions.Registrar.Open(ctx, d.registration)
 	}
 	return d.opened, err
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
 )
 
 // Carry moves the faces into a new frame. With no link to it, they are dropped, since they would name other walls.
@@ -93,12 +93,12 @@ func Forget(tx *store.Tx, scan api.Scan) error {
 }
 
 // Faces returns the targets that a map of the project shows.
-func Faces(r store.Reader, projectID string) ([]picture.Target, error) {
+func Faces(r store.Reader, projectID string) ([]diagram.Target, error) {
 	m, err := current(r, projectID)
-	var targets []picture.Target
+	var targets []diagram.Target
 	for _, t := range m.Targets {
 		if t.Face != nil && !m.OffMap {
-			targets = append(targets, picture.Target{Name: t.Name, Face: *t.Face, Status: t.Status})
+			targets = append(targets, diagram.Target{Name: t.Name, Face: *t.Face, Status: t.Status})
 		}
 	}
 	return targets, ignoreMissing(err)

@@ -9,23 +9,23 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/lifetime"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/flight"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/coalesce"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/plumb"
 )
 
 // Missions keeps the missions.
 type Missions struct {
-	DB      *store.DB
-	Workers *lifetime.Group
-	Library *library.Library
-	Sites   *site.Sites
+	DB        *store.DB
+	Workers   *lifetime.Group
+	Catalogue *catalogue.Catalogue
+	Registrar *registrar.Registrar
 
-	judging flight.Group[bool]
+	judging coalesce.Group[bool]
 }
 
 // record is a mission with what no reply shows. A project's newest record is its mission.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/plumb"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -35,7 +35,7 @@ func (s *Missions) Ask(ctx context.Context, projectID, targetID string) (api.Ask
 	if _, err := d.questioned(targetID); err != nil {
 		return api.AskResult{}, err
 	}
-	s.Sites.Await(ctx, projectID, registrationWait)
+	s.Registrar.Await(ctx, projectID, registrationWait)
 	if err := s.judge(ctx, projectID, targetID); err != nil {
 		return api.AskResult{}, err
 	}
@@ -92,7 +92,7 @@ func (s *Missions) judgeOnce(ctx context.Context, projectID, targetID string) (b
 	case err != nil:
 		return false, err
 	case start.registration.State == nil:
-		return false, site.Unregistered()
+		return false, registrar.Unregistered()
 	case start.Readings[targetID].Revision == start.registration.Revision:
 		return true, nil
 	}
@@ -118,7 +118,7 @@ func (s *Missions) judgeOnce(ctx context.Context, projectID, targetID string) (b
 }
 
 func (d *draft) judgeQuestion(ctx context.Context, t api.Target) (judgement, error) {
-	began, scans := time.Now(), d.missions.Library
+	began, scans := time.Now(), d.missions.Catalogue
 	opened, err := d.site(ctx)
 	if err != nil {
 		return judgement{}, err

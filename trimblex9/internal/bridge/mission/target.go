@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
@@ -27,7 +27,7 @@ func (d *draft) apply(ctx context.Context, by api.Caller, changes []api.TargetCh
 	if len(changes) > maxTargets {
 		return api.InvalidRequest.Errorf("%d targets are more than the %d that a ledger holds", len(changes), maxTargets)
 	}
-	scans, err := d.missions.Library.Scans(ctx, d.ProjectID)
+	scans, err := d.missions.Catalogue.Scans(ctx, d.ProjectID)
 	if err != nil {
 		return err
 	}

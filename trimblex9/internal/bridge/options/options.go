@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/config"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
 // Bridge is the settings of the bridge service.

@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/prepared"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/stationcache"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
@@ -23,10 +23,10 @@ const registrationWait = 20 * time.Second
 
 // Proposals keeps the latest proposal for each scan.
 type Proposals struct {
-	DB       *store.DB
-	Library  *library.Library
-	Stations *prepared.Stations
-	Sites    *site.Sites
+	DB        *store.DB
+	Catalogue *catalogue.Catalogue
+	Stations  *stationcache.Stations
+	Registrar *registrar.Registrar
 	// Proposed, if set, hears of each proposal, with the ground at its marker in the scan's frame, or nil.
 	Proposed func(api.NextStation, *geom.Vec)
 }
@@ -41,8 +41,8 @@ func (s *Proposals) open(
 	ctx context.Context,
 	scanID string,
 ) (scan api.Scan, view station.View, st *station.Station, err error) {
-	if scan, err = s.Library.Scan(ctx, scanID); err == nil {
-		view, err = s.Library.View(ctx, scanID)
+	if scan, err = s.Catalogue.Scan(ctx, scanID); err == nil {
+		view, err = s.Catalogue.View(ctx, scanID)
 	}
 	if err == nil {
 		st, err = s.Stations.Get(ctx, scanID)
@@ -56,12 +56,12 @@ func (s *Proposals) Plan(ctx context.Context, scanID string, subject *[2]int) (n
 	if err != nil {
 		return none, err
 	}
-	s.Sites.Await(ctx, scan.ProjectID, registrationWait)
-	latest, err := site.Latest(s.DB, scan.ProjectID)
+	s.Registrar.Await(ctx, scan.ProjectID, registrationWait)
+	latest, err := registrar.Latest(s.DB, scan.ProjectID)
 	if err != nil {
 		return none, err
 	}
-	opened, err := s.Sites.Open(ctx, latest)
+	opened, err := s.Registrar.Open(ctx, latest)
 	if err != nil {
 		return none, err
 	}
@@ -87,11 +87,11 @@ func (s *Proposals) Put(
 	if err := check(p, view); err != nil {
 		return none, err
 	}
-	preview, err := s.Library.Picture(ctx, scanID)
+	preview, err := s.Catalogue.Picture(ctx, scanID)
 	if err != nil {
 		return none, err
 	}
-	drawn, distance := picture.Proposal(preview, view, st, p)
+	drawn, distance := diagram.Proposal(preview, view, st, p)
 	png := canvas.Fit(drawn, canvas.MaxSide, canvas.PNG)
 	p.Marker.DistanceM = distance
 	next := api.NextStation{
@@ -128,7 +128,7 @@ func save(tx *store.Tx, next api.NextStation, png []byte) error {
 			next.Station,
 			next.Note,
 		)
-	return library.Exists(tx, next.ScanID)
+	return catalogue.Exists(tx, next.ScanID)
 }
 
 // Get returns a scan's proposal.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
 var (

@@ -10,24 +10,24 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/lifetime"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
 // Queue is the only thing that makes the scanner move.
 type Queue struct {
-	DB      *store.DB
-	Workers *lifetime.Group
-	Scanner *instrument.Instrument
-	Library *library.Library
-	Jobs    *job.Runner
-	Rules   api.Rules
-	Poll    time.Duration
+	DB        *store.DB
+	Workers   *lifetime.Group
+	Scanner   *instrument.Instrument
+	Catalogue *catalogue.Catalogue
+	Jobs      *job.Runner
+	Rules     api.Rules
+	Poll      time.Duration
 	// Filed is part of the change that records a new scan.
 	Filed func(tx *store.Tx, scan api.Scan) error
 
@@ -51,7 +51,7 @@ func (q *Queue) Request(ctx context.Context, origin job.Origin, request api.Scan
 		return api.Job{}, err
 	}
 	return store.Change(q.DB, func(tx *store.Tx) (api.Job, error) {
-		here, err := library.Here(tx)
+		here, err := catalogue.Here(tx)
 		if err = cmp.Or(err, q.checkRoom(tx)); err != nil {
 			return api.Job{}, err
 		}
@@ -98,7 +98,7 @@ func (q *Queue) admit(ctx context.Context, request api.ScanRequest) (project api
 	if err := q.Scanner.CheckModes(ctx, request.Mode); err != nil {
 		return project, err
 	}
-	if project, err = q.Library.Project(ctx, request.ProjectID); err != nil {
+	if project, err = q.Catalogue.Project(ctx, request.ProjectID); err != nil {
 		return project, err
 	}
 	_, err = q.ready(ctx, request)
@@ -117,7 +117,7 @@ func (q *Queue) ready(ctx context.Context, request api.ScanRequest) (api.Reading
 		err = api.StorageLow.Errorf("%s are free, and a scan needs %s", gigabytes(*r.StorageFreeBytes), gigabytes(q.Rules.MinStorageBytes)).
 			WithHint("Copy old scans off the scanner and delete them, or change its card.")
 	case request.Kind == api.Area && r.MovedSinceLastScan:
-		err = library.Moved("the window's angles no longer point at the same place")
+		err = catalogue.Moved("the window's angles no longer point at the same place")
 	}
 	return r, err
 }
@@ -143,5 +143,5 @@ func (q *Queue) Delete(ctx context.Context, by api.Caller, scanID string) error 
 	if running != nil {
 		return api.ScannerBusy.Errorf("the scan job %s is running", *running).WithHint("Wait for it, or cancel it.")
 	}
-	return q.Library.Delete(ctx, by, scanID)
+	return q.Catalogue.Delete(ctx, by, scanID)
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/clock"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
@@ -55,7 +55,7 @@ func (q *Queue) Grant(ctx context.Context, by api.Caller, request api.GrantReque
 	if err := api.CheckText("project_id", request.ProjectID, 1, 64); err != nil {
 		return api.Grant{}, err
 	}
-	if _, err := q.Library.Project(ctx, request.ProjectID); err != nil {
+	if _, err := q.Catalogue.Project(ctx, request.ProjectID); err != nil {
 		return api.Grant{}, err
 	}
 	if len(request.AllowedModes) > 0 {

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
@@ -62,7 +62,7 @@ func (q *Queue) prepare(ctx context.Context, task *job.Task) (project api.Projec
 		return project, api.ScannerBusy.Errorf("another client's task is running: %s", tasks[0]).
 			WithHint("Wait for it to end.")
 	}
-	project, scans, err := q.Library.Live(ctx, task.ProjectID)
+	project, scans, err := q.Catalogue.Live(ctx, task.ProjectID)
 	if err != nil {
 		return project, err
 	}
@@ -78,7 +78,7 @@ func (q *Queue) prepare(ctx context.Context, task *job.Task) (project api.Projec
 		r.Launch, r.ProjectName = launch, project.Name
 		job.Save(tx, r)
 		r.Entry(fieldlog.Scan, "").Write(tx, "Starting %s", describe(*r.Request))
-		return library.Launching(tx, readings.MovedSinceLastScan)
+		return catalogue.Launching(tx, readings.MovedSinceLastScan)
 	})
 	if err == nil {
 		task.Launch, task.ProjectName = launch, project.Name
@@ -99,9 +99,9 @@ func stillAllowed(tx *store.Tx, r job.Record) error {
 			)
 		}
 	}
-	here, err := library.Here(tx)
+	here, err := catalogue.Here(tx)
 	if err == nil && r.Request.Kind == api.Area && here.Moves != r.Moves {
-		return library.Moved("the tripod was moved after this window was requested")
+		return catalogue.Moved("the tripod was moved after this window was requested")
 	}
 	return err
 }

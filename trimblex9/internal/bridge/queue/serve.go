@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/clock"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
@@ -34,7 +34,7 @@ func (q *Queue) Handler() job.Handler {
 		if r.Launch == nil || !r.Launch.Settled {
 			return nil
 		}
-		return library.Settled(tx)
+		return catalogue.Settled(tx)
 	}}
 }
 

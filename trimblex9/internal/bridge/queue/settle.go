@@ -3,9 +3,9 @@ package queue
 import (
 	"context"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
@@ -53,6 +53,6 @@ func (q *Queue) settleOne(ctx context.Context, r job.Record) error {
 			}
 		}
 		job.Save(tx, r)
-		return library.Settled(tx)
+		return catalogue.Settled(tx)
 	})
 }

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/clock"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
@@ -187,7 +187,7 @@ func (w *watch) file(tx *store.Tx, scan api.Scan) error {
 
 func (q *Queue) enter(tx *store.Tx, r job.Record, scan api.Scan) error {
 	scan.CreatedAt, scan.Window = &r.Launch.At, r.Request.Window
-	if err := library.Record(tx, scan); err != nil {
+	if err := catalogue.Record(tx, scan); err != nil {
 		return err
 	}
 	return q.Filed(tx, scan)
@@ -216,6 +216,6 @@ func (w *watch) succeed(scan api.Scan) job.Outcome {
 		if w.unseen {
 			r.Entry(fieldlog.Scan, "").Write(tx, "%s", endUnseen)
 		}
-		return library.Record(tx, scan)
+		return catalogue.Record(tx, scan)
 	}
 }

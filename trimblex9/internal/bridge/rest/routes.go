@@ -3,7 +3,7 @@ package rest
 import (
 	"net/http"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
 // Who may use a route. A nil list needs no token.

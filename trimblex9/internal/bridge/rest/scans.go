@@ -3,7 +3,7 @@ package rest
 import (
 	"os"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -11,17 +11,17 @@ import (
 
 func (s *Server) modes(c *call) ([]api.Mode, error) { return s.Scanner.Modes(c.ctx()) }
 
-func (s *Server) projects(c *call) ([]api.Project, error) { return s.Library.Projects(c.ctx()) }
+func (s *Server) projects(c *call) ([]api.Project, error) { return s.Catalogue.Projects(c.ctx()) }
 
 func (s *Server) createProject(c *call, request api.ProjectRequest) (api.Project, error) {
-	return s.Library.CreateProject(c.ctx(), c.by, request.Name)
+	return s.Catalogue.CreateProject(c.ctx(), c.by, request.Name)
 }
 
 func (s *Server) scans(c *call) ([]api.Scan, error) {
-	return s.Library.Scans(c.ctx(), c.query("project_id"))
+	return s.Catalogue.Scans(c.ctx(), c.query("project_id"))
 }
 
-func (s *Server) scan(c *call) (api.Scan, error) { return s.Library.Scan(c.ctx(), c.id()) }
+func (s *Server) scan(c *call) (api.Scan, error) { return s.Catalogue.Scan(c.ctx(), c.id()) }
 
 func (s *Server) deleteScan(c *call) error {
 	if c.r.Header.Get("X-Confirm") != c.id() {
@@ -30,9 +30,9 @@ func (s *Server) deleteScan(c *call) error {
 	return s.Queue.Delete(c.ctx(), c.by, c.id())
 }
 
-func (s *Server) preview(c *call) (*os.File, error) { return s.Library.Preview(c.ctx(), c.id()) }
+func (s *Server) preview(c *call) (*os.File, error) { return s.Catalogue.Preview(c.ctx(), c.id()) }
 
-func (s *Server) tzf(c *call) (*os.File, error) { return s.Library.File(c.ctx(), c.id()) }
+func (s *Server) tzf(c *call) (*os.File, error) { return s.Catalogue.File(c.ctx(), c.id()) }
 
 func (s *Server) view(c *call) ([]byte, error) {
 	points, err := c.number("max_points", 2_000_000, 10_000, 8_000_000)
@@ -51,7 +51,7 @@ func (s *Server) coverageImage(c *call) ([]byte, error) {
 }
 
 func (s *Server) aim(c *call, request api.AimRequest) (api.Aim, error) {
-	return s.Library.Aim(c.ctx(), request)
+	return s.Catalogue.Aim(c.ctx(), request)
 }
 
 func (s *Server) startExport(c *call, request api.ExportRequest) (api.Job, error) {

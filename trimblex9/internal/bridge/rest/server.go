@@ -8,22 +8,22 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/rescue"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/prepared"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/proposal"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/recipe"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/run"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/stationcache"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/worker"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/recipe"
 )
 
 // Server is the services behind the API.
@@ -33,13 +33,13 @@ type Server struct {
 
 	DB           *store.DB
 	Scanner      *instrument.Instrument
-	Library      *library.Library
+	Catalogue    *catalogue.Catalogue
 	Jobs         *job.Runner
 	Queue        *queue.Queue
 	Exports      *export.Exports
 	Measurements *measure.Measurements
-	Stations     *prepared.Stations
-	Sites        *site.Sites
+	Stations     *stationcache.Stations
+	Registrar    *registrar.Registrar
 	Workers      *worker.Pool
 	Proposals    *proposal.Proposals
 	Missions     *mission.Missions

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
@@ -47,7 +47,7 @@ func (s *Server) log(c *call) ([]api.LogEntry, error) {
 
 func (s *Server) addNote(c *call, note api.NoteRequest) (api.LogEntry, error) {
 	if note.ProjectID != "" {
-		if err := s.Library.Known(c.ctx(), note.ProjectID); err != nil {
+		if err := s.Catalogue.Known(c.ctx(), note.ProjectID); err != nil {
 			return api.LogEntry{}, err
 		}
 	}

@@ -7,43 +7,43 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/proposal"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/site"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
 func (s *Server) registration(c *call) (report.Registration, error) {
-	if err := s.Library.Known(c.ctx(), c.id()); err != nil {
+	if err := s.Catalogue.Known(c.ctx(), c.id()); err != nil {
 		return report.Registration{}, err
 	}
-	return site.Describe(s.DB, c.id())
+	return registrar.Describe(s.DB, c.id())
 }
 
 func (s *Server) register(c *call, _ struct{}) (api.Job, error) {
-	if _, err := s.Library.Project(c.ctx(), c.id()); err != nil {
+	if _, err := s.Catalogue.Project(c.ctx(), c.id()); err != nil {
 		return api.Job{}, err
 	}
-	return store.Change(s.DB, func(tx *store.Tx) (api.Job, error) { return s.Sites.Register(tx, c.by, c.id()) })
+	return store.Change(s.DB, func(tx *store.Tx) (api.Job, error) { return s.Registrar.Register(tx, c.by, c.id()) })
 }
 
 func (s *Server) face(c *call, request api.FaceRequest) (report.FaceCoverage, error) {
-	if err := s.Library.Known(c.ctx(), c.id()); err != nil {
+	if err := s.Catalogue.Known(c.ctx(), c.id()); err != nil {
 		return report.FaceCoverage{}, err
 	}
-	return s.Sites.Cover(c.ctx(), c.id(), request)
+	return s.Registrar.Cover(c.ctx(), c.id(), request)
 }
 
 // drawable returns what the project's maps show.
-func (s *Server) drawable(c *call) (site.Snapshot, []picture.Target, error) {
-	if err := s.Library.Known(c.ctx(), c.id()); err != nil {
-		return site.Snapshot{}, nil, err
+func (s *Server) drawable(c *call) (registrar.Snapshot, []diagram.Target, error) {
+	if err := s.Catalogue.Known(c.ctx(), c.id()); err != nil {
+		return registrar.Snapshot{}, nil, err
 	}
-	latest, siteErr := site.Latest(s.DB, c.id())
+	latest, siteErr := registrar.Latest(s.DB, c.id())
 	targets, err := mission.Faces(s.DB, c.id())
 	return latest, targets, cmp.Or(siteErr, err)
 }
@@ -53,7 +53,7 @@ func (s *Server) plan(c *call) ([]byte, error) {
 	if err != nil || latest.State == nil {
 		return nil, cmp.Or[error](err, api.NoSuch("registration", c.id()))
 	}
-	opened, err := s.Sites.Open(c.ctx(), latest)
+	opened, err := s.Registrar.Open(c.ctx(), latest)
 	if err != nil {
 		return nil, err
 	}

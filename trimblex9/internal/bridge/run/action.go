@@ -6,12 +6,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/recipe"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/recipe"
 )
 
 // action is one go at an action step. After a restart it is done again from the top, and finds the jobs it had made.
@@ -78,7 +78,7 @@ func (a *action) aim(ctx context.Context) (api.Aim, error) {
 	if err != nil {
 		return api.Aim{}, err
 	}
-	return a.Library.Aim(ctx, request)
+	return a.Catalogue.Aim(ctx, request)
 }
 
 func (a *action) export(ctx context.Context) (api.Export, error) {

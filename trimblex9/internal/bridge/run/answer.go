@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/recipe"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/recipe"
 )
 
 // Fields of a step's output that say how it was answered. An agent can set neither.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/rescue"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/recipe"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/recipe"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"

@@ -7,15 +7,15 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/lifetime"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/library"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/recipe"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/recipe"
 )
 
 // Runs starts and steers runs.
@@ -23,7 +23,7 @@ type Runs struct {
 	DB           *store.DB
 	Workers      *lifetime.Group
 	Book         *recipe.Book
-	Library      *library.Library
+	Catalogue    *catalogue.Catalogue
 	Jobs         *job.Runner
 	Queue        *queue.Queue
 	Exports      *export.Exports
@@ -106,7 +106,7 @@ func (s *Runs) plan(ctx context.Context, by api.Caller, request api.RunRequest) 
 	if err := recipe.CheckInputs(definition, request.Inputs); err != nil {
 		return record{}, err
 	}
-	if _, err := s.Library.Project(ctx, request.ProjectID); err != nil {
+	if _, err := s.Catalogue.Project(ctx, request.ProjectID); err != nil {
 		return record{}, err
 	}
 	if request.Inputs == nil {

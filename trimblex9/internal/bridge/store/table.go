@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
 // Table holds records of one type, in the order in which they were first put.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
 // Init writes a token file for one agent, operator and worker, and each one's token in ROLE.token beside it.

@@ -24,10 +24,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/shared/testenv"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/web"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgemock"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/bridgemock"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
 )
 
 const patience = 90 * time.Second
@@ -45,7 +45,7 @@ type phone struct {
 func newPhone(t *testing.T, options scannersim.Options, projectName string) *phone {
 	browser := testenv.Program(t, "chromium")
 	options.Speed, options.Empty = 400, true
-	mock, err := bridgemock.Start(options)
+	mock, err := bridgemock.Start(options, "test")
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, mock.Close()) })
 	p := &phone{Mock: mock, t: t}

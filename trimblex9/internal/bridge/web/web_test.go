@@ -15,11 +15,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 func (p *phone) requestDome(note string) api.Job {

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
 // ErrNoWorker reports that no worker is listed.

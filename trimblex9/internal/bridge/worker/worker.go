@@ -13,8 +13,8 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/shared/rescue"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/api"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )

@@ -8,8 +8,8 @@ import (
 	"math"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
@@ -77,7 +77,7 @@ func (t *tally) add(p geom.Vec) {
 	cell := t.plan.At(flat)
 	if cell == nil || flat.Len() > radius {
 		t.beyond++
-	} else if class := uint8(firstClass + picture.ClassOf(r*t.step)); *cell == nothing || class < *cell {
+	} else if class := uint8(firstClass + diagram.ClassOf(r*t.step)); *cell == nothing || class < *cell {
 		*cell = class
 	}
 }
@@ -96,12 +96,12 @@ func (t *tally) spacing(share float64) float64 {
 }
 
 func (t *tally) classes() []report.SpacingClass {
-	var counts [len(picture.SpacingClasses)]int64
+	var counts [len(diagram.SpacingClasses)]int64
 	for cm, n := range t.ranges {
-		counts[picture.ClassOf(t.spacingAt(cm))] += n
+		counts[diagram.ClassOf(t.spacingAt(cm))] += n
 	}
 	var classes []report.SpacingClass
-	for i, c := range picture.SpacingClasses {
+	for i, c := range diagram.SpacingClasses {
 		classes = append(classes, report.SpacingClass{Name: c.Name, Share: geom.Round(geom.Share(counts[i], t.points), 4)})
 		if c.MaxMM > 0 {
 			classes[i].MaxMM = &c.MaxMM
@@ -152,17 +152,17 @@ func (t *tally) describePlan() report.CoveragePlan {
 
 // draw puts the scale and the legend in the corners, which lie beyond the radius.
 func (t *tally) draw() image.Image {
-	colors, names := []color.RGBA{picture.Ink, picture.Red}, []string{"", "shadow"}
-	for _, class := range picture.SpacingClasses {
+	colors, names := []color.RGBA{diagram.Ink, diagram.Red}, []string{"", "shadow"}
+	for _, class := range diagram.SpacingClasses {
 		colors, names = append(colors, class.Color), append(names, class.Name)
 	}
-	c := canvas.New(side, side, picture.Ink)
+	c := canvas.New(side, side, diagram.Ink)
 	for i, cell := range t.plan.Cells {
 		c.SetRGBA(i%side, side-1-i/side, colors[cell])
 	}
 	const mid, end = float64(side) / 2, float64(side) - 8
 	c.Stroke(
-		canvas.Pen{Color: picture.Paper, Width: 2},
+		canvas.Pen{Color: diagram.Paper, Width: 2},
 		[]canvas.Point{
 			{X: mid - 6, Y: mid},
 			{X: mid + 6, Y: mid},
@@ -171,7 +171,7 @@ func (t *tally) draw() image.Image {
 		[]canvas.Point{{X: 8, Y: end - 5}, {X: 8, Y: end}, {X: 8 + 5/cellSize, Y: end}, {X: 8 + 5/cellSize, Y: end - 5}},
 	)
 	c.Text(
-		canvas.Font{Size: 16, Bold: true, Color: picture.Paper, Align: canvas.Center},
+		canvas.Font{Size: 16, Bold: true, Color: diagram.Paper, Align: canvas.Center},
 		canvas.Point{X: 8 + 2.5/cellSize, Y: end - 7},
 		"5 m",
 	)

@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/coverage"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 func TestClassesFollowRangeTimesStep(t *testing.T) {
@@ -34,6 +34,6 @@ func TestGroundBehindALowWallIsInShadow(t *testing.T) {
 	c, img, err := coverage.Assess(t.Context(), sitetest.Dome(site, sc), sc.Step)
 	require.NoError(t, err)
 	assert.True(t, c.Plan.ShadowsAssessed)
-	assert.Equal(t, color.Color(picture.Red), img.At(250, 250-45))
-	assert.Equal(t, color.Color(picture.SpacingClasses[2].Color), img.At(250, 250+30))
+	assert.Equal(t, color.Color(diagram.Red), img.At(250, 250-45))
+	assert.Equal(t, color.Color(diagram.SpacingClasses[2].Color), img.At(250, 250+30))
 }

@@ -6,8 +6,8 @@ import (
 	"image/color"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
@@ -19,7 +19,7 @@ var (
 
 // evidence draws the face upright as the scanner saw it, with sizes only if the checks passed.
 func (f *face) evidence(h hole, result report.Opening) image.Image {
-	page := picture.Page{Title: "Opening not measured", Keys: []picture.Key{
+	page := diagram.Page{Title: "Opening not measured", Keys: []diagram.Key{
 		{Pen: canvas.Pen{Color: wallColor}, Text: "wall"},
 		{Pen: canvas.Pen{Color: openColor}, Text: "opening"},
 		{Pen: canvas.Pen{Color: blockedColor}, Text: "hidden by something nearer"},
@@ -40,11 +40,11 @@ func (f *face) evidence(h hole, result report.Opening) image.Image {
 			page.Notes = append(page.Notes, fmt.Sprintf("Failed: %s (%s).", c.Name, c.Detail))
 		}
 	}
-	sheet := picture.NewSheet(h.box.Grown(0.2*h.box.Size().Len()), page)
+	sheet := diagram.NewSheet(h.box.Grown(0.2*h.box.Size().Len()), page)
 	sheet.Shade(func(p geom.XY) color.RGBA {
 		switch c := f.At(p); {
 		case c == nil:
-			return picture.Paper
+			return diagram.Paper
 		case result.WidthMM != nil && !c.isBlocked() && h.box.Grown(f.Cell).Holds(p) && !h.box.Grown(-f.Cell).Holds(p):
 			if h.box.Holds(p) { // the edges were located more finely than the cells
 				return openColor
@@ -59,14 +59,14 @@ func (f *face) evidence(h hole, result report.Opening) image.Image {
 		case c.shaded > 0:
 			return wallColor
 		}
-		return picture.Paper
+		return diagram.Paper
 	})
 	centre, size := h.centre(), h.box.Size()
 	for axis := range 2 {
 		half, tick := sides[2*axis+1].way().Scale(size[axis]/2), sides[3-2*axis].way().Scale(0.015*size.Len())
 		from, to := centre.Sub(half), centre.Add(half)
 		sheet.Line(
-			canvas.Pen{Color: picture.Red, Width: 4},
+			canvas.Pen{Color: diagram.Red, Width: 4},
 			[]geom.XY{from, to},
 			[]geom.XY{from.Sub(tick), from.Add(tick)},
 			[]geom.XY{to.Sub(tick), to.Add(tick)},
@@ -74,13 +74,13 @@ func (f *face) evidence(h hole, result report.Opening) image.Image {
 	}
 	if result.WidthMM != nil {
 		sheet.Label(
-			picture.Ink,
+			diagram.Ink,
 			centre.Sub(geom.XY{size[0] / 4, 0}),
 			geom.XY{0, 1},
 			fmt.Sprintf("%d mm wide", *result.WidthMM),
 		)
 		sheet.Label(
-			picture.Ink,
+			diagram.Ink,
 			centre.Sub(geom.XY{0, size[1] / 4}),
 			geom.XY{1, 0},
 			fmt.Sprintf("%d mm high", *result.HeightMM),

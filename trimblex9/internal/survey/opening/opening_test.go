@@ -10,12 +10,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/opening"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 func wallWith(windows ...world.Window) world.Site {

@@ -7,8 +7,8 @@ import (
 	"math"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/picture"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
@@ -20,34 +20,34 @@ var (
 // evidence is a heat map of the face as seen from its open side. It carries figures only for an answer.
 func (s *surface) evidence(face report.Face, reply report.Plumb) image.Image {
 	full := 0.025 // m from the plane at full colour
-	page := picture.Page{Title: "No answer: " + reply.Reason}
+	page := diagram.Page{Title: "No answer: " + reply.Reason}
 	proud, behind := "proud of the plane", "behind it"
 	if a := reply.Answer; a != nil {
 		full = max(0.005, math.Ceil(a.FlatP95MM/5)*0.005)
 		proud, behind = fmt.Sprintf("%.0f mm proud", 1000*full), fmt.Sprintf("%.0f mm behind", 1000*full)
 		page.Title, page.Notes = captions(a, reply.Tolerance)
 	}
-	page.Keys = []picture.Key{
-		{Pen: canvas.Pen{Color: picture.Red}, Text: proud},
+	page.Keys = []diagram.Key{
+		{Pen: canvas.Pen{Color: diagram.Red}, Text: proud},
 		{Pen: canvas.Pen{Color: planeColor}, Text: "on it"},
-		{Pen: canvas.Pen{Color: picture.Blue}, Text: behind},
+		{Pen: canvas.Pen{Color: diagram.Blue}, Text: behind},
 		{Pen: canvas.Pen{Color: featureColor}, Text: "left out"},
 	}
 	bounds := geom.Bounds{Min: s.Origin, Max: geom.XY{face.Length(), s.Origin[1] + float64(s.H)*s.Cell}}
-	sheet := picture.NewSheet(bounds.Grown(0.02*face.Length()), page)
+	sheet := diagram.NewSheet(bounds.Grown(0.02*face.Length()), page)
 	sheet.Shade(func(p geom.XY) color.RGBA {
 		if face.Side == report.Left {
 			p[0] = face.Length() - p[0]
 		}
 		switch c := s.At(p); {
 		case c != nil && c.wall && c.depth >= 0:
-			return blend(planeColor, picture.Red, c.depth/full)
+			return blend(planeColor, diagram.Red, c.depth/full)
 		case c != nil && c.wall:
-			return blend(planeColor, picture.Blue, -c.depth/full)
+			return blend(planeColor, diagram.Blue, -c.depth/full)
 		case c != nil && c.other:
 			return featureColor
 		}
-		return picture.Paper
+		return diagram.Paper
 	})
 	return sheet.Finish().Image()
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/world"
 )
 
 // room is 8 × 6 × 3 m with a pillar 2 m east of a scanner that faces east, 1.5 m up in the middle.

@@ -1,0 +1,170 @@
+package catalogue
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+)
+
+// catalogue is what the scanner holds, or held when it was last heard from.
+type catalogue struct {
+	projects []api.Project
+	scans    []api.Scan // oldest first
+	away     error      // why it is from memory
+}
+
+// missing explains an id that is not in the catalogue. With the scanner away, it may only be new.
+func (c catalogue) missing(thing, id string) error {
+	if c.away != nil {
+		return c.away
+	}
+	return api.NoSuch(thing, id)
+}
+
+func (c catalogue) project(id string) (api.Project, error) {
+	if i := slices.IndexFunc(c.projects, func(p api.Project) bool { return p.ProjectID == id }); i >= 0 {
+		return c.projects[i], nil
+	}
+	return api.Project{}, c.missing("project", id)
+}
+
+// read returns the live catalogue, or the remembered one while the scanner is away.
+func (l *Catalogue) read(ctx context.Context) (catalogue, error) {
+	l.syncing.Lock()
+	defer l.syncing.Unlock()
+	if time.Now().Before(l.awayUntil) {
+		return l.remembered(l.away)
+	}
+	began := time.Now()
+	c, err := l.sync(ctx)
+	if !api.ScannerDisconnected.Is(err) || ctx.Err() != nil {
+		return c, err
+	}
+	// A link that is down takes seconds to time out, which not every request should pay.
+	if took := time.Since(began); took > time.Second {
+		l.away, l.awayUntil = err, time.Now().Add(2*took)
+	}
+	return l.remembered(err)
+}
+
+// Live returns a project, and the scans of all projects, from the scanner itself and never from memory.
+func (l *Catalogue) Live(ctx context.Context, projectID string) (api.Project, []api.Scan, error) {
+	l.syncing.Lock()
+	defer l.syncing.Unlock()
+	c, err := l.sync(ctx)
+	project, missing := c.project(projectID)
+	return project, c.scans, cmp.Or(err, missing)
+}
+
+func (l *Catalogue) remembered(away error) (catalogue, error) {
+	projects, err := projectTable.List(l.DB, store.Filter{Live: true})
+	if err != nil || len(projects) == 0 {
+		return catalogue{}, cmp.Or(err, away)
+	}
+	scans, err := scanTable.List(l.DB, store.Filter{Live: true})
+	return catalogue{
+		projects: api.Views(projects, func(p projectRecord) api.Project { return p.Project }),
+		scans:    api.Views(scans, func(s scanRecord) api.Scan { return s.Scan }),
+		away:     away,
+	}, err
+}
+
+func (l *Catalogue) sync(ctx context.Context) (live catalogue, err error) {
+	if live.projects, live.scans, err = l.Scanner.Contents(ctx); err != nil {
+		return live, err
+	}
+	l.awayUntil = time.Time{}
+	known, err := l.remembered(nil)
+	if err != nil {
+		return live, err
+	}
+	gone := make(map[string]api.Scan, len(known.scans))
+	for _, s := range known.scans {
+		gone[s.ScanID] = s
+	}
+	var changed []*api.Scan
+	for i := range live.scans {
+		s := &live.scans[i]
+		old := gone[s.ScanID]
+		delete(gone, s.ScanID)
+		if keepHistory(s, old); !reflect.DeepEqual(*s, old) {
+			changed = append(changed, s)
+		}
+	}
+	if len(gone) > 0 && !l.Scanner.HasCard(ctx) {
+		return l.remembered(nil)
+	}
+	if len(gone) > 0 || len(changed) > 0 || !sameProjects(live.projects, known.projects) {
+		if err := l.DB.Update(
+			func(tx *store.Tx) error { return l.remember(tx, live.projects, known.projects, changed, gone) },
+		); err != nil {
+			slog.Error("could not remember the scanner's contents", "error", err)
+		}
+	}
+	return live, nil
+}
+
+// keepHistory copies what only the bridge knows of a scan.
+func keepHistory(s *api.Scan, old api.Scan) {
+	s.CreatedAt, s.Window, s.Timings = old.CreatedAt, old.Window, old.Timings
+}
+
+func sameProjects(a, b []api.Project) bool {
+	return len(a) == len(b) && !slices.ContainsFunc(a, func(p api.Project) bool { return !slices.Contains(b, p) })
+}
+
+func (l *Catalogue) remember(
+	tx *store.Tx,
+	projects, known []api.Project,
+	changed []*api.Scan,
+	gone map[string]api.Scan,
+) error {
+	for _, p := range known {
+		projectTable.Put(tx, projectRecord{Project: p, Gone: true})
+	}
+	for _, p := range projects {
+		projectTable.Put(tx, projectRecord{Project: p})
+	}
+	for _, s := range changed {
+		if err := enter(tx, s); err != nil {
+			return err
+		}
+	}
+	for id := range gone {
+		if err := editScan(tx, id, func(r *scanRecord) { r.Gone = true }); err != nil {
+			return err
+		}
+		tx.After(func() { l.Files.Drop(id + ".") })
+	}
+	return nil
+}
+
+func enter(tx *store.Tx, s *api.Scan) error {
+	old, err := scanTable.Find(tx, s.ScanID)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		keepHistory(s, old.Scan)
+		scanTable.Put(tx, scanRecord{Scan: *s, Position: old.Position})
+		return nil
+	}
+	at, err := arrive(tx, s.Kind == api.FullDome)
+	scanTable.Put(tx, scanRecord{Scan: *s, Position: at})
+	return err
+}
+
+func editScan(tx *store.Tx, id string, change func(*scanRecord)) error {
+	r, err := scanTable.Get(tx, id)
+	if err == nil {
+		change(&r)
+		scanTable.Put(tx, r)
+	}
+	return err
+}

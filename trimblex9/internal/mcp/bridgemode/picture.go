@@ -1,0 +1,42 @@
+package bridgemode
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+)
+
+// maxPixels is above the whole grid of the densest mode.
+const maxPixels = 200_000_000
+
+func unreadable(err error) error {
+	if err != nil {
+		return fmt.Errorf("the bridge's picture cannot be read: %w", err)
+	}
+	return nil
+}
+
+// picture fetches a PNG, and shrinks one that clients would not take.
+func (t *tools) picture(ctx context.Context, route bridgeclient.Route) (canvas.Picture, error) {
+	data, err := t.slow.Bytes(ctx, route, nil)
+	if err != nil {
+		return canvas.Picture{}, err
+	}
+	file, err := canvas.Read(data)
+	if err == nil {
+		file, err = file.Show(maxPixels, canvas.PNG)
+	}
+	return file, unreadable(err)
+}
+
+// illustrated returns a reply and its picture, or the reason why there is none.
+func (t *tools) illustrated(ctx context.Context, reply any, route bridgeclient.Route) (mcpserver.Content, error) {
+	picture, err := t.picture(ctx, route)
+	if err != nil {
+		return mcpserver.Content{mcpserver.JSON(reply), mcpserver.Text(fmt.Sprintf("(no picture: %v)", err))}, nil
+	}
+	return mcpserver.Content{mcpserver.JSON(reply), mcpserver.Image(picture)}, nil
+}

@@ -1,0 +1,132 @@
+package bridgemode
+
+import (
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+)
+
+func (t *tools) addPrompts(s *server.MCPServer) {
+	project := mcp.PromptArgument{Name: "project_id", Description: "The project, from scanner_projects.", Required: true}
+	addPrompt(s, mcp.Prompt{
+		Name:        "survey_mission",
+		Description: "Lead a survey from the person's goal to their sign-off.",
+		Arguments: []mcp.PromptArgument{
+			project,
+			{Name: "goal", Description: "What the person wants, in their words.", Required: true},
+		},
+	}, func(_ context.Context, a map[string]string) string {
+		return fmt.Sprintf(surveyMission, a["goal"], a["project_id"])
+	})
+	addPrompt(s, mcp.Prompt{
+		Name:        "run_recipe",
+		Description: "Carry out a recipe, such as window-measurement.",
+		Arguments: []mcp.PromptArgument{
+			{Name: "recipe_id", Description: "The recipe, from scanner_recipes.", Required: true},
+			project,
+		},
+	}, func(ctx context.Context, a map[string]string) string {
+		return t.runRecipe(ctx, a["recipe_id"], a["project_id"])
+	})
+}
+
+// addPrompt offers a prompt whose arguments are all required.
+func addPrompt(s *server.MCPServer, p mcp.Prompt, text func(ctx context.Context, arguments map[string]string) string) {
+	s.AddPrompt(p, func(ctx context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+		for _, a := range p.Arguments {
+			if request.Params.Arguments[a.Name] == "" {
+				return nil, fmt.Errorf("%w: the prompt %s needs the argument %s", mcp.ErrInvalidParams, p.Name, a.Name)
+			}
+		}
+		message := mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text(ctx, request.Params.Arguments)))
+		return mcp.NewGetPromptResult(p.Description, []mcp.PromptMessage{message}), nil
+	})
+}
+
+const surveyMission = `The person wants: "%s" (project %s).
+You lead the survey. They carry the tripod where you show them, allow scanning once, and sign off once.
+
+0. Call scanner_processing. If no worker is listed and this laptop's owner has never been asked, offer once to do the processing on the laptop. Start the worker on a yes, and remember the answer.
+1. Call scanner_set_mission with their words, a kind, and criteria that can be checked. If the first view shows several things that the goal might mean, ask which before you name one.
+2. At every station take a full dome (scanner_start_scan, scanner_wait_for_job), and look at scanner_coverage and scanner_preview. Enter every target that you see or infer with scanner_update_targets, and mark those that this station covered. Show scanner_minimap and say what changed. From station 2 on, call scanner_wait_for_registration until registering_job_id clears, read scanner_registration, and give each facade target its wall_id.
+3. While targets are open, choose the next station for them, not for the largest shadow; scanner_wall_face gives the unseen stretches. Stay in sight of walls already scanned, and use the new station to settle any that is not trusted. Call scanner_plan_station with the subject's columns, and normally take its first spot. Call scanner_propose_station, look at the picture, and redo it if the landmark or the tripod is misplaced. Give the person the sentence, and wait until they say that they have moved.
+4. Decline what cannot be reached, with the reason.
+5. With nothing open, call scanner_ready_to_leave with a summary of two or three lines.
+
+Ask the person nothing else. End with a report of the stations, the ledger and the declined targets.`
+
+const recipeRules = `
+Aim for one intervention by the person. Permission is asked once, by scanner_start_run; if no form appears, use person_said as the result tells you, and after that the bridge web UI. Show the evidence image before the sign-off. Never answer the person's steps unless the step above says so. Report each value with its uncertainty, the number of interventions, and any failed check or declined step.`
+
+func (t *tools) runRecipe(ctx context.Context, recipeID, projectID string) string {
+	reply, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to("GET /recipes/{}", recipeID), nil)
+	if err != nil {
+		return fmt.Sprintf(
+			"The recipe %q could not be read (%v). Tell me so, and list the recipes with scanner_recipes.",
+			recipeID,
+			err,
+		)
+	}
+	r := reply.Value
+	lines := []string{
+		fmt.Sprintf("Run the recipe \"%s\" (v%s) in project %s.", r.Title, r.Version, projectID),
+		r.Summary,
+		"",
+	}
+	if len(r.Inputs) > 0 {
+		lines = append(lines, "Ask the person for these inputs, unless they have already said:")
+	}
+	for _, input := range r.Inputs {
+		line := "- " + input.Name + ": " + input.Prompt
+		var choices []string
+		for _, choice := range input.Choices {
+			choices = append(choices, fmt.Sprint(choice))
+		}
+		if len(choices) > 0 {
+			line += " (one of: " + strings.Join(choices, ", ") + ")"
+		}
+		lines = append(lines, line)
+	}
+	lines = append(
+		lines,
+		fmt.Sprintf(
+			"Call scanner_start_run with recipe_id %q and project_id %q, and follow it with scanner_wait_for_run or scanner_run. The steps:",
+			recipeID,
+			projectID,
+		),
+	)
+	for i, step := range r.Steps {
+		line := fmt.Sprintf("%d. %s [%s: %s]", i+1, cmp.Or(step.Title, step.StepID), step.Kind, handling(step))
+		lines = append(lines, strings.TrimSuffix(line+" — "+step.Instructions, " — "))
+	}
+	return strings.Join(append(lines, recipeRules), "\n")
+}
+
+func handling(step api.RecipeStep) string {
+	work := "work out " + cmp.Or(strings.Join(step.Needs, ", "), "the answer")
+	if step.PreviewOf != "" {
+		work += " from the preview of step " + step.PreviewOf
+	}
+	switch {
+	case step.Kind == api.ActionStep:
+		return "the bridge calls " + step.OperationID
+	case step.Kind == api.CheckStep:
+		return fmt.Sprintf("the bridge checks %s on step %s", strings.Join(step.Expect, ", "), step.Of)
+	case step.Review == api.ReviewFinal:
+		return work + ", and answer it yourself with scanner_advance_run"
+	case step.ProposeFrom != "":
+		return fmt.Sprintf(
+			"review the %s that the bridge proposes from step %s, then call scanner_sign_off",
+			strings.Join(step.Needs, ", "),
+			step.ProposeFrom,
+		)
+	}
+	return work + ", call scanner_propose, then scanner_sign_off"
+}

@@ -1,0 +1,161 @@
+package direct
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/download"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
+)
+
+func (t *tools) downloadTools() []mcpserver.Tool {
+	const which = " Give scan_file_id or scan_uuid. The default name is "
+	return []mcpserver.Tool{
+		mcpserver.NewTool(mcpserver.Decl{
+			Name:  "scanner_download_scanfile",
+			Title: "Download a scan",
+			Hints: writes,
+			Description: "Copies a scan's .tzf file into the download directory, and checks it against its declared size." + which +
+				"scan-ID.tzf, by whichever was given. If pending is true the download goes on: repeat the call to collect it.",
+		}, t.downloadScan),
+		mcpserver.NewTool(mcpserver.Decl{
+			Name:  "scanner_download_preview",
+			Title: "Download and show a preview",
+			Hints: writes,
+			Description: "Copies a scan's preview into the download directory and shows it: a grey panorama with the zenith at the top, " +
+				"whose left and right edges meet if it is a dome." + which + "scan-ID-preview.jpg.",
+		}, t.downloadPreview),
+	}
+}
+
+type downloadArgs struct {
+	FileID *int   `json:"scan_file_id,omitempty" min:"0" desc:"The scanFileId from scanner_scans. It shifts when a scan is deleted."`
+	UUID   string `json:"scan_uuid,omitempty" max:"64" desc:"The scanUUID, which never changes."`
+	download.Target
+}
+
+type saved struct {
+	FileID  int    `json:"scanFileId"`
+	Bytes   int64  `json:"bytes"`
+	Path    string `json:"path"`
+	File    string `json:"file" desc:"Its name on the scanner."`
+	Pending bool   `json:"pending,omitempty" desc:"The download is still running, and there is no file yet."`
+	origin
+}
+
+func (t *tools) downloadScan(ctx context.Context, args downloadArgs) (saved, error) {
+	return t.download(ctx, args, scanner.Points, ".tzf")
+}
+
+func (t *tools) download(ctx context.Context, args downloadArgs, part scanner.Part, ending string) (saved, error) {
+	if (args.FileID == nil) == (args.UUID == "") {
+		return saved{}, errors.New("give either scan_file_id or scan_uuid; scanner_scans lists both")
+	}
+	id := args.UUID
+	if args.FileID != nil {
+		id = fmt.Sprint(*args.FileID)
+	}
+	name := cmp.Or(args.Filename, "scan-"+id+ending)
+	result, done, err := t.downloads.Do(
+		ctx,
+		t.workers,
+		fmt.Sprint(part, "/", id, "/", name),
+		func(ctx context.Context) (saved, error) {
+			return t.fetch(ctx, args, part, name)
+		},
+	)
+	result.Pending, result.origin = !done, t.origin()
+	return result, err
+}
+
+func (t *tools) fetch(ctx context.Context, args downloadArgs, part scanner.Part, name string) (s saved, err error) {
+	s.Path, s.Bytes, err = download.Save(t.Downloads, name, args.Overwrite, func(w *download.Writer) error {
+		file, err := t.locate(ctx, args)
+		if err != nil {
+			return err
+		}
+		s.FileID, s.File = file.ID, file.Name
+		if part == scanner.Points {
+			if args.Filename == "" && t.holdsAnotherScan(name, file) {
+				return fmt.Errorf(
+					"%s holds another scan, which had this id before a delete; give a filename, or download by scan_uuid",
+					name,
+				)
+			}
+			if err := w.Expect(file.Size); err != nil {
+				return err
+			}
+		}
+		_, err = t.scanner.Download(ctx, file, part, w)
+		return err
+	})
+	return s, err
+}
+
+func (t *tools) locate(ctx context.Context, args downloadArgs) (scanner.File, error) {
+	if args.FileID == nil {
+		return t.scanner.FileOf(ctx, args.UUID)
+	}
+	file, err := t.scanner.File(ctx, *args.FileID)
+	if file.ID = *args.FileID; err != nil {
+		return file, fmt.Errorf("%w; see scanner_scans for each scanFileId", err)
+	}
+	return file, nil
+}
+
+// holdsAnotherScan keeps a default name from costing the only copy of a deleted scan.
+func (t *tools) holdsAnotherScan(name string, file scanner.File) bool {
+	f, err := t.Downloads.Open(name)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	_, scanErr := format.Open(f)
+	size, err := f.Seek(0, io.SeekEnd)
+	return scanErr == nil && err == nil && size != file.Size
+}
+
+func (t *tools) downloadPreview(ctx context.Context, args downloadArgs) (mcpserver.Content, error) {
+	s, err := t.download(ctx, args, scanner.Preview, "-preview.jpg")
+	content := mcpserver.Content{mcpserver.JSON(s)}
+	if err != nil || s.Pending {
+		return content, err
+	}
+	file, picture, err := showPreview(s.Path)
+	if err != nil {
+		return append(
+			content,
+			mcpserver.Text(fmt.Sprintf("%s was saved, but cannot be shown: %v", filepath.Base(s.Path), err)),
+		), nil
+	}
+	note := fmt.Sprintf(
+		"The file is %d x %d px and is shown at %d x %d. scanner_preview_to_angles takes the file's pixels: multiply what you see by %.4g.",
+		file.Width,
+		file.Height,
+		picture.Width,
+		picture.Height,
+		float64(file.Width)/float64(picture.Width),
+	)
+	return append(content, mcpserver.Image(picture), mcpserver.Text(note)), nil
+}
+
+// showPreview returns a saved preview as it is, and as clients take it.
+func showPreview(path string) (file, shown canvas.Picture, err error) {
+	const maxPixels = 100_000_000
+	data, err := os.ReadFile(path)
+	if err == nil {
+		file, err = canvas.Read(data)
+	}
+	if err == nil {
+		shown, err = file.Show(maxPixels, canvas.JPEG(85))
+	}
+	return file, shown, err
+}
