@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/svg"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 	"github.com/devicemcp/devicemcp/shared/mcptest"
 	"github.com/devicemcp/devicemcp/shared/testenv"
 )

@@ -4,24 +4,24 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/arm"
-	"github.com/devicemcp/devicemcp/lineus/internal/font"
-	"github.com/devicemcp/devicemcp/lineus/internal/jobs"
-	"github.com/devicemcp/devicemcp/lineus/internal/plan"
-	"github.com/devicemcp/devicemcp/lineus/internal/testcard"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/jobs"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/font"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/testcard"
 	"github.com/devicemcp/devicemcp/shared/cli"
 )
 
 type card struct {
-	programs func(arm.Arm, *font.Face) []arm.Program
+	programs func(motion.Arm, *font.Face) []motion.Program
 	reading  string
 }
 
 func cards() map[string]card {
 	return map[string]card{
 		"orientation": {
-			func(a arm.Arm, _ *font.Face) []arm.Program {
-				return []arm.Program{a.Compile(testcard.Orientation(a), a.Speed(nil))}
+			func(a motion.Arm, _ *font.Face) []motion.Program {
+				return []motion.Program{a.Compile(testcard.Orientation(a), a.Speed(nil))}
 			},
 			`This is the page's outline with an F. Seen from where you sit, the F should read normally at the top left.
   At the top right, mirrored:       switch LINEUS_FLIP_U (between 0 and 1)

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/mdns"
-	"github.com/devicemcp/devicemcp/lineus/internal/robot"
+	"github.com/devicemcp/devicemcp/lineus/internal/device"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/driver"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/mdns"
 	"github.com/devicemcp/devicemcp/lineus/internal/settings"
-	"github.com/devicemcp/devicemcp/lineus/internal/station"
 	"github.com/devicemcp/devicemcp/shared/cli"
 )
 
@@ -48,22 +48,22 @@ func checkState(dir string) cli.Check {
 }
 
 func checkArm(ctx context.Context, s *settings.Settings) cli.Check {
-	st, err := station.Open(s.Link, s.Arm)
+	st, err := device.Open(s.Link, s.Arm)
 	if err != nil {
 		return cli.Check{Name: "arm", Detail: err.Error(), Fix: "allow listening on 127.0.0.1, or unset LINEUS_MOCK"}
 	}
 	defer st.Close(ctx)
-	status, err := st.Robot.Status(ctx)
-	for tries := 1; tries < 3 && errors.Is(err, robot.ErrHung); tries++ { // it may be slow to greet
-		status, err = st.Robot.Status(ctx)
+	status, err := st.Driver.Status(ctx)
+	for tries := 1; tries < 3 && errors.Is(err, driver.ErrHung); tries++ { // it may be slow to greet
+		status, err = st.Driver.Status(ctx)
 	}
 	switch {
-	case errors.Is(err, robot.ErrBusy):
+	case errors.Is(err, driver.ErrBusy):
 		return cli.Check{Name: "arm", Detail: err.Error()}
-	case errors.Is(err, robot.ErrHung):
+	case errors.Is(err, driver.ErrHung):
 		return cli.Check{
 			Name:   "arm",
-			Detail: robot.ErrHung.Error(),
+			Detail: driver.ErrHung.Error(),
 			Fix:    "close any other app that is connected to it, or else switch it off and on",
 		}
 	case err != nil:

@@ -7,11 +7,11 @@ import (
 	"runtime/debug"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/settings"
-	"github.com/devicemcp/devicemcp/lineus/internal/svg"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 )

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/doodle"
-	"github.com/devicemcp/devicemcp/lineus/internal/font"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/doodle"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/font"
 	"github.com/devicemcp/devicemcp/shared/cli"
 )
 

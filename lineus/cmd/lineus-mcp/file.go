@@ -18,12 +18,12 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/picture"
-	"github.com/devicemcp/devicemcp/lineus/internal/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/settings"
-	"github.com/devicemcp/devicemcp/lineus/internal/svg"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/bitmap"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/shared/config"
 )
@@ -87,7 +87,7 @@ func readFile(path string, limit int64) ([]byte, error) {
 
 // compile tells a file's kind from its content. Files that a scene names are looked for beside it.
 func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path string) (scene.Drawing, error) {
-	data, err := readFile(path, picture.MaxBytes)
+	data, err := readFile(path, bitmap.MaxBytes)
 	if err != nil {
 		return scene.Drawing{}, err
 	}

@@ -20,9 +20,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/arm"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/simulator"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/robotsim"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcptest"
@@ -32,8 +32,8 @@ import (
 const command = "lineus/cmd/lineus-mcp"
 
 // startArm returns a simulator, and settings that lead to it and to one state folder.
-func startArm(t *testing.T, options robotsim.Options) (*robotsim.Sim, []string) {
-	sim, err := robotsim.Start("127.0.0.1:0", options)
+func startArm(t *testing.T, options simulator.Options) (*simulator.Sim, []string) {
+	sim, err := simulator.Start("127.0.0.1:0", options)
 	require.NoError(t, err)
 	t.Cleanup(sim.Close)
 	return sim, []string{
@@ -64,7 +64,7 @@ type job struct {
 func TestTheAnchorReachesThePaper(t *testing.T) {
 	files := testenv.Data(t, "lineus/svg")
 	mcptest.Eras(t, func(t *testing.T, options mcpclient.Options) {
-		sim, env := startArm(t, robotsim.Options{})
+		sim, env := startArm(t, simulator.Options{})
 		c := mcptest.Start(t, mcptest.Build(t, command).Command(t, append(env, "LINEUS_FILES_DIR="+files)), options)
 		const anchor = `{"file": "feather-anchor.svg"}`
 		assert.Len(t, c.OK("preview_svg", anchor).Pictures, 2)
@@ -72,7 +72,7 @@ func TestTheAnchorReachesThePaper(t *testing.T) {
 		require.Equal(t, "done", mcptest.Get[job](c, "get_job", fmt.Sprintf(`{"job_id": %q, "wait_s": 60}`, id)).State)
 
 		// In the icon's units: a ring, a shank, and a half circle with a fluke at each end. It is 20 tall, so the scale is 2.25.
-		ink := arm.Default().OnPage(arm.Program{Strokes: sim.Ink()})
+		ink := motion.Default().OnPage(motion.Program{Strokes: sim.Ink()})
 		assert.Len(t, ink, 3)
 		assert.InEpsilon(t, 2.25*(6*math.Pi+14+10*math.Pi+6), geom.Ink(ink), 0.002)
 		pt := func(x, y float64) geom.Point { return geom.Point{X: x, Y: y} }
@@ -89,7 +89,7 @@ func TestTheAnchorReachesThePaper(t *testing.T) {
 				require.Less(t, 2.25*off, 0.05, "mm from the anchor")
 			}
 		}
-		assert.Equal(t, arm.HomePos, sim.Pen())
+		assert.Equal(t, motion.HomePos, sim.Pen())
 	})
 }
 
@@ -100,13 +100,13 @@ func TestEveryWayOutCanBeResumed(t *testing.T) {
 		t.Run(way, func(t *testing.T) {
 			// The arm holds its tenth command until the test has acted.
 			reached, acted := make(chan struct{}), make(chan struct{})
-			sim, env := startArm(t, robotsim.Options{StaysPut: true, Fault: func(n int, _ string) robotsim.Fault {
+			sim, env := startArm(t, simulator.Options{StaysPut: true, Fault: func(n int, _ string) simulator.Fault {
 				if n == 10 {
 					close(reached)
 					<-acted
 					time.Sleep(300 * time.Millisecond)
 				}
-				return robotsim.None
+				return simulator.None
 			}})
 			var id string
 			if way == "end of input" {
@@ -130,7 +130,7 @@ func TestEveryWayOutCanBeResumed(t *testing.T) {
 				require.Error(t, cmd.Wait())
 			}
 			assert.Contains(t, succeed(t, env, "call", "get_job", `{"job_id": "`+id+`"}`), "interrupted")
-			assert.Equal(t, way != "kill", sim.Pen() == arm.HomePos)
+			assert.Equal(t, way != "kill", sim.Pen() == motion.HomePos)
 
 			succeed(t, env, "plot", "--resume", id)
 			drawn := map[int]bool{}
@@ -199,7 +199,7 @@ func TestCalibrationCards(t *testing.T) {
 	for card, sends := range map[string][]string{
 		"orientation": {"G01 X1600 Y800 Z300"}, "pen": {" Z0\n", " Z450\n"}, "corners": {"G94 S2\n", "G94 S30\n"}, "reach": {"G01 X1940 Y0 Z300"},
 	} {
-		sim, env := startArm(t, robotsim.Options{})
+		sim, env := startArm(t, simulator.Options{})
 		assert.Contains(t, succeed(t, env, "calibrate", card), "LINEUS_")
 		for _, want := range sends {
 			assert.Contains(t, strings.Join(sim.Commands(), "\n"), want)
@@ -234,8 +234,8 @@ func TestDemoAndDoctor(t *testing.T) {
 	dir := t.TempDir()
 	succeed(t, nil, "demo", "--out", dir)
 	assert.FileExists(t, filepath.Join(dir, "sheet.png"))
-	sim, env := startArm(t, robotsim.Options{})
-	assert.Contains(t, succeed(t, env, "doctor"), robotsim.Banner)
+	sim, env := startArm(t, simulator.Options{})
+	assert.Contains(t, succeed(t, env, "doctor"), simulator.Banner)
 	sim.Close()
 	assert.Equal(t, 1, mcptest.Build(t, command).Run(t, env, "doctor").Status)
 }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/jobs"
+	"github.com/devicemcp/devicemcp/lineus/internal/device"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/jobs"
 	"github.com/devicemcp/devicemcp/lineus/internal/settings"
-	"github.com/devicemcp/devicemcp/lineus/internal/station"
 	"github.com/devicemcp/devicemcp/shared/cli"
 )
 
@@ -49,7 +49,7 @@ func runJob(
 	if ctx.Err() != nil {
 		return errors.New("stopped before anything moved")
 	}
-	st, err := station.Open(s.Link, s.Arm)
+	st, err := device.Open(s.Link, s.Arm)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/preview"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/preview"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 )
 

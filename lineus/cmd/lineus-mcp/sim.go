@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/arm"
-	"github.com/devicemcp/devicemcp/lineus/internal/robotsim"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/simulator"
 	"github.com/devicemcp/devicemcp/shared/cli"
 )
 
@@ -20,21 +20,21 @@ func simulate(ctx context.Context, inv *invocation) error {
 	} else if valid := *speed >= 0 && *dropEvery >= 0; !valid {
 		return cli.Usagef("--speed and --drop-every cannot be negative")
 	}
-	sim, err := robotsim.Start(*listen, robotsim.Options{
+	sim, err := simulator.Start(*listen, simulator.Options{
 		Speed: *speed,
-		Fault: func(n int, _ string) robotsim.Fault {
+		Fault: func(n int, _ string) simulator.Fault {
 			if *dropEvery > 0 && (n+1)%*dropEvery == 0 {
-				return robotsim.DropAfter
+				return simulator.DropAfter
 			}
-			return robotsim.None
+			return simulator.None
 		},
-		OnIdle: func(sim *robotsim.Sim) {
+		OnIdle: func(sim *simulator.Sim) {
 			if *paper == "" {
 				return
 			}
 			if err := savePicture(
 				inv,
-				s.Pen.Ink(s.Arm.Page(), s.Arm.OnPage(arm.Program{Strokes: sim.Ink()})),
+				s.Pen.Ink(s.Arm.Page(), s.Arm.OnPage(motion.Program{Strokes: sim.Ink()})),
 				*paper,
 			); err != nil {
 				fmt.Fprintln(inv.Stderr, err)

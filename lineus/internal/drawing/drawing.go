@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/arm"
-	"github.com/devicemcp/devicemcp/lineus/internal/check"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/check"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
-	"github.com/devicemcp/devicemcp/lineus/internal/svg"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 )
 
 // Options are what every drawing tool takes.
@@ -31,13 +31,13 @@ type Plan struct {
 	Source   scene.Drawing
 	Strokes  []geom.Stroke // in the order drawn
 	Order    plan.Order
-	Program  arm.Program
+	Program  motion.Program
 	Estimate time.Duration
 	Findings []check.Finding
 }
 
 // New plans a drawing. One that the arm cannot draw is still planned, and its findings say why.
-func New(a arm.Arm, source scene.Drawing, o Options) (*Plan, error) {
+func New(a motion.Arm, source scene.Drawing, o Options) (*Plan, error) {
 	order, err := plan.ParseOrder(o.Order)
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func FormatOf(name string) (Format, error) {
 }
 
 // Export writes the plan as a file. G-code that would take the arm out of its reach is refused.
-func (p *Plan) Export(a arm.Arm, format Format) ([]byte, error) {
+func (p *Plan) Export(a motion.Arm, format Format) ([]byte, error) {
 	if format == GCode {
 		if err := a.CheckReach(p.Strokes); err != nil {
 			return nil, err

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/check"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/check"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/plan"
 )
 
 // Report is a plan in figures. Previews, plans, exports and draws all give the same one.

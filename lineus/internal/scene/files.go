@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/picture"
-	"github.com/devicemcp/devicemcp/lineus/internal/stipple"
-	"github.com/devicemcp/devicemcp/lineus/internal/svg"
-	"github.com/devicemcp/devicemcp/lineus/internal/trace"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/bitmap"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/stipple"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/trace"
 	"github.com/devicemcp/devicemcp/shared/schema"
 )
 
@@ -66,14 +66,14 @@ func readPicture[T any](c *compilation, name string, value raw, options *T, imag
 	} else if err := c.spend(pictureWork); err != nil {
 		return nil, err
 	}
-	data, inline, err := picture.Inline(*image)
+	data, inline, err := bitmap.Inline(*image)
 	switch {
 	case inline:
 		return data, err
 	case len(*image) > 1024: // and so not to be quoted
 		return nil, errors.New("the image is neither a file name, a data: URL nor valid base64")
 	}
-	return c.ReadFile(*image, picture.MaxBytes)
+	return c.ReadFile(*image, bitmap.MaxBytes)
 }
 
 func (c *compilation) trace(value raw) (*figure, error) {
@@ -99,7 +99,7 @@ func (c *compilation) stipple(value raw) (*figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	aspect, err := picture.Aspect(data)
+	aspect, err := bitmap.Aspect(data)
 	return &figure{
 		frame: &geom.Rect{Max: geom.Point{X: math.Min(aspect, 1), Y: math.Min(1/aspect, 1)}},
 		redraw: func(scale float64) (dots, _ []geom.Stroke, err error) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/region"
+	"github.com/devicemcp/devicemcp/lineus/internal/geom/region"
 )
 
 const (

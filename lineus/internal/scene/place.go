@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/expr"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/expr"
 )
 
 // numbers is a fixed list of numbers, any of which may be an expression.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/expr"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/expr"
 )
 
 // figure is what a producer makes, in its own units.

@@ -11,11 +11,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/doodle"
-	"github.com/devicemcp/devicemcp/lineus/internal/expr"
-	"github.com/devicemcp/devicemcp/lineus/internal/font"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/plan"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/doodle"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/expr"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/font"
 )
 
 // MaxPoints is the most points that a scene may make, before thinning.

@@ -13,15 +13,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/arm"
-	"github.com/devicemcp/devicemcp/lineus/internal/font"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/font"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 )
 
 var compiler = &scene.Compiler{
-	Page: arm.Default().Page(), Fonts: &font.Library{},
+	Page: motion.Default().Page(), Fonts: &font.Library{},
 	ReadFile: func(string, int64) ([]byte, error) { return nil, fs.ErrNotExist },
 }
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/svg"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 )
 
 // FromPaths returns strokes that are in page millimetres already. Empty ones

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/expr"
-	"github.com/devicemcp/devicemcp/lineus/internal/font"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/expr"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/font"
 	"github.com/devicemcp/devicemcp/shared/schema"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/devicemcp/devicemcp/lineus/internal/device/driver"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
-	"github.com/devicemcp/devicemcp/lineus/internal/robot"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
@@ -66,7 +66,7 @@ type envelope struct {
 
 func (t *tools) getStatus(ctx context.Context, _ struct{}) (status, error) {
 	const recent = 5
-	said, err := t.Robot.Status(ctx)
+	said, err := t.Driver.Status(ctx)
 	box := t.Arm.EnvelopeBounds()
 	s := status{
 		Connected:    err == nil,
@@ -87,9 +87,9 @@ func (t *tools) getStatus(ctx context.Context, _ struct{}) (status, error) {
 	}
 	s.Page.Width, s.Page.Height = t.Arm.Page().Max.X, t.Arm.Page().Max.Y
 	switch {
-	case errors.Is(err, robot.ErrHung):
+	case errors.Is(err, driver.ErrHung):
 		s.Arm = "hung"
-	case errors.Is(err, robot.ErrBusy):
+	case errors.Is(err, driver.ErrBusy):
 		s.Arm = "busy"
 	case err != nil:
 		s.Arm = "absent"
@@ -147,10 +147,10 @@ type homed struct {
 func (t *tools) goHome() <-chan homed {
 	done := make(chan homed, 1)
 	started := t.homing.Go(func(context.Context) {
-		ctx, cancel := context.WithTimeoutCause(context.Background(), mcpserver.MaxWait, robot.ErrHung)
+		ctx, cancel := context.WithTimeoutCause(context.Background(), mcpserver.MaxWait, driver.ErrHung)
 		defer cancel()
 		h := homed{Simulated: t.Link.Mock}
-		h.err = rescue.Call(func() (err error) { h.Result, err = t.Robot.Home(ctx); return err })
+		h.err = rescue.Call(func() (err error) { h.Result, err = t.Driver.Home(ctx); return err })
 		done <- h
 	})
 	if !started {

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/doodle"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/preview"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/preview"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/doodle"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )

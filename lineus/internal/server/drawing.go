@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
-	"github.com/devicemcp/devicemcp/lineus/internal/preview"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/preview"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
-	"github.com/devicemcp/devicemcp/lineus/internal/testcard"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/testcard"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/schema"

@@ -15,11 +15,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/arm"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/simulator"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
-	"github.com/devicemcp/devicemcp/lineus/internal/examples"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/robotsim"
+	"github.com/devicemcp/devicemcp/lineus/internal/scene/examples"
 	"github.com/devicemcp/devicemcp/shared/mcptest"
 	"github.com/devicemcp/devicemcp/shared/testenv"
 )
@@ -36,7 +36,7 @@ func TestWhatIsPreviewedIsWhatReachesThePaper(t *testing.T) {
 		inputs = append(inputs, [2]string{"scene", fmt.Sprintf(`{"scene": %s}`, scene)})
 	}
 	for _, in := range inputs {
-		d := open(t, robotsim.Options{})
+		d := open(t, simulator.Options{})
 		previewed := d.OK("preview_"+in[0], in[1])
 		require.Equal(t, []string{"image", "image", "text"}, previewed.Kinds)
 		require.Empty(t, d.sim.Commands())
@@ -45,7 +45,7 @@ func TestWhatIsPreviewedIsWhatReachesThePaper(t *testing.T) {
 		started := mcptest.Get[job](d.Client, "draw_"+in[0], in[1])
 		assert.Equal(t, want, started.Report)
 		assert.Equal(t, fmt.Sprintf("%d/%[1]d", want.Points), d.wait(started.ID).Progress)
-		ink := arm.Default().OnPage(arm.Program{Strokes: d.sim.Ink()})
+		ink := motion.Default().OnPage(motion.Program{Strokes: d.sim.Ink()})
 		box := drawing.Corners(geom.Bounds(ink))
 		assert.Len(t, ink, want.Strokes)
 		assert.InDeltaSlice(t, want.BoxMM[:], box[:], 0.031)
@@ -63,7 +63,7 @@ func TestWhatIsPreviewedIsWhatReachesThePaper(t *testing.T) {
 }
 
 func TestExamples(t *testing.T) {
-	d := open(t, robotsim.Options{})
+	d := open(t, simulator.Options{})
 	require.Len(t, mcptest.Get[struct{ Examples []examples.Example }](d.Client, "get_example", nil).Examples, 6)
 	for _, name := range []string{"one_line_cat", "geometric_fox", "layered_landscape", "flowing_walker"} {
 		plan := mcptest.Get[drawing.Report](
@@ -87,7 +87,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestRefusalsMoveNothing(t *testing.T) {
-	d := open(t, robotsim.Options{})
+	d := open(t, simulator.Options{})
 	require.NoError(t, os.WriteFile(filepath.Join(d.home, "outside.svg"), []byte(`<svg><path d="M0 0h9"/></svg>`), 0o600))
 	const dense = `{"scene": {"shapes": [{"param": {"t": [0, 14999, 15000], "x": "t/200", "y": "t%2+2*i"}, "repeat": 2}]}}`
 	for _, c := range [][3]string{
@@ -127,7 +127,7 @@ func TestRefusalsMoveNothing(t *testing.T) {
 func TestFontsAndDoodles(t *testing.T) {
 	web := httptest.NewServer(http.FileServer(http.Dir(testenv.Data(t, "lineus/doodles/simplified"))))
 	defer web.Close()
-	d := open(t, robotsim.Options{}, "LINEUS_QD_URL="+web.URL)
+	d := open(t, simulator.Options{}, "LINEUS_QD_URL="+web.URL)
 	fonts := d.OK("list_fonts", `{"include_hershey": true}`).Text()
 	for _, want := range []string{`[{"font":"cursive2"`, `"distinct_faces":25,"advertised_names":32`, `{"font":"futural","aliases":["meteorology","rowmans"],"strokes_for_sample":26}`} {
 		assert.Contains(t, fonts, want)
@@ -154,7 +154,7 @@ func BenchmarkPreview(b *testing.B) {
 	}
 	for _, scene := range scenes {
 		b.Run(scene[0], func(b *testing.B) {
-			d := open(b, robotsim.Options{})
+			d := open(b, simulator.Options{})
 			for b.Loop() {
 				d.OK("preview_scene", `{"scene": `+scene[1]+`}`)
 			}

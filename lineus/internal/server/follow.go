@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/jobs"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/jobs"
 	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
-	"github.com/devicemcp/devicemcp/lineus/internal/font"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/font"
 )
 
 type fontArgs struct {

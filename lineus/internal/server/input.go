@@ -9,7 +9,7 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
-	"github.com/devicemcp/devicemcp/lineus/internal/svg"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 )
 
 // input is a tool's description of a drawing. Every kind takes the same way from there.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/arm"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/jobs"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
-	"github.com/devicemcp/devicemcp/lineus/internal/jobs"
-	"github.com/devicemcp/devicemcp/lineus/internal/plan"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
@@ -59,11 +59,11 @@ type zRange struct {
 	Clamped int `json:"clamped_at_max"` // points
 }
 
-func penDownZ(p arm.Program) any {
-	z := zRange{Min: arm.Up}
+func penDownZ(p motion.Program) any {
+	z := zRange{Min: motion.Up}
 	for _, s := range p.Strokes {
 		for _, pos := range s {
-			if z.Min, z.Max = min(z.Min, pos.Z), max(z.Max, pos.Z); pos.Z == arm.MaxDownZ {
+			if z.Min, z.Max = min(z.Min, pos.Z), max(z.Max, pos.Z); pos.Z == motion.MaxDownZ {
 				z.Clamped++
 			}
 		}

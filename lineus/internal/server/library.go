@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/examples"
+	"github.com/devicemcp/devicemcp/lineus/internal/scene/examples"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/suggest"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/examples"
+	"github.com/devicemcp/devicemcp/lineus/internal/scene/examples"
 	"github.com/devicemcp/devicemcp/shared/schema"
 )
 

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/devicemcp/devicemcp/lineus/internal/device"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/settings"
-	"github.com/devicemcp/devicemcp/lineus/internal/station"
 	"github.com/devicemcp/devicemcp/shared/audit"
 	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
@@ -38,18 +38,18 @@ var (
 
 type tools struct {
 	*settings.Settings
-	*station.Station
+	*device.Plotter
 	compiler *scene.Compiler
 	homing   *lifetime.Group
 }
 
 // New builds the server without touching the arm.
 func New(_ context.Context, s *settings.Settings) (*mcpserver.Server, error) {
-	st, err := station.Open(s.Link, s.Arm)
+	st, err := device.Open(s.Link, s.Arm)
 	if err != nil {
 		return nil, err
 	}
-	t := &tools{Settings: s, Station: st, compiler: s.Compiler(), homing: lifetime.New()}
+	t := &tools{Settings: s, Plotter: st, compiler: s.Compiler(), homing: lifetime.New()}
 	served := mcpserver.New(mcpserver.Config{
 		Name:         "lineus",
 		Instructions: instructions,

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/arm"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/simulator"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
-	"github.com/devicemcp/devicemcp/lineus/internal/robotsim"
 	"github.com/devicemcp/devicemcp/lineus/internal/server"
 	"github.com/devicemcp/devicemcp/lineus/internal/settings"
 	"github.com/devicemcp/devicemcp/shared/config"
@@ -25,13 +25,13 @@ import (
 
 type desk struct {
 	*mcptest.Client
-	sim  *robotsim.Sim
+	sim  *simulator.Sim
 	home string
 }
 
 // open connects a client to a server whose arm is a simulator, and whose downloads all fail unless env says otherwise.
-func open(t testing.TB, options robotsim.Options, env ...string) desk {
-	sim, err := robotsim.Start("127.0.0.1:0", options)
+func open(t testing.TB, options simulator.Options, env ...string) desk {
+	sim, err := simulator.Start("127.0.0.1:0", options)
 	require.NoError(t, err)
 	t.Cleanup(sim.Close)
 	web := httptest.NewServer(http.NotFoundHandler())
@@ -73,14 +73,14 @@ func figures(t testing.TB, result mcpclient.Result) (r drawing.Report) {
 }
 
 func TestDeclarations(t *testing.T) {
-	d := open(t, robotsim.Options{})
+	d := open(t, simulator.Options{})
 	mcptest.Sweep(t, d.Client)
 	mcptest.Snapshot(t, d.Client, "testdata/tools")
 	mcptest.Contract(t, d.Client, "lineus.tools.json")
 }
 
 func TestAnExportIsReadBackAndNotOverwritten(t *testing.T) {
-	d := open(t, robotsim.Options{})
+	d := open(t, simulator.Options{})
 	const export = `{"scene": {"shapes": [{"paths": [[[5, 5], [30, 9]], [[7, 20]]]}]}, "file": "a.svg"}`
 	d.OK("export_scene", export)
 	assert.Contains(t, d.Fails("export_scene", export), "exists")
@@ -96,7 +96,7 @@ type status struct {
 }
 
 func TestPausingAJob(t *testing.T) {
-	d := open(t, robotsim.Options{Speed: 5})
+	d := open(t, simulator.Options{Speed: 5})
 	long := mcptest.Get[job](
 		d.Client,
 		"draw_scene",
@@ -111,7 +111,7 @@ func TestPausingAJob(t *testing.T) {
 
 	assert.Contains(t, d.OK("abort", nil).Text(), `"aborted_jobs":1`)
 	assert.Equal(t, "aborted", d.wait(long.ID).State)
-	assert.Equal(t, arm.HomePos, d.sim.Pen())
+	assert.Equal(t, motion.HomePos, d.sim.Pen())
 	drawn := len(d.sim.Ink()[0])
 	assert.Contains(t, d.OK("get_sheet", nil).Text(), long.ID)
 
@@ -124,11 +124,11 @@ func TestPausingAJob(t *testing.T) {
 }
 
 func TestTheIdleArm(t *testing.T) {
-	d := open(t, robotsim.Options{}, "LINEUS_PEN_PLANE=-4.330,7.768,575.9")
+	d := open(t, simulator.Options{}, "LINEUS_PEN_PLANE=-4.330,7.768,575.9")
 	assert.Contains(t, d.OK("home", nil).Text(), "ok X:1000.00 Y:1000.00 Z:1000.00")
 	assert.Contains(t, d.OK("abort", nil).Text(), `"aborted_jobs":0`)
 	require.Eventually(t, func() bool { return len(d.sim.Commands()) == 4 }, time.Minute, time.Millisecond)
-	assert.Equal(t, []string{arm.Lift, "G28", arm.Lift, "G28"}, d.sim.Commands())
+	assert.Equal(t, []string{motion.Lift, "G28", motion.Lift, "G28"}, d.sim.Commands())
 
 	card := mcptest.Get[job](d.Client, "draw_orientation_test", nil)
 	assert.JSONEq(t, `{"min": 0, "max": 499, "clamped_at_max": 1}`, string(card.PenDownZ))

@@ -3,9 +3,9 @@ package server
 import (
 	"context"
 
+	"github.com/devicemcp/devicemcp/lineus/internal/device/jobs"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/jobs"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
 

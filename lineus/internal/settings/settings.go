@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/arm"
-	"github.com/devicemcp/devicemcp/lineus/internal/doodle"
-	"github.com/devicemcp/devicemcp/lineus/internal/font"
-	"github.com/devicemcp/devicemcp/lineus/internal/preview"
-	"github.com/devicemcp/devicemcp/lineus/internal/robot"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/driver"
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/preview"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/doodle"
+	"github.com/devicemcp/devicemcp/lineus/internal/source/font"
 	"github.com/devicemcp/devicemcp/shared/config"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 )
@@ -25,8 +25,8 @@ var Scope = config.Scope{Prefixes: []string{"LINEUS_"}}
 
 // Settings are the server's settings.
 type Settings struct {
-	Link robot.Config
-	Arm  arm.Arm
+	Link driver.Config
+	Arm  motion.Arm
 	Pen  preview.Pen
 
 	FilesDir  config.Path `env:"LINEUS_FILES_DIR" envDefault:"~/lineus-drawings" desc:"The only folder whose files the tools read and write."`

@@ -1,0 +1,137 @@
+// Package check finds the places where a drawing will disappoint on paper.
+package check
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
+	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+)
+
+// Kind names a sort of finding.
+type Kind string
+
+// The kinds.
+const (
+	OutOfReach    Kind = "out_of_reach"
+	Sideways      Kind = "far_sideways"
+	TooManyPoints Kind = "too_many_points"
+	SmallCorners  Kind = "small_corners"
+	LowClearance  Kind = "low_clearance"
+	LineTwice     Kind = "same_line_twice"
+	LinesMerging  Kind = "lines_merging"
+	Glued         Kind = "glued_one_line"
+	Note          Kind = "note" // something was left out, cut or not checked
+)
+
+// Finding is one sentence, and the places on the page that it is about.
+type Finding struct {
+	Kind    Kind
+	Message string
+	Places  []geom.Point
+}
+
+func found(kind Kind, at geom.Point, format string, args ...any) Finding {
+	return Finding{kind, fmt.Sprintf(format, args...), []geom.Point{at}}
+}
+
+// place writes a point in whole millimetres.
+func place(p geom.Point) string {
+	return fmt.Sprintf("(%d,%d)", int(math.Round(p.X)), int(math.Round(p.Y)))
+}
+
+// Arm finds what this arm cannot draw, or draws badly at this speed.
+func Arm(a motion.Arm, strokes []geom.Stroke, speed int) (findings []Finding) {
+	if e := a.CheckReach(strokes); e != nil {
+		findings = append(findings, found(OutOfReach, e.At, "Drawing this will be refused: %v.", e))
+	}
+	if points := geom.Points(strokes); points > motion.MaxPoints {
+		findings = append(findings, Finding{Kind: TooManyPoints, Message: fmt.Sprintf(
+			"Drawing this will be refused: it has %d points, and a job may have %d. Simplify it or draw it in parts.",
+			points,
+			motion.MaxPoints,
+		)})
+	}
+	if at, far := a.Sideways(strokes); far {
+		findings = append(
+			findings,
+			found(
+				Sideways,
+				at,
+				"At %s the drawing is farther to the side than the maker's diagram goes; some arms lift the pen there.",
+				place(at),
+			),
+		)
+	}
+	if at, gap, low := a.Clearance(strokes); low {
+		findings = append(
+			findings,
+			found(
+				LowClearance,
+				at,
+				"At %s the lifted pen clears the paper by only %.0f of 1000, so travel may leave marks. Set the pen higher.",
+				place(at),
+				gap,
+			),
+		)
+	}
+	return append(findings, smallCorners(strokes, speed)...)
+}
+
+// smallCorners reports the smallest shape with a corner that the firmware will round off.
+func smallCorners(strokes []geom.Stroke, speed int) []Finding {
+	const leastMM, mostMM, cornerCosine, sharpSpeed = 1.5, 10, 0.77, 5
+	smallest, at := float64(mostMM), geom.Point{}
+	for _, s := range strokes {
+		box := s.Bounds()
+		side := max(box.Size().X, box.Size().Y)
+		for i := 1; i < len(s)-1 && side >= leastMM && side < smallest; i++ {
+			if s[i].Sub(s[i-1]).Unit().Dot(s[i+1].Sub(s[i]).Unit()) < cornerCosine {
+				smallest, at = side, box.Centre()
+			}
+		}
+	}
+	if smallest == mostMM {
+		return nil
+	}
+	advice := "enlarge it if they matter"
+	if speed > sharpSpeed {
+		advice += ", and use a speed of 5 or less"
+	}
+	return []Finding{
+		found(
+			SmallCorners,
+			at,
+			"The arm rounds corners by 1 to 2 mm, which will show on the %.1f mm shape at %s; %s.",
+			smallest,
+			place(at),
+			advice,
+		),
+	}
+}
+
+// Bridges reports a one-line drawing that is really several, glued together.
+func Bridges(bridges, lines []geom.Stroke) []Finding {
+	if len(bridges) == 0 {
+		return nil
+	}
+	gap := func(s geom.Stroke) float64 { return s[0].Dist(s.Last()) }
+	longest := slices.MaxFunc(bridges, func(a, b geom.Stroke) int { return int(math.Copysign(1, gap(a)-gap(b))) })
+	box := geom.Bounds(lines)
+	share, at := gap(longest)/max(box.Min.Dist(box.Max), 1e-9), longest[0].Lerp(longest.Last(), 0.5)
+	if len(bridges) < 2 && share <= 0.2 {
+		return nil
+	}
+	return []Finding{
+		found(
+			Glued,
+			at,
+			"Glued one-line: %d pieces were linked, and the longest link, at %s, is %.0f%% of the drawing's diagonal. Design it as one path instead.",
+			len(bridges)+1,
+			place(at),
+			100*share,
+		),
+	}
+}
