@@ -7,10 +7,11 @@
 //	min, max       bounds of a number, inclusive
 //	enum:"a,b"     the values allowed
 //	secret:"true"  never shown
+//	absolute:"true"  a Path that must not depend on the working folder
 //
 // If the struct has a method Validate() error, it checks what tags cannot.
-// Names match in any letter case. A blank value, or an MCP bundle's unfilled
-// ${user_config.name}, means unset.
+// Names match in any letter case, and values pass through Tidy. A blank value,
+// or an MCP bundle's unfilled ${user_config.name}, means unset.
 package config
 
 import (
@@ -18,6 +19,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -77,8 +79,9 @@ func collect(environ []string, wanted func(name string) bool) (values map[string
 	values = map[string]string{}
 	given := env.ToMap(environ)
 	for _, spelt := range slices.Sorted(maps.Keys(given)) {
-		name, value := strings.ToUpper(spelt), given[spelt]
-		if !wanted(name) || strings.TrimSpace(value) == "" || strings.HasPrefix(value, "${user_config.") {
+		name := strings.ToUpper(spelt)
+		value := Tidy(given[spelt])
+		if !wanted(name) || value == "" || strings.HasPrefix(value, "${user_config.") {
 			continue
 		}
 		if other, set := values[name]; set && other != value {
@@ -99,12 +102,29 @@ func try(settings any, i int, value string) error {
 	case errors.As(err, &parseErr) && !f.secret() && f.parsesItself():
 		return fmt.Errorf("%s=%.80q: %w", f.name, f.mask(value), parseErr.Err)
 	case errors.As(err, &parseErr) || !f.allows():
-		return fmt.Errorf(
-			"%s=%.80q: must be %s",
-			f.name,
-			f.mask(value),
-			cmp.Or(f.allowed(), "as the `settings` command describes"),
-		)
+		allowed := cmp.Or(f.allowed(), "as the `settings` command describes")
+		return fmt.Errorf("%s=%.80q: must be %s", f.name, f.mask(value), allowed)
+	case f.tag.Get("absolute") == "true" && isRelative(value):
+		return fmt.Errorf("%s=%.80q: a relative path depends on where the client starts this server; "+
+			"begin it with ~/ or write it in full", f.name, value)
 	}
 	return nil
+}
+
+func isRelative(path string) bool {
+	expanded, _ := ExpandPath(path)
+	return !filepath.IsAbs(expanded)
+}
+
+// Given describes the settings that environ sets, in order.
+func Given(settings any, environ []string) []Setting {
+	values, _ := collect(environ, func(string) bool { return true })
+	var given []Setting
+	for _, setting := range Describe(settings) {
+		setting.Written = values[setting.Name]
+		if setting.Written != "" {
+			given = append(given, setting)
+		}
+	}
+	return given
 }

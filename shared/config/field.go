@@ -20,6 +20,10 @@ type Setting struct {
 	Secret      bool   `json:"secret,omitempty"`
 	// Value is the resolved value, with secrets masked.
 	Value string `json:"-"`
+	// IsPath says that Value is a Path.
+	IsPath bool `json:"-"`
+	// Written is the variable's text, secret or not. Only Given fills it in.
+	Written string `json:"-"`
 }
 
 // Describe lists the variables of settings, a pointer to a struct, in order.
@@ -27,8 +31,13 @@ func Describe(settings any) []Setting {
 	var list []Setting
 	for _, f := range fieldsOf(settings) {
 		list = append(list, Setting{
-			Name: f.name, Description: f.tag.Get("desc"), Allowed: f.allowed(),
-			Default: f.tag.Get("envDefault"), Secret: f.secret(), Value: f.mask(f.text()),
+			Name:        f.name,
+			Description: f.tag.Get("desc"),
+			Allowed:     f.allowed(),
+			Default:     f.tag.Get("envDefault"),
+			Secret:      f.secret(),
+			Value:       f.mask(f.text()),
+			IsPath:      f.elem() == reflect.TypeFor[Path](),
 		})
 	}
 	return list
