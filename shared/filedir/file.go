@@ -1,7 +1,6 @@
 package filedir
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,7 @@ import (
 // takes the real name only at Commit. Always defer Close.
 type File struct {
 	*os.File
+	lock       *os.File // marks the part file as in use
 	root       *os.Root
 	part, name string
 	overwrite  bool
@@ -51,9 +51,11 @@ func create(dir, name string, perm fs.FileMode, overwrite bool) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{root: root, name: name, part: fmt.Sprintf("%.50s.%.8s.part", name, rand.Text()), overwrite: overwrite}
-	if err = f.checkTarget(); err == nil {
-		f.File, err = root.OpenFile(f.part, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
+	sweepIfDue(dir)
+	f := &File{root: root, name: name, overwrite: overwrite}
+	err = f.checkTarget()
+	if err == nil {
+		f.part, f.File, f.lock, err = createPart(root, name, perm)
 	}
 	if err != nil {
 		return nil, errors.Join(err, root.Close())
@@ -89,6 +91,7 @@ func (f *File) Path() string { return filepath.Join(f.root.Name(), f.name) }
 
 // Commit flushes the file to disk and gives it its name.
 func (f *File) Commit() error {
+	defer f.lock.Close()
 	if err := errors.Join(f.Sync(), f.File.Close()); err != nil {
 		return err
 	}
@@ -119,5 +122,6 @@ func (f *File) claimAndRename() error {
 func (f *File) Close() error {
 	_ = f.File.Close()
 	_ = f.root.Remove(f.part)
+	_ = f.lock.Close()
 	return f.root.Close()
 }
