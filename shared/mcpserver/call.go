@@ -36,17 +36,33 @@ func callOf(ctx context.Context) *call {
 
 func (s *Server) handler(t Tool) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		enter := func() (*call, error) { return s.start(ctx, t, request) }
-		if request.Params.RequestState != "" {
-			enter = func() (*call, error) { return s.resume(ctx, request) }
+		if withdrawn(ctx) && !t.Stops {
+			return nil, errWithheld // it was cancelled in the queue
 		}
-		c, err := enter()
-		if err != nil {
-			return s.errorResult(err), nil
+		// Why the request ended is judged at once, since the input may end later.
+		byClient := make(chan bool, 1)
+		stopWatching := context.AfterFunc(ctx, func() { byClient <- withdrawn(ctx) })
+		result := s.answer(ctx, t, request)
+		if !stopWatching() && <-byClient {
+			return nil, errWithheld
 		}
-		defer c.setProgress(nil)
-		return c.attend(ctx), nil
+		return result, nil
 	}
+}
+
+func (s *Server) answer(ctx context.Context, t Tool, request mcp.CallToolRequest) *mcp.CallToolResult {
+	var c *call
+	var err error
+	if request.Params.RequestState == "" {
+		c, err = s.start(ctx, t, request)
+	} else {
+		c, err = s.resume(ctx, request)
+	}
+	if err != nil {
+		return s.errorResult(err)
+	}
+	defer c.setProgress(nil)
+	return c.attend(ctx)
 }
 
 func (s *Server) start(ctx context.Context, t Tool, request mcp.CallToolRequest) (*call, error) {
@@ -54,9 +70,13 @@ func (s *Server) start(ctx context.Context, t Tool, request mcp.CallToolRequest)
 		return nil, errors.New("the server is shutting down; nothing was done")
 	}
 	c := &call{
-		server: s, tool: t.Name, arguments: request.Params.Arguments, canAsk: showsForms(ctx),
-		questions: make(chan *question), done: make(chan *mcp.CallToolResult, 1),
-		progress: progressOf(ctx, request),
+		server:    s,
+		tool:      t.Name,
+		arguments: request.Params.Arguments,
+		canAsk:    showsForms(ctx),
+		questions: make(chan *question),
+		done:      make(chan *mcp.CallToolResult, 1),
+		progress:  progressOf(ctx, request),
 	}
 	callCtx, cancel := context.WithCancel(context.WithValue(s.calls.Life(), callKey{}, c))
 	c.cancel = cancel

@@ -60,7 +60,8 @@ func (s *Server) execute(ctx context.Context, t Tool, args json.RawMessage) *mcp
 		event.Args = nil // only the tool knows which are secret
 	}
 	if !t.raw || refused {
-		event.Outcome, event.DurationS = outcome(ctx, err), time.Since(start).Round(time.Microsecond).Seconds()
+		event.Outcome = outcome(ctx, err)
+		event.DurationS = time.Since(start).Round(time.Microsecond).Seconds()
 		s.record(event)
 	}
 	if err != nil {

@@ -30,7 +30,8 @@ func newInput(from io.Reader, replies io.Writer) *input {
 
 func (in *input) Read(p []byte) (int, error) {
 	for len(in.line) == 0 && in.err == nil {
-		if in.line, in.err = in.readLine(); in.err != nil {
+		in.line, in.err = in.readLine()
+		if in.err != nil {
 			close(in.ended)
 		}
 	}
@@ -50,7 +51,8 @@ func (in *input) readLine() (line []byte, err error) {
 		var chunk []byte
 		chunk, err = in.from.ReadSlice('\n')
 		line = append(line, chunk...)
-		if tooLong = tooLong || len(line) > maxMessage; tooLong {
+		tooLong = tooLong || len(line) > maxMessage
+		if tooLong {
 			line = slices.Concat(line[:kept], line[len(line)-kept:])
 		}
 	}
@@ -58,13 +60,9 @@ func (in *input) readLine() (line []byte, err error) {
 		return line, err
 	}
 	// A failed write ends the server by itself.
-	_, _ = fmt.Fprintf(
-		in.replies,
-		`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":"the request is over the limit of %d MiB; put bulk data in a file and name that"}}`+"\n",
-		requestID(line),
-		mcp.INVALID_REQUEST,
-		maxMessage>>20,
-	)
+	const reply = `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":"the request is over the limit of %d MiB; ` +
+		`put bulk data in a file and name that"}}` + "\n"
+	_, _ = fmt.Fprintf(in.replies, reply, requestID(line), mcp.INVALID_REQUEST, maxMessage>>20)
 	return nil, err
 }
 

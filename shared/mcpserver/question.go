@@ -27,12 +27,21 @@ const (
 )
 
 // elicit puts the question to a client of the older era, as a request of ours.
-func (s *Server) elicit(ctx context.Context, q *question) {
-	ctx, cancel := context.WithCancel(ctx)
+func (s *Server) elicit(request context.Context, q *question) {
+	ctx, cancel := context.WithCancel(request)
 	defer cancel()
 	defer context.AfterFunc(q.over, cancel)()
-	reply, err := s.mcp.RequestElicitation(ctx, mcp.ElicitationRequest{Params: q.params})
-	if err != nil {
+	key := rand.Text()
+	params := q.params
+	params.Meta = &mcp.Meta{AdditionalFields: map[string]any{formKey: key}}
+	reply, err := s.mcp.RequestElicitation(ctx, mcp.ElicitationRequest{Params: params})
+	if l := linkOf(request); l != nil {
+		l.output.closeForm(key, err != nil && ctx.Err() != nil)
+	}
+	if request.Err() != nil {
+		q.call.cancel() // before the tool can take silence for an answer
+	}
+	if err != nil || request.Err() != nil {
 		reply = nil
 	}
 	q.reply <- reply

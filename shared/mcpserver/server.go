@@ -38,6 +38,9 @@ type Config struct {
 	Name         string
 	Instructions string // under 2,048 characters, safety first
 	Tools        []Tool
+	// Absent names the tools that other settings would add, each with how to get
+	// it. They are not listed, and a call to one is refused in those words.
+	Absent map[string]string
 
 	// Audit receives every call but those of raw tools. It is required.
 	Audit *audit.Log
@@ -76,6 +79,7 @@ func New(config Config) *Server {
 	}
 	hooks := new(server.Hooks)
 	hooks.AddOnError(s.auditUnknownTool)
+	hooks.AddAfterListTools(s.hideAbsent)
 	s.mcp = server.NewMCPServer(
 		config.Name,
 		Version(),
@@ -86,6 +90,9 @@ func New(config Config) *Server {
 	s.notify = s.mcp.SendNotificationToClient
 	for _, t := range config.Tools {
 		s.mcp.AddTool(t.definition(), s.handler(t))
+	}
+	for name := range config.Absent {
+		s.mcp.AddTool(mcp.NewTool(name), s.refuseAbsent)
 	}
 	return s
 }
@@ -124,12 +131,9 @@ func (s *Server) halt() error {
 	}
 }
 
-// auditUnknownTool leaves the arguments out: nothing says which are secret.
 func (s *Server) auditUnknownTool(_ context.Context, _ any, _ mcp.MCPMethod, message any, err error) {
 	if request, ok := message.(*mcp.CallToolRequest); ok && errors.Is(err, server.ErrToolNotFound) {
-		s.record(
-			audit.Event{RequestID: audit.NewRequestID(), Tool: request.Params.Name, Decision: audit.Deny, Outcome: invalidArgs},
-		)
+		s.auditNoTool(request.Params.Name)
 	}
 }
 

@@ -2,16 +2,13 @@ package mcpserver
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
 	"os/signal"
-	"sync"
 	"syscall"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 )
 
@@ -32,8 +29,11 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer stop()
 	output := &output{to: out, broken: stop}
 	// mcp-go queues notifications, which lets progress arrive after its result.
-	s.notify = output.notify
+	s.notify = func(_ context.Context, method string, params map[string]any) error {
+		return output.notify(method, params)
+	}
 	input := newInput(in, output)
+	ctx = context.WithValue(ctx, linkKey{}, &link{life: ctx, input: input, output: output})
 
 	stdio := server.NewStdioServer(s.mcp)
 	server.WithWorkerPoolSize(workers)(stdio)
@@ -58,26 +58,4 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	case <-time.After(drainTime):
 	}
 	return err
-}
-
-// output keeps messages whole and notices a client that has gone.
-type output struct {
-	mu     sync.Mutex
-	to     io.Writer
-	broken func()
-}
-
-func (o *output) Write(message []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	n, err := o.to.Write(message)
-	if err != nil {
-		o.broken()
-	}
-	return n, err
-}
-
-func (o *output) notify(_ context.Context, method string, params map[string]any) error {
-	notification := mcp.Notification{Method: method, Params: mcp.NotificationParams{AdditionalFields: params}}
-	return json.NewEncoder(o).Encode(mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: notification})
 }
