@@ -1,5 +1,5 @@
 // Package cli is the command line that every server's binary has: serve, demo,
-// call, doctor, config, settings, audit verify, version and help.
+// tools, call, doctor, config, settings, audit verify, version and help.
 //
 // Exit status 0 is success, 1 failure and 2 wrong usage.
 package cli
@@ -35,6 +35,9 @@ type App[S any] struct {
 	Demo   Demo
 	// Follow lets `call` see a job to its end. It may be nil.
 	Follow Follow
+	// Simulator names the variable that puts a simulator in the device's place
+	// in these settings, or is "". `config` and `doctor` point it out.
+	Simulator func(*S) string
 	// PassEnv names variables, beyond those of Scope, that `config` copies into
 	// a client's entry because clients strip them, such as DISPLAY.
 	PassEnv []string
@@ -92,13 +95,8 @@ func (a App[S]) Run(ctx context.Context, args []string, stdout, stderr io.Writer
 		a.help(stdout, commands)
 		return 0
 	}
-	fmt.Fprintf(
-		stderr,
-		"%s: unknown command %q%s\nRun `%[1]s --help` for the list.\n",
-		a.Name,
-		name,
-		suggest.Hint(name, names),
-	)
+	fmt.Fprintf(stderr, "%s: unknown command %q%s\n", a.Name, name, suggest.Hint(name, names))
+	fmt.Fprintf(stderr, "Run `%s --help` for the list.\n", a.Name)
 	return 2
 }
 
@@ -106,8 +104,9 @@ func (a App[S]) commands() []Command[S] {
 	commands := []Command[S]{
 		{"serve", "", "Speak MCP on stdin and stdout. This is the default.", serve[S]},
 		{"demo", "[--out DIR]", "Do the main job on the simulator, and save its pictures.", demo[S]},
+		{"tools", "[TOOL]", "List the tools, or give one tool's arguments.", tools[S]},
 		{"call", "TOOL [JSON | @FILE] [--out DIR]", "Call one tool, print its result and save its pictures.", call[S]},
-		{"doctor", "", "Show the settings, check the device and say how to fix what is wrong.", doctor[S]},
+		{"doctor", "", "Check the settings and the device, and say how to fix what is wrong.", doctor[S]},
 		{"config", "CLIENT", "Print the entry for " + strings.Join(clientNames(), ", ") + ".", clientConfig[S]},
 		{"settings", "[--json]", "List the environment variables.", settings[S]},
 		{"audit", "verify [--path FILE] [--head FILE]", "Check the audit log's hash chain.", auditVerify[S]},

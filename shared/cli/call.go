@@ -5,10 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +17,6 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
-	"github.com/devicemcp/devicemcp/shared/suggest"
 )
 
 // Step is a tool call to make. Args is as for mcpclient.Client.Call.
@@ -31,9 +30,12 @@ type Step struct {
 // job ended badly.
 type Follow func(made Step, result mcpclient.Result) (next *Step, err error)
 
-func call[S any](ctx context.Context, inv *Invocation[S]) (err error) {
+func call[S any](ctx context.Context, inv *Invocation[S]) error {
 	out := inv.Flags.String("out", ".", "the folder for pictures")
 	args, err := inv.Parse(1, 2)
+	if errors.Is(err, flag.ErrHelp) && len(args) > 0 {
+		return inv.describeTool(ctx, args[0])
+	}
 	if err != nil {
 		return err
 	}
@@ -41,29 +43,20 @@ func call[S any](ctx context.Context, inv *Invocation[S]) (err error) {
 	if err != nil {
 		return err
 	}
-	server, err := inv.server(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, server.Close()) }()
-
 	bar := NewBar(inv.Stderr)
 	defer bar.Clear()
 	options := mcpclient.Options{Progress: bar.Set}
 	if isTerminal(os.Stdin) {
 		options.Answer = askOnTerminal(ctx, inv.Stderr)
 	}
-	client, err := mcpclient.InProcess(ctx, server.MCP(), options)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	if err := checkToolName(ctx, client, args[0]); err != nil {
-		return err
-	}
-	return inv.follow(ctx, client, Step{args[0], arguments}, func(tool string, r mcpclient.Result) error {
-		bar.Clear()
-		return inv.show(tool, r, *out)
+	return inv.withTools(ctx, options, func(b toolbox) error {
+		if _, err := b.find(args[0]); err != nil {
+			return err
+		}
+		return inv.follow(ctx, b.client, Step{args[0], arguments}, func(tool string, r mcpclient.Result) error {
+			bar.Clear()
+			return inv.show(tool, r, *out)
+		})
 	})
 }
 
@@ -104,7 +97,8 @@ func readArguments(arg string) (json.RawMessage, error) {
 		if err != nil {
 			return nil, err
 		}
-		if text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -113,23 +107,6 @@ func readArguments(arg string) (json.RawMessage, error) {
 		return nil, Usagef(`the arguments must be one JSON object, such as '{"name": "value"}': %w`, err)
 	}
 	return text, nil
-}
-
-func checkToolName(ctx context.Context, client *mcpclient.Client, name string) error {
-	tools, err := client.Tools(ctx)
-	var names []string
-	for _, t := range tools {
-		names = append(names, t.Name)
-	}
-	if err != nil || slices.Contains(names, name) {
-		return err
-	}
-	return Usagef(
-		"unknown tool %q%s; with these settings the tools are %s",
-		name,
-		suggest.Hint(name, names),
-		strings.Join(names, ", "),
-	)
 }
 
 // show prints a result's text on stdout, and on stderr where its pictures went.
@@ -143,10 +120,8 @@ func (inv *Invocation[S]) show(tool string, result mcpclient.Result, dir string)
 	}
 	stamp := time.Now().Format("20060102-150405.000")
 	for i, picture := range result.Pictures {
-		path := filepath.Join(
-			dir,
-			fmt.Sprintf("%s-%s-%d.%s", filepath.Base(tool), stamp, i+1, strings.TrimPrefix(picture.MIME, "image/")),
-		)
+		extension := strings.TrimPrefix(picture.MIME, "image/")
+		path := filepath.Join(dir, fmt.Sprintf("%s-%s-%d.%s", filepath.Base(tool), stamp, i+1, extension))
 		if err := filedir.WriteFile(path, picture.Data, 0o600); err != nil {
 			return err
 		}

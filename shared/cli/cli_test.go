@@ -35,6 +35,16 @@ func TestStatusAndStreams(t *testing.T) {
 		{"", "serve now", 2, "", `unexpected argument "now"`},
 		{"", "config", 2, "", "CLIENT is one of claude-code,"},
 		{"", "call lok", 2, "", `unknown tool "lok" (did you mean "look"?)`},
+		{"", "tools", 0, "switch_on   Switch on\n", ""},
+		{"", "tools look", 0, "It takes no arguments.", ""},
+		{"", "call switch_on --help", 0, "warm_up_s (a number, 0 to 600; default 0)\n      Seconds to wait", ""},
+		{"", "call --help", 0, "Usage: lamp-mcp call TOOL", ""},
+		{"LAMP_LOCKED=1", "tools", 0, "Not available: switch_on\n  unset LAMP_LOCKED", ""},
+		{"LAMP_LOCKED=1", "call switch_on", 2, "", "not available with these settings: unset LAMP_LOCKED"},
+		{"LAMP_MOCK=1", "config cursor", 0, `"LAMP_MOCK": "1"`, "registers the SIMULATOR"},
+		{"LAMP_WATTS=0", "config cursor", 0, `"LAMP_WATTS": "0"`, "will not start"},
+		{"LAMP_FILE=lamp", "config codex", 0, string(filepath.Separator) + `lamp"`, "config.toml"},
+		{"LAMP_MOCK=1 LAMP_FILE=.", "doctor", 0, "ready on the simulator; unset LAMP_MOCK", ""},
 		{"", "call look [1]", 2, "", "must be one JSON object"},
 		{"", `call switch_on {"ask":true}`, 1, "the person did not allow it", ""},
 		{"", "audit verify", 1, "audit log not found: ", ""},
@@ -52,6 +62,12 @@ func TestStatusAndStreams(t *testing.T) {
 			assert.Equal(t, stream[1] == "", stream[0] == "", "%s: %s", tc.args, stream[0])
 		}
 	}
+}
+
+func TestDoctorLeadsWithItsVerdict(t *testing.T) {
+	out := lamp(t).Run(t, []string{"LAMP_WATTS=40", "LAMP_LOCKED=1"}, "doctor")
+	assert.Regexp(t, `^lamp-mcp \S+: not ready, with 1 thing to fix\n\nFAIL  lamp`, out.Stdout)
+	assert.Regexp(t, `Changed from the defaults:\n  LAMP_LOCKED=true\n$`, out.Stdout)
 }
 
 func TestCallFollowsSavesHaltsAndAudits(t *testing.T) {
@@ -87,7 +103,7 @@ func TestDemoLeavesTheUsersDeviceAlone(t *testing.T) {
 }
 
 func TestClientEntries(t *testing.T) {
-	const file = `/my "lamp's" $file`
+	const file = `/my lamp's $$file`
 	entry := func(client string) string {
 		out := lamp(t).Run(t, []string{"LAMP_FILE=" + file, "LAMP_TOKEN=hunter2"}, "config", client)
 		require.Zero(t, out.Status, out.Stderr)
@@ -103,10 +119,6 @@ func TestClientEntries(t *testing.T) {
 		assert.Equal(t, string(lamp(t)), got[key]["lamp"].Command)
 		assert.Equal(t, map[string]string{"LAMP_FILE": file}, got[key]["lamp"].Env)
 	}
-	assert.Contains(
-		t,
-		entry("claude-code"),
-		`claude mcp add lamp --scope user --env 'LAMP_FILE=/my "lamp'\''s" $file' -- `,
-	)
-	assert.Contains(t, entry("codex"), `env.LAMP_FILE = "/my \"lamp's\" $file"`)
+	assert.Contains(t, entry("claude-code"), `claude mcp add lamp --scope user --env 'LAMP_FILE=/my lamp'\''s $$file' -- `)
+	assert.Contains(t, entry("codex"), `env.LAMP_FILE = "/my lamp's $$file"`)
 }

@@ -47,38 +47,44 @@ func clientConfig[S any](_ context.Context, inv *Invocation[S]) error {
 	}
 	i := slices.Index(clientNames(), strings.ToLower(args[0]))
 	if i < 0 {
-		return Usagef(
-			"unknown client %q%s; choose from %s",
-			args[0],
-			suggest.Hint(args[0], clientNames()),
-			strings.Join(clientNames(), ", "),
-		)
+		hint := suggest.Hint(args[0], clientNames())
+		return Usagef("unknown client %q%s; choose from %s", args[0], hint, strings.Join(clientNames(), ", "))
 	}
 	path, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	e := entry{Command: path, Env: inv.currentEnv()}
+	s, faults := inv.Settings()
+	e := entry{Command: path, Env: inv.currentEnv(s, faults == nil)}
 	fmt.Fprintln(inv.Stderr, clients[i].where)
 	_, err = fmt.Fprintln(inv.Stdout, clients[i].format(strings.TrimSuffix(inv.app.Name, "-mcp"), e))
+	if faults != nil {
+		fmt.Fprintf(inv.Stderr, "\nWarning: the server will not start until this is corrected:\n%v\n", faults)
+	}
+	if name := inv.simulator(s); name != "" {
+		fmt.Fprintf(inv.Stderr, "\nWarning: %s is set, so this entry registers the SIMULATOR, and the real device\n"+
+			"will never be used. For the real one, unset %[1]s and run this command again.\n", name)
+	}
 	return err
 }
 
 // currentEnv returns the server's variables that are set now, without secrets.
-func (inv *Invocation[S]) currentEnv() map[string]string {
-	loaded := new(S)
-	_, _ = config.Load(loaded, inv.app.Scope, os.Environ()) // the server reports faults when it starts
-	settings := config.Describe(loaded)
+// Sound paths are written out, since a client has its own folder and variables.
+func (inv *Invocation[S]) currentEnv(s *S, sound bool) map[string]string {
 	env := map[string]string{}
-	for _, pair := range os.Environ() {
-		name, value, _ := strings.Cut(pair, "=")
-		i := slices.IndexFunc(settings, func(s config.Setting) bool { return strings.EqualFold(s.Name, name) })
-		switch {
-		case value == "":
-		case i >= 0 && settings[i].Secret:
-			fmt.Fprintf(inv.Stderr, "%s is a secret and is left out; add it yourself.\n", name)
-		case i >= 0 || slices.Contains(inv.app.PassEnv, name):
+	for _, name := range inv.app.PassEnv {
+		if value := os.Getenv(name); value != "" {
 			env[name] = value
+		}
+	}
+	for _, setting := range config.Given(s, os.Environ()) {
+		switch {
+		case setting.Secret:
+			fmt.Fprintf(inv.Stderr, "%s is a secret and is left out; add it yourself.\n", setting.Name)
+		case setting.IsPath && sound:
+			env[setting.Name] = strings.ReplaceAll(setting.Value, "$", "$$")
+		default:
+			env[setting.Name] = setting.Written
 		}
 	}
 	return env

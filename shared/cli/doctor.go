@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
@@ -29,31 +30,60 @@ func doctor[S any](ctx context.Context, inv *Invocation[S]) error {
 // Doctor prints the common report, for a `doctor` that has flags of its own.
 func (inv *Invocation[S]) Doctor(ctx context.Context) error {
 	s, err := inv.Settings()
-	fmt.Fprintf(inv.Stdout, "%s %s\n\n", inv.app.Name, mcpserver.Version())
-	for _, setting := range config.Describe(s) {
-		fmt.Fprintf(inv.Stdout, "  %s=%s\n", setting.Name, setting.Value)
-	}
-	fmt.Fprintln(inv.Stdout)
+	var checks []Check
 	if err != nil {
 		// A faulty setting falls back to its default, which may name another device.
-		return inv.report(
-			Check{"settings", err.Error(), "correct these variables; `" + inv.app.Name + " settings` describes each"},
-		)
+		fix := "correct these variables; `" + inv.app.Name + " settings` describes each"
+		checks = []Check{{"settings", err.Error(), fix}}
+	} else {
+		checks = append(inv.app.Checks(ctx, s), checkAudit(inv.app.AuditPath(s)))
 	}
-	return inv.report(append(inv.app.Checks(ctx, s), checkAudit(inv.app.AuditPath(s)))...)
+	var faults, sound []Check
+	for _, c := range checks {
+		if c.Fix == "" {
+			sound = append(sound, c)
+		} else {
+			faults = append(faults, c)
+		}
+	}
+	fmt.Fprintf(inv.Stdout, "%s %s: %s\n\n", inv.app.Name, mcpserver.Version(), verdict(len(faults), inv.simulator(s)))
+	for _, c := range faults {
+		fmt.Fprintf(inv.Stdout, "FAIL  %s: %s\n      Fix: %s\n", c.Name, c.indented(), c.Fix)
+	}
+	for _, c := range sound {
+		fmt.Fprintf(inv.Stdout, "ok    %s: %s\n", c.Name, c.indented())
+	}
+	if err == nil {
+		inv.listChanged(s)
+	}
+	if len(faults) > 0 {
+		return ErrReported
+	}
+	return nil
 }
 
-func (inv *Invocation[S]) report(checks ...Check) (err error) {
-	for _, c := range checks {
-		detail := strings.ReplaceAll(c.Detail, "\n", "\n      ")
-		if c.Fix == "" {
-			fmt.Fprintf(inv.Stdout, "ok    %s: %s\n", c.Name, detail)
-			continue
-		}
-		fmt.Fprintf(inv.Stdout, "FAIL  %s: %s\n      Fix: %s\n", c.Name, detail, c.Fix)
-		err = ErrReported
+func verdict(faults int, simulator string) string {
+	switch {
+	case faults == 1:
+		return "not ready, with 1 thing to fix"
+	case faults > 1:
+		return fmt.Sprintf("not ready, with %d things to fix", faults)
+	case simulator != "":
+		return "ready on the simulator; unset " + simulator + " to check the real device"
 	}
-	return err
+	return "ready"
+}
+
+func (c Check) indented() string { return strings.ReplaceAll(printable(c.Detail), "\n", "\n      ") }
+
+func (inv *Invocation[S]) listChanged(s *S) {
+	heading := "\nChanged from the defaults:\n"
+	for _, setting := range config.Given(s, os.Environ()) {
+		if setting.Written != setting.Default {
+			fmt.Fprintf(inv.Stdout, "%s  %s=%s\n", heading, setting.Name, setting.Value)
+			heading = ""
+		}
+	}
 }
 
 func checkAudit(path string) Check {

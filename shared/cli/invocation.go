@@ -25,13 +25,16 @@ type Invocation[S any] struct {
 
 // Parse reads the flags, which may stand anywhere before "--", and returns the
 // other arguments. There must be least to most of them; a negative most is no limit.
+// With flag.ErrHelp it returns those that came before the request for help.
 func (inv *Invocation[S]) Parse(least, most int) ([]string, error) {
 	inv.Flags.SetOutput(io.Discard)
 	var plain []string
 	for args := inv.args; len(args) > 0; {
-		if err := inv.Flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-			return nil, err
-		} else if err != nil {
+		err := inv.Flags.Parse(args)
+		if errors.Is(err, flag.ErrHelp) {
+			return plain, err
+		}
+		if err != nil {
 			return nil, usageError{err}
 		}
 		rest := inv.Flags.Args()
@@ -39,7 +42,8 @@ func (inv *Invocation[S]) Parse(least, most int) ([]string, error) {
 			plain = append(plain, rest...)
 			break
 		}
-		plain, args = append(plain, rest[0]), rest[1:]
+		plain = append(plain, rest[0])
+		args = rest[1:]
 	}
 	if len(plain) < least {
 		return nil, Usagef("an argument is missing")
@@ -67,6 +71,14 @@ func (inv *Invocation[S]) server(ctx context.Context) (*mcpserver.Server, error)
 		return nil, err
 	}
 	return inv.app.Server(ctx, s)
+}
+
+// simulator is App.Simulator, which may be nil.
+func (inv *Invocation[S]) simulator(s *S) string {
+	if inv.app.Simulator == nil {
+		return ""
+	}
+	return inv.app.Simulator(s)
 }
 
 // finish reports how the command ended and returns the exit status.

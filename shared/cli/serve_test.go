@@ -38,9 +38,8 @@ func dial(t *testing.T) *wire {
 	require.NoError(t, w.cmd.Start())
 	t.Cleanup(func() { _, _ = w.cmd.Process.Kill(), w.cmd.Wait() })
 	w.lines = bufio.NewScanner(w.out)
-	w.send(
-		`"id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}`,
-	)
+	w.send(`"id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18",` +
+		`"capabilities":{"elicitation":{}},"clientInfo":{"name":"t","version":"1"}}`)
 	require.Contains(t, w.next(), `"serverInfo"`)
 	return w
 }
@@ -88,11 +87,9 @@ func TestProgressComesBeforeItsResult(t *testing.T) {
 	w := dial(t)
 	for range 20 {
 		w.send(`"id":1,"method":"tools/call","params":{"name":"switch_on","_meta":{"progressToken":"p"}}`)
-		require.JSONEq(
-			t,
-			`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":"p","progress":1,"total":1,"message":"warm"}}`,
-			w.next(),
-		)
+		const progress = `{"jsonrpc":"2.0","method":"notifications/progress",
+			"params":{"progressToken":"p","progress":1,"total":1,"message":"warm"}}`
+		require.JSONEq(t, progress, w.next())
 		require.Contains(t, w.next(), `"id":1`)
 	}
 }
@@ -115,5 +112,47 @@ func TestAskingOverStdio(t *testing.T) {
 		c := mcptest.Start(t, lamp(t).Command(t, nil), options)
 		c.OK("switch_on", `{"ask":true}`)
 		mcptest.Sweep(t, c)
+	})
+}
+
+// rest returns all that the server still sends, once it has audited a call's end.
+func (w *wire) rest(t *testing.T) string {
+	ended := func() bool { return strings.Contains(read(filepath.Join(w.cmd.Dir, "audit.jsonl")), `"duration_s"`) }
+	require.Eventually(t, ended, time.Minute, 5*time.Millisecond)
+	require.NoError(t, w.in.Close())
+	var lines []string
+	for w.lines.Scan() {
+		lines = append(lines, w.lines.Text())
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestCancelledCallGetsNoReply(t *testing.T) {
+	w := dial(t)
+	w.send(`"id":1,"method":"tools/call","params":{"name":"switch_on","arguments":{"warm_up_s":2}}`)
+	require.Eventually(t, func() bool { return w.lamp() == "on" }, time.Minute, 5*time.Millisecond)
+	w.send(`"method":"notifications/cancelled","params":{"requestId":1}`)
+	w.send(`"id":2,"method":"ping"`)
+	assert.Contains(t, w.next(), `"id":2,"result"`)
+	assert.Empty(t, w.rest(t))
+}
+
+func TestAbandonedFormIsCancelledAtTheClient(t *testing.T) {
+	w := dial(t)
+	w.send(`"id":"call","method":"tools/call","params":{"name":"switch_on","arguments":{"ask":true}}`)
+	require.Contains(t, w.next(), `"id":1,"method":"elicitation/create"`)
+	w.send(`"method":"notifications/cancelled","params":{"requestId":"call"}`)
+	assert.Regexp(t, `"method":"notifications/cancelled".*"requestId":1\b`, w.next())
+	w.send(`"id":1,"result":{"action":"accept","content":{"allow":true}}`)
+	assert.Empty(t, w.rest(t))
+	assert.Contains(t, read(filepath.Join(w.cmd.Dir, "audit.jsonl")), "CANCELLED")
+}
+
+func TestAbsentToolNamesItsSetting(t *testing.T) {
+	mcptest.Eras(t, func(t *testing.T, options mcpclient.Options) {
+		c := mcptest.Start(t, lamp(t).Command(t, []string{"LAMP_LOCKED=1"}), options)
+		assert.Contains(t, c.Fails("switch_on", nil), "unset LAMP_LOCKED")
+		require.Len(t, c.List(), 1)
+		assert.Equal(t, "look", c.List()[0].Name)
 	})
 }

@@ -21,6 +21,8 @@ import (
 type settings struct {
 	File      config.Path `env:"LAMP_FILE" envDefault:"~/lamp" desc:"The lamp."`
 	Watts     int         `env:"LAMP_WATTS" envDefault:"40" min:"1" max:"100" desc:"The bulb's power."`
+	Locked bool `env:"LAMP_LOCKED" desc:"Whether the lamp can only be looked at."`
+	Mock bool `env:"LAMP_MOCK" desc:"Whether LAMP_FILE only stands for a lamp."`
 	Token     string      `env:"LAMP_TOKEN" secret:"true" desc:"The lamp's password."`
 	AuditPath config.Path `env:"LAMP_AUDIT_PATH" envDefault:"~/audit.jsonl" desc:"The audit log."`
 }
@@ -35,12 +37,13 @@ func main() {
 		Checks:    checks,
 		Demo:      demo,
 		Follow:    follow,
+		Simulator: simulator,
 	}.Main())
 }
 
 func newServer(_ context.Context, s *settings) (*mcpserver.Server, error) {
 	l := lamp{string(s.File)}
-	return mcpserver.New(mcpserver.Config{
+	c := mcpserver.Config{
 		Name:         "lamp",
 		Instructions: "The lamp goes off when this server ends.",
 		Audit:        audit.New(string(s.AuditPath)),
@@ -55,7 +58,19 @@ func newServer(_ context.Context, s *settings) (*mcpserver.Server, error) {
 				Hints: mcpserver.Hints{ReadOnly: true, Idempotent: true, OpenWorld: true},
 			}, l.look),
 		},
-	}), nil
+	}
+	if s.Locked {
+		c.Tools = c.Tools[1:]
+		c.Absent = map[string]string{"switch_on": "unset LAMP_LOCKED"}
+	}
+	return mcpserver.New(c), nil
+}
+
+func simulator(s *settings) string {
+	if s.Mock {
+		return "LAMP_MOCK"
+	}
+	return ""
 }
 
 type lamp struct{ file string }
