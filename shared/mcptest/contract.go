@@ -3,6 +3,7 @@ package mcptest
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -10,15 +11,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
-	"github.com/devicemcp/devicemcp/shared/testenv"
 )
 
 // Contract checks that calls written for the Python server still fit: each tool
-// and parameter in its list, such as "lineus.tools.json", is there with the
-// same type and default, and nothing more is required. ownDefault names the
+// and parameter in its list, such as testdata/lineus.tools.json, is there
+// with the same type and default, and nothing more is required. ownDefault names the
 // parameters, as "tool.parameter", whose default differs on purpose.
 func Contract(t *testing.T, c *Client, list string, ownDefault ...string) {
-	text, err := os.ReadFile(testenv.Data(t, "../spec/"+list))
+	text, err := os.ReadFile(filepath.Join("testdata", list))
 	require.NoError(t, err)
 	var theirs struct {
 		Tools map[string]struct{ Params map[string]parameter }

@@ -15,7 +15,6 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/server"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/shared/mcptest"
-	"github.com/devicemcp/devicemcp/shared/testenv"
 )
 
 func TestToolsSuitRealClients(t *testing.T) {
@@ -28,7 +27,7 @@ func TestToolsKeepThePythonServersContract(t *testing.T) {
 	r := newRig(t)
 	mcptest.Contract(t, r.client, "hands.tools.json")
 
-	text, err := os.ReadFile(testenv.Data(t, "../spec/hands.tools.json"))
+	text, err := os.ReadFile("testdata/hands.tools.json")
 	require.NoError(t, err)
 	var theirs struct {
 		Tools map[string]struct{ Class string }
