@@ -23,6 +23,7 @@ func main() {
 		AuditPath: func(s *settings.Settings) string { return string(s.Security.AuditPath) },
 		Checks:    checks,
 		Demo:      demo,
+		Simulator: simulatorSetting,
 		PassEnv: []string{
 			"DISPLAY",
 			"XAUTHORITY",
@@ -42,6 +43,13 @@ func main() {
 		},
 	}
 	os.Exit(system.Main(app.Main))
+}
+
+func simulatorSetting(s *settings.Settings) string {
+	if s.Driver == "fake" {
+		return "HANDS_DRIVER"
+	}
+	return ""
 }
 
 func serve(ctx context.Context, s *settings.Settings) (*mcpserver.Server, error) {

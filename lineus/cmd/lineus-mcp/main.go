@@ -21,6 +21,7 @@ func main() {
 		Checks:    checks,
 		Demo:      demo,
 		Follow:    server.Follow,
+		Simulator: simulatorSetting,
 		Commands: []cli.Command[settings.Settings]{
 			{
 				Name:    "preview",
@@ -55,4 +56,11 @@ func main() {
 			},
 		},
 	}.Main())
+}
+
+func simulatorSetting(s *settings.Settings) string {
+	if s.Link.Mock {
+		return "LINEUS_MOCK"
+	}
+	return ""
 }

@@ -34,8 +34,16 @@ func main() {
 		Checks:    checks,
 		Demo:      demo,
 		Follow:    follow,
+		Simulator: simulatorSetting,
 		Commands:  append([]command{convertCommand, surveyCommand, simCommand}, bridgeCommands...),
 	}.Main())
+}
+
+func simulatorSetting(s *settings.Settings) string {
+	if s.Mock == "1" || s.Mock == "bridge" {
+		return "SCANNER_MOCK"
+	}
+	return ""
 }
 
 func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, error) {
