@@ -12,7 +12,7 @@ export CGO_ENABLED := 0
 # With -trimpath everywhere, tests and release builds share one build cache.
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 
-.PHONY: demo build install test setup setup-bench lint tidy docs bench fuzz dist
+.PHONY: demo build install test setup setup-bench lint lint-js fmt tidy docs bench fuzz dist
 
 demo: build
 	@for server in $(SERVERS); do bin/$$server-mcp demo --out demo-out/$$server && echo || exit; done
@@ -42,7 +42,7 @@ setup-bench: setup
 
 # Nothing that is compiled for another system is run, so it is not optimised.
 QUICK := -gcflags='all=-N -l -dwarf=false'
-lint:
+lint: lint-js
 	go vet work
 	GOOS=darwin GOARCH=arm64 go vet $(QUICK) work
 	GOOS=darwin GOARCH=amd64 go vet $(QUICK) ./hands/...
@@ -52,6 +52,12 @@ lint:
 	golangci-lint run $(MODULES:%=./%/...)
 	GOOS=darwin GOARCH=arm64 GOFLAGS="$(GOFLAGS) '$(subst ',,$(QUICK))'" golangci-lint run ./hands/internal/desktop/...
 	actionlint
+
+lint-js:
+	tools/js/node_modules/.bin/eslint --config tools/js/eslint.config.js .
+
+fmt:
+	golangci-lint fmt $(MODULES:%=./%/...)
 
 tidy:
 	tools/tidy.sh $(MODULES)

@@ -46,4 +46,6 @@ debian git gcc libc6-dev python3 procps iproute2 librsvg2-bin chromium \
 	xvfb openbox at-spi2-core dbus dbus-x11 zenity mousepad tesseract-ocr fonts-dejavu-core \
 	xdotool xclip x11-xkb-utils x11-xserver-utils x11-utils
 conda_forge "$dir" golangci-lint=2.12.2 actionlint=1.7.12 nodejs=22 libpdal-core libpdal-e57
-(cd clients && PATH=$dir/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
+for package in clients js; do
+	(cd $package && PATH=$dir/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
+done
