@@ -32,4 +32,6 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           awk -v version="$VERSION" '/^## / { on = $2 == version; next } on' "$SERVER/CHANGELOG.md" >notes.md
-          gh release create "$GITHUB_REF_NAME" --title "$SERVER-mcp $VERSION" --notes-file notes.md "dist/$SERVER"/*
+          # This makes a second tag, with no slash, which the MCP registry needs in a bundle's URL.
+          gh release create "$SERVER-v$VERSION" --target "$(git rev-parse HEAD)" \
+            --title "$SERVER-mcp $VERSION" --notes-file notes.md "dist/$SERVER"/*

@@ -6,8 +6,10 @@ import (
 	"debug/elf"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -100,8 +102,21 @@ func checkRegistryEntry(t *testing.T, r bundle.Release, dir, stem string) {
 	assert.LessOrEqual(t, len(entry.Description), 100)
 	assert.Equal(t, r.Version, entry.Version)
 	require.Len(t, entry.Packages, 1)
-	assert.Contains(t, entry.Packages[0].Identifier, "/releases/download/"+r.Server.Name+"%2Fv"+r.Version+"/"+stem+".mcpb")
+	address, err := url.Parse(entry.Packages[0].Identifier)
+	require.NoError(t, err)
+	// The registry's own rule, which it applies to the decoded path.
+	assert.Regexp(t, `^/[^/]+/[^/]+/releases/download/[^/]+/[^/]+$`, address.Path)
+	tag := strings.NewReplacer("$SERVER", r.Server.Name, "$VERSION", r.Version).Replace(publishedTag(t))
+	assert.Contains(t, address.Path, "/download/"+tag+"/"+stem+".mcpb")
 	assert.Equal(t, fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, dir, stem+".mcpb")))), entry.Packages[0].FileSha256)
+}
+
+// publishedTag returns the tag that the release workflow uploads to.
+func publishedTag(t *testing.T) string {
+	workflow := read(t, root(t), ".github", "workflows", "release.yml")
+	match := regexp.MustCompile(`gh release create "([^"]+)"`).FindStringSubmatch(workflow)
+	require.NotNil(t, match)
+	return match[1]
 }
 
 // checkBundle starts the server as a desktop client would, with no option filled in.

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"path"
 
 	"github.com/devicemcp/devicemcp/tools/internal/product"
@@ -35,19 +34,26 @@ type registryPackage struct {
 }
 
 func (r Release) registryEntry(assets files) ([]byte, error) {
-	s, home, owner := r.Server, "https://"+product.Repository, path.Base(path.Dir(product.Repository))
+	s := r.Server
+	home := "https://" + product.Repository
+	owner := path.Base(path.Dir(product.Repository))
 	entry := registryEntry{
-		Schema: "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
-		Name:   "io.github." + owner + "/" + s.Binary(), Title: s.Title, Description: s.Summary, Version: r.Version,
+		Schema:      "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
+		Name:        "io.github." + owner + "/" + s.Binary(),
+		Title:       s.Title,
+		Description: s.Summary,
+		Version:     r.Version,
 	}
-	entry.Repository.URL, entry.Repository.Source, entry.Repository.Subfolder = home, "github", s.Name
+	entry.Repository.URL = home
+	entry.Repository.Source = "github"
+	entry.Repository.Subfolder = s.Name
 	for _, name := range assets.names() {
 		if path.Ext(name) != ".mcpb" {
 			continue
 		}
 		p := registryPackage{
 			RegistryType: "mcpb",
-			Identifier:   home + "/releases/download/" + url.PathEscape(s.Tag(r.Version)) + "/" + name,
+			Identifier:   home + "/releases/download/" + s.AssetTag(r.Version) + "/" + name,
 			FileSHA256:   fmt.Sprintf("%x", sha256.Sum256(assets[name])),
 		}
 		p.Transport.Type = "stdio"

@@ -75,8 +75,12 @@ func (s Server) Binary() string { return s.Name + "-mcp" }
 // Command returns the path of its main package in the repository.
 func (s Server) Command() string { return s.Name + "/cmd/" + s.Binary() }
 
-// Tag returns the git tag of a version such as "0.1.0".
+// Tag returns the git tag by which Go finds a version such as "0.1.0".
 func (s Server) Tag(version string) string { return s.Name + "/v" + version }
+
+// AssetTag returns the tag that a version's files are published under. It has no
+// slash, since the MCP registry takes only /download/TAG/FILE.
+func (s Server) AssetTag(version string) string { return s.Name + "-v" + version }
 
 // Platform is an operating system and a processor, by Go's names.
 type Platform struct{ OS, Arch string }
