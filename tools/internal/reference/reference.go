@@ -26,7 +26,7 @@ func settingsPage(s product.Server, settings []config.Setting) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, generated+"# %s settings\n\n", s.Binary())
 	fmt.Fprintf(&page, "Settings are environment variables, read once at start-up. A blank value means unset. "+
-		"`%s doctor` shows the values in force.\n\n", s.Binary())
+		"`%s doctor` shows those that you have changed.\n\n", s.Binary())
 	page.WriteString("| Variable | Default | Values | Meaning |\n|---|---|---|---|\n")
 	for _, setting := range settings {
 		row(&page, code(setting.Name), code(setting.Default), setting.Allowed, prose(setting.Description))
