@@ -28,7 +28,8 @@ func TestCanonicalForm(t *testing.T) {
 }
 
 func TestCanonicalRefusesWhatHasNoOneMeaning(t *testing.T) {
-	for _, text := range []string{``, `{"a":1,"\u0061":2}`, `[1e999]`, `NaN`, "\"\xff\"", `{} {}`, strings.Repeat("[", 900) + strings.Repeat("]", 900)} {
+	deep := strings.Repeat("[", 900) + strings.Repeat("]", 900)
+	for _, text := range []string{``, `{"a":1,"\u0061":2}`, `[1e999]`, `NaN`, "\"\xff\"", `{} {}`, deep} {
 		_, err := canonical([]byte(text))
 		assert.Error(t, err, "%.40s", text)
 	}

@@ -95,7 +95,8 @@ func (l *Log) append(event []byte, durable bool) error {
 	if _, err := f.Write(out); err != nil {
 		return err
 	}
-	if l.unsynced = !durable; durable {
+	l.unsynced = !durable
+	if durable {
 		if err := f.Sync(); err != nil {
 			return err
 		}

@@ -67,8 +67,10 @@ func TestRecordsCarryTheCall(t *testing.T) {
 	assert.Contains(t, lines[0], `"outcome":"started"`)
 	assert.Regexp(
 		t,
-		`^\{"event":\{"args":\{"speed":5,"svg":\{"bytes":2002,"sha256":"[0-9a-f]{64}"\}\},"decision":"allow","duration_s":0.25,`+
-			`"outcome":"ok","request_id":"r","time":"20[^"]+Z","tool":"draw","v":1\},"prev_hash":"[0-9a-f]{64}","hash":"[0-9a-f]{64}"\}$`,
+		`^\{"event":\{"args":\{"speed":5,"svg":\{"bytes":2002,"sha256":"[0-9a-f]{64}"\}\},`+
+			`"decision":"allow","duration_s":0.25,`+
+			`"outcome":"ok","request_id":"r","time":"20[^"]+Z","tool":"draw","v":1\},`+
+			`"prev_hash":"[0-9a-f]{64}","hash":"[0-9a-f]{64}"\}$`,
 		lines[1],
 	)
 	report, err := log.verify()

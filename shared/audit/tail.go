@@ -59,7 +59,8 @@ func readTail(log io.ReaderAt, size int64) (tail, error) {
 	first := 0
 	for i, line := range slices.Backward(lines) {
 		if r, err := parseRecord(line); err == nil {
-			t.hash, first = r.hash, i+1
+			t.hash = r.hash
+			first = i + 1
 			break
 		}
 	}
@@ -68,7 +69,8 @@ func readTail(log io.ReaderAt, size int64) (tail, error) {
 	}
 	var torn tear
 	for _, line := range lines[first:] {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			torn.add(line)
 		}
 	}

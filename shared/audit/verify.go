@@ -76,7 +76,8 @@ type chain struct {
 }
 
 func (c *chain) add(line []byte) error {
-	if c.line++; len(line) == 0 {
+	c.line++
+	if len(line) == 0 {
 		return nil
 	}
 	c.report.Lines++
@@ -102,7 +103,8 @@ func (c *chain) add(line []byte) error {
 			c.line,
 		)
 	}
-	c.prevHash, c.torn, c.tornFault = r.hash, tear{}, nil
+	c.prevHash = r.hash
+	c.torn, c.tornFault = tear{}, nil
 	c.headSeen = c.headSeen || c.head != nil && c.head.Hash == r.hash
 	return nil
 }

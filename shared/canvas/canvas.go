@@ -42,7 +42,8 @@ func (c *Canvas) Fill(paint color.Color, rings ...[]Point) {
 	filler := rasterx.NewFiller(1, 1, c.scanner)
 	view := c.window(1)
 	for _, ring := range rings {
-		if ring = view.clipRing(ring); len(ring) > 2 {
+		ring = view.clipRing(ring)
+		if len(ring) > 2 {
 			trace(filler, ring)
 		}
 	}

@@ -32,11 +32,17 @@ func TestInkCoversTheRightArea(t *testing.T) {
 		draw func(*Canvas)
 		area float64
 	}{
-		"line":       {func(c *Canvas) { c.Stroke(pen, path{{10, 10}, {70, 90}}) }, 400 + 4*math.Pi},
-		"both ways":  {func(c *Canvas) { c.Stroke(pen, path{{10, 10}, {90, 10}}, path{{90, 10}, {10, 10}}) }, 320 + 4*math.Pi},
-		"dots":       {func(c *Canvas) { c.Stroke(pen, path{{10, 10}}, path{{30, 30}, {30, 30}}, nil) }, 8 * math.Pi},
-		"hairpin":    {func(c *Canvas) { c.Stroke(pen, path{{10, 10}, {90, 10}, {50, 10}}) }, 320 + 4*math.Pi},
-		"dashes":     {func(c *Canvas) { c.Stroke(Pen{color.Black, 4, []float64{10}}, path{{10, 10}, {35, 10}, {78, 10}}) }, 152 + 16*math.Pi},
+		"line": {func(c *Canvas) { c.Stroke(pen, path{{10, 10}, {70, 90}}) }, 400 + 4*math.Pi},
+		"both ways": {
+			func(c *Canvas) { c.Stroke(pen, path{{10, 10}, {90, 10}}, path{{90, 10}, {10, 10}}) },
+			320 + 4*math.Pi,
+		},
+		"dots":    {func(c *Canvas) { c.Stroke(pen, path{{10, 10}}, path{{30, 30}, {30, 30}}, nil) }, 8 * math.Pi},
+		"hairpin": {func(c *Canvas) { c.Stroke(pen, path{{10, 10}, {90, 10}, {50, 10}}) }, 320 + 4*math.Pi},
+		"dashes": {
+			func(c *Canvas) { c.Stroke(Pen{color.Black, 4, []float64{10}}, path{{10, 10}, {35, 10}, {78, 10}}) },
+			152 + 16*math.Pi,
+		},
 		"far ends":   {func(c *Canvas) { c.Stroke(pen, path{{-1e12, 50}, {1e12, 50}}) }, 400},
 		"not finite": {func(c *Canvas) { c.Stroke(pen, path{{math.NaN(), 0}, {-9, 50}, {109, 50}, {math.Inf(1), 0}}) }, 400},
 		"disc":       {func(c *Canvas) { c.Fill(color.Black, Circle(Point{50, 50}, 30)) }, 900 * math.Pi},

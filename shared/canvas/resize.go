@@ -68,7 +68,8 @@ func kernels(from, to int) []kernel {
 }
 
 func lanczos(x float64) float64 {
-	if x *= math.Pi; x == 0 {
+	x *= math.Pi
+	if x == 0 {
 		return 1
 	}
 	return 3 * math.Sin(x) * math.Sin(x/3) / (x * x)
@@ -128,7 +129,8 @@ func (s *shrinker) shrinkRow(out []byte, k kernel) {
 	}
 	var weight uint64
 	for i, w := range k.weights {
-		if weight += w; i+1 < len(k.weights) && same(s.window[i], s.window[i+1]) {
+		weight += w
+		if i+1 < len(k.weights) && same(s.window[i], s.window[i+1]) {
 			continue
 		}
 		for x, px := range s.window[i][:len(sums)] {

@@ -85,7 +85,9 @@ func dashes(path []Point, pattern []float64) [][]Point {
 		return [][]Point{path}
 	}
 	var pieces [][]Point
-	piece, n, left := []Point{path[0]}, 0, pattern[0]
+	piece := []Point{path[0]}
+	n := 0
+	left := pattern[0]
 	for _, to := range path[1:] {
 		for {
 			from := piece[len(piece)-1]
@@ -99,7 +101,8 @@ func dashes(path []Point, pattern []float64) [][]Point {
 				pieces = append(pieces, append(piece, cut))
 			}
 			n++
-			piece, left = []Point{cut}, pattern[n%len(pattern)]
+			piece = []Point{cut}
+			left = pattern[n%len(pattern)]
 		}
 	}
 	if n%2 == 0 {

@@ -110,7 +110,8 @@ func TestClientEntries(t *testing.T) {
 		assert.NotContains(t, out.Stdout+out.Stderr, "hunter2")
 		return out.Stdout
 	}
-	for client, key := range map[string]string{"claude-desktop": "mcpServers", "cursor": "mcpServers", "vscode": "servers"} {
+	keys := map[string]string{"claude-desktop": "mcpServers", "cursor": "mcpServers", "vscode": "servers"}
+	for client, key := range keys {
 		var got map[string]map[string]struct {
 			Command string
 			Env     map[string]string

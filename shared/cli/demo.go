@@ -113,10 +113,12 @@ func demo[S any](ctx context.Context, inv *Invocation[S]) error {
 		return err
 	}
 	t := &Tour{ctx: ctx, stdout: inv.Stdout, bar: NewBar(inv.Stderr), cmd: exec.Command(self, "serve")}
-	if t.out, err = filepath.Abs(*out); err != nil {
+	t.out, err = filepath.Abs(*out)
+	if err != nil {
 		return err
 	}
-	if t.Scratch, err = os.MkdirTemp("", inv.app.Name); err != nil {
+	t.Scratch, err = os.MkdirTemp("", inv.app.Name)
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(t.Scratch)

@@ -42,7 +42,9 @@ func contents(t *testing.T, dir string) map[string]string {
 
 func TestOnlyPlainNamesAreCreated(t *testing.T) {
 	dir := newDir(t)
-	for _, name := range []string{"", ".", "../x", "a/b", `a\b`, "/x", ".hidden", "-x", "a..b", "a b", "é", "a\n", "a\x00", strings.Repeat("a", 129)} {
+	for _, name := range []string{
+		"", ".", "../x", "a/b", `a\b`, "/x", ".hidden", "-x", "a..b", "a b", "é", "a\n", "a\x00", strings.Repeat("a", 129),
+	} {
 		_, err := dir.Create(name, true)
 		assert.ErrorContains(t, err, "invalid filename", "%q", name)
 	}

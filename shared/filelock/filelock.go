@@ -43,7 +43,8 @@ func take(path string, try func(*flock.Flock) (bool, error)) (release func(), er
 // tries often at first, as most locks are held for an instant.
 func Wait(ctx context.Context, path string) (release func(), err error) {
 	for pause := 200 * time.Microsecond; ; pause = min(pause*5/4, 10*time.Millisecond) {
-		if release, err = Try(path); !errors.Is(err, ErrHeld) {
+		release, err = Try(path)
+		if !errors.Is(err, ErrHeld) {
 			return release, err
 		}
 		if err := clock.Sleep(ctx, pause); err != nil {
@@ -70,7 +71,8 @@ func (q *Queue) Enter(ctx context.Context) (leave func(), err error) {
 	}
 	release := func() {}
 	if q.path != "" {
-		if release, err = Wait(ctx, q.path); err != nil {
+		release, err = Wait(ctx, q.path)
+		if err != nil {
 			<-q.turn
 			return nil, err
 		}

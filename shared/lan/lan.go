@@ -14,5 +14,6 @@ func hint(goos string, err error) string {
 	if goos != "darwin" || !errors.Is(err, syscall.EHOSTUNREACH) {
 		return ""
 	}
-	return "; macOS may be blocking this: allow the MCP client under Privacy & Security > Local Network, or try `doctor` from a terminal"
+	return "; macOS may be blocking this: allow the MCP client under Privacy & Security > Local Network, " +
+		"or try `doctor` from a terminal"
 }

@@ -43,7 +43,8 @@ func (g *Group) Leave() { g.members.Done() }
 
 // Go starts work, unless the group has stopped. A panic in it is only logged.
 func (g *Group) Go(work func(life context.Context)) (started bool) {
-	if started = g.Join(); started {
+	started = g.Join()
+	if started {
 		rescue.Go(func() {
 			defer g.Leave()
 			work(g.life)

@@ -47,7 +47,8 @@ func checkParameters(t *testing.T, tool mcpclient.Tool, theirs map[string]parame
 		assert.True(t, theirs[name].Required, "%s.%s has become required", tool.Name, name)
 	}
 	for name, their := range theirs {
-		path, ours := tool.Name+"."+name, input.Properties.Get(name)
+		path := tool.Name + "." + name
+		ours := input.Properties.Get(name)
 		if !assert.NotNil(t, ours, "%s is missing", path) {
 			continue
 		}

@@ -34,7 +34,8 @@ func (s *Schema) Decode(data []byte, target any) error {
 // boolean, array or object that came as a JSON string unquoted. Strings are
 // never touched. No data at all counts as {}.
 func (s *Schema) Normalize(data []byte) (json.RawMessage, error) {
-	if data = bytes.TrimSpace(data); s.Type == "object" && (len(data) == 0 || string(data) == "null") {
+	data = bytes.TrimSpace(data)
+	if s.Type == "object" && (len(data) == 0 || string(data) == "null") {
 		data = []byte("{}")
 	}
 	v, ok := parse(data)
@@ -42,7 +43,8 @@ func (s *Schema) Normalize(data []byte) (json.RawMessage, error) {
 		return nil, Problems{{Rule: "is not valid JSON"}}
 	}
 	var c checker
-	if v = c.check(s, v); len(c.problems) > 0 {
+	v = c.check(s, v)
+	if len(c.problems) > 0 {
 		return nil, c.problems
 	}
 	return encode(v)

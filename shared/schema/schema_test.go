@@ -57,7 +57,9 @@ func TestBadDefaultPanics(t *testing.T) {
 }
 
 var accepted = map[string]args{
-	`{"text":"😀😀😀😀😀"}`:                                              {Text: "😀😀😀😀😀", Count: 1, Wait: true},
+
+	`{"text":"😀😀😀😀😀"}`: {Text: "😀😀😀😀😀", Count: 1, Wait: true},
+
 	`{"text":"[1]","count":null,"keys":null,"w":null,"wait":false}`: {Text: "[1]", Count: 1},
 	`{"text":"5","count":"2.0","keys":"[\"alt\"]","wait":"false","area":"{\"w\":\"1.5\"}","join":"{\"weld\":1}"}`: {
 		Text: "5", Count: 2, Keys: []string{"alt"}, Area: &box{new(1.5)}, Join: json.RawMessage(`{"weld":1}`),
@@ -117,7 +119,8 @@ func TestResultsHaveNoNullLists(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(
 		t,
-		`{"warnings":[],"eta_s":null,"jobs":[{"by_name":{"a":[]}}],"raw":null,"at":"0001-01-01T00:00:00Z","note":"<&>","by_name":{}}`,
+		`{"warnings":[],"eta_s":null,"jobs":[{"by_name":{"a":[]}}],"raw":null,`+
+			`"at":"0001-01-01T00:00:00Z","note":"<&>","by_name":{}}`,
 		string(text),
 	)
 	assert.Nil(t, r.Jobs[0].ByName["a"], "the caller's value was changed")

@@ -25,7 +25,12 @@ func scratchClone(t *testing.T) product.Shell {
 		require.NoError(t, os.WriteFile(path, []byte(read(t, root(t), name)), 0o644))
 	}
 	run(t, clone, "git", "init", "--initial-branch=main")
-	for key, value := range map[string]string{"user.name": "Test", "user.email": "test@example.invalid", "commit.gpgsign": "false", "tag.gpgsign": "false"} {
+	for key, value := range map[string]string{
+		"user.name":      "Test",
+		"user.email":     "test@example.invalid",
+		"commit.gpgsign": "false",
+		"tag.gpgsign":    "false",
+	} {
 		run(t, clone, "git", "config", key, value)
 	}
 	commit(t, clone, nil)

@@ -42,13 +42,6 @@ func build(name, version string) error {
 		return err
 	}
 	log.Println("building", out)
-	return bundle.Release{
-		Root:    root,
-		Server:  server,
-		Version: version,
-	}.Write(
-		context.Background(),
-		out,
-		server.Platforms(),
-	)
+	release := bundle.Release{Root: root, Server: server, Version: version}
+	return release.Write(context.Background(), out, server.Platforms())
 }

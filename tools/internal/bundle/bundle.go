@@ -43,7 +43,8 @@ func (r Release) Write(ctx context.Context, dir string, platforms []product.Plat
 			return err
 		}
 	}
-	if assets["server.json"], err = r.registryEntry(assets); err != nil {
+	assets["server.json"], err = r.registryEntry(assets)
+	if err != nil {
 		return err
 	}
 	assets["checksums.txt"] = checksums(assets)
@@ -70,10 +71,12 @@ func (r Release) pack(assets files, p product.Platform, d product.Declarations, 
 	program := r.Server.Executable(p)
 
 	bundle := maps.Clone(content)
-	if bundle["manifest.json"], err = r.manifest(p, d); err != nil {
+	bundle["manifest.json"], err = r.manifest(p, d)
+	if err != nil {
 		return err
 	}
-	if assets[stem+".mcpb"], err = zipped(bundle, "", program); err != nil {
+	assets[stem+".mcpb"], err = zipped(bundle, "", program)
+	if err != nil {
 		return err
 	}
 
@@ -96,7 +99,8 @@ func (r Release) programFiles(p product.Platform, scratch string) (files, error)
 	}
 	content := files{}
 	for _, source := range []string{binary, filepath.Join(r.Root, "LICENSE")} {
-		if content[filepath.Base(source)], err = os.ReadFile(source); err != nil {
+		content[filepath.Base(source)], err = os.ReadFile(source)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -57,7 +57,8 @@ func (r Release) manifest(p product.Platform, d product.Declarations) ([]byte, e
 		Homepage: "https://" + product.Repository, License: "MIT", ToolsGenerated: true, UserConfig: map[string]option{},
 	}
 	m.Author.Name = "The devicemcp authors"
-	m.Server.Type, m.Server.EntryPoint = "binary", s.Executable(p)
+	m.Server.Type = "binary"
+	m.Server.EntryPoint = s.Executable(p)
 	m.Server.MCPConfig.Command, m.Server.MCPConfig.Env = "${__dirname}/"+s.Executable(p), map[string]string{}
 	m.Compatibility.Platforms = []string{strings.Replace(p.OS, "windows", "win32", 1)}
 	for _, tool := range slices.Concat(d.Tools...) {

@@ -83,7 +83,8 @@ func (l licences) text(program string) ([]byte, error) {
 	texts := files{}
 	for title, path := range l {
 		var err error
-		if texts[title], err = os.ReadFile(path); err != nil {
+		texts[title], err = os.ReadFile(path)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -18,7 +18,8 @@ type Shell struct {
 // Run returns a program's output without surrounding space. Its error quotes stderr.
 func (sh Shell) Run(program string, args ...string) (string, error) {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = sh.Dir, append(os.Environ(), sh.Env...)
+	cmd.Dir = sh.Dir
+	cmd.Env = append(os.Environ(), sh.Env...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -30,7 +30,8 @@ func Tag(root string, server product.Server, version string) (err error) {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	checkout, tree := product.Shell{Dir: root}, product.Shell{Dir: filepath.Join(scratch, "tree")}
+	checkout := product.Shell{Dir: root}
+	tree := product.Shell{Dir: filepath.Join(scratch, "tree")}
 	if _, err := checkout.Run("git", "worktree", "add", "--detach", tree.Dir, head); err != nil {
 		return err
 	}
