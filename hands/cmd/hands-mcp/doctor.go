@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/dialog"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/hands/internal/metrics"
 	"github.com/devicemcp/devicemcp/hands/internal/selftest"
@@ -88,17 +89,25 @@ func checks(ctx context.Context, s *settings.Settings) []cli.Check {
 		return []cli.Check{{Name: "driver", Detail: err.Error(), Fix: "unset HANDS_DRIVER"}}
 	}
 	defer opened.Close()
-	return slices.Concat(driverChecks(ctx, opened.Driver), toolChecks(opened))
+	list := driverChecks(ctx, opened.Driver)
+	if s.Security.Confirmation == "dialog" && s.Driver != "fake" {
+		list = append(list, checkOf(dialog.Check(server.PersonsSession())))
+	}
+	return append(list, toolChecks(opened)...)
+}
+
+func checkOf(f desktop.Finding) cli.Check {
+	check := cli.Check{Name: f.Name, Detail: f.Detail}
+	if !f.OK {
+		check.Fix = cmp.Or(f.Fix, "see the README's requirements")
+	}
+	return check
 }
 
 func driverChecks(ctx context.Context, driver desktop.Driver) []cli.Check {
-	list := []cli.Check{{Name: "driver", Detail: driver.Name()}}
+	list := []cli.Check{{Name: "driver", Detail: driver.Name}}
 	for _, f := range driver.Check(ctx) {
-		check := cli.Check{Name: f.Name, Detail: f.Detail}
-		if !f.OK {
-			check.Fix = cmp.Or(f.Fix, "see the README's requirements")
-		}
-		list = append(list, check)
+		list = append(list, checkOf(f))
 	}
 	displays, _ := driver.Displays(ctx) // the findings say why there are none
 	for _, d := range displays {

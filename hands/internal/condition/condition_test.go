@@ -26,7 +26,7 @@ func FuzzCondition(f *testing.F) {
 	require.NoError(f, err)
 	desk, view := fake.New(), desktop.Region{Width: 16, Height: 16}
 	desk.SetDisplays(desktop.Display{Bounds: view, Scale: 1})
-	observer := perceive.New(desk, func(desktop.App) bool { return false }, s)
+	observer := perceive.New(desk.Parts(), func(desktop.App) bool { return false }, s)
 	checker := condition.Checker{Observer: observer, Settings: s, Cursor: desk.Cursor, Clipboard: desk.ReadClipboard}
 	baseline, err := observer.Screenshot(f.Context(), perceive.ShotRequest{Region: view, Format: "png", MaxDim: 64}, false)
 	require.NoError(f, err)

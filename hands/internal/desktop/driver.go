@@ -1,35 +1,44 @@
-// Package desktop is what the server needs from an operating system: the
-// Driver interface and the plain values that cross it.
+// Package desktop is what the server needs from an operating system: the parts
+// of a Driver, and the plain values that cross them.
 //
 // A driver only talks to the system. Policy, pacing, retries and checks of
-// coordinates belong to its caller.
+// coordinates belong to its caller, and so does asking the person.
 package desktop
 
 import (
 	"context"
-	"errors"
 	"image"
 )
 
-// Driver is one desktop. It touches nothing until first used.
+// Driver is one desktop, in parts. It touches nothing until first used. A system
+// starts from Lacking and fills in the parts that it has.
 //
 // Every method is safe for concurrent use and returns soon after its context
 // ends. Callers serialise input themselves; reads and Halt may run beside it.
 // Failures that a caller can act on are an *Error.
-type Driver interface {
-	Screen
-	Input
-	Clipboard
-	Workspace
-	Accessibility
-
+type Driver struct {
 	// Name is "x11", "macos", "fake", or "none" where there is no desktop.
-	Name() string
+	Name string
+
+	Link
+	Screen
+	Recognizer
+	Pointer
+	Keyboard
+	Monitor
+	Clipboard
+	WindowManager
+	Launcher
+	Accessibility
+}
+
+// Link is the driver's hold on the system.
+type Link interface {
 	// Check reports on each thing the driver needs from the system.
 	Check(ctx context.Context) []Finding
-	// Confirm shows prompt, as plain text, in a dialog with Deny (the default)
-	// and Allow. It is true only for Allow. The dialog closes when ctx ends.
-	Confirm(ctx context.Context, prompt string) (bool, error)
+	// Halt releases every key and button that the driver holds, and undoes what
+	// typing has changed. It is repeatable, and cheap if there is nothing to do.
+	Halt() error
 	// Close halts the driver and lets go of the system.
 	Close() error
 }
@@ -43,34 +52,13 @@ type Screen interface {
 	// cursor is not drawn, nor is any window of an app that hide accepts.
 	// A region that touches no display is ErrInvalid. hide may be nil.
 	Capture(ctx context.Context, region Region, hide Filter) (Frame, error)
+}
+
+// Recognizer reads text from pixels.
+type Recognizer interface {
 	// Recognize reads the text in a picture. Languages are tags like "en-US".
 	// scale is the picture's pixels per point.
 	Recognize(ctx context.Context, img *image.RGBA, scale float64, languages []string) ([]TextLine, error)
-}
-
-// Input works the pointer and the keyboard. The methods wait for no delay of
-// their own beyond what delivery needs.
-type Input interface {
-	Cursor(ctx context.Context) (Point, error)
-	// Move puts the cursor at a point. While a button is down it drags.
-	Move(ctx context.Context, to Point) error
-	// Button presses or releases a mouse button.
-	Button(ctx context.Context, event ButtonEvent) error
-	// Scroll scrolls what is under the cursor.
-	Scroll(ctx context.Context, by Scroll) error
-	// Type enters text exactly, whatever the layout and lock keys; "\n" and
-	// "\t" are the Return and Tab keys. It stops early when ctx ends. typed
-	// counts the code points delivered, also on failure. Nothing stays held.
-	Type(ctx context.Context, text string) (typed int, err error)
-	// Press holds the chord's modifiers and strikes its key once, then once
-	// more each time again returns true. again may be nil, may block and may
-	// call the driver's reading methods. Nothing stays held.
-	Press(ctx context.Context, chord Chord, again func() bool) error
-	// SecureInput reports whether a password is being entered.
-	SecureInput(ctx context.Context) (bool, error)
-	// Halt releases every key and button that the driver holds. It is
-	// repeatable, and does nothing on a driver that holds none.
-	Halt() error
 }
 
 // Clipboard is the clipboard of copy and paste.
@@ -92,10 +80,10 @@ type Loan interface {
 	Restore(ctx context.Context) error
 }
 
-// Workspace is the apps and their windows.
-type Workspace interface {
-	// Focused is the app that would receive a key now. It is nil where no app
-	// would, and ErrUnknownOwner where one would but cannot be named.
+// WindowManager is the windows and their owners.
+type WindowManager interface {
+	// Focused is the app that has the focus. It is nil where no app has, and
+	// ErrUnknownOwner where one has but cannot be named.
 	Focused(ctx context.Context) (*App, error)
 	// OwnerAt is the app that would receive a click at a point, menus and
 	// title bars included. It is nil on the bare desktop, and ErrUnknownOwner
@@ -107,6 +95,10 @@ type Workspace interface {
 	// waits briefly for the effect. MoveWindow reads only the origin of bounds,
 	// and ResizeWindow only its size.
 	Manage(ctx context.Context, ref string, action WindowAction, bounds Region) error
+}
+
+// Launcher is the apps, running and installed.
+type Launcher interface {
 	// Apps lists the running apps that a person would see as such.
 	Apps(ctx context.Context) ([]App, error)
 	// FindApp gives the installed app of that bundle id or name, ignoring case,
@@ -119,41 +111,4 @@ type Workspace interface {
 	// Quit asks a running app to quit or, with force, kills it. It does not
 	// wait for the exit.
 	Quit(ctx context.Context, app App, force bool) error
-}
-
-// Accessibility is the structure that apps publish for assistive technology.
-type Accessibility interface {
-	// Tree walks a running app parent first, and stops at the limits.
-	// An app that publishes no tree is ErrNotFound.
-	Tree(ctx context.Context, app App, limits TreeLimits) (Tree, error)
-	// Locate reads the element ref again, with its app and window.
-	// One that is gone, off screen or now another element is ErrNotFound.
-	Locate(ctx context.Context, ref string) (Located, error)
-}
-
-// Finding is one line of a driver's report on its system.
-type Finding struct {
-	Name   string // such as "screen_recording"
-	OK     bool
-	Detail string // what was found
-	Fix    string // what to do, if not OK
-}
-
-// The findings that every real driver makes: whether it may see the screen, and
-// whether it may send input. They have the names of the two grants on macOS.
-const (
-	ScreenRecording = "screen_recording"
-	InputAccess     = "accessibility"
-)
-
-// Found makes the finding that a check ended in err, or else found detail.
-func Found(name, detail string, err error) Finding {
-	if err == nil {
-		return Finding{Name: name, OK: true, Detail: detail}
-	}
-	f := Finding{Name: name, Detail: err.Error()}
-	if known, ok := errors.AsType[*Error](err); ok {
-		f.Fix = known.Fix
-	}
-	return f
 }

@@ -17,6 +17,8 @@ var (
 	ErrUnknownOwner = errors.New("owner unknown")
 	// ErrInvalid: the request cannot be carried out as given.
 	ErrInvalid = errors.New("invalid")
+	// ErrAstray: a key was held back, since it would have missed its Target.
+	ErrAstray = errors.New("astray")
 )
 
 // Error is a failure that a person or a model can act on. It never repeats

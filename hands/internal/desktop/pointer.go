@@ -1,5 +1,18 @@
 package desktop
 
+import "context"
+
+// Pointer works the mouse. Its methods wait for no delay of their own.
+type Pointer interface {
+	Cursor(ctx context.Context) (Point, error)
+	// Move puts the cursor at a point. While a button is down it drags.
+	Move(ctx context.Context, to Point) error
+	// Button presses or releases a mouse button.
+	Button(ctx context.Context, event ButtonEvent) error
+	// Scroll scrolls what is under the cursor.
+	Scroll(ctx context.Context, by Scroll) error
+}
+
 // Button is a mouse button.
 type Button string
 
@@ -21,6 +34,7 @@ type ButtonEvent struct {
 
 // Scroll is a turn of the wheel. Positive DY scrolls up, positive DX left.
 type Scroll struct {
-	DX, DY int
-	Pixels bool // the unit is pixels, not wheel lines
+	DX, DY    int
+	Pixels    bool      // the unit is pixels, not wheel lines
+	Modifiers Modifiers // in force meanwhile
 }

@@ -107,8 +107,8 @@ func (c *Call) aim(ctx context.Context) (targets []*desktop.App, err error) {
 	if c.targets = targets; err != nil || !c.job.NoSecure {
 		return targets, err
 	}
-	secure, err := c.d.Driver.SecureInput(ctx)
-	if secure {
+	secrecy, err := c.d.Driver.SecureInput(ctx)
+	if secrecy == desktop.Secret {
 		err = fault.New(fault.PolicyDenied, "%s is refused while a password is being entered (secure input)", c.name).
 			Fix("Ask the person to enter the password, or move the focus out of the password field.")
 	}

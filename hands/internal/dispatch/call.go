@@ -93,7 +93,7 @@ func (c *Call) Run(ctx context.Context) Envelope {
 	ctx, stop := c.d.watch(ctx)
 	defer stop()
 
-	envelope := Envelope{RequestID: c.id, Simulated: c.d.Driver.Name() == "fake" && c.parent == nil}
+	envelope := Envelope{RequestID: c.id, Simulated: c.d.Driver.Name == "fake" && c.parent == nil}
 	err := rescue.Call(func() error {
 		result, err := c.pass(ctx)
 		if err != nil {

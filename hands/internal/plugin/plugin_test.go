@@ -37,7 +37,11 @@ func newHost(t *testing.T, env ...string) *host {
 	s, err := settings.Load(append(env, "HANDS_DIR="+h.dir, "HANDS_SECURITY__AUDIT_PATH="+h.path("audit.jsonl"),
 		"HANDS_SECURITY__KILL_SWITCH_PATH="+h.path("KILL"), "HANDS_SECURITY__MAX_ACTIONS_PER_S=1000"))
 	require.NoError(t, err)
-	h.Dispatcher = dispatch.New(s, h.desk, func(context.Context, dispatch.Question) (bool, error) { return false, nil })
+	h.Dispatcher = dispatch.New(
+		s,
+		h.desk.Parts(),
+		func(context.Context, dispatch.Question) (bool, error) { return false, nil },
+	)
 	require.NoError(t, h.Register(tools.All(h.Dispatcher)...))
 	t.Cleanup(func() { plugin.Close(h.plugins) })
 	return h

@@ -28,7 +28,7 @@ func (s *scratch) open(title string) error {
 		return err
 	}
 	var editor *exec.Cmd
-	switch s.driver.Name() {
+	switch s.driver.Name {
 	case "x11":
 		editor = exec.Command("zenity", "--text-info", "--editable", "--title="+title, "--filename="+file)
 	case "macos":

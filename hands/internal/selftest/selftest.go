@@ -30,7 +30,7 @@ func Run(ctx context.Context, d desktop.Driver, in io.Reader, out io.Writer, yes
 		mcpserver.Version(),
 		runtime.GOOS,
 		runtime.GOARCH,
-		d.Name(),
+		d.Name,
 	)
 	for _, f := range d.Check(ctx) {
 		fmt.Fprintf(out, "%s  %s: %s\n", mark(f.OK), f.Name, strings.TrimSpace(f.Detail+" "+f.Fix))

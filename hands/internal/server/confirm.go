@@ -5,15 +5,20 @@ import (
 	"errors"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/dialog"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
 
-func confirmer(mode string, driver desktop.Driver) dispatch.Confirmer {
+// confirmer asks as the settings say. A dialog goes to the person's own session.
+func confirmer(mode, driver string, person desktop.Session) dispatch.Confirmer {
 	return func(ctx context.Context, q dispatch.Question) (bool, error) {
 		switch mode {
 		case "dialog":
-			return driver.Confirm(ctx, q.Prompt)
+			if driver == "fake" {
+				return false, errors.New("the simulated desktop shows no dialogs")
+			}
+			return dialog.Ask(ctx, person, q.Prompt)
 		case "chat":
 			return askInChat(ctx, q.Prompt)
 		}

@@ -154,7 +154,7 @@ func TestChatConfirmation(t *testing.T) {
 	}
 	mcptest.Eras(t, func(t *testing.T, options mcpclient.Options) {
 		for name, person := range people {
-			s, err := server.New(t.Context(), load(t, t.TempDir(), "SECURITY__CONFIRMATION=chat"), fake.New(), nil)
+			s, err := server.New(t.Context(), load(t, t.TempDir(), "SECURITY__CONFIRMATION=chat"), fake.New().Parts(), nil)
 			require.NoError(t, err)
 			mcp, err := s.MCP()
 			require.NoError(t, err)
@@ -167,7 +167,7 @@ func TestChatConfirmation(t *testing.T) {
 
 func TestModesThatCannotAskSayNo(t *testing.T) {
 	for mode, says := range map[string]string{"deny": "CONFIRMATION is deny", "dialog": "shows no dialogs"} {
-		s, err := server.New(t.Context(), load(t, t.TempDir(), "SECURITY__CONFIRMATION="+mode), fake.New(), nil)
+		s, err := server.New(t.Context(), load(t, t.TempDir(), "SECURITY__CONFIRMATION="+mode), fake.New().Parts(), nil)
 		require.NoError(t, err)
 		failure := s.Dispatch(t.Context(), "clipboard_get", nil).Error
 		require.NotNil(t, failure)

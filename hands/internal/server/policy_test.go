@@ -108,7 +108,7 @@ func TestSequenceCannotReachADeniedApp(t *testing.T) {
 func TestInputStopsWhenItsTargetTurnsForbidden(t *testing.T) {
 	changes := map[string]func(*rig){
 		"a denied app comes up":        func(r *rig) { r.desk.Open(fake.Passwords, "Vault", left) },
-		"a password field takes focus": func(r *rig) { r.desk.SetSecureInput(true) },
+		"a password field takes focus": func(r *rig) { r.desk.SetSecureInput(desktop.Secret) },
 	}
 	for name, change := range changes {
 		t.Run(name, func(t *testing.T) {
@@ -151,7 +151,7 @@ func TestReadsSucceedButShowNothingOfADeniedApp(t *testing.T) {
 	r := newRig(t)
 	r.desk.Open(fake.Notes, "Note", left)
 	vault := r.desk.Open(fake.Passwords, "Bank of Marker", right)
-	_, err := r.desk.Type(t.Context(), "marker123")
+	_, err := r.desk.Type(t.Context(), desktop.Target{}, "marker123")
 	require.NoError(t, err)
 
 	for _, c := range [][2]string{
@@ -312,7 +312,7 @@ func TestSecretPatternsSeeTextSplitAcrossCalls(t *testing.T) {
 func TestSecureInput(t *testing.T) {
 	r := newRig(t, "SECURITY__PROFILE=trusted")
 	r.desk.Open(fake.Notes, "Sign in", left)
-	r.desk.SetSecureInput(true)
+	r.desk.SetSecureInput(desktop.Secret)
 	for _, c := range [][2]string{
 		{"keyboard_type", `{"text": "a"}`}, {"clipboard_paste", `{"text": "a"}`}, {"clipboard_get", `{}`},
 		{"key_press", `{"chord": "a"}`}, {"key_press", `{"chord": "Space"}`}, {"key_press", `{"chord": "cmd+v"}`},
@@ -324,7 +324,7 @@ func TestSecureInput(t *testing.T) {
 	assert.Empty(t, r.desk.Events())
 	r.ok("key_press", `{"chord": "Tab"}`)
 
-	r.desk.SetSecureInput(false)
+	r.desk.SetSecureInput(desktop.NotSecret)
 	r.desk.On("SecureInput", func() error { return errors.New("no answer") })
 	r.fails(fault.DriverError, "keyboard_type", `{"text": "a"}`)
 }

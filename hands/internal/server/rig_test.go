@@ -63,7 +63,7 @@ func newDirect(t *testing.T, extra ...string) *rig {
 	r := &rig{t: t, dir: t.TempDir(), desk: fake.New(), answer: func() (bool, error) { return false, nil }}
 	r.desk.SetDisplays(desktop.Display{ID: 1, Bounds: desktop.Region{Width: 800, Height: 600}, Scale: 1, Main: true})
 	var err error
-	r.server, err = server.New(t.Context(), load(t, r.dir, extra...), r.desk, r.confirm)
+	r.server, err = server.New(t.Context(), load(t, r.dir, extra...), r.desk.Parts(), r.confirm)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, r.server.Close()) })
 	return r

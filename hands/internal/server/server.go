@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -24,12 +25,15 @@ type Server struct {
 	Plugins []*plugin.Plugin
 }
 
+// PersonsSession is the login that this process was started in.
+func PersonsSession() desktop.Session { return desktop.Session{Env: os.Environ()} }
+
 // Driver returns the driver that the settings name, without touching the desktop.
 func Driver(s *settings.Settings) (desktop.Driver, error) {
 	if s.Driver == "fake" {
-		return fake.New(), nil
+		return fake.New().Parts(), nil
 	}
-	return system.Open(s.Driver)
+	return system.Open(s.Driver, PersonsSession())
 }
 
 // Open is New on the driver that the settings name.
@@ -50,7 +54,7 @@ func New(
 	confirm dispatch.Confirmer,
 ) (*Server, error) {
 	if confirm == nil {
-		confirm = confirmer(s.Security.Confirmation, driver)
+		confirm = confirmer(s.Security.Confirmation, driver.Name, PersonsSession())
 	}
 	d := dispatch.New(s, driver, confirm)
 	if err := d.Register(tools.All(d)...); err != nil {

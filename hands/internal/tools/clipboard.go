@@ -179,7 +179,7 @@ func (k *kit) paste(ctx context.Context, c *call, in pasteArgs) (fetched *bool, 
 	if err := c.Recheck(ctx); err != nil { // saving the clipboard can be slow
 		return nil, err
 	}
-	if err := k.Driver.Press(ctx, desktop.Chord{Modifiers: desktop.Cmd, Key: "v"}, nil); err != nil {
+	if err := k.Driver.Press(ctx, desktop.Target{}, desktop.Chord{Modifiers: desktop.Cmd, Key: "v"}, nil); err != nil {
 		return nil, err
 	}
 	waiting, cancel := context.WithTimeout(ctx, fetchTime)

@@ -84,7 +84,7 @@ func (k *kit) typeChunks(ctx context.Context, c *call, pieces []string, delay ti
 				return typed, err
 			}
 		}
-		n, err := k.Driver.Type(ctx, piece)
+		n, err := k.Driver.Type(ctx, desktop.Target{}, piece)
 		if typed += n; typed > 0 {
 			c.Touch()
 		}
@@ -141,7 +141,7 @@ func entered(chord desktop.Chord) string {
 func (k *kit) press(ctx context.Context, c *call, chord desktop.Chord, repeat int) error {
 	var stopped error
 	c.Touch()
-	err := k.Driver.Press(ctx, chord, func() bool {
+	err := k.Driver.Press(ctx, desktop.Target{}, chord, func() bool {
 		if repeat--; repeat == 0 {
 			return false
 		}

@@ -132,13 +132,13 @@ func (t *trial) openWindow() error {
 }
 
 // safely returns a step that sends input only if the scratch window will get it.
-func (t *trial) safely(input func() error) func() error {
+func (t *trial) safely(input func(desktop.Target) error) func() error {
 	return func() error {
-		app, err := t.Focused(t.ctx)
-		if err != nil || app == nil || !app.Same(t.window.App) {
+		target, err := t.Target(t.ctx)
+		if err != nil || target.App == nil || !target.App.Same(t.window.App) {
 			return errors.Join(errors.New("the scratch window does not have the focus, so no input was sent"), err)
 		}
-		return input()
+		return input(target)
 	}
 }
 

@@ -18,7 +18,7 @@ func failures(t *testing.T, d *fake.Desktop) map[string]error {
 		d.Open(fake.Notes, title, desktop.Region{X: 50, Y: 50, Width: 600, Height: 400})
 		return nil
 	}
-	contract.Run(t.Context(), d, open, time.Millisecond, func(o contract.Outcome) {
+	contract.Run(t.Context(), d.Parts(), open, time.Millisecond, func(o contract.Outcome) {
 		if o.Err != nil {
 			failed[o.Clause] = o.Err
 		}

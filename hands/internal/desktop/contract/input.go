@@ -30,18 +30,18 @@ func (t *trial) awaitText(text string) func() error {
 }
 
 func (t *trial) press(text string, times int) func() error {
-	return t.safely(func() error {
+	return t.safely(func(into desktop.Target) error {
 		chord, err := desktop.ParseChord(text)
 		if err != nil {
 			return err
 		}
-		return t.Press(t.ctx, chord, func() bool { times--; return times > 0 })
+		return t.Press(t.ctx, into, chord, func() bool { times--; return times > 0 })
 	})
 }
 
 func (t *trial) typeText(text string) func() error {
-	return t.safely(func() error {
-		n, err := t.Type(t.ctx, text)
+	return t.safely(func(into desktop.Target) error {
+		n, err := t.Type(t.ctx, into, text)
 		return expect(n == utf8.RuneCountInString(text), err, "%d characters were counted", n)
 	})
 }
@@ -72,8 +72,8 @@ func (t *trial) types() error {
 	const text = "XYZ yz'@/ Spaß ÀÉÑ 测试中文 😀"
 	return steps(
 		func() error {
-			secure, err := t.SecureInput(t.ctx)
-			return expect(!secure, err, "secure input is on, though no password is being entered")
+			secrecy, err := t.SecureInput(t.ctx)
+			return expect(secrecy != desktop.Secret, err, "secure input is on, though no password is being entered")
 		},
 		t.typeText(text), t.awaitText(text),
 	)

@@ -30,8 +30,6 @@ func TestCommandLines(t *testing.T) {
 
 func TestOnlyListedAppsAreFound(t *testing.T) {
 	own, system := t.TempDir(), t.TempDir()
-	t.Setenv("XDG_DATA_HOME", own)
-	t.Setenv("XDG_DATA_DIRS", system)
 	for path, keys := range map[string]string{
 		own + "/applications/removed":              "Hidden=true",
 		system + "/applications/removed":           "Name=Removed\nExec=removed",
@@ -43,7 +41,7 @@ func TestOnlyListedAppsAreFound(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		require.NoError(t, os.WriteFile(path+".desktop", []byte("[Desktop Entry]\nType=Application\n"+keys), 0o600))
 	}
-	var index entry.Index
+	index := entry.Index{Session: desktop.Session{Env: os.Environ()}.With("XDG_DATA_HOME="+own, "XDG_DATA_DIRS="+system)}
 	for _, name := range []string{"my safe", "org.example.Vault", "vault", "SAFE", "password manager"} {
 		e, err := index.Find(name)
 		require.NoError(t, err, name)

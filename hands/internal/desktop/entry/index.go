@@ -14,8 +14,10 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
 
-// Index is the installed apps. The zero value is ready, and reads them on first use.
+// Index is the installed apps. It reads them on first use.
 type Index struct {
+	Session desktop.Session // where they are looked for, and started
+
 	mu      sync.Mutex
 	entries []Entry
 }
@@ -24,16 +26,16 @@ func (x *Index) list(again bool) []Entry {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if again || x.entries == nil {
-		x.entries = scan()
+		x.entries = scan(x.Session)
 	}
 	return x.entries
 }
 
 // scan reads the data folders in order; the first file with an ID hides the others.
-func scan() []Entry {
-	home := cmp.Or(os.Getenv("XDG_DATA_HOME"), os.Getenv("HOME")+"/.local/share")
+func scan(session desktop.Session) []Entry {
+	home := cmp.Or(session.Getenv("XDG_DATA_HOME"), session.Getenv("HOME")+"/.local/share")
 	entries, seen := []Entry{}, map[string]bool{}
-	for _, dir := range filepath.SplitList(home + ":" + cmp.Or(os.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")) {
+	for _, dir := range filepath.SplitList(home + ":" + cmp.Or(session.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
@@ -106,9 +108,12 @@ func (x *Index) Launch(app desktop.App, env ...string) (desktop.Launched, error)
 		return desktop.Launched{}, desktop.Errorf(desktop.ErrNotFound, "the app's entry has changed since it was looked up")
 	}
 	cmd := exec.Command(e.Argv[0], e.Argv[1:]...)
-	cmd.Dir, cmd.SysProcAttr = cmp.Or(e.Dir, os.Getenv("HOME")), &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir, cmd.SysProcAttr = cmp.Or(e.Dir, x.Session.Getenv("HOME")), &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = append(
-		slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(strings.ToUpper(v), "HANDS_") }),
+		slices.DeleteFunc(
+			slices.Clone(x.Session.Env),
+			func(v string) bool { return strings.HasPrefix(strings.ToUpper(v), "HANDS_") },
+		),
 		env...)
 	if err := cmd.Start(); err != nil {
 		return desktop.Launched{}, err

@@ -18,7 +18,7 @@ var (
 	Passwords = desktop.App{BundleID: "com.apple.Passwords", Name: "Passwords"}
 )
 
-// Desktop implements desktop.Driver. Its further methods set the scene for a test.
+// Desktop is the parts of a desktop.Driver. Its further methods set the scene for a test.
 type Desktop struct {
 	mu        sync.Mutex
 	displays  []desktop.Display
@@ -30,9 +30,9 @@ type Desktop struct {
 	captures  []capture
 	trees     map[int]desktop.Element // by PID
 
-	cursor desktop.Point
-	held   map[desktop.Button]bool
-	secure bool
+	cursor  desktop.Point
+	held    map[desktop.Button]bool
+	secrecy desktop.Secrecy
 
 	clipboard desktop.Content
 	copies    int // rises with each write to the clipboard
@@ -44,8 +44,6 @@ type Desktop struct {
 	hooks      map[string]func() error
 }
 
-var _ desktop.Driver = (*Desktop)(nil)
-
 // New returns an empty desktop with one display of 1440x900 points at scale 2.
 func New() *Desktop {
 	return &Desktop{
@@ -55,23 +53,33 @@ func New() *Desktop {
 		held:      map[desktop.Button]bool{},
 		hooks:     map[string]func() error{},
 		lastPID:   999,
+		secrecy:   desktop.NotSecret,
 	}
 }
 
-// Name implements desktop.Driver.
-func (d *Desktop) Name() string { return "fake" }
+// Parts returns the driver as its callers use it.
+func (d *Desktop) Parts() desktop.Driver {
+	return desktop.Driver{
+		Name:          "fake",
+		Link:          d,
+		Screen:        d,
+		Recognizer:    d,
+		Pointer:       d,
+		Keyboard:      d,
+		Monitor:       desktop.Unmonitored{},
+		Clipboard:     d,
+		WindowManager: d,
+		Launcher:      d,
+		Accessibility: d,
+	}
+}
 
-// Check implements desktop.Driver.
+// Check implements desktop.Link.
 func (d *Desktop) Check(context.Context) []desktop.Finding {
 	return []desktop.Finding{{Name: "desktop", OK: true, Detail: "simulated; nothing reaches a real screen"}}
 }
 
-// Confirm implements desktop.Driver. Nobody sits at this desktop to say yes.
-func (d *Desktop) Confirm(context.Context, string) (bool, error) {
-	return false, desktop.Errorf(desktop.ErrUnavailable, "the simulated desktop shows no dialogs")
-}
-
-// Close implements desktop.Driver.
+// Close implements desktop.Link.
 func (d *Desktop) Close() error { return d.Halt() }
 
 // On runs hook before each call of the named Driver method, which fails with

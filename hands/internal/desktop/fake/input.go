@@ -9,20 +9,33 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
 
-// SetSecureInput says whether a password is being entered.
-func (d *Desktop) SetSecureInput(on bool) { d.change(func() { d.secure = on }) }
+// SetSecureInput sets what the system says of password entry.
+func (d *Desktop) SetSecureInput(s desktop.Secrecy) { d.change(func() { d.secrecy = s }) }
 
-// SecureInput implements desktop.Input.
-func (d *Desktop) SecureInput(ctx context.Context) (bool, error) {
-	return read(ctx, d, "SecureInput", func() (bool, error) { return d.secure, nil })
+// SecureInput implements desktop.Keyboard.
+func (d *Desktop) SecureInput(ctx context.Context) (desktop.Secrecy, error) {
+	return read(ctx, d, "SecureInput", func() (desktop.Secrecy, error) { return d.secrecy, nil })
 }
 
-// Cursor implements desktop.Input.
+// Target implements desktop.Keyboard.
+func (d *Desktop) Target(ctx context.Context) (desktop.Target, error) {
+	return read(ctx, d, "Target", d.target)
+}
+
+func (d *Desktop) target() (target desktop.Target, err error) {
+	if d.focus != nil {
+		target.Window = d.focus.Ref
+	}
+	target.App, err = owner(d.focus)
+	return target, err
+}
+
+// Cursor implements desktop.Pointer.
 func (d *Desktop) Cursor(ctx context.Context) (desktop.Point, error) {
 	return read(ctx, d, "Cursor", func() (desktop.Point, error) { return d.cursor, nil })
 }
 
-// Move implements desktop.Input.
+// Move implements desktop.Pointer.
 func (d *Desktop) Move(ctx context.Context, to desktop.Point) error {
 	return d.do(ctx, "Move", func() error {
 		d.cursor = to
@@ -31,7 +44,7 @@ func (d *Desktop) Move(ctx context.Context, to desktop.Point) error {
 	})
 }
 
-// Button implements desktop.Input. A press raises the window under it.
+// Button implements desktop.Pointer. A press raises the window under it.
 func (d *Desktop) Button(ctx context.Context, e desktop.ButtonEvent) error {
 	return d.do(ctx, "Button", func() error {
 		if !e.Down {
@@ -52,7 +65,7 @@ func (d *Desktop) Button(ctx context.Context, e desktop.ButtonEvent) error {
 	})
 }
 
-// Scroll implements desktop.Input.
+// Scroll implements desktop.Pointer.
 func (d *Desktop) Scroll(ctx context.Context, by desktop.Scroll) error {
 	return d.do(ctx, "Scroll", func() error {
 		d.record("scroll %d,%d pixels=%t", by.DX, by.DY, by.Pixels)
@@ -60,8 +73,8 @@ func (d *Desktop) Scroll(ctx context.Context, by desktop.Scroll) error {
 	})
 }
 
-// Type implements desktop.Input.
-func (d *Desktop) Type(ctx context.Context, text string) (int, error) {
+// Type implements desktop.Keyboard.
+func (d *Desktop) Type(ctx context.Context, _ desktop.Target, text string) (int, error) {
 	return read(ctx, d, "Type", func() (int, error) {
 		if err := desktop.CheckText(text); err != nil {
 			return 0, err
@@ -74,8 +87,8 @@ func (d *Desktop) Type(ctx context.Context, text string) (int, error) {
 	})
 }
 
-// Press implements desktop.Input.
-func (d *Desktop) Press(ctx context.Context, chord desktop.Chord, again func() bool) error {
+// Press implements desktop.Keyboard.
+func (d *Desktop) Press(ctx context.Context, _ desktop.Target, chord desktop.Chord, again func() bool) error {
 	for {
 		err := d.do(ctx, "Press", func() error {
 			d.record("press %s", chord)
@@ -112,7 +125,7 @@ func (d *Desktop) strike(w *window, chord desktop.Chord) {
 	}
 }
 
-// Halt implements desktop.Input.
+// Halt implements desktop.Link.
 func (d *Desktop) Halt() error {
 	d.change(func() {
 		for button := range d.held {

@@ -81,7 +81,7 @@ func (d *Desktop) blankFrame(bounds desktop.Region) *painter {
 	return p
 }
 
-// Recognize implements desktop.Screen. It knows the text of its own captures
+// Recognize implements desktop.Recognizer. It knows the text of its own captures
 // only, and reads no pixels.
 func (d *Desktop) Recognize(ctx context.Context, img *image.RGBA, _ float64, _ []string) ([]desktop.TextLine, error) {
 	return read(ctx, d, "Recognize", func() ([]desktop.TextLine, error) {

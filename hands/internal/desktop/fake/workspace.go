@@ -12,12 +12,12 @@ func (d *Desktop) Install(app desktop.App) {
 	d.change(func() { d.installed = append(d.installed, app) })
 }
 
-// Focused implements desktop.Workspace.
+// Focused implements desktop.WindowManager.
 func (d *Desktop) Focused(ctx context.Context) (*desktop.App, error) {
 	return read(ctx, d, "Focused", func() (*desktop.App, error) { return owner(d.focus) })
 }
 
-// OwnerAt implements desktop.Workspace.
+// OwnerAt implements desktop.WindowManager.
 func (d *Desktop) OwnerAt(ctx context.Context, at desktop.Point) (*desktop.App, error) {
 	return read(ctx, d, "OwnerAt", func() (*desktop.App, error) { return owner(d.at(at)) })
 }
@@ -32,7 +32,7 @@ func owner(w *window) (*desktop.App, error) {
 	return new(w.App), nil
 }
 
-// Windows implements desktop.Workspace.
+// Windows implements desktop.WindowManager.
 func (d *Desktop) Windows(ctx context.Context) ([]desktop.Window, error) {
 	return read(ctx, d, "Windows", func() ([]desktop.Window, error) {
 		list := make([]desktop.Window, len(d.windows))
@@ -44,7 +44,7 @@ func (d *Desktop) Windows(ctx context.Context) ([]desktop.Window, error) {
 	})
 }
 
-// Manage implements desktop.Workspace.
+// Manage implements desktop.WindowManager.
 func (d *Desktop) Manage(ctx context.Context, ref string, action desktop.WindowAction, bounds desktop.Region) error {
 	return d.do(ctx, "Manage", func() error {
 		w := d.find(ref)
@@ -71,12 +71,12 @@ func (d *Desktop) Manage(ctx context.Context, ref string, action desktop.WindowA
 	})
 }
 
-// Apps implements desktop.Workspace.
+// Apps implements desktop.Launcher.
 func (d *Desktop) Apps(ctx context.Context) ([]desktop.App, error) {
 	return read(ctx, d, "Apps", func() ([]desktop.App, error) { return slices.Clone(d.running), nil })
 }
 
-// FindApp implements desktop.Workspace.
+// FindApp implements desktop.Launcher.
 func (d *Desktop) FindApp(ctx context.Context, name string) (desktop.App, error) {
 	return read(ctx, d, "FindApp", func() (desktop.App, error) {
 		err := desktop.Errorf(desktop.ErrNotFound, "no app of that name is installed")
@@ -90,7 +90,7 @@ func (d *Desktop) FindApp(ctx context.Context, name string) (desktop.App, error)
 	})
 }
 
-// Launch implements desktop.Workspace. The app gets one window, titled with its name.
+// Launch implements desktop.Launcher. The app gets one window, titled with its name.
 func (d *Desktop) Launch(ctx context.Context, app desktop.App) (desktop.Launched, error) {
 	return read(ctx, d, "Launch", func() (desktop.Launched, error) {
 		d.record("launch %s", app.Name)
@@ -100,7 +100,7 @@ func (d *Desktop) Launch(ctx context.Context, app desktop.App) (desktop.Launched
 
 var errNotRunning = desktop.Errorf(desktop.ErrNotFound, "the app is not running")
 
-// Activate implements desktop.Workspace.
+// Activate implements desktop.Launcher.
 func (d *Desktop) Activate(ctx context.Context, app desktop.App) error {
 	return d.do(ctx, "Activate", func() error {
 		if !slices.ContainsFunc(d.running, app.Same) {
@@ -114,7 +114,7 @@ func (d *Desktop) Activate(ctx context.Context, app desktop.App) error {
 	})
 }
 
-// Quit implements desktop.Workspace.
+// Quit implements desktop.Launcher.
 func (d *Desktop) Quit(ctx context.Context, app desktop.App, force bool) error {
 	return d.do(ctx, "Quit", func() error {
 		if !slices.ContainsFunc(d.running, app.Same) {

@@ -46,12 +46,12 @@ func (s *scope) frontPID() int {
 	return append(s.ordinary(onScreenOnly), listing{})[0].pid
 }
 
-// Focused implements desktop.Workspace.
+// Focused implements desktop.WindowManager.
 func (d *Driver) Focused(ctx context.Context) (*desktop.App, error) {
 	return trusted(ctx, d, func(s *scope) (*desktop.App, error) { return s.owner(s.frontPID()) })
 }
 
-// OwnerAt implements desktop.Workspace.
+// OwnerAt implements desktop.WindowManager.
 func (d *Driver) OwnerAt(ctx context.Context, at desktop.Point) (*desktop.App, error) {
 	return trusted(ctx, d, func(s *scope) (*desktop.App, error) {
 		var hit Ref
@@ -69,7 +69,7 @@ func (d *Driver) OwnerAt(ctx context.Context, at desktop.Point) (*desktop.App, e
 	})
 }
 
-// Apps implements desktop.Workspace.
+// Apps implements desktop.Launcher.
 func (d *Driver) Apps(ctx context.Context) ([]desktop.App, error) {
 	return use(ctx, d, func(s *scope) ([]desktop.App, error) { return s.apps(true), nil })
 }
@@ -84,7 +84,7 @@ func (s *scope) apps(regularOnly bool) (apps []desktop.App) {
 	return apps
 }
 
-// FindApp implements desktop.Workspace. It looks in the usual folders, since
+// FindApp implements desktop.Launcher. It looks in the usual folders, since
 // `open` would also take any path.
 func (d *Driver) FindApp(ctx context.Context, name string) (desktop.App, error) {
 	return use(ctx, d, func(s *scope) (desktop.App, error) {
@@ -106,7 +106,7 @@ func (d *Driver) FindApp(ctx context.Context, name string) (desktop.App, error) 
 	})
 }
 
-// Launch implements desktop.Workspace.
+// Launch implements desktop.Launcher.
 func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.Launched, error) {
 	const launchTime = 15 * time.Second
 	return use(ctx, d, func(s *scope) (desktop.Launched, error) {
@@ -129,7 +129,7 @@ func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.Launched,
 
 var errNotRunning = desktop.Errorf(desktop.ErrNotFound, "the app is not running")
 
-// Activate implements desktop.Workspace.
+// Activate implements desktop.Launcher.
 func (d *Driver) Activate(ctx context.Context, app desktop.App) error {
 	return d.do(ctx, func(s *scope) error { return s.activate(ctx, app.PID) })
 }
@@ -155,7 +155,7 @@ func (s *scope) activate(ctx context.Context, pid int) error {
 	return errors.New("the app did not come to the front")
 }
 
-// Quit implements desktop.Workspace.
+// Quit implements desktop.Launcher.
 func (d *Driver) Quit(ctx context.Context, app desktop.App, force bool) error {
 	selector := "terminate"
 	if force {

@@ -5,7 +5,6 @@ package macos
 
 import (
 	"context"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/axtree"
 )
 
-// Driver implements desktop.Driver.
+// Driver is the parts of a desktop.Driver.
 type Driver struct {
 	load func() (*System, error)
 	used atomic.Bool
@@ -23,8 +22,6 @@ type Driver struct {
 	button *desktop.ButtonEvent // the one that is down
 	keys   []heldKey
 }
-
-var _ desktop.Driver = (*Driver)(nil)
 
 // New returns a driver that calls load on first use.
 func New(load func() (*System, error)) *Driver {
@@ -36,8 +33,22 @@ func New(load func() (*System, error)) *Driver {
 	return d
 }
 
-// Name implements desktop.Driver.
-func (d *Driver) Name() string { return "macos" }
+// Parts returns the driver as its callers use it.
+func (d *Driver) Parts() desktop.Driver {
+	return desktop.Driver{
+		Name:          "macos",
+		Link:          d,
+		Screen:        d,
+		Recognizer:    d,
+		Pointer:       d,
+		Keyboard:      d,
+		Monitor:       desktop.Unmonitored{},
+		Clipboard:     d,
+		WindowManager: d,
+		Launcher:      d,
+		Accessibility: d,
+	}
+}
 
 // use runs work in a scope.
 func use[T any](ctx context.Context, d *Driver, work func(*scope) (T, error)) (v T, err error) {
@@ -80,7 +91,7 @@ func (d *Driver) do(ctx context.Context, work func(*scope) error) error {
 	return err
 }
 
-// Check implements desktop.Driver. It captures a point, since macOS can deny
+// Check implements desktop.Link. It captures a point, since macOS can deny
 // having granted what then works.
 func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 	_, captureErr := d.Capture(ctx, desktop.Region{Width: 1, Height: 1}, nil)
@@ -90,26 +101,7 @@ func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 	}
 }
 
-// Confirm implements desktop.Driver. The prompt is an argument, never script.
-func (d *Driver) Confirm(ctx context.Context, prompt string) (bool, error) {
-	return use(ctx, d, func(s *scope) (bool, error) {
-		out, err := s.Run(
-			ctx,
-			"/usr/bin/osascript",
-			"-e",
-			"on run argv",
-			"-e",
-			`return button returned of (display dialog (item 1 of argv) with title "Hands" buttons {"Deny", "Allow"} default button "Deny" giving up after 60)`,
-			"-e",
-			"end run",
-			"--",
-			prompt,
-		)
-		return err == nil && strings.TrimSpace(out) == "Allow", err
-	})
-}
-
-// Close implements desktop.Driver.
+// Close implements desktop.Link.
 func (d *Driver) Close() error {
 	defer d.refs.Clear()
 	return d.Halt()

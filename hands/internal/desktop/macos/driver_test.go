@@ -74,11 +74,11 @@ func TestMissingPermissionIsNeverASilentSuccess(t *testing.T) {
 	m.complete = func(call func(result, failure ref), _ ref) {
 		call(0, m.with("error", nil, map[string]ref{"code": ^ref(3801 - 1)}))
 	}
-	_, typeErr := m.Type(t.Context(), "a")
+	_, typeErr := m.Type(t.Context(), desktop.Target{}, "a")
 	_, kitErr := m.Capture(t.Context(), desktop.Region{Width: 9, Height: 9}, nil)
 	m.hasKit = false
 	_, toolErr := m.Capture(t.Context(), desktop.Region{Width: 9, Height: 9}, nil)
-	for _, err := range []error{typeErr, kitErr, toolErr, m.Move(t.Context(), desktop.Point{}), m.Press(t.Context(), desktop.Chord{Key: "a"}, nil)} {
+	for _, err := range []error{typeErr, kitErr, toolErr, m.Move(t.Context(), desktop.Point{}), m.Press(t.Context(), desktop.Target{}, desktop.Chord{Key: "a"}, nil)} {
 		assert.ErrorIs(t, err, desktop.ErrPermission)
 	}
 	assert.Empty(t, m.drain())
@@ -122,7 +122,7 @@ func TestDragUsesDraggedEventsAndHaltReleases(t *testing.T) {
 func TestTypingKeepsToTwentyUnitsAndWholePairs(t *testing.T) {
 	m := newMac(t)
 	nineteen := strings.Repeat("é", 19)
-	n, err := m.Type(t.Context(), nineteen+"😀\n")
+	n, err := m.Type(t.Context(), desktop.Target{}, nineteen+"😀\n")
 	require.NoError(t, err)
 	assert.Equal(t, 21, n)
 	assert.Equal(
@@ -146,7 +146,7 @@ func TestChordsFollowTheLayout(t *testing.T) {
 		m.layout = c.layout
 		chord, err := desktop.ParseChord(c.chord)
 		require.NoError(t, err)
-		require.NoError(t, m.Press(t.Context(), chord, nil))
+		require.NoError(t, m.Press(t.Context(), desktop.Target{}, chord, nil))
 		assert.Equal(t, c.events, strings.Join(m.drain(), " "), c.chord)
 	}
 }
@@ -160,7 +160,7 @@ func TestAFailedPressLeavesNoModifierDown(t *testing.T) {
 		}
 		return create(source, code, down)
 	}
-	assert.Error(t, m.Press(t.Context(), desktop.Chord{Modifiers: desktop.Cmd, Key: desktop.Tab}, nil))
+	assert.Error(t, m.Press(t.Context(), desktop.Target{}, desktop.Chord{Modifiers: desktop.Cmd, Key: desktop.Tab}, nil))
 	assert.Equal(t, []string{"down 55|100000", "up 55|0"}, m.drain())
 }
 
@@ -298,19 +298,4 @@ func TestAppsStartByBundleIDOnly(t *testing.T) {
 	assert.Equal(t, []string{"[/usr/bin/open -b com.example.Editor]"}, m.drain())
 	assert.Error(t, m.Quit(ctx, app, false), "only a BOOL's low byte counts")
 	assert.NoError(t, m.Quit(ctx, app, true))
-}
-
-func TestPromptIsAnArgumentAndOnlyAllowIsAYes(t *testing.T) {
-	m := newMac(t)
-	const prompt = `-e" & (do shell script "x") & "`
-	for button, want := range map[string]bool{"Allow\n": true, "Deny\n": false, "\n": false} {
-		m.run = func(args []string) string {
-			assert.Equal(t, []string{"--", prompt}, args[len(args)-2:])
-			assert.NotContains(t, strings.Join(args[:len(args)-1], " "), "shell")
-			return button
-		}
-		yes, err := m.Confirm(t.Context(), prompt)
-		require.NoError(t, err)
-		assert.Equal(t, want, yes)
-	}
 }

@@ -94,8 +94,8 @@ const (
 	keyGap = 2 * time.Millisecond
 )
 
-// Type implements desktop.Input.
-func (d *Driver) Type(ctx context.Context, text string) (typed int, err error) {
+// Type implements desktop.Keyboard.
+func (d *Driver) Type(ctx context.Context, _ desktop.Target, text string) (typed int, err error) {
 	if err := desktop.CheckText(text); err != nil {
 		return 0, err
 	}
@@ -129,8 +129,8 @@ func nextKey(text []rune) (k heldKey, n int) {
 	return k, n
 }
 
-// Press implements desktop.Input.
-func (d *Driver) Press(ctx context.Context, chord desktop.Chord, again func() bool) error {
+// Press implements desktop.Keyboard.
+func (d *Driver) Press(ctx context.Context, _ desktop.Target, chord desktop.Chord, again func() bool) error {
 	if chord.Modifiers&desktop.Super != 0 {
 		chord.Modifiers = chord.Modifiers&^desktop.Super | desktop.Cmd
 	}
@@ -229,7 +229,18 @@ func (s *scope) lookUp(copySource func() Ref, char rune, k *heldKey) bool {
 	return false
 }
 
-// SecureInput implements desktop.Input. Any process can hold it on.
-func (d *Driver) SecureInput(ctx context.Context) (bool, error) {
-	return use(ctx, d, func(s *scope) (bool, error) { return s.IsSecureEventInputEnabled(), nil })
+// Target implements desktop.Keyboard.
+func (d *Driver) Target(ctx context.Context) (desktop.Target, error) {
+	app, err := d.Focused(ctx)
+	return desktop.Target{App: app}, err
+}
+
+// SecureInput implements desktop.Keyboard. Any process can hold it on.
+func (d *Driver) SecureInput(ctx context.Context) (desktop.Secrecy, error) {
+	return use(ctx, d, func(s *scope) (desktop.Secrecy, error) {
+		if s.IsSecureEventInputEnabled() {
+			return desktop.Secret, nil
+		}
+		return desktop.NotSecret, nil
+	})
 }

@@ -42,7 +42,7 @@ func (s *scope) postMouse(kind uint32, e desktop.ButtonEvent) error {
 	return s.post(event, e.Modifiers, func() { s.CGEventSetIntegerValueField(event, clickCountField, int64(e.Count)) })
 }
 
-// Cursor implements desktop.Input.
+// Cursor implements desktop.Pointer.
 func (d *Driver) Cursor(ctx context.Context) (desktop.Point, error) {
 	return use(ctx, d, func(s *scope) (desktop.Point, error) {
 		event := s.own(s.CGEventCreate(0))
@@ -53,7 +53,7 @@ func (d *Driver) Cursor(ctx context.Context) (desktop.Point, error) {
 	})
 }
 
-// Move implements desktop.Input.
+// Move implements desktop.Pointer.
 func (d *Driver) Move(ctx context.Context, to desktop.Point) error {
 	return d.do(ctx, func(s *scope) error {
 		d.mu.Lock()
@@ -66,7 +66,7 @@ func (d *Driver) Move(ctx context.Context, to desktop.Point) error {
 	})
 }
 
-// Button implements desktop.Input.
+// Button implements desktop.Pointer.
 func (d *Driver) Button(ctx context.Context, e desktop.ButtonEvent) error {
 	return d.do(ctx, func(s *scope) error {
 		d.mu.Lock()
@@ -88,7 +88,7 @@ func (d *Driver) releaseButton(s *scope) (err error) {
 	return err
 }
 
-// Scroll implements desktop.Input.
+// Scroll implements desktop.Pointer.
 func (d *Driver) Scroll(ctx context.Context, by desktop.Scroll) error {
 	const pixelUnit, lineUnit, wheels = 0, 1, 2
 	unit := uint32(lineUnit)
@@ -100,7 +100,7 @@ func (d *Driver) Scroll(ctx context.Context, by desktop.Scroll) error {
 	})
 }
 
-// Halt implements desktop.Input.
+// Halt implements desktop.Link.
 func (d *Driver) Halt() error {
 	if !d.used.Load() {
 		return nil

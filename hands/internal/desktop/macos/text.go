@@ -13,7 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/canvas"
 )
 
-// Recognize implements desktop.Screen, with Vision.
+// Recognize implements desktop.Recognizer, with Vision.
 func (d *Driver) Recognize(
 	ctx context.Context,
 	img *image.RGBA,

@@ -70,7 +70,7 @@ func (s *scope) elements(pid int, all []listing) map[uint32]Ref {
 	return byNumber
 }
 
-// Windows implements desktop.Workspace. Of those off screen, it lists only what
+// Windows implements desktop.WindowManager. Of those off screen, it lists only what
 // an app itself counts as a window.
 func (d *Driver) Windows(ctx context.Context) ([]desktop.Window, error) {
 	return trusted(ctx, d, func(s *scope) (windows []desktop.Window, _ error) {
@@ -103,7 +103,7 @@ func (d *Driver) Windows(ctx context.Context) ([]desktop.Window, error) {
 // effectTime bounds the wait for an app to comply, animation included.
 const effectTime = 1500 * time.Millisecond
 
-// Manage implements desktop.Workspace.
+// Manage implements desktop.WindowManager.
 func (d *Driver) Manage(ctx context.Context, ref string, action desktop.WindowAction, bounds desktop.Region) error {
 	return d.do(ctx, func(s *scope) error {
 		all := s.ordinary(0)

@@ -11,4 +11,4 @@ import (
 // gives the drivers what they need from the process as a whole.
 func Main(run func() int) int { return macos.Main(run) }
 
-func openMacOS() desktop.Driver { return macos.New(macos.Load) }
+func openMacOS() desktop.Driver { return macos.New(macos.Load).Parts() }

@@ -14,6 +14,6 @@ import (
 func Main(run func() int) int { return x11.Main(run) }
 
 func openMacOS() desktop.Driver {
-	return none{desktop.Errorf(desktop.ErrUnavailable, "the macos driver cannot run on %s", runtime.GOOS).
-		WithFix("Unset HANDS_DRIVER, or set it to auto.")}
+	return none(desktop.Errorf(desktop.ErrUnavailable, "the macos driver cannot run on %s", runtime.GOOS).
+		WithFix("Unset HANDS_DRIVER, or set it to auto."))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/atspi"
 )
 
-// Apps implements desktop.Workspace. On X11 they are the owners of windows.
+// Apps implements desktop.Launcher. On X11 they are the owners of windows.
 func (d *Driver) Apps(ctx context.Context) (apps []desktop.App, err error) {
 	windows, err := d.Windows(ctx)
 	for _, w := range windows {
@@ -23,20 +23,20 @@ func (d *Driver) Apps(ctx context.Context) (apps []desktop.App, err error) {
 	return apps, err
 }
 
-// FindApp implements desktop.Workspace.
+// FindApp implements desktop.Launcher.
 func (d *Driver) FindApp(_ context.Context, name string) (desktop.App, error) {
 	e, err := d.entries.Find(name)
 	return e.App(), err
 }
 
-// Launch implements desktop.Workspace.
+// Launch implements desktop.Launcher.
 func (d *Driver) Launch(ctx context.Context, app desktop.App) (desktop.Launched, error) {
 	return use(ctx, d, func(*conn) (desktop.Launched, error) {
-		return d.entries.Launch(app, append(atspi.PublishEnv(), "DISPLAY="+d.display)...)
+		return d.entries.Launch(app, atspi.PublishEnv()...)
 	})
 }
 
-// Activate implements desktop.Workspace.
+// Activate implements desktop.Launcher.
 func (d *Driver) Activate(ctx context.Context, app desktop.App) error {
 	return d.withWindows(
 		ctx,
@@ -48,7 +48,7 @@ func (d *Driver) Activate(ctx context.Context, app desktop.App) error {
 	)
 }
 
-// Quit implements desktop.Workspace, by closing each of the app's windows.
+// Quit implements desktop.Launcher, by closing each of the app's windows.
 func (d *Driver) Quit(ctx context.Context, app desktop.App, force bool) error {
 	return d.withWindows(
 		ctx,
@@ -75,16 +75,6 @@ func (c *conn) kill(w xproto.Window) error {
 		return nil
 	}
 	return xproto.KillClientChecked(c.x, uint32(w)).Check()
-}
-
-// SecureInput implements desktop.Input. An app that publishes no accessibility
-// tree cannot say, and counts as no.
-func (d *Driver) SecureInput(ctx context.Context) (bool, error) {
-	app, err := d.Focused(ctx)
-	if app == nil {
-		return false, err
-	}
-	return d.a11y.PasswordFocused(ctx, app.PID)
 }
 
 // Tree implements desktop.Accessibility.

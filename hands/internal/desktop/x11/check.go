@@ -7,15 +7,14 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/tesseract"
 )
 
-// Check implements desktop.Driver.
+// Check implements desktop.Link.
 func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 	_, captureErr := d.Capture(ctx, desktop.Region{Width: 1, Height: 1}, nil)
 	if _, err := d.Displays(ctx); err != nil {
 		return []desktop.Finding{desktop.Found("desktop", "", err)}
 	}
-	program, dialogErr := dialogProgram()
 	return []desktop.Finding{
-		desktop.Found(desktop.ScreenRecording, "X11 at "+d.display+" needs no grant", captureErr),
+		desktop.Found(desktop.ScreenRecording, "X11 at "+d.session.Display()+" needs no grant", captureErr),
 		desktop.Found(desktop.InputAccess, "X11 needs no grant to send input", nil),
 		desktop.Found("window manager", "lists and moves windows", d.do(ctx, (*conn).checkManager)),
 		desktop.Found(
@@ -24,7 +23,6 @@ func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 			d.a11y.Check(ctx),
 		),
 		desktop.Found("text recognition", "tesseract is installed", tesseract.Check()),
-		desktop.Found("dialog", program, dialogErr),
 	}
 }
 

@@ -48,11 +48,11 @@ var (
 	silence = sync.OnceFunc(func() { xgb.Logger.SetOutput(io.Discard) })
 )
 
-func dial(display string, entries *entry.Index) (*conn, error) {
+func dial(session desktop.Session, entries *entry.Index) (*conn, error) {
 	silence()
-	x, err := xgb.NewConnDisplay(display)
+	x, err := connect(session, func([]byte) {})
 	if err != nil {
-		return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot connect to the X server at %s: %v", display, err).
+		return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot connect to the X server at %s: %v", session.Display(), err).
 			WithFix(displayFix)
 	}
 	c := &conn{x: x, root: xproto.Setup(x).DefaultScreen(x).Root, entries: entries, gone: make(chan struct{})}

@@ -22,10 +22,10 @@ import (
 var ErrWayland = desktop.Errorf(desktop.ErrUnavailable, "this is a Wayland session, where X11 can see and reach only some windows").
 	WithFix("Log in to an X11 (Xorg) session. To drive a separate X server such as Xvfb, set DISPLAY to it and HANDS_DRIVER=x11.")
 
-// Driver implements desktop.Driver. It connects on first use, and again after
+// Driver is the parts of a desktop.Driver. It connects on first use, and again after
 // the X server has gone.
 type Driver struct {
-	display string
+	session desktop.Session
 	entries entry.Index
 	a11y    atspi.Client
 
@@ -33,13 +33,27 @@ type Driver struct {
 	c        atomic.Pointer[conn]
 }
 
-var _ desktop.Driver = (*Driver)(nil)
+// New returns the driver for a session's display.
+func New(session desktop.Session) *Driver {
+	return &Driver{session: session, entries: entry.Index{Session: session}}
+}
 
-// New returns the driver for a display such as ":0".
-func New(display string) *Driver { return &Driver{display: display} }
-
-// Name implements desktop.Driver.
-func (d *Driver) Name() string { return "x11" }
+// Parts returns the driver as its callers use it.
+func (d *Driver) Parts() desktop.Driver {
+	return desktop.Driver{
+		Name:          "x11",
+		Link:          d,
+		Screen:        d,
+		Recognizer:    d,
+		Pointer:       d,
+		Keyboard:      d,
+		Monitor:       desktop.Unmonitored{},
+		Clipboard:     d,
+		WindowManager: d,
+		Launcher:      d,
+		Accessibility: d,
+	}
+}
 
 func (d *Driver) connect() (*conn, error) {
 	d.dialling.Lock()
@@ -47,7 +61,7 @@ func (d *Driver) connect() (*conn, error) {
 	if c := d.c.Load(); c != nil && !c.lost() {
 		return c, nil
 	}
-	c, err := dial(d.display, &d.entries)
+	c, err := dial(d.session, &d.entries)
 	d.c.Store(c)
 	return c, err
 }
@@ -69,7 +83,7 @@ func use[T any](ctx context.Context, d *Driver, work func(*conn) (T, error)) (no
 				return err
 			}
 			if v, err = work(c); err != nil && c.sync() != nil {
-				return desktop.Errorf(desktop.ErrUnavailable, "the X server at %s has gone away", d.display).WithFix(displayFix)
+				return desktop.Errorf(desktop.ErrUnavailable, "the X server at %s has gone away", d.session.Display()).WithFix(displayFix)
 			}
 			return err
 		})
@@ -103,19 +117,19 @@ func (d *Driver) onWayOut(work func(*conn) error) error {
 	return d.do(ctx, work)
 }
 
-// Halt implements desktop.Input.
+// Halt implements desktop.Link.
 func (d *Driver) Halt() error { return d.onWayOut((*conn).releaseAll) }
 
-// Close implements desktop.Driver.
+// Close implements desktop.Link.
 func (d *Driver) Close() error {
 	d.a11y.Close()
 	return d.onWayOut(func(c *conn) error {
 		defer c.close()
-		return errors.Join(c.releaseAll(), c.bequeathClipboard(d.display))
+		return errors.Join(c.releaseAll(), c.bequeathClipboard(d.session))
 	})
 }
 
-// Recognize implements desktop.Screen.
+// Recognize implements desktop.Recognizer.
 func (d *Driver) Recognize(
 	ctx context.Context,
 	img *image.RGBA,

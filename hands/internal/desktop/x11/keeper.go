@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
 
 // keeperName is the name under which this program does nothing but own the
@@ -17,20 +19,20 @@ var canKeep bool
 
 // Main runs the program, unless it was started to keep the clipboard.
 func Main(run func() int) int {
-	if os.Args[0] == keeperName && len(os.Args) == 2 {
-		return keep(os.Args[1])
+	if os.Args[0] == keeperName {
+		return keep()
 	}
 	canKeep = true
 	return run()
 }
 
 // keep owns the offers on stdin until something else is copied or X ends.
-func keep(display string) int {
+func keep() int {
 	h := new(holding)
 	if json.NewDecoder(os.Stdin).Decode(&h.offers) != nil {
 		return 1
 	}
-	c, err := dial(display, nil)
+	c, err := dial(desktop.Session{Env: os.Environ()}, nil)
 	if err != nil || c.hold(h) != nil {
 		return 1
 	}
@@ -43,7 +45,7 @@ func keep(display string) int {
 }
 
 // bequeathClipboard hands what we own to a keeper, and returns once that has it.
-func (c *conn) bequeathClipboard(display string) error {
+func (c *conn) bequeathClipboard(session desktop.Session) error {
 	h := c.holding()
 	if h == nil || !canKeep {
 		return nil
@@ -53,7 +55,7 @@ func (c *conn) bequeathClipboard(display string) error {
 		return err
 	}
 	keeper := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{keeperName, display}, Dir: "/",
+		Path: "/proc/self/exe", Args: []string{keeperName}, Env: session.Env, Dir: "/",
 		Stdin: bytes.NewReader(offers), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	ready, err := keeper.StdoutPipe()

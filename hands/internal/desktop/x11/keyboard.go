@@ -109,8 +109,8 @@ func (c *conn) awaitApp(ctx context.Context) {
 	_, _ = desktop.Poll(ctx, withPing, func() (bool, error) { return c.pong.Load() == token || !c.onScreen(w), nil })
 }
 
-// Type implements desktop.Input.
-func (d *Driver) Type(ctx context.Context, text string) (int, error) {
+// Type implements desktop.Keyboard.
+func (d *Driver) Type(ctx context.Context, _ desktop.Target, text string) (int, error) {
 	if err := desktop.CheckText(text); err != nil {
 		return 0, err
 	}
@@ -154,8 +154,8 @@ func (p place) needs() desktop.Modifiers {
 	return 0
 }
 
-// Press implements desktop.Input.
-func (d *Driver) Press(ctx context.Context, chord desktop.Chord, again func() bool) error {
+// Press implements desktop.Keyboard.
+func (d *Driver) Press(ctx context.Context, _ desktop.Target, chord desktop.Chord, again func() bool) error {
 	return d.do(ctx, func(c *conn) error {
 		return c.withKeyboard(ctx, func(k *keyboard) error {
 			p, err := k.findChord(ctx, chord)
@@ -187,4 +187,23 @@ func (k *keyboard) findChord(ctx context.Context, chord desktop.Chord) (place, e
 		return place{code: code}, nil
 	}
 	return k.find(ctx, sym)
+}
+
+// Target implements desktop.Keyboard.
+func (d *Driver) Target(ctx context.Context) (desktop.Target, error) {
+	app, err := d.Focused(ctx)
+	return desktop.Target{App: app}, err
+}
+
+// SecureInput implements desktop.Keyboard.
+func (d *Driver) SecureInput(ctx context.Context) (desktop.Secrecy, error) {
+	app, err := d.Focused(ctx)
+	if app == nil {
+		return desktop.MaybeSecret, err
+	}
+	secret, err := d.a11y.PasswordFocused(ctx, app.PID)
+	if secret {
+		return desktop.Secret, nil
+	}
+	return desktop.MaybeSecret, err
 }

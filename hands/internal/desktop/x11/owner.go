@@ -152,7 +152,7 @@ func (c *conn) focusedTop() (xproto.Window, error) {
 	return focused[0].top, nil
 }
 
-// Focused implements desktop.Workspace.
+// Focused implements desktop.WindowManager.
 func (d *Driver) Focused(ctx context.Context) (*desktop.App, error) {
 	return use(ctx, d, func(c *conn) (*desktop.App, error) {
 		top, err := c.focusedTop()
@@ -163,7 +163,7 @@ func (d *Driver) Focused(ctx context.Context) (*desktop.App, error) {
 	})
 }
 
-// OwnerAt implements desktop.Workspace.
+// OwnerAt implements desktop.WindowManager.
 func (d *Driver) OwnerAt(ctx context.Context, at desktop.Point) (*desktop.App, error) {
 	return located(ctx, d, func(c *conn, l layout) (*desktop.App, error) { return c.ownerAt(l.pixel(at.X, at.Y)) })
 }

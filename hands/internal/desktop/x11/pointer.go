@@ -51,7 +51,7 @@ func (c *conn) tap(strokes ...stroke) error {
 	return c.sync()
 }
 
-// Cursor implements desktop.Input.
+// Cursor implements desktop.Pointer.
 func (d *Driver) Cursor(ctx context.Context) (desktop.Point, error) {
 	return located(ctx, d, func(c *conn, l layout) (desktop.Point, error) {
 		p, err := xproto.QueryPointer(c.x, c.root).Reply()
@@ -62,7 +62,7 @@ func (d *Driver) Cursor(ctx context.Context) (desktop.Point, error) {
 	})
 }
 
-// Move implements desktop.Input.
+// Move implements desktop.Pointer.
 func (d *Driver) Move(ctx context.Context, to desktop.Point) error {
 	return d.do(ctx, func(c *conn) error {
 		l, err := c.layout()
@@ -83,7 +83,7 @@ func (c *conn) button(logical byte) stroke {
 	return stroke{xproto.ButtonPress, logical}
 }
 
-// Button implements desktop.Input. X has no flags on events, so modifiers are
+// Button implements desktop.Pointer. X has no flags on events, so modifiers are
 // real keys, and apps count clicks themselves.
 func (d *Driver) Button(ctx context.Context, e desktop.ButtonEvent) error {
 	return d.do(ctx, func(c *conn) error {
@@ -108,7 +108,7 @@ func (d *Driver) Button(ctx context.Context, e desktop.ButtonEvent) error {
 // pixelsPerNotch is about what toolkits scroll for one notch of the wheel.
 const pixelsPerNotch = 40
 
-// Scroll implements desktop.Input. X knows only notches of the wheel.
+// Scroll implements desktop.Pointer. X knows only notches of the wheel.
 func (d *Driver) Scroll(ctx context.Context, by desktop.Scroll) error {
 	const up, left = 4, 6 // the button after each is its opposite
 	return d.do(ctx, func(c *conn) error {

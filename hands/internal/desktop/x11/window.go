@@ -47,7 +47,7 @@ func (c *conn) onScreen(w xproto.Window) bool {
 		!c.lists(w, "_NET_WM_STATE", "_NET_WM_STATE_HIDDEN")
 }
 
-// Windows implements desktop.Workspace.
+// Windows implements desktop.WindowManager.
 func (d *Driver) Windows(ctx context.Context) ([]desktop.Window, error) {
 	return located(ctx, d, func(c *conn, l layout) (list []desktop.Window, err error) {
 		all, err := c.windows(l)
@@ -79,7 +79,7 @@ func (d *Driver) withWindows(
 	return err
 }
 
-// Manage implements desktop.Workspace.
+// Manage implements desktop.WindowManager.
 func (d *Driver) Manage(ctx context.Context, ref string, action desktop.WindowAction, bounds desktop.Region) error {
 	return d.withWindows(ctx, func(w window) bool { return w.Ref == ref }, func(c *conn, l layout, found []window) error {
 		corner := l.pixel(bounds.X, bounds.Y)

@@ -38,7 +38,7 @@ type rig struct {
 func start(t *testing.T) *rig {
 	x := xtest.StartSize(t, 1024, 640)
 	x.Setenv(t)
-	r := &rig{x11.New(x.Display), t, x}
+	r := &rig{x11.New(desktop.Session{Env: x.Env()}), t, x}
 	t.Cleanup(func() { assert.NoError(t, r.Close()) })
 	return r
 }
@@ -51,7 +51,7 @@ func (r *rig) zenity(args ...string) *xtest.Process {
 }
 
 func (r *rig) write(text string) {
-	n, err := r.Type(r.t.Context(), text)
+	n, err := r.Type(r.t.Context(), desktop.Target{}, text)
 	require.NoError(r.t, err)
 	require.Equal(r.t, len([]rune(text)), n)
 }
@@ -59,7 +59,7 @@ func (r *rig) write(text string) {
 func (r *rig) press(text string) {
 	chord, err := desktop.ParseChord(text)
 	require.NoError(r.t, err)
-	require.NoError(r.t, r.Press(r.t.Context(), chord, nil))
+	require.NoError(r.t, r.Press(r.t.Context(), desktop.Target{}, chord, nil))
 }
 
 // keyboard is the keymap, the modifiers and the keys that are down, as the server has them.
@@ -208,7 +208,7 @@ func TestSecureInputFollowsTheFocus(t *testing.T) {
 	secure := func() bool {
 		on, err := r.SecureInput(t.Context())
 		require.NoError(t, err)
-		return on
+		return on == desktop.Secret
 	}
 	assert.False(t, secure())
 	r.zenity("--password", "--username")
@@ -267,7 +267,7 @@ func TestCaptureWithoutSharedMemory(t *testing.T) {
 	x := xtest.StartBare(t, "-screen", "0", "320x200x24", "-extension", "MIT-SHM")
 	x.Setenv(t)
 	x.Run(t, "xsetroot", "-solid", "#102030")
-	d := x11.New(x.Display)
+	d := x11.New(desktop.Session{Env: x.Env()})
 	defer d.Close()
 	f, err := d.Capture(t.Context(), desktop.Region{X: 300, Y: 190, Width: 99, Height: 99}, nil)
 	require.NoError(t, err)
