@@ -24,18 +24,21 @@ const (
 // Final reports whether a job or run in this state is over.
 func (s State) Final() bool { return s == Succeeded || s == Failed || s == Cancelled }
 
+// JobKind says what a job does.
+type JobKind string
+
 // The kinds of job.
 const (
-	ScanJob     = "scan"
-	ExportJob   = "export"
-	MeasureJob  = "measure"
-	RegisterJob = "register"
+	ScanJob     JobKind = "scan"
+	ExportJob   JobKind = "export"
+	MeasureJob  JobKind = "measure"
+	RegisterJob JobKind = "register"
 )
 
 // Job is work that takes a while.
 type Job struct {
 	JobID         string       `json:"job_id"`
-	Kind          string       `json:"kind"`
+	Kind          JobKind      `json:"kind"`
 	State         State        `json:"state"`
 	Phase         string       `json:"phase,omitempty"`
 	Progress      *float64     `json:"progress,omitempty"` // 0 to 1
@@ -87,11 +90,14 @@ type Grant struct {
 	GrantedBy string `json:"granted_by"`
 }
 
+// LogKind says what a log entry is about: note, scan, export, measure, run, check, approval, rule or error.
+type LogKind string
+
 // LogEntry is a line of the field log.
 type LogEntry struct {
 	EntryID   string    `json:"entry_id"`
 	At        time.Time `json:"at"`
-	Kind      string    `json:"kind"` // note, scan, export, measure, run, check, approval, rule or error
+	Kind      LogKind   `json:"kind"`
 	Text      string    `json:"text"`
 	Author    string    `json:"author"`
 	ProjectID *string   `json:"project_id"`
@@ -117,9 +123,9 @@ type NoteRequest struct {
 
 // WorkerStatus describes a computer that registers stations for the bridge.
 type WorkerStatus struct {
-	Worker   string  `json:"worker"`
-	Token    string  `json:"token"` // the token's name
-	SeenSAgo float64 `json:"seen_s_ago"`
-	JobID    *string `json:"job_id"`
-	JobKind  *string `json:"job_kind"`
+	Worker   string   `json:"worker"`
+	Token    string   `json:"token"` // the token's name
+	SeenSAgo float64  `json:"seen_s_ago"`
+	JobID    *string  `json:"job_id"`
+	JobKind  *JobKind `json:"job_kind"`
 }

@@ -8,37 +8,43 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
+// MissionState says how near a mission is to its end.
+type MissionState string
+
 // The states of a mission.
 const (
-	Active    = "active"
-	Ready     = "ready"
-	SignedOff = "signed_off"
+	Active    MissionState = "active"
+	Ready     MissionState = "ready"
+	SignedOff MissionState = "signed_off"
 )
+
+// TargetStatus says what has become of a target.
+type TargetStatus string
 
 // The statuses of a target.
 const (
-	Open     = "open"
-	Covered  = "covered"
-	Measured = "measured"
-	Declined = "declined"
+	Open     TargetStatus = "open"
+	Covered  TargetStatus = "covered"
+	Measured TargetStatus = "measured"
+	Declined TargetStatus = "declined"
 )
 
 // Mission is what a person wants from a visit, with the ledger of what is done.
 type Mission struct {
-	MissionID    string     `json:"mission_id"`
-	ProjectID    string     `json:"project_id"`
-	Goal         string     `json:"goal"`
-	Kind         string     `json:"kind"`
-	DoneWhen     string     `json:"done_when"`
-	State        string     `json:"state"`
-	Revision     int        `json:"revision"` // rises with every change to the project's missions
-	CreatedBy    string     `json:"created_by"`
-	CreatedAt    time.Time  `json:"created_at"`
-	Targets      []Target   `json:"targets"`
-	ReadySummary string     `json:"ready_summary,omitempty"`
-	SignedOffBy  string     `json:"signed_off_by,omitempty"`
-	SignedOffAt  *time.Time `json:"signed_off_at,omitempty"`
-	ConfirmedVia string     `json:"confirmed_via,omitempty"`
+	MissionID    string       `json:"mission_id"`
+	ProjectID    string       `json:"project_id"`
+	Goal         string       `json:"goal"`
+	Kind         string       `json:"kind"`
+	DoneWhen     string       `json:"done_when"`
+	State        MissionState `json:"state"`
+	Revision     int          `json:"revision"` // rises with every change to the project's missions
+	CreatedBy    string       `json:"created_by"`
+	CreatedAt    time.Time    `json:"created_at"`
+	Targets      []Target     `json:"targets"`
+	ReadySummary string       `json:"ready_summary,omitempty"`
+	SignedOffBy  string       `json:"signed_off_by,omitempty"`
+	SignedOffAt  *time.Time   `json:"signed_off_at,omitempty"`
+	ConfirmedVia string       `json:"confirmed_via,omitempty"`
 }
 
 // Target is one line of the ledger.
@@ -46,7 +52,7 @@ type Target struct {
 	TargetID      string               `json:"target_id"`
 	Name          string               `json:"name"`
 	Kind          string               `json:"kind"`
-	Status        string               `json:"status"`
+	Status        TargetStatus         `json:"status"`
 	Stations      []string             `json:"stations"` // scan ids
 	MeasurementID string               `json:"measurement_id,omitempty"`
 	Note          string               `json:"note"`
@@ -88,7 +94,7 @@ type TargetChange struct {
 	TargetID      string          `json:"target_id"`
 	Name          *string         `json:"name,omitempty"`
 	Kind          *string         `json:"kind,omitempty"`
-	Status        *string         `json:"status,omitempty"`
+	Status        *TargetStatus   `json:"status,omitempty"`
 	Stations      []string        `json:"stations,omitzero"`
 	MeasurementID *string         `json:"measurement_id,omitempty"`
 	Note          *string         `json:"note,omitempty"`

@@ -44,24 +44,30 @@ type RecipeInput struct {
 	Prompt  string `json:"prompt,omitempty"`
 }
 
+// StepKind says who or what does a step.
+type StepKind string
+
 // The kinds of step.
 const (
-	ActionStep = "action"
-	PersonStep = "person"
-	CheckStep  = "check"
+	ActionStep StepKind = "action"
+	PersonStep StepKind = "person"
+	CheckStep  StepKind = "check"
 )
 
-// When a person sees the answer to a person step. The agent answers a ReviewFinal step itself.
+// Review says when a person sees the answer to a person step.
+type Review string
+
+// The reviews. The agent answers a ReviewFinal step itself.
 const (
-	ReviewNow   = "now"
-	ReviewFinal = "final"
+	ReviewNow   Review = "now"
+	ReviewFinal Review = "final"
 )
 
 // RecipeStep has the fields of its kind only.
 type RecipeStep struct {
-	StepID string `json:"step_id"`
-	Kind   string `json:"kind"`
-	Title  string `json:"title,omitempty"`
+	StepID string   `json:"step_id"`
+	Kind   StepKind `json:"kind"`
+	Title  string   `json:"title,omitempty"`
 
 	OperationID string `json:"operation_id,omitempty"`
 	Arguments   Object `json:"arguments,omitempty"`
@@ -70,7 +76,7 @@ type RecipeStep struct {
 	Needs        []string `json:"needs,omitempty"`
 	PreviewOf    string   `json:"preview_of,omitempty"`
 	ProposeFrom  string   `json:"propose_from,omitempty"`
-	Review       string   `json:"review,omitempty"`
+	Review       Review   `json:"review,omitempty"`
 
 	Of     string   `json:"of,omitempty"`
 	Expect []string `json:"expect,omitempty"`
@@ -83,10 +89,13 @@ type RunRequest struct {
 	Inputs    Object `json:"inputs"`
 }
 
+// Wait is what holds a run up.
+type Wait string
+
 // What a run can wait for.
 const (
-	ForApproval = "approval"
-	ForInput    = "input"
+	ForApproval Wait = "approval"
+	ForInput    Wait = "input"
 )
 
 // Run is one carrying out of a recipe.
@@ -97,7 +106,7 @@ type Run struct {
 	ProjectID     string          `json:"project_id"`
 	Inputs        Object          `json:"inputs"`
 	State         State           `json:"state"`
-	WaitingFor    *string         `json:"waiting_for"`
+	WaitingFor    *Wait           `json:"waiting_for"`
 	CurrentStepID *string         `json:"current_step_id"`
 	StartedBy     string          `json:"started_by"`
 	CreatedAt     time.Time       `json:"created_at"`

@@ -30,17 +30,20 @@ type ProjectRequest struct {
 	Name string `json:"name"`
 }
 
+// ScanKind says what a scan was asked to cover.
+type ScanKind string
+
 // The kinds of scan.
 const (
-	FullDome = "full_dome"
-	Area     = "area"
+	FullDome ScanKind = "full_dome"
+	Area     ScanKind = "area"
 )
 
 // Scan is a scan on the scanner. Only one that this bridge ran has CreatedAt, Window and Timings.
 type Scan struct {
 	ScanID       string     `json:"scan_id"`
 	ProjectID    string     `json:"project_id"`
-	Kind         string     `json:"kind"`
+	Kind         ScanKind   `json:"kind"`
 	Station      int        `json:"station"`
 	ParentScanID *string    `json:"parent_scan_id"`
 	Mode         string     `json:"mode"`
@@ -70,12 +73,12 @@ type Timings struct {
 
 // ScanRequest is the body of POST /scans and of POST /scans/check.
 type ScanRequest struct {
-	ProjectID string  `json:"project_id"`
-	Kind      string  `json:"kind"`
-	Mode      string  `json:"mode"`
-	Color     bool    `json:"color"`
-	Window    *Window `json:"window,omitempty"`
-	Note      string  `json:"note,omitempty"`
+	ProjectID string   `json:"project_id"`
+	Kind      ScanKind `json:"kind"`
+	Mode      string   `json:"mode"`
+	Color     bool     `json:"color"`
+	Window    *Window  `json:"window,omitempty"`
+	Note      string   `json:"note,omitempty"`
 }
 
 // Check refuses a request whose shape or angles are wrong.
@@ -123,17 +126,20 @@ type Aim struct {
 	CellsPerPixel [2]float64 `json:"cells_per_pixel"`
 }
 
+// Frame names the coordinates that points are given in.
+type Frame string
+
 // The frames of an export.
 const (
-	ScannerFrame = "scanner"
-	ProjectFrame = "project"
+	ScannerFrame Frame = "scanner"
+	ProjectFrame Frame = "project"
 )
 
 // ExportRequest is the body of POST /scans/{id}/exports. The first value of each field is its default.
 type ExportRequest struct {
 	Format    string `json:"format"`          // ply, las or e57
 	Intensity string `json:"intensity"`       // auto, scan, preview or none
-	Frame     string `json:"frame,omitempty"` // scanner or project
+	Frame     Frame  `json:"frame,omitempty"` // scanner or project
 }
 
 // Export describes a point-cloud file.
@@ -141,7 +147,7 @@ type Export struct {
 	ExportID   string         `json:"export_id"`
 	ScanID     string         `json:"scan_id"`
 	Format     string         `json:"format"`
-	Frame      string         `json:"frame"`
+	Frame      Frame          `json:"frame"`
 	PointCount int64          `json:"point_count"`
 	Bytes      int64          `json:"bytes"`
 	BoundsM    Bounds         `json:"bounds_m"`

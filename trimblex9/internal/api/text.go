@@ -25,11 +25,12 @@ func CheckText(field, text string, least, most int) error {
 }
 
 // CheckChoice refuses a value that is not one of those allowed.
-func CheckChoice(field, value string, allowed ...string) error {
+func CheckChoice[T ~string](field string, value T, allowed ...T) error {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	return InvalidRequest.Errorf("unknown %s %.64q; valid: %s", field, value, strings.Join(allowed, ", "))
+	names := Views(allowed, func(choice T) string { return string(choice) })
+	return InvalidRequest.Errorf("unknown %s %.64q; valid: %s", field, value, strings.Join(names, ", "))
 }
 
 // CheckName refuses anything but 1 to 64 ASCII letters, digits and characters of extra.

@@ -89,7 +89,7 @@ func add[T any](v *visitor, c client, route string, body any, list string, count
 	}
 }
 
-func (v *visitor) job(route string, body any, kind string) api.Job {
+func (v *visitor) job(route string, body any, kind api.JobKind) api.Job {
 	j := add(v, v.agent, route, body, "/jobs", func(j api.Job) bool { return j.Kind == kind })
 	return watch(v, "/jobs/"+j.JobID, func(j api.Job) bool { return j.State.Final() })
 }

@@ -86,7 +86,7 @@ func TestSignOff(t *testing.T) {
 
 	r.agent.ok(ready, done)
 	changed := r.update(`{"target_id": "b", "note": "flooded"}`)
-	assert.Equal(t, []string{api.Active, ""}, []string{changed.State, changed.ReadySummary})
+	assert.Equal(t, []any{api.Active, ""}, []any{changed.State, changed.ReadySummary})
 	shown := call[api.Mission](r.agent, ready, done)
 	again := call[api.Mission](r.agent, ready, api.ReadyRequest{Summary: "Nothing could be reached"})
 	assert.Equal(t, "Nothing could be reached", again.ReadySummary)
@@ -98,8 +98,8 @@ func TestSignOff(t *testing.T) {
 	)
 	assert.Equal(
 		t,
-		[]string{api.SignedOff, "operator", strings.Repeat("é", 300)},
-		[]string{signed.State, signed.SignedOffBy, signed.ConfirmedVia},
+		[]any{api.SignedOff, "operator", strings.Repeat("é", 300)},
+		[]any{signed.State, signed.SignedOffBy, signed.ConfirmedVia},
 	)
 
 	r.agent.refused(

@@ -85,7 +85,11 @@ func TestFacesFollowTheFrame(t *testing.T) {
 	m := r.setMission(
 		faceTarget("in", inside.Moved(r.fromWorld(first))) + "," + faceTarget("out", outside.Moved(r.fromWorld(first))),
 	)
-	assert.Equal(t, []string{api.Covered, api.Open}, []string{m.Targets[0].Status, m.Targets[1].Status})
+	assert.Equal(
+		t,
+		[]api.TargetStatus{api.Covered, api.Open},
+		[]api.TargetStatus{m.Targets[0].Status, m.Targets[1].Status},
+	)
 	assert.Equal(t, []string{first, second}, m.Targets[0].Stations)
 	r.agent.refused(
 		"POST "+r.missionPath()+"/targets",

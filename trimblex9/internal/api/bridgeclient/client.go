@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 )
 
@@ -49,15 +50,17 @@ type Route struct {
 	err          error
 }
 
-// To fills the {} of a pattern such as "GET /scans/{}" with ids, each of which stays within its segment.
-func To(pattern string, ids ...string) Route {
+// To fills the names of a pattern with ids, in order. Each stays within its segment.
+func To(pattern route.Pattern, ids ...string) Route {
 	var r Route
-	r.method, r.path, _ = strings.Cut(pattern, " ")
+	r.method, r.path = pattern.Split()
 	for _, id := range ids {
 		if id == "" || id == "." || id == ".." {
 			r.err = fmt.Errorf("invalid id '%s'", id)
 		}
-		r.path = strings.Replace(r.path, "{}", escape(id), 1)
+		before, rest, _ := strings.Cut(r.path, "{")
+		_, after, _ := strings.Cut(rest, "}")
+		r.path = before + escape(id) + after
 	}
 	return r
 }

@@ -96,7 +96,7 @@ func (s *Exports) Start(ctx context.Context, origin job.Origin, scanID string, r
 }
 
 // pose takes a scan's own frame to the one asked for.
-func (s *Exports) pose(scan api.Scan, frame string) (cloud.Pose, error) {
+func (s *Exports) pose(scan api.Scan, frame api.Frame) (cloud.Pose, error) {
 	if frame == api.ScannerFrame {
 		return cloud.Pose{}, nil
 	}

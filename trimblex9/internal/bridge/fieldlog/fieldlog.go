@@ -14,15 +14,15 @@ import (
 
 // The kinds of entry.
 const (
-	Note     = "note"
-	Scan     = "scan"
-	Export   = "export"
-	Measure  = "measure"
-	Run      = "run"
-	Check    = "check"
-	Approval = "approval"
-	Rule     = "rule"
-	Error    = "error"
+	Note     api.LogKind = "note"
+	Scan     api.LogKind = "scan"
+	Export   api.LogKind = "export"
+	Measure  api.LogKind = "measure"
+	Run      api.LogKind = "run"
+	Check    api.LogKind = "check"
+	Approval api.LogKind = "approval"
+	Rule     api.LogKind = "rule"
+	Error    api.LogKind = "error"
 )
 
 var table = store.Table[api.LogEntry]{Name: "log", Thing: "log entry", Key: func(e *api.LogEntry) store.Key {
@@ -35,8 +35,9 @@ var table = store.Table[api.LogEntry]{Name: "log", Thing: "log entry", Key: func
 
 // Entry is the heading of a log entry. With no Author it is the bridge's own.
 type Entry struct {
-	Kind, Author, ProjectID string
-	Refs                    api.Refs
+	Kind              api.LogKind
+	Author, ProjectID string
+	Refs              api.Refs
 }
 
 // Write adds the entry as part of the change that it describes.

@@ -65,7 +65,7 @@ func describe(s scanner.Scan, projectID string) api.Scan {
 }
 
 // place reads a file's name: "2.tzf" is station 2's dome, and "2_1.tzf" its first area scan.
-func place(file string) (station int, kind string) {
+func place(file string) (station int, kind api.ScanKind) {
 	number, _, area := strings.Cut(strings.TrimSuffix(path.Base(file), ".tzf"), "_")
 	station, err := strconv.Atoi(number)
 	if area || err != nil {

@@ -94,7 +94,7 @@ func List(r store.Reader, projectID string, limit int) ([]api.Job, error) {
 }
 
 // Entry returns the heading of a log entry about the job.
-func (r Record) Entry(kind, author string) fieldlog.Entry {
+func (r Record) Entry(kind api.LogKind, author string) fieldlog.Entry {
 	refs := api.Refs{JobID: r.JobID, ScanID: r.ScanID, GrantID: r.GrantID}
 	if r.RunID != nil {
 		refs.RunID = *r.RunID
@@ -109,7 +109,7 @@ func (r Record) Entry(kind, author string) fieldlog.Entry {
 }
 
 // topic returns the kind of the job's log entries, and what they call it.
-func (r Record) topic() (kind, name string) {
+func (r Record) topic() (kind api.LogKind, name string) {
 	switch r.Kind {
 	case api.ExportJob:
 		return fieldlog.Export, "Export"

@@ -39,18 +39,18 @@ type Handler struct {
 type Runner struct {
 	db       *store.DB
 	workers  *lifetime.Group
-	handlers map[string]Handler
+	handlers map[api.JobKind]Handler
 	slots    chan struct{}
 	running  sync.Map // job id to context.CancelCauseFunc
 }
 
 // NewRunner returns a runner that knows no kind of job yet.
 func NewRunner(db *store.DB, c *lifetime.Group) *Runner {
-	return &Runner{db: db, workers: c, handlers: map[string]Handler{}, slots: make(chan struct{}, atOnce)}
+	return &Runner{db: db, workers: c, handlers: map[api.JobKind]Handler{}, slots: make(chan struct{}, atOnce)}
 }
 
 // Handle sets the handler of a kind, before any job runs.
-func (x *Runner) Handle(kind string, h Handler) { x.handlers[kind] = h }
+func (x *Runner) Handle(kind api.JobKind, h Handler) { x.handlers[kind] = h }
 
 // Start adds a job that runs beside the scan queue.
 func (x *Runner) Start(tx *store.Tx, origin Origin, r Record) (api.Job, error) {

@@ -68,7 +68,7 @@ func (s *Missions) newDraft(load func() (record, error)) (*draft, error) {
 
 func (d *draft) onCommit(effect func(*store.Tx) error) { d.effects = append(d.effects, effect) }
 
-func (d *draft) log(kind, author, format string, args ...any) {
+func (d *draft) log(kind api.LogKind, author, format string, args ...any) {
 	d.onCommit(func(tx *store.Tx) error {
 		d.entry(kind, author).Write(tx, format, args...)
 		return nil
@@ -122,13 +122,13 @@ func (d *draft) judgeFace(ctx context.Context, t *api.Target) error {
 	}
 	t.Geometry = &seen
 	if t.Question == nil {
-		settle(t, seen.Covered, api.Views(seen.Stations, func(s report.FaceStation) string { return s.ScanID }))
+		applyVerdict(t, seen.Covered, api.Views(seen.Stations, func(s report.FaceStation) string { return s.ScanID }))
 	}
 	return nil
 }
 
-// settle covers or reopens a target by a verdict of geometry. One that was measured or declined stays so.
-func settle(t *api.Target, covered bool, scanIDs []string) {
+// applyVerdict covers or reopens a target by a verdict of geometry. One that was measured or declined stays so.
+func applyVerdict(t *api.Target, covered bool, scanIDs []string) {
 	switch {
 	case covered && (t.Status == api.Open || t.Status == api.Covered):
 		t.Status, t.Stations = api.Covered, scanIDs
@@ -138,7 +138,7 @@ func settle(t *api.Target, covered bool, scanIDs []string) {
 }
 
 // noteStatus records that the bridge itself changed a target's status, if it did.
-func (d *draft) noteStatus(t *api.Target, before string) {
+func (d *draft) noteStatus(t *api.Target, before api.TargetStatus) {
 	if t.Status != before {
 		t.UpdatedAt = api.Now()
 		d.changed()

@@ -29,7 +29,7 @@ func (s *Missions) Carry(tx *store.Tx, projectID string, pose *geom.Pose) error 
 			m.entry(fieldlog.Check, "").
 				Write(tx, "Target %s needs its wall again: no station links the new frame to its face, %v to %v", t.Name, t.Face.From, t.Face.To)
 			t.Face, t.Geometry, t.UpdatedAt = nil, nil, api.Now()
-			settle(t, false, nil)
+			applyVerdict(t, false, nil)
 			m.changed()
 			if err := m.restart(t)(tx); err != nil {
 				return err
@@ -98,7 +98,7 @@ func Faces(r store.Reader, projectID string) ([]diagram.Target, error) {
 	var targets []diagram.Target
 	for _, t := range m.Targets {
 		if t.Face != nil && !m.OffMap {
-			targets = append(targets, diagram.Target{Name: t.Name, Face: *t.Face, Status: t.Status})
+			targets = append(targets, diagram.Target{Name: t.Name, Face: *t.Face, Status: string(t.Status)})
 		}
 	}
 	return targets, ignoreMissing(err)

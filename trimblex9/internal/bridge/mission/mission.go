@@ -76,7 +76,7 @@ func (m *record) save(tx *store.Tx) {
 	tx.Announce("mission", m.Mission)
 }
 
-func (m *record) entry(kind, author string) fieldlog.Entry {
+func (m *record) entry(kind api.LogKind, author string) fieldlog.Entry {
 	return fieldlog.Entry{Kind: kind, Author: author, ProjectID: m.ProjectID, Refs: api.Refs{MissionID: m.MissionID}}
 }
 

@@ -158,7 +158,7 @@ func (d *draft) accept(t *api.Target, j judgement) {
 		Kind: old.Kind, Asked: old.Asked, Verdict: r.Verdict, Reason: r.Reason, SeenShare: new(r.SeenPct / 100),
 		Stations: r.Stations, Answer: r.Answer, CheckedAt: new(api.Now()),
 	}
-	settle(t, r.Verdict == report.Answer, j.Memory.Scans)
+	applyVerdict(t, r.Verdict == report.Answer, j.Memory.Scans)
 	picture := d.pictureID(t.TargetID)
 	d.onCommit(func(tx *store.Tx) error {
 		store.PutPicture(tx, picture, j.png)

@@ -84,7 +84,7 @@ func (d *draft) write(ctx context.Context, t *api.Target, change api.TargetChang
 	return checkReason(*t)
 }
 
-func notEarned(t api.Target, status string) error {
+func notEarned(t api.Target, status api.TargetStatus) error {
 	if t.Question != nil {
 		return api.InvalidRequest.Errorf("a target with a question is covered by its answer, and cannot be marked %s", status)
 	}
@@ -186,7 +186,7 @@ func (d *draft) requestion(ctx context.Context, t *api.Target, before api.Target
 			d.accept(t, j)
 		}
 	}
-	settle(t, t.Question.Verdict == report.Answer, d.Readings[t.TargetID].Memory.Scans)
+	applyVerdict(t, t.Question.Verdict == report.Answer, d.Readings[t.TargetID].Memory.Scans)
 	return nil
 }
 

@@ -50,11 +50,11 @@ type Server struct {
 // Handler returns the API, whose paths start with /v1.
 func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
-	for _, route := range s.routes() {
-		method, path, _ := strings.Cut(route.pattern, " ")
+	for _, e := range s.endpoints() {
+		method, path := e.pattern.Split()
 		mux.HandleFunc(method+" /v1"+path, func(w http.ResponseWriter, r *http.Request) {
 			c := &call{w: w, r: r}
-			if err := rescue.Call(func() error { return s.serve(c, route) }); err != nil {
+			if err := rescue.Call(func() error { return s.serve(c, e) }); err != nil {
 				c.refuse(api.AsProblem(err))
 			}
 		})
@@ -71,24 +71,24 @@ func (s *Server) Handler() http.Handler {
 
 // Patterns lists every route as "METHOD /path".
 func Patterns() []string {
-	return api.Views(new(Server).routes(), func(r route) string { return r.pattern })
+	return api.Views(new(Server).endpoints(), func(e endpoint) string { return string(e.pattern) })
 }
 
 // serve decides on the token and role before any of the body is read.
-func (s *Server) serve(c *call, route route) error {
-	if route.who != nil {
+func (s *Server) serve(c *call, e endpoint) error {
+	if e.who != nil {
 		scheme, secret, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
 		var known bool
 		if c.by, known = s.Tokens.Lookup(strings.TrimSpace(secret)); !known || !strings.EqualFold(scheme, "Bearer") {
 			c.w.Header().Set("WWW-Authenticate", "Bearer")
 			return api.Unauthorized.Errorf("")
 		}
-		if !slices.Contains(route.who, c.by.Role) {
-			return api.Cannot(route.action).
-				WithHint(fmt.Sprintf("This token's role is %s; that takes one of %v.", c.by.Role, route.who))
+		if !slices.Contains(e.who, c.by.Role) {
+			return api.Cannot(e.action).
+				WithHint(fmt.Sprintf("This token's role is %s; that takes one of %v.", c.by.Role, e.who))
 		}
 	}
-	return route.handle(c)
+	return e.handle(c)
 }
 
 // bodiless keeps the status and headers of an unknown route or method, and drops its text.

@@ -50,7 +50,7 @@ func (r *record) save(tx *store.Tx) {
 	tx.Announce("run", r.Run)
 }
 
-func (r *record) entry(kind, author string) fieldlog.Entry {
+func (r *record) entry(kind api.LogKind, author string) fieldlog.Entry {
 	return fieldlog.Entry{Kind: kind, Author: author, ProjectID: r.ProjectID, Refs: api.Refs{RunID: r.RunID}}
 }
 
@@ -65,7 +65,7 @@ func (r *record) current() (*api.RunStep, api.RecipeStep) {
 	return &r.Steps[i], r.Recipe.Steps[i]
 }
 
-func (r *record) waitFor(what string) { r.State, r.WaitingFor = api.WaitingForPerson, &what }
+func (r *record) waitFor(what api.Wait) { r.State, r.WaitingFor = api.WaitingForPerson, &what }
 
 func (r *record) goOn() { r.State, r.WaitingFor = api.Running, nil }
 

@@ -22,7 +22,7 @@ type Claim struct {
 // Assignment is one registration to do.
 type Assignment struct {
 	JobID     string        `json:"job_id"`
-	Kind      string        `json:"kind"`
+	Kind      api.JobKind   `json:"kind"`
 	ProjectID string        `json:"project_id"`
 	Stations  []Dome        `json:"stations"`
 	Previous  *survey.State `json:"pairs"`

@@ -15,6 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/rescue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
@@ -37,7 +38,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		claimed, err := bridgeclient.Call[Assignment](
 			ctx,
 			w.Bridge,
-			bridgeclient.To("POST /work/claim"),
+			bridgeclient.To(route.ClaimWork),
 			Claim{Worker: w.Name, Version: w.Version},
 		)
 		if p, refused := errors.AsType[*api.Problem](err); refused && p.Status < http.StatusInternalServerError {
@@ -63,15 +64,15 @@ func (w *Worker) serve(life context.Context, a Assignment) {
 	ctx, stop := context.WithCancel(life)
 	defer stop()
 	began := time.Now()
-	tell := func(ctx context.Context, what string, body any) error {
-		_, err := w.Bridge.Bytes(ctx, bridgeclient.To("POST /work/{}/"+what, a.JobID), body)
+	tell := func(ctx context.Context, pattern route.Pattern, body any) error {
+		_, err := w.Bridge.Bytes(ctx, bridgeclient.To(pattern, a.JobID), body)
 		return err
 	}
 	var latest atomic.Pointer[Progress]
 	latest.Store(&Progress{Phase: "starting"})
 	rescue.Go(func() {
 		for clock.Sleep(ctx, w.Poll) == nil {
-			if api.Conflict.Is(tell(ctx, "progress", latest.Load())) {
+			if api.Conflict.Is(tell(ctx, route.WorkProgress, latest.Load())) {
 				stop() // it was taken back
 			}
 		}
@@ -85,7 +86,7 @@ func (w *Worker) serve(life context.Context, a Assignment) {
 		if err != nil {
 			return err
 		}
-		return tell(life, "result", result)
+		return tell(life, route.WorkResult, result)
 	})
 	if err == nil {
 		w.Log.Info("registered", "stations", len(a.Stations), "took", time.Since(began).Round(time.Millisecond))
@@ -94,7 +95,7 @@ func (w *Worker) serve(life context.Context, a Assignment) {
 	w.Log.Warn("gave the job back", "job", a.JobID, "error", err)
 	parting, cancel := context.WithTimeout(context.WithoutCancel(life), 2*time.Second)
 	defer cancel()
-	_ = tell(parting, "fail", Failure{err.Error()}) // the bridge also notices silence
+	_ = tell(parting, route.WorkFailed, Failure{err.Error()}) // the bridge also notices silence
 }
 
 // station returns a dome prepared, and sees to it that the bridge has it too.
@@ -121,7 +122,7 @@ func (w *Worker) station(
 	if err != nil {
 		return nil, err
 	}
-	_, err = w.Bridge.Bytes(ctx, bridgeclient.To("PUT /work/{}/merged", jobID).Query("scan_id", d.ScanID), Upload{data})
+	_, err = w.Bridge.Bytes(ctx, bridgeclient.To(route.PutWorkStation, jobID).Query("scan_id", d.ScanID), Upload{data})
 	return st, err
 }
 
@@ -129,7 +130,7 @@ func (w *Worker) fetch(ctx context.Context, jobID, scanID string) (*station.Stat
 	var data bytes.Buffer
 	if _, err := w.Bridge.Copy(
 		ctx,
-		bridgeclient.To("GET /work/{}/merged", jobID).Query("scan_id", scanID),
+		bridgeclient.To(route.WorkStation, jobID).Query("scan_id", scanID),
 		&data,
 	); err != nil {
 		return nil, err
@@ -145,7 +146,7 @@ func (w *Worker) prepare(ctx context.Context, scanID string) (*station.Station, 
 	}
 	defer os.Remove(f.Name())
 	defer f.Close()
-	size, err := w.Bridge.Copy(ctx, bridgeclient.To("GET /scans/{}/tzf", scanID), f)
+	size, err := w.Bridge.Copy(ctx, bridgeclient.To(route.ScanFile, scanID), f)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/download"
 )
 
@@ -21,7 +22,7 @@ func (t *tools) fileTools() []mcpserver.Tool {
 		passed(
 			t,
 			reads("scanner_export_info", "One export", "An export's size, bounds and checks. Mention any check that failed."),
-			func(in exportArg) bridgeclient.Route { return to("GET /exports/{}", in.ExportID) },
+			func(in exportArg) bridgeclient.Route { return to(route.Export, in.ExportID) },
 		),
 		patient(
 			t,
@@ -67,8 +68,8 @@ func (t *tools) export(ctx context.Context, in struct {
 }) (json.RawMessage, error) {
 	return t.agent.JSON(
 		ctx,
-		to("POST /scans/{}/exports", in.ScanID),
-		api.ExportRequest{Format: in.Format, Intensity: in.Intensity, Frame: in.Frame},
+		to(route.StartExport, in.ScanID),
+		api.ExportRequest{Format: in.Format, Intensity: in.Intensity, Frame: api.Frame(in.Frame)},
 	)
 }
 
@@ -83,13 +84,13 @@ func (t *tools) downloadExport(ctx context.Context, in struct {
 	exportArg
 	download.Target
 }) (mcpserver.Content, error) {
-	e, err := bridgeclient.Call[api.Export](ctx, t.agent, to("GET /exports/{}", in.ExportID), nil)
+	e, err := bridgeclient.Call[api.Export](ctx, t.agent, to(route.Export, in.ExportID), nil)
 	if err != nil {
 		return nil, err
 	}
 	return t.save(
 		ctx,
-		to("GET /exports/{}/file", in.ExportID),
+		to(route.ExportFile, in.ExportID),
 		in.Target,
 		exportName(in.ExportID, cmp.Or(e.Value.Format, "ply")),
 		saved{ExportID: in.ExportID},
@@ -102,7 +103,7 @@ func (t *tools) downloadScan(ctx context.Context, in struct {
 }) (mcpserver.Content, error) {
 	return t.save(
 		ctx,
-		to("GET /scans/{}/tzf", in.ScanID),
+		to(route.ScanFile, in.ScanID),
 		in.Target,
 		download.Name(in.ScanID, "tzf"),
 		saved{ScanID: in.ScanID},
@@ -111,7 +112,7 @@ func (t *tools) downloadScan(ctx context.Context, in struct {
 
 func (t *tools) save(
 	ctx context.Context,
-	route bridgeclient.Route,
+	target bridgeclient.Route,
 	in download.Target,
 	name string,
 	result saved,
@@ -121,7 +122,7 @@ func (t *tools) save(
 		cmp.Or(in.Filename, name),
 		in.Overwrite,
 		func(w *download.Writer) error {
-			_, err := t.agent.Copy(ctx, route, w)
+			_, err := t.agent.Copy(ctx, target, w)
 			return err
 		},
 	)
@@ -149,13 +150,13 @@ func (t *tools) measure(ctx context.Context, in struct {
 		}
 		request.Box = new(in.Box.inFile(s))
 	}
-	return t.agent.JSON(ctx, to("POST /scans/{}/measurements", in.ScanID), request)
+	return t.agent.JSON(ctx, to(route.StartMeasurement, in.ScanID), request)
 }
 
 func (t *tools) measurement(ctx context.Context, in struct {
 	MeasurementID string `json:"measurement_id" desc:"The measurement, from its job's result or a run's step."`
 }) (mcpserver.Content, error) {
-	reply, err := t.agent.JSON(ctx, to("GET /measurements/{}", in.MeasurementID), nil)
+	reply, err := t.agent.JSON(ctx, to(route.Measurement, in.MeasurementID), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -166,5 +167,5 @@ func (t *tools) measurement(ctx context.Context, in struct {
 			m["pixels"] = "those of the full-size preview file"
 		}
 	}
-	return t.illustrated(ctx, m, to("GET /measurements/{}/evidence", in.MeasurementID))
+	return t.illustrated(ctx, m, to(route.Evidence, in.MeasurementID))
 }

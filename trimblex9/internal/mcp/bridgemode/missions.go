@@ -6,6 +6,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 )
 
 func (t *tools) missionTools() []mcpserver.Tool {
@@ -17,7 +18,7 @@ func (t *tools) missionTools() []mcpserver.Tool {
 		), t.setMission),
 		mcpserver.NewTool(reads("scanner_mission", "The mission", "The project's goal, state and ledger."),
 			func(ctx context.Context, in projectArg) (mcpserver.Content, error) {
-				return t.missionReply(ctx, to("GET /projects/{}/mission", in.ProjectID), nil)
+				return t.missionReply(ctx, to(route.Mission, in.ProjectID), nil)
 			}),
 		mcpserver.NewTool(writes(
 			"scanner_update_targets",
@@ -71,7 +72,7 @@ func (t *tools) setMission(ctx context.Context, in struct {
 	missionBody
 }) (mcpserver.Content, error) {
 	in.Targets = append([]target{}, in.Targets...)
-	return t.missionReply(ctx, to("PUT /projects/{}/mission", in.ProjectID), in.missionBody)
+	return t.missionReply(ctx, to(route.SetMission, in.ProjectID), in.missionBody)
 }
 
 type targetsBody struct {
@@ -82,12 +83,12 @@ func (t *tools) updateTargets(ctx context.Context, in struct {
 	projectArg
 	targetsBody
 }) (mcpserver.Content, error) {
-	return t.missionReply(ctx, to("POST /projects/{}/mission/targets", in.ProjectID), in.targetsBody)
+	return t.missionReply(ctx, to(route.UpdateTargets, in.ProjectID), in.targetsBody)
 }
 
 // missionReply leaves the targets' geometry out of a ledger that would be too long with it.
-func (t *tools) missionReply(ctx context.Context, route bridgeclient.Route, body any) (mcpserver.Content, error) {
-	reply, err := t.slow.JSON(ctx, route, body)
+func (t *tools) missionReply(ctx context.Context, target bridgeclient.Route, body any) (mcpserver.Content, error) {
+	reply, err := t.slow.JSON(ctx, target, body)
 	return alone(trimmed(reply, "targets.geometry", "targets.stations"), err)
 }
 
@@ -95,7 +96,7 @@ func (t *tools) ask(ctx context.Context, in struct {
 	projectArg
 	TargetID string `json:"target_id" desc:"A target that has a question."`
 }) (mcpserver.Content, error) {
-	reply, err := t.slow.JSON(ctx, to("POST /projects/{}/mission/targets/{}/ask", in.ProjectID, in.TargetID), nil)
+	reply, err := t.slow.JSON(ctx, to(route.Ask, in.ProjectID, in.TargetID), nil)
 	result := parse(reply)
 	result.each("unseen.subject", func(subject document) {
 		if err == nil {
@@ -110,5 +111,5 @@ func (t *tools) ask(ctx context.Context, in struct {
 	if err != nil || result.text("evidence_url") == "" {
 		return alone(result, err)
 	}
-	return t.illustrated(ctx, result, to("GET /projects/{}/mission/targets/{}/ask/image", in.ProjectID, in.TargetID))
+	return t.illustrated(ctx, result, to(route.AskImage, in.ProjectID, in.TargetID))
 }

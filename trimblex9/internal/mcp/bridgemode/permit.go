@@ -13,6 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/consent"
 )
 
@@ -44,7 +45,7 @@ func (t *tools) permit(ctx context.Context, n need, said string) (permission str
 	if strings.TrimSpace(said) != "" && !consent.IsYes(said) {
 		return "", errors.New(notPermitted(consent.Outcome{Verdict: consent.SaidNo}, ""))
 	}
-	grants, err := bridgeclient.Call[[]api.Grant](ctx, t.agent, to("GET /grants"), nil)
+	grants, err := bridgeclient.Call[[]api.Grant](ctx, t.agent, to(route.Grants), nil)
 	switch {
 	case err != nil:
 		return "", err
@@ -78,7 +79,7 @@ func (t *tools) permit(ctx context.Context, n need, said string) (permission str
 	if !outcome.Yes() {
 		return "", errors.New(notPermitted(outcome, question))
 	}
-	_, err = t.person.JSON(ctx, to("POST /grants"), visitGrant{
+	_, err = t.person.JSON(ctx, to(route.Grant), visitGrant{
 		ProjectID: n.projectID, MaxScans: visitScans, AllowColor: n.color, Note: outcome.Via,
 		ExpiresAt: time.Now().Add(time.Duration(t.VisitHours * float64(time.Hour))).UTC().Truncate(time.Second),
 	})
@@ -102,7 +103,7 @@ func (t *tools) validate(ctx context.Context, n need) (projectName string, err e
 	if _, err := t.agent.JSON(ctx, n.check, n.request); err != nil && !bridgeclient.IsUnknownRoute(err) {
 		return "", err
 	}
-	projects, err := bridgeclient.Call[[]api.Project](ctx, t.agent, to("GET /projects"), nil)
+	projects, err := bridgeclient.Call[[]api.Project](ctx, t.agent, to(route.Projects), nil)
 	for _, p := range projects.Value {
 		if p.ProjectID == n.projectID {
 			return cmp.Or(p.Name, p.ProjectID), nil

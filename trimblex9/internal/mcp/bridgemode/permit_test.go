@@ -247,7 +247,7 @@ func TestReadyToLeave(t *testing.T) {
 	)
 	assert.Equal(
 		t,
-		[]string{api.SignedOff, "person", "asked in the chat", "The loft was locked."},
-		[]string{m.State, m.SignedOffBy, m.ConfirmedVia, m.ReadySummary},
+		[]any{api.SignedOff, "person", "asked in the chat", "The loft was locked."},
+		[]any{m.State, m.SignedOffBy, m.ConfirmedVia, m.ReadySummary},
 	)
 }

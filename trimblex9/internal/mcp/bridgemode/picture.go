@@ -20,8 +20,8 @@ func unreadable(err error) error {
 }
 
 // picture fetches a PNG, and shrinks one that clients would not take.
-func (t *tools) picture(ctx context.Context, route bridgeclient.Route) (canvas.Picture, error) {
-	data, err := t.slow.Bytes(ctx, route, nil)
+func (t *tools) picture(ctx context.Context, target bridgeclient.Route) (canvas.Picture, error) {
+	data, err := t.slow.Bytes(ctx, target, nil)
 	if err != nil {
 		return canvas.Picture{}, err
 	}
@@ -33,8 +33,8 @@ func (t *tools) picture(ctx context.Context, route bridgeclient.Route) (canvas.P
 }
 
 // illustrated returns a reply and its picture, or the reason why there is none.
-func (t *tools) illustrated(ctx context.Context, reply any, route bridgeclient.Route) (mcpserver.Content, error) {
-	picture, err := t.picture(ctx, route)
+func (t *tools) illustrated(ctx context.Context, reply any, target bridgeclient.Route) (mcpserver.Content, error) {
+	picture, err := t.picture(ctx, target)
 	if err != nil {
 		return mcpserver.Content{mcpserver.JSON(reply), mcpserver.Text(fmt.Sprintf("(no picture: %v)", err))}, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 )
 
 // scale relates a preview file's pixels, which the bridge takes, to those of the picture that the model is shown.
@@ -113,7 +114,7 @@ func (t *tools) scale(ctx context.Context, scanID string) (scale, error) {
 }
 
 func (t *tools) fetchPreview(ctx context.Context, scanID string) (canvas.Picture, error) {
-	data, err := t.slow.Bytes(ctx, to("GET /scans/{}/preview", scanID), nil)
+	data, err := t.slow.Bytes(ctx, to(route.Preview, scanID), nil)
 	if err != nil {
 		return canvas.Picture{}, err
 	}

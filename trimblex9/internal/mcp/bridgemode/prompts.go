@@ -11,6 +11,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 )
 
 func (t *tools) addPrompts(s *server.MCPServer) {
@@ -66,7 +67,7 @@ const recipeRules = `
 Aim for one intervention by the person. Permission is asked once, by scanner_start_run; if no form appears, use person_said as the result tells you, and after that the bridge web UI. Show the evidence image before the sign-off. Never answer the person's steps unless the step above says so. Report each value with its uncertainty, the number of interventions, and any failed check or declined step.`
 
 func (t *tools) runRecipe(ctx context.Context, recipeID, projectID string) string {
-	reply, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to("GET /recipes/{}", recipeID), nil)
+	reply, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to(route.Recipe, recipeID), nil)
 	if err != nil {
 		return fmt.Sprintf(
 			"The recipe %q could not be read (%v). Tell me so, and list the recipes with scanner_recipes.",

@@ -11,6 +11,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/consent"
 )
 
@@ -51,7 +52,7 @@ func (t *tools) readyToLeave(ctx context.Context, in readyArgs) (mcpserver.Conte
 	}
 	signed, err := t.person.JSON(
 		ctx,
-		to("POST /projects/{}/mission/sign-off", in.ProjectID),
+		to(route.SignOff, in.ProjectID),
 		api.SignOff{ConfirmedVia: outcome.Via, Revision: m.Revision},
 	)
 	return signing{SignedOff: true, Relayed: outcome.Verdict == consent.Relayed, Mission: signed}.content(err)
@@ -59,7 +60,7 @@ func (t *tools) readyToLeave(ctx context.Context, in readyArgs) (mcpserver.Conte
 
 // declareReady returns the ready mission as the bridge holds it, which is what the person must be shown.
 func (t *tools) declareReady(ctx context.Context, in readyArgs) (api.Mission, error) {
-	m, err := bridgeclient.Call[api.Mission](ctx, t.agent, to("GET /projects/{}/mission", in.ProjectID), nil)
+	m, err := bridgeclient.Call[api.Mission](ctx, t.agent, to(route.Mission, in.ProjectID), nil)
 	wasReady := m.Value.State == api.Ready
 	if err != nil || wasReady && cmp.Or(m.Value.ReadySummary, in.Summary) == in.Summary {
 		return m.Value, err
@@ -67,7 +68,7 @@ func (t *tools) declareReady(ctx context.Context, in readyArgs) (api.Mission, er
 	ready, err := bridgeclient.Call[api.Mission](
 		ctx,
 		t.agent,
-		to("POST /projects/{}/mission/ready", in.ProjectID),
+		to(route.Ready, in.ProjectID),
 		api.ReadyRequest{Summary: in.Summary},
 	)
 	if wasReady && api.Conflict.Is(err) { // a bridge that keeps the first summary
@@ -77,12 +78,12 @@ func (t *tools) declareReady(ctx context.Context, in readyArgs) (api.Mission, er
 }
 
 func tally(targets []api.Target) string {
-	counts := map[string]int{}
+	counts := map[api.TargetStatus]int{}
 	for _, target := range targets {
 		counts[target.Status]++
 	}
 	var parts []string
-	for _, status := range []string{api.Covered, api.Measured, api.Declined} {
+	for _, status := range []api.TargetStatus{api.Covered, api.Measured, api.Declined} {
 		if counts[status] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
 		}

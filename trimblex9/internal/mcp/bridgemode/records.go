@@ -10,6 +10,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 )
 
 func (t *tools) recordTools() []mcpserver.Tool {
@@ -17,12 +18,12 @@ func (t *tools) recordTools() []mcpserver.Tool {
 		mcpserver.NewTool(
 			reads("scanner_jobs", "Jobs", "The latest jobs, newest first: scans, exports, measurements and registrations."),
 			func(ctx context.Context, in listArgs) (mcpserver.Content, error) {
-				return t.list(ctx, in.route("GET /jobs"), in.Limit, head, inProject(in.ProjectID))
+				return t.list(ctx, in.listing(route.Jobs), in.Limit, head, inProject(in.ProjectID))
 			},
 		),
 		mcpserver.NewTool(reads("scanner_runs", "Runs", "The latest runs, newest first, without their steps."),
 			func(ctx context.Context, in listArgs) (mcpserver.Content, error) {
-				return t.list(ctx, in.route("GET /runs"), in.Limit, head, func(run document) bool {
+				return t.list(ctx, in.listing(route.Runs), in.Limit, head, func(run document) bool {
 					delete(run, "steps")
 					return inProject(in.ProjectID)(run)
 				})
@@ -34,7 +35,7 @@ func (t *tools) recordTools() []mcpserver.Tool {
 				"The permissions to scan that people have given and that have not expired, with the scans used.",
 			),
 			func(ctx context.Context, in anyProjectArg) (mcpserver.Content, error) {
-				return t.list(ctx, to("GET /grants"), math.MaxInt, tail, inProject(in.ProjectID))
+				return t.list(ctx, to(route.Grants), math.MaxInt, tail, inProject(in.ProjectID))
 			},
 		),
 		mcpserver.NewTool(
@@ -46,7 +47,7 @@ func (t *tools) recordTools() []mcpserver.Tool {
 				Text      string `json:"text" desc:"The note; up to 4000 characters."`
 				ProjectID string `json:"project_id,omitempty" desc:"The project that it is about."`
 			}) (json.RawMessage, error) {
-				return t.agent.JSON(ctx, to("POST /log"), api.NoteRequest(in))
+				return t.agent.JSON(ctx, to(route.AddNote), api.NoteRequest(in))
 			}),
 	}
 }
@@ -57,7 +58,7 @@ type listArgs struct {
 }
 
 // route asks for one more than the limit, which shows whether there are more. Not every bridge heeds the query.
-func (in listArgs) route(pattern string) bridgeclient.Route {
+func (in listArgs) listing(pattern route.Pattern) bridgeclient.Route {
 	return to(pattern).Query("project_id", in.ProjectID).Query("limit", strconv.Itoa(in.Limit+1))
 }
 
@@ -70,7 +71,7 @@ func (t *tools) log(ctx context.Context, in struct {
 	if in.Since != "" {
 		kept = head
 	}
-	return t.list(ctx, to("GET /log").Query("project_id", in.ProjectID).Query("since", in.Since), in.Limit, kept, nil)
+	return t.list(ctx, to(route.Log).Query("project_id", in.ProjectID).Query("since", in.Since), in.Limit, kept, nil)
 }
 
 // inProject accepts a project's items, or all if there is no project.
@@ -93,12 +94,12 @@ const (
 // list passes on the items that keep accepts, as many as the limit and the length of a reply allow, and says if it left some out.
 func (t *tools) list(
 	ctx context.Context,
-	route bridgeclient.Route,
+	target bridgeclient.Route,
 	limit int,
 	kept end,
 	keep func(document) bool,
 ) (mcpserver.Content, error) {
-	reply, err := bridgeclient.Call[[]json.RawMessage](ctx, t.agent, route, nil)
+	reply, err := bridgeclient.Call[[]json.RawMessage](ctx, t.agent, target, nil)
 	if kept == tail {
 		slices.Reverse(reply.Value)
 	}

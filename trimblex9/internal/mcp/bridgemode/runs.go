@@ -13,6 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/schema"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/recipe"
 )
 
@@ -20,10 +21,10 @@ func (t *tools) runTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
 		t.listed(
 			reads("scanner_recipes", "Recipes", "The procedures that the bridge can carry out, such as window-measurement."),
-			"GET /recipes",
+			route.Recipes,
 		),
 		passed(t, reads("scanner_recipe", "One recipe", "A recipe's inputs and steps."),
-			func(in recipeArg) bridgeclient.Route { return to("GET /recipes/{}", in.RecipeID) }),
+			func(in recipeArg) bridgeclient.Route { return to(route.Recipe, in.RecipeID) }),
 		mcpserver.NewTool(writes(
 			"scanner_start_run",
 			"Start a run",
@@ -37,7 +38,7 @@ func (t *tools) runTools() []mcpserver.Tool {
 				"A run's state, what it waits for, each step's output, and how often a person had to step in.",
 			),
 			func(ctx context.Context, in runArg) (json.RawMessage, error) {
-				return t.runReply(ctx, to("GET /runs/{}", in.RunID), nil)
+				return t.runReply(ctx, to(route.Run, in.RunID), nil)
 			},
 		),
 		mcpserver.NewTool(writes(
@@ -62,7 +63,7 @@ func (t *tools) runTools() []mcpserver.Tool {
 		mcpserver.NewTool(
 			stops("scanner_cancel_run", "Cancel a run", "Stops one of your runs, and its scan if one is under way."),
 			func(ctx context.Context, in runArg) (json.RawMessage, error) {
-				return t.runReply(ctx, to("POST /runs/{}/cancel", in.RunID), nil)
+				return t.runReply(ctx, to(route.CancelRun, in.RunID), nil)
 			},
 		),
 	}
@@ -93,7 +94,7 @@ type startRunArgs struct {
 func (t *tools) startRun(ctx context.Context, in startRunArgs) (document, error) {
 	request := api.RunRequest{RecipeID: in.RecipeID, ProjectID: in.ProjectID, Inputs: api.Object{}}
 	maps.Copy(request.Inputs, in.Inputs)
-	r, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to("GET /recipes/{}", in.RecipeID), nil)
+	r, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to(route.Recipe, in.RecipeID), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -106,12 +107,12 @@ func (t *tools) startRun(ctx context.Context, in startRunArgs) (document, error)
 			return nil, err
 		}
 	}
-	return t.start(ctx, to("POST /runs"), request, permission)
+	return t.start(ctx, to(route.StartRun), request, permission)
 }
 
 // needOf returns what a run's scans need, and whether it may take any. What only the run will settle counts as wanted.
 func needOf(r api.Recipe, request api.RunRequest) (n need, scans bool) {
-	n = need{projectID: request.ProjectID, check: to("POST /runs/check"), request: request}
+	n = need{projectID: request.ProjectID, check: to(route.CheckRun), request: request}
 	for _, step := range r.Steps {
 		if step.OperationID != recipe.StartScan &&
 			(step.OperationID != recipe.MeasureOpening || step.Arguments["window"] == nil) {
@@ -132,13 +133,13 @@ func needOf(r api.Recipe, request api.RunRequest) (n need, scans bool) {
 
 // runAndRecipe returns a run and the recipe that it began with, or today's from a bridge that does not keep it.
 func (t *tools) runAndRecipe(ctx context.Context, runID string) (api.Run, api.Recipe, error) {
-	run, err := bridgeclient.Call[api.Run](ctx, t.agent, to("GET /runs/{}", runID), nil)
+	run, err := bridgeclient.Call[api.Run](ctx, t.agent, to(route.Run, runID), nil)
 	if err != nil {
 		return api.Run{}, api.Recipe{}, err
 	}
-	r, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to("GET /runs/{}/recipe", runID), nil)
+	r, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to(route.RunRecipe, runID), nil)
 	if bridgeclient.IsUnknownRoute(err) {
-		r, err = bridgeclient.Call[api.Recipe](ctx, t.agent, to("GET /recipes/{}", run.Value.RecipeID), nil)
+		r, err = bridgeclient.Call[api.Recipe](ctx, t.agent, to(route.Recipe, run.Value.RecipeID), nil)
 	}
 	return run.Value, r.Value, err
 }
@@ -175,8 +176,8 @@ func (t *tools) scaleAt(ctx context.Context, run api.Run, step api.RecipeStep) (
 }
 
 // runReply makes a request whose reply is a run.
-func (t *tools) runReply(ctx context.Context, route bridgeclient.Route, body any) (json.RawMessage, error) {
-	reply, err := t.slow.JSON(ctx, route, body)
+func (t *tools) runReply(ctx context.Context, target bridgeclient.Route, body any) (json.RawMessage, error) {
+	reply, err := t.slow.JSON(ctx, target, body)
 	if err != nil {
 		return nil, err
 	}
@@ -219,13 +220,13 @@ type answerArgs struct {
 }
 
 // answer sends an answer to a step, with any box in the file's pixels.
-func (t *tools) answer(ctx context.Context, verb string, in answerArgs, note string) (json.RawMessage, error) {
+func (t *tools) answer(ctx context.Context, verb route.Pattern, in answerArgs, note string) (json.RawMessage, error) {
 	run, r, err := t.runAndRecipe(ctx, in.RunID)
 	if err != nil {
 		return nil, err
 	}
 	step := definition(r, in.StepID)
-	if verb == "advance" && step.Kind == api.PersonStep && step.Review != api.ReviewFinal {
+	if verb == route.Advance && step.Kind == api.PersonStep && step.Review != api.ReviewFinal {
 		return nil, fmt.Errorf(
 			"step '%s' is the person's: propose an answer with scanner_propose if it has none, then call scanner_sign_off",
 			in.StepID,
@@ -239,19 +240,19 @@ func (t *tools) answer(ctx context.Context, verb string, in answerArgs, note str
 	}
 	reply, err := t.runReply(
 		ctx,
-		to("POST /runs/{}/"+verb, in.RunID),
+		to(verb, in.RunID),
 		api.StepAnswer{StepID: in.StepID, Input: s.back().convert(document(in.Input), "box"), Note: note},
 	)
 	return reply, s.explain(err)
 }
 
 func (t *tools) advance(ctx context.Context, in answerArgs) (json.RawMessage, error) {
-	return t.answer(ctx, "advance", in, "")
+	return t.answer(ctx, route.Advance, in, "")
 }
 
 func (t *tools) propose(ctx context.Context, in struct {
 	answerArgs
 	Note string `json:"note,omitempty" desc:"Why this is the answer, for the person; up to 2000 characters."`
 }) (json.RawMessage, error) {
-	return t.answer(ctx, "propose", in.answerArgs, in.Note)
+	return t.answer(ctx, route.Propose, in.answerArgs, in.Note)
 }

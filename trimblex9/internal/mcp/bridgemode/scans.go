@@ -12,6 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 )
@@ -24,7 +25,7 @@ func (t *tools) scanTools() []mcpserver.Tool {
 				"Status",
 				"Whether the scanner is connected or busy, its battery, storage and levelling, whether it was moved, and the length of the queue.",
 			),
-			"GET /status",
+			route.Status,
 		),
 		t.listed(
 			reads(
@@ -32,9 +33,9 @@ func (t *tools) scanTools() []mcpserver.Tool {
 				"Scan modes",
 				"The scan modes, with their range, angular step and duration. STD_L0 suits an overview and STD_L2 a close-up.",
 			),
-			"GET /scan-modes",
+			route.Modes,
 		),
-		t.listed(reads("scanner_projects", "Projects", "The projects on the scanner."), "GET /projects"),
+		t.listed(reads("scanner_projects", "Projects", "The projects on the scanner."), route.Projects),
 		mcpserver.NewTool(
 			writes(
 				"scanner_create_project",
@@ -44,7 +45,7 @@ func (t *tools) scanTools() []mcpserver.Tool {
 			func(ctx context.Context, in struct {
 				Name string `json:"name" desc:"1 to 64 bytes, usable as a folder's name, and not in use."`
 			}) (json.RawMessage, error) {
-				return t.agent.JSON(ctx, to("POST /projects"), in)
+				return t.agent.JSON(ctx, to(route.CreateProject), in)
 			},
 		),
 		mcpserver.NewTool(
@@ -54,11 +55,11 @@ func (t *tools) scanTools() []mcpserver.Tool {
 				"The scans, newest first. A full dome is a station; an area scan is a close-up from one.",
 			),
 			func(ctx context.Context, in anyProjectArg) (mcpserver.Content, error) {
-				return t.list(ctx, to("GET /scans").Query("project_id", in.ProjectID), math.MaxInt, head, nil)
+				return t.list(ctx, to(route.Scans).Query("project_id", in.ProjectID), math.MaxInt, head, nil)
 			},
 		),
 		passed(t, reads("scanner_scan", "One scan", "One scan: its kind, station, mode, size and timings."),
-			func(in scanArg) bridgeclient.Route { return to("GET /scans/{}", in.ScanID) }),
+			func(in scanArg) bridgeclient.Route { return to(route.Scan, in.ScanID) }),
 		mcpserver.NewTool(writes(
 			"scanner_start_scan",
 			"Start a scan",
@@ -67,7 +68,7 @@ func (t *tools) scanTools() []mcpserver.Tool {
 				"Returns a job at once: follow it with scanner_wait_for_job. Scan only once the person says that the tripod is in place.",
 		), t.startScan),
 		passed(t, reads("scanner_job", "One job", "A job's state, phase and progress, and its result or problem."),
-			func(in jobArg) bridgeclient.Route { return to("GET /jobs/{}", in.JobID) }),
+			func(in jobArg) bridgeclient.Route { return to(route.Job, in.JobID) }),
 		passed(
 			t,
 			stops(
@@ -75,7 +76,7 @@ func (t *tools) scanTools() []mcpserver.Tool {
 				"Cancel a job",
 				"Stops one of your jobs. A scan that has begun to sweep may leave a partial scan, named later in partial_scan_id.",
 			),
-			func(in jobArg) bridgeclient.Route { return to("POST /jobs/{}/cancel", in.JobID) },
+			func(in jobArg) bridgeclient.Route { return to(route.CancelJob, in.JobID) },
 		),
 		patient(
 			t,
@@ -127,7 +128,7 @@ func (t *tools) startScan(ctx context.Context, in startScanArgs) (document, erro
 	if err != nil {
 		return nil, err
 	}
-	modes, err := bridgeclient.Call[[]api.Mode](ctx, t.agent, to("GET /scan-modes"), nil)
+	modes, err := bridgeclient.Call[[]api.Mode](ctx, t.agent, to(route.Modes), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -137,18 +138,23 @@ func (t *tools) startScan(ctx context.Context, in startScanArgs) (document, erro
 			projectID: in.ProjectID,
 			modes:     []string{in.Mode},
 			color:     in.Color,
-			check:     to("POST /scans/check"),
+			check:     to(route.CheckScan),
 			request:   request,
 		}
 		if permission, err = t.permit(ctx, wanted, in.PersonSaid); err != nil {
 			return nil, err
 		}
 	}
-	return t.start(ctx, to("POST /scans"), request, permission)
+	return t.start(ctx, to(route.StartScan), request, permission)
 }
 
-func (t *tools) start(ctx context.Context, route bridgeclient.Route, request any, permission string) (document, error) {
-	reply, err := t.agent.JSON(ctx, route, request)
+func (t *tools) start(
+	ctx context.Context,
+	target bridgeclient.Route,
+	request any,
+	permission string,
+) (document, error) {
+	reply, err := t.agent.JSON(ctx, target, request)
 	if failure, ok := errors.AsType[*httplink.Unreachable](err); ok && !failure.NeverSent() {
 		err = fmt.Errorf("%w. It may have started all the same: look at scanner_jobs before you try again", err)
 	}
@@ -180,7 +186,7 @@ func (t *tools) aim(ctx context.Context, in aimArgs) (mcpserver.Content, error) 
 	if err != nil {
 		return nil, err
 	}
-	reply, err := t.slow.JSON(ctx, to("POST /aim"), api.AimRequest{
+	reply, err := t.slow.JSON(ctx, to(route.Aim), api.AimRequest{
 		ReferenceScanID: in.ReferenceScanID, Box: in.inFile(s), MarginRad: new(max(in.MarginDeg, 0) * math.Pi / 180),
 	})
 	return alone(s.convert(parse(reply), ""), s.explain(err))

@@ -12,6 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/consent"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/longcall"
 )
@@ -116,16 +117,16 @@ func stops(name, title, description string) mcpserver.Decl {
 var to = bridgeclient.To
 
 // passed declares a tool that makes one request with no body, and passes on the reply.
-func passed[In any](t *tools, decl mcpserver.Decl, route func(In) bridgeclient.Route) mcpserver.Tool {
+func passed[In any](t *tools, decl mcpserver.Decl, target func(In) bridgeclient.Route) mcpserver.Tool {
 	return mcpserver.NewTool(
 		decl,
-		func(ctx context.Context, in In) (json.RawMessage, error) { return t.agent.JSON(ctx, route(in), nil) },
+		func(ctx context.Context, in In) (json.RawMessage, error) { return t.agent.JSON(ctx, target(in), nil) },
 	)
 }
 
 // listed is passed for a tool with no arguments.
-func (t *tools) listed(decl mcpserver.Decl, route string) mcpserver.Tool {
-	return passed(t, decl, func(struct{}) bridgeclient.Route { return to(route) })
+func (t *tools) listed(decl mcpserver.Decl, pattern route.Pattern) mcpserver.Tool {
+	return passed(t, decl, func(struct{}) bridgeclient.Route { return to(pattern) })
 }
 
 // patient declares a tool whose work may outlast a client's patience, and then goes on for a repeated call to collect.

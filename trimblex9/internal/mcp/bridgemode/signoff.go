@@ -13,6 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/schema"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/consent"
 )
 
@@ -71,7 +72,7 @@ func (t *tools) review(ctx context.Context, runID string) (r review, err error) 
 	if err != nil {
 		return r, err
 	}
-	if waiting := *cmp.Or(run.WaitingFor, new("nothing")); waiting != api.ForInput || run.CurrentStepID == nil {
+	if waiting := *cmp.Or(run.WaitingFor, new(api.Wait("nothing"))); waiting != api.ForInput || run.CurrentStepID == nil {
 		return r, fmt.Errorf("run %s is not waiting for a person (state %s, waiting for %s)", runID, run.State, waiting)
 	}
 	r.run, r.step = run, definition(recipe, *run.CurrentStepID)
@@ -189,7 +190,7 @@ func (t *tools) signOff(ctx context.Context, in signOffArgs) (mcpserver.Content,
 	input["confirmed_via"] = outcome.Via
 	run, err := t.person.JSON(
 		ctx,
-		to("POST /runs/{}/advance", in.RunID),
+		to(route.Advance, in.RunID),
 		api.StepAnswer{StepID: r.step.StepID, Input: input},
 	)
 	s.Run = t.shownRun(ctx, run)

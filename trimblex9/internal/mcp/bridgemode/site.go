@@ -15,6 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
@@ -32,7 +33,7 @@ func (t *tools) siteTools() []mcpserver.Tool {
 			"Starts a job that registers all the project's domes. Nothing moves. Domes from scanner_start_scan are registered by themselves; "+
 				"use this for ones taken on the scanner or its tablet. Then use scanner_wait_for_registration.",
 		),
-			func(in projectArg) bridgeclient.Route { return to("POST /projects/{}/registration", in.ProjectID) }),
+			func(in projectArg) bridgeclient.Route { return to(route.Register, in.ProjectID) }),
 		patient(t, reads(
 			"scanner_minimap",
 			"Minimap",
@@ -52,16 +53,16 @@ func (t *tools) siteTools() []mcpserver.Tool {
 }
 
 func (t *tools) registration(ctx context.Context, in projectArg) (mcpserver.Content, error) {
-	r, err := bridgeclient.Call[report.Registration](ctx, t.agent, to("GET /projects/{}/registration", in.ProjectID), nil)
+	r, err := bridgeclient.Call[report.Registration](ctx, t.agent, to(route.Registration, in.ProjectID), nil)
 	reply := trimmed(r.Raw, "rejected_pairs", "pairs", "stations.checks")
 	if err != nil || !slices.ContainsFunc(r.Value.Stations, func(s report.Station) bool { return s.Placed }) {
 		return alone(reply, err)
 	}
-	return t.illustrated(ctx, reply, to("GET /projects/{}/registration/plan", in.ProjectID))
+	return t.illustrated(ctx, reply, to(route.SitePlan, in.ProjectID))
 }
 
 func (t *tools) minimap(ctx context.Context, in projectArg) (mcpserver.Content, error) {
-	r, err := bridgeclient.Call[report.Registration](ctx, t.agent, to("GET /projects/{}/registration", in.ProjectID), nil)
+	r, err := bridgeclient.Call[report.Registration](ctx, t.agent, to(route.Registration, in.ProjectID), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func (t *tools) minimap(ctx context.Context, in projectArg) (mcpserver.Content, 
 	if r.Value.RegisteringJobID != nil {
 		text += "\nA registration is running, so this is not up to date: use scanner_wait_for_registration."
 	}
-	picture, err := t.picture(ctx, to("GET /projects/{}/minimap", in.ProjectID))
+	picture, err := t.picture(ctx, to(route.Minimap, in.ProjectID))
 	if refusal, ok := errors.AsType[*bridgeclient.Refusal](err); ok {
 		return mcpserver.Content{mcpserver.Text(fmt.Sprintf("%s\n(no map: %d)", text, refusal.Status))}, nil
 	}
@@ -97,7 +98,7 @@ func (t *tools) wallFace(ctx context.Context, in struct {
 	if in.WallID == "" {
 		request.From, request.To = in.From, in.To
 	}
-	return alone(t.slow.JSON(ctx, to("POST /projects/{}/registration/face", in.ProjectID), request))
+	return alone(t.slow.JSON(ctx, to(route.Face, in.ProjectID), request))
 }
 
 type processing struct {
@@ -114,7 +115,7 @@ type workerSetUp struct {
 }
 
 func (t *tools) processing(ctx context.Context, _ struct{}) (mcpserver.Content, error) {
-	workers, err := bridgeclient.Call[[]api.WorkerStatus](ctx, t.agent, to("GET /workers"), nil)
+	workers, err := bridgeclient.Call[[]api.WorkerStatus](ctx, t.agent, to(route.Workers), nil)
 	var names []string
 	for _, w := range workers.Value {
 		names = append(names, w.Worker)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
@@ -32,11 +33,11 @@ func (t *tools) stationTools() []mcpserver.Tool {
 }
 
 func (t *tools) coverage(ctx context.Context, in scanArg) (mcpserver.Content, error) {
-	reply, err := t.slow.JSON(ctx, to("GET /scans/{}/coverage", in.ScanID), nil)
+	reply, err := t.slow.JSON(ctx, to(route.Coverage, in.ScanID), nil)
 	if err != nil {
 		return nil, err
 	}
-	return t.illustrated(ctx, reply, to("GET /scans/{}/coverage/image", in.ScanID))
+	return t.illustrated(ctx, reply, to(route.CoverageImage, in.ScanID))
 }
 
 func (t *tools) planStation(ctx context.Context, in struct {
@@ -51,11 +52,11 @@ func (t *tools) planStation(ctx context.Context, in struct {
 	if err != nil {
 		return nil, err
 	}
-	route := to("GET /scans/{}/next-station/plan", in.ScanID)
+	target := to(route.PlanStation, in.ScanID)
 	if in.X0 != nil {
-		route = route.Query("subject", fmt.Sprintf("%d,%d", s.back().x(*in.X0), s.back().x(*in.X1)))
+		target = target.Query("subject", fmt.Sprintf("%d,%d", s.back().x(*in.X0), s.back().x(*in.X1)))
 	}
-	reply, err := t.slow.JSON(ctx, route, nil)
+	reply, err := t.slow.JSON(ctx, target, nil)
 	return alone(s.convert(parse(reply), "", "candidates", "candidates.landmark"), s.explain(err))
 }
 
@@ -99,13 +100,13 @@ func (t *tools) proposeStation(ctx context.Context, in proposeStationArgs) (mcps
 	if err != nil {
 		return nil, err
 	}
-	reply, err := t.slow.JSON(ctx, to("PUT /scans/{}/next-station", in.ScanID), in.inFile(s))
+	reply, err := t.slow.JSON(ctx, to(route.ProposeStation, in.ScanID), in.inFile(s))
 	if err != nil {
 		return nil, s.explain(err)
 	}
 	return t.illustrated(
 		ctx,
 		s.convert(parse(reply), "", "marker", "labels", "boxes"),
-		to("GET /scans/{}/next-station/image", in.ScanID),
+		to(route.NextStationImage, in.ScanID),
 	)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
@@ -60,7 +61,7 @@ const outage = 15 * time.Second
 func poll[T any](
 	ctx context.Context,
 	t *tools,
-	route bridgeclient.Route,
+	target bridgeclient.Route,
 	in timeoutArg,
 	over func(T) bool,
 ) (last bridgeclient.Reply[T], w waited, err error) {
@@ -70,7 +71,7 @@ func poll[T any](
 	}
 	var heard time.Time
 	for {
-		reply, err := bridgeclient.Call[T](ctx, t.agent.Within(min(outage, limit)), route, nil)
+		reply, err := bridgeclient.Call[T](ctx, t.agent.Within(min(outage, limit)), target, nil)
 		if _, away := errors.AsType[*httplink.Unreachable](err); err == nil {
 			last, heard = reply, time.Now()
 		} else if !away || time.Since(heard) > outage {
@@ -98,7 +99,7 @@ func (t *tools) waitForJob(ctx context.Context, in struct {
 	timeoutArg
 	ReturnOnApproval bool `json:"return_on_approval" default:"true" desc:"Return at once if the job waits for approval."`
 }) (mcpserver.Content, error) {
-	j, w, err := poll(ctx, t, to("GET /jobs/{}", in.JobID), in.timeoutArg, func(j api.Job) bool {
+	j, w, err := poll(ctx, t, to(route.Job, in.JobID), in.timeoutArg, func(j api.Job) bool {
 		if j.Progress != nil {
 			mcpserver.Progress(ctx, 100**j.Progress, 100, j.Phase)
 		}
@@ -115,7 +116,7 @@ func (t *tools) waitForRun(ctx context.Context, in struct {
 	runArg
 	timeoutArg
 }) (mcpserver.Content, error) {
-	r, w, err := poll(ctx, t, to("GET /runs/{}", in.RunID), in.timeoutArg, func(r api.Run) bool {
+	r, w, err := poll(ctx, t, to(route.Run, in.RunID), in.timeoutArg, func(r api.Run) bool {
 		for i, step := range r.Steps {
 			if step.State == api.Running {
 				mcpserver.Progress(ctx, float64(i), float64(len(r.Steps)), step.StepID)
@@ -149,7 +150,7 @@ func (t *tools) waitForRegistration(ctx context.Context, in struct {
 	r, w, err := poll(
 		ctx,
 		t,
-		to("GET /projects/{}/registration", in.ProjectID),
+		to(route.Registration, in.ProjectID),
 		in.timeoutArg,
 		func(r report.Registration) bool { return r.RegisteringJobID == nil },
 	)
