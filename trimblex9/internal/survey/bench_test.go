@@ -42,7 +42,7 @@ func BenchmarkJoin(b *testing.B) {
 					slices.Clip(v.inputs),
 					survey.Input{Number: earlier + 1, ScanID: strconv.Itoa(earlier + 1), Station: prepared},
 				)
-				state, err := survey.Register(b.Context(), inputs, v.state, nil)
+				state, err := survey.Register(b.Context(), inputs, survey.Options{Previous: v.state})
 				require.NoError(b, err)
 				require.True(b, state.Registration.Stations[earlier].Verdict.Trusted())
 				survey.NewSite(state, inputs).Minimap(nil).Image()

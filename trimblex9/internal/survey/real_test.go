@@ -37,7 +37,7 @@ func registerPoints(t testing.TB, scans ...[]geom.Vec) *survey.State {
 		return survey.Input{Number: i + 1, ScanID: fmt.Sprint(i), Station: prepared}, err
 	})
 	require.NoError(t, err)
-	state, err := survey.Register(t.Context(), inputs, nil, nil)
+	state, err := survey.Register(t.Context(), inputs, survey.Options{})
 	require.NoError(t, err)
 	return state
 }

@@ -200,7 +200,7 @@ func TestTheFrameMovesToTheLargestGroupAndFacesFollow(t *testing.T) {
 	// Without its first station the same site has another frame.
 	before := v.state
 	wall := before.Registration.Walls[0]
-	after, err := survey.Register(t.Context(), v.inputs[2:], before, nil)
+	after, err := survey.Register(t.Context(), v.inputs[2:], survey.Options{Previous: before})
 	require.NoError(t, err)
 	carry, linked := after.Carry(before)
 	require.True(t, linked)

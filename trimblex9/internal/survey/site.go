@@ -17,6 +17,7 @@ import (
 // Site answers questions from the trusted stations of a registration.
 type Site struct {
 	state   *State
+	inputs  []Input
 	trusted []station.Placed
 }
 
@@ -26,7 +27,7 @@ func NewSite(state *State, inputs []Input) *Site {
 	if state == nil {
 		state = &State{Registration: report.Unregistered()}
 	}
-	site := &Site{state: state}
+	site := &Site{state: state, inputs: inputs}
 	for _, s := range state.Registration.Stations {
 		if i := slices.IndexFunc(
 			inputs,
@@ -107,6 +108,18 @@ func (s *Site) Minimap(targets []diagram.Target) *diagram.Drawing {
 // Plan draws the site's points from above, with the walls' ids.
 func (s *Site) Plan(targets []diagram.Target) image.Image {
 	return diagram.Plan(s.mapOf(targets), s.trusted)
+}
+
+// Rivals draws the places of a station that is not trusted, for a person to choose from. The site must have been
+// given that station's input. It reports false if the station has no places.
+func (s *Site) Rivals(number int) (*diagram.Drawing, bool) {
+	stations := s.state.Registration.Stations
+	i := slices.IndexFunc(stations, func(st report.Station) bool { return st.Station == number })
+	j := slices.IndexFunc(s.inputs, func(in Input) bool { return in.Number == number })
+	if i < 0 || j < 0 || len(stations[i].Places) == 0 {
+		return nil, false
+	}
+	return diagram.Rivals(s.mapOf(nil), stations[i], s.inputs[j].Station), true
 }
 
 func (s *Site) mapOf(targets []diagram.Target) diagram.Map {

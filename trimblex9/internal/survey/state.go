@@ -31,13 +31,19 @@ type State struct {
 	Pairs        []register.Pair     `json:"pairs"`
 }
 
-// Register places the stations and finds the walls. Previous and progress may be nil.
-func Register(
-	ctx context.Context,
-	inputs []Input,
-	previous *State,
-	progress func(phase string, done float64),
-) (*State, error) {
+// Options are what a registration takes besides its stations. All may be left out.
+type Options struct {
+	Previous *State
+	Progress func(phase string, done float64)
+	// Choices steer it. One that accepts a place and was not pinned is read against the registration without it.
+	Choices []report.Choice
+	// Refine improves supplied poses. Otherwise they are kept as they are, and only judged.
+	Refine bool
+}
+
+// Register places the stations and finds the walls.
+func Register(ctx context.Context, inputs []Input, options Options) (*State, error) {
+	previous, progress := options.Previous, options.Progress
 	if len(inputs) > MaxStations {
 		return nil, fmt.Errorf(
 			"%d stations are more than the %d that one project may have; split the site",

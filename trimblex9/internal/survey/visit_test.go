@@ -52,7 +52,7 @@ func (v *visit) scan(sc sitetest.Scanner) {
 
 func (v *visit) register() report.Registration {
 	var err error
-	v.state, err = survey.Register(v.t.Context(), v.inputs, v.state, nil)
+	v.state, err = survey.Register(v.t.Context(), v.inputs, survey.Options{Previous: v.state})
 	require.NoError(v.t, err)
 	return v.state.Registration
 }
@@ -120,11 +120,11 @@ func TestAStoredStateSavesItsPairsAndKeepsWallIDs(t *testing.T) {
 
 	v.scan(sitetest.Tripod(site, places[2], 0.015, 9))
 	matched := 0
-	after, err := survey.Register(t.Context(), v.inputs, &stored, func(phase string, _ float64) {
+	after, err := survey.Register(t.Context(), v.inputs, survey.Options{Previous: &stored, Progress: func(phase string, _ float64) {
 		if phase == "matching stations" {
 			matched++
 		}
-	})
+	}})
 	require.NoError(t, err)
 	assert.Equal(t, 2, matched, "only the new station's pairs")
 	assert.Equal(t, 3, after.Registration.PairsTried)
@@ -137,7 +137,7 @@ func TestAStoredStateSavesItsPairsAndKeepsWallIDs(t *testing.T) {
 	}
 
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
-	many, err := survey.Register(t.Context(), v.inputs, nil, nil)
+	many, err := survey.Register(t.Context(), v.inputs, survey.Options{})
 	require.NoError(t, err)
 	assert.Equal(
 		t,
@@ -146,13 +146,13 @@ func TestAStoredStateSavesItsPairsAndKeepsWallIDs(t *testing.T) {
 		"all at once or one by one",
 	)
 	runtime.GOMAXPROCS(1)
-	one, err := survey.Register(t.Context(), walk(t, site, 1, 0.015, places[:2]...).inputs, nil, nil)
+	one, err := survey.Register(t.Context(), walk(t, site, 1, 0.015, places[:2]...).inputs, survey.Options{})
 	require.NoError(t, err)
 	assert.Equal(t, marshal(t, stored), marshal(t, one), "on any number of threads")
 }
 
 func TestNoStationsAndAnEmptyScan(t *testing.T) {
-	state, err := survey.Register(t.Context(), nil, nil, nil)
+	state, err := survey.Register(t.Context(), nil, survey.Options{})
 	require.NoError(t, err)
 	assert.Contains(t, state.Registration.Summary, "Not registered yet")
 	assert.Contains(t, string(survey.NewSite(nil, nil).Minimap(nil).SVG()), "Not registered yet")
@@ -165,6 +165,6 @@ func TestNoStationsAndAnEmptyScan(t *testing.T) {
 	assert.NotContains(t, marshal(t, v.state), "NaN")
 	assert.NotEmpty(t, v.asSite().Plan(nil).Bounds())
 
-	_, err = survey.Register(t.Context(), make([]survey.Input, survey.MaxStations+1), nil, nil)
+	_, err = survey.Register(t.Context(), make([]survey.Input, survey.MaxStations+1), survey.Options{})
 	assert.ErrorContains(t, err, "split the site")
 }

@@ -79,12 +79,10 @@ func (a Assignment) Do(
 		}
 	}
 	var err error
-	result.State, err = survey.Register(
-		ctx,
-		inputs,
-		a.Previous,
-		func(phase string, done float64) { report(phase, 0.4+0.5*done) },
-	)
+	result.State, err = survey.Register(ctx, inputs, survey.Options{
+		Previous: a.Previous,
+		Progress: func(phase string, done float64) { report(phase, 0.4+0.5*done) },
+	})
 	return result, err
 }
 

@@ -106,7 +106,9 @@ func (j Job) survey(ctx context.Context, scans []scan, files map[string]*filedir
 	if err != nil {
 		return nil, err
 	}
-	state, err := survey.Register(ctx, inputs, nil, func(phase string, done float64) { j.Progress(phase, 0.35+0.4*done) })
+	state, err := survey.Register(ctx, inputs, survey.Options{
+		Progress: func(phase string, done float64) { j.Progress(phase, 0.35+0.4*done) },
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,10 @@ type Station struct {
 	Number  int
 	ScanID  string
 	Station *station.Station
+	// Levelled says that the scanner levelled the scan. Otherwise its tilt is solved, up to 5°.
+	Levelled bool
+	// Supplied is the pose that the scan's file gave it, or nil.
+	Supplied *geom.Pose
 }
 
 // Run registers stations, the earliest first. It matches only the pairs that are not among known, and

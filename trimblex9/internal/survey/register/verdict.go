@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
@@ -18,7 +17,7 @@ func (n *network) judge(group int, bonds []bond, audits []audit) []report.Statio
 			n.judgeOutsider(&stations[i], i, group)
 			continue
 		}
-		place(&stations[i], n.poses[i])
+		stations[i].Place(n.poses[i])
 		own := slices.DeleteFunc(slices.Clone(audits), func(a audit) bool { return a.a != i && a.b != i })
 		stations[i].Checks = checks(own)
 		if against := objections(own); against != nil {
@@ -53,11 +52,6 @@ func (n *network) judge(group int, bonds []bond, audits []audit) []report.Statio
 	return stations
 }
 
-func place(s *report.Station, pose geom.Pose) {
-	s.Placed, s.TurnDeg = true, new(geom.Round(pose.Turn/geom.Degree, 5))
-	s.XYZ = &[3]float64{geom.Round(pose.Shift.X, 5), geom.Round(pose.Shift.Y, 5), geom.Round(pose.Shift.Z, 5)}
-}
-
 // judgeOutsider says why station i did not join the group.
 func (n *network) judgeOutsider(s *report.Station, i, group int) {
 	open, refuted := n.options(group, n.group[i])
@@ -77,7 +71,7 @@ func (n *network) judgeOutsider(s *report.Station, i, group int) {
 			"it could fit in more than one place; scan between it and a trusted station, in sight of something that does not repeat",
 		}
 	case len(refuted) > 0:
-		place(s, refuted[0].pose)
+		s.Place(refuted[0].pose)
 		s.Verdict = report.Doubtful
 		s.Reasons = []string{"where it fits one station, others saw empty space in place of its walls"}
 	default:

@@ -27,7 +27,7 @@ func TestPlantedErrors(t *testing.T) {
 	var stations []Station
 	for i, at := range places {
 		s := sitetest.Placed(t, site, i+1, sitetest.Tripod(site, at, 0.02, uint64(i)))
-		stations = append(stations, Station{s.Number, s.ScanID, s.Station})
+		stations = append(stations, Station{Number: s.Number, ScanID: s.ScanID, Station: s.Station})
 	}
 	run := func(known []Pair) (report.Registration, []Pair) {
 		r, pairs, err := Run(t.Context(), stations, known, func(float64) {})

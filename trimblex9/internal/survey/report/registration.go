@@ -15,6 +15,7 @@ type Registration struct {
 	UpdatedAt        *time.Time     `json:"updated_at"`
 	RegisteringJobID *string        `json:"registering_job_id"`
 	PlanURL          string         `json:"plan_url"`
+	Choices          []Choice       `json:"choices,omitempty"` // those that it followed
 	PairsTried       int            `json:"pairs_tried"`
 	Stations         []Station      `json:"stations"`
 	Pairs            []Pair         `json:"pairs"`
@@ -33,38 +34,81 @@ func Unregistered() Registration {
 // Verdict says how far a station's pose can be trusted.
 type Verdict string
 
-// The verdicts. The first three are trusted.
+// The verdicts. The first five are trusted.
 const (
 	Frame     Verdict = "frame"
 	Confirmed Verdict = "confirmed"
 	Single    Verdict = "single"
+	Accepted  Verdict = "accepted" // by a person
+	Supplied  Verdict = "supplied" // by its file, and no other scan overlaps it enough to check
 	Doubtful  Verdict = "doubtful"
 	Grouped   Verdict = "grouped"
 	Ambiguous Verdict = "ambiguous"
 	Unplaced  Verdict = "unplaced"
+	LeftOut   Verdict = "left_out"
 )
 
-// Trusted reports whether the station counts for walls, coverage and measurements.
-func (v Verdict) Trusted() bool { return v == Frame || v == Confirmed || v == Single }
+// Verdicts lists them all, the best first.
+var Verdicts = []Verdict{Frame, Confirmed, Single, Accepted, Supplied, Doubtful, Grouped, Ambiguous, Unplaced, LeftOut}
 
-// Station is one station's place in the project frame: a turn anticlockwise from above, then a shift.
+// Trusted reports whether the station counts for walls, coverage and measurements.
+func (v Verdict) Trusted() bool {
+	return v == Frame || v == Confirmed || v == Single || v == Accepted || v == Supplied
+}
+
+// Level says where a station's vertical comes from.
+type Level string
+
+// The sources of a vertical.
+const (
+	LevelKnown  Level = "known"  // the scanner levelled the scan
+	LevelAgreed Level = "agreed" // the scan does not say, but stands parallel to its neighbours, so its tilt is locked
+	LevelSolved Level = "solved" // its tilt comes from the registration, or from its file's pose
+)
+
+// Station is one station's place in the project frame. Matrix is its whole pose; TurnDeg, anticlockwise
+// from above, and XYZ give the same but for any tilt.
 type Station struct {
 	Station           int           `json:"station"`
 	ScanID            string        `json:"scan_id"`
 	Placed            bool          `json:"placed"`
 	TurnDeg           *float64      `json:"turn_deg"`
 	XYZ               *[3]float64   `json:"xyz_m"`
+	Matrix            *Matrix       `json:"pose"`
+	TiltDeg           float64       `json:"tilt_deg,omitempty"`
+	Level             Level         `json:"level,omitempty"`
+	Uncertainty                     // of a trusted station that has ties
 	Verdict           Verdict       `json:"verdict"`
 	CountsForCoverage bool          `json:"counts_for_coverage"`
 	TiedTo            []int         `json:"tied_to"`
 	Checks            StationChecks `json:"checks"`
 	Reasons           []string      `json:"reasons"`
+	Places            []Place       `json:"places,omitempty"` // of a station that is not trusted
+}
+
+// Uncertainty bounds a station's error in the project frame, 95 times in 100. It is null where it is not known.
+type Uncertainty struct {
+	UncertaintyMM       *float64 `json:"uncertainty_mm"`        // of the scanner's position
+	UncertaintyDeg      *float64 `json:"uncertainty_deg"`       // of its rotation
+	PointsUncertaintyMM *float64 `json:"points_uncertainty_mm"` // that both give to 95% of the surface that it saw
+}
+
+// Place gives the station a pose.
+func (s *Station) Place(pose geom.Pose) {
+	s.Placed = true
+	s.Matrix = new(MatrixOf(pose))
+	s.XYZ = new(s.Matrix.Shift())
+	s.TurnDeg = new(geom.Round(pose.Turn/geom.Degree, 5))
+	s.TiltDeg = geom.Round(pose.Tilt.Len()/geom.Degree, 4)
 }
 
 // Pose returns the station's pose, which means something only if it is placed.
 func (s Station) Pose() geom.Pose {
-	if !s.Placed {
+	switch {
+	case !s.Placed:
 		return geom.Pose{}
+	case s.Matrix != nil:
+		return s.Matrix.Pose()
 	}
 	return geom.Pose{Turn: *s.TurnDeg * geom.Degree, Shift: geom.Vec{X: s.XYZ[0], Y: s.XYZ[1], Z: s.XYZ[2]}}
 }
