@@ -16,6 +16,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/bridgemode"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/direct"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/settings"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/bridgemock"
 )
@@ -37,18 +38,19 @@ func newBridgeServer(s *settings.Settings) (*mcpserver.Server, error) {
 		PersonToken: s.PersonToken,
 		VisitHours:  s.VisitHours,
 		Relay:       s.AllowRelay,
-		StateDir: filepath.Dir(
-			string(s.AuditPath),
-		),
-		Downloads: filedir.New(string(s.DownloadDir)),
-		Audit:     audit.New(string(s.AuditPath)),
+		StateDir:    filepath.Dir(string(s.AuditPath)),
+		Absent:      absent(direct.ToolNames(), bridgemode.ToolNames(), needsDirectMode),
+		Downloads:   filedir.New(string(s.DownloadDir)),
+		Audit:       audit.New(string(s.AuditPath)),
 	}
 	if s.Mock == "bridge" {
 		mock, err := bridgemock.Start(simOptions(s), mcpserver.Version())
 		if err != nil {
 			return nil, err
 		}
-		c.URL, c.AgentToken, c.PersonToken, c.Simulated = mock.URL, mock.AgentToken, mock.PersonToken, true
+		c.URL = mock.URL
+		c.AgentToken, c.PersonToken = mock.AgentToken, mock.PersonToken
+		c.Simulated = true
 		c.Close = mock.Close
 	}
 	return bridgemode.New(c), nil

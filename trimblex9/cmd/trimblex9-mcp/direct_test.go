@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -112,4 +113,29 @@ func TestLauncherChoosesTheMode(t *testing.T) {
 	assert.Equal(t, "trimblex9-bridge", start(program(t), stopped, "X9_MCP_MODE=bridge").Server.ServerInfo.Name)
 	assert.Len(t, start(auto, stopped).List(), 19)
 	assert.Len(t, start(auto, running, "X9_MCP_MODE=direct").List(), 13, "read-only beside a bridge")
+}
+
+func TestFirstMistakesGetTheFix(t *testing.T) {
+	t.Parallel()
+	dead := "http://" + testenv.DeadAddress(t)
+	direct := []string{"SCANNER_BASE=" + dead}
+	bridge := []string{`SCANNER_BRIDGE_URL="` + dead + `" `, "SCANNER_BRIDGE_TOKEN=secret\r"}
+	for _, c := range []struct {
+		env        []string
+		tool, want string
+	}{
+		{direct, "scanner_launch_scan", "SCANNER_ALLOW_ACTUATION=1"},
+		{direct, "scanner_minimap", "SCANNER_BRIDGE_URL"},
+		{direct, "scanner_status", "connect its USB cable"},
+		{direct, "scanner_status", "trimblex9-mcp doctor"},
+		{bridge, "scanner_convert", "tool of direct mode"},
+		{bridge, "scanner_status", "start `trimblex9-mcp bridge`"},
+	} {
+		out := program(t).Run(t, c.env, "call", c.tool)
+		assert.NotZero(t, out.Status)
+		assert.Contains(t, out.Stdout+out.Stderr, c.want)
+		client := mcptest.Start(t, program(t).Command(t, c.env), mcpclient.Options{})
+		result, err := client.Call(t.Context(), c.tool, nil)
+		assert.Contains(t, fmt.Sprint(result.Text(), err), c.want)
+	}
 }

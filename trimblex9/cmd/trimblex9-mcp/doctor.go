@@ -9,6 +9,8 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/bridgemode"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/direct"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/settings"
 )
@@ -39,8 +41,7 @@ func checks(ctx context.Context, s *settings.Settings) []cli.Check {
 func checkScanner(ctx context.Context, base string) cli.Check {
 	status, err := scanner.New(base, "").Status(ctx)
 	if err != nil {
-		return cli.Check{Name: "scanner", Detail: err.Error(), Fix: "switch it on and connect its USB cable; " +
-			"on its own Wi-Fi, set SCANNER_BASE=http://192.168.43.1:34567/api/v1; with no scanner, set SCANNER_MOCK=1"}
+		return cli.Check{Name: "scanner", Detail: err.Error(), Fix: direct.ConnectAdvice}
 	}
 	if err := status.Ready(scanner.Mode{}, scanner.FullDome); err != nil {
 		return cli.Check{Name: "scanner", Detail: "it answers, but cannot scan", Fix: err.Error()}
@@ -51,16 +52,14 @@ func checkScanner(ctx context.Context, base string) cli.Check {
 func checkBridge(ctx context.Context, s *settings.Settings) []cli.Check {
 	link := httplink.New("bridge", s.BridgeURL)
 	try := func(name, path, token, fix string) cli.Check {
-		if _, _, err := link.Fetch(
-			ctx,
-			httplink.Request{Method: http.MethodGet, Path: path, Token: token, Silence: 15 * time.Second},
-		); err != nil {
+		request := httplink.Request{Method: http.MethodGet, Path: path, Token: token, Silence: 15 * time.Second}
+		if _, _, err := link.Fetch(ctx, request); err != nil {
 			return cli.Check{Name: name, Detail: err.Error(), Fix: fix}
 		}
 		return cli.Check{Name: name, Detail: fmt.Sprintf("GET %s succeeds", path)}
 	}
 	found := []cli.Check{
-		try("bridge", "/health", "", "start `trimblex9-mcp bridge`, or correct SCANNER_BRIDGE_URL, which ends in /v1"),
+		try("bridge", "/health", "", bridgemode.ConnectAdvice),
 	}
 	if found[0].Fix != "" {
 		return found

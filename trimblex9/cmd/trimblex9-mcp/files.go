@@ -34,7 +34,8 @@ func convert(ctx context.Context, inv *invocation) error {
 	defer out.Close()
 	bar := cli.NewBar(inv.Stderr)
 	c, err := format.ConvertFile(ctx, in, out, func(done, total float64) { bar.Set(done, total, "converting") })
-	if bar.Clear(); err != nil {
+	bar.Clear()
+	if err != nil {
 		return err
 	}
 	for _, warning := range c.Warnings {
@@ -75,7 +76,8 @@ func survey(ctx context.Context, inv *invocation) error {
 		Create:   func(name string) (*filedir.File, error) { return filedir.Create(filepath.Join(*out, name), 0o644) },
 		Progress: func(phase string, done float64) { bar.Set(done, 1, phase) },
 	}.Run(ctx)
-	if bar.Clear(); err != nil {
+	bar.Clear()
+	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(inv.Stdout, result)

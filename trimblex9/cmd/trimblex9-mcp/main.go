@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
 	"github.com/devicemcp/devicemcp/shared/cli"
@@ -47,11 +48,13 @@ func simulatorSetting(s *settings.Settings) string {
 }
 
 func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, error) {
+	go filedir.RemoveDeadParts(string(s.DownloadDir))
 	if s.Mock == "bridge" {
 		return newBridgeServer(s)
 	}
 	c := direct.Config{
 		Base:      s.ScannerBase,
+		StateDir:  filepath.Dir(string(s.AuditPath)),
 		Downloads: filedir.New(string(s.DownloadDir)),
 		Audit:     audit.New(string(s.AuditPath)),
 	}
@@ -63,18 +66,37 @@ func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, er
 		c.Base, c.Simulator = sim.URL, &direct.Simulator{Speed: s.SimSpeed, Close: sim.Close}
 	} else {
 		var err error
-		if c.LockPath, err = scannerLock(); err != nil {
+		c.LockPath, err = scannerLock()
+		if err != nil {
 			return nil, err
 		}
-		if c.BridgeRunning, err = s.ChooseMode(ctx, os.Args[0]); err != nil {
+		c.BridgeRunning, err = s.ChooseMode(ctx, os.Args[0])
+		if err != nil {
 			return nil, err
 		}
 		if s.BridgeURL != "" {
 			return newBridgeServer(s)
 		}
 	}
+	c.Absent = absent(bridgemode.ToolNames(), direct.ToolNames(), needsBridgeMode)
 	c.Actuation = bool(s.AllowActuation)
 	return direct.New(c), nil
+}
+
+const (
+	needsBridgeMode = "it is a tool of bridge mode; set SCANNER_BRIDGE_URL and SCANNER_BRIDGE_TOKEN, or SCANNER_MOCK=bridge to try it"
+	needsDirectMode = "it is a tool of direct mode; unset SCANNER_BRIDGE_URL and X9_MCP_MODE, or set SCANNER_MOCK=1 to try it"
+)
+
+// absent gives a reason for each tool that only the other mode has.
+func absent(other, own []string, reason string) map[string]string {
+	reasons := map[string]string{}
+	for _, name := range other {
+		if !slices.Contains(own, name) {
+			reasons[name] = reason
+		}
+	}
+	return reasons
 }
 
 // scannerLock returns the file by which this user's servers and bridge take

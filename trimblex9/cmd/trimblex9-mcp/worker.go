@@ -32,7 +32,8 @@ func runWorker(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	if s.WorkerToken == "" {
-		if s.WorkerToken, err = readWorkerToken(); err != nil {
+		s.WorkerToken, err = readWorkerToken()
+		if err != nil {
 			return fmt.Errorf("%w; copy the bridge's worker.token there, or set X9_WORKER_TOKEN", err)
 		}
 	}

@@ -27,7 +27,8 @@ func (b *Batcher) Add(p Point) error {
 	if math.Abs(p.X) < farthest && math.Abs(p.Y) < farthest && math.Abs(p.Z) < farthest {
 		b.batch = append(b.batch, p)
 	}
-	if b.seen++; b.seen < BatchSize {
+	b.seen++
+	if b.seen < BatchSize {
 		return nil
 	}
 	return b.Flush()

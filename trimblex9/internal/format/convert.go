@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/devicemcp/devicemcp/shared/budget"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 )
+
+// convertBytes is the peak memory of a conversion, whatever the size of the file.
+const convertBytes = 48 << 20
 
 // Converted describes a file that Convert wrote.
 type Converted struct {
@@ -34,7 +37,7 @@ func ConvertFile(
 	out *filedir.File,
 	progress func(done, total float64),
 ) (Converted, error) {
-	write, err := WriterFor(out.Path())
+	to, err := ForFile(out.Path())
 	if err != nil {
 		return Converted{}, err
 	}
@@ -42,20 +45,27 @@ func ConvertFile(
 	if target, err := os.Stat(out.Path()); err == nil && os.SameFile(source, target) {
 		return Converted{}, errors.New("the output would replace its own input; give it another name")
 	}
+	release, err := budget.Take(ctx, convertBytes)
+	if err != nil {
+		return Converted{}, err
+	}
+	defer release()
 	contents, err := Open(in)
 	if err != nil {
 		return Converted{}, err
 	}
-	c, err := Convert(ctx, contents, write, out, progress)
+	c, err := Convert(ctx, contents, to.Write, out, progress)
 	if err != nil {
 		return c, err
 	}
-	ending := strings.ToLower(filepath.Ext(out.Path()))
-	if system := contents.System(); system != nil && (ending == ".ply" || ending == ".e57" && system.WKT == "") {
+	if system := contents.System(); system != nil && (to.keeps == nil || !to.keeps(system)) {
 		c.Warnings = append(
 			c.Warnings,
 			"this format cannot hold the input's coordinate system; the numbers are unchanged, and LAS would keep it",
 		)
+	}
+	if err := ctx.Err(); err != nil {
+		return c, err
 	}
 	return c, out.Commit()
 }
@@ -90,22 +100,35 @@ func Convert(
 	if system := in.System(); system != nil && system.Feet {
 		c.Unit = "the units of its coordinate system, which has feet"
 	}
-	if in.TZF == nil {
-		c.Dropped = in.Records() - extent.Points
+	if err != nil {
 		return c, err
 	}
-	if !in.TZF.Levelled {
-		c.Warnings = append(c.Warnings, "the scan has no valid levelling rotation, so its points are not levelled")
+	if in.TZF == nil {
+		c.Dropped = in.Records() - extent.Points
+		return c, nil
 	}
-	if extent.Points != in.TZF.Declared {
-		c.Warnings = append(
-			c.Warnings,
-			fmt.Sprintf(
-				"the scan declares %d points and holds %d: it is damaged, so download it again",
-				in.TZF.Declared,
-				extent.Points,
-			),
-		)
-	}
+	c.Warnings, err = scanWarnings(ctx, in.TZF, extent.Points)
 	return c, err
+}
+
+// scanWarnings says what is wrong with a scanner's file that gave so many points.
+func scanWarnings(ctx context.Context, f *tzf.File, points int64) (warnings []string, err error) {
+	coverage, err := f.Coverage(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	if !coverage.Whole() {
+		warnings = append(warnings, fmt.Sprintf("the scan is partial: it covers %s", coverage))
+	}
+	if !f.Levelled {
+		warnings = append(warnings, "the scan has no valid levelling rotation, so its points are not levelled")
+	}
+	if lost := f.LostIntensity(); lost > 0 {
+		warnings = append(warnings, fmt.Sprintf("the intensity of %d tiles cannot be decoded, and is zero", lost))
+	}
+	if points != f.Declared {
+		const text = "the scan declares %d points and holds %d: it is damaged, so download it again"
+		warnings = append(warnings, fmt.Sprintf(text, f.Declared, points))
+	}
+	return warnings, nil
 }

@@ -52,12 +52,12 @@ func load(t testing.TB, path string) []byte {
 }
 
 func store(t testing.TB, ending string, c cloud.Cloud) string {
-	write, err := format.WriterFor(ending)
+	to, err := format.ForFile(ending)
 	require.NoError(t, err)
 	f, err := os.Create(filepath.Join(t.TempDir(), "cloud"+ending))
 	require.NoError(t, err)
 	defer f.Close()
-	_, err = write(t.Context(), f, c)
+	_, err = to.Write(t.Context(), f, c)
 	require.NoError(t, err)
 	return f.Name()
 }
@@ -256,8 +256,8 @@ func TestBadFilesGetAClearError(t *testing.T) {
 			require.Error(t, err, "%s cut to %d bytes", ending, size)
 		}
 	}
-	_, err := format.WriterFor("cloud.copc.laz")
-	assert.ErrorContains(t, err, "LAZ")
+	_, err := format.ForFile("cloud.dwg")
+	assert.ErrorContains(t, err, "end the name in one of .las")
 }
 
 func TestFailedConversionLosesNothing(t *testing.T) {
@@ -287,8 +287,8 @@ func fuzz(f *testing.F, seeds ...[]byte) {
 		if err != nil {
 			return
 		}
-		write, _ := format.WriterFor(".ply")
-		if extent, err := write(t.Context(), nowhere{}, contents.Cloud); err == nil {
+		to, _ := format.Named("ply")
+		if extent, err := to.Write(t.Context(), nowhere{}, contents.Cloud); err == nil {
 			require.False(t, math.IsNaN(extent.Min[0]+extent.Max[1]))
 			require.LessOrEqual(t, extent.Points, 8*int64(len(data))*int64(len(contents.Cloud)))
 		}

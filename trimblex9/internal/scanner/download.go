@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 )
 
@@ -37,36 +38,35 @@ func (c *Client) FileOf(ctx context.Context, uuid string) (File, error) {
 	return file, nil
 }
 
-// Download copies a part of a file to w. It fails if the points are not of the
-// declared size, or if a delete gave the file's id to another meanwhile.
-func (c *Client) Download(ctx context.Context, file File, part Part, w io.Writer) (int64, error) {
-	response, err := c.link.Open(
-		ctx,
-		httplink.Request{Method: http.MethodGet, Path: fmt.Sprintf("/tzfs/%d/%s", file.ID, part), Silence: downloadSilence},
-	)
+// Sink takes a download, and can read it back.
+type Sink interface {
+	io.Writer
+	io.ReaderAt
+}
+
+// Download copies a part of a file to w, which must be empty. It fails if a delete gave the file's id to another
+// meanwhile, or if the points are neither of the declared size nor a scan file that parses whole.
+func (c *Client) Download(ctx context.Context, file File, part Part, w Sink) (int64, error) {
+	path := fmt.Sprintf("/tzfs/%d/%s", file.ID, part)
+	response, err := c.link.Open(ctx, httplink.Request{Method: http.MethodGet, Path: path, Silence: downloadSilence})
 	if err != nil {
 		return 0, maskError(err)
 	}
 	defer response.Body.Close()
-	const largestOnFAT32 = 1<<32 - 1
-	sized, limit := part == Points && file.Size > 0, int64(largestOnFAT32)
-	if sized {
-		limit = file.Size
-	} else if part == Preview {
-		limit = maxPreview
-	}
+	limit := downloadLimit(file, part)
 	n, err := io.Copy(w, io.LimitReader(response.Body, limit+1))
 	switch {
 	case err != nil:
 		return n, err
 	case n > limit:
 		return n, fmt.Errorf("truncated or malformed data (the instrument sent more than %d bytes)", limit)
-	case n == 0 || sized && n < file.Size:
-		return n, fmt.Errorf(
-			"truncated or malformed data (the instrument sent only %d bytes of %s); download it again",
-			n,
-			file.Name,
-		)
+	case n == 0:
+		return n, fmt.Errorf("truncated or malformed data (the instrument sent nothing of %s); download it again", file.Name)
+	case part == Points && n != file.Size:
+		if err := tzf.Verify(ctx, w, n); err != nil {
+			const text = "truncated or malformed data (the instrument sent %d bytes of %s, which it lists at %d: %w); download it again"
+			return n, fmt.Errorf(text, n, file.Name, file.Size, err)
+		}
 	}
 	now, err := c.File(ctx, file.ID)
 	if err == nil && now.Name != file.Name {
@@ -78,4 +78,16 @@ func (c *Client) Download(ctx context.Context, file File, part Part, w io.Writer
 		)
 	}
 	return n, err
+}
+
+// downloadLimit bounds a download in bytes, so that an endless reply cannot fill the disk.
+func downloadLimit(file File, part Part) int64 {
+	const largestOnFAT32 = 1<<32 - 1
+	switch {
+	case part == Preview:
+		return maxPreview
+	case file.Size > 0:
+		return min(2*file.Size+maxPreview, largestOnFAT32)
+	}
+	return largestOnFAT32
 }

@@ -49,8 +49,11 @@ func (c *Consent) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Validate checks the URLs, and fills in the audit log's path.
+// Validate tidies and checks the URLs and tokens, and fills in the audit log's path.
 func (s *Settings) Validate() error {
+	for _, text := range []*string{&s.ScannerBase, &s.BridgeURL, &s.Base, &s.AgentToken, &s.PersonToken, &s.WorkerToken} {
+		*text = config.Tidy(*text)
+	}
 	var stateErr error
 	if s.AuditPath == "" {
 		var dir string
@@ -67,10 +70,11 @@ func (s *Settings) Validate() error {
 }
 
 func checkURL(name, text string) error {
-	if u, err := url.Parse(
-		text,
-	); text != "" &&
-		(err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.RawQuery != "") {
+	if text == "" {
+		return nil
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.RawQuery != "" {
 		return fmt.Errorf("%s must be an http:// or https:// URL with no query", name)
 	}
 	return nil

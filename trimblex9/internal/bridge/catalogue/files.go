@@ -12,6 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
@@ -32,7 +33,7 @@ func (l *Catalogue) Preview(ctx context.Context, id string) (*os.File, error) {
 func (l *Catalogue) fetch(
 	ctx context.Context,
 	id, extension string,
-	download func(context.Context, string, io.Writer) error,
+	download func(context.Context, string, scanner.Sink) error,
 ) (*os.File, error) {
 	if _, err := l.Scan(ctx, id); err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"sync/atomic"
@@ -108,16 +107,16 @@ func (x *Instrument) Delete(ctx context.Context, scanID string) error {
 }
 
 // DownloadScan copies a scan's .tzf, and fails unless it is whole.
-func (x *Instrument) DownloadScan(ctx context.Context, scanID string, w io.Writer) error {
+func (x *Instrument) DownloadScan(ctx context.Context, scanID string, w scanner.Sink) error {
 	return x.download(ctx, scanID, scanner.Points, w)
 }
 
 // DownloadPreview copies a scan's JPEG.
-func (x *Instrument) DownloadPreview(ctx context.Context, scanID string, w io.Writer) error {
+func (x *Instrument) DownloadPreview(ctx context.Context, scanID string, w scanner.Sink) error {
 	return x.download(ctx, scanID, scanner.Preview, w)
 }
 
-func (x *Instrument) download(ctx context.Context, scanID string, part scanner.Part, w io.Writer) error {
+func (x *Instrument) download(ctx context.Context, scanID string, part scanner.Part, w scanner.Sink) error {
 	file, err := x.client.FileOf(ctx, scanID)
 	if err == nil {
 		_, err = x.client.Download(ctx, file, part, w)

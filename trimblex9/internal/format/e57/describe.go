@@ -108,3 +108,6 @@ func (d *document) points(s *section) {
 	}
 	d.line(`</prototype><codecs type="Vector" allowHeterogeneousChildren="1"/></points>`)
 }
+
+// Keeps reports whether a written file holds a coordinate system.
+func Keeps(s *cloud.System) bool { return s.WKT != "" }

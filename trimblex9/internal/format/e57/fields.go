@@ -137,7 +137,8 @@ func (f *file) levels(ctx context.Context, scan *node) (levels [4]cloud.Levels, 
 			levels[i] = cloud.Levels{Black: s.scaled(parseFloat(s.Minimum)), White: s.scaled(parseFloat(s.Maximum))}
 		}
 		if !usable(levels[i]) {
-			if levels[i], err = f.measure(ctx, scan, i); err != nil {
+			levels[i], err = f.measure(ctx, scan, i)
+			if err != nil {
 				return levels, err
 			}
 		}

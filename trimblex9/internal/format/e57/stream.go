@@ -145,7 +145,8 @@ func (p *packets) feed(streams []*stream) error {
 		}
 		for _, s := range streams {
 			if s.index == i {
-				if s.feed(body[at:end]); len(s.data) > maxAhead {
+				s.feed(body[at:end])
+				if len(s.data) > maxAhead {
 					return errors.New("its fields are stored too far apart to stream")
 				}
 			}

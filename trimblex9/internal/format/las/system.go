@@ -107,3 +107,6 @@ func systemRecords(s *cloud.System) (records []byte, count uint32) {
 	}
 	return records, count
 }
+
+// Keeps reports whether a written file holds a coordinate system.
+func Keeps(*cloud.System) bool { return true }

@@ -37,10 +37,12 @@ func WriteOn(
 		if lattice == nil && len(batch) > 0 {
 			lattice = new(cloud.LatticeNear(batch[0]))
 		}
-		if records, err = appendRecords(records[:0], batch, lattice, color); err != nil {
+		records, err = appendRecords(records[:0], batch, lattice, color)
+		if err != nil {
 			return err
 		}
-		if extent.Add(batch); extent.Points > math.MaxUint32 {
+		extent.Add(batch)
+		if extent.Points > math.MaxUint32 {
 			return errors.New("LAS is written with at most 4,294,967,295 points; write E57 instead")
 		}
 		_, err = body.Write(records)

@@ -1,6 +1,7 @@
 package ply
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -110,3 +111,6 @@ func (f *file) levels(ctx context.Context, properties ...int) (cloud.Levels, err
 	})
 	return cloud.LevelsFor(least, greatest), err
 }
+
+// Recognise reports whether a file that begins so is PLY.
+func Recognise(head []byte) bool { return bytes.HasPrefix(text.TrimStart(head), []byte("ply")) }

@@ -42,7 +42,8 @@ func (f *file) vertices(visit func(values []float64) error) error {
 func textRecords(lines *text.Reader) recordReader {
 	var numbers []float64
 	return func(e *element, values []float64) (err error) {
-		if numbers, err = lines.Numbers(numbers); err != nil {
+		numbers, err = lines.Numbers(numbers)
+		if err != nil {
 			return err
 		}
 		at := 0
@@ -50,7 +51,8 @@ func textRecords(lines *text.Reader) recordReader {
 			if at >= len(numbers) || p.length.size > 0 && !(numbers[at] >= 0 && numbers[at] < float64(len(numbers))) {
 				return lines.Errorf("has %d numbers, too few for a %.40s", len(numbers), e.name)
 			}
-			if values[i], at = numbers[at], at+1; p.length.size > 0 {
+			values[i], at = numbers[at], at+1
+			if p.length.size > 0 {
 				at += int(values[i])
 			}
 		}

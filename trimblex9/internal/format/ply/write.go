@@ -23,7 +23,8 @@ var errTooFar = errors.New("beyond the reach of a float")
 func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, error) {
 	l := layout{intensity: c.HasIntensity(), color: c.HasColor()}
 	extent, err := l.write(ctx, w, c)
-	if l.double = errors.Is(err, errTooFar); l.double {
+	l.double = errors.Is(err, errTooFar)
+	if l.double {
 		return l.write(ctx, w, c)
 	}
 	return extent, err

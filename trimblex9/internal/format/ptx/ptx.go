@@ -51,7 +51,8 @@ func Read(r io.ReaderAt, size int64) (c cloud.Cloud, err error) {
 func readHeader(lines *text.Reader) (scan cloud.Scan, err error) {
 	var rows [10][]float64
 	for i, want := range [10]int{1, 1, 3, 3, 3, 3, 4, 4, 4, 4} {
-		if rows[i], err = lines.Numbers(nil); errors.Is(err, io.EOF) && i > 0 {
+		rows[i], err = lines.Numbers(nil)
+		if errors.Is(err, io.EOF) && i > 0 {
 			return scan, io.ErrUnexpectedEOF
 		} else if err != nil {
 			return scan, err
@@ -81,8 +82,10 @@ func readHeader(lines *text.Reader) (scan cloud.Scan, err error) {
 func skipBeams(lines *text.Reader, count int64, note func(intensity float64)) (width int, err error) {
 	var beam []float64
 	for i := range count {
-		if beam, err = lines.Numbers(beam); err == nil && !missed(beam) {
-			if width = cmp.Or(width, len(beam)); hasIntensity(len(beam)) && math.Abs(beam[3]) <= math.MaxFloat32 {
+		beam, err = lines.Numbers(beam)
+		if err == nil && !missed(beam) {
+			width = cmp.Or(width, len(beam))
+			if hasIntensity(len(beam)) && math.Abs(beam[3]) <= math.MaxFloat32 {
 				note(beam[3])
 			}
 		}
@@ -103,7 +106,8 @@ func missed(beam []float64) bool { return len(beam) >= 3 && [3]float64(beam) == 
 func readBeams(lines *text.Reader, count int64, width int, grey cloud.Levels, out *cloud.Batcher) (err error) {
 	var beam []float64
 	for range count {
-		if beam, err = lines.Numbers(beam); err != nil {
+		beam, err = lines.Numbers(beam)
+		if err != nil {
 			return err
 		}
 		p := cloud.Missed
@@ -129,4 +133,10 @@ func pointOf(beam []float64, grey cloud.Levels) cloud.Point {
 		p.R, p.G, p.B = eightBits.Scale(rest[0]), eightBits.Scale(rest[1]), eightBits.Scale(rest[2])
 	}
 	return p
+}
+
+// Recognise reports whether a file that begins so may be PTX.
+func Recognise(head []byte) bool {
+	head = text.TrimStart(head)
+	return len(head) > 0 && head[0] >= '0' && head[0] <= '9'
 }

@@ -70,3 +70,6 @@ func (r *Reader) Numbers(buf []float64) ([]float64, error) {
 func (r *Reader) Errorf(format string, args ...any) error {
 	return fmt.Errorf("line %d %s", r.Line, fmt.Sprintf(format, args...))
 }
+
+// TrimStart drops a byte-order mark and white space from the start of a file.
+func TrimStart(head []byte) []byte { return bytes.TrimLeft(head, "\ufeff \t\r\n") }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"sync/atomic"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 )
@@ -61,6 +63,9 @@ type File struct {
 	r     io.ReaderAt
 	edge  int
 	tiles []*tile
+	// skipped says why the first bytes that were stepped over are no block, if any were.
+	skipped       error
+	lostIntensity atomic.Int32
 }
 
 // Open reads a scan's metadata and finds its tiles.
@@ -89,76 +94,28 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 	return f, nil
 }
 
-func (f *File) index(end int64) error {
-	byPlace := map[[2]uint32]*tile{}
-	for at := int64(headerSize); at < end; {
-		b, err := f.readBlock(at, end)
-		if err != nil {
-			return fmt.Errorf("the block at byte %d: %w", at, err)
-		}
-		at = b.at + int64(b.Length-lengthBias)
-		if b.Component > intensityComponent {
-			continue
-		}
-		place := [2]uint32{b.TileRow, b.TileCol}
-		if byPlace[place] == nil {
-			byPlace[place] = new(tile)
-			f.tiles = append(f.tiles, byPlace[place])
-		}
-		if byPlace[place][b.Component] != nil {
-			return fmt.Errorf("tile %v has component %d twice", place, b.Component)
-		}
-		byPlace[place][b.Component] = b
-		f.HasIntensity = f.HasIntensity || b.Component == intensityComponent
+// LostIntensity returns how many tiles' intensity could not be decoded when the points were last read.
+// Their points are kept, with an intensity of zero.
+func (f *File) LostIntensity() int { return int(f.lostIntensity.Load()) }
+
+func (f *File) miscounted(points int64) error {
+	return fmt.Errorf("truncated or malformed: it declares %d points and holds %d", f.Declared, points)
+}
+
+// checkSections fails for a file that ends before its metadata does, or before a later section begins.
+func checkSections(r io.ReaderAt, size int64) error {
+	var header struct {
+		_        [metadataOffset]byte
+		Metadata uint64
+		_        [0x10]byte
+		Sections [6]uint64
 	}
-	for i, t := range f.tiles {
-		if err := t.check(f.edge); err != nil {
-			return fmt.Errorf("tile number %d: %w", i, err)
-		}
+	if err := binary.Read(io.NewSectionReader(r, 0, size), le, &header); err != nil {
+		return err
+	}
+	end := max(header.Metadata+uint64(binary.Size(metadata{})), slices.Max(header.Sections[:]))
+	if end > uint64(size) {
+		return fmt.Errorf("truncated: it has %d bytes, and sections up to byte %d", size, end)
 	}
 	return nil
-}
-
-func (f *File) readBlock(at, end int64) (*block, error) {
-	b := &block{at: at + descriptorSize}
-	if err := binary.Read(io.NewSectionReader(f.r, at, end-at), le, &b.descriptor); err != nil {
-		return nil, err
-	}
-	if b.Length < lengthBias || b.at+int64(b.Length-lengthBias) > end {
-		return nil, errors.New("its payload lies outside the file")
-	}
-	if b.Component < 1 || b.Component > 8 || max(b.TileRow, b.TileCol) >= 4096 || min(b.Width, b.Height) < 1 ||
-		max(b.Width, b.Height) > 8192 {
-		return nil, errors.New("its descriptor is implausible")
-	}
-	return b, nil
-}
-
-func (t *tile) check(edge int) error {
-	ranges := t[rangeComponent]
-	if ranges == nil || t[verticalComponent] == nil || t[horizontalComponent] == nil {
-		return errors.New("its range or an angle is missing")
-	}
-	if !(ranges.Scale > 0 && ranges.Scale < 1e9) {
-		return fmt.Errorf("its range scale is %g", ranges.Scale)
-	}
-	for component, b := range t {
-		if b == nil {
-			continue
-		}
-		if b.Width != ranges.Width || b.Height != ranges.Height || int(max(b.Width, b.Height)) > edge {
-			return errors.New("its planes differ in size or exceed the tile edge")
-		}
-		if b.Size != b.Width*b.Height*cellSize(component) {
-			return fmt.Errorf("component %d declares %d bytes for %dx%d cells", component, b.Size, b.Width, b.Height)
-		}
-	}
-	return nil
-}
-
-func cellSize(component int) uint32 {
-	if component == intensityComponent {
-		return 1
-	}
-	return 4
 }

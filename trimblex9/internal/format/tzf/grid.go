@@ -37,7 +37,8 @@ func (g Grid) IsDome() bool { return float64(g.Cols+2)*g.StepH >= 0.999*2*math.P
 
 // Wrap returns the angle in [0, 2π).
 func Wrap(angle float64) float64 {
-	if angle = math.Mod(angle, 2*math.Pi); angle < 0 {
+	angle = math.Mod(angle, 2*math.Pi)
+	if angle < 0 {
 		angle += 2 * math.Pi
 	}
 	if angle >= 2*math.Pi || angle == 0 {
@@ -80,7 +81,8 @@ func readMetadata(r io.ReaderAt, size int64) (m metadata, at int64, err error) {
 	if _, err := r.ReadAt(offset[:], metadataOffset); err != nil {
 		return m, 0, ErrTruncated
 	}
-	if at = int64(le.Uint64(offset[:])); at < headerSize || at > size-gridSize {
+	at = int64(le.Uint64(offset[:]))
+	if at < headerSize || at > size-gridSize {
 		return m, 0, ErrNotAScan
 	}
 	block := make([]byte, binary.Size(m))

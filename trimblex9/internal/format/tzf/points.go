@@ -17,20 +17,43 @@ func (f *File) Scan(preview *image.Gray) cloud.Scan {
 	return cloud.Scan{
 		Records: f.Declared, HasIntensity: f.HasIntensity || preview != nil,
 		Points: func(ctx context.Context, visit func([]cloud.Point) error) error {
-			out := cloud.NewBatcher(ctx, visit)
-			if err := f.eachTile(func(p *planes) error { return f.emit(p, preview, out) }); err != nil {
-				return err
-			}
-			return out.Flush()
+			return f.points(ctx, preview, visit)
 		},
 	}
+}
+
+func (f *File) points(ctx context.Context, preview *image.Gray, visit func([]cloud.Point) error) error {
+	var count int64
+	out := cloud.NewBatcher(ctx, func(batch []cloud.Point) error {
+		count += int64(len(batch))
+		return visit(batch)
+	})
+	var lost int32
+	err := f.eachTile(func(p *planes) error {
+		if f.HasIntensity && !p.hasIntensity {
+			lost++
+		}
+		return f.emit(p, preview, out)
+	})
+	if err != nil {
+		return err
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	f.lostIntensity.Store(lost)
+	if f.skipped != nil && count != f.Declared { // so it was not padding
+		return fmt.Errorf("%w; %w", f.miscounted(count), f.skipped)
+	}
+	return nil
 }
 
 // planes is a tile, decoded.
 type planes struct {
 	*tile
-	cells   [intensityComponent + 1][]byte
-	payload []byte
+	cells        [intensityComponent + 1][]byte
+	hasIntensity bool
+	payload      []byte
 }
 
 // eachTile decodes the next tile while the present one is visited.
@@ -58,26 +81,35 @@ func (f *File) eachTile(visit func(*planes) error) error {
 }
 
 // decode does nothing past the last tile.
-func (f *File) decode(p *planes, i int) (err error) {
+func (f *File) decode(p *planes, i int) error {
 	if i == len(f.tiles) {
 		return nil
 	}
 	p.tile = f.tiles[i]
-	for component, b := range p.tile {
-		if b == nil {
-			continue
+	for _, b := range p.tile[rangeComponent:intensityComponent] {
+		if err := f.decodeBlock(p, b); err != nil {
+			return err
 		}
-		size := int(b.Length - lengthBias)
-		p.payload = slices.Grow(p.payload[:0], size)[:size]
-		if _, err = f.r.ReadAt(p.payload, b.at); err == nil {
-			p.cells[component], err = b.unpack(p.cells[component], p.payload)
-		}
-		if err != nil {
-			return fmt.Errorf("truncated or malformed: the payload at byte %d: %w", b.at, err)
-		}
+	}
+	grey := p.tile[intensityComponent]
+	p.hasIntensity = grey != nil && grey.fits(p.tile[rangeComponent], f.edge) == nil && f.decodeBlock(p, grey) == nil
+	return nil
+}
+
+func (f *File) decodeBlock(p *planes, b *block) error {
+	size := int(b.payloadSize())
+	p.payload = slices.Grow(p.payload[:0], size)[:size]
+	_, err := f.r.ReadAt(p.payload, b.at)
+	if err == nil {
+		p.cells[b.Component], err = b.unpack(p.cells[b.Component], p.payload)
+	}
+	if err != nil {
+		return fmt.Errorf("truncated or malformed: the payload at byte %d: %w", b.at, err)
 	}
 	return nil
 }
+
+func isReturn(rangeUnits uint32) bool { return rangeUnits != 0 && rangeUnits != math.MaxUint32 }
 
 func (f *File) emit(p *planes, preview *image.Gray, out *cloud.Batcher) error {
 	b := p.tile[rangeComponent]
@@ -91,14 +123,15 @@ func (f *File) emit(p *planes, preview *image.Gray, out *cloud.Batcher) error {
 			v += int32(le.Uint32(p.cells[verticalComponent][at:]))
 			h += int32(le.Uint32(p.cells[horizontalComponent][at:]))
 			units := le.Uint32(p.cells[rangeComponent][at:])
-			if units == 0 || units == math.MaxUint32 {
+			if !isReturn(units) {
 				continue
 			}
 			point := f.place(float64(units)*metres, float64(v)*1e-6, float64(h)*1e-6)
 			if preview != nil {
-				size := preview.Rect.Size()
-				point.Intensity = 257 * uint16(preview.Pix[(firstRow+k)*size.Y/f.Rows*preview.Stride+(firstCol+line)*size.X/f.Cols])
-			} else if p.tile[intensityComponent] != nil {
+				x := (firstCol + line) * preview.Rect.Dx() / f.Cols
+				y := (firstRow + k) * preview.Rect.Dy() / f.Rows
+				point.Intensity = 257 * uint16(preview.Pix[y*preview.Stride+x])
+			} else if p.hasIntensity {
 				point.Intensity = 257 * uint16(p.cells[intensityComponent][k*width+line])
 			}
 			if err := out.Add(point); err != nil {

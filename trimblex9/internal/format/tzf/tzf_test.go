@@ -16,7 +16,8 @@ import (
 )
 
 func points(t testing.TB, data []byte, preview *image.Gray) (all []cloud.Point, f *File, err error) {
-	if f, err = Open(bytes.NewReader(data), int64(len(data))); err != nil {
+	f, err = Open(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
 		return nil, nil, err
 	}
 	err = f.Scan(preview).Points(t.Context(), func(batch []cloud.Point) error { all = append(all, batch...); return nil })

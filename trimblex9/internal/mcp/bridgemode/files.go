@@ -24,7 +24,7 @@ func (t *tools) fileTools() []mcpserver.Tool {
 			reads("scanner_export_info", "One export", "An export's size, bounds and checks. Mention any check that failed."),
 			func(in exportArg) bridgeclient.Route { return to(route.Export, in.ExportID) },
 		),
-		patient(
+		downloading(
 			t,
 			writes(
 				"scanner_download_export",
@@ -33,7 +33,7 @@ func (t *tools) fileTools() []mcpserver.Tool {
 			),
 			t.downloadExport,
 		),
-		patient(
+		downloading(
 			t,
 			writes(
 				"scanner_download_scanfile",
@@ -83,10 +83,10 @@ type saved struct {
 func (t *tools) downloadExport(ctx context.Context, in struct {
 	exportArg
 	download.Target
-}) (mcpserver.Content, error) {
+}) (saved, error) {
 	e, err := bridgeclient.Call[api.Export](ctx, t.agent, to(route.Export, in.ExportID), nil)
 	if err != nil {
-		return nil, err
+		return saved{}, err
 	}
 	return t.save(
 		ctx,
@@ -100,7 +100,7 @@ func (t *tools) downloadExport(ctx context.Context, in struct {
 func (t *tools) downloadScan(ctx context.Context, in struct {
 	scanArg
 	download.Target
-}) (mcpserver.Content, error) {
+}) (saved, error) {
 	return t.save(
 		ctx,
 		to(route.ScanFile, in.ScanID),
@@ -116,8 +116,9 @@ func (t *tools) save(
 	in download.Target,
 	name string,
 	result saved,
-) (_ mcpserver.Content, err error) {
+) (_ saved, err error) {
 	result.Path, result.Bytes, err = download.Save(
+		ctx,
 		t.Downloads,
 		cmp.Or(in.Filename, name),
 		in.Overwrite,
@@ -126,7 +127,7 @@ func (t *tools) save(
 			return err
 		},
 	)
-	return alone(result, err)
+	return result, err
 }
 
 // exportName is the default name of an export's file.

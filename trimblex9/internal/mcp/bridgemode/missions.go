@@ -71,6 +71,7 @@ func (t *tools) setMission(ctx context.Context, in struct {
 	projectArg
 	missionBody
 }) (mcpserver.Content, error) {
+	t.changes.Add(1)
 	in.Targets = append([]target{}, in.Targets...)
 	return t.missionReply(ctx, to(route.SetMission, in.ProjectID), in.missionBody)
 }
@@ -83,6 +84,7 @@ func (t *tools) updateTargets(ctx context.Context, in struct {
 	projectArg
 	targetsBody
 }) (mcpserver.Content, error) {
+	t.changes.Add(1)
 	return t.missionReply(ctx, to(route.UpdateTargets, in.ProjectID), in.targetsBody)
 }
 

@@ -154,6 +154,7 @@ func (t *tools) start(
 	request any,
 	permission string,
 ) (document, error) {
+	t.changes.Add(1)
 	reply, err := t.agent.JSON(ctx, target, request)
 	if failure, ok := errors.AsType[*httplink.Unreachable](err); ok && !failure.NeverSent() {
 		err = fmt.Errorf("%w. It may have started all the same: look at scanner_jobs before you try again", err)

@@ -4,8 +4,11 @@ package bridgemode
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
 	"github.com/devicemcp/devicemcp/shared/filedir"
@@ -13,6 +16,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/consent"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/longcall"
 )
@@ -29,6 +33,8 @@ type Config struct {
 	Simulated   bool
 	Downloads   filedir.Dir
 	Audit       *audit.Log
+	// Absent is as in mcpserver.Config.
+	Absent map[string]string
 	// Close, if set, frees the simulated bridge.
 	Close func() error
 }
@@ -44,8 +50,10 @@ type tools struct {
 	agent, slow, person bridgeclient.Client
 	asker               *consent.Asker
 	workers             *lifetime.Group // all that outlasts a call
-	background          longcall.Calls[mcpserver.Content]
-	scales              sync.Map // scan id to scale
+	views               longcall.Calls[mcpserver.Content]
+	downloads           longcall.Calls[saved]
+	changes             atomic.Int64 // how often this server has asked the bridge to change a project
+	scales              sync.Map     // scan id to scale
 }
 
 // New builds the server. It does not call the bridge.
@@ -67,19 +75,43 @@ func New(c Config) *mcpserver.Server {
 		Instructions: text,
 		Audit:        c.Audit,
 		Halt:         t.halt,
-		Tools: slices.Concat(
-			t.scanTools(),
-			t.waitTools(),
-			t.fileTools(),
-			t.stationTools(),
-			t.missionTools(),
-			t.siteTools(),
-			t.runTools(),
-			t.recordTools(),
-		),
+		Tools:        t.all(),
+		Absent:       c.Absent,
+		ErrorText:    explain,
 	})
 	t.addPrompts(served.MCP())
 	return served
+}
+
+func (t *tools) all() []mcpserver.Tool {
+	return slices.Concat(
+		t.scanTools(),
+		t.waitTools(),
+		t.fileTools(),
+		t.stationTools(),
+		t.missionTools(),
+		t.siteTools(),
+		t.runTools(),
+		t.recordTools(),
+	)
+}
+
+// ToolNames returns the name of every tool of bridge mode.
+func ToolNames() (names []string) {
+	for _, tool := range new(tools).all() {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+// ConnectAdvice is what to do when no bridge answers.
+const ConnectAdvice = "start `trimblex9-mcp bridge`, or correct SCANNER_BRIDGE_URL, which ends in /v1"
+
+func explain(err error) string {
+	if failure, ok := errors.AsType[*httplink.Unreachable](err); ok && failure.NeverSent() {
+		return fmt.Sprintf("%v. To fix it, %s. `trimblex9-mcp doctor` checks the link.", err, ConnectAdvice)
+	}
+	return err.Error()
 }
 
 func (t *tools) halt(ctx context.Context) error {
@@ -129,27 +161,46 @@ func (t *tools) listed(decl mcpserver.Decl, pattern route.Pattern) mcpserver.Too
 	return passed(t, decl, func(struct{}) bridgeclient.Route { return to(pattern) })
 }
 
-// patient declares a tool whose work may outlast a client's patience, and then goes on for a repeated call to collect.
+// patient declares a tool that shows something which may take the bridge longer than a client waits. A repeated call
+// joins the request that is still running, unless this server has changed something since.
 func patient[In any](
 	t *tools,
 	decl mcpserver.Decl,
-	work func(context.Context, In) (mcpserver.Content, error),
+	show func(context.Context, In) (mcpserver.Content, error),
 ) mcpserver.Tool {
 	return mcpserver.NewTool(decl, func(ctx context.Context, in In) (mcpserver.Content, error) {
-		key, _ := json.Marshal(in) // it came from JSON
-		content, done, err := t.background.Do(
-			ctx,
-			t.workers,
-			decl.Name+string(key),
-			func(ctx context.Context) (mcpserver.Content, error) { return work(ctx, in) },
-		)
+		content, done, err := t.views.Do(ctx, t.workers, longcall.Work[mcpserver.Content]{
+			Key:        longcall.Key(decl.Name, in),
+			Inputs:     fmt.Sprint(t.changes.Load()),
+			Perishable: true,
+			Run:        func(ctx context.Context) (mcpserver.Content, error) { return show(ctx, in) },
+		})
 		if done || err != nil {
 			return content, err
 		}
-		return mcpserver.Content{
-			mcpserver.JSON(unfinished{Note: "Still working. Call " + decl.Name + " again with the same arguments."}),
-		}, nil
+		return callAgain(decl), nil
 	})
+}
+
+// downloading declares a tool that saves a file, which goes on for a repeated call to collect.
+// Its ids are never reused, so the same arguments mean the same file.
+func downloading[In any](t *tools, decl mcpserver.Decl, save func(context.Context, In) (saved, error)) mcpserver.Tool {
+	return mcpserver.NewTool(decl, func(ctx context.Context, in In) (mcpserver.Content, error) {
+		file, done, err := t.downloads.Do(ctx, t.workers, longcall.Work[saved]{
+			Key:     longcall.Key(decl.Name, in),
+			Outputs: func(s saved) []string { return []string{s.Path} },
+			Run:     func(ctx context.Context) (saved, error) { return save(ctx, in) },
+		})
+		if done || err != nil {
+			return alone(file, err)
+		}
+		return callAgain(decl), nil
+	})
+}
+
+func callAgain(decl mcpserver.Decl) mcpserver.Content {
+	note := "Still working. Call " + decl.Name + " again with the same arguments."
+	return mcpserver.Content{mcpserver.JSON(unfinished{Note: note})}
 }
 
 type unfinished struct {

@@ -79,7 +79,8 @@ func (a *Asker) Ask(ctx context.Context, q Question) Outcome {
 	o := Outcome{Verdict: CannotAsk, NoRelay: a.noRelay(q.ProjectID)}
 	standsIn := said != "" && o.NoRelay == "" && a.takeUnanswered(key)
 	if mcpserver.CanAsk(ctx) && !standsIn {
-		if o = a.show(ctx, q); o.Verdict != Unanswered {
+		o = a.show(ctx, q)
+		if o.Verdict != Unanswered {
 			return o
 		}
 		// Words given beforehand stand in only for a form that the client dropped unseen, not for one that the person saw.

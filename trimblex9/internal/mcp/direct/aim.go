@@ -7,14 +7,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
-	"os"
 
-	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
+
+func (t *tools) aimTool() mcpserver.Tool {
+	return mcpserver.NewTool(mcpserver.Decl{
+		Name:        "scanner_preview_to_angles",
+		Title:       "Aim from a preview",
+		Hints:       mcpserver.Hints{ReadOnly: true, Idempotent: true},
+		Description: "Turns a box on a downloaded preview into the angles of an area scan. They hold only while the tripod has not moved.",
+	}, t.aim)
+}
 
 type aimArgs struct {
 	Scan      string  `json:"scan_filename" desc:"The downloaded .tzf."`
@@ -48,25 +55,14 @@ func (t *tools) aim(_ context.Context, args aimArgs) (a aimed, _ error) {
 		return a, err
 	}
 	const degree = math.Pi / 180
-	w, err := grid.Aim(
-		width,
-		height,
-		tzf.Box{X0: args.X0, Y0: args.Y0, X1: args.X1, Y1: args.Y1},
-		min(args.MarginDeg, 360)*degree,
-	)
+	box := tzf.Box{X0: args.X0, Y0: args.Y0, X1: args.X1, Y1: args.Y1}
+	w, err := grid.Aim(width, height, box, min(args.MarginDeg, 360)*degree)
 	if err != nil {
 		return a, err
 	}
 	if !grid.Fits(width, height) {
-		return a, fmt.Errorf(
-			"%s (%dx%d) is not the preview of %s (%dx%d cells); download both for the same scan",
-			args.Preview,
-			width,
-			height,
-			args.Scan,
-			grid.Cols,
-			grid.Rows,
-		)
+		const text = "%s (%dx%d) is not the preview of %s (%dx%d cells); download both for the same scan"
+		return a, fmt.Errorf(text, args.Preview, width, height, args.Scan, grid.Cols, grid.Rows)
 	}
 	a.Degrees.HA = [2]float64{geom.Round(w.StartHA/degree, 2), geom.Round(w.DeltaHA/degree, 2)}
 	a.Degrees.VA = [2]float64{geom.Round(w.StartVA/degree, 2), geom.Round(w.DeltaVA/degree, 2)}
@@ -75,18 +71,6 @@ func (t *tools) aim(_ context.Context, args aimArgs) (a aimed, _ error) {
 	w = w.Rounded()
 	a.StartHA, a.DeltaHA, a.StartVA, a.DeltaVA = w.StartHA, w.DeltaHA, w.StartVA, w.DeltaVA
 	return a, nil
-}
-
-// open opens a file of the download directory.
-func (t *tools) open(name string) (*os.File, error) {
-	f, err := t.Downloads.Open(name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%w; download it first", err)
-	case err != nil && !filedir.IsPlain(name):
-		return nil, fmt.Errorf("invalid filename '%.200s': use a plain name from the download directory", name)
-	}
-	return f, err
 }
 
 func (t *tools) readGrid(name string) (grid tzf.Grid, err error) {
@@ -99,7 +83,8 @@ func (t *tools) readGrid(name string) (grid tzf.Grid, err error) {
 	if err != nil {
 		return grid, err
 	}
-	switch grid, err = tzf.ReadGrid(f, size); {
+	grid, err = tzf.ReadGrid(f, size)
+	switch {
 	case errors.Is(err, tzf.ErrTruncated), errors.Is(err, tzf.ErrNotAScan):
 		return grid, fmt.Errorf("%s %w", name, err)
 	case err != nil:

@@ -39,6 +39,7 @@ type rig struct {
 }
 
 func connect(t *testing.T, c direct.Config, options mcpclient.Options) (*mcptest.Client, string) {
+	c.StateDir = t.TempDir()
 	c.Downloads, c.Audit = filedir.New(t.TempDir()), audit.New(filepath.Join(t.TempDir(), "audit.jsonl"))
 	return mcptest.Connect(t, direct.New(c), options), c.Downloads.Path()
 }
@@ -308,7 +309,7 @@ func TestScanCancelledByAnotherIsNeverCalledWhole(t *testing.T) {
 	uuid := r.launchUntil(scannersim.Sweeping)
 	_, err := scanner.New(r.sim.URL, "").Cancel(t.Context(), uuid)
 	require.NoError(t, err)
-	assert.Contains(t, []scanner.Outcome{scanner.Partial, scanner.Unconfirmed}, r.wait().Outcome)
+	assert.Equal(t, scanner.Partial, r.wait().Outcome)
 }
 
 func TestWaitRidesOutFailedLooksAndAwaitsTheFollowUp(t *testing.T) {

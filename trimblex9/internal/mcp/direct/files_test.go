@@ -107,7 +107,7 @@ func TestAimedAreaScanShowsWhatWasBoxed(t *testing.T) {
 	assert.Equal(t, "ply\n", string(r.read("area.ply")[:4]))
 	require.NoError(t, os.WriteFile(filepath.Join(r.dir, "My scan (2).tzf"), r.read("area.tzf"), 0o600))
 	assert.Contains(t, r.OK("scanner_convert", object{"scan_filename": "My scan (2).tzf"}).Text(), "My_scan_2.las")
-	assert.Contains(t, r.Fails("scanner_convert", object{"scan_filename": "area.tzf", "format": "laz"}), "LAZ")
+	assert.Contains(t, r.Fails("scanner_convert", object{"scan_filename": "area.tzf", "format": "dwg"}), "cannot write")
 }
 
 // Aiming needs only a scan's grid and a JPEG's frame header.

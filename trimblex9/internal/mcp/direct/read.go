@@ -31,7 +31,7 @@ func (t *tools) readTools() []mcpserver.Tool {
 			"scanner_scans",
 			"List scans",
 			"The scans on the scanner, oldest first. A file PROJECT/N.tzf is the full dome of station N, and PROJECT/N_K.tzf is its area scan K. "+
-				"The file tools take scanFileId or scanUUID, never id.",
+				"The file tools take scanFileId or scanUUID, never id. partial marks a stopped sweep, once a wait or a download has found it out.",
 		), t.scans),
 		mcpserver.NewTool(decl(
 			"scanner_scan_modes",
@@ -63,7 +63,14 @@ type fileInfoArgs struct {
 }
 
 func (t *tools) fileInfo(ctx context.Context, args fileInfoArgs) (mcpserver.Content, error) {
-	return t.passOn(fmt.Sprint("/tzfs/", args.ID))(ctx, none{})
+	reply, err := t.scanner.Raw(ctx, fmt.Sprint("/tzfs/", args.ID))
+	if err != nil {
+		return nil, t.explainFileID(ctx, args.ID, err)
+	}
+	if file, err := t.scanner.File(ctx, args.ID); err == nil && t.knownPartial(file) {
+		return t.reply(reply, "The scan is partial: its sweep was stopped early."), nil
+	}
+	return t.reply(reply), nil
 }
 
 type scansArgs struct {
@@ -82,19 +89,21 @@ type scanRecord struct {
 	FileID     *int    `json:"scanFileId"`
 	File       string  `json:"file"`
 	Project    *string `json:"project"`
+	Partial    bool    `json:"partial,omitempty"`
 }
 
-func recordOf(s scanner.Scan) scanRecord {
+func (t *tools) recordOf(s scanner.Scan) scanRecord {
 	return scanRecord{
-		s.ID,
-		s.UUID,
-		s.Mode,
-		s.File.Points,
-		s.File.Downloaded,
-		geom.Round(float64(s.File.Size)/1e6, 1),
-		s.FileID,
-		s.File.Name,
-		orNull(s.File.Project()),
+		ID:         s.ID,
+		UUID:       s.UUID,
+		Mode:       s.Mode,
+		Points:     s.File.Points,
+		Downloaded: s.File.Downloaded,
+		SizeMB:     geom.Round(float64(s.File.Size)/1e6, 1),
+		FileID:     s.FileID,
+		File:       s.File.Name,
+		Project:    orNull(s.File.Project()),
+		Partial:    t.knownPartial(s.File),
 	}
 }
 
@@ -108,7 +117,7 @@ func (t *tools) scans(ctx context.Context, args scansArgs) (mcpserver.Content, e
 	end := min(first+args.Limit, len(scans))
 	var records []scanRecord
 	for _, s := range scans[first:end] {
-		records = append(records, recordOf(s))
+		records = append(records, t.recordOf(s))
 	}
 	if end < len(scans) {
 		return t.reply(records, fmt.Sprintf("There are %d more: call again with offset %d.", len(scans)-end, end)), err

@@ -3,6 +3,9 @@ package direct
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,8 +13,10 @@ import (
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/longcall"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/batch"
 )
 
 // Config describes the server.
@@ -20,10 +25,14 @@ type Config struct {
 	Actuation bool   // offer the tools that move the scanner or change its contents
 	Downloads filedir.Dir
 	Audit     *audit.Log
+	// StateDir is where the scans found to be partial are remembered.
+	StateDir string
 	// LockPath is the file by which several servers take turns to act.
 	LockPath string
 	// BridgeRunning, if set, is asked before each action; a yes refuses it.
 	BridgeRunning func(context.Context) bool
+	// Absent is as in mcpserver.Config, for the tools of the other mode.
+	Absent map[string]string
 	// Simulator is set if the scanner is one.
 	Simulator *Simulator
 }
@@ -42,7 +51,7 @@ type tools struct {
 	workers     *lifetime.Group // all that outlasts a call
 	downloads   longcall.Calls[saved]
 	conversions longcall.Calls[converted]
-	surveys     longcall.Calls[mcpserver.Content]
+	surveys     longcall.Calls[*batch.Result]
 }
 
 // New returns the server. It contacts the scanner only when a tool is called.
@@ -52,12 +61,23 @@ func New(c Config) *mcpserver.Server {
 	if c.Simulator != nil {
 		t.tracker.Second = time.Duration(float64(time.Second) / c.Simulator.Speed)
 	}
-	list := slices.Concat(append(t.readTools(), t.waitTool()), t.downloadTools(), t.localTools())
-	if c.Actuation {
-		list = append(list, t.actionTools()...)
+	list := t.passiveTools()
+	absent := map[string]string{}
+	maps.Copy(absent, c.Absent)
+	for _, tool := range t.actionTools() {
+		if c.Actuation {
+			list = append(list, tool)
+		} else {
+			absent[tool.Name] = t.whyReadOnly()
+		}
 	}
 	return mcpserver.New(mcpserver.Config{
-		Name: "trimblex9", Instructions: t.instructions(), Tools: list, Audit: c.Audit,
+		Name:         "trimblex9",
+		Instructions: t.instructions(),
+		Tools:        list,
+		Absent:       absent,
+		Audit:        c.Audit,
+		ErrorText:    explain,
 		// A scan that was launched runs on.
 		Halt: func(ctx context.Context) error {
 			t.workers.Stop()
@@ -68,6 +88,40 @@ func New(c Config) *mcpserver.Server {
 			return nil
 		},
 	})
+}
+
+// passiveTools neither move the scanner nor change its contents.
+func (t *tools) passiveTools() []mcpserver.Tool {
+	list := append(t.readTools(), t.waitTool())
+	list = append(list, t.downloadTools()...)
+	return append(list, t.aimTool(), t.convertTool(), t.surveyTool())
+}
+
+// ToolNames returns the name of every tool of direct mode.
+func ToolNames() (names []string) {
+	t := new(tools)
+	for _, tool := range slices.Concat(t.passiveTools(), t.actionTools()) {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+func (t *tools) whyReadOnly() string {
+	const advice = "the server is read-only; restart it with SCANNER_ALLOW_ACTUATION=1"
+	if t.BridgeRunning != nil {
+		return advice + ", while no bridge is running"
+	}
+	return advice
+}
+
+// ConnectAdvice is what to do when no scanner answers.
+const ConnectAdvice = "switch the scanner on and connect its USB cable; on its own Wi-Fi, set SCANNER_BASE=http://192.168.43.1:34567/api/v1; with no scanner, set SCANNER_MOCK=1"
+
+func explain(err error) string {
+	if failure, ok := errors.AsType[*httplink.Unreachable](err); ok && failure.NeverSent() {
+		return fmt.Sprintf("%v. To fix it, %s. `trimblex9-mcp doctor` checks the link.", err, ConnectAdvice)
+	}
+	return err.Error()
 }
 
 func (t *tools) instructions() string {

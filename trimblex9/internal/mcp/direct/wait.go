@@ -40,7 +40,7 @@ var outcomeNotes = map[scanner.Outcome]string{
 	scanner.NothingFiled: "The task ended and filed nothing: it was cancelled, or failed, before the sweep. See scanner_errors.",
 	scanner.NoColour:     "The points are whole, but the task was cancelled before its colour photos were done.",
 	scanner.Partial:      "The sweep was stopped early, so the scan holds only the points taken until then. Scan again.",
-	scanner.Unconfirmed:  "A scan was filed, but the end of its sweep was not seen. Look at its preview before relying on it.",
+	scanner.Unconfirmed:  "A scan was filed, but the end of its sweep was not seen. Download it, which judges from the file.",
 }
 
 func (t *tools) wait(ctx context.Context, args waitArgs) (waited, error) {
@@ -50,7 +50,8 @@ func (t *tools) wait(ctx context.Context, args waitArgs) (waited, error) {
 	}
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	last, err := t.untilIdle(limited, time.Duration(min(max(args.PollS, 0.5), 30)*float64(t.tracker.Second)))
+	pause := time.Duration(min(max(args.PollS, 0.5), 30) * float64(t.tracker.Second))
+	last, err := t.untilIdle(limited, pause)
 	w := waited{Done: err == nil, Last: last, ElapsedS: geom.Round(time.Since(start).Seconds(), 1), origin: t.origin()}
 	if errors.Is(err, context.DeadlineExceeded) {
 		w.TimedOut, w.Note = true, "The scanner is not yet known to be idle; call again."
@@ -60,10 +61,37 @@ func (t *tools) wait(ctx context.Context, args waitArgs) (waited, error) {
 		return w, err
 	}
 	outcome, scan, err := t.tracker.Outcome(ctx)
-	if w.Outcome, w.Note = outcome, outcomeNotes[outcome]; scan != nil {
-		w.Scan = new(recordOf(*scan))
+	w.Outcome = outcome
+	w.Note = outcomeNotes[outcome]
+	if scan != nil {
+		t.confirm(ctx, *scan, &w)
+		w.Scan = new(t.recordOf(*scan))
 	}
 	return w, err
+}
+
+// judgingTime is how long a wait may spend on fetching a file, on top of its own time.
+const judgingTime = 15 * time.Second
+
+// confirm lets the file decide where the end of the sweep was not seen.
+func (t *tools) confirm(ctx context.Context, scan scanner.Scan, w *waited) {
+	if w.Outcome != scanner.Unconfirmed && w.Outcome != scanner.Partial {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, judgingTime)
+	defer cancel()
+	coverage, err := t.judgeOnScanner(ctx, scan.UUID)
+	switch {
+	case err != nil && w.Outcome == scanner.Partial:
+		t.rememberPartial(scan.File, true)
+	case err != nil:
+	case coverage.Whole():
+		w.Outcome = scanner.Whole
+		w.Note = "The end of the sweep was not seen, but the file covers all of it. Colour photos may be missing."
+	default:
+		w.Outcome = scanner.Partial
+		w.Note = partialNote(coverage)
+	}
 }
 
 // untilIdle rides out a few looks that fail, since the scan goes on regardless.
@@ -79,13 +107,14 @@ func (t *tools) untilIdle(ctx context.Context, pause time.Duration) (last *taskS
 		case sight.Idle:
 			return last, nil
 		default:
-			if failures = nil; len(sight.Tasks) > 0 {
+			failures = nil
+			if len(sight.Tasks) > 0 {
 				last = new(summaryOf(sight.Tasks[0]))
 			}
 			mcpserver.Progress(ctx, geom.Round(100*sight.Share, 1), 100, "scanning")
 		}
 		if len(failures) == patience || len(failures) > 0 && last == nil && ctx.Err() != nil {
-			return last, errors.New(failures[len(failures)-1].Error() + "; a scan that was running goes on")
+			return last, errors.New(explain(failures[len(failures)-1]) + " (A scan that was running goes on.)")
 		}
 		if ctx.Err() != nil {
 			return last, ctx.Err()

@@ -2,6 +2,7 @@
 package download
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
@@ -26,6 +27,9 @@ func (w *Writer) Write(p []byte) (int, error) {
 	return n, err
 }
 
+// ReadAt reads back what was written.
+func (w *Writer) ReadAt(p []byte, at int64) (int, error) { return w.file.ReadAt(p, at) }
+
 // Expect refuses a download of so many bytes if the disk has no room for it.
 func (w *Writer) Expect(size int64) error {
 	if free, err := freeBytes(w.dir); err == nil && free < uint64(max(size, 0)) {
@@ -35,8 +39,9 @@ func (w *Writer) Expect(size int64) error {
 }
 
 // Save checks the name, has fetch write the file, and gives the file its name
-// only if all went well.
+// only if all went well and the call was not cancelled.
 func Save(
+	ctx context.Context,
 	dir filedir.Dir,
 	name string,
 	overwrite bool,
@@ -49,6 +54,9 @@ func Save(
 	defer f.Close()
 	w := &Writer{file: f, dir: dir.Path()}
 	if err := fetch(w); err != nil {
+		return "", 0, err
+	}
+	if err := ctx.Err(); err != nil {
 		return "", 0, err
 	}
 	return f.Path(), w.written, f.Commit()

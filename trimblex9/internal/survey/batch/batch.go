@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/devicemcp/devicemcp/shared/budget"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
@@ -25,6 +26,12 @@ const (
 	svgFile          = "minimap.svg"
 	planFile         = "plan.png"
 	mergedFile       = "merged.las"
+)
+
+// The peak memory of a survey.
+const (
+	baseBytes    = 128 << 20
+	stationBytes = 6 << 20
 )
 
 var outputs = []string{registrationFile, minimapFile, svgFile, planFile, mergedFile}
@@ -55,11 +62,12 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 			return nil, err
 		}
 		defer f.Close()
-		found, err := scansIn(name, f)
+		found, err := scansIn(ctx, name, f)
 		if err != nil {
 			return nil, err
 		}
-		if scans, sources = append(scans, found...), append(sources, f); len(scans) > survey.MaxStations {
+		scans, sources = append(scans, found...), append(sources, f)
+		if len(scans) > survey.MaxStations {
 			return nil, fmt.Errorf("a survey takes at most %d stations; split the site", survey.MaxStations)
 		}
 	}
@@ -78,8 +86,16 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 		}
 		files[name] = out
 	}
+	release, err := budget.Take(ctx, baseBytes+stationBytes*int64(len(scans)))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	result, err := j.survey(ctx, scans, files)
 	if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	for _, name := range outputs {
@@ -113,6 +129,11 @@ func (j Job) survey(ctx context.Context, scans []scan, files map[string]*filedir
 		return nil, err
 	}
 	result := &Result{Registration: state.Registration}
+	for i, s := range scans {
+		if s.note != "" {
+			result.Registration.Summary += fmt.Sprintf(" Station %d: %s", i+1, s.note)
+		}
+	}
 	result.Registration.PlanURL = filepath.Base(files[planFile].Path())
 	site := survey.NewSite(state, inputs)
 	drawing := site.Minimap(nil)

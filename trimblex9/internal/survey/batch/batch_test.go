@@ -30,12 +30,12 @@ type folder struct {
 }
 
 func (f *folder) write(name string, scans ...cloud.Scan) {
-	write, err := format.WriterFor(name)
+	to, err := format.ForFile(name)
 	require.NoError(f.t, err)
 	out, err := os.Create(filepath.Join(f.Path(), name))
 	require.NoError(f.t, err)
 	defer out.Close()
-	_, err = write(f.t.Context(), out, scans)
+	_, err = to.Write(f.t.Context(), out, scans)
 	require.NoError(f.t, err)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 
@@ -19,10 +20,11 @@ import (
 type scan struct {
 	cloud.Scan
 	name string
+	note string // what is amiss with it, if anything
 }
 
 // scansIn returns the stations in a file.
-func scansIn(name string, f *os.File) ([]scan, error) {
+func scansIn(ctx context.Context, name string, f *os.File) ([]scan, error) {
 	contents, err := format.Open(f)
 	switch {
 	case err != nil:
@@ -34,13 +36,25 @@ func scansIn(name string, f *os.File) ([]scan, error) {
 	case contents.System() != nil && contents.System().Feet:
 		return nil, fmt.Errorf("%s is in feet; a station must be in metres, in its scanner's own frame", name)
 	case len(contents.Cloud) == 1:
-		return []scan{{station.Centred(contents.Cloud[0]), name}}, nil
+		note, err := sweepNote(ctx, contents)
+		return []scan{{station.Centred(contents.Cloud[0]), name, note}}, err
 	}
 	var scans []scan
 	for i, s := range contents.Cloud {
-		scans = append(scans, scan{station.Centred(s), fmt.Sprintf("%s#%d", name, i+1)})
+		scans = append(scans, scan{station.Centred(s), fmt.Sprintf("%s#%d", name, i+1), ""})
 	}
 	return scans, nil
+}
+
+func sweepNote(ctx context.Context, contents format.Contents) (string, error) {
+	if contents.TZF == nil {
+		return "", nil
+	}
+	coverage, err := contents.TZF.Coverage(ctx, 2*math.Pi)
+	if err != nil || coverage.Whole() {
+		return "", err
+	}
+	return fmt.Sprintf("The scan is partial: it covers %s.", coverage), nil
 }
 
 func prepare(ctx context.Context, scans []scan, progress func(done float64)) ([]survey.Input, error) {
