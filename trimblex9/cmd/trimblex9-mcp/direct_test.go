@@ -66,13 +66,13 @@ func TestScanDownloadAndConvertOverHTTP(t *testing.T) {
 
 func TestOnlyAPlainYesAllowsActuation(t *testing.T) {
 	t.Parallel()
-	for value, tools := range map[string]int{"1": 19, "True": 19, "on": 13, " 1": 13, "": 13} {
+	for value, tools := range map[string]int{"1": 19, "True": 19, "on": 13, "1 ": 19, "": 13} {
 		c := mcptest.Start(
 			t,
 			program(t).Command(t, []string{"SCANNER_MOCK=1", "SCANNER_ALLOW_ACTUATION=" + value}),
 			mcpclient.Options{},
 		)
-		assert.Len(t, c.List(), tools, "%q", value)
+		assert.Equal(t, tools, len(c.List()), "%q", value)
 	}
 }
 

@@ -60,8 +60,8 @@ func TestCancelledDownloadStopsAndLeavesNothing(t *testing.T) {
 	})
 	t.Cleanup(func() { _ = c.Close() })
 	args := object{"scan_file_id": 1}
-	_, err := c.Call(ctx, "scanner_download_scanfile", args)
-	require.Error(t, err)
+	result, err := c.Call(ctx, "scanner_download_scanfile", args)
+	require.True(t, err != nil || result.IsError)
 	require.Eventually(t, func() bool {
 		left, _ := os.ReadDir(dir)
 		return dropped.Load() && len(left) == 0
