@@ -70,9 +70,9 @@ func BenchmarkSaxi(b *testing.B) {
 	require.NoError(b, err)
 	doc, err := svg.Parse(data, nil)
 	require.NoError(b, err)
-	drawing, _, err := doc.TrueSize(false)
+	drawing, err := doc.AtTrueSize(b.Context(), geom.Identity, svg.Options{})
 	require.NoError(b, err)
-	lines, err := json.Marshal(drawing.Lines)
+	lines, err := json.Marshal(drawing.Lines())
 	require.NoError(b, err)
 	const script = `const lines = JSON.parse(fs.readFileSync(0, "utf8").toLowerCase()), {reorder} = require(process.argv[1]);
 		const start = performance.now(), strokes = reorder(lines);
@@ -87,7 +87,7 @@ func BenchmarkSaxi(b *testing.B) {
 			Strokes []geom.Stroke
 		}
 		require.NoError(b, json.Unmarshal(out, &sorted))
-		assert.Len(b, sorted.Strokes, len(drawing.Lines))
+		assert.Len(b, sorted.Strokes, len(drawing.Lines()))
 		b.ReportMetric(sorted.MS, "ms-sorting")
 		b.ReportMetric(geom.Travel(sorted.Strokes), "mm-travel")
 	}

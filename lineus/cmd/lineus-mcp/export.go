@@ -7,9 +7,6 @@ import (
 	"runtime/debug"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
-	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
-	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/settings"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 	"github.com/devicemcp/devicemcp/shared/cli"
@@ -19,6 +16,7 @@ import (
 func export(ctx context.Context, inv *invocation) error {
 	flags := declareFileFlags(inv.Flags)
 	trueSize := inv.Flags.Bool("true-size", false, "keep an SVG's own size and ignore the arm's limits, for any plotter")
+	split := inv.Flags.Bool("split", false, "write a file for each pen")
 	args, s, err := begin(inv, 2, 2)
 	if err != nil {
 		return err
@@ -27,27 +25,45 @@ func export(ctx context.Context, inv *invocation) error {
 	format, err := drawing.FormatOf(out)
 	if err != nil {
 		return cli.Usagef("%v", err)
-	} else if err := distinct(in, out); err != nil {
+	}
+	if err := distinct(in, out); err != nil {
 		return err
 	}
-	if *trueSize {
-		if format != drawing.SVG || flags.box != nil || flags.Clip || flags.stipple || flags.Speed != nil {
-			return cli.Usagef("--true-size writes SVG, and takes only --order and --fills")
-		}
-		return exportTrueSize(inv, s, flags, in, out)
+	flags.Options = flags.ForExport(format, *split)
+
+	var p *drawing.Plan
+	switch {
+	case *trueSize && (format != drawing.SVG || flags.forArm()):
+		return cli.Usagef("--true-size writes SVG, and takes only --order, --fills, --join, --split and the pens' flags")
+	case *trueSize:
+		p, err = flags.forAnyPlotter(ctx, s, in)
+	default:
+		p, err = flags.plan(ctx, s, in)
 	}
-	p, err := flags.plan(ctx, s, in)
 	if err != nil {
 		return err
 	}
-	data, err := p.Export(s.Arm, format)
-	if err == nil {
-		err = filedir.WriteFile(out, data, 0o644)
+	files, err := p.Export(s.Arm, out, *split)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		fmt.Fprintf(inv.Stdout, "%v\nSaved %s\n", p.Report(), out)
+	for _, file := range files {
+		if err := distinct(in, file.Name); err != nil {
+			return err
+		}
 	}
-	return err
+	if *trueSize {
+		describeForAnyPlotter(inv, p)
+	} else {
+		fmt.Fprintln(inv.Stdout, p.Report())
+	}
+	for _, file := range files {
+		if err := filedir.WriteFile(file.Name, file.Data, 0o644); err != nil {
+			return err
+		}
+		fmt.Fprintln(inv.Stdout, "Saved", file.Name)
+	}
+	return nil
 }
 
 // distinct refuses to write a result over the file that it came from.
@@ -61,47 +77,28 @@ func distinct(in string, outs ...string) error {
 	return nil
 }
 
-func exportTrueSize(inv *invocation, s *settings.Settings, flags *fileFlags, in, out string) error {
+func (f *fileFlags) forAnyPlotter(ctx context.Context, s *settings.Settings, path string) (*drawing.Plan, error) {
 	debug.SetGCPercent(50) // files for other plotters can be huge, and memory is scarcer than time
-	data, err := readFile(in, svg.MaxBytes)
+	data, err := readFile(path, svg.MaxBytes)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	doc, err := s.Compiler().ParseSVG(data)
+	c := s.Compiler()
+	c.NibMM = 0 // its pen is not known
+	f.svg.Frame = "true"
+	source, err := c.FromSVG(ctx, data, nil, f.svg)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d, size, err := doc.TrueSize(flags.Hatch)
-	if err != nil {
-		return err
-	}
-	order, _ := plan.ParseOrder(flags.Order) // the flag has checked it
-	strokes, err := drawing.ForAnyPlotter(scene.Drawing{Lines: d.Lines, Hatching: d.Hatching, Warnings: d.Warnings}, order)
-	if err != nil {
-		return err
-	}
-	file, err := filedir.Create(out, 0o644)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := svg.Write(file, strokes, geom.Rect{Max: size}); err != nil {
-		return err
-	} else if err := file.Commit(); err != nil {
-		return err
-	}
-	fmt.Fprintf(
-		inv.Stdout,
-		"%d strokes on %.5g by %.5g mm, %.0f mm of line and %.0f mm of travel.\n",
-		len(strokes),
-		size.X,
-		size.Y,
-		geom.Ink(strokes),
-		geom.Travel(strokes),
-	)
-	for _, warning := range d.Warnings {
+	return drawing.ForAnyPlotter(ctx, source, f.Options)
+}
+
+// describeForAnyPlotter leaves out the time, which only this arm's plans have.
+func describeForAnyPlotter(inv *invocation, p *drawing.Plan) {
+	r, size := p.Report(), p.Source.Canvas.Size()
+	const figures = "%d strokes on %.5g by %.5g mm, %.0f mm of line and %d mm of travel.\n"
+	fmt.Fprintf(inv.Stdout, figures, r.Strokes, size.X, size.Y, r.InkMM, r.TravelMM)
+	for _, warning := range r.Warnings {
 		fmt.Fprintln(inv.Stdout, "-", warning)
 	}
-	fmt.Fprintln(inv.Stdout, "Saved", out)
-	return nil
 }

@@ -181,7 +181,7 @@ func TestFastOrderOnSevenThousandLines(t *testing.T) {
 			"export",
 			testenv.Data(t, "lineus/svg/plot-7k-lines.svg"),
 			"out.svg",
-			"--true-size",
+			"--true-size", "--join=false",
 			"--order",
 			"fast",
 		),

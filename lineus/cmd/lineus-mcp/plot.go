@@ -36,6 +36,9 @@ func plot(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	fmt.Fprintln(inv.Stdout, p.Report())
+	if err := p.Refusal(s.Arm); err != nil {
+		return err
+	}
 	return runJob(ctx, inv, s, func(q *jobs.Queue) (jobs.Job, error) { return q.Submit(p.Program, string(p.Order)) })
 }
 

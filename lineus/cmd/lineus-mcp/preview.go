@@ -17,7 +17,8 @@ func previewFile(ctx context.Context, inv *invocation) error {
 	args, s, err := begin(inv, 1, 1)
 	if err != nil {
 		return err
-	} else if err := distinct(args[0], *out, *diagnostic); err != nil {
+	}
+	if err := distinct(args[0], *out, *diagnostic); err != nil {
 		return err
 	}
 	p, err := flags.plan(ctx, s, args[0])
@@ -25,16 +26,12 @@ func previewFile(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	fmt.Fprintln(inv.Stdout, p.Report())
-	ink := p.Strokes
-	if !*clean {
-		ink = s.Pen.Simulate(s.Arm, ink)
-	}
 	if *diagnostic != "" {
-		if err := savePicture(inv, preview.Diagnostic(s.Arm, p.Strokes, p.Places()), *diagnostic); err != nil {
+		if err := savePicture(inv, preview.Diagnostic(s.Arm, p), *diagnostic); err != nil {
 			return err
 		}
 	}
-	return savePicture(inv, s.Pen.Ink(s.Arm.Page(), ink), cmp.Or(*out, string(s.Preview)))
+	return savePicture(inv, s.Pen.Plan(s.Arm, p, !*clean), cmp.Or(*out, string(s.Preview)))
 }
 
 func savePicture(inv *invocation, picture preview.Picture, path string) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
 	"github.com/devicemcp/devicemcp/lineus/internal/device/simulator"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/preview"
 	"github.com/devicemcp/devicemcp/shared/cli"
 )
 
@@ -34,7 +35,7 @@ func simulate(ctx context.Context, inv *invocation) error {
 			}
 			if err := savePicture(
 				inv,
-				s.Pen.Ink(s.Arm.Page(), s.Arm.OnPage(motion.Program{Strokes: sim.Ink()})),
+				s.Pen.Ink(s.Arm.Page(), preview.Marks{Strokes: s.Arm.OnPage(motion.Program{Strokes: sim.Ink()})}),
 				*paper,
 			); err != nil {
 				fmt.Fprintln(inv.Stderr, err)

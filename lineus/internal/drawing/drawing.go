@@ -1,12 +1,12 @@
-// Package drawing is the one pipeline that every input goes through, whether
-// it is then previewed, exported or drawn: clip, thin, order, check, compile.
+// Package drawing is the one pipeline that every input goes through, whether it is then
+// previewed, exported or drawn: share among pens, join, thin, tile or clip, order, check, compile.
 package drawing
 
 import (
-	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -15,69 +15,178 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing/check"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
+	"github.com/devicemcp/devicemcp/lineus/internal/paper"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
-	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 )
 
-// Options are what every drawing tool takes.
+// Options say how a drawing is planned.
 type Options struct {
+	Motion
+	Pens
+}
+
+// Motion is what every drawing tool takes.
+type Motion struct {
 	Speed *int   `json:"speed,omitempty" desc:"Pen-down step size, clamped to 2..30. Small is slow and sharp. The default is 5, or LINEUS_SPEED."`
 	Order string `json:"order" default:"human" desc:"human: rows top to bottom, left to right, best for text. fast: the least travel. asis: as given."`
 	Clip  bool   `json:"clip" default:"false" desc:"Cut the drawing at the edge of the arm's reach. Otherwise one that leaves it is refused."`
 }
 
+// Pens is what the tools take whose drawings can have colours and layers.
+type Pens struct {
+	Pens    layer.Split `json:"pens,omitempty" enum:"one,color,layer" desc:"A pass for each colour or layer; the job waits between."`
+	MaxPens int         `json:"max_pens,omitempty" min:"1" max:"500" desc:"The most alike then share."`
+	Layers  []string    `json:"layers,omitempty" desc:"Draw only these layers or colours."`
+}
+
 // Plan is a drawing as the arm would make it.
 type Plan struct {
 	Source   scene.Drawing
-	Strokes  []geom.Stroke // in the order drawn
+	Passes   []Pass // in the order drawn, sheet by sheet; at least one
 	Order    plan.Order
-	Program  motion.Program
-	Estimate time.Duration
+	Estimate time.Duration // of drawing, without the waits between passes
 	Findings []check.Finding
+
+	// Program is every pass in one.
+	Program motion.Program
+}
+
+// Pass is what one pen draws on one sheet.
+type Pass struct {
+	Sheet   int         // from 0
+	Tile    *paper.Tile // nil unless the drawing is spread over sheets
+	Pen     layer.Pen
+	Strokes []geom.Stroke // in the order drawn
+	Program motion.Program
 }
 
 // New plans a drawing. One that the arm cannot draw is still planned, and its findings say why.
-func New(a motion.Arm, source scene.Drawing, o Options) (*Plan, error) {
-	order, err := plan.ParseOrder(o.Order)
+func New(ctx context.Context, a motion.Arm, source scene.Drawing, o Options) (*Plan, error) {
+	w, err := begin(ctx, source, o, plan.MinStepMM)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Source: source, Order: order}
-	lines, hatching := plan.Thin(source.Lines, plan.MinStepMM), plan.Thin(source.Hatching, plan.MinStepMM)
-	notes := source.Warnings
-	if o.Clip && a.CheckReach(slices.Concat(lines, hatching)) != nil {
-		before := geom.Ink(lines) + geom.Ink(hatching)
-		lines, hatching = a.Clip(lines), a.Clip(hatching)
-		notes = append(
-			slices.Clip(notes),
-			fmt.Sprintf("What is out of reach was cut off: %.1f mm of line.", before-geom.Ink(lines)-geom.Ink(hatching)),
-		)
+	w.dropSpecks()
+	tiled := w.needsTiles(a)
+	if o.Clip && !tiled {
+		w.clip(a)
 	}
-	if len(lines)+len(hatching) == 0 {
-		return nil, nothing(notes)
+	if w.empty() {
+		return nil, nothing(w.notes)
 	}
-	if source.Chained && order == plan.Human { // rows would scatter what the planner has joined
-		p.Strokes = append(plan.Fast.Sort(lines), order.Sort(hatching)...)
+	p := &Plan{Source: source, Order: w.order}
+	if tiled {
+		p.Passes, err = w.tiledPasses(ctx)
 	} else {
-		p.Strokes = order.Sort(slices.Concat(lines, hatching))
+		p.Passes, err = w.passes(ctx)
 	}
-	p.Program = a.Compile(p.Strokes, a.Speed(o.Speed))
-	p.Estimate = a.Estimate(p.Program)
+	if err != nil {
+		return nil, err
+	}
+	speed := a.Speed(o.Speed)
+	for i := range p.Passes {
+		pass := &p.Passes[i]
+		pass.Program = a.Compile(pass.Strokes, speed)
+		p.Estimate += a.Estimate(pass.Program)
+	}
+	p.Program = a.Compile(p.Strokes(), speed)
+	p.Findings = slices.Concat(p.limits(a), w.findings(speed))
+	return p, ctx.Err()
+}
 
-	filled := source.Filled
-	if filled == nil {
-		filled = func(geom.Point) bool { return false }
+// ForAnyPlotter plans a drawing with no regard to this arm's reach, limits or coarseness. It has no programs.
+func ForAnyPlotter(ctx context.Context, source scene.Drawing, o Options) (*Plan, error) {
+	w, err := begin(ctx, source, o, 0)
+	if err != nil {
+		return nil, err
 	}
-	p.Findings = check.Arm(a, p.Strokes, p.Program.Speed)
-	for _, note := range notes {
-		p.Findings = append(p.Findings, check.Finding{Kind: check.Note, Message: note})
+	if w.empty() {
+		return nil, nothing(w.notes)
 	}
-	p.Findings = slices.Concat(p.Findings, check.Crowding(lines, filled), check.Bridges(source.Bridges, lines))
-	return p, nil
+	passes, err := w.passes(ctx)
+	return &Plan{Source: source, Passes: passes, Order: w.order, Findings: check.Notes(w.notes)}, err
 }
 
 func nothing(notes []string) error {
-	return errors.New(strings.TrimSuffix("there is nothing to draw. "+strings.Join(notes, " "), ". "))
+	return errors.New("there is nothing to draw. " + cmp.Or(strings.Join(notes, " "), "No stroke has a point."))
+}
+
+// Strokes returns the strokes of every pass.
+func (p *Plan) Strokes() (strokes []geom.Stroke) {
+	for _, pass := range p.Passes {
+		strokes = append(strokes, pass.Strokes...)
+	}
+	return strokes
+}
+
+// Sheets returns the passes of each sheet.
+func (p *Plan) Sheets() (sheets [][]Pass) {
+	for i, pass := range p.Passes {
+		if i == 0 || pass.Sheet != p.Passes[i-1].Sheet {
+			sheets = append(sheets, nil)
+		}
+		sheets[len(sheets)-1] = append(sheets[len(sheets)-1], pass)
+	}
+	return sheets
+}
+
+// mostPoints returns the number of points on the fullest sheet.
+func (p *Plan) mostPoints() (most int) {
+	for _, sheet := range p.Sheets() {
+		points := 0
+		for _, pass := range sheet {
+			points += geom.Points(pass.Strokes)
+		}
+		most = max(most, points)
+	}
+	return most
+}
+
+// offPaper finds a point that would miss the paper.
+func (p *Plan) offPaper() (at geom.Point, found bool) {
+	if p.Source.Paper == nil {
+		return at, false
+	}
+	for _, s := range p.Strokes() {
+		for _, point := range s {
+			if !p.Source.Paper.Holds(geom.Rect{Min: point, Max: point}) {
+				return point, true
+			}
+		}
+	}
+	return at, false
+}
+
+func (p *Plan) limits(a motion.Arm) []check.Finding {
+	findings := check.Arm(a, p.Strokes(), p.mostPoints())
+	if at, found := p.offPaper(); found {
+		findings = append(findings, check.Finding{
+			Kind:    check.OffPaper,
+			Message: fmt.Sprintf("Drawing this will be refused: %v.", errOffPaper(at)),
+			Places:  []geom.Point{at},
+		})
+	}
+	return findings
+}
+
+func errOffPaper(at geom.Point) error {
+	return fmt.Errorf("the drawing leaves the paper at (%.1f, %.1f) mm; use larger paper, or set tile or clip", at.X, at.Y)
+}
+
+// Refusal says why the plan must not be drawn, or is nil.
+func (p *Plan) Refusal(a motion.Arm) error {
+	if at, found := p.offPaper(); found {
+		return errOffPaper(at)
+	}
+	if err := a.CheckReach(p.Strokes()); err != nil {
+		return err
+	}
+	if points := p.mostPoints(); points > motion.MaxPoints {
+		return fmt.Errorf("the drawing has %d points, and a sheet may have %d; simplify it or draw it in parts",
+			points, motion.MaxPoints)
+	}
+	return nil
 }
 
 // Places lists the findings' places. The diagnostic picture numbers them from 1 in this order.
@@ -86,44 +195,4 @@ func (p *Plan) Places() (places []geom.Point) {
 		places = append(places, f.Places...)
 	}
 	return places
-}
-
-// Format is a kind of exported file.
-type Format string
-
-// The formats, by their files' ending.
-const (
-	SVG   Format = ".svg"
-	GCode Format = ".gcode"
-)
-
-// FormatOf returns the format that a file's name asks for.
-func FormatOf(name string) (Format, error) {
-	format := Format(strings.ToLower(filepath.Ext(name)))
-	if format != SVG && format != GCode {
-		return "", fmt.Errorf("the name %.80q must end in .svg or .gcode", name)
-	}
-	return format, nil
-}
-
-// Export writes the plan as a file. G-code that would take the arm out of its reach is refused.
-func (p *Plan) Export(a motion.Arm, format Format) ([]byte, error) {
-	if format == GCode {
-		if err := a.CheckReach(p.Strokes); err != nil {
-			return nil, err
-		}
-		return a.GCode(p.Program), nil
-	}
-	var out bytes.Buffer
-	err := svg.Write(&out, p.Strokes, geom.Bounds(p.Strokes, []geom.Stroke{a.Page().Outline()}))
-	return out.Bytes(), err
-}
-
-// ForAnyPlotter orders a drawing with no regard to this arm's reach, limits or coarseness.
-func ForAnyPlotter(source scene.Drawing, order plan.Order) ([]geom.Stroke, error) {
-	strokes := plan.Thin(append(source.Lines, source.Hatching...), 0)
-	if len(strokes) == 0 {
-		return nil, nothing(source.Warnings)
-	}
-	return order.Sort(strokes), nil
 }

@@ -10,23 +10,55 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing/check"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 )
 
 // Report is a plan in figures. Previews, plans, exports and draws all give the same one.
 type Report struct {
-	SceneID      string     `json:"scene_id,omitempty" desc:"A digest of the scene. No tool takes it."`
-	Strokes      int        `json:"strokes"`
-	Points       int        `json:"points" desc:"After thinning: what the arm is sent."`
-	SourcePoints int        `json:"source_points" desc:"Before thinning."`
-	BoxMM        [4]float64 `json:"bbox_mm" desc:"umin, vmin, umax, vmax."`
-	InkMM        float64    `json:"ink_mm"`
-	TravelMM     int        `json:"pen_up_travel_mm"`
-	HiddenMM     *float64   `json:"hidden_mm,omitempty" desc:"Ink removed by occlusion."`
-	Speed        int        `json:"speed"`
-	Order        plan.Order `json:"order"`
-	EstimatedS   float64    `json:"estimated_s"`
-	Warnings     []string   `json:"warnings"`
-	Findings     []Finding  `json:"findings" desc:"The warnings as data, one for each place."`
+	SceneID      string       `json:"scene_id,omitempty" desc:"A digest of the scene. No tool takes it."`
+	Strokes      int          `json:"strokes"`
+	Points       int          `json:"points" desc:"After thinning: what the arm is sent."`
+	SourcePoints int          `json:"source_points" desc:"Before thinning."`
+	BoxMM        [4]float64   `json:"bbox_mm" desc:"umin, vmin, umax, vmax."`
+	InkMM        float64      `json:"ink_mm"`
+	TravelMM     int          `json:"pen_up_travel_mm"`
+	HiddenMM     *float64     `json:"hidden_mm,omitempty" desc:"Ink removed by occlusion."`
+	Speed        int          `json:"speed"`
+	Order        plan.Order   `json:"order"`
+	EstimatedS   float64      `json:"estimated_s"`
+	PaperMM      *[4]float64  `json:"paper_mm,omitempty" desc:"Where the paper lies."`
+	Passes       []PassReport `json:"passes,omitempty"`
+	Warnings     []string     `json:"warnings"`
+	Findings     []Finding    `json:"findings" desc:"The warnings as data, one for each place."`
+}
+
+// PassReport is one pen's work on one sheet.
+type PassReport struct {
+	Sheet   int     `json:"sheet"` // from 1
+	Tile    string  `json:"tile,omitempty"`
+	Pen     string  `json:"pen,omitempty"`
+	Color   string  `json:"color,omitempty"`
+	Strokes int     `json:"strokes"`
+	InkMM   float64 `json:"ink_mm"`
+}
+
+func (pass Pass) report() PassReport {
+	r := PassReport{
+		Sheet:   pass.Sheet + 1,
+		Tile:    pass.Tile.String(),
+		Pen:     pass.Pen.Name,
+		Strokes: len(pass.Strokes),
+		InkMM:   Round(geom.Ink(pass.Strokes), 1),
+	}
+	if pass.Pen.Name != "" && pass.Pen.Color.A != 0 {
+		r.Color = layer.Hex(pass.Pen.Color)
+	}
+	return r
+}
+
+func (r PassReport) String() string {
+	what := strings.Trim(r.Tile+", "+r.Pen, ", ")
+	return fmt.Sprintf("%s: %d strokes, %.0f mm", what, r.Strokes, r.InkMM)
 }
 
 // Finding is one place that a warning is about.
@@ -52,19 +84,37 @@ func Corners(box geom.Rect) [4]float64 {
 
 // Report returns the plan's figures.
 func (p *Plan) Report() Report {
+	strokes := p.Strokes()
 	r := Report{
-		SceneID: p.Source.ID, Strokes: len(p.Strokes), Points: geom.Points(p.Strokes),
-		SourcePoints: geom.Points(p.Source.Lines) + geom.Points(p.Source.Hatching),
-		BoxMM:        Corners(geom.Bounds(p.Strokes)),
-		InkMM:        Round(geom.Ink(p.Strokes), 2), TravelMM: int(math.Round(geom.Travel(p.Strokes))),
-		Speed: p.Program.Speed, Order: p.Order, EstimatedS: Round(p.Estimate.Seconds(), 1),
+		SceneID:      p.Source.ID,
+		Strokes:      len(strokes),
+		Points:       geom.Points(strokes),
+		SourcePoints: geom.Points(p.Source.Strokes()),
+		BoxMM:        Corners(geom.Bounds(strokes)),
+		InkMM:        Round(geom.Ink(strokes), 2),
+		Speed:        p.Passes[0].Program.Speed,
+		Order:        p.Order,
+		EstimatedS:   Round(p.Estimate.Seconds(), 1),
 	}
 	if hidden := p.Source.HiddenMM; hidden != nil {
 		r.HiddenMM = new(Round(*hidden, 1))
 	}
+	if p.Source.Paper != nil {
+		r.PaperMM = new(Corners(p.Source.Paper.Edge))
+	}
+	travel := 0.0
+	for _, pass := range p.Passes {
+		travel += geom.Travel(pass.Strokes)
+		if pass.Pen.Name != "" || pass.Tile != nil {
+			r.Passes = append(r.Passes, pass.report())
+		}
+	}
+	r.TravelMM = int(math.Round(travel))
+
 	number := 0
 	for i, f := range p.Findings {
-		if r.Warnings = append(r.Warnings, f.Message); len(f.Places) == 0 {
+		r.Warnings = append(r.Warnings, f.Message)
+		if len(f.Places) == 0 {
 			r.Findings = append(r.Findings, Finding{Kind: f.Kind, Warning: i})
 		}
 		for _, at := range f.Places {
@@ -79,6 +129,13 @@ func (p *Plan) Report() Report {
 func (r Report) String() string {
 	lines := []string{fmt.Sprintf("%d strokes, %d points, %.0f mm of line and %d mm of travel: about %v.",
 		r.Strokes, r.Points, r.InkMM, r.TravelMM, time.Duration(math.Ceil(r.EstimatedS))*time.Second)}
+	if box := r.PaperMM; box != nil {
+		const where = "The paper is %.4g by %.4g mm. Lay it centred on the page, with its top-left corner at (%g, %g)."
+		lines = append(lines, fmt.Sprintf(where, box[2]-box[0], box[3]-box[1], box[0], box[1]))
+	}
+	for i, pass := range r.Passes {
+		lines = append(lines, fmt.Sprintf("Pass %d, %v.", i+1, pass))
+	}
 	if len(r.Warnings) > 0 {
 		lines = append(lines, "DRAWING CHECKS:")
 	}

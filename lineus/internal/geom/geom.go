@@ -20,7 +20,13 @@ func (p Point) Scale(s float64) Point { return Point{p.X * s, p.Y * s} }
 func (p Point) Dot(q Point) float64 { return p.X*q.X + p.Y*q.Y }
 
 // Dist returns the distance to q.
-func (p Point) Dist(q Point) float64 { d := q.Sub(p); return math.Sqrt(d.Dot(d)) }
+func (p Point) Dist(q Point) float64 {
+	d := q.Sub(p)
+	return math.Sqrt(d.Dot(d))
+}
+
+// Cross returns the cross product, which is positive if q lies clockwise of p on the page.
+func (p Point) Cross(q Point) float64 { return p.X*q.Y - p.Y*q.X }
 
 // Lerp returns the point t of the way to q.
 func (p Point) Lerp(q Point, t float64) Point { return p.Add(q.Sub(p).Scale(t)) }
@@ -92,3 +98,9 @@ func (e *Extent) Add(points ...Point) {
 		e.Max = Point{max(e.Max.X, p.X), max(e.Max.Y, p.Y)}
 	}
 }
+
+// Holds reports whether all of s is in r.
+func (r Rect) Holds(s Rect) bool { return r.Intersect(s) == s }
+
+// Fit returns the transform that makes a box as large as fits in r, and centres it.
+func (r Rect) Fit(box Rect) Matrix { return Fitting(box, r) }

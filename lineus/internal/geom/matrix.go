@@ -77,3 +77,13 @@ func (m Matrix) Stretch() float64 {
 
 // Collapses reports whether m flattens the plane to a line or a point.
 func (m Matrix) Collapses() bool { return m.A*m.D == m.B*m.C }
+
+// Bounds returns the box round a transformed box.
+func (m Matrix) Bounds(box Rect) Rect { return Bounds(m.Moved([]Stroke{box.Outline()})) }
+
+// Inverse returns the transform that undoes m, which must not collapse.
+func (m Matrix) Inverse() Matrix {
+	det := m.A*m.D - m.B*m.C
+	linear := Matrix{A: m.D / det, B: -m.B / det, C: -m.C / det, D: m.A / det}
+	return linear.After(Translation(Point{-m.E, -m.F}))
+}

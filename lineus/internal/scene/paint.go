@@ -1,12 +1,14 @@
 package scene
 
 import (
-	"fmt"
+	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom/region"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 )
 
 const (
@@ -14,6 +16,8 @@ const (
 	crumbMM  = 0.2  // what hiding leaves shorter than this is dropped
 	closedMM = 0.3  // a stroke whose ends are this near encloses something
 )
+
+var errTooMuchPaint = errors.New("hatching and hiding are too much work; widen the fill's spacing, or use fewer shapes")
 
 type painter struct {
 	knife         region.Knife
@@ -25,86 +29,93 @@ type painter struct {
 
 // paint hatches and hides instances that are on the page. It goes front to
 // back, so that each meets only the covers in front of it.
-func paint(instances []instance, occlusion *occlude) (d Drawing, err error) {
+func paint(ctx context.Context, instances []instance, occlusion *occlude) (Drawing, error) {
 	var all geom.Extent
 	for _, it := range instances {
-		for _, s := range it.lines {
+		for _, s := range it.layers.Lines() {
 			all.Add(s...)
 		}
 	}
 	p := &painter{
-		knife:  region.Knife{Unit: 1, EdgeMM: edgeMM, CrumbMM: crumbMM},
-		covers: region.NewCovers(all.Rect), fills: region.NewCovers(all.Rect), occlusion: occlusion,
+		knife:     region.Knife{Unit: 1, EdgeMM: edgeMM, CrumbMM: crumbMM, Cancel: ctx.Done()},
+		covers:    region.NewCovers(all.Rect),
+		fills:     region.NewCovers(all.Rect),
+		occlusion: occlusion,
 	}
 	for i := range slices.Backward(instances) {
-		it := &instances[i]
-		if p.instance(it); p.knife.Work > region.MaxWork || p.points > MaxPoints {
-			return d, fmt.Errorf(
-				"shapes[%d]: hatching and hiding are too much work; widen the fill's spacing, or use fewer shapes",
-				it.shape,
-			)
+		p.instance(&instances[i])
+		if err := ctx.Err(); err != nil {
+			return Drawing{}, err
+		}
+		if p.knife.Spent() || p.points > MaxPoints {
+			return Drawing{}, shapeError{instances[i].shape, errTooMuchPaint}
 		}
 	}
+
+	var d Drawing
 	for _, it := range instances {
-		d.Lines, d.Hatching = append(d.Lines, it.lines...), append(d.Hatching, it.hatching...)
+		d.Add(it.layers...)
 	}
 	if occlusion != nil {
 		d.HiddenMM = &p.hiddenMM
 	}
 	// Fills too tangled to ask about within the work limit are dense everywhere.
-	d.Filled = func(at geom.Point) bool { return p.knife.Work > region.MaxWork || p.fills.Hides(at, 0) }
+	d.Filled = func(at geom.Point) bool { return p.knife.Spent() || p.fills.Hides(at, 0) }
 	return d, nil
 }
 
 func (p *painter) instance(it *instance) {
-	rings := it.lines
+	rings := it.layers.Lines()
 	if it.fill == nil {
-		rings = slices.DeleteFunc(
-			slices.Clone(rings),
-			func(s geom.Stroke) bool { return len(s) < 3 || s[0].Dist(s.Last()) > closedMM },
-		)
+		rings = slices.DeleteFunc(rings, func(s geom.Stroke) bool { return len(s) < 3 || s[0].Dist(s.Last()) > closedMM })
 	}
 	covers := p.occlusion != nil && it.opaque && len(rings) > 0
 	var inside *region.Area
 	if covers || it.fill != nil {
 		inside = p.knife.Area(nil, region.Part{Region: region.New(rings, region.EvenOdd)})
 	}
-	own, outlined := it.hatching, it.fill == nil || it.fill.Outline
-	if it.fill != nil {
-		p.fills.Add(&region.Cover{Area: inside})
-		it.hatching = append(slices.Clip(own), p.hatch(it, inside, nil)...)
-	}
-	if !outlined {
-		it.lines = nil
-	}
-	if p.occlusion == nil {
-		return
-	}
+	outlined := it.fill == nil || it.fill.Outline
 
-	lineInk, hatchInk := geom.Ink(it.lines), geom.Ink(it.hatching)
-	it.lines, it.hatching = p.knife.Uncovered(
-		it.lines,
-		p.covers,
-		0,
-		false,
-	), p.knife.Uncovered(
-		it.hatching,
-		p.covers,
-		0,
-		true,
-	)
-	lost := hatchInk - geom.Ink(it.hatching)
-	p.hiddenMM += lineInk - geom.Ink(it.lines) + lost
-	if p.occlusion.Rejoin && it.fill != nil && lost > 0 {
-		it.hatching = append(p.knife.Uncovered(own, p.covers, 0, true), p.hatch(it, inside, p.covers)...)
+	for i := range it.layers {
+		l := &it.layers[i]
+		if !outlined {
+			l.Lines = nil
+		}
+		l.Lines = p.hide(l.Lines, false)
+		l.Hatching = p.hide(l.Hatching, true)
+	}
+	if it.fill != nil && len(it.layers) > 0 {
+		p.fills.Add(&region.Cover{Area: inside})
+		top := it.layers[len(it.layers)-1]
+		it.layers.Add(layer.Layer{Name: top.Name, Color: top.Color, Kind: top.Kind, Hatching: p.fill(it, inside)})
 	}
 	if covers {
 		p.covers.Add(&region.Cover{Area: inside, Edged: outlined})
 	}
 }
 
+// hide returns what shows of some strokes. Hatching along an edge that is drawn anyway does not.
+func (p *painter) hide(strokes []geom.Stroke, hatching bool) []geom.Stroke {
+	shown := p.knife.Uncovered(strokes, p.covers, 0, hatching)
+	p.hiddenMM += geom.Ink(strokes) - geom.Ink(shown)
+	return shown
+}
+
+// fill returns what shows of an instance's hatching.
+func (p *painter) fill(it *instance, inside *region.Area) []geom.Stroke {
+	whole := p.hatch(it, inside, nil)
+	shown := p.hide(whole, true)
+	if p.occlusion != nil && p.occlusion.Rejoin && geom.Ink(shown) < geom.Ink(whole) {
+		return p.hatch(it, inside, p.covers)
+	}
+	return shown
+}
+
 // hatch fills an instance. The angle turns with the shape; the spacing is on paper.
 func (p *painter) hatch(it *instance, inside *region.Area, covers *region.Covers) (strokes []geom.Stroke) {
+	if it.fill.Spacing <= 0 {
+		return nil
+	}
 	p.knife.CrumbMM = edgeMM // a short span keeps a serpentine going
 	defer func() { p.knife.CrumbMM = crumbMM }()
 	angles := []float64{it.fill.Hatch}
@@ -114,11 +125,8 @@ func (p *painter) hatch(it *instance, inside *region.Area, covers *region.Covers
 	for _, degrees := range angles {
 		sin, cos := math.Sincos(degrees * math.Pi / 180)
 		direction := it.matrix.Apply(geom.Point{X: cos, Y: sin}).Sub(it.matrix.Apply(geom.Point{}))
-		if it.fill.Spacing > 0 {
-			strokes = append(
-				strokes,
-				p.knife.Hatch(inside, region.Hatch{Direction: direction, SpacingMM: it.fill.Spacing, Covers: covers})...)
-		}
+		h := region.Hatch{Direction: direction, SpacingMM: it.fill.Spacing, Covers: covers}
+		strokes = append(strokes, p.knife.Hatch(inside, h)...)
 	}
 	p.points += geom.Points(strokes)
 	return strokes

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/expr"
@@ -17,10 +18,11 @@ type numbers []*expr.Expr
 // readNumbers reads a list of count items. Where lone is set, one bare item
 // stands for them all. An absent value is read from otherwise, or is nil.
 func readNumbers(name string, value raw, otherwise string, count int, lone bool) (all numbers, err error) {
+	if value == nil && otherwise == "" {
+		return nil, nil
+	}
 	if value == nil {
-		if value = raw(otherwise); otherwise == "" {
-			return nil, nil
-		}
+		value = raw(otherwise)
 	}
 	var items []raw
 	if json.Unmarshal(value, &items) != nil && lone {
@@ -46,10 +48,11 @@ func readNumbers(name string, value raw, otherwise string, count int, lone bool)
 func (all numbers) eval(vars *expr.Vars) ([]float64, error) {
 	values := make([]float64, len(all))
 	for i, e := range all {
-		var err error
-		if values[i], err = e.Eval(vars); err != nil {
+		value, err := e.Eval(vars)
+		if err != nil {
 			return nil, err
 		}
+		values[i] = value
 	}
 	return values, nil
 }
@@ -68,14 +71,8 @@ func (all numbers) box(vars *expr.Vars) (*geom.Rect, error) {
 func Box(x, y, w, h float64) (geom.Rect, error) {
 	box := geom.Rect{Min: geom.Point{X: x, Y: y}, Max: geom.Point{X: x + w, Y: y + h}}
 	if w <= 0 || h <= 0 || !box.Within(maxMM) {
-		return box, fmt.Errorf(
-			"the box at (%g, %g) is %g by %g mm; it needs a width and height above 0, within %g mm of the page",
-			x,
-			y,
-			w,
-			h,
-			maxMM,
-		)
+		const needs = "it needs a width and height above 0"
+		return box, fmt.Errorf("the box at (%g, %g) is %g by %g mm; %s, within %g mm of the page", x, y, w, h, needs, maxMM)
 	}
 	return box, nil
 }
@@ -85,17 +82,17 @@ type placement struct{ move, box numbers }
 
 func (s *shape) placement() (p placement, err error) {
 	m := or(s.Transform, move{})
-	scale, err1 := readNumbers("scale", m.Scale, "1", 2, true)
-	rotate, err2 := readNumbers("rotate", m.Rotate, "0", 1, true)
-	about, err3 := readNumbers("about", m.About, "[0,0]", 2, false)
-	translate, err4 := readNumbers("translate", m.Translate, "[0,0]", 2, false)
-	p.move = append(append(append(scale, rotate...), about...), translate...)
+	scale, errScale := readNumbers("scale", m.Scale, "1", 2, true)
+	rotate, errRotate := readNumbers("rotate", m.Rotate, "0", 1, true)
+	about, errAbout := readNumbers("about", m.About, "[0,0]", 2, false)
+	translate, errTranslate := readNumbers("translate", m.Translate, "[0,0]", 2, false)
+	p.move = slices.Concat(scale, rotate, about, translate)
 	box := s.Box
 	if box == nil {
 		box = s.Fit
 	}
 	p.box, err = readNumbers("box", box, "", 4, false)
-	return p, cmp.Or(err1, err2, err3, err4, err)
+	return p, cmp.Or(errScale, errRotate, errAbout, errTranslate, err)
 }
 
 // matrix places one instance. It is fitted to its own box, or else to otherwise if that is not nil.
@@ -104,14 +101,18 @@ func (p placement) matrix(vars *expr.Vars, f *figure, otherwise *geom.Rect) (geo
 	if err != nil {
 		return geom.Matrix{}, err
 	}
-	m := geom.Rotation(v[2] * math.Pi / 180).After(geom.Scaling(v[0], v[1])).About(geom.Point{X: v[3], Y: v[4]})
-	m = geom.Translation(geom.Point{X: v[5], Y: v[6]}).After(m)
+	scale := geom.Scaling(v[0], v[1])
+	rotate := geom.Rotation(v[2] * math.Pi / 180)
+	about := geom.Point{X: v[3], Y: v[4]}
+	translate := geom.Translation(geom.Point{X: v[5], Y: v[6]})
+	m := translate.After(rotate.After(scale).About(about))
 	bounds := f.bounds(m).Rect
 	if !bounds.Within(maxUnits) {
 		return m, errors.New("a coordinate is absurdly large")
 	}
 	box, err := p.box.box(vars)
-	if box = cmp.Or(box, otherwise); err != nil || box == nil || f.sized {
+	box = cmp.Or(box, otherwise)
+	if err != nil || box == nil || f.sized {
 		return m, err
 	}
 	m = geom.Fitting(bounds, *box).After(m)

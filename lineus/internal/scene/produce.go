@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,17 +10,18 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/expr"
 )
 
 // figure is what a producer makes, in its own units.
 type figure struct {
-	lines, hatching []geom.Stroke
-	frame           *geom.Rect // what is fitted to a box, if not the lines
-	align           *float64   // where it sits in a box that is too wide, from 0 to 1; nil is the middle
-	sized           bool       // it has its size and place already
+	lines []geom.Stroke
+	frame *geom.Rect // what is fitted to a box, if not the lines
+	align *float64   // where it sits in a box that is too wide, from 0 to 1; nil is the middle
+	sized bool       // it has its size and place already
 	// redraw makes it again for this many millimetres on paper to a unit. Most need not.
-	redraw func(scale float64) (lines, hatching []geom.Stroke, err error)
+	redraw func(scale float64) (layer.Stack, error)
 }
 
 func (f *figure) bounds(m geom.Matrix) (e geom.Extent) {
@@ -42,32 +44,19 @@ func constant(f *figure, err error) (maker, error) {
 	return func(*expr.Vars, *geom.Rect) (*figure, error) { return f, nil }, err
 }
 
-func (c *compilation) maker(s *shape, producer string) (maker, error) {
-	switch producer {
-	case "param":
-		return c.param(s.Param, max(s.Repeat, 1))
-	case "path":
-		return constant(readPaths(slices.Concat(raw("["), s.Path, raw("]"))))
-	case "paths":
-		return constant(readPaths(s.Paths))
-	case "text":
-		return c.text(s)
-	case "doodle":
-		return constant(c.doodle(s))
-	case "svg":
-		return constant(c.svg(s))
-	case "trace":
-		return constant(c.trace(s.Trace))
-	}
-	return constant(c.stipple(s.Stipple))
+func (*compilation) path(s *shape) (maker, error) {
+	return constant(readPaths(slices.Concat(raw("["), s.Path, raw("]"))))
 }
 
-func (c *compilation) param(p *param, repeat int) (maker, error) {
+func (*compilation) paths(s *shape) (maker, error) { return constant(readPaths(s.Paths)) }
+
+func (c *compilation) param(s *shape) (maker, error) {
 	const maxSteps = 20_000
-	span, err1 := readNumbers("t", p.T, "[0,1,100]", 3, false)
-	x, err2 := readNumbers("x", p.X, `"t"`, 1, true)
-	y, err3 := readNumbers("y", p.Y, `"t"`, 1, true)
-	if err := errors.Join(err1, err2, err3); err != nil {
+	p, repeat := s.Param, max(s.Repeat, 1)
+	span, errT := readNumbers("t", p.T, "[0,1,100]", 3, false)
+	x, errX := readNumbers("x", p.X, `"t"`, 1, true)
+	y, errY := readNumbers("y", p.Y, `"t"`, 1, true)
+	if err := errors.Join(errT, errX, errY); err != nil {
 		return nil, err
 	}
 	// Every instance is paid for before any is made, so that too much is refused at once.
@@ -77,29 +66,33 @@ func (c *compilation) param(p *param, repeat int) (maker, error) {
 		t, err := span.eval(&expr.Vars{I: float64(i), N: float64(repeat)})
 		if err != nil {
 			return nil, err
-		} else if t[2] < 2 || t[2] > maxSteps {
+		}
+		if t[2] < 2 || t[2] > maxSteps {
 			return nil, fmt.Errorf("t has %g steps, and may have 2 to %d", t[2], maxSteps)
 		}
-		spans[i], points = t, points+int(t[2])
+		spans[i] = t
+		points += int(t[2])
 	}
 	if c.points+points > MaxPoints {
 		return nil, errTooManyPoints
-	} else if err := c.spend(points * (x[0].Cost + y[0].Cost)); err != nil {
+	}
+	if err := c.spend(points * (x[0].Cost + y[0].Cost)); err != nil {
 		return nil, err
 	}
 	return func(vars *expr.Vars, _ *geom.Rect) (*figure, error) {
 		t, at := spans[int(vars.I)], *vars
 		s := make(geom.Stroke, int(t[2]))
 		for i := range s {
-			if at.T = t[0] + (t[1]-t[0])*float64(i)/float64(len(s)-1); i == len(s)-1 {
+			at.T = t[0] + (t[1]-t[0])*float64(i)/float64(len(s)-1)
+			if i == len(s)-1 {
 				at.T = t[1]
 			}
-			var err error
-			if s[i].X, err = x[0].Eval(&at); err != nil {
-				return nil, err
-			} else if s[i].Y, err = y[0].Eval(&at); err != nil {
+			u, errU := x[0].Eval(&at)
+			v, errV := y[0].Eval(&at)
+			if err := cmp.Or(errU, errV); err != nil {
 				return nil, err
 			}
+			s[i] = geom.Point{X: u, Y: v}
 		}
 		return &figure{lines: []geom.Stroke{s}}, nil
 	}, nil
@@ -133,12 +126,12 @@ func readPaths(value raw) (*figure, error) {
 }
 
 // finisher returns the function that smooths and closes a shape's lines.
-func (c *compilation) finisher(s *shape) (func([]geom.Stroke) ([]geom.Stroke, error), error) {
+func (c *compilation) finisher(s *shape, p *producer) (func([]geom.Stroke) ([]geom.Stroke, error), error) {
 	const maxSamples = 100
 	samples, closed := 0, s.Closed || s.Param != nil && s.Param.Closed
 	switch text := strings.Trim(string(s.Smooth), `"`); {
-	case s.Doodle != nil && (text == "" || text == "true"):
-		samples = 6
+	case p.smooth > 0 && (text == "" || text == "true"):
+		samples = p.smooth
 	case text == "true":
 		samples = 12
 	case text != "" && text != "false":
@@ -149,7 +142,8 @@ func (c *compilation) finisher(s *shape) (func([]geom.Stroke) ([]geom.Stroke, er
 		samples = int(n)
 	}
 	return func(lines []geom.Stroke) ([]geom.Stroke, error) {
-		if c.points += geom.Points(lines) * max(samples, 1); c.points > MaxPoints {
+		c.points += geom.Points(lines) * max(samples, 1)
+		if c.points > MaxPoints {
 			return nil, errTooManyPoints
 		}
 		lines = slices.Clone(lines)
@@ -164,7 +158,7 @@ func (c *compilation) finisher(s *shape) (func([]geom.Stroke) ([]geom.Stroke, er
 	}, nil
 }
 
-func (c *compilation) doodle(s *shape) (*figure, error) {
+func (c *compilation) doodle(s *shape) (maker, error) {
 	set, err := c.Doodles.Get(c.ctx, *s.Doodle, or(s.Source, "auto"))
 	if err != nil {
 		return nil, err
@@ -173,7 +167,6 @@ func (c *compilation) doodle(s *shape) (*figure, error) {
 	if pick < 0 || pick >= len(set.Drawings) {
 		return nil, fmt.Errorf("pick is %d, and %s has 0 to %d", pick, *s.Doodle, len(set.Drawings)-1)
 	}
-	return &figure{
-		lines: slices.DeleteFunc(set.Drawings[pick].Strokes(), func(s geom.Stroke) bool { return len(s) < 2 }),
-	}, nil
+	lines := slices.DeleteFunc(set.Drawings[pick].Strokes(), func(s geom.Stroke) bool { return len(s) < 2 })
+	return constant(&figure{lines: lines}, nil)
 }

@@ -58,17 +58,17 @@ func disc(u, v, radius float64, more string) string {
 }
 
 func TestProducers(t *testing.T) {
-	assert.Len(t, shapes(t, `{"param": {"t": [0, 1, 200]}}`).Lines[0], 200)
-	assert.Len(t, shapes(t, `{"param": {"t": [0, 1, 200], "y": 3, "closed": true}}`).Lines[0], 201)
-	assert.Len(t, shapes(t, `{"path": [[0,0],["9",0],[9,9],[0,9]], "smooth": true}`).Lines[0], 37)
-	assert.Len(t, shapes(t, `{"param": {"t": [0, 1, 4], "y": "t*t"}, "smooth": 2}`).Lines[0], 7)
-	five := shapes(t, `{"param": {"y": "i/n"}, "repeat": 5, "_": "a remark", "fill": null}`).Lines
+	assert.Len(t, shapes(t, `{"param": {"t": [0, 1, 200]}}`).Lines()[0], 200)
+	assert.Len(t, shapes(t, `{"param": {"t": [0, 1, 200], "y": 3, "closed": true}}`).Lines()[0], 201)
+	assert.Len(t, shapes(t, `{"path": [[0,0],["9",0],[9,9],[0,9]], "smooth": true}`).Lines()[0], 37)
+	assert.Len(t, shapes(t, `{"param": {"t": [0, 1, 4], "y": "t*t"}, "smooth": 2}`).Lines()[0], 7)
+	five := shapes(t, `{"param": {"y": "i/n"}, "repeat": 5, "_": "a remark", "fill": null}`).Lines()
 	require.Len(t, five, 5)
 	assert.Equal(t, geom.Point{X: 1, Y: 0.8}, five[4].Last())
 	assertBox(
 		t,
 		[4]float64{17.5, 0, 62.5, 45},
-		shapes(t, `{"svg": "<svg><circle r='.001'/></svg>", "box": [0,0,80,45]}`).Lines,
+		shapes(t, `{"svg": "<svg><circle r='.001'/></svg>", "box": [0,0,80,45]}`).Lines(),
 		0.01,
 	)
 }
@@ -80,31 +80,31 @@ func TestPlacement(t *testing.T) {
 		shapes(
 			t,
 			`{"path": [[1,1],[3,1]], "transform": {"scale": 2, "rotate": 90, "about": [1,1], "translate": [10,5]}}`,
-		).Lines,
+		).Lines(),
 		1e-9,
 	)
 	assertBox(
 		t,
 		[4]float64{0, 5, 50, 5},
-		shapes(t, `{"path": [[0,0],[1,0]], "repeat": 3, "box": ["20*i",0,10,10], "fit": [0,0,1,1]}`).Lines,
+		shapes(t, `{"path": [[0,0],[1,0]], "repeat": 3, "box": ["20*i",0,10,10], "fit": [0,0,1,1]}`).Lines(),
 		1e-9,
 	)
 	assertBox(
 		t,
 		[4]float64{20, 0, 60, 40},
-		compile(t, `{"fit": [0,0,80,40], "shapes": [{"path": [[0,0]]}, {"path": [[5,5]]}]}`).Lines,
+		compile(t, `{"fit": [0,0,80,40], "shapes": [{"path": [[0,0]]}, {"path": [[5,5]]}]}`).Lines(),
 		1e-9,
 	)
 }
 
 func TestText(t *testing.T) {
 	for _, face := range []string{"futural", "neutral"} {
-		assert.InDelta(t, 10, geom.Bounds(shapes(t, `{"text": "H", "font": %q}`, face).Lines).Size().Y, 1e-9)
+		assert.InDelta(t, 10, geom.Bounds(shapes(t, `{"text": "H", "font": %q}`, face).Lines()).Size().Y, 1e-9)
 	}
-	assert.InDelta(t, 80, geom.Bounds(shapes(t, `{"text": "H", "align": "right", "box": [0,0,80,9]}`).Lines).Max.X, 1e-9)
+	assert.InDelta(t, 80, geom.Bounds(shapes(t, `{"text": "H", "align": "right", "box": [0,0,80,9]}`).Lines()).Max.X, 1e-9)
 
 	wrapped := shapes(t, `{"text": "HH HH HH", "height": 5, "box": [10,10,12,15]}`)
-	assertBox(t, [4]float64{10, 10, 18.6, 29}, wrapped.Lines, 0.1)
+	assertBox(t, [4]float64{10, 10, 18.6, 29}, wrapped.Lines(), 0.1)
 	assert.Contains(t, wrapped.Warnings[0], "4 mm past")
 }
 
@@ -116,19 +116,19 @@ func TestHatchingIsOnPaperAndSparesHoles(t *testing.T) {
 			square(0, 0, side),
 			square(side/3, side/3, side/3),
 		)
-		assertBox(t, [4]float64{0, 0.5, 30, 29.5}, d.Hatching, 1e-6)
-		assert.Len(t, d.Hatching, 2)
-		assert.InDelta(t, 800+38, geom.Ink(d.Hatching), 1e-6, "the spans, and a hop between each two")
+		assertBox(t, [4]float64{0, 0.5, 30, 29.5}, d.Hatching(), 1e-6)
+		assert.Len(t, d.Hatching(), 2)
+		assert.InDelta(t, 800+38, geom.Ink(d.Hatching()), 1e-6, "the spans, and a hop between each two")
 	}
 	turned := shapes(
 		t,
 		`{"path": %s, "fill": {"hatch": 0, "outline": false}, "transform": {"rotate": 90}}`,
 		square(0, 0, 9),
 	)
-	assert.Empty(t, turned.Lines)
-	assert.InDelta(t, turned.Hatching[0][0].X, turned.Hatching[0][1].X, 1e-9)
+	assert.Empty(t, turned.Lines())
+	assert.InDelta(t, turned.Hatching()[0][0].X, turned.Hatching()[0][1].X, 1e-9)
 	for value, strokes := range map[string]int{`true`: 1, `{}`: 1, `{"cross": true}`: 2, `{"spacing": 0}`: 0, `false`: 0} {
-		assert.Len(t, shapes(t, `{"path": %s, "fill": %s}`, square(0, 0, 20), value).Hatching, strokes, value)
+		assert.Len(t, shapes(t, `{"path": %s, "fill": %s}`, square(0, 0, 20), value).Hatching(), strokes, value)
 	}
 }
 
@@ -143,9 +143,9 @@ func TestOcclusion(t *testing.T) {
 	assert.Equal(
 		t,
 		[]geom.Stroke{{{Y: 20}, {X: 10, Y: 20}}, {{X: 30, Y: 20}, {X: 40, Y: 20}}},
-		occluded(line, path("[[20,20]]", ""), path(block, `, "fill": {"outline": false}`)).Lines,
+		occluded(line, path("[[20,20]]", ""), path(block, `, "fill": {"outline": false}`)).Lines(),
 	)
-	assert.InDelta(t, 80, geom.Ink(occluded(path(square(0, 0, 10), ""), path(square(10, 0, 10), "")).Lines), 1e-9)
+	assert.InDelta(t, 80, geom.Ink(occluded(path(square(0, 0, 10), ""), path(square(10, 0, 10), "")).Lines()), 1e-9)
 	assert.InDelta(t, 10, *occluded(line, `{"paths": [`+block+`,`+square(15, 15, 10)+`]}`).HiddenMM, 1e-9)
 	assert.Zero(t, *occluded(line, path(block, `, "opaque": false`), path("[[10,10],[30,10],[20,30]]", "")).HiddenMM)
 	assert.Nil(t, shapes(t, "%s", line).HiddenMM)
@@ -160,7 +160,7 @@ func TestRejoin(t *testing.T) {
 				rejoin,
 				square(0, 0, 20),
 				front,
-			).Hatching,
+			).Hatching(),
 		)
 	}
 	wall, round := `{"path": `+square(10, -5, 30)+`}`, disc(25, 10, 14, "")
@@ -189,8 +189,8 @@ func TestNoInkIsLeftInsideACoverAndCompilingRepeats(t *testing.T) {
 			seed%2 == 0,
 			strings.Join(list, ","),
 		)
-		require.Equal(t, []any{d.ID, d.Lines, d.Hatching}, []any{again.ID, again.Lines, again.Hatching})
-		for _, s := range append(d.Lines, d.Hatching...) {
+		require.Equal(t, []any{d.ID, d.Lines(), d.Hatching()}, []any{again.ID, again.Lines(), again.Hatching()})
+		for _, s := range append(d.Lines(), d.Hatching()...) {
 			for i := 1; i < len(s); i++ {
 				require.Greater(t, geom.SegmentDist(centre, s[i-1], s[i]), 8-0.06, "seed %d", seed)
 			}
@@ -203,13 +203,13 @@ func TestPictures(t *testing.T) {
 	c.Fill(color.Black, canvas.Rect(10, 28, 100, 4))
 	png := canvas.PNG(c.RGBA)
 	url := "data:image/png;base64," + base64.StdEncoding.EncodeToString(png.Data)
-	assertBox(t, [4]float64{0, 22.5, 80, 22.5}, shapes(t, `{"trace": {"image": %q, "resolution": 120}}`, url).Lines, 0.3)
+	assertBox(t, [4]float64{0, 22.5, 80, 22.5}, shapes(t, `{"trace": {"image": %q, "resolution": 120}}`, url).Lines(), 0.3)
 
 	dots := compile(
 		t,
 		`{"fit": [0,0,60,30], "shapes": [{"stipple": {"image": %q, "spacing": 0.8}, "box": [0,0,2,1]}]}`,
 		url,
-	).Lines
+	).Lines()
 	assertBox(t, [4]float64{5, 14, 55, 16}, dots, 0.6)
 	assert.InDelta(t, 130, len(dots), 30, "the spacing is on paper")
 }
@@ -225,7 +225,7 @@ func TestRefusals(t *testing.T) {
 		`{"path": [], "text": "a"}`:                                "exactly one",
 		`{"path": [], "smoth": true}`:                              `did you mean "smooth"`,
 		`{"path": [], "fill": {"spaceing": 1}}`:                    `did you mean "spacing"`,
-		`{"path": [], "font": "neutral"}`:                          "are for text",
+		`{"path": [], "font": "neutral"}`:                          "font is for text",
 		`{"path": [[1, "t"]]}`:                                     "use param",
 		`{"path": [[1, null]]}`:                                    "two finite numbers",
 		`{"path": [[1, 1e999]]}`:                                   "two finite numbers",
@@ -266,7 +266,7 @@ func FuzzCompile(f *testing.F) {
 			t.Skip("it could name a face to download")
 		}
 		d, _ := compiler.Compile(t.Context(), scene.Source(text))
-		for _, s := range append(d.Lines, d.Hatching...) {
+		for _, s := range append(d.Lines(), d.Hatching()...) {
 			require.NotEmpty(t, s)
 			require.True(t, s.Bounds().Within(1e8))
 		}

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 	"github.com/devicemcp/devicemcp/shared/schema"
 )
 
@@ -42,13 +42,14 @@ type shape struct {
 	Pick    *int     `json:"pick,omitempty" desc:"For a doodle: its number on the contact sheet, 0 by default."`
 	Source  *string  `json:"source,omitempty" desc:"For a doodle: auto, bundled or web."`
 	Fills   *string  `json:"fills,omitempty" enum:"outline,hatch" desc:"For svg: hatch also hatches its fills, closer for darker colours."`
-	Frame   *string  `json:"frame,omitempty" enum:"drawing,canvas" desc:"For svg: canvas fits the document's canvas to the box."`
+	Frame   *string  `json:"frame,omitempty" enum:"drawing,canvas,true" desc:"For svg: canvas fits the document's canvas to the box."`
 
 	Repeat    int   `json:"repeat,omitempty" min:"1" max:"1000" desc:"Make this many, with i = 0..n-1 in the expressions of param, transform and box."`
 	Fill      raw   `json:"fill,omitempty" desc:"true, or {hatch: 45 (degrees), spacing: 1.15 (mm on paper; 0.45 is solid), cross: false, outline: true}. Holes stay blank."`
 	Transform *move `json:"transform,omitempty" desc:"Scale, then rotate, both round about; then translate. Each number may be an expression in i and n."`
 	Box       raw   `json:"box,omitempty" desc:"[x, y, w, h] in mm, numbers or expressions in i and n: scale and centre the shape in it. Doodles and pictures default to the page."`
 	Fit       raw   `json:"fit,omitempty" desc:"The same as box."`
+	Pen       raw   `json:"pen,omitempty" desc:"A colour, or any name. With pens, each gets a pass."`
 	Opaque    *bool `json:"opaque,omitempty" desc:"false: with occlude, this shape hides nothing."`
 }
 
@@ -158,39 +159,25 @@ func switched[T any](name string, value raw) (*T, error) {
 	return options, nil
 }
 
-// producer names the shape's one producer, and refuses keys that belong to another.
-func (s *shape) producer() (string, error) {
-	var given []string
-	for name, present := range map[string]bool{
-		"param": s.Param != nil, "path": s.Path != nil, "paths": s.Paths != nil, "text": s.Text != nil,
-		"svg": s.SVG != nil, "doodle": s.Doodle != nil, "trace": s.Trace != nil, "stipple": s.Stipple != nil,
-	} {
-		if present {
-			given = append(given, name)
-		}
+// pen returns the name, colour and kind that the shape gives its strokes. A name that is no colour has none.
+func (s *shape) pen(p *producer) (layer.Layer, error) {
+	const longest = 60
+	pen := layer.Layer{Kind: p.kind}
+	if s.Pen == nil {
+		return pen, nil
 	}
-	if slices.Sort(given); len(given) != 1 {
-		var keys map[string]raw
-		text, _ := json.Marshal(s) // it was read from JSON
-		_ = json.Unmarshal(text, &keys)
-		return "", fmt.Errorf(
-			"a shape needs exactly one of param, path, paths, text, svg, doodle, trace and stipple; this one has the keys %q",
-			slices.Sorted(maps.Keys(keys)),
-		)
+	if json.Unmarshal(s.Pen, &pen.Name) != nil && json.Unmarshal(s.Pen, new(float64)) == nil {
+		pen.Name = string(s.Pen)
 	}
-	for _, own := range []struct {
-		producer, keys string
-		present        bool
-	}{
-		{"text", "font, align, leading and height", s.Font != nil || s.Align != nil || s.Leading != nil || s.Height != nil},
-		{"doodle", "pick and source", s.Pick != nil || s.Source != nil},
-		{"svg", "fills and frame", s.Fills != nil || s.Frame != nil},
-	} {
-		if own.present && own.producer != given[0] {
-			return "", fmt.Errorf("%s are for %s, and this shape is a %s", own.keys, own.producer, given[0])
-		}
+	pen.Name = strings.Join(strings.Fields(pen.Name), " ")
+	if pen.Name == "" || len(pen.Name) > longest {
+		return pen, fmt.Errorf(`pen is %.20s, and must be a colour or a short name, such as "red" or "fine"`, s.Pen)
 	}
-	return given[0], nil
+	if color, isColor := layer.ParseColor(pen.Name); isColor {
+		pen.Name = strings.ToLower(pen.Name)
+		pen.Color = color
+	}
+	return pen, nil
 }
 
 func or[T any](given *T, otherwise T) T {

@@ -63,8 +63,12 @@ func (c *compilation) text(s *shape) (maker, error) {
 		if s.Align != nil {
 			f.align = &align
 		}
+		block := c.block(f.lines, or(f.align, 0.5))
+		if c.batch != nil && len(f.lines) > 0 && !f.sized {
+			f.frame = &block
+		}
 		if f.sized {
-			block := geom.Bounds(f.lines)
+			block = c.block(f.lines, align)
 			geom.Translation(box.Min.Sub(block.Min).Add(geom.Point{X: align * (box.Size().X - block.Size().X)})).Move(f.lines)
 			if over := block.Size().Y - box.Size().Y; over > 0.05 {
 				c.warn(

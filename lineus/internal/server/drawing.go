@@ -6,6 +6,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing/preview"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/testcard"
 	"github.com/devicemcp/devicemcp/shared/filedir"
@@ -94,8 +95,9 @@ func (t *tools) drawingTools() []mcpserver.Tool {
 			Title:       "Draw the orientation test",
 			Hints:       inking,
 			Description: "Puts ink on paper: the page's outline and an F, which should read normally at the top left. It returns a job at once.",
-		}, func(context.Context, struct{}) (started, error) {
-			return t.start(drawing.New(t.Arm, scene.Drawing{Lines: testcard.Orientation(t.Arm)}, drawing.Options{}))
+		}, func(ctx context.Context, _ struct{}) (started, error) {
+			card := scene.Drawing{Stack: layer.Of(testcard.Orientation(t.Arm))}
+			return t.start(drawing.New(ctx, t.Arm, card, drawing.Options{}))
 		}),
 	}
 }
@@ -125,12 +127,8 @@ func previewTool[In previewInput](t *tools, name, title, description string, hin
 }
 
 func (t *tools) preview(p *drawing.Plan, simulate bool) (mcpserver.Content, error) {
-	strokes := p.Strokes
-	if simulate {
-		strokes = t.Pen.Simulate(t.Arm, strokes)
-	}
-	diagnostic, diagnosticScale := preview.Diagnostic(t.Arm, p.Strokes, p.Places()).PNG()
-	ink, inkScale := t.Pen.Ink(t.Arm.Page(), strokes).PNG()
+	diagnostic, diagnosticScale := preview.Diagnostic(t.Arm, p).PNG()
+	ink, inkScale := t.Pen.Plan(t.Arm, p, simulate).PNG()
 	content := mcpserver.Content{mcpserver.Image(diagnostic)}
 	note := "The picture is the plan, at " + diagnosticScale + "; simulate shows what the arm will make of it."
 	if simulate {
@@ -153,39 +151,4 @@ func (t *tools) planScene(ctx context.Context, in sceneInput) (drawing.Report, e
 		return drawing.Report{}, err
 	}
 	return p.Report(), nil
-}
-
-type exportInput struct {
-	sceneInput
-	File      string `json:"file" desc:"A plain file name that ends in .svg or .gcode."`
-	Overwrite bool   `json:"overwrite" default:"false" desc:"Replace a file of that name."`
-}
-
-type exported struct {
-	Path string `json:"path"`
-	drawing.Report
-}
-
-func (t *tools) exportScene(ctx context.Context, in exportInput) (exported, error) {
-	format, err := drawing.FormatOf(in.File)
-	if err != nil {
-		return exported{}, err
-	}
-	p, err := t.plan(ctx, in)
-	if err != nil {
-		return exported{}, err
-	}
-	data, err := p.Export(t.Arm, format)
-	if err != nil {
-		return exported{}, err
-	}
-	file, err := t.Files().Create(in.File, in.Overwrite)
-	if err != nil {
-		return exported{}, err
-	}
-	defer file.Close()
-	if _, err := file.Write(data); err != nil {
-		return exported{}, err
-	}
-	return exported{file.Path(), p.Report()}, file.Commit()
 }

@@ -92,7 +92,7 @@ func TestRefusalsMoveNothing(t *testing.T) {
 	const dense = `{"scene": {"shapes": [{"param": {"t": [0, 14999, 15000], "x": "t/200", "y": "t%2+2*i"}, "repeat": 2}]}}`
 	for _, c := range [][3]string{
 		{"draw_paths", `{"paths": [[[10, 5], [10, -1]]]}`, "(10.0, -1.0) mm"},
-		{"draw_paths", `{"paths": [[]]}`, `{"error":"there is nothing to draw"}`},
+		{"draw_paths", `{"paths": [[]]}`, `{"error":"there is nothing to draw. No stroke has a point."}`},
 		{"draw_paths", `{"paths": [[[1]]]}`, "paths[0][0]"},
 		{"draw_paths", `{"paths": [[[1, 1]]], "order": "best"}`, "human, fast or asis"},
 		{"draw_svg", `{"svg": "<svg><image/></svg>"}`, "<image>"},

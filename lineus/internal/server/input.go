@@ -8,6 +8,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/paper"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 )
@@ -15,28 +16,49 @@ import (
 // input is a tool's description of a drawing. Every kind takes the same way from there.
 type input interface {
 	compile(context.Context, *scene.Compiler) (scene.Drawing, error)
-	options() drawing.Options
+	options() (drawing.Options, paper.Options)
 }
 
 func (t *tools) plan(ctx context.Context, in input) (*drawing.Plan, error) {
-	source, err := in.compile(ctx, t.compiler)
+	options, card := in.options()
+	compiler, err := t.compiler.On(card)
 	if err != nil {
 		return nil, err
 	}
-	return drawing.New(t.Arm, source, in.options())
+	source, err := in.compile(ctx, compiler)
+	if err != nil {
+		return nil, err
+	}
+	return drawing.New(ctx, t.Arm, source, options)
 }
 
-type common struct{ drawing.Options }
+// common is what every kind of drawing takes.
+type common struct {
+	drawing.Motion
+	paper.Options
+}
 
-func (c common) options() drawing.Options { return c.Options }
+func (c common) options() (drawing.Options, paper.Options) {
+	return drawing.Options{Motion: c.Motion}, c.Options
+}
+
+// layered is what the kinds take that have colours and layers.
+type layered struct {
+	common
+	drawing.Pens
+}
+
+func (l layered) options() (drawing.Options, paper.Options) {
+	return drawing.Options{Motion: l.Motion, Pens: l.Pens}, l.Options
+}
 
 type pathsInput struct {
 	Paths [][][]float64 `json:"paths" desc:"Strokes, each a list of [u, v] points in mm. One point is a dot."`
 	common
 }
 
-func (in pathsInput) compile(context.Context, *scene.Compiler) (scene.Drawing, error) {
-	return scene.FromPaths(in.Paths)
+func (in pathsInput) compile(_ context.Context, c *scene.Compiler) (scene.Drawing, error) {
+	return c.FromPaths(in.Paths)
 }
 
 type box struct {
@@ -46,7 +68,11 @@ type box struct {
 	H *float64 `json:"h,omitempty" desc:"Height of the box. The default reaches the page's foot."`
 }
 
-func (b box) on(page geom.Rect) (geom.Rect, error) {
+// on returns the box on the page, or nil if none of it was given.
+func (b box) on(page geom.Rect) (*geom.Rect, error) {
+	if b == (box{}) {
+		return nil, nil
+	}
 	w, h := page.Max.X-b.X, page.Max.Y-b.Y
 	if b.W != nil {
 		w = *b.W
@@ -54,25 +80,27 @@ func (b box) on(page geom.Rect) (geom.Rect, error) {
 	if b.H != nil {
 		h = *b.H
 	}
-	return scene.Box(b.X, b.Y, w, h)
+	into, err := scene.Box(b.X, b.Y, w, h)
+	return &into, err
 }
 
 type svgInput struct {
 	SVG  string `json:"svg,omitempty" desc:"The SVG markup. Give this or file."`
 	File string `json:"file,omitempty" desc:"The name of an SVG in the files directory, in place of svg."`
 	box
-	Frame string `json:"frame" default:"drawing" enum:"drawing,canvas" desc:"What is fitted into the box: the bounds of what is drawn, or the document's canvas with its margins."`
-	Fills string `json:"fills" default:"outline" enum:"outline,hatch" desc:"hatch also hatches filled shapes, closer for darker colours."`
-	common
+	scene.SVGOptions
+	layered
 }
 
-func (in svgInput) compile(_ context.Context, c *scene.Compiler) (scene.Drawing, error) {
+func (in svgInput) compile(ctx context.Context, c *scene.Compiler) (scene.Drawing, error) {
 	into, err := in.on(c.Page)
 	data := []byte(in.SVG)
 	switch {
 	case err != nil:
 	case (in.SVG == "") == (in.File == ""):
 		err = errors.New("give either svg, the markup, or file, the name of an SVG in the files directory")
+	case in.Frame == "true" && (in.W != nil || in.H != nil):
+		err = errors.New(`frame "true" keeps the size, so it takes no w or h; x and y move the drawing`)
 	case in.File != "":
 		data, err = c.ReadFile(in.File, svg.MaxBytes)
 	case !strings.Contains(in.SVG, "<"):
@@ -81,7 +109,7 @@ func (in svgInput) compile(_ context.Context, c *scene.Compiler) (scene.Drawing,
 	if err != nil {
 		return scene.Drawing{}, err
 	}
-	return c.FromSVG(data, into, svg.FitOptions{Canvas: in.Frame == "canvas", Hatch: in.Fills == "hatch"})
+	return c.FromSVG(ctx, data, into, in.SVGOptions)
 }
 
 type textInput struct {
@@ -112,7 +140,7 @@ func (in textInput) compile(ctx context.Context, c *scene.Compiler) (scene.Drawi
 
 type sceneInput struct {
 	Scene scene.Source `json:"scene" desc:"The scene. get_example(\"guide\") explains the language."`
-	common
+	layered
 }
 
 func (in sceneInput) compile(ctx context.Context, c *scene.Compiler) (scene.Drawing, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
@@ -78,6 +79,9 @@ func (t *tools) start(p *drawing.Plan, err error) (started, error) {
 	if err != nil {
 		return started{}, err
 	}
+	if err := p.Refusal(t.Arm); err != nil {
+		return started{}, err
+	}
 	job, err := t.Jobs.Submit(p.Program, string(p.Order))
 	return t.describe(job, p), err
 }
@@ -100,10 +104,8 @@ func (t *tools) resumeJob(_ context.Context, in jobID) (started, error) {
 	}
 	strokes := t.Arm.OnPage(rest)
 	return t.describe(job, &drawing.Plan{
-		Source: scene.Drawing{
-			Lines: strokes,
-		},
-		Strokes:  strokes,
+		Source:   scene.Drawing{Stack: layer.Of(strokes)},
+		Passes:   []drawing.Pass{{Strokes: strokes, Program: rest}},
 		Order:    plan.Order(job.Order),
 		Program:  rest,
 		Estimate: t.Arm.Estimate(rest),

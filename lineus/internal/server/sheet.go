@@ -5,6 +5,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/lineus/internal/device/jobs"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/preview"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
@@ -33,7 +34,7 @@ func (t *tools) getSheet(context.Context, struct{}) (mcpserver.Content, error) {
 			list.Jobs = append(list.Jobs, sheetJob{ink.Job.ID, ink.Job.State, drawing.Corners(geom.Bounds(strokes))})
 		}
 	}
-	picture, scale := t.Pen.Ink(t.Arm.Page(), all).PNG()
+	picture, scale := t.Pen.Ink(t.Arm.Page(), preview.Marks{Strokes: all}).PNG()
 	return mcpserver.Content{mcpserver.Image(picture), mcpserver.JSON(struct {
 		sheet
 		Scale     string `json:"scale"`

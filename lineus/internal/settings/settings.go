@@ -13,6 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/device/driver"
 	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing/preview"
+	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/doodle"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/font"
@@ -74,6 +75,8 @@ func (s *Settings) Files() filedir.Dir { return filedir.New(string(s.FilesDir)) 
 func (s *Settings) Compiler() *scene.Compiler {
 	return &scene.Compiler{
 		Page:    s.Arm.Page(),
+		Reaches: func(box geom.Rect) bool { return s.Arm.CheckReach([]geom.Stroke{box.Outline()}) == nil },
+		NibMM:   s.Pen.NibMM,
 		Fonts:   &font.Library{Cache: string(s.Cache), URL: s.FontURL, JoinEm: s.JoinEm},
 		Doodles: doodle.Library{Cache: string(s.Cache), URL: s.DoodleURL, Bytes: s.DoodleBytes},
 		ReadFile: func(name string, limit int64) ([]byte, error) {

@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -18,6 +19,7 @@ const (
 	OutOfReach    Kind = "out_of_reach"
 	Sideways      Kind = "far_sideways"
 	TooManyPoints Kind = "too_many_points"
+	OffPaper      Kind = "off_paper"
 	SmallCorners  Kind = "small_corners"
 	LowClearance  Kind = "low_clearance"
 	LineTwice     Kind = "same_line_twice"
@@ -42,55 +44,47 @@ func place(p geom.Point) string {
 	return fmt.Sprintf("(%d,%d)", int(math.Round(p.X)), int(math.Round(p.Y)))
 }
 
-// Arm finds what this arm cannot draw, or draws badly at this speed.
-func Arm(a motion.Arm, strokes []geom.Stroke, speed int) (findings []Finding) {
+// Notes makes findings of sentences about what was left out or changed.
+func Notes(notes []string) (findings []Finding) {
+	for _, note := range notes {
+		findings = append(findings, Finding{Kind: Note, Message: note})
+	}
+	return findings
+}
+
+// Arm finds what this arm cannot draw, or may not. points is the count on the fullest sheet.
+func Arm(a motion.Arm, strokes []geom.Stroke, points int) (findings []Finding) {
+	const (
+		tooMany = "Drawing this will be refused: it has %d points, and a job may have %d. Simplify it or draw it in parts."
+		wide    = "At %s the drawing is farther to the side than the maker's diagram goes; some arms lift the pen there."
+		tooLow  = "At %s the lifted pen clears the paper by only %.0f of 1000, so travel may leave marks. Set the pen higher."
+	)
 	if e := a.CheckReach(strokes); e != nil {
 		findings = append(findings, found(OutOfReach, e.At, "Drawing this will be refused: %v.", e))
 	}
-	if points := geom.Points(strokes); points > motion.MaxPoints {
-		findings = append(findings, Finding{Kind: TooManyPoints, Message: fmt.Sprintf(
-			"Drawing this will be refused: it has %d points, and a job may have %d. Simplify it or draw it in parts.",
-			points,
-			motion.MaxPoints,
-		)})
+	if points > motion.MaxPoints {
+		findings = append(findings, Finding{Kind: TooManyPoints, Message: fmt.Sprintf(tooMany, points, motion.MaxPoints)})
 	}
 	if at, far := a.Sideways(strokes); far {
-		findings = append(
-			findings,
-			found(
-				Sideways,
-				at,
-				"At %s the drawing is farther to the side than the maker's diagram goes; some arms lift the pen there.",
-				place(at),
-			),
-		)
+		findings = append(findings, found(Sideways, at, wide, place(at)))
 	}
 	if at, gap, low := a.Clearance(strokes); low {
-		findings = append(
-			findings,
-			found(
-				LowClearance,
-				at,
-				"At %s the lifted pen clears the paper by only %.0f of 1000, so travel may leave marks. Set the pen higher.",
-				place(at),
-				gap,
-			),
-		)
+		findings = append(findings, found(LowClearance, at, tooLow, place(at), gap))
 	}
-	return append(findings, smallCorners(strokes, speed)...)
+	return findings
 }
 
-// smallCorners reports the smallest shape with a corner that the firmware will round off.
-func smallCorners(strokes []geom.Stroke, speed int) []Finding {
-	const leastMM, mostMM, cornerCosine, sharpSpeed = 1.5, 10, 0.77, 5
+// Corners reports the smallest closed shape that the firmware's rounding will change into another, as a
+// square into a blob. An open line or a filled shape still reads as itself with its corners rounded.
+func Corners(strokes []geom.Stroke, filled func(geom.Point) bool, speed int) []Finding {
+	const leastMM, mostMM, sharpSpeed = 1.5, 10, 5
 	smallest, at := float64(mostMM), geom.Point{}
 	for _, s := range strokes {
 		box := s.Bounds()
 		side := max(box.Size().X, box.Size().Y)
-		for i := 1; i < len(s)-1 && side >= leastMM && side < smallest; i++ {
-			if s[i].Sub(s[i-1]).Unit().Dot(s[i+1].Sub(s[i]).Unit()) < cornerCosine {
-				smallest, at = side, box.Centre()
-			}
+		closed := s[0].Dist(s.Last()) < sampleMM
+		if closed && side >= leastMM && side < smallest && hasCorner(s) && !nearFill(s[0], filled) {
+			smallest, at = side, box.Centre()
 		}
 	}
 	if smallest == mostMM {
@@ -100,38 +94,36 @@ func smallCorners(strokes []geom.Stroke, speed int) []Finding {
 	if speed > sharpSpeed {
 		advice += ", and use a speed of 5 or less"
 	}
-	return []Finding{
-		found(
-			SmallCorners,
-			at,
-			"The arm rounds corners by 1 to 2 mm, which will show on the %.1f mm shape at %s; %s.",
-			smallest,
-			place(at),
-			advice,
-		),
+	const message = "The arm rounds corners by 1 to 2 mm, which will show on the %.1f mm shape at %s; %s."
+	return []Finding{found(SmallCorners, at, message, smallest, place(at), advice)}
+}
+
+func hasCorner(s geom.Stroke) bool {
+	const cornerCosine = 0.77 // a turn of 40 degrees
+	s = slices.Compact(slices.Clone(s))
+	for i := 1; i < len(s)-1; i++ {
+		if s[i].Sub(s[i-1]).Unit().Dot(s[i+1].Sub(s[i]).Unit()) < cornerCosine {
+			return true
+		}
 	}
+	return false
 }
 
 // Bridges reports a one-line drawing that is really several, glued together.
 func Bridges(bridges, lines []geom.Stroke) []Finding {
+	const longShare = 0.2 // of the drawing's diagonal
 	if len(bridges) == 0 {
 		return nil
 	}
 	gap := func(s geom.Stroke) float64 { return s[0].Dist(s.Last()) }
-	longest := slices.MaxFunc(bridges, func(a, b geom.Stroke) int { return int(math.Copysign(1, gap(a)-gap(b))) })
+	longest := slices.MaxFunc(bridges, func(a, b geom.Stroke) int { return cmp.Compare(gap(a), gap(b)) })
 	box := geom.Bounds(lines)
-	share, at := gap(longest)/max(box.Min.Dist(box.Max), 1e-9), longest[0].Lerp(longest.Last(), 0.5)
-	if len(bridges) < 2 && share <= 0.2 {
+	share := gap(longest) / max(box.Min.Dist(box.Max), 1e-9)
+	if len(bridges) < 2 && share <= longShare {
 		return nil
 	}
-	return []Finding{
-		found(
-			Glued,
-			at,
-			"Glued one-line: %d pieces were linked, and the longest link, at %s, is %.0f%% of the drawing's diagonal. Design it as one path instead.",
-			len(bridges)+1,
-			place(at),
-			100*share,
-		),
-	}
+	at := longest[0].Lerp(longest.Last(), 0.5)
+	const message = "Glued one-line: %d pieces were linked, and the longest link, at %s, " +
+		"is %.0f%% of the drawing's diagonal. Design it as one path instead."
+	return []Finding{found(Glued, at, message, len(bridges)+1, place(at), 100*share)}
 }

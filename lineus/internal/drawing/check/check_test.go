@@ -39,7 +39,7 @@ func kinds(findings []check.Finding) (all []check.Kind) {
 }
 
 func TestCrowding(t *testing.T) {
-	crowding := func(lines ...geom.Stroke) []check.Finding { return check.Crowding(lines, nowhere) }
+	crowding := func(lines ...geom.Stroke) []check.Finding { return check.Crowding([][]geom.Stroke{lines}, nowhere) }
 	merging := crowding(level(10), level(10.6))
 	require.Len(t, merging, 1)
 	assert.Contains(t, merging[0].Message, "(25,10): for 30 mm they are as little as 0.6 mm apart")
@@ -53,7 +53,10 @@ func TestCrowding(t *testing.T) {
 	assert.Empty(t, crowding(level(10), level(12)))
 	assert.Empty(t, crowding(level(10), geom.Stroke{{X: 15, Y: 0}, {X: 35, Y: 20}}))
 	assert.Empty(t, crowding(oval(10, 2.8), geom.Stroke{{}}))
-	assert.Empty(t, check.Crowding([]geom.Stroke{level(10), level(10.6)}, func(p geom.Point) bool { return p.Y > 10.5 }))
+	assert.Empty(
+		t,
+		check.Crowding([][]geom.Stroke{{level(10), level(10.6)}}, func(p geom.Point) bool { return p.Y > 10.5 }),
+	)
 
 	var many []geom.Stroke
 	for v := 0.0; v < 40; v += 5 {
@@ -69,9 +72,11 @@ func TestArm(t *testing.T) {
 	square := func(side float64) []geom.Stroke {
 		return []geom.Stroke{geom.Rect{Max: geom.Point{X: side, Y: side}}.Outline()}
 	}
-	assert.Empty(t, check.Arm(a, append(square(30), oval(6, 6)), 5))
-	assert.NotContains(t, check.Arm(a, square(6), 5)[0].Message, "speed")
-	assert.Contains(t, check.Arm(a, square(6), 6)[0].Message, "speed")
+	bird := geom.Stroke{{}, {X: 3, Y: 2}, {X: 6}}
+	assert.Empty(t, check.Corners(append(square(30), oval(6, 6), bird), nowhere, 5))
+	assert.Empty(t, check.Corners(square(6), func(geom.Point) bool { return true }, 5), "a filled one still reads")
+	assert.NotContains(t, check.Corners(square(6), nowhere, 5)[0].Message, "speed")
+	assert.Contains(t, check.Corners(square(6), nowhere, 6)[0].Message, "speed")
 	assert.Equal(t, []check.Kind{check.OutOfReach}, kinds(check.Arm(a, square(60), 5)))
 	a.PenPlane = motion.Plane{C: 930, Set: true}
 	assert.Equal(
@@ -99,7 +104,7 @@ func BenchmarkCrowding(b *testing.B) {
 					geom.Translation(geom.Point{X: float64(i % 50 * 3), Y: float64(i / 50 * 3)}).Moved([]geom.Stroke{oval(4, 2)})...)
 			}
 			for b.Loop() {
-				check.Crowding(lines, nowhere)
+				check.Crowding([][]geom.Stroke{lines}, nowhere)
 			}
 		})
 	}

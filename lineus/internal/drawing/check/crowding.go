@@ -19,6 +19,10 @@ const (
 	apartMM    = 3    // findings nearer than this are one place
 	nearFillMM = 0.6
 	maxInkMM   = 200_000
+
+	// A plain crossing is shorter than these.
+	twiceRunMM   = 2
+	mergingRunMM = 3
 )
 
 type sample struct {
@@ -33,59 +37,54 @@ type run struct {
 	length, gap float64
 }
 
-// Crowding finds lines that are drawn twice or that will fuse. Lines in or
-// near a place for which filled returns true are meant to be dense.
-func Crowding(lines []geom.Stroke, filled func(geom.Point) bool) (findings []Finding) {
-	if geom.Ink(lines) > maxInkMM {
-		return []Finding{
-			{
-				Kind: Note,
-				Message: fmt.Sprintf(
-					"With over %d m of line, the drawing was not checked for doubled or merging lines.",
-					maxInkMM/1000,
-				),
-			},
-		}
+// Crowding finds lines of one pen that are drawn twice or that will fuse. Lines
+// in or near a place for which filled returns true are meant to be dense.
+func Crowding(pens [][]geom.Stroke, filled func(geom.Point) bool) []Finding {
+	if geom.Ink(slices.Concat(pens...)) > maxInkMM {
+		const note = "With over %d m of line, the drawing was not checked for doubled or merging lines."
+		return Notes([]string{fmt.Sprintf(note, maxInkMM/1000)})
 	}
-	samples, gaps := measure(lines)
-	for i, s := range samples {
-		if gaps[i] < fuseMM && nearFill(s.at, filled) {
-			gaps[i] = fuseMM
+	var twice, merging []run
+	for _, lines := range pens {
+		samples, gaps := measure(lines)
+		for i, s := range samples {
+			if gaps[i] < fuseMM && nearFill(s.at, filled) {
+				gaps[i] = fuseMM
+			}
 		}
+		twice = append(twice, runs(samples, gaps, twiceRunMM, func(gap float64) bool { return gap <= sameMM })...)
+		near := func(gap float64) bool { return gap > sameMM && gap < fuseMM }
+		merging = append(merging, runs(samples, gaps, mergingRunMM, near)...)
 	}
+	return append(reportTwice(longestApart(twice)), reportMerging(longestApart(merging))...)
+}
 
-	if twice := runs(samples, gaps, 2, func(gap float64) bool { return gap <= sameMM }); len(twice) > 0 {
-		f := Finding{Kind: LineTwice}
-		var places []string
-		for _, r := range twice[:min(3, len(twice))] {
-			f.Places, places = append(f.Places, r.at), append(places, place(r.at))
-		}
-		f.Message = fmt.Sprintf(
-			`The same line is drawn twice in %d place(s), such as %s. A scene's "join" with explode and dedupe draws it once.`,
-			len(twice),
-			strings.Join(places, ", "),
-		)
-		findings = append(findings, f)
+func reportTwice(twice []run) []Finding {
+	const listed = 3
+	if len(twice) == 0 {
+		return nil
 	}
+	f := Finding{Kind: LineTwice}
+	var places []string
+	for _, r := range twice[:min(listed, len(twice))] {
+		f.Places = append(f.Places, r.at)
+		places = append(places, place(r.at))
+	}
+	const message = `The same line is drawn twice in %d place(s), such as %s. "join": {"explode": true} draws it once.`
+	f.Message = fmt.Sprintf(message, len(twice), strings.Join(places, ", "))
+	return []Finding{f}
+}
+
+func reportMerging(merging []run) (findings []Finding) {
 	const listed = 5
-	merging := runs(samples, gaps, 3, func(gap float64) bool { return gap > sameMM && gap < fuseMM })
+	const message = "Lines merge at %s: for %.0f mm they are as little as %.1f mm apart. Leave 1.15 mm between them."
 	for _, r := range merging[:min(listed, len(merging))] {
-		findings = append(
-			findings,
-			found(
-				LinesMerging,
-				r.at,
-				"Lines merge at %s: for %.0f mm they are as little as %.1f mm apart. Leave 1.15 mm between them.",
-				place(r.at),
-				r.length,
-				r.gap,
-			),
-		)
+		findings = append(findings, found(LinesMerging, r.at, message, place(r.at), r.length, r.gap))
 	}
-	if len(merging) > listed {
+	if more := len(merging) - listed; more > 0 {
 		findings = append(
 			findings,
-			Finding{Kind: LinesMerging, Message: fmt.Sprintf("Lines merge in %d more place(s).", len(merging)-listed)},
+			Finding{Kind: LinesMerging, Message: fmt.Sprintf("Lines merge in %d more place(s).", more)},
 		)
 	}
 	return findings
@@ -108,7 +107,8 @@ func measure(lines []geom.Stroke) (samples []sample, gaps []float64) {
 	for i, s := range lines {
 		length := s.Length()
 		steps := max(1, math.Ceil(length/sampleMM))
-		if lap[i] = math.Inf(1); s[0].Dist(s.Last()) < sampleMM {
+		lap[i] = math.Inf(1)
+		if s[0].Dist(s.Last()) < sampleMM {
 			lap[i] = length
 		}
 		for j, p := range s.Resample(int(steps)) {
@@ -119,7 +119,7 @@ func measure(lines []geom.Stroke) (samples []sample, gaps []float64) {
 	gaps = make([]float64, len(samples))
 	for i, s := range samples {
 		square := fuseMM * fuseMM
-		// Its own cell first: in a blot that settles it at once.
+		// Its own cell first: in a blot that decides it at once.
 		for _, reach := range [2]float64{0, fuseMM} {
 			for j := range grid.Near(s.at, reach) {
 				if square <= sameMM*sameMM {
@@ -127,11 +127,9 @@ func measure(lines []geom.Stroke) (samples []sample, gaps []float64) {
 				}
 				other := &samples[j]
 				apart := math.Abs(other.along - s.along)
-				if d := other.at.Sub(
-					s.at,
-				); d.Dot(d) < square &&
-					(other.stroke != s.stroke || apart > ownMM && lap[s.stroke]-apart > ownMM) {
-					square = d.Dot(d)
+				if other.stroke != s.stroke || min(apart, lap[s.stroke]-apart) > ownMM {
+					d := other.at.Sub(s.at)
+					square = min(square, d.Dot(d))
 				}
 			}
 		}
@@ -140,9 +138,8 @@ func measure(lines []geom.Stroke) (samples []sample, gaps []float64) {
 	return samples, gaps
 }
 
-// runs returns the places where a test holds for at least shortest, longest first.
-func runs(samples []sample, gaps []float64, shortest float64, holds func(gap float64) bool) (places []run) {
-	var all []run
+// runs returns the stretches over which a test holds for at least shortest.
+func runs(samples []sample, gaps []float64, shortest float64, holds func(gap float64) bool) (all []run) {
 	for first := 0; first < len(samples); first++ {
 		if !holds(gaps[first]) {
 			continue
@@ -156,6 +153,11 @@ func runs(samples []sample, gaps []float64, shortest float64, holds func(gap flo
 		}
 		first = last
 	}
+	return all
+}
+
+// longestApart keeps the longest run at each place, longest first.
+func longestApart(all []run) (places []run) {
 	slices.SortStableFunc(all, func(a, b run) int { return cmp.Compare(b.length, a.length) })
 	taken := geom.NewGrid(apartMM)
 	for _, r := range all {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -26,13 +27,17 @@ func turn(a, b, c geom.Point) float64 { return b.Sub(a).Unit().Dot(c.Sub(b).Unit
 
 // explode cuts lines at junctions: where they share a node, where the end or
 // corner of one lies on the side of another, or where one doubles back.
-func explode(lines []geom.Stroke, n *nodes) (pieces []piece, err error) {
+func explode(ctx context.Context, lines []geom.Stroke, n *nodes) (pieces []piece, err error) {
 	corners := newCorners(lines, n)
 	walks := make([][]visit, len(lines))
 	for i, s := range lines {
 		walks[i] = []visit{{s[0], n.of(s[0])}}
 		for _, p := range s[1:] {
-			if walks[i] = corners.walkTo(walks[i], visit{p, n.of(p)}); corners.work > maxWork {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			walks[i] = corners.walkTo(walks[i], visit{p, n.of(p)})
+			if corners.work > maxWork {
 				return nil, errors.New("the drawing has too many junctions to explode; lower weld, or join fewer shapes")
 			}
 		}

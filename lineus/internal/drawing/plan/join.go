@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing/route"
@@ -23,7 +24,7 @@ type piece struct {
 }
 
 // Run joins strokes, none of them empty. bridges are the lines that OneLine added.
-func (j Join) Run(strokes []geom.Stroke) (joined, bridges []geom.Stroke, err error) {
+func (j Join) Run(ctx context.Context, strokes []geom.Stroke) (joined, bridges []geom.Stroke, err error) {
 	n, dotNodes := newNodes(max(j.Weld, 1e-6)), newNodes(max(j.Weld, 1e-6))
 	var lines, dots []geom.Stroke
 	for _, s := range strokes {
@@ -35,7 +36,8 @@ func (j Join) Run(strokes []geom.Stroke) (joined, bridges []geom.Stroke, err err
 	}
 	var pieces []piece
 	if j.Explode {
-		if pieces, err = explode(lines, n); err != nil {
+		pieces, err = explode(ctx, lines, n)
+		if err != nil {
 			return nil, nil, err
 		}
 	} else {

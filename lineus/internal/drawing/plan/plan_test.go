@@ -23,7 +23,7 @@ func line(xy ...float64) (s geom.Stroke) {
 var whole = plan.Join{Explode: true, Dedupe: true, Chain: true, Weld: 0.3}
 
 func join(t testing.TB, j plan.Join, strokes ...geom.Stroke) []geom.Stroke {
-	joined, _, err := j.Run(strokes)
+	joined, _, err := j.Run(t.Context(), strokes)
 	require.NoError(t, err)
 	return joined
 }
@@ -132,7 +132,12 @@ func TestMeshesKeepTheirInkInTheFewestTrails(t *testing.T) {
 }
 
 func TestOneLine(t *testing.T) {
-	joined, bridges, err := plan.Join{OneLine: true}.Run([]geom.Stroke{line(0, 0, 10, 0), line(0, 10, 10, 10)})
+	joined, bridges, err := plan.Join{
+		OneLine: true,
+	}.Run(
+		t.Context(),
+		[]geom.Stroke{line(0, 0, 10, 0), line(0, 10, 10, 10)},
+	)
 	require.NoError(t, err)
 	require.Len(t, joined, 1)
 	require.Len(t, bridges[0], 11)

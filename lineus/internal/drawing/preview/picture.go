@@ -7,13 +7,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 )
 
 var (
 	green = color.RGBA{60, 170, 90, 255}
+	blue  = color.RGBA{90, 150, 230, 255}
 	grey  = color.Gray{170}
 	faint = color.Gray{225}
 	pink  = color.RGBA{255, 170, 190, 255}
@@ -71,38 +71,44 @@ func around(box geom.Rect, strokes []geom.Stroke) geom.Rect {
 	return geom.Bounds(strokes, []geom.Stroke{box.Outline()})
 }
 
-// Diagnostic shows the reach in green, the page in grey, pen-up travel in pink
-// and the strokes in black. Each place gets a red ring and its number, from 1.
-func Diagnostic(a motion.Arm, strokes []geom.Stroke, places []geom.Point) Picture {
-	p := view(around(a.EnvelopeBounds(), strokes), 5, 10)
-	p.draw(green, 1.5, a.Envelope())
-	p.frame(grey, a.Page())
-	hops, at := make([]geom.Stroke, len(strokes)), geom.Point{}
-	for i, s := range strokes {
-		hops[i], at = geom.Stroke{at, s[0]}, s.Last()
+// Marks are strokes in one colour.
+type Marks struct {
+	Color   color.RGBA // the zero value is black
+	Strokes []geom.Stroke
+}
+
+func strokesOf(marks []Marks) (strokes []geom.Stroke) {
+	for _, m := range marks {
+		strokes = append(strokes, m.Strokes...)
 	}
-	p.draw(pink, 1, hops...)
-	p.draw(color.Black, 2, strokes...)
-	for i, place := range places {
-		const radius = 11
-		centre := canvas.Point(p.toPixels.Apply(place))
-		p.Stroke(canvas.Pen{Color: red, Width: 1.5}, canvas.Circle(centre, radius))
-		label := canvas.Point{X: min(centre.X+radius, float64(p.Rect.Dx())-18), Y: max(centre.Y-radius/2, 13)}
-		p.Text(canvas.Font{Size: 14, Bold: true, Color: red, Halo: color.White}, label, fmt.Sprint(i+1))
+	return strokes
+}
+
+// visible returns a colour that shows on a white picture: a white pen is shown grey.
+func visible(c color.RGBA) color.Color {
+	if min(c.R, c.G, c.B) > faint.Y {
+		return grey
 	}
-	return p
+	c.A = 255
+	return c
+}
+
+func (pen Pen) put(p Picture, marks []Marks) {
+	for _, m := range marks {
+		p.draw(visible(m.Color), max(pen.NibMM*p.PerMM, 1), m.Strokes...)
+	}
 }
 
 // Ink shows strokes at the nib's width on the page, and whatever lies off it.
-func (pen Pen) Ink(page geom.Rect, strokes []geom.Stroke) Picture {
+func (pen Pen) Ink(page geom.Rect, marks ...Marks) Picture {
 	const margin, perMM = 8, 12.0
 	box := page
-	if all := around(page, strokes); all.Intersect(page.Grow(margin/perMM)) != all {
+	if all := around(page, strokesOf(marks)); !page.Grow(margin / perMM).Holds(all) {
 		box = all
 	}
 	p := view(box, perMM, margin)
 	p.frame(faint, page)
-	p.draw(color.Black, max(pen.NibMM*p.PerMM, 1), strokes...)
+	pen.put(p, marks)
 	return p
 }
 
@@ -117,11 +123,8 @@ func ContactSheet(caption string, first int, drawings [][]geom.Stroke) image.Ima
 		box := geom.Rect{Min: corner, Max: corner.Add(geom.Point{X: tile, Y: tile})}
 		p.frame(faint, box)
 		p.draw(color.Black, 2, geom.Fitting(geom.Bounds(strokes), box.Grow(-16)).Moved(strokes)...)
-		p.Text(
-			canvas.Font{Size: 15, Bold: true, Color: red},
-			canvas.Point{X: corner.X + 4, Y: corner.Y + 16},
-			fmt.Sprint(first+i),
-		)
+		label := canvas.Point{X: corner.X + 4, Y: corner.Y + 16}
+		p.Text(canvas.Font{Size: 15, Bold: true, Color: red}, label, fmt.Sprint(first+i))
 	}
 	return p.RGBA
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
+	"github.com/devicemcp/devicemcp/lineus/internal/drawing/check"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing/preview"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 )
@@ -31,18 +33,21 @@ func TestSimulate(t *testing.T) {
 
 func TestPictures(t *testing.T) {
 	a, dot := motion.Default(), []geom.Stroke{{{X: 10, Y: 10}}}
-	ink := pen.Ink(a.Page(), dot)
+	ink := pen.Ink(a.Page(), preview.Marks{Strokes: dot})
 	assert.Equal(t, image.Pt(976, 556), ink.Rect.Size())
 	assert.Zero(t, ink.RGBAAt(128, 128).R)
 	assert.Equal(
 		t,
 		image.Pt(1216, 556),
-		pen.Ink(a.Page(), []geom.Stroke{{{X: 100, Y: 10}}}).Rect.Size(),
+		pen.Ink(a.Page(), preview.Marks{Strokes: []geom.Stroke{{{X: 100, Y: 10}}}}).Rect.Size(),
 		"nothing off the page is cropped",
 	)
-	assert.LessOrEqual(t, pen.Ink(a.Page(), []geom.Stroke{{{X: 1e6}}}).Rect.Dx(), 2000)
+	assert.LessOrEqual(t, pen.Ink(a.Page(), preview.Marks{Strokes: []geom.Stroke{{{X: 1e6}}}}).Rect.Dx(), 2000)
 
-	plain, ringed := preview.Diagnostic(a, dot, nil), preview.Diagnostic(a, dot, dot[0])
+	p := &drawing.Plan{Passes: []drawing.Pass{{Strokes: dot}}}
+	plain := preview.Diagnostic(a, p)
+	p.Findings = []check.Finding{{Places: dot[0]}}
+	ringed := preview.Diagnostic(a, p)
 	assert.Equal(t, image.Pt(886, 320), plain.Rect.Size())
 	assert.Less(t, ringed.RGBAAt(293, 83).G, uint8(128))
 	assert.Equal(t, uint8(255), plain.RGBAAt(293, 83).G)

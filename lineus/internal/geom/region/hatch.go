@@ -52,7 +52,7 @@ func (k *Knife) Hatch(fill *Area, h Hatch) (strokes []geom.Stroke) {
 	k.Work += int(min(max(lines, 0)*lineWork, MaxWork+1))
 
 	var open []int // the strokes that end on the line before
-	for n := 0; n < int(lines) && k.Work <= MaxWork; n++ {
+	for n := 0; n < int(lines) && !k.Spent(); n++ {
 		offset := across.Scale(box.Min.Y + (float64(n)+0.5)*spacing)
 		line := geom.Stroke{offset.Add(along.Scale(box.Min.X - spacing)), offset.Add(along.Scale(box.Max.X + spacing))}
 		if n%2 == 1 {

@@ -22,8 +22,25 @@ type Knife struct {
 	CrumbMM float64 // what cutting leaves shorter than this is dropped
 	// Work counts tests. Once it is past MaxWork, results are incomplete.
 	Work int
+	// Cancel, once closed, uses up the work.
+	Cancel <-chan struct{}
 
-	ts []float64
+	nextLook int // the work at which to look at Cancel again
+	ts       []float64
+}
+
+// Spent reports whether the knife has stopped cutting, because it is past MaxWork or was cancelled.
+func (k *Knife) Spent() bool {
+	const between = 100_000 // well under a millisecond
+	if k.Work >= k.nextLook {
+		k.nextLook = k.Work + between
+		select {
+		case <-k.Cancel:
+			k.Work = MaxWork + 1
+		default:
+		}
+	}
+	return k.Work > MaxWork
 }
 
 // banks are two points a little to either side of a line.
@@ -85,7 +102,7 @@ func (k *Knife) sift(strokes []geom.Stroke, s sieve) (kept []geom.Stroke) {
 
 func (k *Knife) pieces(stroke geom.Stroke, s sieve) (pieces []geom.Stroke, whole bool) {
 	whole, open := true, false
-	for i := 1; i < len(stroke) && k.Work <= MaxWork; i++ {
+	for i := 1; i < len(stroke) && !k.Spent(); i++ {
 		p, q := stroke[i-1], stroke[i]
 		k.ts = s.crossings(p, q, append(k.ts[:0], 1))
 		k.Work += sortWork * len(k.ts)
@@ -93,7 +110,7 @@ func (k *Knife) pieces(stroke geom.Stroke, s sieve) (pieces []geom.Stroke, whole
 		// A sliver is too short to test, and goes with what is before it.
 		from, begun := p, false
 		for _, t := range k.ts {
-			if k.Work > MaxWork {
+			if k.Spent() {
 				break
 			}
 			to := q

@@ -1,12 +1,14 @@
 package svg
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom/region"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 )
 
 // Distances on paper.
@@ -28,10 +30,12 @@ type Options struct {
 	// taken to be 80 mm across, which is enough to learn its bounds.
 	Scale float64
 	Hatch bool
+	// NibMM is the width of the pen's line. With 0, no shape is too thin to outline.
+	NibMM float64
 }
 
 // Draw returns the drawing in the document's own units.
-func (d *Document) Draw(o Options) (Drawing, error) {
+func (d *Document) Draw(ctx context.Context, o Options) (Drawing, error) {
 	if o.Scale == 0 {
 		o.Scale = geom.Fitting(d.visible(), geom.Rect{Max: geom.Point{X: 80, Y: 80}}).A
 	}
@@ -39,7 +43,7 @@ func (d *Document) Draw(o Options) (Drawing, error) {
 		return Drawing{}, errors.New("the SVG needs a box with a width and a height")
 	}
 	pen := &pen{
-		Knife: region.Knife{Unit: 1 / o.Scale, EdgeMM: sameEdgeMM, CrumbMM: crumbMM},
+		Knife: region.Knife{Unit: 1 / o.Scale, EdgeMM: sameEdgeMM, CrumbMM: crumbMM, Cancel: ctx.Done()},
 		clips: map[*clip]*region.Area{}, covers: region.NewCovers(d.visible()),
 	}
 	if d.canvas != nil {
@@ -48,18 +52,27 @@ func (d *Document) Draw(o Options) (Drawing, error) {
 	pen.tints = pen.findTints(d)
 
 	// Front to back, so that each item meets only the covers in front of it.
-	var drawing Drawing
+	var frontFirst []layer.Layer
 	for i := len(d.items) - 1; i >= 0; i-- {
 		lines, hatching := pen.item(i, &d.items[i], o.Hatch)
-		if pen.Work > region.MaxWork || pen.points > maxPoints {
+		if err := ctx.Err(); err != nil {
+			return Drawing{}, err
+		}
+		if pen.Spent() || pen.points > maxPoints {
 			return Drawing{}, errTooMuch
 		}
-		slices.Reverse(lines)
-		slices.Reverse(hatching)
-		drawing.Lines, drawing.Hatching = append(drawing.Lines, lines...), append(drawing.Hatching, hatching...)
+		it := &d.items[i]
+		if len(lines) > 0 {
+			frontFirst = append(frontFirst, it.inLayer(layer.Layer{Color: it.lineColor, Lines: lines}))
+		}
+		if len(hatching) > 0 {
+			frontFirst = append(frontFirst, it.inLayer(layer.Layer{Color: it.fillColor, Hatching: hatching}))
+		}
 	}
-	slices.Reverse(drawing.Lines)
-	slices.Reverse(drawing.Hatching)
+	var drawing Drawing
+	for _, l := range slices.Backward(frontFirst) {
+		drawing.Add(l)
+	}
 	drawing.Warnings = slices.Concat(d.warnings, pen.unseen.sentences())
 	return drawing, nil
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/srwiley/oksvg"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 )
 
 type paintKind uint8
@@ -26,9 +26,10 @@ type paint struct {
 	kind     paintKind
 	darkness float64 // 0 is white and 1 black
 	alpha    float64
+	color    color.RGBA
 }
 
-var black = paint{solid, 1, 1}
+var black = paint{solid, 1, 1, layer.Black}
 
 // nearWhite is the darkness that passes for paper.
 const nearWhite = 0.02
@@ -68,7 +69,7 @@ func (w *walker) readPaint(text string) paint {
 	switch _, fallback, _ := strings.Cut(text, ")"); {
 	case server != nil && server.name == "pattern":
 		w.warn.leftOut("a <pattern>, whose shapes are outlined and count as pale grey")
-		return paint{solid, 0.5, 0.5}
+		return paint{solid, 0.5, 0.5, layer.Black}
 	case server != nil && strings.HasSuffix(server.name, "Gradient"):
 		return w.meanOfStops(server)
 	case strings.TrimSpace(fallback) != "" && !strings.Contains(strings.ToLower(fallback), "url("):
@@ -100,7 +101,7 @@ func (w *walker) meanOfStops(gradient *node) paint {
 		}
 		if most > 0 {
 			alpha := (least + most) / 2
-			return paint{solid, min(ink/stops/alpha, 1), alpha}
+			return paint{solid, min(ink/stops/alpha, 1), alpha, layer.Black}
 		} else if stops > 0 {
 			break
 		}
@@ -140,10 +141,9 @@ func readColor(text string) (p paint) {
 		text, alpha = text[:len(text)-digits], float64(value)/float64(uint(1)<<(4*digits)-1)
 	}
 
-	defer func() { _ = recover() }() // oksvg panics on some bad colours, which stay unnamed
-	c, err := oksvg.ParseSVGColor(text)
-	if err != nil || c == nil {
+	c, ok := layer.ParseColor(text)
+	if !ok {
 		return paint{}
 	}
-	return paint{solid, 1 - float64(color.GrayModel.Convert(c).(color.Gray).Y)/255, alpha}
+	return paint{solid, 1 - float64(color.GrayModel.Convert(c).(color.Gray).Y)/255, alpha, c}
 }

@@ -7,11 +7,13 @@
 package svg
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 )
 
 // MaxBytes is the largest file, also once unpacked and with its entities written out.
@@ -75,6 +77,7 @@ func Parse(data []byte, face Face) (*Document, error) {
 	if err := d.readCanvas(root, &f); err != nil {
 		return nil, err
 	}
+	w.findLayers(root)
 	if w.enter(root) && w.place(root, &f) {
 		w.children(root, &f)
 	}
@@ -132,71 +135,71 @@ func (d *Document) Canvas() (canvas geom.Rect, given bool) {
 
 // Drawing is what the pen draws, in the order painted.
 type Drawing struct {
-	Lines, Hatching []geom.Stroke
-	Warnings        []string
+	layer.Stack
+	Warnings []string
+	Canvas   *geom.Rect // where the document's edge lies, at true size
 }
 
-func (d Drawing) move(m geom.Matrix) {
-	m.Move(d.Lines)
-	m.Move(d.Hatching)
-}
-
-// FitOptions say how a document goes into a box.
-type FitOptions struct {
-	Canvas bool // fit the document's canvas, and not the bounds of what is drawn
-	Hatch  bool
-}
-
-// Fit draws the document as large as a box in millimetres allows, centred.
-func (d *Document) Fit(box geom.Rect, o FitOptions) (Drawing, error) {
-	if canvas, given := d.Canvas(); o.Canvas && given {
-		m := geom.Fitting(canvas, box)
-		drawing, err := d.Draw(Options{Scale: m.A, Hatch: o.Hatch})
-		drawing.move(m)
-		return drawing, err
+// Fit draws the document in millimetres. place is given the box round what is
+// drawn, or with canvas set the document's canvas, and says where that goes.
+func (d *Document) Fit(
+	ctx context.Context,
+	place func(geom.Rect) geom.Matrix,
+	canvas bool,
+	o Options,
+) (Drawing, error) {
+	if canvas && d.canvas != nil {
+		return d.placed(ctx, place(*d.canvas), o)
 	}
 	// The scale decides the tolerances, and what is left after hiding decides the scale.
 	const passes, closeEnough = 4, 0.005
-	scale := geom.Fitting(d.visible(), box).A
+	o.Scale = place(d.visible()).Stretch()
 	for pass := 1; ; pass++ {
-		drawing, err := d.Draw(Options{Scale: scale, Hatch: o.Hatch})
+		drawing, err := d.Draw(ctx, o)
 		if err != nil {
-			return drawing, err
+			return Drawing{}, err
 		}
-		m := geom.Fitting(geom.Bounds(drawing.Lines, drawing.Hatching), box)
-		if pass == passes || len(drawing.Lines) == 0 || math.Abs(m.A/scale-1) < closeEnough {
-			if o.Canvas {
-				drawing.Warnings = append(
-					drawing.Warnings,
-					"The SVG has no viewBox or size, so its own bounds were fitted in place of a canvas.",
-				)
-			}
-			drawing.move(m)
-			return drawing, nil
+		m := place(geom.Bounds(drawing.Strokes()))
+		if pass < passes && len(drawing.Stack) > 0 && math.Abs(m.Stretch()/o.Scale-1) >= closeEnough {
+			o.Scale = m.Stretch()
+			continue
 		}
-		scale = m.A
+		if canvas {
+			const note = "The SVG has no viewBox or size, so its own bounds were fitted in place of a canvas."
+			drawing.Warnings = append(drawing.Warnings, note)
+		}
+		drawing.Move(m)
+		return drawing, nil
 	}
 }
 
-// TrueSize draws the document in millimetres at the size that it states, with
-// 96 px to the inch, and returns that size. The canvas begins at the origin.
-func (d *Document) TrueSize(hatch bool) (Drawing, geom.Point, error) {
+func (d *Document) placed(ctx context.Context, m geom.Matrix, o Options) (Drawing, error) {
+	o.Scale = m.Stretch()
+	drawing, err := d.Draw(ctx, o)
+	drawing.Move(m)
+	return drawing, err
+}
+
+// TrueSize returns the size in millimetres that the document states, with 96 px to
+// the inch, and the transform that takes its canvas to that size at the origin.
+func (d *Document) TrueSize() (toMM geom.Matrix, size geom.Point) {
 	canvas, given := d.Canvas()
 	if !given {
 		canvas.Min = geom.Point{X: min(canvas.Min.X, 0), Y: min(canvas.Min.Y, 0)}
 	}
-	size := canvas.Max.Sub(canvas.Min).Scale(d.mm)
+	return geom.Scaling(d.mm, d.mm).After(geom.Translation(canvas.Min.Scale(-1))), canvas.Size().Scale(d.mm)
+}
+
+// AtTrueSize draws the document at its true size, and then moves it by place.
+func (d *Document) AtTrueSize(ctx context.Context, place geom.Matrix, o Options) (Drawing, error) {
+	toMM, size := d.TrueSize()
 	if max(size.X, size.Y) > maxPaperMM {
-		return Drawing{}, size, fmt.Errorf(
-			"the SVG is %.4g by %.4g mm at true size, and the limit is %d mm; fit it to a box instead",
-			size.X,
-			size.Y,
-			maxPaperMM,
-		)
+		const tooLarge = "the SVG is %.4g by %.4g mm at true size, and the limit is %d mm; fit it to a box instead"
+		return Drawing{}, fmt.Errorf(tooLarge, size.X, size.Y, maxPaperMM)
 	}
-	drawing, err := d.Draw(Options{Scale: d.mm, Hatch: hatch})
-	drawing.move(geom.Scaling(d.mm, d.mm).After(geom.Translation(canvas.Min.Scale(-1))))
-	return drawing, size, err
+	drawing, err := d.placed(ctx, place.After(toMM), o)
+	drawing.Canvas = new(place.Bounds(geom.Rect{Max: size}))
+	return drawing, err
 }
 
 // visible returns a box round all that can show.

@@ -35,7 +35,7 @@ func drawn(t testing.TB, markup string, hatch bool) svg.Drawing {
 	t.Helper()
 	doc, err := svg.Parse([]byte(markup), bars)
 	require.NoError(t, err)
-	drawing, err := doc.Draw(svg.Options{Scale: 1, Hatch: hatch})
+	drawing, err := doc.Draw(t.Context(), svg.Options{Scale: 1, Hatch: hatch})
 	require.NoError(t, err)
 	return drawing
 }
@@ -132,7 +132,7 @@ func TestWhatIsDrawn(t *testing.T) {
 		{`<text style="font: italic 700 10px/2 serif" x="1 20" y="10">ab<tspan x="1" y="30">c</tspan></text>`, "1,3 1,10; 20,3 20,10; 1,23 1,30"},
 	} {
 		drawing := drawn(t, onPage(c.body), false)
-		assert.Equal(t, c.want, show(drawing.Lines), c.body)
+		assert.Equal(t, c.want, show(drawing.Lines()), c.body)
 		assert.Empty(t, drawing.Warnings, c.body)
 	}
 }
@@ -141,21 +141,21 @@ func TestAShapeWithNoPaintNamedIsItsPathAndHidesNothing(t *testing.T) {
 	assert.Equal(
 		t,
 		"0,5 20,5; 5,0 15,0 15,10",
-		show(drawn(t, `<svg><path d="M0 5h20"/><path d="M5 0h10v10"/></svg>`, false).Lines),
+		show(drawn(t, `<svg><path d="M0 5h20"/><path d="M5 0h10v10"/></svg>`, false).Lines()),
 	)
 }
 
 func TestWhiteOnColour(t *testing.T) {
 	const ground = `<path d="M0 0h9v9H0z" fill="red" stroke="none"/>`
 	solid := drawn(t, onPage(ground+`<path d="M2 2h2v2z" fill="white" stroke="none"/>`), false)
-	assert.Equal(t, "0,0 9,0 9,9 0,9 0,0", show(solid.Lines))
+	assert.Equal(t, "0,0 9,0 9,9 0,9 0,0", show(solid.Lines()))
 	assert.Contains(t, solid.Warnings[0], "white shape")
 	veil := drawn(t, onPage(ground+`<path d="M5 2h20v2H5z" fill="white" opacity=".5" stroke="none"/>`), false)
-	assert.Equal(t, "0,0 9,0 9,9 0,9 0,0; 9,4 5,4 5,2 9,2", show(veil.Lines))
+	assert.Equal(t, "0,0 9,0 9,9 0,9 0,0; 9,4 5,4 5,2 9,2", show(veil.Lines()))
 }
 
 func TestArcs(t *testing.T) {
-	half := drawn(t, onPage(`<path d="M10 20a10 10 0 0120 0"/>`), false).Lines
+	half := drawn(t, onPage(`<path d="M10 20a10 10 0 0120 0"/>`), false).Lines()
 	assert.InDelta(t, 31.42, geom.Ink(half), 0.02)
 	assert.Equal(t, "10,10 30,20", show([]geom.Stroke{{half[0].Bounds().Min, half[0].Bounds().Max}}))
 	for data, want := range map[string]float64{
@@ -163,7 +163,7 @@ func TestArcs(t *testing.T) {
 		"M30 20a10 10 0 1 1 10 10": 15 * math.Pi,
 		"M30 20a10 10 0 0 1 10 10": 5 * math.Pi,
 	} {
-		assert.InDelta(t, want, geom.Ink(drawn(t, onPage(`<path d="`+data+`"/>`), false).Lines), 0.03, data)
+		assert.InDelta(t, want, geom.Ink(drawn(t, onPage(`<path d="`+data+`"/>`), false).Lines()), 0.03, data)
 	}
 }
 
@@ -187,7 +187,7 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 		`<text><textPath>a</textPath></text>`:                            "text on a path",
 	} {
 		drawing := drawn(t, `<!DOCTYPE svg [<!ENTITY other SYSTEM "`+secret+`">]>`+onPage(body+`<path d="M0 20H80"/>`), false)
-		assert.Equal(t, "0,20 80,20", show(drawing.Lines), body)
+		assert.Equal(t, "0,20 80,20", show(drawing.Lines()), body)
 		assert.Contains(t, strings.Join(drawing.Warnings, " "), want)
 	}
 }
@@ -211,7 +211,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 		"prefixed": `<s:svg xmlns:s="http://www.w3.org/2000/svg" xmlns:o="urn:o"><o:path d="M0 1h5"/><s:path d="M0 20H80"/></s:svg>`,
 		"entities": `<!DOCTYPE svg [<!ENTITY y "20"><!ENTITY line '<path d="M0 &y;H80"/>'>]>` + onPage("&line;"),
 	} {
-		assert.Equal(t, "0,20 80,20", show(drawn(t, markup, false).Lines), name)
+		assert.Equal(t, "0,20 80,20", show(drawn(t, markup, false).Lines()), name)
 	}
 }
 
@@ -242,7 +242,7 @@ func TestRefusals(t *testing.T) {
 func TestEndlessDashesAreRefused(t *testing.T) {
 	doc, err := svg.Parse([]byte(onPage(`<path stroke-dasharray=".2" d="M0 0h1e9"/>`)), bars)
 	require.NoError(t, err)
-	_, err = doc.Draw(svg.Options{Scale: 1})
+	_, err = doc.Draw(t.Context(), svg.Options{Scale: 1})
 	assert.ErrorContains(t, err, "too complex")
 }
 
@@ -252,28 +252,28 @@ func TestADeepPileShowsOnlyItsTop(t *testing.T) {
 		fmt.Fprintf(&pile, `<circle cx="40" cy="22" r="%g" fill="white"/>`, 0.5+float64(i%201)/10)
 	}
 	pile.WriteString(`<circle cx="40" cy="22" r="21" fill="white"/>`)
-	assert.InDelta(t, 42*math.Pi, geom.Ink(drawn(t, onPage(pile.String()), false).Lines), 0.1)
+	assert.InDelta(t, 42*math.Pi, geom.Ink(drawn(t, onPage(pile.String()), false).Lines()), 0.1)
 }
 
 var page = geom.Rect{Max: geom.Point{X: 80, Y: 45}}
 
-func fit(t *testing.T, markup string, o svg.FitOptions) svg.Drawing {
+func fit(t *testing.T, markup string, canvas bool, o svg.Options) svg.Drawing {
 	doc, err := svg.Parse([]byte(markup), bars)
 	require.NoError(t, err)
-	drawing, err := doc.Fit(page, o)
+	drawing, err := doc.Fit(t.Context(), page.Fit, canvas, o)
 	require.NoError(t, err)
 	return drawing
 }
 
 func TestFrames(t *testing.T) {
 	const markup = `<svg viewBox="10 10 16 9"><rect width="99" height="99" fill="white"/><path d="M12 12h2"/></svg>`
-	assert.Equal(t, "0,22.5 80,22.5", show(fit(t, markup, svg.FitOptions{}).Lines))
-	assert.Equal(t, "10,10 20,10", show(fit(t, markup, svg.FitOptions{Canvas: true}).Lines))
+	assert.Equal(t, "0,22.5 80,22.5", show(fit(t, markup, false, svg.Options{}).Lines()))
+	assert.Equal(t, "10,10 20,10", show(fit(t, markup, true, svg.Options{}).Lines()))
 }
 
 func TestCurvesAreFlattenedOnPaper(t *testing.T) {
 	for _, r := range []float64{0.001, 1, 1e6} {
-		circle := fit(t, fmt.Sprintf(`<svg viewBox="0 0 %g %[1]g"><circle cx="%g" cy="%[2]g" r="%[2]g"/></svg>`, 500*r, r), svg.FitOptions{}).Lines[0]
+		circle := fit(t, fmt.Sprintf(`<svg viewBox="0 0 %g %[1]g"><circle cx="%g" cy="%[2]g" r="%[2]g"/></svg>`, 500*r, r), false, svg.Options{}).Lines()[0]
 		assert.Less(t, len(circle), 130)
 		for i := 1; i < len(circle); i++ {
 			require.InDelta(t, 22.5, circle[i-1].Lerp(circle[i], 0.5).Dist(geom.Point{X: 40, Y: 22.5}), 0.011)
@@ -293,12 +293,10 @@ func TestTrueSizeAndWrite(t *testing.T) {
 		for range 2 { // what is written reads back the same
 			doc, err := svg.Parse(markup, bars)
 			require.NoError(t, err)
-			drawing, size, err := doc.TrueSize(false)
+			drawing, err := doc.AtTrueSize(t.Context(), geom.Identity, svg.Options{})
 			require.NoError(t, err)
-			assert.Equal(t, want, show(append([]geom.Stroke{{size}}, drawing.Lines...)), root)
-			var out bytes.Buffer
-			require.NoError(t, svg.Write(&out, drawing.Lines, geom.Rect{Max: size}))
-			markup = out.Bytes()
+			assert.Equal(t, want, show(append([]geom.Stroke{{drawing.Canvas.Max}}, drawing.Lines()...)), root)
+			markup = svg.Write(drawing.Stack, *drawing.Canvas)
 		}
 	}
 }
@@ -311,7 +309,7 @@ func TestHatching(t *testing.T) {
 				`<path d="M10 5h60v35H10zM20 15h10v10H20z" fill-rule="evenodd" fill="`+fill+`"/><rect x="50" y="15" width="10" height="10" fill="white"/>`,
 			),
 			true,
-		).Hatching
+		).Hatching()
 	}
 	const area = 60*35 - 200
 	assert.InEpsilon(t, area/0.45, geom.Ink(ring("black")), 0.05)
@@ -326,8 +324,13 @@ func TestHatching(t *testing.T) {
 			}
 		}
 	}
-	small := fit(t, `<svg viewBox="0 0 9 9"><rect width="1" height="1" fill="black"/></svg>`, svg.FitOptions{Hatch: true})
-	assert.InEpsilon(t, 45*45/0.45, geom.Ink(small.Hatching), 0.05, "spacing is on paper")
+	small := fit(
+		t,
+		`<svg viewBox="0 0 9 9"><rect width="1" height="1" fill="black"/></svg>`,
+		false,
+		svg.Options{Hatch: true},
+	)
+	assert.InEpsilon(t, 45*45/0.45, geom.Ink(small.Hatching()), 0.05, "spacing is on paper")
 }
 
 func FuzzParse(f *testing.F) {
@@ -345,8 +348,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		drawing, _ := doc.Fit(page, svg.FitOptions{Canvas: true, Hatch: true})
-		for _, s := range append(drawing.Lines, drawing.Hatching...) {
+		drawing, _ := doc.Fit(t.Context(), page.Fit, true, svg.Options{Hatch: true})
+		for _, s := range append(drawing.Lines(), drawing.Hatching()...) {
 			require.NotEmpty(t, s)
 			for _, p := range s {
 				require.True(t, p.X > -0.1 && p.X < 80.1 && p.Y > -0.1 && p.Y < 45.1, "%v is off the canvas", p)

@@ -117,6 +117,7 @@ func (w *walker) chunk(letters []letter, pen geom.Point) geom.Point {
 					figure: figure{path: w.lines(glyph.Strokes, geom.Translation(at).After(geom.Scaling(size, size))), clip: f.clip},
 					traced: true,
 					caps:   true,
+					layer:  f.layer, lettering: true, lineColor: f.resolve(f.fill, 1).color,
 				},
 			)
 		}

@@ -128,7 +128,7 @@ func TestAgainstAViewer(t *testing.T) {
 			units := box.Max.Sub(box.Min)
 			scale := viewSide / max(units.X, units.Y)
 			size := image.Pt(int(units.X*scale+0.5), int(units.Y*scale+0.5))
-			drawing, err := doc.Fit(geom.Rect{Max: units.Scale(scale)}, svg.FitOptions{Canvas: true})
+			drawing, err := doc.Fit(t.Context(), geom.Rect{Max: units.Scale(scale)}.Fit, true, svg.Options{})
 			require.NoError(t, err)
 
 			theirs, ours, nearOurs := view(
@@ -138,11 +138,11 @@ func TestAgainstAViewer(t *testing.T) {
 				1.5/scale,
 			), paint(
 				size,
-				drawing.Lines,
+				drawing.Lines(),
 				1.5,
 			), paint(
 				size,
-				drawing.Lines,
+				drawing.Lines(),
 				2*slackPX,
 			)
 			// By our rules an opaque white shape only hides. Its edge is excused where we say so.
@@ -174,15 +174,15 @@ func TestAgainstAViewer(t *testing.T) {
 			assert.LessOrEqual(t, stray, 0.01*lines)
 
 			if dir := os.Getenv("SVG_SHEETS"); dir != "" {
-				hatched, err := doc.Fit(geom.Rect{Max: units.Scale(scale / 6)}, svg.FitOptions{Canvas: true, Hatch: true})
+				hatched, err := doc.Fit(t.Context(), geom.Rect{Max: units.Scale(scale / 6)}.Fit, true, svg.Options{Hatch: true})
 				require.NoError(t, err)
-				for _, s := range hatched.Hatching {
+				for _, s := range hatched.Hatching() {
 					for i := range s {
 						s[i] = s[i].Scale(6)
 					}
 				}
 				pair := image.NewRGBA(image.Rect(0, 0, 3*size.X, size.Y))
-				for i, img := range []*image.RGBA{theirs, ours, paint(size, append(drawing.Lines, hatched.Hatching...), 1.5)} {
+				for i, img := range []*image.RGBA{theirs, ours, paint(size, append(drawing.Lines(), hatched.Hatching()...), 1.5)} {
 					draw.Draw(pair, img.Rect.Add(image.Pt(i*size.X, 0)), img, image.Point{}, draw.Src)
 				}
 				picture := canvas.PNG(pair)

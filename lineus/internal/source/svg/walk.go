@@ -2,12 +2,14 @@ package svg
 
 import (
 	"fmt"
+	"image/color"
 	"math"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
+	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 )
 
 // figure is a path placed in the document.
@@ -35,6 +37,10 @@ type item struct {
 	white    bool    // it is a white fill with no stroke, which shows only against another fill
 	darkness float64 // of its fill, as seen on white
 	dashing  dashing
+
+	layer                *layerName
+	lettering            bool
+	lineColor, fillColor color.RGBA
 }
 
 // frame is what an element takes from those around it.
@@ -47,6 +53,7 @@ type frame struct {
 	floor    int     // where the innermost see-through group begins among the items
 	clipping bool    // collecting a clip path, where paint does not count
 	context  [2]paint
+	layer    *layerName
 }
 
 func (f *frame) across() ruler { return ruler{f.viewport.X, f.fontSize} }
@@ -63,6 +70,7 @@ type walker struct {
 	face   Face
 	ids    map[string]*node
 	paints map[string]paint
+	layers map[*node]*layerName
 	open   []*node // the elements being drawn, to catch cycles
 	items  []item
 	warn   warnings
@@ -136,7 +144,7 @@ func (w *walker) element(n *node, parent *frame) {
 
 // place applies an element's transform, opacity and clip, and reports whether it can show.
 func (w *walker) place(n *node, f *frame) bool {
-	if f.display == "none" {
+	if f.display == "none" || !w.enterLayer(n, f) {
 		return false
 	}
 	if f.transform != "" {
@@ -220,7 +228,7 @@ func (w *walker) paintShape(n *node, p path, f *frame) {
 	if len(p) == 0 || !f.visible() {
 		return
 	}
-	it := item{figure: figure{p, f.matrix, f.fillRule == "evenodd", f.clip}, floor: f.floor}
+	it := item{figure: figure{p, f.matrix, f.fillRule == "evenodd", f.clip}, floor: f.floor, layer: f.layer}
 	if f.clipping {
 		it.evenOdd = f.clipRule == "evenodd"
 		w.items = append(w.items, it)
@@ -231,6 +239,10 @@ func (w *walker) paintShape(n *node, p path, f *frame) {
 		stroke.kind = none
 	}
 	bare := f.fill.kind == unnamed && f.stroke.kind == unnamed
+	it.fillColor, it.lineColor = fill.color, fill.color
+	if stroke.kind == solid {
+		it.lineColor = stroke.color
+	}
 	it.traced = stroke.kind == solid || bare
 	it.caps = f.lineCap == "round" || f.lineCap == "square"
 	if stroke.kind == solid {
@@ -251,7 +263,7 @@ func (w *walker) paintShape(n *node, p path, f *frame) {
 func (f *frame) resolve(p paint, opacity float64) paint {
 	switch p.kind {
 	case unnamed:
-		p.darkness, p.alpha = 1, 1
+		p.color, p.darkness, p.alpha = layer.Black, 1, 1
 	case currentColor:
 		p = f.color
 	case contextFill, contextStroke:

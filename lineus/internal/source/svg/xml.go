@@ -149,6 +149,10 @@ func attributes(attrs []xml.Attr) []pair {
 			pairs = append(pairs, pair{a.Name.Local, strings.TrimSpace(a.Value)})
 		case a.Name.Local == "href" && (a.Name.Space == xlinkSpace || a.Name.Space == "xlink"):
 			linked = strings.TrimSpace(a.Value)
+		case a.Name.Local == "label" || a.Name.Local == "groupmode":
+			pairs = append(pairs, pair{"inkscape:" + a.Name.Local, strings.TrimSpace(a.Value)})
+		case a.Name.Local == "id": // Affinity's, which keeps a layer's name as it was typed
+			pairs = append(pairs, pair{"data-name", strings.TrimSpace(a.Value)})
 		case a.Name.Local == "space":
 			pairs = append(pairs, pair{"xml:space", a.Value})
 		}

@@ -205,12 +205,12 @@ func meanGap(from, to []geom.Stroke) float64 {
 func TestTheSquirrelFollowsItsKnownCentreLines(t *testing.T) {
 	doc, err := svg.Parse(sample(t, "svg/lucide-squirrel.svg"), nil)
 	require.NoError(t, err)
-	truth, err := doc.Fit(geom.Rect{Max: geom.Point{X: 600, Y: 600}}, svg.FitOptions{Canvas: true})
+	truth, err := doc.Fit(t.Context(), geom.Rect{Max: geom.Point{X: 600, Y: 600}}.Fit, true, svg.Options{})
 	require.NoError(t, err)
 	strokes, err := trace.Lines(sample(t, "lineart/transparent-squirrel.png"), defaults(t))
 	require.NoError(t, err)
 
-	there, back := meanGap(strokes, truth.Lines), meanGap(truth.Lines, strokes)
+	there, back := meanGap(strokes, truth.Lines()), meanGap(truth.Lines(), strokes)
 	t.Logf("mean error %.2f px from the trace to the truth, %.2f px back", there, back)
 	assert.Less(t, max(there, back), 0.7)
 	eye := strokes[len(strokes)-1]
