@@ -45,6 +45,10 @@ fi
 debian git gcc libc6-dev python3 procps iproute2 librsvg2-bin chromium \
 	xvfb openbox at-spi2-core dbus dbus-x11 zenity mousepad tesseract-ocr fonts-dejavu-core \
 	xdotool xclip x11-xkb-utils x11-xserver-utils x11-utils
+# The apps of make test-desktop.
+debian libreoffice-calc libreoffice-writer libreoffice-gtk3 firefox-esr keepassxc thunar xfce4-terminal xterm \
+	gnome-text-editor focuswriter qt6-qpa-plugins xfwm4 xfconf adwaita-icon-theme \
+	python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6
 conda_forge "$dir" golangci-lint=2.12.2 actionlint=1.7.12 nodejs=22 libpdal-core libpdal-e57
 for package in clients js; do
 	(cd $package && PATH=$dir/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)

@@ -63,3 +63,6 @@ func (l lacking) Quit(context.Context, App, bool) error         { return l.why }
 
 func (l lacking) Tree(context.Context, App, TreeLimits) (Tree, error) { return Tree{}, l.why }
 func (l lacking) Locate(context.Context, string) (Located, error)     { return Located{}, l.why }
+func (l lacking) Focus(context.Context, App, int) (Focus, error)      { return Focus{}, nil }
+func (l lacking) NoteSecrets(context.Context, App) error              { return nil }
+func (l lacking) Secrets(context.Context) ([]Located, error)          { return nil, nil }

@@ -44,8 +44,9 @@ func (k *kit) aimAtElement(ref string, at *desktop.Point) func(context.Context) 
 func (k *kit) locate(ctx context.Context, ref string) (desktop.Located, error) {
 	element, err := k.Driver.Locate(ctx, ref)
 	switch {
-	case notFound(err):
-		err = fault.From(err).Fix("The ref is stale. Get a new one from find_element or get_ui_tree.")
+	case err == nil && element.Changed:
+		err = fault.New(fault.TargetNotFound, "the element of that ref has changed").
+			Fix("The ref is stale. Look at the app again for a current one.")
 	case err == nil && element.Disabled:
 		err = fault.New(fault.TargetNotFound, "the element is disabled").
 			Fix("Do first what the app is waiting for, such as filling in a field.")

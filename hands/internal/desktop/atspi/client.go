@@ -1,15 +1,16 @@
-// Package atspi reads the accessibility trees of Linux apps over D-Bus
-// (AT-SPI 2, the interfaces under org.a11y.atspi).
+// Package atspi reads and works the accessibility trees of Linux apps over
+// D-Bus (AT-SPI 2, the interfaces under org.a11y.atspi).
+//
+// Toolkits follow the protocol loosely. The remarks on them in this package were
+// seen with GTK 3.24 and 4.8, Qt 6.4, LibreOffice 7.4, Chromium and Firefox.
 package atspi
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"sync"
-	"time"
 
 	"github.com/godbus/dbus/v5"
 
@@ -17,78 +18,88 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/axtree"
 )
 
-// Client is a connection to the accessibility bus. The zero value is ready,
-// and connects on first use.
+// Client implements desktop.Accessibility. It connects on first use.
 type Client struct {
-	mu    sync.Mutex
-	conn  *dbus.Conn
-	refs  axtree.Refs[known]
-	awake sync.Map // of the apps that wake has dealt with
+	Session desktop.Session
+	// Panes lists what a process has on screen.
+	Panes func(ctx context.Context, pid int) ([]Pane, error)
+
+	mu   sync.Mutex
+	conn *dbus.Conn
+
+	peers   sync.Map // from a bus name to its *peer
+	refs    axtree.Refs[key, known]
+	focus   focusLog
+	secrets secrets
 }
 
-// object is an element's address.
-type object struct {
-	Bus  string
-	Path dbus.ObjectPath
+var _ desktop.Accessibility = (*Client)(nil)
+
+// PublishEnv returns the variables that make Chromium, Firefox and Qt join the
+// accessibility bus. GTK always does.
+func PublishEnv() []string {
+	return []string{"ACCESSIBILITY_ENABLED=1", "GNOME_ACCESSIBILITY=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"}
 }
 
-// bus makes calls, each within answerTime so that a hung app cannot hold them.
-type bus struct{ *dbus.Conn }
-
-const answerTime = 5 * time.Second
-
-func (b bus) call(ctx context.Context, o object, method string, into any, args ...any) error {
-	ctx, cancel := context.WithTimeout(ctx, answerTime)
-	defer cancel()
-	err := b.Object(o.Bus, o.Path).CallWithContext(ctx, method, 0, args...).Store(into)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return errors.New("the app does not answer questions about its elements")
-	}
-	return err
-}
-
-// refused reports whether the other side answered with an error, as it does for
-// an element that has gone or lacks an interface.
-func refused(err error) bool {
-	_, ok := errors.AsType[dbus.Error](err)
-	return ok
-}
-
-func (c *Client) connect(ctx context.Context) (_ bus, err error) {
+func (c *Client) connect(ctx context.Context) (*dbus.Conn, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.conn == nil || !c.conn.Connected() {
-		if c.conn, err = dial(ctx); err != nil && ctx.Err() == nil {
-			err = desktop.Errorf(desktop.ErrUnavailable, "there is no accessibility bus, so elements cannot be read and password fields go unnoticed: %v", err).
-				WithFix("Install at-spi2-core, and pass this server DBUS_SESSION_BUS_ADDRESS.")
-		}
+	if c.conn != nil && c.conn.Connected() {
+		return c.conn, nil
 	}
-	return bus{c.conn}, err
+	conn, err := c.dial(ctx)
+	if ctx.Err() == nil && err != nil {
+		return nil, desktop.Errorf(desktop.ErrUnavailable, "there is no accessibility bus to read elements from: %v", err).
+			WithFix("Install at-spi2-core, and pass this server DBUS_SESSION_BUS_ADDRESS.")
+	}
+	c.conn = conn
+	c.peers.Clear()
+	return conn, err
 }
 
-func dial(ctx context.Context) (*dbus.Conn, error) {
-	address := os.Getenv("AT_SPI_BUS_ADDRESS")
-	if address == "" {
-		session, err := dbus.Connect(
-			cmp.Or(os.Getenv("DBUS_SESSION_BUS_ADDRESS"), fmt.Sprintf("unix:path=/run/user/%d/bus", os.Getuid())),
-		)
-		if err != nil {
-			return nil, err
-		}
+var (
+	launcher  = object{"org.a11y.Bus", "/org/a11y/bus"}
+	busDaemon = object{"org.freedesktop.DBus", "/org/freedesktop/DBus"}
+	registry  = object{"org.a11y.atspi.Registry", "/org/a11y/atspi/registry"}
+	allApps   = object{"org.a11y.atspi.Registry", rootPath}
+)
+
+func (c *Client) dial(ctx context.Context) (*dbus.Conn, error) {
+	address, err := c.address(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := dbus.Connect(address, dbus.WithSignalHandler(&c.focus))
+	if err != nil {
+		return nil, err
+	}
+	if err := listenForFocus(ctx, conn); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+// address finds the accessibility bus, and says on the session bus that it is in
+// use. Browsers and Qt apps that start afterwards then publish their trees.
+func (c *Client) address(ctx context.Context) (address string, err error) {
+	userBus := fmt.Sprintf("unix:path=/run/user/%d/bus", os.Getuid())
+	session, err := dbus.Connect(cmp.Or(c.Session.Getenv("DBUS_SESSION_BUS_ADDRESS"), userBus))
+	if err == nil {
 		defer session.Close()
-		if err := (bus{session}).call(
-			ctx,
-			object{"org.a11y.Bus", "/org/a11y/bus"},
-			"org.a11y.Bus.GetAddress",
-			&address,
-		); err != nil {
-			return nil, err
-		}
+		err = call(ctx, session, launcher, "org.a11y.Bus.GetAddress", nil, &address)
 	}
-	return dbus.Connect(address)
+	if err == nil {
+		// A launcher that refuses leaves those apps unchecked, which Focus reports.
+		_ = call(ctx, session, launcher, setProperty, []any{"org.a11y.Status", "IsEnabled", dbus.MakeVariant(true)})
+	}
+	if given := c.Session.Getenv("AT_SPI_BUS_ADDRESS"); given != "" {
+		return given, nil
+	}
+	return address, err
 }
 
-// Check reports why there is no accessibility bus, or nil.
+// Check connects, and reports why there is no accessibility bus, or nil.
 func (c *Client) Check(ctx context.Context) error {
 	_, err := c.connect(ctx)
 	return err
@@ -101,41 +112,4 @@ func (c *Client) Close() {
 	if c.conn != nil {
 		_ = c.conn.Close()
 	}
-}
-
-const accessible = "org.a11y.atspi.Accessible"
-
-// root returns the top element of a process.
-func (c *Client) root(ctx context.Context, pid int) (bus, object, error) {
-	b, err := c.connect(ctx)
-	var apps []object
-	if err == nil {
-		err = b.call(
-			ctx,
-			object{"org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"},
-			accessible+".GetChildren",
-			&apps,
-		)
-	}
-	if err != nil {
-		return b, object{}, err
-	}
-	for _, app := range apps {
-		var owner uint32
-		err := b.call(
-			ctx,
-			object{"org.freedesktop.DBus", "/org/freedesktop/DBus"},
-			"org.freedesktop.DBus.GetConnectionUnixProcessID",
-			&owner,
-			app.Bus,
-		)
-		if err != nil && !refused(err) {
-			return b, app, err
-		}
-		if int(owner) == pid {
-			return b, app, c.wake(ctx, b, app)
-		}
-	}
-	return b, object{}, desktop.Errorf(desktop.ErrNotFound, "the app publishes no accessibility tree").
-		WithFix("Use find_text. Browsers and Qt apps publish one only if asked at their start, which app_open does.")
 }

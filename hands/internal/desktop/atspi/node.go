@@ -2,167 +2,259 @@ package atspi
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"image"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/axtree"
 )
 
-// Bits of AtspiStateType.
-const (
-	stateChecked   = 4
-	stateDefunct   = 6
-	stateEditable  = 7
-	stateEnabled   = 8
-	stateFocused   = 12
-	stateSensitive = 24
-	stateShowing   = 25
-	stateVisible   = 30
-)
-
-const (
-	appRole      = "AXApplication"
-	passwordRole = "AXSecureTextField"
-	// maxChildren is the most that are asked for; a spreadsheet claims billions.
-	maxChildren = 5000
-)
-
-// roles has the macOS names that differ from "AX" and the AT-SPI name.
-var roles = map[string]string{
-	"frame":           "AXWindow",
-	"dialog":          "AXWindow",
-	"alert":           "AXWindow",
-	"file chooser":    "AXWindow",
-	"push button":     "AXButton",
-	"toggle button":   "AXButton",
-	"label":           "AXStaticText",
-	"static":          "AXStaticText",
-	"text":            "AXStaticText",
-	"entry":           "AXTextField",
-	"spin button":     "AXTextField",
-	"password text":   passwordRole,
-	"panel":           "AXGroup",
-	"filler":          "AXGroup",
-	"section":         "AXGroup",
-	"viewport":        "AXGroup",
-	"grouping":        "AXGroup",
-	"generic":         "AXGroup",
-	"scroll pane":     "AXScrollArea",
-	"document web":    "AXWebArea",
-	"icon":            "AXImage",
-	"table cell":      "AXCell",
-	"table row":       "AXRow",
-	"check menu item": "AXMenuItem",
-	"radio menu item": "AXMenuItem",
-	"page tab list":   "AXTabGroup",
-	"page tab":        "AXTab",
-	"tool bar":        "AXToolbar",
-	"":                "AXUnknown",
+// handle is an element on a walk, with what it inherits.
+type handle struct {
+	object
+	view view
+	cell *cell // set for a spreadsheet's cell, which has no object until it is read
 }
 
-func roleOf(name string) string {
-	role := "AX"
-	for word := range strings.FieldsSeq(name) {
-		role += strings.ToUpper(word[:1]) + word[1:]
+type node = axtree.Node[handle]
+
+// hidden reports whether an element is neither drawn nor to be scrolled to: it
+// has gone, or is in a closed menu or on another tab.
+func (q *query) hidden(s sighting, v view) bool {
+	switch {
+	case s.role == applicationRole:
+		return false
+	case s.states.gone() || !s.states.has(visible):
+		return true
+	case q.shows(s.states):
+		return false
 	}
-	return cmp.Or(roles[name], role)
+	return !v.scrolls || !v.inPage && (s.role.inMenu() || s.role.is(documentWeb, scrollBar))
 }
 
-// reader asks about one element. What the element refuses stays zero, and the
-// first real failure is kept.
-type reader struct {
-	ctx context.Context
-	bus bus
-	o   object
-	err error
+// read reads an element, and lists its children.
+func (q *query) read(h handle, brief bool) node {
+	if h.cell != nil {
+		return q.readCell(h)
+	}
+	s := q.sight(h.object)
+	// The text of a page is given by the element that holds it.
+	repeats := h.view.inPage && q.toolkit == chromium && s.role == static
+	if q.hidden(s, h.view) || repeats && h.view.inText {
+		return node{Hidden: true}
+	}
+	e, inside := q.element(s, h.view)
+	if q.collapsed(s, inside) {
+		return node{Hidden: true}
+	}
+	n := node{Handle: h, Element: e}
+	if !inside.leaf {
+		q.listChildren(&n, s, inside, brief)
+	}
+	n.Layout = e.Role == desktop.RoleGroup && e.Title == "" && e.Value == "" && !e.Focused && !n.Element.Partial
+	return n
 }
 
-func ask[T any](r *reader, method string, args ...any) (v T) {
-	if r.err == nil {
-		if err := r.bus.call(r.ctx, r.o, method, &v, args...); !refused(err) {
-			r.err = err
-		}
+// collapsed finds what says that it shows but has no size: LibreOffice's second
+// menu bar, and GTK 4's widgets that were never laid out.
+func (q *query) collapsed(s sighting, inside view) bool {
+	if !inside.placed || !inside.holder.Empty() || s.role == applicationRole {
+		return false
 	}
-	return v
+	return s.role == menuBar && q.toolkit == libreOffice ||
+		q.toolkit == gtk4 && slices.Contains(q.interfaces(s.object), component)
 }
 
-func property[T any](r *reader, iface, name string) T {
-	return ask[T](r, "org.freedesktop.DBus.Properties.Get", iface, name)
+func (q *query) listChildren(n *node, s sighting, inside view, brief bool) {
+	if s.role == grid && inside.inSheet {
+		n.Children = q.cellsInView(s.object, inside, brief)
+		n.Element.Partial = true
+		return
+	}
+	most := maxChildren
+	if s.role.is(grid, tree, treeTable, list) && !inside.inPage {
+		most = maxRows
+	}
+	children, all := q.children(s.object, most)
+	if !all {
+		children = q.rowsInView(s.object, inside)
+		n.Element.Partial = true
+	}
+	for _, child := range children {
+		n.Children = append(n.Children, handle{object: child, view: inside})
+	}
 }
 
-// node reads an element, with its place counted from origin.
-func (b bus) node(ctx context.Context, o object, origin image.Point) (axtree.Node[object], error) {
-	r, n := &reader{ctx: ctx, bus: b, o: o}, axtree.Node[object]{Handle: o}
-	states := ask[[]uint32](r, accessible+".GetState")
-	is := func(bit int) bool { return len(states) > 0 && states[0]&(1<<bit) != 0 }
-	e := &n.Element
-	e.Role, e.Focused = roleOf(ask[string](r, accessible+".GetRoleName")), is(stateFocused)
-	inClosedMenu := !is(stateShowing) && slices.Contains([]string{"AXMenu", "AXMenuItem", "AXSeparator"}, e.Role)
-	if n.Hidden = len(states) == 0 || is(stateDefunct) || inClosedMenu ||
-		!is(stateVisible) && e.Role != appRole; n.Hidden {
-		return n, r.err
+func (q *query) interfaces(o object) []string {
+	return ask[[]string](q, o, accessible+".GetInterfaces")
+}
+
+// element reads all of an element but its children, and gives the view of those.
+func (q *query) element(s sighting, v view) (desktop.Element, view) {
+	e := q.identify(s, v)
+	if s.role == applicationRole {
+		return e, v
 	}
-	if e.Role == "AXStaticText" && is(stateEditable) {
-		e.Role = "AXTextField"
+	whole, inside := q.place(s.object, s.role, v)
+	if q.shows(s.states) {
+		e.Region = v.cut(whole)
 	}
-	e.Title = axtree.Clip(strings.TrimSpace(property[string](r, accessible, "Name")))
-	offers := ask[[]string](r, accessible+".GetInterfaces")
-	if slices.Contains(offers, "org.a11y.atspi.Component") && is(stateShowing) {
-		e.Region = r.region(origin)
+	e.Offscreen = e.Region.Empty() && v.scrolls && (!q.shows(s.states) || !whole.Empty())
+	setStates(&e, s)
+	// What is inside a field or a plain control only repeats it.
+	inside.leaf = e.Role == desktop.RolePassword || s.role.is(slider, scrollBar, checkBox, radioButton, spinButton)
+	if s.role.group() && !v.inPage {
+		return e, inside
 	}
-	if slices.Contains(offers, "org.a11y.atspi.Action") && e.Role != "AXGroup" && e.Role != "AXStaticText" &&
-		property[int32](r, "org.a11y.atspi.Action", "NActions") > 0 {
+	offers := q.interfaces(s.object)
+	if q.pressable(s, offers) {
 		e.Actions = []string{"AXPress"}
 	}
-	e.Disabled = (e.Actions != nil || e.Role == "AXTextField") && e.Role != appRole && !is(stateEnabled) &&
-		!is(stateSensitive)
-	e.Value = r.value(*e, offers, is(stateChecked))
-	count := property[int32](r, accessible, "ChildCount")
-	if count > 0 && count <= maxChildren {
-		n.Children = ask[[]object](r, accessible+".GetChildren")
-	}
-	n.Layout = e.Role == "AXGroup" && e.Title == "" && e.Value == "" && !e.Focused
-	return n, r.err
+	e.Disabled = (e.Actions != nil || e.Editable || s.role.inMenu()) && !s.states.has(enabled|sensitive)
+	q.setValue(&e, s, offers, &inside)
+	return e, inside
 }
 
-func (r *reader) region(origin image.Point) desktop.Region {
-	const screen, nowhere = uint32(0), -1 << 20
-	box := ask[struct{ X, Y, Width, Height int32 }](r, "org.a11y.atspi.Component.GetExtents", screen)
-	if box.X < nowhere || box.Width <= 0 || box.Height <= 0 {
-		return desktop.Region{}
-	}
-	return desktop.Region{
-		X:      float64(int(box.X) - origin.X),
-		Y:      float64(int(box.Y) - origin.Y),
-		Width:  float64(box.Width),
-		Height: float64(box.Height),
-	}
+func (q *query) pressable(s sighting, offers []string) bool {
+	passive := s.role.group() || s.role.is(label, static, paragraph, heading, frame, documentWeb, tableRow, list)
+	return !passive && slices.Contains(offers, action) && property[int32](q, s.object, action, "NActions") > 0
 }
 
-func (r *reader) value(e desktop.Element, offers []string, checked bool) string {
+// className is what GTK 4 gives as the name of a widget that has none.
+var className = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$`)
+
+// identify reads an element's role and title.
+func (q *query) identify(s sighting, v view) desktop.Element {
+	e := desktop.Element{Role: q.roleName(s.object, s.role)}
+	e.Editable = s.states.has(editable) && !s.states.has(readOnly) && s.role != grid || s.role == spinButton
 	switch {
-	case e.Role == passwordRole:
-	case checked:
-		return "1"
-	case e.Role == "AXCheckBox" || e.Role == "AXRadioButton":
-		return "0"
-	case slices.Contains(offers, "org.a11y.atspi.Text"):
-		length := min(desktop.MaxValueLen, property[int32](r, "org.a11y.atspi.Text", "CharacterCount"))
-		// U+FFFC stands where a child is.
-		if text := strings.ReplaceAll(
-			ask[string](r, "org.a11y.atspi.Text.GetText", int32(0), length),
-			"\uFFFC",
-			"",
-		); strings.TrimSpace(text) != e.Title ||
-			e.Title == "" {
-			return text
-		}
-	case slices.Contains(offers, "org.a11y.atspi.Value"):
-		return fmt.Sprint(property[float64](r, "org.a11y.atspi.Value", "CurrentValue"))
+	case q.isSecret(s):
+		e.Role = desktop.RolePassword
+	case s.role == plainText && e.Editable:
+		e.Role = desktop.RoleTextField
+	case s.role == grid && v.inSheet:
+		e.Role = desktop.RoleSheet
 	}
-	return ""
+	// A browser names these after all that they hold, a revealed password included.
+	if v.inPage && s.role.is(section, label, tableCell, tableRow, listItem, columnHeader, rowHeader) {
+		return e
+	}
+	name := q.name(s.object)
+	if q.toolkit == gtk4 && (className.MatchString(name) || s.role.group() && !strings.Contains(name, " ")) {
+		name = ""
+	}
+	control := s.role.field() || s.role.is(spinButton, slider, comboBox, pushButton, toggleButton)
+	// GTK 3 and Qt name a combo box after its choice.
+	if control && (name == "" || s.role == comboBox && !q.toolkit.browser()) {
+		name = cmp.Or(q.labelOf(s.object), name)
+	}
+	if control && name == "" {
+		name = property[string](q, s.object, accessible, "Description")
+	}
+	e.Title = axtree.Clip(strings.TrimSpace(name))
+	return e
+}
+
+func (q *query) labelOf(o object) string {
+	name := q.name(q.related(o, labelledBy))
+	if q.toolkit.browser() || className.MatchString(name) {
+		return ""
+	}
+	return name
+}
+
+func setStates(e *desktop.Element, s sighting) {
+	e.Focused = s.states.has(focused)
+	e.Selected = s.states.has(selected)
+	switch {
+	case s.states.has(expandable | expanded):
+		e.Expanded = desktop.SwitchOf(s.states.has(expanded))
+	case s.role.is(checkBox, radioButton, toggleButton, checkMenuItem, radioMenuItem), s.states.has(checked):
+		e.Checked = desktop.SwitchOf(s.states.has(checked) || s.role == toggleButton && s.states.has(pressed))
+	}
+}
+
+// embedded stands in an element's text where a child is.
+const embedded = "\uFFFC"
+
+func (q *query) setValue(e *desktop.Element, s sighting, offers []string, inside *view) {
+	switch {
+	case e.Role == desktop.RolePassword:
+	case e.Checked == desktop.On:
+		e.Value = "1"
+	case s.role.is(checkBox, radioButton):
+		e.Value = "0"
+	case s.role == comboBox && !s.states.has(editable):
+		e.Value = q.choice(s.object)
+	case s.role == dateEditor:
+		e.Value = q.date(s.object)
+	case slices.Contains(offers, value) && (s.role != spinButton && s.role != tableCell || !slices.Contains(offers, text)):
+		e.Value = formatNumber(property[float64](q, s.object, value, "CurrentValue"))
+	case slices.Contains(offers, text):
+		q.setText(e, s, inside)
+	}
+}
+
+func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 32) }
+
+func (q *query) setText(e *desktop.Element, s sighting, inside *view) {
+	length := q.textLength(s.object)
+	own := q.textRange(s.object, 0, min(length, desktop.MaxValueLen))
+	e.Partial = length > desktop.MaxValueLen
+	bare := strings.TrimSpace(strings.ReplaceAll(own, embedded, ""))
+	if inside.inPage {
+		inside.inText = bare != ""
+		inside.leaf = inside.leaf || length > 0 && !e.Partial && !strings.Contains(own, embedded)
+	}
+	switch {
+	case e.Editable:
+		e.Value = strings.ReplaceAll(own, embedded, "")
+	case bare != "" && bare != e.Title:
+		e.Value = strings.ReplaceAll(strings.Trim(own, embedded+" \n"), embedded, "…")
+	}
+	if e.Value != "" && e.Role == desktop.RoleGroup && inside.leaf {
+		e.Role = desktop.RoleText
+	}
+}
+
+func (q *query) textLength(o object) int { return int(property[int32](q, o, text, "CharacterCount")) }
+
+func (q *query) textRange(o object, start, end int) string {
+	if start >= end {
+		return ""
+	}
+	return ask[string](q, o, text+".GetText", int32(start), int32(end))
+}
+
+// choice is what a combo box shows.
+func (q *query) choice(box object) string {
+	switch q.toolkit {
+	case chromium, gecko:
+		options := ask[object](q, box, accessible+".GetChildAtIndex", int32(0))
+		return q.name(ask[object](q, options, selection+".GetSelectedChild", int32(0)))
+	case gtk4:
+		button := ask[object](q, box, accessible+".GetChildAtIndex", int32(0))
+		labels, _ := q.search(button, func(s sighting) bool { return s.role == label })
+		for _, l := range labels {
+			if !q.extents(l.object).Empty() {
+				return q.name(l.object)
+			}
+		}
+		return ""
+	}
+	return q.name(box)
+}
+
+// date joins the parts of a date or time field, in the order shown.
+func (q *query) date(field object) string {
+	found, _ := q.search(field, func(s sighting) bool { return s.role == spinButton })
+	var parts []string
+	for _, part := range found {
+		if n := property[float64](q, part.object, value, "CurrentValue"); n > 0 {
+			parts = append(parts, formatNumber(n))
+		}
+	}
+	return strings.Join(parts, "/")
 }

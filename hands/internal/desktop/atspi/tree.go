@@ -3,142 +3,181 @@ package atspi
 import (
 	"cmp"
 	"context"
-	"errors"
-	"image"
-	"sync"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/axtree"
-	"github.com/devicemcp/devicemcp/shared/rescue"
 )
 
-// known is an element that was given a ref.
-type known struct {
+// key identifies an element: an object, or a cell of one.
+type key struct {
 	object
-	window      object
+	cell   desktop.Cell
+	isCell bool
+}
+
+// known is an element that was given a ref, as it was then.
+type known struct {
+	key
+	peer        *peer
 	role, title string
-	app         *desktop.App
 }
 
-func (b bus) source(origin image.Point, ref func(axtree.Node[object]) string) axtree.Source[object] {
-	return axtree.Source[object]{
-		Ref: ref,
-		Read: func(ctx context.Context, objects []object) ([]axtree.Node[object], error) {
-			nodes, errs := make([]axtree.Node[object], len(objects)), make([]error, len(objects))
-			var reads sync.WaitGroup
-			for i, o := range objects {
-				reads.Go(func() {
-					errs[i] = rescue.Call(func() (err error) { nodes[i], err = b.node(ctx, o, origin); return err })
-				})
-			}
-			reads.Wait()
-			return nodes, cmp.Or(errs...)
-		},
+func (q *query) refOf(h handle, e desktop.Element) string {
+	k := key{object: h.object}
+	if h.cell != nil {
+		k = key{object: h.cell.sheet, cell: h.cell.Cell, isCell: true}
 	}
+	return q.client.refs.Put(k, known{k, q.peer, e.Role, e.Title})
 }
 
-// Tree walks an app's elements, with their places counted from origin.
-func (c *Client) Tree(
-	ctx context.Context,
-	app desktop.App,
-	origin image.Point,
-	limits desktop.TreeLimits,
-) (desktop.Tree, error) {
-	b, root, err := c.root(ctx, app.PID)
-	if err != nil {
-		return desktop.Tree{}, err
+// refFor is refOf for an object that may be a spreadsheet's cell.
+func (q *query) refFor(o object, e desktop.Element, v view) string {
+	h := handle{object: o}
+	if at, isCell := desktop.ParseCell(e.Title); isCell && v.inSheet && e.Role == desktop.RoleCell {
+		h.cell = &cell{q.parent(o), at}
 	}
-	return axtree.Walk(ctx, b.source(origin, func(n axtree.Node[object]) string {
-		return c.refs.Add(known{n.Handle, n.Window, n.Element.Role, n.Element.Title, &app})
-	}), root, limits)
+	return q.refOf(h, e)
 }
 
-// peek walks an app's elements without giving them refs.
-func (b bus) peek(ctx context.Context, root object) (desktop.Tree, error) {
-	unnamed := b.source(image.Point{}, func(axtree.Node[object]) string { return "" })
-	return axtree.Walk(ctx, unnamed, root, desktop.TreeLimits{MaxDepth: 100, MaxNodes: 2000})
-}
-
-// Locate reads an element again.
-func (c *Client) Locate(ctx context.Context, ref string, origin image.Point) (desktop.Located, error) {
+// onRef runs work with a query to the app of an element.
+func onRef[T any](ctx context.Context, c *Client, ref string, work func(*query, known) (T, error)) (none T, _ error) {
 	var was known
-	if err := c.refs.Use(ref, func(k known) error { was = k; return nil }); err != nil {
-		return desktop.Located{}, err
+	if err := c.refs.Use(ref, func(k known) { was = k }); err != nil {
+		return none, err
 	}
-	b, err := c.connect(ctx)
-	if err != nil {
-		return desktop.Located{}, err
-	}
-	n, err := b.node(ctx, was.object, origin)
-	if err := cmp.Or(err, axtree.StillThere(n.Element, was.role, was.title)); err != nil {
-		return desktop.Located{}, err
-	}
-	window, err := b.node(ctx, was.window, origin)
-	n.Element.Ref = ref
-	return desktop.Located{Element: n.Element, App: *was.app, Window: window.Element}, err
+	return inPeer(ctx, c, was.peer, func(q *query) (T, error) { return work(q, was) })
 }
 
-// PasswordFocused reports whether a password field of a process has the focus.
-// Without a bus or a tree it cannot tell, and says no; an app that has a tree
-// and does not answer is an error.
-func (c *Client) PasswordFocused(ctx context.Context, pid int) (bool, error) {
-	b, root, err := c.root(ctx, pid)
-	if errors.Is(err, desktop.ErrUnavailable) || errors.Is(err, desktop.ErrNotFound) {
-		return false, nil
-	} else if err != nil {
-		return false, err
+var errGone = axtree.Stale("has gone or is hidden")
+
+// Tree implements desktop.Accessibility.
+func (c *Client) Tree(ctx context.Context, app desktop.App, limits desktop.TreeLimits) (desktop.Tree, error) {
+	if limits.Below == "" {
+		return inApp(ctx, c, app, func(q *query) (desktop.Tree, error) { return q.walk(handle{object: q.root}, limits) })
 	}
-	var found []object
-	const canonicalOrder, atMost, deep = uint32(1), int32(16), true
-	if err := b.call(
-		ctx,
-		root,
-		"org.a11y.atspi.Collection.GetMatches",
-		&found,
-		focused,
-		canonicalOrder,
-		atMost,
-		deep,
-	); !refused(
-		err,
-	) {
-		for _, o := range found {
-			r := &reader{ctx: ctx, bus: b, o: o}
-			if roleOf(ask[string](r, accessible+".GetRoleName")) == passwordRole || r.err != nil {
-				return r.err == nil, r.err
-			}
+	return onRef(ctx, c, limits.Below, func(q *query, was known) (desktop.Tree, error) {
+		h, _, found := q.handleOf(was.key)
+		if !found {
+			return desktop.Tree{}, errGone
 		}
-		return false, err
+		return q.walk(h, limits)
+	})
+}
+
+func (q *query) walk(root handle, limits desktop.TreeLimits) (desktop.Tree, error) {
+	read := func(h handle) node {
+		n := q.read(h, limits.Brief)
+		if h.object == q.root {
+			n.Children = q.windows(n.Children, limits.Window)
+		}
+		return n
 	}
-	// Not every toolkit can search itself.
-	tree, err := b.peek(ctx, root)
-	_, secure := tree.Root.Find(func(e desktop.Element) bool { return e.Focused && e.Role == passwordRole })
-	return secure, err
+	return axtree.Walk(q.ctx, axtree.Source[handle]{
+		Ref: func(n node) string { return q.refOf(n.Handle, n.Element) },
+		Read: func(_ context.Context, siblings []handle) ([]node, error) {
+			nodes := each(q, siblings, read)
+			if q.toolkit == gtk3 || q.toolkit == libreOffice {
+				inReadingOrder(nodes)
+			}
+			return nodes, q.err()
+		},
+	}, root, limits)
 }
 
-// matchRule is an AtspiMatchRule. States and roles are sets of bits.
-type matchRule struct {
-	States         []int32
-	StateMatch     int32
-	Attributes     map[string]string
-	AttributeMatch int32
-	Roles          []int32
-	RoleMatch      int32
-	Interfaces     []string
-	InterfaceMatch int32
-	Invert         bool
+// inReadingOrder sorts siblings that all show, since a GTK 3 grid lists its
+// widgets backwards.
+func inReadingOrder(nodes []node) {
+	unplaced := func(n node) bool { return !n.Hidden && n.Element.Region.Empty() }
+	if slices.ContainsFunc(nodes, unplaced) || nodes[0].Element.Role == desktop.RoleWindow {
+		return
+	}
+	slices.SortStableFunc(nodes, func(m, n node) int {
+		a, b := m.Element.Region, n.Element.Region
+		if sameRow := a.Y < b.Y+b.Height && b.Y < a.Y+a.Height; sameRow {
+			return cmp.Compare(a.X, b.X)
+		}
+		return cmp.Compare(a.Y, b.Y)
+	})
 }
 
-const matchAll = 1
+// windows gives an app's top-level elements their views. With only, it keeps that
+// window, and the pop-ups that are on screen.
+func (q *query) windows(all []handle, only *desktop.Window) []handle {
+	all = each(q, all, func(h handle) handle {
+		if q.states(h.object).has(visible) {
+			h.view = q.windowView(h.object)
+		}
+		return h
+	})
+	if only == nil {
+		return all
+	}
+	var own, popups []handle
+	for _, h := range all {
+		switch {
+		case h.view.pane.Popup:
+			popups = append(popups, h)
+		case h.view.placed && h.view.pane.Frame == only.Bounds:
+			own = append(own, h)
+		}
+	}
+	if len(own) > 1 { // windows that lie exactly over each other
+		own = []handle{slices.MaxFunc(own, func(a, b handle) int { return q.likeness(a, only) - q.likeness(b, only) })}
+	}
+	return append(own, popups...)
+}
 
-// focused names no role, since the ATK bridge compares roles by the wrong numbers.
-var focused = matchRule{
-	States: []int32{
-		1 << stateFocused,
-		0,
-	},
-	StateMatch:     matchAll,
-	AttributeMatch: matchAll,
-	RoleMatch:      matchAll,
-	InterfaceMatch: matchAll,
+func (q *query) likeness(h handle, w *desktop.Window) (score int) {
+	if q.states(h.object).has(active) == w.Focused {
+		score += 2
+	}
+	if q.name(h.object) == w.Title {
+		score++
+	}
+	return score
+}
+
+// handleOf finds an element again, with its window.
+func (q *query) handleOf(k key) (h handle, top object, found bool) {
+	h.object = k.object
+	h.view, top, found = q.viewOf(k.object)
+	if k.isCell {
+		_, h.view = q.place(k.object, grid, h.view)
+		h.cell = &cell{k.object, k.cell}
+		h.object = q.cellAt(k.object, k.cell)
+	}
+	return h, top, found && !h.null()
+}
+
+// Locate implements desktop.Accessibility.
+func (c *Client) Locate(ctx context.Context, ref string) (desktop.Located, error) {
+	return onRef(ctx, c, ref, func(q *query, was known) (desktop.Located, error) {
+		now, found := q.locateKey(was.key)
+		if !found {
+			return now, errGone
+		}
+		now.Ref = ref
+		now.Changed = now.Role != was.role || now.Title != was.title
+		return now, nil
+	})
+}
+
+func (q *query) locate(o object) (desktop.Located, bool) { return q.locateKey(key{object: o}) }
+
+func (q *query) locateKey(k key) (now desktop.Located, found bool) {
+	h, top, found := q.handleOf(k)
+	s := q.sight(h.object)
+	switch {
+	case found && k.isCell:
+		now.Element = q.cellElement(h)
+	case found && !q.hidden(s, h.view):
+		now.Element, _ = q.element(s, h.view)
+	default:
+		return now, false
+	}
+	now.App = q.app
+	now.InPage = h.view.inPage
+	now.Window = desktop.Element{Role: desktop.RoleWindow, Title: q.name(top), Region: h.view.pane.Frame}
+	return now, true
 }

@@ -13,8 +13,6 @@ type Node[H any] struct {
 	Handle   H
 	Element  desktop.Element // without Ref and Children
 	Children []H
-	// Window is the root's child that holds the node. Walk sets it.
-	Window H
 	// Hidden leaves the node out, with all below it.
 	Hidden bool
 	// Layout marks a container that says nothing: its children take its place.
@@ -30,7 +28,7 @@ type Source[H any] struct {
 }
 
 const (
-	batchSize = 32 // siblings read at once
+	batchSize = 64 // siblings read at once
 	// readsPerNode bounds the hidden and layout nodes read for each one allowed.
 	readsPerNode = 20
 	spareReads   = 1000
@@ -46,7 +44,7 @@ func Walk[H any](ctx context.Context, source Source[H], root H, limits desktop.T
 	if len(roots) == 0 {
 		return desktop.Tree{}, desktop.Errorf(desktop.ErrNotFound, "the app publishes no accessibility tree")
 	}
-	return desktop.Tree{Root: roots[0], Truncated: w.truncated}, nil
+	return desktop.Tree{Root: roots[0], Truncated: w.truncated || w.partial}, nil
 }
 
 type walker[H any] struct {
@@ -55,7 +53,7 @@ type walker[H any] struct {
 	kept      int
 	reads     int // left
 	truncated bool
-	window    H // being walked
+	partial   bool // an element was given only in part
 }
 
 func (w *walker[H]) walk(ctx context.Context, handles []H, depth int) ([]desktop.Element, error) {
@@ -65,7 +63,8 @@ func (w *walker[H]) walk(ctx context.Context, handles []H, depth int) ([]desktop
 			return nil, err
 		}
 		n := min(batchSize, len(handles))
-		if w.reads -= n; w.reads < 0 {
+		w.reads -= n
+		if w.reads < 0 {
 			w.truncated = true
 			break
 		}
@@ -96,10 +95,7 @@ func (w *walker[H]) visit(ctx context.Context, node Node[H], depth int) ([]deskt
 		return nil, nil
 	}
 	w.kept++
-	if depth <= 2 {
-		w.window = node.Handle
-	}
-	node.Window = w.window
+	w.partial = w.partial || node.Element.Partial
 	element := node.Element
 	element.Ref = w.Ref(node)
 	var err error
@@ -111,9 +107,10 @@ func (w *walker[H]) visit(ctx context.Context, node Node[H], depth int) ([]deskt
 func Clip(text string) string {
 	count := 0
 	for i := range text {
-		if count++; count > desktop.MaxValueLen {
+		if count == desktop.MaxValueLen {
 			return text[:i]
 		}
+		count++
 	}
 	return text
 }

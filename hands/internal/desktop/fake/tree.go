@@ -2,10 +2,10 @@ package fake
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/axtree"
 )
 
 // SetTree replaces the elements that a running app publishes.
@@ -23,6 +23,7 @@ func (d *Desktop) Tree(ctx context.Context, app desktop.App, limits desktop.Tree
 		var keep func(e desktop.Element, depth int) desktop.Element
 		keep = func(e desktop.Element, depth int) desktop.Element {
 			room--
+			tree.Truncated = tree.Truncated || e.Partial
 			children := e.Children
 			e.Children = nil
 			for i := 0; i < len(children) && depth < limits.MaxDepth; i++ {
@@ -34,7 +35,11 @@ func (d *Desktop) Tree(ctx context.Context, app desktop.App, limits desktop.Tree
 			}
 			return e
 		}
-		root := keep(d.elements(app), 1)
+		root, found := d.top(app, limits)
+		if !found {
+			return tree, errGone
+		}
+		root = keep(root, 1)
 		tree.Root = root
 		return tree, nil
 	})
@@ -45,13 +50,75 @@ func (d *Desktop) Locate(ctx context.Context, ref string) (desktop.Located, erro
 	return read(ctx, d, "Locate", func() (desktop.Located, error) {
 		for _, app := range d.running {
 			for _, window := range d.elements(app).Children {
-				if e, ok := window.Find(func(e desktop.Element) bool { return e.Ref == ref && !e.Region.Empty() }); ok {
+				if e, ok := window.Find(func(e desktop.Element) bool { return e.Ref == ref }); ok {
 					e.Children, window.Children = nil, nil
 					return desktop.Located{Element: e, App: app, Window: window}, nil
 				}
 			}
 		}
-		return desktop.Located{}, desktop.Errorf(desktop.ErrNotFound, "the element is no longer on screen")
+		return desktop.Located{}, errGone
+	})
+}
+
+var errGone = axtree.Stale("has gone or is hidden")
+
+// top returns the element that a walk with those limits begins at.
+func (d *Desktop) top(app desktop.App, limits desktop.TreeLimits) (root desktop.Element, found bool) {
+	root = d.elements(app)
+	if limits.Below != "" {
+		return root.Find(func(e desktop.Element) bool { return e.Ref == limits.Below })
+	}
+	if limits.Window != nil {
+		other := func(w desktop.Element) bool {
+			return w.Region != limits.Window.Bounds || w.Title != limits.Window.Title
+		}
+		root.Children = slices.DeleteFunc(slices.Clone(root.Children), other)
+	}
+	return root, true
+}
+
+// Focus implements desktop.Accessibility.
+func (d *Desktop) Focus(ctx context.Context, app desktop.App, back int) (desktop.Focus, error) {
+	return read(ctx, d, "Focus", func() (desktop.Focus, error) {
+		e, _ := d.elements(app).Find(func(e desktop.Element) bool { return e.Focused })
+		focus := desktop.Focus{
+			Known:    true,
+			Ref:      e.Ref,
+			Role:     e.Role,
+			Title:    e.Title,
+			Region:   e.Region,
+			Password: e.Role == desktop.RolePassword,
+			Editable: e.Editable,
+		}
+		if w := d.focus; w != nil && e.Ref == w.Ref+"/field" {
+			focus.Readable = true
+			focus.Length = len(w.text)
+			if w.selected {
+				focus.Selected = len(w.text)
+			}
+			focus.Caret = focus.Length - focus.Selected
+			focus.Before = string(w.text[max(0, focus.Caret-back):focus.Caret])
+		}
+		return focus, nil
+	})
+}
+
+// NoteSecrets implements desktop.Accessibility. No field here stops being secret.
+func (d *Desktop) NoteSecrets(ctx context.Context, _ desktop.App) error {
+	return d.do(ctx, "NoteSecrets", func() error { return nil })
+}
+
+// Secrets implements desktop.Accessibility.
+func (d *Desktop) Secrets(ctx context.Context) ([]desktop.Located, error) {
+	return read(ctx, d, "Secrets", func() (fields []desktop.Located, _ error) {
+		for _, app := range d.running {
+			for _, window := range d.elements(app).Children {
+				for _, e := range window.All(func(e desktop.Element) bool { return e.Role == desktop.RolePassword }) {
+					fields = append(fields, desktop.Located{Element: e, App: app, Window: window})
+				}
+			}
+		}
+		return fields, nil
 	})
 }
 
@@ -64,11 +131,19 @@ func (d *Desktop) elements(app desktop.App) desktop.Element {
 		if !w.App.Same(app) || w.Minimized {
 			continue
 		}
-		value := fmt.Sprintf("%.*s", desktop.MaxValueLen, string(w.text))
+		field := desktop.Element{
+			Ref:      w.Ref + "/field",
+			Role:     desktop.RoleTextField,
+			Value:    axtree.Clip(string(w.text)),
+			Partial:  len(w.text) > desktop.MaxValueLen,
+			Region:   w.field(),
+			Focused:  w == d.focus,
+			Editable: true,
+		}
 		root.Children = append(root.Children, desktop.Element{
 			Ref: w.Ref, Role: "AXWindow", Title: w.Title, Region: w.Bounds, Actions: []string{"AXRaise"},
 			Children: []desktop.Element{
-				{Ref: w.Ref + "/field", Role: "AXTextField", Value: value, Region: w.field(), Focused: w == d.focus},
+				field,
 				{Ref: w.Ref + "/button", Role: "AXButton", Title: buttonLabel, Region: w.button(), Actions: []string{"AXPress"}},
 			},
 		})

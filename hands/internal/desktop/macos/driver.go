@@ -14,9 +14,11 @@ import (
 
 // Driver is the parts of a desktop.Driver.
 type Driver struct {
-	load func() (*System, error)
-	used atomic.Bool
-	refs axtree.Refs[known]
+	load    func() (*System, error)
+	used    atomic.Bool
+	refs    axtree.Refs[identity, known]
+	naming  sync.Mutex // held while an element is given its ref
+	secrets secrets
 
 	mu     sync.Mutex
 	button *desktop.ButtonEvent // the one that is down
@@ -26,10 +28,7 @@ type Driver struct {
 // New returns a driver that calls load on first use.
 func New(load func() (*System, error)) *Driver {
 	d := &Driver{load: load}
-	d.refs.Drop = func(k known) {
-		k.system.CFRelease(k.element)
-		k.system.CFRelease(k.window)
-	}
+	d.refs.Drop = func(k known) { k.system.CFRelease(k.element) }
 	return d
 }
 
@@ -104,5 +103,6 @@ func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 // Close implements desktop.Link.
 func (d *Driver) Close() error {
 	defer d.refs.Clear()
+	defer d.secrets.clear()
 	return d.Halt()
 }

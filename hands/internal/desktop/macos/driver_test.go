@@ -242,8 +242,18 @@ func TestTreeAndRefs(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "Logins", box.Window.Title)
 	m.get(m.windows[1].element, "element").props["AXTitle"] = m.str("Another")
-	_, err = m.Locate(ctx, again.Ref)
-	assert.ErrorIs(t, err, desktop.ErrNotFound)
+	again, err = m.Locate(ctx, again.Ref)
+	require.NoError(t, err)
+	assert.True(t, again.Changed)
+
+	m.get(m.fieldOf(m.windows[1]), "element").props["AXSubrole"] = 0 // "Show" was clicked
+	tree, err = m.Tree(ctx, desktop.App{PID: vault}, desktop.TreeLimits{MaxDepth: 3, MaxNodes: 4})
+	require.NoError(t, err)
+	assert.Equal(t, controls, tree.Root.Children[0].Children, "refs last, and so does the mask")
+	secrets, err := m.Secrets(ctx)
+	require.NoError(t, err)
+	require.Len(t, secrets, 1)
+	assert.Equal(t, controls[0].Region, secrets[0].Region)
 }
 
 func TestClipboardReturnsWithEveryItemAndType(t *testing.T) {

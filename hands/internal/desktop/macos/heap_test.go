@@ -111,6 +111,8 @@ func newHeap() *heap {
 	h.CFStringGetTypeID, h.CFNumberGetTypeID, h.CFBooleanGetTypeID = id("string"), id("number"), id("boolean")
 	h.CFArrayGetTypeID, h.AXValueGetTypeID, h.AXUIElementGetTypeID = id("array"), id("axvalue"), id("element")
 	h.CFGetTypeID = func(r ref) uint64 { return id(h.get(r, "").kind)() }
+	h.CFEqual = func(a, b ref) bool { return h.get(a, "") == h.get(b, "") }
+	h.CFHash = func(r ref) uint64 { return uint64(r % 3) } // so that hashes collide
 	h.CFRetain = func(r ref) ref { h.get(r, "").owned++; return r }
 	h.CFRelease = func(r ref) {
 		o := h.get(r, "")

@@ -81,7 +81,13 @@ func (m *mac) element(pid int, role string, box macos.Rect, props map[string]ref
 	props["AXRole"] = m.str(role)
 	props["AXPosition"] = m.lend("axvalue", macos.Point{X: box.X, Y: box.Y})
 	props["AXSize"] = m.lend("axvalue", macos.Point{X: box.Width, Y: box.Height})
-	return m.with("element", pid, props)
+	self := m.with("element", pid, props)
+	if props["AXChildren"] != 0 {
+		for _, child := range value[[]ref](m.heap, props["AXChildren"], "array") {
+			m.get(child, "element").props["AXParent"] = self
+		}
+	}
+	return self
 }
 
 func (m *mac) open(pid int, title string, box macos.Rect) *window {
@@ -105,6 +111,12 @@ func (m *mac) open(pid int, title string, box macos.Rect) *window {
 	})
 	m.windows = append(m.windows, w)
 	return w
+}
+
+// fieldOf returns a window's password field.
+func (m *mac) fieldOf(w *window) ref {
+	first := func(r ref) ref { return value[[]ref](m.heap, m.get(r, "element").props["AXChildren"], "array")[0] }
+	return first(first(w.element))
 }
 
 func (m *mac) bindGraphics() {
@@ -234,6 +246,20 @@ func (m *mac) bindAccessibility() {
 			return 0
 		}
 		return -25212
+	}
+	values := func(r, name ref) []ref {
+		if found := m.get(r, "element").props[m.text(name)]; found != 0 {
+			return value[[]ref](m.heap, found, "array")
+		}
+		return nil
+	}
+	m.AXUIElementGetAttributeValueCount = func(r, name ref, out *int64) int32 {
+		*out = int64(len(values(r, name)))
+		return 0
+	}
+	m.AXUIElementCopyAttributeValues = func(r, name ref, first, most int64, out *ref) int32 {
+		*out = m.create("array", values(r, name)[first:first+most])
+		return 0
 	}
 	m.AXUIElementSetAttributeValue = func(r, name, to ref) int32 {
 		kind := map[string]string{"AXPosition": "axvalue", "AXSize": "axvalue"}[m.text(name)]

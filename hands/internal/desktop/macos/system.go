@@ -11,12 +11,17 @@ type (
 	Rect  struct{ X, Y, Width, Height float64 }
 )
 
+// Range is a CFRange. In text it counts UTF-16 units.
+type Range struct{ Location, Length int64 }
+
 // System is all that the driver asks of macOS. A field is bound to the C function
 // of its name, or of its c tag; one tagged "-" is supplied in Go. The driver is
 // tested against a stand-in for this table, and has not been run on a Mac.
 type System struct {
 	CFRetain                          func(Ref) Ref
 	CFRelease                         func(Ref)
+	CFEqual                           func(a, b Ref) bool
+	CFHash                            func(Ref) uint64
 	CFGetTypeID                       func(Ref) uint64
 	CFStringGetTypeID                 func() uint64
 	CFNumberGetTypeID                 func() uint64
@@ -69,19 +74,23 @@ type System struct {
 	LMGetKbdType                                        func() uint8
 	UCKeyTranslate                                      func(layout *byte, code, action uint16, modifiers, keyboard, options uint32, dead *uint32, most uint64, got *uint64, out *uint16) int32
 
-	AXIsProcessTrusted               func() bool
-	AXUIElementCreateApplication     func(pid int32) Ref
-	AXUIElementCreateSystemWide      func() Ref
-	AXUIElementSetMessagingTimeout   func(element Ref, seconds float32) int32
-	AXUIElementCopyAttributeValue    func(element, name Ref, out *Ref) int32
-	AXUIElementSetAttributeValue     func(element, name, value Ref) int32
-	AXUIElementCopyActionNames       func(element Ref, out *Ref) int32
-	AXUIElementPerformAction         func(element, name Ref) int32
-	AXUIElementGetPid                func(element Ref, out *int32) int32
-	AXUIElementCopyElementAtPosition func(element Ref, x, y float32, out *Ref) int32
+	AXIsProcessTrusted                func() bool
+	AXUIElementCreateApplication      func(pid int32) Ref
+	AXUIElementCreateSystemWide       func() Ref
+	AXUIElementSetMessagingTimeout    func(element Ref, seconds float32) int32
+	AXUIElementCopyAttributeValue     func(element, name Ref, out *Ref) int32
+	AXUIElementGetAttributeValueCount func(element, name Ref, out *int64) int32
+	AXUIElementCopyAttributeValues    func(element, name Ref, first, most int64, out *Ref) int32
+	AXUIElementIsAttributeSettable    func(element, name Ref, out *bool) int32
+	AXUIElementSetAttributeValue      func(element, name, value Ref) int32
+	AXUIElementCopyActionNames        func(element Ref, out *Ref) int32
+	AXUIElementPerformAction          func(element, name Ref) int32
+	AXUIElementGetPid                 func(element Ref, out *int32) int32
+	AXUIElementCopyElementAtPosition  func(element Ref, x, y float32, out *Ref) int32
 	// A CGPoint and a CGSize are both two float64.
 	AXValueCreate   func(kind uint32, pair *Point) Ref
 	AXValueGetValue func(value Ref, kind uint32, pair *Point) bool
+	AXValueGetRange func(value Ref, kind uint32, out *Range) bool `c:"AXValueGetValue"`
 	// AXUIElementGetWindow is private, and nil where it is absent.
 	AXUIElementGetWindow func(element Ref, out *uint32) int32 `c:"_AXUIElementGetWindow" optional:"true"`
 

@@ -76,17 +76,3 @@ func (c *conn) kill(w xproto.Window) error {
 	}
 	return xproto.KillClientChecked(c.x, uint32(w)).Check()
 }
-
-// Tree implements desktop.Accessibility.
-func (d *Driver) Tree(ctx context.Context, app desktop.App, limits desktop.TreeLimits) (desktop.Tree, error) {
-	return located(
-		ctx,
-		d,
-		func(_ *conn, l layout) (desktop.Tree, error) { return d.a11y.Tree(ctx, app, l.origin, limits) },
-	)
-}
-
-// Locate implements desktop.Accessibility.
-func (d *Driver) Locate(ctx context.Context, ref string) (desktop.Located, error) {
-	return located(ctx, d, func(_ *conn, l layout) (desktop.Located, error) { return d.a11y.Locate(ctx, ref, l.origin) })
-}

@@ -27,7 +27,7 @@ var ErrWayland = desktop.Errorf(desktop.ErrUnavailable, "this is a Wayland sessi
 type Driver struct {
 	session desktop.Session
 	entries entry.Index
-	a11y    atspi.Client
+	a11y    *atspi.Client
 
 	dialling sync.Mutex
 	c        atomic.Pointer[conn]
@@ -35,7 +35,9 @@ type Driver struct {
 
 // New returns the driver for a session's display.
 func New(session desktop.Session) *Driver {
-	return &Driver{session: session, entries: entry.Index{Session: session}}
+	d := &Driver{session: session, entries: entry.Index{Session: session}}
+	d.a11y = &atspi.Client{Session: session, Panes: d.panes}
+	return d
 }
 
 // Parts returns the driver as its callers use it.
@@ -51,7 +53,7 @@ func (d *Driver) Parts() desktop.Driver {
 		Clipboard:     d,
 		WindowManager: d,
 		Launcher:      d,
-		Accessibility: d,
+		Accessibility: d.a11y,
 	}
 }
 

@@ -201,7 +201,8 @@ func (d *Driver) SecureInput(ctx context.Context) (desktop.Secrecy, error) {
 	if app == nil {
 		return desktop.MaybeSecret, err
 	}
-	secret, err := d.a11y.PasswordFocused(ctx, app.PID)
+	focus, err := d.a11y.Focus(ctx, *app, 0)
+	secret := focus.Password
 	if secret {
 		return desktop.Secret, nil
 	}

@@ -1,10 +1,11 @@
-// Package xtest gives a test an X desktop of its own: Xvfb, openbox and a
+// Package xtest gives a test an X desktop of its own: Xvfb, a window manager and a
 // D-Bus session, with a private home folder. Everything it starts ends with
 // the test.
 package xtest
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,8 +27,9 @@ type Desktop struct {
 	Display string // such as ":1"
 	Home    string
 
-	vars   []string
-	server *Process
+	vars    []string
+	server  *Process
+	manager *Process
 }
 
 // Start starts a 1920x1080 desktop.
@@ -36,12 +38,36 @@ func Start(t testing.TB) *Desktop { return StartSize(t, 1920, 1080) }
 // StartSize starts a desktop of that many pixels.
 func StartSize(t testing.TB, width, height int) *Desktop {
 	t.Helper()
-	d := StartBare(t, "-screen", "0", fmt.Sprintf("%dx%dx24", width, height))
+	return StartWith(t, Options{Width: width, Height: height})
+}
+
+// Options say what kind of desktop to start.
+type Options struct {
+	Width, Height int    // in pixels; 1920x1080 if zero
+	Manager       string // "openbox", the default, or "xfwm4"
+	Scale         int    // by which apps enlarge themselves; 1 if zero
+}
+
+// StartWith starts a desktop of that kind.
+func StartWith(t testing.TB, o Options) *Desktop {
+	t.Helper()
+	d := StartBare(t, "-screen", "0", fmt.Sprintf("%dx%dx24", cmp.Or(o.Width, 1920), cmp.Or(o.Height, 1080)))
 	_, bus := d.announce(t, "dbus-daemon", "--session", "--nofork", "--print-address=3", "--address=unix:dir="+d.Home)
 	d.vars = append(d.vars, "DBUS_SESSION_BUS_ADDRESS="+bus)
+	if o.Scale > 1 {
+		d.vars = append(d.vars, fmt.Sprint("GDK_SCALE=", o.Scale), fmt.Sprint("QT_SCALE_FACTOR=", o.Scale))
+	}
 
+	if o.Manager == "xfwm4" {
+		d.manager = d.Spawn(t, "xfwm4", "--sm-client-disable", "--compositor=off")
+		Await(t, "xfwm4 to start", func() bool {
+			out, _ := d.Command(t, "xprop", "-root", "_NET_WORKAREA").Output()
+			return strings.Contains(string(out), "CARDINAL")
+		})
+		return d
+	}
 	ready := filepath.Join(d.Home, "openbox-ready")
-	d.Spawn(t, "openbox", "--sm-disable", "--startup", "touch "+ready)
+	d.manager = d.Spawn(t, "openbox", "--sm-disable", "--startup", "touch "+ready)
 	Await(t, "openbox to start", func() bool {
 		_, err := os.Stat(ready)
 		return err == nil
@@ -62,11 +88,10 @@ func StartBare(t testing.TB, args ...string) *Desktop {
 		"XDG_DATA_HOME=" + filepath.Join(home, ".local", "share"), "XDG_SESSION_TYPE=x11", "WAYLAND_DISPLAY=",
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(home, "no-bus"),
 		"LANG=C.UTF-8", "GSETTINGS_BACKEND=memory", "GIO_USE_VFS=local", "GTK_USE_PORTAL=0",
+		"GSK_RENDERER=cairo", "SAL_USE_VCLPLUGIN=gtk3", "TMPDIR=" + home,
 	}}
-	server, number := d.announce(
-		t,
-		"Xvfb",
-		append([]string{"-displayfd", "3", "-nolisten", "tcp", "-noreset"}, args...)...)
+	args = append([]string{"-displayfd", "3", "-nolisten", "tcp", "-noreset"}, args...)
+	server, number := d.announce(t, "Xvfb", args...)
 	d.server, d.Display = server, ":"+number
 	d.vars = append(d.vars, "DISPLAY="+d.Display)
 	return d
@@ -133,31 +158,11 @@ func (d *Desktop) AwaitWindow(t testing.TB, title string) {
 	})
 }
 
-// Chromium opens url in a new browser that joins the accessibility bus.
-func (d *Desktop) Chromium(t testing.TB, url string, flags ...string) *Process {
-	t.Helper()
-	cmd := d.Command(t, "chromium", append(d.ChromiumFlags(t, flags...), url)...)
-	cmd.Env = append(cmd.Env, "ACCESSIBILITY_ENABLED=1")
-	return start(t, cmd)
-}
-
-// ChromiumFlags adds to flags those for a new profile that stays off the network.
-func (d *Desktop) ChromiumFlags(t testing.TB, flags ...string) []string {
-	t.Helper()
-	profile, err := os.MkdirTemp(d.Home, "chromium")
-	require.NoError(t, err)
-	flags = append(flags, "--user-data-dir="+profile, "--test-type",
-		"--no-first-run", "--no-default-browser-check", "--password-store=basic", "--disable-gpu", "--disable-quic",
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox")
-	}
-	return flags
-}
-
 // Server is the X server's process.
 func (d *Desktop) Server() *Process { return d.server }
+
+// Manager is the window manager's process.
+func (d *Desktop) Manager() *Process { return d.manager }
 
 // Kill ends the X server, as a logout would.
 func (d *Desktop) Kill() { d.server.Kill() }

@@ -1,0 +1,157 @@
+package atspi
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+const objectEvents = "org.a11y.atspi.Event.Object"
+
+func listenForFocus(ctx context.Context, conn *dbus.Conn) error {
+	rule := "type='signal',interface='" + objectEvents + "',member='StateChanged',arg0='focused'"
+	if err := call(ctx, conn, busDaemon, "org.freedesktop.DBus.AddMatch", []any{rule}); err != nil {
+		return err
+	}
+	return call(ctx, conn, registry, "org.a11y.atspi.Registry.RegisterEvent", []any{"object:state-changed:focused"})
+}
+
+// focusLog is the element of each app that last said it had the focus. It is a
+// hint that spares a search, and is always checked.
+type focusLog struct {
+	latest sync.Map // from a bus name to an object
+}
+
+// DeliverSignal implements dbus.SignalHandler. It runs before any later reply is
+// handed on.
+func (l *focusLog) DeliverSignal(iface, _ string, signal *dbus.Signal) {
+	if iface == objectEvents && len(signal.Body) > 1 && signal.Body[1] == int32(1) {
+		l.note(object{signal.Sender, signal.Path})
+	}
+}
+
+func (l *focusLog) note(o object) { l.latest.Store(o.Bus, o) }
+
+func (l *focusLog) of(p *peer) object {
+	latest, _ := l.latest.Load(p.root.Bus)
+	o, _ := latest.(object)
+	return o
+}
+
+// Focus implements desktop.Accessibility.
+func (c *Client) Focus(ctx context.Context, app desktop.App, back int) (desktop.Focus, error) {
+	focus, err := inApp(ctx, c, app, func(q *query) (desktop.Focus, error) {
+		holder, known := q.focusHolder()
+		focus := desktop.Focus{Known: known, Lags: known && q.toolkit.browser()}
+		if !holder.null() {
+			q.describeFocus(holder, &focus, back)
+		}
+		return focus, nil
+	})
+	if errors.Is(err, desktop.ErrUnavailable) || errors.Is(err, errNoTree) {
+		return desktop.Focus{}, nil
+	}
+	return focus, err
+}
+
+// pageTime bounds the wait for a browser to say where its focus is, which it does
+// not while a page loads.
+const pageTime = 2 * time.Second
+
+// focusHolder returns the element that has the focus, or a null one.
+func (q *query) focusHolder() (holder sighting, known bool) {
+	if hint := q.client.focus.of(q.peer); !hint.null() {
+		holder = q.sight(hint)
+		if holder.states.has(focused) && q.inActiveWindow(hint) && q.client.focus.of(q.peer) == hint {
+			return holder, true
+		}
+	}
+	var found []sighting
+	if q.toolkit.browser() {
+		known, _ = desktop.Poll(q.ctx, pageTime, func() (bool, error) {
+			found, _ = q.searchFocus()
+			return len(found) > 0, q.err()
+		})
+	} else {
+		found, known = q.searchFocus()
+	}
+	if len(found) == 0 {
+		return sighting{}, known
+	}
+	// Containers of the focused element may claim the focus too.
+	holder = found[len(found)-1]
+	if i := slices.IndexFunc(found, func(s sighting) bool { return s.role == passwordText }); i >= 0 {
+		holder = found[i]
+	}
+	q.client.focus.note(holder.object)
+	return holder, true
+}
+
+// inActiveWindow matters where each window keeps a focused element of its own.
+func (q *query) inActiveWindow(o object) bool {
+	if q.toolkit != gtk4 && !q.toolkit.browser() || q.childCount(q.root) == 1 {
+		return true
+	}
+	line, _ := q.lineage(o)
+	return len(line) > 0 && q.states(line[0]).has(active)
+}
+
+func (q *query) searchFocus() (found []sighting, whole bool) {
+	windows := q.activeWindows(q.root)
+	if len(windows) == 0 {
+		windows = []object{q.root}
+	}
+	whole = true
+	for _, w := range windows {
+		if q.toolkit.browser() {
+			const most = 8
+			found = append(found, q.inState(w, focused, most)...)
+			continue
+		}
+		some, all := q.search(w, func(s sighting) bool { return s.states.has(focused) })
+		found = append(found, some...)
+		whole = whole && all
+	}
+	return found, whole
+}
+
+func (q *query) describeFocus(holder sighting, focus *desktop.Focus, back int) {
+	v, _, _ := q.viewOf(holder.object)
+	whole, _ := q.place(holder.object, holder.role, v)
+	e := q.identify(holder, v)
+	focus.Ref = q.refFor(holder.object, e, v)
+	focus.Role = e.Role
+	focus.Title = e.Title
+	focus.Region = v.cut(whole)
+	focus.Password = e.Role == desktop.RolePassword
+	focus.Terminal = holder.role == terminal
+	focus.Editable = e.Editable
+	// A spreadsheet's cell hands its keys to an editor, and shows them only later.
+	if e.Editable && !focus.Password && !v.inSheet && slices.Contains(q.interfaces(holder.object), text) {
+		q.readAtCaret(holder.object, focus, back)
+	}
+}
+
+func (q *query) readAtCaret(o object, focus *desktop.Focus, back int) {
+	caret := int(property[int32](q, o, text, "CaretOffset"))
+	if ask[int32](q, o, text+".GetNSelections") > 0 {
+		var start, end int32
+		if q.do(o, text+".GetSelection", []any{int32(0)}, &start, &end) && start != end {
+			caret = int(min(start, end))
+			focus.Selected = int(max(start, end)) - caret
+		}
+	}
+	focus.Length = q.textLength(o)
+	focus.Caret = max(0, caret)
+	focus.Before = q.textRange(o, max(0, caret-back), caret)
+	// In a rich editor the text goes into the element's children.
+	rich := strings.Contains(focus.Before+q.textRange(o, 0, min(1, focus.Length)), embedded)
+	focus.Readable = caret >= 0 && !rich
+}

@@ -1,0 +1,172 @@
+package atspi
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// secret is a field that was seen as a password field. Firefox, and pages that
+// swap one input for another, reveal a password in a new element; that is known
+// by standing where the old one stood.
+type secret struct {
+	peer   *peer
+	field  object
+	parent object
+	name   string
+	index  int32
+	last   *desktop.Located // where it last showed
+}
+
+func (s secret) succeededBy(next secret) bool {
+	return s.parent == next.parent && s.name == next.name && (s.name != "" || s.index == next.index)
+}
+
+// secrets is the fields that stay masked.
+type secrets struct {
+	mu     sync.Mutex
+	fields []secret
+}
+
+func (s *secrets) all() []secret {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.fields)
+}
+
+func (s *secrets) put(field secret) {
+	s.forget(field.field)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fields = append(s.fields, field)
+}
+
+func (s *secrets) forget(field object) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fields = slices.DeleteFunc(s.fields, func(old secret) bool { return old.field == field })
+}
+
+// isSecret reports whether an element is or was a password field, and remembers it.
+func (q *query) isSecret(s sighting) bool {
+	if !s.role.field() {
+		return false
+	}
+	known := slices.DeleteFunc(q.client.secrets.all(), func(old secret) bool { return old.field.Bus != s.Bus })
+	if slices.ContainsFunc(known, func(old secret) bool { return old.field == s.object }) {
+		return true
+	}
+	conceals := s.role == passwordText || q.toolkit == gtk4 && q.drawsBullets(s)
+	if !conceals && len(known) == 0 {
+		return false
+	}
+	field := secret{
+		peer:   q.peer,
+		field:  s.object,
+		parent: q.parent(s.object),
+		name:   q.name(s.object),
+		index:  ask[int32](q, s.object, accessible+".GetIndexInParent"),
+	}
+	if !conceals && !slices.ContainsFunc(known, func(old secret) bool { return old.succeededBy(field) }) {
+		return false
+	}
+	q.client.secrets.put(field)
+	return true
+}
+
+var passwordLabel = regexp.MustCompile(`(?i)pass(word|wort|phrase|code)|\bpin\b|kennwort|mot de passe|contraseña`)
+
+// drawsBullets finds a GTK 4 entry that hides its text. It has the role of any
+// other and GetText gives the secret, but its first character is given as drawn.
+// While it is empty, only its label can tell.
+func (q *query) drawsBullets(s sighting) bool {
+	if s.states.has(multiLine) {
+		return false
+	}
+	const byCharacter = uint32(0)
+	var drawn string
+	var start, end int32
+	q.do(s.object, text+".GetStringAtOffset", []any{int32(0), byCharacter}, &drawn, &start, &end)
+	if drawn == "" {
+		return passwordLabel.MatchString(q.name(s.object))
+	}
+	// These are the characters that GTK picks from. Text may begin with one too.
+	return strings.ContainsAny(drawn, "●•✱✺*") && q.textRange(s.object, 0, 1) != drawn
+}
+
+// NoteSecrets implements desktop.Accessibility.
+func (c *Client) NoteSecrets(ctx context.Context, app desktop.App) error {
+	_, err := inApp(ctx, c, app, func(q *query) ([]bool, error) {
+		var fields []sighting
+		if q.toolkit.browser() {
+			const most = 1000
+			fields = q.inState(q.root, editable|focusable|visible, most)
+		} else {
+			fields, _ = q.search(q.root, func(s sighting) bool { return s.role.field() })
+		}
+		return each(q, fields, q.isSecret), nil
+	})
+	if errors.Is(err, desktop.ErrUnavailable) || errors.Is(err, errNoTree) {
+		return nil
+	}
+	return err
+}
+
+// Secrets implements desktop.Accessibility. The field of an app that does not
+// answer is taken to be where it last was.
+func (c *Client) Secrets(ctx context.Context) ([]desktop.Located, error) {
+	var shown []desktop.Located
+	silent := map[*peer]bool{}
+	for _, s := range c.secrets.all() {
+		var now []desktop.Located
+		err := errSilent
+		if !silent[s.peer] {
+			now, err = inPeer(ctx, c, s.peer, func(q *query) ([]desktop.Located, error) { return q.follow(s), nil })
+		}
+		switch {
+		case err == nil:
+			shown = append(shown, now...)
+		case errors.Is(err, errSilent) && s.last != nil:
+			shown = append(shown, *s.last)
+			silent[s.peer] = true
+		case errors.Is(err, errSilent):
+			whole := desktop.Element{Region: everywhere}
+			shown = append(shown, desktop.Located{Element: whole, App: s.peer.app})
+			silent[s.peer] = true
+		case !errors.Is(err, desktop.ErrUnavailable):
+			return nil, err
+		}
+	}
+	return shown, nil
+}
+
+// everywhere holds every display.
+var everywhere = desktop.Region{X: -1 << 20, Y: -1 << 20, Width: 1 << 21, Height: 1 << 21}
+
+// follow returns where a secret shows now, or where its successors do.
+func (q *query) follow(s secret) (shown []desktop.Located) {
+	fields := []object{s.field}
+	if q.states(s.field).gone() {
+		if q.states(s.parent).gone() && q.err() == nil {
+			q.client.secrets.forget(s.field)
+			return nil
+		}
+		fields, _ = q.children(s.parent, maxRows)
+	}
+	for _, field := range each(q, fields, q.sight) {
+		if !q.isSecret(field) || q.textLength(field.object) == 0 {
+			continue
+		}
+		if found, ok := q.locate(field.object); ok && !found.Region.Empty() {
+			shown = append(shown, found)
+			s.last = &found
+			q.client.secrets.put(s)
+		}
+	}
+	return shown
+}

@@ -1,0 +1,99 @@
+package atspi
+
+import (
+	"strings"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// cell is a place in a spreadsheet. LibreOffice makes a new object whenever it is
+// asked for one, and soon drops it, so cells are known by their place.
+type cell struct {
+	sheet object
+	desktop.Cell
+}
+
+func (q *query) cellAt(sheet object, at desktop.Cell) object {
+	return ask[object](q, sheet, table+".GetAccessibleAt", int32(at.Row), int32(at.Column))
+}
+
+// at returns the child that is drawn at a point, or a null object.
+func (q *query) at(o object, v view, p desktop.Point) object {
+	x, y := v.units(desktop.Point{X: p.X - v.drawn.X, Y: p.Y - v.drawn.Y})
+	return ask[object](q, o, component+".GetAccessibleAtPoint", x, y, q.coordinates())
+}
+
+// The most rows and columns of a spreadsheet that a walk reads.
+var (
+	briefView = desktop.Cell{Row: 25, Column: 10}
+	fullView  = desktop.Cell{Row: 70, Column: 30}
+)
+
+// cornersInView returns the first and the last cell that a sheet shows.
+func (q *query) cornersInView(sheet object, inside view) (first, last desktop.Cell) {
+	const inset = 4 // points
+	box := inside.holder
+	corner := func(x, y float64) (desktop.Cell, bool) {
+		words := strings.Fields(q.name(q.at(sheet, inside, desktop.Point{X: x, Y: y})))
+		if len(words) == 0 {
+			return desktop.Cell{}, false
+		}
+		return desktop.ParseCell(words[len(words)-1]) // some versions say "Cell A1"
+	}
+	first, _ = corner(box.X+inset, box.Y+inset)
+	last, found := corner(box.X+box.Width-inset, box.Y+box.Height-inset)
+	if !found {
+		last = desktop.Cell{Row: first.Row + fullView.Row, Column: first.Column + fullView.Column}
+	}
+	return first, last
+}
+
+func (q *query) cellsInView(sheet object, inside view, brief bool) (cells []handle) {
+	most := fullView
+	if brief {
+		most = briefView
+	}
+	first, last := q.cornersInView(sheet, inside)
+	for row := first.Row; row <= min(last.Row, first.Row+most.Row-1); row++ {
+		for column := first.Column; column <= min(last.Column, first.Column+most.Column-1); column++ {
+			cells = append(cells, handle{view: inside, cell: &cell{sheet, desktop.Cell{Row: row, Column: column}}})
+		}
+	}
+	return cells
+}
+
+// readCell leaves out a blank cell.
+func (q *query) readCell(h handle) node {
+	h.object = q.cellAt(h.cell.sheet, h.cell.Cell)
+	if q.textLength(h.object) == 0 {
+		return node{Hidden: true}
+	}
+	return node{Handle: h, Element: q.cellElement(h)}
+}
+
+func (q *query) cellElement(h handle) desktop.Element {
+	e := desktop.Element{Role: desktop.RoleCell, Title: h.cell.String(), Editable: true}
+	length := q.textLength(h.object)
+	e.Value = q.textRange(h.object, 0, min(length, desktop.MaxValueLen))
+	e.Partial = length > desktop.MaxValueLen
+	state := q.states(h.object)
+	e.Selected = state.has(selected)
+	if state.has(showing) {
+		whole, _ := q.place(h.object, tableCell, h.view)
+		e.Region = h.view.cut(whole)
+	}
+	e.Offscreen = e.Region.Empty()
+	return e
+}
+
+// rowsInView returns the children around the one in the middle of a long list.
+func (q *query) rowsInView(o object, inside view) []object {
+	const around = 150
+	middle := q.at(o, inside, inside.cut(inside.holder).Center())
+	first := max(0, int(ask[int32](q, middle, accessible+".GetIndexInParent"))-around)
+	var indexes []int32
+	for i, count := first, q.childCount(o); i < min(count, first+2*around); i++ {
+		indexes = append(indexes, int32(i))
+	}
+	return each(q, indexes, func(i int32) object { return ask[object](q, o, accessible+".GetChildAtIndex", i) })
+}

@@ -1,0 +1,216 @@
+package atspi
+
+import (
+	"math"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// Toolkits give places in units of their own: GTK, Qt and Firefox in scaled
+// pixels, Chromium likewise but for its pages, and GTK 4 from the corner of the
+// window. So each top-level element is laid over the real window that has its
+// shape, and that fit places all that it holds.
+
+// Pane is a window, menu or other pop-up as the window system has it, in points.
+type Pane struct {
+	Title   string
+	Frame   desktop.Region // with the window manager's title bar and borders
+	Content desktop.Region // what the app draws
+	Solid   desktop.Region // Content, less the shadow that the app draws around it
+	Popup   bool           // the window manager does not handle it
+	// Root is the point at which the window system's own coordinates begin.
+	Root desktop.Point
+}
+
+// mapping takes a toolkit's units to points.
+type mapping struct {
+	scale float64
+	shift desktop.Point
+}
+
+func (m mapping) region(r desktop.Region) desktop.Region {
+	return desktop.Region{
+		X:      math.Round(r.X*m.scale + m.shift.X),
+		Y:      math.Round(r.Y*m.scale + m.shift.Y),
+		Width:  math.Round(r.Width * m.scale),
+		Height: math.Round(r.Height * m.scale),
+	}
+}
+
+// units is the inverse of region, for a point.
+func (m mapping) units(p desktop.Point) (x, y int32) {
+	return int32((p.X - m.shift.X) / m.scale), int32((p.Y - m.shift.Y) / m.scale)
+}
+
+// view is what an element inherits from those above it.
+type view struct {
+	mapping
+	// drawn is added to the places of what LibreOffice draws itself, which leave
+	// out the height of its menu bar. Its GTK widgets are placed rightly.
+	drawn   desktop.Point
+	holder  desktop.Region  // the parent's place
+	clip    *desktop.Region // what the scroll areas above let show
+	pane    Pane            // zero if none fits
+	placed  bool            // mapping is known
+	scrolls bool            // what does not show can be scrolled to
+	inPage  bool
+	inSheet bool
+	inText  bool // the parent's value has given the text beside its children
+	leaf    bool // the parent has said all that its children would
+}
+
+// Slack in a fit, in the toolkit's units. GTK 4 leaves out a border of 5 where
+// nothing draws shadows.
+const (
+	maxSlack  = 12
+	scaleStep = 0.25
+)
+
+// fit lays a top-level element over the pane that suits it best. Among panes of
+// one size, the title and the place decide.
+func fit(extents desktop.Region, title string, panes []Pane) (best view) {
+	least := math.Inf(1)
+	for _, pane := range panes {
+		for _, box := range []desktop.Region{pane.Frame, pane.Content, pane.Solid} {
+			m, slack := overlay(extents, box)
+			if !(slack <= maxSlack) {
+				continue
+			}
+			const otherTitle, elsewhere = 100, 50
+			away := math.Hypot(m.shift.X-pane.Root.X, m.shift.Y-pane.Root.Y) / m.scale
+			cost := slack + min(away, elsewhere)
+			if pane.Title != title {
+				cost += otherTitle
+			}
+			if cost < least {
+				least = cost
+				best = view{mapping: m, pane: pane, placed: true}
+			}
+		}
+	}
+	return best
+}
+
+// overlay centres extents on box, at the scale that makes them most alike.
+func overlay(extents, box desktop.Region) (m mapping, slack float64) {
+	ratio := (box.Width + box.Height) / (extents.Width + extents.Height)
+	m.scale = max(1, math.Round(ratio/scaleStep)*scaleStep)
+	m.shift.X = box.Center().X - extents.Center().X*m.scale
+	m.shift.Y = box.Center().Y - extents.Center().Y*m.scale
+	return m, max(math.Abs(box.Width/m.scale-extents.Width), math.Abs(box.Height/m.scale-extents.Height))
+}
+
+// Values of AtspiCoordType.
+const (
+	onScreen uint32 = 0
+	inWindow uint32 = 1
+)
+
+func (q *query) coordinates() uint32 {
+	if q.toolkit == gtk4 {
+		return inWindow
+	}
+	return onScreen
+}
+
+// extents is an element's place in its toolkit's units; empty if it has none.
+func (q *query) extents(o object) desktop.Region {
+	const nowhere = -1 << 20
+	box := ask[struct{ X, Y, Width, Height int32 }](q, o, component+".GetExtents", q.coordinates())
+	if box.X < nowhere || box.Width <= 0 || box.Height <= 0 {
+		return desktop.Region{}
+	}
+	return desktop.Region{X: float64(box.X), Y: float64(box.Y), Width: float64(box.Width), Height: float64(box.Height)}
+}
+
+// windowView is the view from a top-level element.
+func (q *query) windowView(o object) view {
+	extents := q.extents(o)
+	if extents.Empty() {
+		return view{}
+	}
+	return fit(extents, q.name(o), q.panes())
+}
+
+// place returns where all of an element is, and the view of its children.
+func (q *query) place(o object, r role, v view) (whole desktop.Region, inside view) {
+	if r == documentWeb && q.toolkit == chromium {
+		v.mapping = mapping{scale: 1, shift: v.pane.Root}
+	}
+	if extents := q.extents(o); v.placed && !extents.Empty() {
+		whole = v.region(extents)
+	}
+	if q.toolkit == libreOffice && !whole.Empty() {
+		if r == rootPane && whole.Width == v.holder.Width && whole.Height == v.holder.Height {
+			v.drawn = desktop.Point{X: v.holder.X - whole.X, Y: v.holder.Y - whole.Y}
+		}
+		if v.drawn != (desktop.Point{}) && (v.inSheet || !q.isWidget(o)) {
+			whole.X += v.drawn.X
+			whole.Y += v.drawn.Y
+		}
+	}
+	return whole, q.narrow(v, r, whole)
+}
+
+func (q *query) isWidget(o object) bool {
+	return ask[map[string]string](q, o, accessible+".GetAttributes")["toolkit"] == "gtk"
+}
+
+// narrow returns the view inside an element whose place is whole.
+func (q *query) narrow(v view, r role, whole desktop.Region) view {
+	v.holder, v.inText = whole, false
+	v.inPage = v.inPage || r == documentWeb
+	v.inSheet = v.inSheet || r == documentSpreadsheet
+	// A page's lists and tables do not clip, and Qt's scroll areas have no role of their own.
+	clips := r.scrolls() && (!v.inPage || r.is(documentWeb, internalFrame, listBox)) || q.toolkit == qt && r.group()
+	switch {
+	case r.is(menuBar, menu, popupMenu, comboBox) && (!v.inPage || r == comboBox):
+		v.clip, v.scrolls = nil, false // what it opens hangs over everything
+	case clips && !whole.Empty():
+		v.clip, v.scrolls = new(v.cut(whole)), true
+	}
+	return v
+}
+
+// cut returns the part of a place that shows.
+func (v view) cut(whole desktop.Region) desktop.Region {
+	if v.clip == nil {
+		return whole
+	}
+	return whole.Intersect(*v.clip)
+}
+
+// maxAncestors bounds the climb from an element to its window.
+const maxAncestors = 300
+
+// lineage lists an element's window and all below that down to its parent. It is
+// empty for a window, and not found for an element that hangs from none.
+func (q *query) lineage(o object) (line []object, found bool) {
+	for range maxAncestors {
+		o = q.parent(o)
+		if o.null() || o.Path == rootPath {
+			return line, !o.null()
+		}
+		line = append([]object{o}, line...)
+	}
+	return nil, false
+}
+
+// viewOf works out an element's view as a walk from its window would have.
+// It is not found if the element or something above it is hidden.
+func (q *query) viewOf(o object) (v view, top object, found bool) {
+	line, found := q.lineage(o)
+	if len(line) == 0 {
+		return q.windowView(o), o, found
+	}
+	v = q.windowView(line[0])
+	for _, above := range each(q, line, q.sight) {
+		if q.hidden(above, v) {
+			return v, line[0], false
+		}
+		if q.toolkit == qt || q.toolkit == libreOffice || !above.role.group() || above.role.scrolls() {
+			_, v = q.place(above.object, above.role, v)
+		}
+	}
+	return v, line[0], found
+}
