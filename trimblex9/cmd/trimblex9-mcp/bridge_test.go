@@ -97,8 +97,10 @@ func TestBridgeFromInitToWorker(t *testing.T) {
 	assert.Contains(t, untokened.Stderr, "bridge mode needs SCANNER_BRIDGE_URL and SCANNER_BRIDGE_TOKEN")
 	client = append(client, "SCANNER_BRIDGE_TOKEN="+token("agent"), "SCANNER_PERSON_TOKEN="+token("operator"))
 	c := mcptest.Start(t, binary.Command(t, client), mcpclient.Options{Answer: mcpclient.Agree, Legacy: true})
-	for began := time.Now(); !strings.Contains(c.OK("scanner_processing", nil).Text(), `"runs_on":"laptop"`); time.Sleep(200 * time.Millisecond) {
+	began := time.Now()
+	for !strings.Contains(c.OK("scanner_processing", nil).Text(), `"runs_on":"laptop"`) {
 		require.Less(t, time.Since(began), time.Minute)
+		time.Sleep(200 * time.Millisecond)
 	}
 	takeStation(t, c)
 	assert.Contains(t, c.OK("scanner_log", nil).Text(), "Registered on laptop")

@@ -25,9 +25,8 @@ func program(t testing.TB) mcptest.Binary { return mcptest.Build(t, "trimblex9/c
 
 // simProcess runs the sim command, and returns the setting that it prints.
 func simProcess(t *testing.T) string {
-	cmd := program(
-		t,
-	).Command(t, []string{"SCANNER_SIM_SPEED=200", "SCANNER_SIM_DENSITY=0.1"}, "sim", "--listen", "127.0.0.1:0")
+	env := []string{"SCANNER_SIM_SPEED=200", "SCANNER_SIM_DENSITY=0.1"}
+	cmd := program(t).Command(t, env, "sim", "--listen", "127.0.0.1:0")
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
@@ -86,11 +85,9 @@ func TestLauncherChoosesTheMode(t *testing.T) {
 		_, _ = w.Write([]byte("[]"))
 	}))
 	defer bridge.Close()
-	running, stopped, home := "BRIDGE_ADDR="+bridge.Listener.Addr().
-		String(),
-		"BRIDGE_ADDR="+testenv.DeadAddress(
-			t,
-		), t.TempDir()
+	running := "BRIDGE_ADDR=" + bridge.Listener.Addr().String()
+	stopped := "BRIDGE_ADDR=" + testenv.DeadAddress(t)
+	home := t.TempDir()
 	auto := mcptest.Binary(filepath.Join(t.TempDir(), "trimblex9-mcp-auto"))
 	require.NoError(t, os.Symlink(string(program(t)), string(auto)))
 	env := func(more ...string) []string {

@@ -43,7 +43,7 @@ func convert(ctx context.Context, inv *invocation) error {
 	}
 	fmt.Fprintf(
 		inv.Stdout,
-		"Wrote %d points to %s, within %.4f to %.4f, in %s.\n",
+		"Wrote %d points to %s, within %.12g to %.12g, in %s.\n",
 		c.Points,
 		args[1],
 		c.Min,

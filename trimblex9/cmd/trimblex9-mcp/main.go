@@ -84,8 +84,10 @@ func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, er
 }
 
 const (
-	needsBridgeMode = "it is a tool of bridge mode; set SCANNER_BRIDGE_URL and SCANNER_BRIDGE_TOKEN, or SCANNER_MOCK=bridge to try it"
-	needsDirectMode = "it is a tool of direct mode; unset SCANNER_BRIDGE_URL and X9_MCP_MODE, or set SCANNER_MOCK=1 to try it"
+	needsBridgeMode = "it is a tool of bridge mode; set SCANNER_BRIDGE_URL and SCANNER_BRIDGE_TOKEN, or " +
+		"SCANNER_MOCK=bridge to try it"
+	needsDirectMode = "it is a tool of direct mode; unset SCANNER_BRIDGE_URL and X9_MCP_MODE, or set " +
+		"SCANNER_MOCK=1 to try it"
 )
 
 // absent gives a reason for each tool that only the other mode has.

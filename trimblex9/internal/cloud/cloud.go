@@ -1,5 +1,5 @@
 // Package cloud is point clouds as streams, whatever file they come from.
-// Lengths are metres, unless a scan's System says feet; axes are right-handed with z up.
+// Lengths are metres, unless a scan's System says otherwise or its file has no unit. Axes are right-handed with z up.
 package cloud
 
 import (
@@ -43,13 +43,10 @@ type Scan struct {
 	Records                int64
 	HasIntensity, HasColor bool
 	System                 *System // nil for a local frame
-}
-
-// System is a map's coordinate system. It is passed on, and never applied.
-type System struct {
-	WKT     string
-	GeoTIFF map[uint16][]byte // by the id of its LAS record
-	Feet    bool              // some axis is not in metres
+	// Lattice is the one on which the file holds the points, or nil.
+	Lattice *Lattice
+	// Resolution is the finest step in the file's coordinates. It may be zero where Step is fine enough.
+	Resolution float64
 }
 
 // Cloud is one or more scans in a common frame.

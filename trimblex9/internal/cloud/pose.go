@@ -32,7 +32,9 @@ func (m Matrix) IsRotation() bool {
 			}
 		}
 	}
-	determinant := m[0][0]*(m[1][1]*m[2][2]-m[1][2]*m[2][1]) - m[0][1]*(m[1][0]*m[2][2]-m[1][2]*m[2][0]) + m[0][2]*(m[1][0]*m[2][1]-m[1][1]*m[2][0])
+	determinant := m[0][0]*(m[1][1]*m[2][2]-m[1][2]*m[2][1]) -
+		m[0][1]*(m[1][0]*m[2][2]-m[1][2]*m[2][0]) +
+		m[0][2]*(m[1][0]*m[2][1]-m[1][1]*m[2][0])
 	return math.Abs(determinant-1) <= tolerance
 }
 
@@ -42,9 +44,28 @@ type Pose struct {
 	Shift [3]float64
 }
 
+// IsStill reports whether the pose changes nothing.
+func (pose Pose) IsStill() bool { return pose == (Pose{}) || pose == (Pose{Turn: Identity}) }
+
+// Mul returns the pose that applies first and then pose.
+func (pose Pose) Mul(first Pose) Pose {
+	if pose.IsStill() {
+		return first
+	}
+	if first.IsStill() {
+		return pose
+	}
+	var columns Matrix
+	for i, c := range first.Turn.Transposed() {
+		columns[i][0], columns[i][1], columns[i][2] = pose.Turn.Times(c[0], c[1], c[2])
+	}
+	x, y, z := pose.Turn.Times(first.Shift[0], first.Shift[1], first.Shift[2])
+	return Pose{columns.Transposed(), [3]float64{x + pose.Shift[0], y + pose.Shift[1], z + pose.Shift[2]}}
+}
+
 // Apply moves points in place.
 func (pose Pose) Apply(points []Point) {
-	if pose == (Pose{}) || pose == (Pose{Turn: Identity}) {
+	if pose.IsStill() {
 		return
 	}
 	for i := range points {

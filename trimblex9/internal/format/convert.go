@@ -20,7 +20,7 @@ const convertBytes = 48 << 20
 // Converted describes a file that Convert wrote.
 type Converted struct {
 	cloud.Extent
-	Unit      string   `json:"unit" desc:"Of the coordinates: m, unless the input's coordinate system has feet."`
+	Unit      string   `json:"unit" desc:"Of the coordinates, which are never rescaled."`
 	From      string   `json:"from"`
 	Scans     int      `json:"scans"`
 	Dropped   int64    `json:"dropped" desc:"Records that were missed beams or marked invalid."`
@@ -61,7 +61,7 @@ func ConvertFile(
 	if system := contents.System(); system != nil && (to.keeps == nil || !to.keeps(system)) {
 		c.Warnings = append(
 			c.Warnings,
-			"this format cannot hold the input's coordinate system; the numbers are unchanged, and LAS would keep it",
+			"this format cannot hold the input's coordinate system; the numbers are unchanged",
 		)
 	}
 	if err := ctx.Err(); err != nil {
@@ -78,7 +78,8 @@ func Convert(
 	out io.WriterAt,
 	progress func(done, total float64),
 ) (Converted, error) {
-	counted, done, total := slices.Clone(in.Cloud), 0, float64(in.Records())
+	counted := slices.Clone(in.Cloud)
+	done, total := 0, float64(in.Records())
 	for i, scan := range in.Cloud {
 		counted[i].Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
 			return scan.Points(ctx, func(batch []cloud.Point) error {
@@ -91,14 +92,11 @@ func Convert(
 	extent, err := write(ctx, out, counted)
 	c := Converted{
 		Extent:    extent,
-		Unit:      "m",
+		Unit:      in.Unit(),
 		From:      in.Kind,
 		Scans:     len(counted),
 		Intensity: in.HasIntensity(),
 		Color:     in.HasColor(),
-	}
-	if system := in.System(); system != nil && system.Feet {
-		c.Unit = "the units of its coordinate system, which has feet"
 	}
 	if err != nil {
 		return c, err

@@ -17,6 +17,24 @@ type Contents struct {
 	cloud.Cloud
 	Kind string    // the Name of its format
 	TZF  *tzf.File // if it is one
+
+	metres bool // by its format
+}
+
+// Unit returns the unit of the coordinates, as far as the file states it.
+func (c Contents) Unit() string {
+	s := c.System()
+	switch {
+	case (s == nil || s.Unit == cloud.Unstated) && c.metres:
+		return string(cloud.Metres)
+	case s == nil || s.Unit == cloud.Unstated:
+		return "units that the input does not state"
+	case s.HeightUnit == cloud.Unstated && s.Unit == cloud.Degrees:
+		return "degrees, with heights in a unit that the input does not state"
+	case s.HeightUnit == cloud.Unstated || s.HeightUnit == s.Unit:
+		return string(s.Unit)
+	}
+	return fmt.Sprintf("%s, with heights in %s", s.Unit, s.HeightUnit)
 }
 
 // Open recognises a file by its first bytes. Its errors, and later those of its

@@ -112,7 +112,8 @@ func TestRealFilesGiveTheirKnownValues(t *testing.T) {
 				}
 			}
 			for _, pair := range [][2][]float64{
-				{want.First, xyz(points[0])}, {want.Last, xyz(points[len(points)-1])}, {want.Min, extent.Min[:]}, {want.Max, extent.Max[:]}, {want.Mean, mean},
+				{want.First, xyz(points[0])}, {want.Last, xyz(points[len(points)-1])}, {want.Min, extent.Min[:]}, {want.Max,
+					extent.Max[:]}, {want.Mean, mean},
 			} {
 				assert.InDeltaSlice(t, pair[0], pair[1], 1e-6)
 			}
@@ -181,10 +182,14 @@ func TestEightBitColourInLASStaysWhite(t *testing.T) {
 }
 
 const (
-	ptxSample = "1\n3\n10 20 30\n0 1 0\n-1 0 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0\n10 20 30 1\n0 0 0 0.5\n1 0 0 1 255 0 0\n0 2 0.5 0 0 0 255\n"
-	plySample = "ply\nformat ascii 1.0\ncomment é\nelement camera 1\nproperty list uchar int ids\nelement vertex 3\nproperty float x\nproperty float y\n" +
-		"property float z\nproperty float intensity\nproperty uchar red\nproperty uchar green\nproperty uchar blue\nelement face 1\n" +
-		"property list uchar int vertex_indices\nend_header\n2 7 8\n10 21 30 255 255 0 0\nnan nan nan 0 0 0 0\n8 20 30.5 0 0 0 255\n3 0 1 2\n"
+	ptxSample = "1\n3\n10 20 30\n0 1 0\n-1 0 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0\n10 20 30 1\n0 0 0 0.5\n1 0 0 1 " +
+		"255 0 0\n0 2 0.5 0 0 0 255\n"
+	plySample = "ply\nformat ascii 1.0\ncomment é\nelement camera 1\nproperty list uchar int ids\nelement vertex " +
+		"3\nproperty float x\nproperty float y\n" +
+		"property float z\nproperty float intensity\nproperty uchar red\nproperty uchar green\nproperty uchar " +
+		"blue\nelement face 1\n" +
+		"property list uchar int vertex_indices\nend_header\n2 7 8\n10 21 30 255 255 0 0\nnan nan nan 0 0 0 0\n8 20 " +
+		"30.5 0 0 0 255\n3 0 1 2\n"
 )
 
 var samplePoints = []cloud.Point{{X: 10, Y: 21, Z: 30, Intensity: 65535, R: 65535}, {X: 8, Y: 20, Z: 30.5, B: 65535}}
@@ -193,7 +198,8 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	for _, sample := range []string{ptxSample, plySample} {
 		for _, text := range []string{
 			sample, strings.TrimSpace(sample), "\ufeff" + sample, "\n" + sample + "\n\n",
-			strings.ReplaceAll(sample, "\n", "\r\n"), strings.ReplaceAll(sample, "\n", " \n\n"), strings.ReplaceAll(sample, " ", "\t "),
+			strings.ReplaceAll(sample, "\n", "\r\n"), strings.ReplaceAll(sample, "\n", " \n\n"), strings.ReplaceAll(sample,
+				" ", "\t "),
 		} {
 			assert.Equal(t, samplePoints, mustDecode(t, []byte(text)), text)
 		}
@@ -215,7 +221,8 @@ func TestShadesAreScaledByWhatTheFileHolds(t *testing.T) {
 }
 
 func TestBigEndianPLYWhoseFirstByteIsANewline(t *testing.T) {
-	header := "ply\r\nformat binary_big_endian 1.0\r\nelement vertex 1\r\nproperty list uint8 int8 l\r\nproperty short x\r\nproperty double y\r\nproperty uint z\r\nend_header\r\n"
+	header := "ply\r\nformat binary_big_endian 1.0\r\nelement vertex 1\r\nproperty list uint8 int8 l\r\nproperty " +
+		"short x\r\nproperty double y\r\nproperty uint z\r\nend_header\r\n"
 	data, err := binary.Append([]byte(header+"\n0123456789"), binary.BigEndian, struct {
 		X int16
 		Y float64
@@ -273,7 +280,7 @@ func TestFailedConversionLosesNothing(t *testing.T) {
 	}
 	older := store(t, ".las", of(samplePoints...))
 	assert.ErrorContains(t, convert(older, older), "its own input")
-	assert.ErrorContains(t, convert(store(t, ".ply", of(cloud.Point{}, cloud.Point{X: 3e5})), older), "214 km")
+	assert.ErrorContains(t, convert(store(t, ".ply", of(cloud.Point{}, cloud.Point{X: 5e5})), older), "214 km")
 	requireSame(t, samplePoints, mustDecode(t, load(t, older)))
 }
 

@@ -76,7 +76,7 @@ func TestCoordinateSystemInFeetIsKept(t *testing.T) {
 		defer f.Close()
 		contents, err := format.Open(f)
 		require.NoError(t, err)
-		require.True(t, contents.System().Feet)
+		require.Contains(t, contents.Unit(), "US survey ft")
 
 		info, err := exec.Command(testenv.Program(t, "pdal"), "info", "--metadata", store(t, ".las", contents.Cloud)).Output()
 		require.NoError(t, err)

@@ -29,6 +29,8 @@ type Format struct {
 	// recognise judges by a file's first bytes.
 	recognise func(head []byte) bool
 	read      reader
+	// metres is set if the format itself says that its lengths are metres.
+	metres bool
 	// keeps reports whether a written file holds a coordinate system. Nil holds none.
 	keeps func(*cloud.System) bool
 }
@@ -37,9 +39,17 @@ type reader func(r io.ReaderAt, size int64) (Contents, error)
 
 // formats is every format, in the order in which they are tried.
 var formats = []Format{
-	{Name: "tzf", Ending: ".tzf", recognise: begins(tzf.Magic), read: readTZF},
+	{Name: "tzf", Ending: ".tzf", recognise: begins(tzf.Magic), read: readTZF, metres: true},
 	{Name: "las", Ending: ".las", recognise: begins(las.Magic), read: plain(las.Read), Write: las.Write, keeps: las.Keeps},
-	{Name: "e57", Ending: ".e57", recognise: begins(e57.Magic), read: plain(e57.Read), Write: e57.Write, keeps: e57.Keeps},
+	{
+		Name:      "e57",
+		Ending:    ".e57",
+		recognise: begins(e57.Magic),
+		read:      plain(e57.Read),
+		Write:     e57.Write,
+		keeps:     e57.Keeps,
+		metres:    true,
+	},
 	{Name: "ply", Ending: ".ply", recognise: ply.Recognise, read: plain(ply.Read), Write: ply.Write},
 	{Name: "ptx", Ending: ".ptx", recognise: ptx.Recognise, read: plain(ptx.Read)},
 }
@@ -130,6 +140,7 @@ func Read(r io.ReaderAt, size int64) (Contents, error) {
 		if f.read != nil && f.recognise(head) {
 			c, err := f.read(r, size)
 			c.Kind = f.Name
+			c.metres = f.metres
 			return c, err
 		}
 	}

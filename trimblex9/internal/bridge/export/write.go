@@ -107,7 +107,7 @@ func writeLAS(ctx context.Context, w io.WriterAt, c cloud.Cloud) (extent cloud.E
 	if err := c.Points(ctx, func(batch []cloud.Point) error { extent.Add(batch); return nil }); err != nil {
 		return extent, err
 	}
-	return las.WriteOn(ctx, w, c, &cloud.Lattice{Origin: extent.Min})
+	return las.WriteOn(ctx, w, c, new(cloud.LatticeAt(extent.Min)))
 }
 
 func (in *input) checks(points int64, farthestM float64) []report.Check {

@@ -2,6 +2,7 @@ package e57
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"math"
@@ -40,8 +41,8 @@ func describe(sections []*section, system *cloud.System) []byte {
 	d.text("guid", "{"+uuid.NewString()+"}")
 	d.line(`<versionMajor type="Integer">1</versionMajor><versionMinor type="Integer">0</versionMinor>`)
 	d.text("e57LibraryVersion", "trimblex9-mcp")
-	if system != nil && system.WKT != "" {
-		d.text("coordinateMetadata", system.WKT)
+	if system != nil && Keeps(system) {
+		d.text("coordinateMetadata", cmp.Or(system.WKT, system.Name))
 	}
 	d.line(`<data3D type="Vector" allowHeterogeneousChildren="1">`)
 	for i, s := range sections {
@@ -62,17 +63,8 @@ func (d *document) placement(s *section) {
 	d.numbers("rotation", "Float", []string{"w", "x", "y", "z"}, q[:]...)
 	d.numbers("translation", "Float", []string{"x", "y", "z"}, s.Pose.Shift[:]...)
 	d.line(`</pose>`)
-	d.numbers(
-		"cartesianBounds",
-		"Float",
-		limitNames("x", "y", "z"),
-		box.Min[0],
-		box.Max[0],
-		box.Min[1],
-		box.Max[1],
-		box.Min[2],
-		box.Max[2],
-	)
+	limits := []float64{box.Min[0], box.Max[0], box.Min[1], box.Max[1], box.Min[2], box.Max[2]}
+	d.numbers("cartesianBounds", "Float", limitNames("x", "y", "z"), limits...)
 }
 
 func limitNames(fields ...string) (names []string) {
@@ -100,7 +92,7 @@ func (d *document) points(s *section) {
 	)
 	for axis, name := range []string{"X", "Y", "Z"} {
 		d.line(`<cartesian%s type="ScaledInteger" minimum="%d" maximum="%d" scale="%g" offset="%.17g"/>`,
-			name, -math.MaxInt32, math.MaxInt32, cloud.Step, s.lattice.Origin[axis])
+			name, -math.MaxInt32, math.MaxInt32, s.lattice.Step[axis], s.lattice.Origin[axis])
 	}
 	d.line(`<cartesianInvalidState type="Integer" minimum="0" maximum="0"/>`)
 	for _, name := range shades {
@@ -110,4 +102,4 @@ func (d *document) points(s *section) {
 }
 
 // Keeps reports whether a written file holds a coordinate system.
-func Keeps(s *cloud.System) bool { return s.WKT != "" }
+func Keeps(s *cloud.System) bool { return s.WKT != "" || s.Name != "" }

@@ -37,28 +37,20 @@ func fieldsOf(scan *node) (*fields, error) {
 			return nil
 		}
 		s, err := newStream(all[i], i)
-		f.used, faults = append(f.used, s), errors.Join(faults, err)
+		f.used = append(f.used, s)
+		faults = errors.Join(faults, err)
 		return s
 	}
 	if f.spherical {
-		f.position, f.state = [3]*stream{
-			open("sphericalRange"),
-			open("sphericalAzimuth"),
-			open("sphericalElevation"),
-		}, open(
-			"sphericalInvalidState",
-		)
+		f.position = [3]*stream{open("sphericalRange"), open("sphericalAzimuth"), open("sphericalElevation")}
+		f.state = open("sphericalInvalidState")
 	} else {
-		f.position, f.state = [3]*stream{
-			open("cartesianX"),
-			open("cartesianY"),
-			open("cartesianZ"),
-		}, open(
-			"cartesianInvalidState",
-		)
+		f.position = [3]*stream{open("cartesianX"), open("cartesianY"), open("cartesianZ")}
+		f.state = open("cartesianInvalidState")
 	}
 	f.intensity, f.noIntensity = open("intensity"), open("isIntensityInvalid")
-	f.color, f.noColor = [3]*stream{open("colorRed"), open("colorGreen"), open("colorBlue")}, open("isColorInvalid")
+	f.color = [3]*stream{open("colorRed"), open("colorGreen"), open("colorBlue")}
+	f.noColor = open("isColorInvalid")
 	if faults == nil && slices.Contains(f.position[:], nil) {
 		faults = errors.New("it has neither cartesian nor spherical coordinates")
 	}
@@ -102,13 +94,9 @@ func (f *fields) point(i int, levels *[4]cloud.Levels) cloud.Point {
 		p.Intensity = levels[0].Scale(f.intensity.values[i])
 	}
 	if f.hasColor() && !f.noColor.isSet(i) {
-		p.R, p.G, p.B = levels[1].Scale(
-			f.color[0].values[i],
-		), levels[2].Scale(
-			f.color[1].values[i],
-		), levels[3].Scale(
-			f.color[2].values[i],
-		)
+		p.R = levels[1].Scale(f.color[0].values[i])
+		p.G = levels[2].Scale(f.color[1].values[i])
+		p.B = levels[3].Scale(f.color[2].values[i])
 	}
 	return p
 }

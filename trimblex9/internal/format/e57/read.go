@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/crs"
 )
 
 // Magic opens every E57 file.
@@ -42,11 +44,16 @@ func Read(r io.ReaderAt, size int64) (c cloud.Cloud, err error) {
 	if scans == nil {
 		return nil, errors.New("it holds no scans")
 	}
+	var system *cloud.System
+	if named := root.child("coordinateMetadata"); named != nil {
+		system = crs.Described(named.Text)
+	}
 	for i, n := range scans.Children {
 		scan, err := f.scan(n)
 		if err != nil {
 			return nil, malformed(fmt.Errorf("scan %d: %w", i+1, err))
 		}
+		scan.System = system
 		c = append(c, scan)
 	}
 	return c, nil
@@ -65,8 +72,8 @@ func (f *file) tree() (*node, error) {
 		return nil, fmt.Errorf("its XML is %d bytes, over the limit of %d", h.XMLLength, maxXML)
 	}
 	root := new(node)
-	if err := xml.NewDecoder(io.LimitReader(newPageReader(f.r, f.size, h.XMLAt), int64(h.XMLLength))).
-		Decode(root); err != nil {
+	text := io.LimitReader(newPageReader(f.r, f.size, h.XMLAt), int64(h.XMLLength))
+	if err := xml.NewDecoder(text).Decode(root); err != nil {
 		return nil, fmt.Errorf("its XML: %w", err)
 	}
 	return root, nil
@@ -89,9 +96,28 @@ func (f *file) scan(n *node) (cloud.Scan, error) {
 		return cloud.Scan{}, fmt.Errorf("it declares %d records in %d bytes", points.RecordCount, f.size)
 	}
 	return cloud.Scan{
-		Pose: pose, Records: points.RecordCount, HasIntensity: fields.intensity != nil, HasColor: fields.hasColor(),
-		Points: func(ctx context.Context, visit func([]cloud.Point) error) error { return f.points(ctx, n, visit) },
+		Pose:         pose,
+		Records:      points.RecordCount,
+		HasIntensity: fields.intensity != nil,
+		HasColor:     fields.hasColor(),
+		Resolution:   resolution(points.child("prototype")),
+		Points:       func(ctx context.Context, visit func([]cloud.Point) error) error { return f.points(ctx, n, visit) },
 	}, nil
+}
+
+// resolution returns the finest step of a prototype's lengths.
+func resolution(prototype *node) float64 {
+	finest := cloud.Step
+	for _, name := range []string{"cartesianX", "cartesianY", "cartesianZ", "sphericalRange"} {
+		switch field := prototype.child(name); {
+		case field == nil:
+		case field.Type == "Float":
+			finest = min(finest, cloud.FloatResolution)
+		case field.Scale != nil:
+			finest = min(finest, math.Abs(*field.Scale))
+		}
+	}
+	return finest
 }
 
 // each visits the records of a scan.

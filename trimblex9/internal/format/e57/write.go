@@ -1,6 +1,7 @@
 package e57
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -12,7 +13,7 @@ import (
 // perPacket records of up to 21 bytes fit a packet.
 const perPacket = 3000
 
-// Write stores each scan in its own frame, with its pose, at 0.1 mm. It writes
+// Write stores each scan in its own frame, with its pose. It writes
 // no index packets, which some importers are reported to choke on.
 func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (extent cloud.Extent, err error) {
 	pages := &pageWriter{w: w}
@@ -43,7 +44,11 @@ func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (extent cloud.Exte
 // rigid applies a pose that E57 cannot hold.
 func rigid(scan cloud.Scan) cloud.Scan {
 	if !scan.Pose.Turn.IsRotation() {
-		scan.Points, scan.Pose = cloud.Cloud{scan}.Points, cloud.Pose{Turn: cloud.Identity}
+		if !scan.Pose.IsStill() {
+			scan.Points = cloud.Cloud{scan}.Points
+			scan.Lattice = nil
+		}
+		scan.Pose = cloud.Pose{Turn: cloud.Identity}
 	}
 	return scan
 }
@@ -60,11 +65,18 @@ type section struct {
 }
 
 func (s *section) write(ctx context.Context, pages *pageWriter, extent *cloud.Extent) error {
+	unposed := s.Scan
+	unposed.Pose = cloud.Pose{}
+	fitted, err := cloud.Cloud{unposed}.FitLattice(ctx)
+	if err != nil {
+		return err
+	}
+	s.lattice = *cmp.Or(fitted, new(cloud.LatticeNear(cloud.Point{})))
 	var fill func(any)
 	s.at, fill = pages.reserve(pageContent - sectionHeaderSize)
-	err := s.Points(ctx, func(batch []cloud.Point) error {
+	err = s.Points(ctx, func(batch []cloud.Point) error {
 		for points := range slices.Chunk(batch, perPacket) {
-			if s.own.Points == 0 {
+			if s.own.Points == 0 && fitted == nil {
 				s.lattice = cloud.LatticeNear(points[0])
 			}
 			if err := s.split(points); err != nil {

@@ -1,4 +1,4 @@
-// Package las reads LAS 1.0 to 1.4, and writes LAS at 0.1 mm.
+// Package las reads LAS 1.0 to 1.4, and writes LAS.
 package las
 
 import (
@@ -64,11 +64,8 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 	}
 	f.count = uint64(f.Count)
 	var long [8]byte
-	if _, err := r.ReadAt(
-		long[:],
-		longCountAt,
-	); err == nil && f.Minor >= 4 && f.Size >= longCountAt+8 &&
-		le.Uint64(long[:]) != 0 {
+	_, err := r.ReadAt(long[:], longCountAt)
+	if err == nil && f.Minor >= 4 && f.Size >= longCountAt+8 && le.Uint64(long[:]) != 0 {
 		f.count = le.Uint64(long[:])
 	}
 	if err := f.check(size); err != nil {
@@ -83,9 +80,15 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 		}
 		return f.points(cloud.NewBatcher(ctx, visit), gain)
 	}
-	return cloud.Cloud{
-		{Points: points, Records: int64(f.count), HasIntensity: true, HasColor: f.colorAt > 0, System: f.system(size)},
-	}, nil
+	return cloud.Cloud{{
+		Points:       points,
+		Records:      int64(f.count),
+		HasIntensity: true,
+		HasColor:     f.colorAt > 0,
+		System:       f.system(size),
+		Lattice:      &cloud.Lattice{Origin: f.Offset, Step: f.Scale},
+		Resolution:   min(math.Abs(f.Scale[0]), math.Abs(f.Scale[1]), math.Abs(f.Scale[2])),
+	}}, nil
 }
 
 func (f *file) check(size int64) error {

@@ -5,16 +5,16 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
-	"strings"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/crs"
 )
 
 // The records that name a coordinate system.
 const (
 	systemOwner = "LASF_Projection"
 	wktID       = 2112
-	geoKeysID   = 34735
+	geoKeysID   = crs.GeoKeysID
 )
 
 // recordHead opens a variable-length record. Its size and a description follow.
@@ -41,8 +41,7 @@ func (f *file) system(size int64) *cloud.System {
 	if s.WKT == "" && s.GeoTIFF[geoKeysID] == nil {
 		return nil
 	}
-	wkt := strings.ToLower(s.WKT)
-	s.Feet = strings.Contains(wkt, "foot") || strings.Contains(wkt, "feet") || keysSayFeet(s.GeoTIFF[geoKeysID])
+	crs.Complete(s)
 	return s
 }
 
@@ -74,17 +73,6 @@ func scan(in *io.SectionReader, count uint32, sizeBytes int, s *cloud.System) {
 	}
 }
 
-func keysSayFeet(keys []byte) bool {
-	const linearUnits, verticalUnits, foot, surveyFoot = 3076, 4099, 9002, 9003
-	for ; len(keys) >= 8; keys = keys[8:] {
-		key, unit := le.Uint16(keys), le.Uint16(keys[6:])
-		if (key == linearUnits || key == verticalUnits) && (unit == foot || unit == surveyFoot) {
-			return true
-		}
-	}
-	return false
-}
-
 // systemRecords returns the variable-length records for a system, which may be nil.
 func systemRecords(s *cloud.System) (records []byte, count uint32) {
 	if s == nil {
@@ -109,4 +97,4 @@ func systemRecords(s *cloud.System) (records []byte, count uint32) {
 }
 
 // Keeps reports whether a written file holds a coordinate system.
-func Keeps(*cloud.System) bool { return true }
+func Keeps(s *cloud.System) bool { return s.WKT != "" || s.GeoTIFF[geoKeysID] != nil }

@@ -11,12 +11,16 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 )
 
-// Write stores a cloud in one pass, as point format 0, or 2 if it has colour.
+// Write stores a cloud as point format 0, or 2 if it has colour.
 func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, error) {
-	return WriteOn(ctx, w, c, nil)
+	lattice, err := c.FitLattice(ctx)
+	if err != nil {
+		return cloud.Extent{}, err
+	}
+	return WriteOn(ctx, w, c, lattice)
 }
 
-// WriteOn is Write with the offsets at a lattice's origin. Nil chooses one.
+// WriteOn is Write on a lattice. Nil chooses one near the first point.
 func WriteOn(
 	ctx context.Context,
 	w io.WriterAt,
@@ -54,7 +58,7 @@ func WriteOn(
 	h := headerFor(extent, color)
 	h.Size, h.Records, h.PointsAt = uint16(size), count, uint32(size+len(system))
 	if lattice != nil {
-		h.Offset = lattice.Origin
+		h.Offset, h.Scale = lattice.Origin, lattice.Step
 	}
 	if size > headerSize {
 		const wktFlag = 16
@@ -95,13 +99,11 @@ func appendRecords(out []byte, batch []cloud.Point, lattice *cloud.Lattice, colo
 func headerFor(extent cloud.Extent, color bool) header {
 	today := time.Now().UTC()
 	h := header{
-		Major: 1,
-		Minor: 2,
-		Day:   uint16(today.YearDay()),
-		Year:  uint16(today.Year()),
-		Count: uint32(
-			extent.Points,
-		),
+		Major:    1,
+		Minor:    2,
+		Day:      uint16(today.YearDay()),
+		Year:     uint16(today.Year()),
+		Count:    uint32(extent.Points),
 		ByReturn: [5]uint32{uint32(extent.Points)},
 		Scale:    [3]float64{cloud.Step, cloud.Step, cloud.Step},
 	}

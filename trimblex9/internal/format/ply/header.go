@@ -90,12 +90,19 @@ func readHeader(lines *text.Reader) (h header, err error) {
 	return h, fmt.Errorf("truncated: no end_header in its first %d lines", lines.Line)
 }
 
+// byteOrders has nil for text.
+var byteOrders = map[string]binary.ByteOrder{
+	"ascii":                nil,
+	"binary_little_endian": binary.LittleEndian,
+	"binary_big_endian":    binary.BigEndian,
+}
+
 func (h *header) add(words []string) (ok bool) {
 	switch n := len(words); {
 	case words[0] == "comment" || words[0] == "obj_info":
 		return true
 	case words[0] == "format" && n == 3:
-		h.order, ok = map[string]binary.ByteOrder{"ascii": nil, "binary_little_endian": binary.LittleEndian, "binary_big_endian": binary.BigEndian}[words[1]]
+		h.order, ok = byteOrders[words[1]]
 		return ok
 	case words[0] == "element" && n == 3:
 		count, err := strconv.ParseInt(words[2], 10, 64)

@@ -53,7 +53,12 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 	if count > size {
 		return nil, fmt.Errorf("truncated: it declares %d vertices in %d bytes", count, size)
 	}
-	return cloud.Cloud{{Points: f.points, Records: count, HasIntensity: f.intensity >= 0, HasColor: f.hasColor()}}, nil
+	scan := cloud.Scan{Points: f.points, Records: count, HasIntensity: f.intensity >= 0, HasColor: f.hasColor()}
+	scan.Resolution = cloud.FloatResolution
+	if h.order == nil || h.elements[f.vertex].properties[f.xyz[0]].size == 8 {
+		scan.Resolution = cloud.DoubleResolution
+	}
+	return cloud.Cloud{scan}, nil
 }
 
 func (f *file) find(names ...string) int {
@@ -96,8 +101,8 @@ func (f *file) levels(ctx context.Context, properties ...int) (cloud.Levels, err
 	if slices.Contains(properties, -1) {
 		return cloud.Levels{}, nil
 	}
-	if k := f.elements[f.vertex].properties[properties[0]].kind; !k.signed &&
-		(k.size == 1 || k.size == 2 && len(properties) == 1) {
+	k := f.elements[f.vertex].properties[properties[0]].kind
+	if !k.signed && (k.size == 1 || k.size == 2 && len(properties) == 1) {
 		return cloud.Levels{White: float64(int(1)<<(8*k.size) - 1)}, nil
 	}
 	least, greatest := math.Inf(1), math.Inf(-1)

@@ -13,17 +13,14 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 )
 
-// floatReach is how far from the origin a float still resolves 0.1 mm, in metres.
-const floatReach = 1024
-
-var errTooFar = errors.New("beyond the reach of a float")
+var errCoarse = errors.New("a float is too coarse")
 
 // Write stores a cloud with float coordinates, which every program reads, or
 // with doubles if floats would cost precision.
 func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, error) {
 	l := layout{intensity: c.HasIntensity(), color: c.HasColor()}
 	extent, err := l.write(ctx, w, c)
-	l.double = errors.Is(err, errTooFar)
+	l.double = errors.Is(err, errCoarse)
 	if l.double {
 		return l.write(ctx, w, c)
 	}
@@ -34,12 +31,12 @@ type layout struct{ double, intensity, color bool }
 
 func (l layout) write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (extent cloud.Extent, err error) {
 	body := io.NewOffsetWriter(w, int64(len(l.header(0))))
+	tolerance := c.Resolution() / 2
 	var records []byte
 	err = c.Points(ctx, func(batch []cloud.Point) error {
 		extent.Add(batch)
-		if !l.double &&
-			max(-min(extent.Min[0], extent.Min[1], extent.Min[2]), extent.Max[0], extent.Max[1], extent.Max[2]) >= floatReach {
-			return errTooFar
+		if !l.double && !fitFloats(batch, tolerance) {
+			return errCoarse
 		}
 		records = records[:0]
 		for i := range batch {
@@ -52,6 +49,16 @@ func (l layout) write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (extent
 		_, err = w.WriteAt([]byte(l.header(extent.Points)), 0)
 	}
 	return extent, err
+}
+
+func fitFloats(points []cloud.Point, tolerance float64) bool {
+	loss := func(v float64) float64 { return math.Abs(float64(float32(v)) - v) }
+	for i := range points {
+		if p := &points[i]; loss(p.X) > tolerance || loss(p.Y) > tolerance || loss(p.Z) > tolerance {
+			return false
+		}
+	}
+	return true
 }
 
 func (l layout) appendRecord(out []byte, p *cloud.Point) []byte {

@@ -72,8 +72,9 @@ func readHeader(lines *text.Reader) (scan cloud.Scan, err error) {
 		return scan, lines.Errorf("ends a matrix of zeros")
 	}
 	return cloud.Scan{
-		Records: int64(rows[0][0]) * int64(rows[1][0]),
-		Pose:    cloud.Pose{Turn: turn, Shift: [3]float64(rows[9])},
+		Records:    int64(rows[0][0]) * int64(rows[1][0]),
+		Resolution: cloud.FloatResolution,
+		Pose:       cloud.Pose{Turn: turn, Shift: [3]float64(rows[9])},
 	}, nil
 }
 

@@ -69,7 +69,7 @@ func (f *File) Coverage(ctx context.Context, askedRad float64) (Coverage, error)
 // markColumns marks each column whose cells of one component pass a test in some tile.
 func (f *File) markColumns(ctx context.Context, component int, test func([]byte) bool, marked map[int]bool) error {
 	var p planes
-	// The last tile of each column is the ground, which usually settles it and saves decoding the others.
+	// The last tile of each column is the ground, which usually has a return, and so saves decoding the others.
 	for _, t := range slices.Backward(f.tiles) {
 		b := t[component]
 		firstCol := int(b.TileCol) * f.edge

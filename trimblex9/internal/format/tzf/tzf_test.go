@@ -30,7 +30,8 @@ func byHand(rotation [9]float64) []byte {
 	for component, cells := range [][3]int32{{42500, 0, 42500}, {1400000, 503, 503}, {-2000000, -1, -2}} {
 		payload, _ := binary.Append([]byte{12, 11 << 2}, le, cells) // Snappy: 12 bytes, one literal
 		d := make([]byte, 60)
-		for at, v := range map[int]uint32{16: uint32(len(payload) + 28), 20: uint32(component + 1), 36: 1, 40: 3, 44: 12, 48: math.Float32bits(10)} {
+		for at, v := range map[int]uint32{16: uint32(len(payload) + 28), 20: uint32(component + 1), 36: 1, 40: 3, 44: 12,
+			48: math.Float32bits(10)} {
 			le.PutUint32(d[at:], v)
 		}
 		file = slices.Concat(file, d, payload)
@@ -95,7 +96,8 @@ func TestDamageIsRefused(t *testing.T) {
 
 func TestPayloadCannotClaimMoreThanItHolds(t *testing.T) {
 	d := descriptor{Component: rangeComponent, Size: 16 << 20}
-	for _, payload := range [][]byte{append(le.AppendUint32(nil, d.Size), 0x78, 1, 3, 0), binary.AppendUvarint(nil, uint64(d.Size))} {
+	for _, payload := range [][]byte{append(le.AppendUint32(nil, d.Size), 0x78, 1, 3, 0), binary.AppendUvarint(nil,
+		uint64(d.Size))} {
 		assert.Zero(t, testing.AllocsPerRun(1, func() {
 			if _, err := d.unpack(nil, payload); err == nil {
 				t.Error("it was taken")
@@ -121,11 +123,8 @@ func TestEncodeRoundTripsAcrossTiles(t *testing.T) {
 		for i := 0; i < len(all); i += 97 {
 			p := all[i]
 			r := math.Sqrt(p.X*p.X + p.Y*p.Y + p.Z*p.Z)
-			row, col := int(
-				math.Round((math.Acos(p.Z/r)-0.5)/0.003),
-			), int(
-				math.Round(Wrap(-math.Atan2(p.Y, p.X)-5.999)/0.002-0.5),
-			)
+			row := int(math.Round((math.Acos(p.Z/r) - 0.5) / 0.003))
+			col := int(math.Round(Wrap(-math.Atan2(p.Y, p.X)-5.999)/0.002 - 0.5))
 			require.InDelta(t, rangeOf(row, col), r, 1e-9)
 			require.InDelta(t, row/4+col/8, int(p.Intensity/257), 12)
 		}

@@ -13,7 +13,8 @@ import (
 
 func (t *tools) actionTools() []mcpserver.Tool {
 	const moves = "Turns the scanner's head and fires its laser: use it only when the person has asked for a scan. "
-	const returns = " It returns at once; then call scanner_wait_for_scan. A low battery, a full card or a busy scanner refuses it."
+	const returns = " It returns at once; then call scanner_wait_for_scan. A low battery, a full card or a busy " +
+		"scanner refuses it."
 	return []mcpserver.Tool{
 		mcpserver.NewTool(mcpserver.Decl{
 			Name: "scanner_create_project", Title: "Create a project", Hints: writes,
@@ -35,16 +36,18 @@ func (t *tools) actionTools() []mcpserver.Tool {
 				"The task stays listed for about 13 s, and no scan can start until it has gone.",
 		}, t.cancel),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name:        "scanner_delete_scan",
-			Title:       "Delete a scan",
-			Hints:       destroys,
-			Description: "Deletes a scan and its file from the scanner for good. Download it first. Every numeric id may shift afterwards.",
+			Name:  "scanner_delete_scan",
+			Title: "Delete a scan",
+			Hints: destroys,
+			Description: "Deletes a scan and its file from the scanner for good. Download it first. " +
+				"Every numeric id may shift afterwards.",
 		}, guarded(t, t.deleteScan)),
 		mcpserver.NewTool(mcpserver.Decl{
-			Name:        "scanner_delete_project",
-			Title:       "Delete a project",
-			Hints:       destroys,
-			Description: "Deletes a project AND ALL ITS SCANS from the scanner for good. Download them first. Every numeric id may shift afterwards.",
+			Name:  "scanner_delete_project",
+			Title: "Delete a project",
+			Hints: destroys,
+			Description: "Deletes a project AND ALL ITS SCANS from the scanner for good. Download them first. " +
+				"Every numeric id may shift afterwards.",
 		}, guarded(t, t.deleteProject)),
 	}
 }
@@ -136,7 +139,8 @@ func (t *tools) cancel(ctx context.Context, args cancelArgs) (cancelled, error) 
 	if err == nil {
 		t.tracker.Cancelled(args.UUID)
 	}
-	const note = "The task stays listed for about 13 s. scanner_wait_for_scan returns when it has gone, and says whether a partial scan was filed."
+	const note = "The task stays listed for about 13 s. scanner_wait_for_scan returns when it has gone, and says " +
+		"whether a partial scan was filed."
 	return cancelled{args.UUID, status, note, t.origin()}, err
 }
 

@@ -16,10 +16,11 @@ import (
 
 func (t *tools) aimTool() mcpserver.Tool {
 	return mcpserver.NewTool(mcpserver.Decl{
-		Name:        "scanner_preview_to_angles",
-		Title:       "Aim from a preview",
-		Hints:       mcpserver.Hints{ReadOnly: true, Idempotent: true},
-		Description: "Turns a box on a downloaded preview into the angles of an area scan. They hold only while the tripod has not moved.",
+		Name:  "scanner_preview_to_angles",
+		Title: "Aim from a preview",
+		Hints: mcpserver.Hints{ReadOnly: true, Idempotent: true},
+		Description: "Turns a box on a downloaded preview into the angles of an area scan. " +
+			"They hold only while the tripod has not moved.",
 	}, t.aim)
 }
 

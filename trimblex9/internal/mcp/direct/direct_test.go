@@ -140,7 +140,8 @@ func TestReadOnlyOffersAndMentionsNoAction(t *testing.T) {
 
 func TestSecretsAreMaskedEverywhere(t *testing.T) {
 	c := stub(t, func(w http.ResponseWriter, r *http.Request) {
-		const secrets = `{"z":1.50,"wifi":[{"KEY":"hunter2","isFactoryKey":true,"psk":""}],"token":["hunter2"],"passwords":["hunter2"]}`
+		const secrets = `{"z":1.50,"wifi":[{"KEY":"hunter2"` +
+			`,"isFactoryKey":true,"psk":""}],"token":["hunter2"],"passwords":["hunter2"]}`
 		switch r.URL.Path {
 		case "/errors":
 			http.Error(w, secrets, http.StatusInternalServerError)
@@ -249,7 +250,8 @@ func TestMismatchedEchoIsStoppedOrSaidToRunOn(t *testing.T) {
 	r.sim.Set(func(c *scannersim.Conditions) { c.IgnoreScan, c.HoldAt = true, scannersim.Levelling })
 	assert.Equal(
 		t,
-		`instrument did not accept the request as sent (sent vs echoed: colorMode: "OFF" vs "ON", scanMode: "HS_L1" vs "STD_L0"); cancelled its task (HTTP 200)`,
+		`instrument did not accept the request as sent (sent vs echoed: colorMode: "OFF" vs "ON", scanMode: "HS_L1" `+
+			`vs "STD_L0"); cancelled its task (HTTP 200)`,
 		r.Fails("scanner_launch_scan", r.dome("scan_mode", "HS_L1")),
 	)
 	assert.Equal(t, scanner.NothingFiled, r.wait().Outcome)

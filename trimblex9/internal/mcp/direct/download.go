@@ -26,14 +26,16 @@ func (t *tools) downloadTools() []mcpserver.Tool {
 			Name:  "scanner_download_scanfile",
 			Title: "Download a scan",
 			Hints: writes,
-			Description: "Copies a scan's .tzf file into the download directory, and judges from the file whether the sweep is whole." + which +
+			Description: "Copies a scan's .tzf file into the download directory, and judges from the file whether the " +
+				"sweep is whole." + which +
 				"scan-ID.tzf, by whichever was given. If pending is true the download goes on: repeat the call to collect it.",
 		}, t.downloadScan),
 		mcpserver.NewTool(mcpserver.Decl{
 			Name:  "scanner_download_preview",
 			Title: "Download and show a preview",
 			Hints: writes,
-			Description: "Copies a scan's preview into the download directory and shows it: a grey panorama with the zenith at the top, " +
+			Description: "Copies a scan's preview into the download directory and shows it: " +
+				"a grey panorama with the zenith at the top, " +
 				"whose left and right edges meet if it is a dome." + which + "scan-ID-preview.jpg.",
 		}, t.downloadPreview),
 	}
@@ -182,7 +184,8 @@ func (t *tools) downloadPreview(ctx context.Context, args downloadArgs) (mcpserv
 		note := fmt.Sprintf("%s was saved, but cannot be shown: %v", filepath.Base(s.Path), err)
 		return append(content, mcpserver.Text(note)), nil
 	}
-	const sizes = "The file is %d x %d px and is shown at %d x %d. scanner_preview_to_angles takes the file's pixels: multiply what you see by %.4g."
+	const sizes = "The file is %d x %d px and is shown at %d x %d. scanner_preview_to_angles takes the file's " +
+		"pixels: multiply what you see by %.4g."
 	factor := float64(file.Width) / float64(picture.Width)
 	note := fmt.Sprintf(sizes, file.Width, file.Height, picture.Width, picture.Height, factor)
 	return append(content, mcpserver.Image(picture), mcpserver.Text(note)), nil

@@ -124,7 +124,8 @@ func TestAimingOnBareHeaders(t *testing.T) {
 	aim := func(tzf, preview string) string {
 		require.NoError(t, os.WriteFile(filepath.Join(r.dir, "a.tzf"), []byte(tzf), 0o600))
 		require.NoError(t, os.WriteFile(filepath.Join(r.dir, "a.jpg"), []byte(preview), 0o600))
-		return r.Try("scanner_preview_to_angles", `{"scan_filename":"a.tzf","preview_filename":"a.jpg","x0":523,"y0":418,"x1":674,"y1":564}`).
+		return r.Try("scanner_preview_to_angles",
+			`{"scan_filename":"a.tzf","preview_filename":"a.jpg","x0":523,"y0":418,"x1":674,"y1":564}`).
 			Text()
 	}
 	good := scan(1.508612e-3)

@@ -19,7 +19,8 @@ func (t *tools) readTools() []mcpserver.Tool {
 		mcpserver.NewTool(decl(
 			"scanner_status",
 			"Scanner status",
-			"Battery percentage, storage, levelling, the running task's id (-1 when idle), and whether the scanner has moved since its last scan. "+
+			"Battery percentage, storage, levelling, the running task's id (-1 when idle), and whether the scanner has "+
+				"moved since its last scan. "+
 				"Secrets are masked. "+healthy,
 		), t.passOn("/status")),
 		mcpserver.NewTool(decl(
@@ -30,19 +31,23 @@ func (t *tools) readTools() []mcpserver.Tool {
 		mcpserver.NewTool(decl(
 			"scanner_scans",
 			"List scans",
-			"The scans on the scanner, oldest first. A file PROJECT/N.tzf is the full dome of station N, and PROJECT/N_K.tzf is its area scan K. "+
-				"The file tools take scanFileId or scanUUID, never id. partial marks a stopped sweep, once a wait or a download has found it out.",
+			"The scans on the scanner, oldest first. A file PROJECT/N.tzf is the full dome of station N, and "+
+				"PROJECT/N_K.tzf is its area scan K. "+
+				"The file tools take scanFileId or scanUUID, never id. partial marks a stopped sweep, once a wait or a "+
+				"download has found it out.",
 		), t.scans),
 		mcpserver.NewTool(decl(
 			"scanner_scan_modes",
 			"List scan modes",
-			"The scan densities: range in metres, angular spacing in radians, points, file size in bytes and scan time in seconds.",
+			"The scan densities: range in metres, angular spacing in radians, points, file size in bytes and scan "+
+				"time in seconds.",
 		), t.passOn("/scans/modes")),
 		mcpserver.NewTool(decl("scanner_errors", "List errors", "The scanner's errors. "+healthy), t.passOn("/errors")),
 		mcpserver.NewTool(decl(
 			"scanner_tasks",
 			"List tasks",
-			"What the scanner is doing; an empty list means idle. A state other than running means that it is still levelling itself.",
+			"What the scanner is doing; an empty list means idle. A state other than running means that it is still "+
+				"levelling itself.",
 		), t.tasks),
 		mcpserver.NewTool(
 			decl("scanner_scanfile_info", "Describe a scan file", "A scan file's name, size in bytes and number of points."),

@@ -13,7 +13,8 @@ func (t *tools) surveyTool() mcpserver.Tool {
 	return mcpserver.NewTool(mcpserver.Decl{
 		Name:  "scanner_survey",
 		Title: "Register and map scans",
-		Description: "Registers downloaded full domes of one site with no targets, and shows the minimap: stations, walls and what is still unseen. " +
+		Description: "Registers downloaded full domes of one site with no targets, and shows the minimap: " +
+			"stations, walls and what is still unseen. " +
 			"It saves the registration, the maps and the merged cloud in the download directory. " +
 			"Tell the person of every station that is not trusted, while they can still scan again.",
 	}, t.survey)

@@ -36,11 +36,13 @@ type waited struct {
 }
 
 var outcomeNotes = map[scanner.Outcome]string{
-	scanner.NoneSeen:     "The scanner is idle, and this server has seen no scan run; see scanner_scans.",
-	scanner.NothingFiled: "The task ended and filed nothing: it was cancelled, or failed, before the sweep. See scanner_errors.",
-	scanner.NoColour:     "The points are whole, but the task was cancelled before its colour photos were done.",
-	scanner.Partial:      "The sweep was stopped early, so the scan holds only the points taken until then. Scan again.",
-	scanner.Unconfirmed:  "A scan was filed, but the end of its sweep was not seen. Download it, which judges from the file.",
+	scanner.NoneSeen: "The scanner is idle, and this server has seen no scan run; see scanner_scans.",
+	scanner.NothingFiled: "The task ended and filed nothing: it was cancelled, or failed, before the sweep. " +
+		"See scanner_errors.",
+	scanner.NoColour: "The points are whole, but the task was cancelled before its colour photos were done.",
+	scanner.Partial:  "The sweep was stopped early, so the scan holds only the points taken until then. Scan again.",
+	scanner.Unconfirmed: "A scan was filed, but the end of its sweep was not seen. " +
+		"Download it, which judges from the file.",
 }
 
 func (t *tools) wait(ctx context.Context, args waitArgs) (waited, error) {

@@ -151,7 +151,8 @@ func (j Job) survey(ctx context.Context, scans []scan, files map[string]*filedir
 		func(done, total float64) { j.Progress("writing the merged cloud", 0.75+0.25*done/total) },
 	)
 	for name, data := range map[string][]byte{
-		registrationFile: append(registration, '\n'), minimapFile: result.Minimap.Data, svgFile: drawing.SVG(), planFile: plan.Data,
+		registrationFile: append(registration, '\n'), minimapFile: result.Minimap.Data, svgFile: drawing.SVG(),
+		planFile: plan.Data,
 	} {
 		_, writeErr := files[name].Write(data)
 		err = cmp.Or(err, writeErr)

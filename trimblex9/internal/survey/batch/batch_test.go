@@ -50,22 +50,14 @@ func (f *folder) survey(names ...string) (*batch.Result, error) {
 func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	site, places := world.Furnished(1, 8, 6, 3)
 	first := sitetest.Tripod(site, places[0], 0.02, 1)
-	a, b, c := sitetest.Scan(
-		sitetest.Dome(site, first),
-	), sitetest.Scan(
-		sitetest.Dome(site, sitetest.Tripod(site, places[1], 0.02, 2)),
-	), sitetest.Scan(
-		sitetest.Dome(site, sitetest.Tripod(site, places[2], 0.02, 3)),
-	)
+	a := sitetest.Scan(sitetest.Dome(site, first))
+	b := sitetest.Scan(sitetest.Dome(site, sitetest.Tripod(site, places[1], 0.02, 2)))
+	c := sitetest.Scan(sitetest.Dome(site, sitetest.Tripod(site, places[2], 0.02, 3)))
 	// c lies on its side in the file, far away, and its pose levels it.
 	onItsSide := cloud.Matrix{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}
 	c.Pose = cloud.Pose{Turn: onItsSide}
-	c.Points, c.Pose = cloud.Cloud{
-		c,
-	}.Points, cloud.Pose{
-		Turn:  onItsSide.Transposed(),
-		Shift: [3]float64{500_000, 5_400_000, 300},
-	}
+	c.Points = cloud.Cloud{c}.Points
+	c.Pose = cloud.Pose{Turn: onItsSide.Transposed(), Shift: [3]float64{500_000, 5_400_000, 300}}
 	f := &folder{Dir: filedir.New(t.TempDir()), t: t}
 	f.write("a.ply", a)
 	f.write("two.e57", b, c)
@@ -104,7 +96,7 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	f.write("empty.ply", cloud.Scan{Points: cloud.Of(nil)})
 	for name, want := range map[string]string{
 		"copy.ply": "the same scan", "map.las": "map.las: not a station", "empty.ply": "no points",
-		"merged.las": "would be replaced", "feet.las": "is in feet", "plan.png": "plan.png", "absent.tzf": "absent.tzf",
+		"merged.las": "would be replaced", "feet.las": "is in ft", "plan.png": "plan.png", "absent.tzf": "absent.tzf",
 	} {
 		_, err = f.survey("a.ply", name)
 		assert.ErrorContains(t, err, want)

@@ -33,8 +33,8 @@ func scansIn(ctx context.Context, name string, f *os.File) ([]scan, error) {
 		return nil, fmt.Errorf("%s holds no scan", name)
 	case contents.TZF != nil && !contents.TZF.IsDome():
 		return nil, fmt.Errorf("%s is an area scan; only full domes are stations", name)
-	case contents.System() != nil && contents.System().Feet:
-		return nil, fmt.Errorf("%s is in feet; a station must be in metres, in its scanner's own frame", name)
+	case contents.System() != nil && !contents.System().InMetres():
+		return nil, fmt.Errorf("%s is in %s; a station must be in metres", name, contents.Unit())
 	case len(contents.Cloud) == 1:
 		note, err := sweepNote(ctx, contents)
 		return []scan{{station.Centred(contents.Cloud[0]), name, note}}, err

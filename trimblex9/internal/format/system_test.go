@@ -1,0 +1,69 @@
+package format_test
+
+import (
+	"bytes"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/shared/testenv"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/crs"
+)
+
+func opened(t *testing.T, path string) format.Contents {
+	data := load(t, path)
+	contents, err := format.Read(bytes.NewReader(data), int64(len(data)))
+	require.NoError(t, err)
+	return contents
+}
+
+func inSystem(t *testing.T, c cloud.Cloud, name string) cloud.Cloud {
+	var err error
+	c[0].System, err = crs.Parse(name)
+	require.NoError(t, err)
+	return c
+}
+
+func TestDegreesSurviveEveryPairOfFormats(t *testing.T) {
+	var want []cloud.Point
+	for i := range 400 {
+		want = append(want, cloud.Point{X: 8.5417 + float64(i%20)*1e-7, Y: 47.3769 + float64(i/20)*1e-7, Z: 408.25})
+	}
+	c := inSystem(t, of(want...), "EPSG:4326")
+	c[0].Lattice = &cloud.Lattice{Step: [3]float64{1e-7, 1e-7, 0.01}}
+	source := opened(t, store(t, ".las", c))
+	assert.Contains(t, source.Unit(), "degrees")
+	for _, first := range endings {
+		between := opened(t, store(t, first, source.Cloud))
+		for _, second := range endings {
+			got := mustDecode(t, load(t, store(t, second, between.Cloud)))
+			require.Len(t, got, len(want))
+			for i := range want {
+				require.InDeltaSlice(t, xyz(want[i]), xyz(got[i]), 1e-9, "%s to %s", first, second)
+			}
+		}
+	}
+}
+
+func TestOnlyAStatedUnitIsGiven(t *testing.T) {
+	const unstated = "units that the input does not state"
+	assert.Equal(t, unstated, opened(t, store(t, ".las", of(samplePoints...))).Unit())
+	assert.Equal(t, unstated, opened(t, store(t, ".ply", of(samplePoints...))).Unit())
+	assert.Equal(t, "m", opened(t, store(t, ".e57", of(samplePoints...))).Unit())
+	for _, ending := range []string{".las", ".e57"} {
+		contents := opened(t, store(t, ending, inSystem(t, of(samplePoints...), "EPSG:2263")))
+		assert.Equal(t, "US survey ft", contents.Unit(), ending)
+		assert.Equal(t, "EPSG:2263", contents.System().Name, ending)
+	}
+}
+
+func TestPDALReadsASystemGivenByItsCodes(t *testing.T) {
+	path := store(t, ".las", inSystem(t, of(samplePoints...), "EPSG:2056+5728"))
+	info, err := exec.Command(testenv.Program(t, "pdal"), "info", "--metadata", path).Output()
+	require.NoError(t, err)
+	assert.Regexp(t, `"compoundwkt": ".*LV95.*LN02`, string(info))
+}
