@@ -47,7 +47,8 @@ func (d document) text(name string) string {
 	return text
 }
 
-// trimmed drops the fields at some dotted paths, in the order given, until the reply is short enough, and says which went.
+// trimmed drops the fields at some dotted paths, in the order given, until the reply is short enough, and says which
+// went.
 func trimmed(reply json.RawMessage, fields ...string) any {
 	if len(reply) <= maxText {
 		return reply

@@ -17,7 +17,8 @@ func (t *tools) fileTools() []mcpserver.Tool {
 		mcpserver.NewTool(writes(
 			"scanner_export",
 			"Export points",
-			"Starts a job that writes a scan's levelled points, in metres, as a file on the bridge. Nothing moves. Then use scanner_wait_for_job and scanner_download_export.",
+			"Starts a job that writes a scan's levelled points, in metres, as a file on the bridge. Nothing moves. "+
+				"Then use scanner_wait_for_job and scanner_download_export.",
 		), t.export),
 		passed(
 			t,
@@ -45,13 +46,15 @@ func (t *tools) fileTools() []mcpserver.Tool {
 		mcpserver.NewTool(writes(
 			"scanner_measure",
 			"Measure an opening",
-			"Starts a job that measures the hole that a window makes in its wall. Wall must show on all four sides. Use a close-up, or a box on any scan. "+
+			"Starts a job that measures the hole that a window makes in its wall. Wall must show on all four sides. "+
+				"Use a close-up, or a box on any scan. "+
 				"Nothing moves. Then use scanner_wait_for_job and scanner_measurement.",
 		), t.measure),
 		patient(t, reads(
 			"scanner_measurement",
 			"One measurement",
-			"A measurement with its evidence picture. Look at the picture before you report, give the uncertainty, and mention any check that failed; after a failed check there is no size.",
+			"A measurement with its evidence picture. Look at the picture before you report, give the uncertainty, and "+
+				"mention any check that failed; after a failed check there is no size.",
 		), t.measurement),
 	}
 }
@@ -164,7 +167,8 @@ func (t *tools) measurement(ctx context.Context, in struct {
 	m := parse(reply)
 	if m["crop"] != nil {
 		s, err := t.scale(ctx, m.text("scan_id"))
-		if s.convert(m, "crop.box"); err != nil {
+		s.convert(m, "crop.box")
+		if err != nil {
 			m["pixels"] = "those of the full-size preview file"
 		}
 	}

@@ -14,7 +14,8 @@ func (t *tools) missionTools() []mcpserver.Tool {
 		mcpserver.NewTool(writes(
 			"scanner_set_mission",
 			"Set the mission",
-			"Records what the person wants from the visit, in their words, and starts its ledger of targets. It replaces the project's mission, unless that was signed off, which stays on record.",
+			"Records what the person wants from the visit, in their words, and starts its ledger of targets. "+
+				"It replaces the project's mission, unless that was signed off, which stays on record.",
 		), t.setMission),
 		mcpserver.NewTool(reads("scanner_mission", "The mission", "The project's goal, state and ledger."),
 			func(ctx context.Context, in projectArg) (mcpserver.Content, error) {
@@ -23,20 +24,25 @@ func (t *tools) missionTools() []mcpserver.Tool {
 		mcpserver.NewTool(writes(
 			"scanner_update_targets",
 			"Update the ledger",
-			"Adds or changes targets, all or none; a field left out keeps its value. Give a wall its wall_id and let geometry cover it, never your eye. "+
-				"Covered needs stations, measured also a measurement_id, and declined a note. For 'is it plumb?' set question to plumb and call scanner_ask. "+
+			"Adds or changes targets, all or none; a field left out keeps its value. "+
+				"Give a wall its wall_id and let geometry cover it, never your eye. "+
+				"Covered needs stations, measured also a measurement_id, and declined a note. "+
+				"For 'is it plumb?' set question to plumb and call scanner_ask. "+
 				"If the person names a standard, ask for its numbers rather than guess a tolerance.",
 		), t.updateTargets),
 		patient(t, writes(
 			"scanner_ask",
 			"Ask a target's question",
-			"Judges whether a target's wall is plumb and flat. Only the verdict answer has figures: quote none that this tool did not return, and without a tolerance give "+
-				"the figure and no verdict. not_yet means another station is needed, to see the unseen stretches or to settle the reading. Look at the picture before you report.",
+			"Judges whether a target's wall is plumb and flat. Only the verdict answer has figures: "+
+				"quote none that this tool did not return, and without a tolerance give "+
+				"the figure and no verdict. not_yet means another station is needed, to see the unseen stretches or to "+
+				"settle the reading. Look at the picture before you report.",
 		), t.ask),
 		mcpserver.NewTool(writes(
 			"scanner_ready_to_leave",
 			"Ask the person to sign off",
-			"With no target open, declares the mission ready and asks the person to sign it off. Fill person_said only with words of agreement that they really said.",
+			"With no target open, declares the mission ready and asks the person to sign it off. "+
+				"Fill person_said only with words of agreement that they really said.",
 		), t.readyToLeave),
 	}
 }

@@ -40,7 +40,7 @@ func (n need) coveredBy(g api.Grant) bool {
 		(g.AllowColor || !n.color)
 }
 
-// permit settles permission for the visit, and says how. After an error nothing may be started.
+// permit obtains permission for the visit, and says how. After an error nothing may be started.
 func (t *tools) permit(ctx context.Context, n need, said string) (permission string, err error) {
 	if strings.TrimSpace(said) != "" && !consent.IsYes(said) {
 		return "", errors.New(notPermitted(consent.Outcome{Verdict: consent.SaidNo}, ""))
@@ -112,7 +112,8 @@ func (t *tools) validate(ctx context.Context, n need) (projectName string, err e
 	return "", cmp.Or[error](err, api.NoSuch("project", n.projectID).WithHint("scanner_projects lists them."))
 }
 
-const notAYes = "person_said does not read as a plain yes, so it does not count. If the person does agree, ask them for a plain yes."
+const notAYes = "person_said does not read as a plain yes, so it does not count. " +
+	"If the person does agree, ask them for a plain yes."
 
 func notPermitted(o consent.Outcome, question string) string {
 	switch o.Verdict {
@@ -136,7 +137,8 @@ func advice(o consent.Outcome, question string) string {
 		return fmt.Sprintf("person_said does not count, because %s. The person can answer in the %s.", o.NoRelay, webUI)
 	}
 	return fmt.Sprintf(
-		"Put this to the person: %s If they agree, call this tool again with the same arguments and their words in person_said.",
+		"Put this to the person: %s If they agree, call this tool again with the same arguments and their words in "+
+			"person_said.",
 		question,
 	)
 }

@@ -92,7 +92,8 @@ func (s scale) convertObject(o document) {
 func (s scale) explain(err error) error {
 	if s.from != s.to && api.InvalidRequest.Is(err) {
 		return fmt.Errorf(
-			"%w [Any pixels in this message are those of the full-size file. Give yours in the %dx%d picture that scanner_preview shows.]",
+			"%w [Any pixels in this message are those of the full-size file. "+
+				"Give yours in the %dx%d picture that scanner_preview shows.]",
 			err,
 			s.to[0],
 			s.to[1],
@@ -132,7 +133,8 @@ func (t *tools) preview(ctx context.Context, in scanArg) (mcpserver.Content, err
 	}
 	s := scaleOf(file.Width, file.Height)
 	text := fmt.Sprintf(
-		"Preview of scan %s: %d x %d px. scanner_aim and the other tools take these pixels, y down; x1 < x0 crosses a dome's seam.",
+		"Preview of scan %s: %d x %d px. scanner_aim and the other tools take these pixels, y down; "+
+			"x1 < x0 crosses a dome's seam.",
 		in.ScanID,
 		s.to[0],
 		s.to[1],

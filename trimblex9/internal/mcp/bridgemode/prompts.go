@@ -6,6 +6,7 @@ import (
 
 	"cmp"
 	"context"
+	_ "embed"
 	"fmt"
 	"strings"
 
@@ -51,20 +52,11 @@ func addPrompt(s *server.MCPServer, p mcp.Prompt, text func(ctx context.Context,
 	})
 }
 
-const surveyMission = `The person wants: "%s" (project %s).
-You lead the survey. They carry the tripod where you show them, allow scanning once, and sign off once.
+//go:embed text/survey_mission.txt
+var surveyMission string
 
-0. Call scanner_processing. If no worker is listed and this laptop's owner has never been asked, offer once to do the processing on the laptop. Start the worker on a yes, and remember the answer.
-1. Call scanner_set_mission with their words, a kind, and criteria that can be checked. If the first view shows several things that the goal might mean, ask which before you name one.
-2. At every station take a full dome (scanner_start_scan, scanner_wait_for_job), and look at scanner_coverage and scanner_preview. Enter every target that you see or infer with scanner_update_targets, and mark those that this station covered. Show scanner_minimap and say what changed. From station 2 on, call scanner_wait_for_registration until registering_job_id clears, read scanner_registration, and give each facade target its wall_id.
-3. While targets are open, choose the next station for them, not for the largest shadow; scanner_wall_face gives the unseen stretches. Stay in sight of walls already scanned, and use the new station to settle any that is not trusted. Call scanner_plan_station with the subject's columns, and normally take its first spot. Call scanner_propose_station, look at the picture, and redo it if the landmark or the tripod is misplaced. Give the person the sentence, and wait until they say that they have moved.
-4. Decline what cannot be reached, with the reason.
-5. With nothing open, call scanner_ready_to_leave with a summary of two or three lines.
-
-Ask the person nothing else. End with a report of the stations, the ledger and the declined targets.`
-
-const recipeRules = `
-Aim for one intervention by the person. Permission is asked once, by scanner_start_run; if no form appears, use person_said as the result tells you, and after that the bridge web UI. Show the evidence image before the sign-off. Never answer the person's steps unless the step above says so. Report each value with its uncertainty, the number of interventions, and any failed check or declined step.`
+//go:embed text/recipe_rules.txt
+var recipeRules string
 
 func (t *tools) runRecipe(ctx context.Context, recipeID, projectID string) string {
 	reply, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to(route.Recipe, recipeID), nil)
@@ -98,7 +90,8 @@ func (t *tools) runRecipe(ctx context.Context, recipeID, projectID string) strin
 	lines = append(
 		lines,
 		fmt.Sprintf(
-			"Call scanner_start_run with recipe_id %q and project_id %q, and follow it with scanner_wait_for_run or scanner_run. The steps:",
+			"Call scanner_start_run with recipe_id %q and project_id %q, and follow it with scanner_wait_for_run or "+
+				"scanner_run. The steps:",
 			recipeID,
 			projectID,
 		),
@@ -107,7 +100,7 @@ func (t *tools) runRecipe(ctx context.Context, recipeID, projectID string) strin
 		line := fmt.Sprintf("%d. %s [%s: %s]", i+1, cmp.Or(step.Title, step.StepID), step.Kind, handling(step))
 		lines = append(lines, strings.TrimSuffix(line+" — "+step.Instructions, " — "))
 	}
-	return strings.Join(append(lines, recipeRules), "\n")
+	return strings.Join(append(lines, strings.TrimRight(recipeRules, "\n")), "\n")
 }
 
 func handling(step api.RecipeStep) string {

@@ -91,7 +91,8 @@ const (
 	tail end = false
 )
 
-// list passes on the items that keep accepts, as many as the limit and the length of a reply allow, and says if it left some out.
+// list passes on the items that keep accepts, as many as the limit and the length of a reply allow, and says if it
+// left some out.
 func (t *tools) list(
 	ctx context.Context,
 	target bridgeclient.Route,
@@ -112,7 +113,8 @@ func (t *tools) list(
 			}
 			item, _ = json.Marshal(d) // it came from JSON
 		}
-		if length += len(item); len(items) == limit || length > maxText {
+		length += len(item)
+		if len(items) == limit || length > maxText {
 			cut = true
 		} else {
 			items = append(items, item)

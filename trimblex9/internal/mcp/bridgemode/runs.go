@@ -28,7 +28,8 @@ func (t *tools) runTools() []mcpserver.Tool {
 		mcpserver.NewTool(writes(
 			"scanner_start_run",
 			"Start a run",
-			"Starts a recipe, whose scans turn the scanner's head and fire its laser. Unless the person has already allowed scanning in this project, it asks them first. "+
+			"Starts a recipe, whose scans turn the scanner's head and fire its laser. "+
+				"Unless the person has already allowed scanning in this project, it asks them first. "+
 				"Follow the run with scanner_wait_for_run.",
 		), t.startRun),
 		mcpserver.NewTool(
@@ -44,7 +45,8 @@ func (t *tools) runTools() []mcpserver.Tool {
 		mcpserver.NewTool(writes(
 			"scanner_advance_run",
 			"Answer your own step",
-			"Answers a waiting step whose review is \"final\", such as the box round a window. The run then goes on, and may scan. Any other step is the person's: use scanner_sign_off.",
+			"Answers a waiting step whose review is \"final\", such as the box round a window. "+
+				"The run then goes on, and may scan. Any other step is the person's: use scanner_sign_off.",
 		), t.advance),
 		mcpserver.NewTool(
 			writes(
@@ -57,7 +59,8 @@ func (t *tools) runTools() []mcpserver.Tool {
 		mcpserver.NewTool(writes(
 			"scanner_sign_off",
 			"Ask the person to confirm",
-			"Asks the person to confirm or correct the proposal at a run's waiting step. Show them the evidence picture (scanner_measurement) first. "+
+			"Asks the person to confirm or correct the proposal at a run's waiting step. "+
+				"Show them the evidence picture (scanner_measurement) first. "+
 				"Fill person_said only with words of agreement that they really said.",
 		), t.signOff),
 		mcpserver.NewTool(
@@ -103,14 +106,15 @@ func (t *tools) startRun(ctx context.Context, in startRunArgs) (document, error)
 	}
 	permission := notAsked
 	if wanted, scans := needOf(r.Value, request); scans {
-		if permission, err = t.permit(ctx, wanted, in.PersonSaid); err != nil {
+		permission, err = t.permit(ctx, wanted, in.PersonSaid)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return t.start(ctx, to(route.StartRun), request, permission)
 }
 
-// needOf returns what a run's scans need, and whether it may take any. What only the run will settle counts as wanted.
+// needOf returns what a run's scans need, and whether it may take any. What only the run will decide counts as wanted.
 func needOf(r api.Recipe, request api.RunRequest) (n need, scans bool) {
 	n = need{projectID: request.ProjectID, check: to(route.CheckRun), request: request}
 	for _, step := range r.Steps {
@@ -158,7 +162,8 @@ func progress(run api.Run, stepID string) api.RunStep {
 	return api.RunStep{}
 }
 
-// scaleAt returns the scale of the preview that a step's pixels are on: the one that it names, or else the run's last before it.
+// scaleAt returns the scale of the preview that a step's pixels are on: the one that it names, or else the run's last
+// before it.
 func (t *tools) scaleAt(ctx context.Context, run api.Run, step api.RecipeStep) (scale, error) {
 	var scanID string
 	for _, earlier := range run.Steps {
@@ -234,7 +239,8 @@ func (t *tools) answer(ctx context.Context, verb route.Pattern, in answerArgs, n
 	}
 	var s scale
 	if in.Input["box"] != nil {
-		if s, err = t.scaleAt(ctx, run, step); err != nil {
+		s, err = t.scaleAt(ctx, run, step)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -23,7 +23,8 @@ func (t *tools) scanTools() []mcpserver.Tool {
 			reads(
 				"scanner_status",
 				"Status",
-				"Whether the scanner is connected or busy, its battery, storage and levelling, whether it was moved, and the length of the queue.",
+				"Whether the scanner is connected or busy, its battery, storage and levelling, whether it was moved, and the "+
+					"length of the queue.",
 			),
 			route.Status,
 		),
@@ -63,9 +64,11 @@ func (t *tools) scanTools() []mcpserver.Tool {
 		mcpserver.NewTool(writes(
 			"scanner_start_scan",
 			"Start a scan",
-			"Turns the scanner's head and fires its laser. Unless the person has already allowed scanning in this project, it asks them first, once for the visit. "+
+			"Turns the scanner's head and fires its laser. Unless the person has already allowed scanning in this "+
+				"project, it asks them first, once for the visit. "+
 				"With no angles it takes a full dome, which becomes a station; with all four, from scanner_aim, an area scan. "+
-				"Returns a job at once: follow it with scanner_wait_for_job. Scan only once the person says that the tripod is in place.",
+				"Returns a job at once: follow it with scanner_wait_for_job. Scan only once the person says that the tripod "+
+				"is in place.",
 		), t.startScan),
 		passed(t, reads("scanner_job", "One job", "A job's state, phase and progress, and its result or problem."),
 			func(in jobArg) bridgeclient.Route { return to(route.Job, in.JobID) }),
@@ -83,14 +86,16 @@ func (t *tools) scanTools() []mcpserver.Tool {
 			reads(
 				"scanner_preview",
 				"Preview",
-				"Shows a scan as a grey picture. A dome's is a panorama whose two sides meet at the seam. Every tool that takes or gives pixels uses this picture's.",
+				"Shows a scan as a grey picture. A dome's is a panorama whose two sides meet at the seam. "+
+					"Every tool that takes or gives pixels uses this picture's.",
 			),
 			t.preview,
 		),
 		patient(t, reads(
 			"scanner_aim",
 			"Aim a close-up",
-			"Turns a box on a preview into the four angles for scanner_start_scan. Nothing moves. The preview must be from the present station, with the tripod not moved since.",
+			"Turns a box on a preview into the four angles for scanner_start_scan. Nothing moves. "+
+				"The preview must be from the present station, with the tripod not moved since.",
 		), t.aim),
 	}
 }
@@ -141,7 +146,8 @@ func (t *tools) startScan(ctx context.Context, in startScanArgs) (document, erro
 			check:     to(route.CheckScan),
 			request:   request,
 		}
-		if permission, err = t.permit(ctx, wanted, in.PersonSaid); err != nil {
+		permission, err = t.permit(ctx, wanted, in.PersonSaid)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -140,12 +140,9 @@ func (t *tools) signOff(ctx context.Context, in signOffArgs) (mcpserver.Content,
 	if err != nil {
 		return nil, err
 	}
-	if others := slices.DeleteFunc(
-		slices.Sorted(maps.Keys(in.Corrections)),
-		func(f string) bool { return slices.Contains(r.numeric, f) },
-	); len(
-		others,
-	) > 0 {
+	isNumeric := func(field string) bool { return slices.Contains(r.numeric, field) }
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(in.Corrections)), isNumeric)
+	if len(others) > 0 {
 		return nil, fmt.Errorf(
 			"corrections can only change %s; not %s",
 			cmp.Or(strings.Join(r.numeric, ", "), "numbers"),
@@ -153,12 +150,8 @@ func (t *tools) signOff(ctx context.Context, in signOffArgs) (mcpserver.Content,
 		)
 	}
 	if t.PersonToken == "" {
-		return signing{
-			Asked:   new(false),
-			Message: fmt.Sprintf("Ask the person to confirm %s in the %s, run %s.", r.values(), webUI, in.RunID),
-		}.content(
-			nil,
-		)
+		message := fmt.Sprintf("Ask the person to confirm %s in the %s, run %s.", r.values(), webUI, in.RunID)
+		return signing{Asked: new(false), Message: message}.content(nil)
 	}
 	form := r.form(in.Summary)
 	outcome := t.asker.Ask(ctx, consent.Question{

@@ -24,20 +24,24 @@ func (t *tools) siteTools() []mcpserver.Tool {
 		patient(t, reads(
 			"scanner_registration",
 			"The registration",
-			"Where the stations stand, how far each can be trusted, and the walls with their ids, with a plan from above. Only stations that are frame, confirmed or single "+
-				"count; settle any other with a station between it and a trusted one. While registering_job_id is set, it is not up to date.",
+			"Where the stations stand, how far each can be trusted, and the walls with their ids, with a plan from above. "+
+				"Only stations that are frame, confirmed or single "+
+				"count; settle any other with a station between it and a trusted one. "+
+				"While registering_job_id is set, it is not up to date.",
 		), t.registration),
 		passed(t, writes(
 			"scanner_register",
 			"Register the stations",
-			"Starts a job that registers all the project's domes. Nothing moves. Domes from scanner_start_scan are registered by themselves; "+
+			"Starts a job that registers all the project's domes. Nothing moves. "+
+				"Domes from scanner_start_scan are registered by themselves; "+
 				"use this for ones taken on the scanner or its tablet. Then use scanner_wait_for_registration.",
 		),
 			func(in projectArg) bridgeclient.Route { return to(route.Register, in.ProjectID) }),
 		patient(t, reads(
 			"scanner_minimap",
 			"Minimap",
-			"A line map for the person: walls, numbered stations, and wall targets in green (covered), red (open) or grey (declined). Show it after each station and say what changed.",
+			"A line map for the person: walls, numbered stations, and wall targets in green (covered), red (open) or grey "+
+				"(declined). Show it after each station and say what changed.",
 		), t.minimap),
 		patient(t, reads(
 			"scanner_wall_face",
@@ -47,7 +51,8 @@ func (t *tools) siteTools() []mcpserver.Tool {
 		mcpserver.NewTool(reads(
 			"scanner_processing",
 			"Where registration runs",
-			"Which computer registers the stations, and how to start a worker on a laptop, which is faster than a Raspberry Pi. Ask a laptop's owner about this only once.",
+			"Which computer registers the stations, and how to start a worker on a laptop, which is faster than a "+
+				"Raspberry Pi. Ask a laptop's owner about this only once.",
 		), t.processing),
 	}
 }
@@ -130,7 +135,8 @@ func (t *tools) processing(ctx context.Context, _ struct{}) (mcpserver.Content, 
 	}}, err)
 }
 
-// seenFromLaptop returns the bridge's address without /v1. A loopback one would name the laptop itself, so this computer's name replaces it.
+// seenFromLaptop returns the bridge's address without /v1. A loopback one would name the laptop itself, so this
+// computer's name replaces it.
 func seenFromLaptop(base string) (address, advice string) {
 	u, err := url.Parse(base)
 	if err != nil {

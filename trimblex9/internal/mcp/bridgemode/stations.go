@@ -15,19 +15,24 @@ func (t *tools) stationTools() []mcpserver.Tool {
 		patient(t, reads(
 			"scanner_coverage",
 			"Coverage of a scan",
-			"How densely one scan saw its surroundings, with a picture from above: green to orange from fine to sparse, and red for shadow.",
+			"How densely one scan saw its surroundings, with a picture from above: "+
+				"green to orange from fine to sparse, and red for shadow.",
 		), t.coverage),
 		patient(t, reads(
 			"scanner_plan_station",
 			"Plan the next station",
-			"Ranks up to three spots for the next station, each with its pixel in the preview and a landmark near it. They can be walked to, and share enough with this "+
-				"station to be registered. Give the subject's columns to plan for a target rather than for the largest shadow. Normally take the first.",
+			"Ranks up to three spots for the next station, each with its pixel in the preview and a landmark near it. "+
+				"They can be walked to, and share enough with this "+
+				"station to be registered. Give the subject's columns to plan for a target rather than for the largest "+
+				"shadow. Normally take the first.",
 		), t.planStation),
 		patient(t, writes(
 			"scanner_propose_station",
 			"Propose the next station",
-			"Draws where the tripod goes next on a scan's preview, for the person. Look at the picture, and propose again if the landmark or the tripod is misplaced. "+
-				"Give the way by landmarks and station numbers: never coordinates, compass directions, left or right. Then wait until the person says that they have moved.",
+			"Draws where the tripod goes next on a scan's preview, for the person. "+
+				"Look at the picture, and propose again if the landmark or the tripod is misplaced. "+
+				"Give the way by landmarks and station numbers: never coordinates, compass directions, left or right. "+
+				"Then wait until the person says that they have moved.",
 		), t.proposeStation),
 	}
 }

@@ -21,14 +21,16 @@ func (t *tools) waitTools() []mcpserver.Tool {
 		mcpserver.NewTool(reads(
 			"scanner_wait_for_job",
 			"Wait for a job",
-			"Waits until a job has succeeded, failed or been cancelled; done is true for all three, so read job.state. If timed_out, call again: the job goes on.",
+			"Waits until a job has succeeded, failed or been cancelled; done is true for all three, so read job.state. "+
+				"If timed_out, call again: the job goes on.",
 		), t.waitForJob),
 		mcpserver.NewTool(reads("scanner_wait_for_run", "Wait for a run",
 			"Waits until a run has ended, or waits for an approval or an answer. If timed_out, call again."), t.waitForRun),
 		mcpserver.NewTool(reads(
 			"scanner_wait_for_registration",
 			"Wait for the registration",
-			"Waits until the latest dome has been placed among the others and the mission judged again, and gives each station's verdict. If timed_out, call again.",
+			"Waits until the latest dome has been placed among the others and the mission judged again, and gives each "+
+				"station's verdict. If timed_out, call again.",
 		), t.waitForRegistration),
 	}
 }
@@ -92,7 +94,8 @@ func poll[T any](
 	}
 }
 
-const approvalNote = "The scan waits for approval. Ask the operator to approve it in the " + webUI + ", then wait again."
+const approvalNote = "The scan waits for approval. Ask the operator to " +
+	"approve it in the " + webUI + ", then wait again."
 
 func (t *tools) waitForJob(ctx context.Context, in struct {
 	jobArg

@@ -36,7 +36,8 @@ func newStub(t *testing.T, routes map[string]any) *stub {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		route := r.Method + " " + strings.TrimPrefix(r.RequestURI, "/v1")
-		who := map[string]string{"Bearer " + agentToken: "", "Bearer " + personToken: "person: "}[r.Header.Get("Authorization")]
+		who := map[string]string{"Bearer " + agentToken: "",
+			"Bearer " + personToken: "person: "}[r.Header.Get("Authorization")]
 		s.mu.Lock()
 		s.requests = append(s.requests, strings.TrimSpace(who+route+" "+string(body)))
 		s.mu.Unlock()
@@ -92,14 +93,16 @@ func TestRequests(t *testing.T) {
 		{"scanner_scans", `{"project_id": "a&b"}`, "GET /scans?project_id=a%26b"},
 		{"scanner_scans", `{"project_id": null}`, "GET /scans"},
 		{"scanner_permissions", `{"project_id": "p"}`, "GET /grants"},
-		{"scanner_log", `{"project_id": "p", "since": "2030-01-01T00:00:00+01:00"}`, "GET /log?project_id=p&since=2030-01-01T00%3A00%3A00%2B01%3A00"},
+		{"scanner_log", `{"project_id": "p", "since": "2030-01-01T00:00:00+01:00"}`,
+			"GET /log?project_id=p&since=2030-01-01T00%3A00%3A00%2B01%3A00"},
 		{"scanner_add_note", `{"text": "dry"}`, `POST /log {"text":"dry"}`},
 		{"scanner_cancel_job", `{"job_id": "j"}`, "POST /jobs/j/cancel"},
 		{"scanner_export", `{"scan_id": "s"}`, `POST /scans/s/exports {"format":"ply","intensity":"auto"}`},
 		{"scanner_measure", `{"scan_id": "s"}`, `POST /scans/s/measurements {"kind":"opening"}`},
 		{"scanner_aim", `{"reference_scan_id": "s", "x0": 1, "y0": 2, "x1": 3, "y1": 4, "margin_deg": -1}`,
 			`POST /aim {"reference_scan_id":"s","box":{"x0":1,"y0":2,"x1":3,"y1":4},"margin_rad":0}`},
-		{"scanner_plan_station", `{"scan_id": "s", "subject_x0": 0, "subject_x1": 9}`, "GET /scans/s/next-station/plan?subject=0%2C9"},
+		{"scanner_plan_station", `{"scan_id": "s", "subject_x0": 0, "subject_x1": 9}`,
+			"GET /scans/s/next-station/plan?subject=0%2C9"},
 		{"scanner_propose_station", `{"scan_id": "s", "note": "n", "marker_x": 1, "marker_y": 2}`,
 			`PUT /scans/s/next-station {"marker":{"x":1,"y":2,"label":""},"note":"n","labels":[],"boxes":[]}`},
 		{"scanner_set_mission", `{"project_id": "p", "goal": "g", "kind": "room", "done_when": "d"}`,
@@ -107,7 +110,8 @@ func TestRequests(t *testing.T) {
 		{"scanner_update_targets", `{"project_id": "p", "targets": [{"target_id": "t", "question": "", "tolerance": null}]}`,
 			`POST /projects/p/mission/targets {"targets":[{"target_id":"t","question":"","tolerance":null}]}`},
 		{"scanner_ask", `{"project_id": "p", "target_id": "t"}`, "POST /projects/p/mission/targets/t/ask"},
-		{"scanner_wall_face", `{"project_id": "p", "from_xy": [0, 0], "to_xy": [1, 2]}`, `POST /projects/p/registration/face {"from":[0,0],"to":[1,2]}`},
+		{"scanner_wall_face", `{"project_id": "p", "from_xy": [0, 0], "to_xy": [1, 2]}`,
+			`POST /projects/p/registration/face {"from":[0,0],"to":[1,2]}`},
 	} {
 		assert.Equal(t, "HTTP 404: ", s.Fails(c[0], c[1]), c[0])
 		sent := s.sent()
@@ -120,14 +124,15 @@ func TestRequests(t *testing.T) {
 
 func TestReplies(t *testing.T) {
 	s := newStub(t, map[string]any{
-		"GET /jobs/later":              `{"job_id":"later","new_field":{"n":12345678901234567890}}`,
-		"GET /jobs/empty":              "",
-		"GET /jobs/html":               "<html>",
-		"GET /jobs/plain":              status(400, `{"title": "Bad request"}`),
-		"GET /jobs/moved":              status(302, ""),
-		"GET /jobs/echo":               status(500, "you sent "+agentToken),
-		"GET /scans/s/coverage":        `{"point_count":5}`,
-		"GET /projects/p/registration": `{"summary": "3 stations", "stations": [{"station": 1, "verdict": "confirmed"}, {"station": 2, "verdict": "single", "reasons": ["one tie"]}, {"station": 3}]}`,
+		"GET /jobs/later":       `{"job_id":"later","new_field":{"n":12345678901234567890}}`,
+		"GET /jobs/empty":       "",
+		"GET /jobs/html":        "<html>",
+		"GET /jobs/plain":       status(400, `{"title": "Bad request"}`),
+		"GET /jobs/moved":       status(302, ""),
+		"GET /jobs/echo":        status(500, "you sent "+agentToken),
+		"GET /scans/s/coverage": `{"point_count":5}`,
+		"GET /projects/p/registration": `{"summary": "3 stations", "stations": [{"station": 1, "verdict": ` +
+			`"confirmed"}, {"station": 2, "verdict": "single", "reasons": ["one tie"]}, {"station": 3}]}`,
 	})
 	assert.Equal(
 		t,
@@ -135,7 +140,8 @@ func TestReplies(t *testing.T) {
 		s.OK("scanner_job", args{"job_id": "later"}).Text(),
 	)
 	assert.Equal(t, "null", s.OK("scanner_job", args{"job_id": "empty"}).Text())
-	for id, want := range map[string]string{"html": "^bridge sent a response that is not JSON", "plain": "^400: Bad request$", "moved": "^HTTP 302", "echo": `^HTTP 500: you sent \*\*\*$`} {
+	for id, want := range map[string]string{"html": "^bridge sent a response that is not JSON",
+		"plain": "^400: Bad request$", "moved": "^HTTP 302", "echo": `^HTTP 500: you sent \*\*\*$`} {
 		assert.Regexp(t, want, s.Fails("scanner_job", args{"job_id": id}))
 	}
 	assert.Equal(
@@ -185,8 +191,10 @@ func TestEveryToolUsesTheShownPixels(t *testing.T) {
 	s := newStub(t, map[string]any{
 		"GET /scans/s/preview": preview.String(),
 		"POST /aim":            `{"preview_size": [2500, 1000], "cells_per_pixel": [2, 2]}`,
-		"GET /scans/s/next-station/plan?subject=125%2C2500": `{"subject_px": [125, 2500], "candidates": [{"preview_px": [500, 750], "landmark": {"preview_px": null}}]}`,
-		"POST /projects/p/mission/targets/t/ask":            `{"unseen": [{"subject": {"scan_id": "s", "x0": 2499, "x1": 250, "query": "2499,250"}}]}`,
+		"GET /scans/s/next-station/plan?subject=125%2C2500": `{"subject_px": [125, 2500], "candidates": ` +
+			`[{"preview_px": [500, 750], "landmark": {"preview_px": null}}]}`,
+		"POST /projects/p/mission/targets/t/ask": `{"unseen": [{"subject": {"scan_id": "s", "x0": 2499, ` +
+			`"x1": 250, "query": "2499,250"}}]}`,
 	})
 	shown := s.OK("scanner_preview", args{"scan_id": "s"})
 	assert.True(t, strings.HasPrefix(shown.Texts[0], "Preview of scan s: 2000 x 800 px."))
@@ -210,13 +218,18 @@ func TestEveryToolUsesTheShownPixels(t *testing.T) {
 	}
 }
 
-const waitingRun = `{"run_id": "r", "recipe_id": "w", "project_id": "p", "state": "waiting_for_person", "waiting_for": "input", "current_step_id": "confirm",
-	"steps": [{"step_id": "confirm", "proposal": {"input": {"width_mm": 1180, "height_mm": 900.5}, "note": "Seen clearly."}}]}`
+const waitingRun = `{"run_id": "r", "recipe_id": "w", "project_id": "p", "state": "waiting_for_person",
+		"waiting_for": "input", "current_step_id": "confirm",
+	"steps": [{"step_id": "confirm", "proposal": {"input": {"width_mm": 1180, "height_mm": 900.5},
+		"note": "Seen clearly."}}]}`
 
-const stubRecipe = `{"title": "Window", "version": 3, "summary": "Measures one.", "inputs": [{"name": "purpose", "prompt": "What for?", "choices": ["blinds", "trim"]}], "steps": [
+const stubRecipe = `{"title": "Window", "version": 3, "summary": "Measures one.",
+		"inputs": [{"name": "purpose", "prompt": "What for?", "choices": ["blinds", "trim"]}], "steps": [
 	{"step_id": "dome", "kind": "action", "operation_id": "startScan", "arguments": {"mode": "STD_L0", "color": true}},
-	{"step_id": "box", "kind": "person", "title": "Mark the window", "instructions": "Draw a box.", "needs": ["box"], "review": "final"},
-	{"step_id": "confirm", "kind": "person", "title": "Confirm", "needs": ["width_mm", "height_mm"], "propose_from": "dome"}]}`
+	{"step_id": "box", "kind": "person", "title": "Mark the window", "instructions": "Draw a box.", "needs": ["box"],
+		"review": "final"},
+	{"step_id": "confirm", "kind": "person", "title": "Confirm", "needs": ["width_mm", "height_mm"],
+		"propose_from": "dome"}]}`
 
 func runStub(t *testing.T) *stub {
 	return newStub(t, map[string]any{
@@ -238,7 +251,8 @@ func TestOnlyConsentUsesThePersonsToken(t *testing.T) {
 	sent := s.sent()
 	assert.Regexp(
 		t,
-		`^person: POST /grants {"project_id":"p","expires_at":"[-\d]+T[:\d]{8}Z","max_scans":20,"allow_color":true,"note":"asked in the chat"}$`,
+		`^person: POST /grants {"project_id":"p","expires_at":"[-\d]+T[:\d]{8}Z"`+
+			`,"max_scans":20,"allow_color":true,"note":"asked in the chat"}$`,
 		sent[len(sent)-2],
 	)
 	assert.Equal(t, `POST /runs {"recipe_id":"w","project_id":"p","inputs":{"purpose":"trim"}}`, sent[len(sent)-1])
@@ -287,7 +301,8 @@ func TestOnlyConsentUsesThePersonsToken(t *testing.T) {
 	)
 	assert.Equal(
 		t,
-		`person: POST /runs/r/advance {"step_id":"confirm","input":{"confirmed_via":"asked in the chat","height_mm":900.5,"width_mm":1190}}`,
+		`person: POST /runs/r/advance {"step_id":"confirm","input":{"confirmed_via":"asked in the chat"`+
+			`,"height_mm":900.5,"width_mm":1190}}`,
 		last(),
 	)
 
@@ -297,7 +312,8 @@ func TestOnlyConsentUsesThePersonsToken(t *testing.T) {
 	assert.JSONEq(
 		t,
 		`{"signed_off": true, "relayed": true, "corrected": {"height_mm": 905}, "run": {}}`,
-		s.OK("scanner_sign_off", args{"run_id": "r", "person_said": "Yes, but make it 905", "corrections": args{"height_mm": 905, "width_mm": 1180}}).
+		s.OK("scanner_sign_off", args{"run_id": "r", "person_said": "Yes, but make it 905",
+			"corrections": args{"height_mm": 905, "width_mm": 1180}}).
 			Text(),
 	)
 	assert.Contains(t, last(), "relayed by the agent: “Yes, but make it 905”")
@@ -334,8 +350,10 @@ func TestPrompts(t *testing.T) {
 	assert.Empty(t, s.sent())
 	assert.Regexp(
 		t,
-		`(?s)^Run the recipe "Window" \(v3\) in project p\.\nMeasures one\..*- purpose: What for\? \(one of: blinds, trim\).*scanner_start_run.*`+
-			`1\. dome \[action: the bridge calls startScan\]\n2\. Mark the window \[person: .*scanner_advance_run\] — Draw a box\.\n3\. Confirm .*scanner_sign_off`,
+		`(?s)^Run the recipe "Window" \(v3\) in project p\.\nMeasures one\..*- purpose: What for\? \(one of: `+
+			`blinds, trim\).*scanner_start_run.*`+
+			`1\. dome \[action: the bridge calls startScan\]\n2\. Mark the window \[person: .*scanner_advance_run\] — `+
+			`Draw a box\.\n3\. Confirm .*scanner_sign_off`,
 		prompt("run_recipe", map[string]string{"project_id": "p", "recipe_id": "w"}),
 	)
 }
@@ -343,7 +361,8 @@ func TestPrompts(t *testing.T) {
 func TestWorkerCommandNamesTheBridgesComputer(t *testing.T) {
 	host, err := os.Hostname()
 	require.NoError(t, err)
-	for base, want := range map[string]string{"http://127.0.0.1:8795/v1": "http://" + host + ":8795", "https://ann:secret@pi/x9/v1/": "https://pi/x9"} {
+	for base, want := range map[string]string{"http://127.0.0.1:8795/v1": "http://" + host + ":8795",
+		"https://ann:secret@pi/x9/v1/": "https://pi/x9"} {
 		address, _ := seenFromLaptop(base)
 		assert.Equal(t, want, address)
 	}

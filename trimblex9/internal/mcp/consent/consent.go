@@ -1,4 +1,5 @@
-// Package consent puts a question to the person through the chat, and decides when the agent's report of an answer counts.
+// Package consent puts a question to the person through the chat, and decides when the agent's report of an answer
+// counts.
 package consent
 
 import (
