@@ -68,7 +68,9 @@ func Register[In, Out any](
 			Text: dispatch.TextOf(args),
 			Run: func(ctx context.Context, c *dispatch.Call) (dispatch.Result, error) {
 				if t.Class != policy.Read {
-					c.Touch()
+					if err := c.Input().Delegate(ctx); err != nil {
+						return dispatch.Result{}, err
+					}
 				}
 				out, err := run(ctx, h, in)
 				return dispatch.Result{Fields: out}, toolError(err)

@@ -89,7 +89,7 @@ func checks(ctx context.Context, s *settings.Settings) []cli.Check {
 		return []cli.Check{{Name: "driver", Detail: err.Error(), Fix: "unset HANDS_DRIVER"}}
 	}
 	defer opened.Close()
-	list := driverChecks(ctx, opened.Driver)
+	list := driverChecks(ctx, opened.Parts)
 	if s.Security.Confirmation == "dialog" && s.Driver != "fake" {
 		list = append(list, checkOf(dialog.Check(server.PersonsSession())))
 	}

@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -94,7 +95,8 @@ func ParseChord(text string) (Chord, error) {
 	return Chord{modifiers, key}, err
 }
 
-const chordFix = "End the chord with one character or a key's name, as in cmd+s or Return. To enter text, use keyboard_type."
+const chordFix = "End the chord with one character or a key's name, as in cmd+s or Return. " +
+	"To enter text, use keyboard_type."
 
 // String gives the form that ParseChord reads.
 func (c Chord) String() string {
@@ -102,6 +104,30 @@ func (c Chord) String() string {
 		return string(c.Key)
 	}
 	return c.Modifiers.String() + "+" + string(c.Key)
+}
+
+// MayEnter reports whether the chord may put text into a field, or copy it out.
+func (c Chord) MayEnter() bool {
+	char, isChar := c.Key.Char()
+	commands := c.Modifiers & (Cmd | Ctrl | Super)
+	switch {
+	case c.Key == Insert, c.Key == ForwardDelete && c.Modifiers == Shift: // the older copy, paste and cut
+		return true
+	case !c.Key.Printable():
+		return false
+	case commands == 0: // Option types characters on a Mac; elsewhere Alt is for menus
+		return c.Modifiers&Alt == 0 || runtime.GOOS == "darwin"
+	}
+	// ctrl+y yanks. A letter of another script may sit on the key of any of these.
+	return isChar && (strings.ContainsRune("cvxy", char) || char > unicode.MaxASCII)
+}
+
+// PasteChord is the shortcut that pastes, which differs in the terminals of Linux.
+func PasteChord(terminal bool) Chord {
+	if terminal && runtime.GOOS != "darwin" {
+		return Chord{Cmd | Shift, "v"}
+	}
+	return Chord{Cmd, "v"}
 }
 
 func parseKey(name string) (Key, error) {

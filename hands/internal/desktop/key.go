@@ -60,6 +60,9 @@ func (k Key) Printable() bool {
 	return ok || k == Space
 }
 
+// Leads reports whether k is one of the keys that lead on to another field or window.
+func (k Key) Leads() bool { return k == Tab || k == Return || k == KeypadEnter || k == Escape }
+
 // CheckText refuses text that no keyboard can enter: bytes that are not UTF-8,
 // and control characters other than newline and tab.
 func CheckText(text string) error {

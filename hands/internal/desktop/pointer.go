@@ -23,6 +23,9 @@ const (
 	MiddleButton Button = "middle"
 )
 
+// Pastes reports whether the button can enter text, as the middle one does on X11.
+func (b Button) Pastes() bool { return b == MiddleButton }
+
 // ButtonEvent is one press or release.
 type ButtonEvent struct {
 	At        Point // where the cursor is

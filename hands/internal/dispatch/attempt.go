@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -17,7 +18,7 @@ func (c *Call) retry(ctx context.Context) (Result, error) {
 	const attempts, firstPause = 3, 50 * time.Millisecond
 	for attempt := 1; ; attempt++ {
 		result, err := c.attempt(ctx)
-		if err == nil || !c.tool.Retries || c.touched || attempt == attempts || !worthRepeating(err) {
+		if err == nil || !c.tool.Retries || c.touched.Load() || attempt == attempts || !worthRepeating(err) {
 			return result, err
 		}
 		if clock.Sleep(ctx, rand.N(firstPause<<(attempt-1))) != nil {
@@ -41,7 +42,7 @@ func (c *Call) attempt(ctx context.Context) (Result, error) {
 	}
 	if c.class == policy.Read {
 		c.started = true
-		return limited(ctx, c.job.Takes, c.work)
+		return limited(ctx, c.job.Takes, c.look)
 	}
 	if err := c.begin(); err != nil {
 		return Result{}, err
@@ -60,24 +61,28 @@ func limited[T any](ctx context.Context, takes time.Duration, fn func(context.Co
 	return v, err
 }
 
-// act runs an action. However that fails, nothing stays held.
+// act runs an action. However that ends, nothing stays held.
 func (c *Call) act(ctx context.Context) (result Result, err error) {
 	// The desktop may have changed while the person was asked and the disk synced.
-	if err := c.Recheck(ctx); err != nil {
+	if err := cmp.Or(c.keepVigil(ctx), c.recheck(ctx)); err != nil {
 		return result, err
 	}
 	if !c.job.Composite {
 		c.d.Observer.Disturb()
 		defer c.d.Observer.Disturb()
 	}
-	err = rescue.Call(func() (err error) { result, err = c.work(ctx); return err })
-	if err == nil || c.touched {
+	err = rescue.Call(func() (err error) {
+		result, err = c.work(ctx)
+		return err
+	})
+	if err == nil || c.touched.Load() {
 		c.d.extendTrail(c.job.Enters)
 	}
-	if err != nil {
-		_ = c.d.Driver.Halt() // the first failure is the one to report
+	err = cmp.Or(err, c.d.driver.Halt())
+	if err != nil || c.job.Composite {
+		return result, err
 	}
-	return result, err
+	return result, c.conclude(ctx)
 }
 
 func (c *Call) work(ctx context.Context) (Result, error) {

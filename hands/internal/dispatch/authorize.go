@@ -31,11 +31,11 @@ func (c *Call) authorize(ctx context.Context) error {
 	if _, err := limited(ctx, 0, c.aim); err != nil {
 		return err
 	}
-	return c.settle(ctx, c.requests(c.targets))
+	return c.obtain(ctx, c.requests(c.targets...)...)
 }
 
-// settle asks nothing if any of the requests is denied.
-func (c *Call) settle(ctx context.Context, requests []policy.Request) error {
+// obtain gets the consent that the requests need. It asks nothing if any is denied.
+func (c *Call) obtain(ctx context.Context, requests ...policy.Request) error {
 	for _, r := range requests {
 		if decision := c.d.Policy.Decide(r); decision.Effect == policy.Deny {
 			return denial(r, decision.Reason)
@@ -52,9 +52,8 @@ func (c *Call) settle(ctx context.Context, requests []policy.Request) error {
 	return nil
 }
 
-// Recheck judges the call again as the desktop is now. A job calls it before
-// each further piece of input.
-func (c *Call) Recheck(ctx context.Context) error {
+// recheck judges the call again as the desktop is now.
+func (c *Call) recheck(ctx context.Context) error {
 	if err := c.d.Stopped(ctx); err != nil {
 		return err
 	}
@@ -65,18 +64,20 @@ func (c *Call) Recheck(ctx context.Context) error {
 	return c.Permit(targets...)
 }
 
-// Permit judges the call against apps that it is about to reach. It never asks:
-// keys or buttons may be down.
-func (c *Call) Permit(apps ...*desktop.App) error {
-	for _, r := range c.requests(apps) {
-		if decision := c.d.Policy.Decide(r); decision.Effect == policy.Deny {
+// Permit judges the call against apps that it is about to read. Input does so by itself.
+func (c *Call) Permit(apps ...*desktop.App) error { return c.permit(c.requests(apps...)...) }
+
+// permit never asks: keys or buttons may be down.
+func (c *Call) permit(requests ...policy.Request) error {
+	for _, r := range requests {
+		decision := c.d.Policy.Decide(r)
+		if decision.Effect == policy.Deny {
 			c.targets = []*desktop.App{r.App}
 			return denial(r, decision.Reason)
-		} else if !c.covered(r, decision) {
-			return denial(
-				r,
-				"the target changed to one that the person has not confirmed",
-			).Fix("Take a screenshot, and call again for what is left.")
+		}
+		if !c.covered(r, decision) {
+			return denial(r, "the target changed to one that the person has not confirmed").
+				Fix("Take a screenshot, and call again for what is left.")
 		}
 	}
 	return nil
@@ -99,23 +100,23 @@ func (c *Call) aim(ctx context.Context) (targets []*desktop.App, err error) {
 	case c.class == policy.Read:
 		front, err = c.d.Observer.Frontmost(ctx)
 	default:
-		front, err = c.d.Driver.Focused(ctx)
+		var target desktop.Target
+		target, err = c.d.driver.Target(ctx)
+		front = target.App
 	}
 	if targets == nil {
 		targets = []*desktop.App{front}
 	}
-	if c.targets = targets; err != nil || !c.job.NoSecure {
+	c.targets = targets
+	// A denied app is refused as such, and not questioned about its fields.
+	denied := front != nil && c.d.Policy.Hides(*front)
+	if err != nil || !c.job.NoSecure || denied {
 		return targets, err
 	}
-	secrecy, err := c.d.Driver.SecureInput(ctx)
-	if secrecy == desktop.Secret {
-		err = fault.New(fault.PolicyDenied, "%s is refused while a password is being entered (secure input)", c.name).
-			Fix("Ask the person to enter the password, or move the focus out of the password field.")
-	}
-	return targets, err
+	return targets, c.refuseSecret(ctx)
 }
 
-func (c *Call) requests(apps []*desktop.App) []policy.Request {
+func (c *Call) requests(apps ...*desktop.App) []policy.Request {
 	requests := make([]policy.Request, len(apps))
 	for i, app := range apps {
 		requests[i] = policy.Request{Tool: c.name, Class: c.class, App: app, Text: c.job.Text, Secret: c.secret}
@@ -125,9 +126,8 @@ func (c *Call) requests(apps []*desktop.App) []policy.Request {
 
 func denial(r policy.Request, reason string) *fault.Error {
 	err := fault.New(fault.PolicyDenied, "%s%s is refused: %s", r.Tool, whereabouts(r), reason)
-	return err.Fix(
-		"Leave this to the person. To work in another app, bring that to the front with app_open or window_focus.",
-	)
+	return err.Fix("Leave this to the person. " +
+		"To work in another app, bring that to the front with app_open or window_focus.")
 }
 
 func whereabouts(r policy.Request) string {
@@ -148,14 +148,14 @@ func (c *Call) Foresee(ctx context.Context, steps []*Call) (int, error) {
 	for i, step := range steps {
 		step.noteSecret(trail)
 		trail = trail.With(step.job.Enters)
-		requests := step.requests([]*desktop.App{nil})
+		requests := step.requests(nil)
 		requests[0].AppPending = true
 		if i == 0 || step.job.Named {
 			if targets, err := limited(ctx, 0, step.aim); err == nil {
-				requests = step.requests(targets)
+				requests = step.requests(targets...)
 			}
 		}
-		if err := step.settle(ctx, requests); err != nil {
+		if err := step.obtain(ctx, requests...); err != nil {
 			c.targets = step.targets
 			return i, err
 		}

@@ -31,9 +31,14 @@ type Call struct {
 	secret    bool
 	targets   []*desktop.App
 	consents  []consent
+	began     time.Time   // when the agent made the call, or the one that it is a step of
 	started   bool        // the job has been run, and an action is on record
-	touched   bool        // input may have reached the desktop
 	spareSlot atomic.Bool // its place in the rate limit is free for its first step
+
+	vigil        *vigil      // nil unless an action is running
+	touched      atomic.Bool // input may have reached the desktop
+	steered      bool        // its own input may have moved the focus
+	secretsNoted bool
 }
 
 type parentKey struct{}
@@ -44,13 +49,12 @@ func (d *Dispatcher) Prepare(tool string, args json.RawMessage) *Call {
 	if len(args) == 0 {
 		c.sent = json.RawMessage("{}")
 	}
-	if c.invalid = rescue.Call(
-		c.validate,
-	); c.invalid != nil && fault.From(c.invalid).Code == fault.DriverError &&
-		!errors.Is(c.invalid, rescue.ErrPanic) {
+	c.invalid = rescue.Call(c.validate)
+	if c.invalid != nil && fault.From(c.invalid).Code == fault.DriverError && !errors.Is(c.invalid, rescue.ErrPanic) {
 		c.invalid = fault.Invalid("%v", c.invalid) // planning never reaches the driver
 	}
-	if c.class = c.tool.Class; c.job.Sensitive {
+	c.class = c.tool.Class
+	if c.job.Sensitive {
 		c.class = policy.Sensitive
 	}
 	return c
@@ -76,11 +80,12 @@ func (c *Call) Invalid() error { return c.invalid }
 // Tool returns the tool that is called.
 func (c *Call) Tool() Tool { return c.tool }
 
-// Touch says that input is about to be sent. From here on the call is never repeated.
-func (c *Call) Touch() { c.touched = true }
-
-// Pace waits until the rate limit has room for one more action within this call.
-func (c *Call) Pace(ctx context.Context) error { return c.d.limiter.Pace(ctx) }
+// touch says that input is about to be sent. From here on the call is never repeated.
+func (c *Call) touch() {
+	for call := c; call != nil; call = call.parent {
+		call.touched.Store(true)
+	}
+}
 
 // Run takes the call through the pipeline. It must be called at most once.
 func (c *Call) Run(ctx context.Context) Envelope {
@@ -90,10 +95,14 @@ func (c *Call) Run(ctx context.Context) Envelope {
 	defer c.d.calls.Leave()
 	start := time.Now()
 	c.parent, _ = ctx.Value(parentKey{}).(*Call)
+	c.began = start
+	if c.parent != nil {
+		c.began = c.parent.began
+	}
 	ctx, stop := c.d.watch(ctx)
 	defer stop()
 
-	envelope := Envelope{RequestID: c.id, Simulated: c.d.Driver.Name == "fake" && c.parent == nil}
+	envelope := Envelope{RequestID: c.id, Simulated: c.d.driver.Name == "fake" && c.parent == nil}
 	err := rescue.Call(func() error {
 		result, err := c.pass(ctx)
 		if err != nil {
@@ -140,7 +149,7 @@ func (c *Call) admit(ctx context.Context) error {
 	switch {
 	case c.parent != nil && c.parent.spareSlot.Swap(false):
 	case c.parent != nil:
-		return c.Pace(ctx)
+		return c.d.limiter.Pace(ctx)
 	case c.d.limiter.Admit():
 		c.spareSlot.Store(true)
 	default:
@@ -169,7 +178,7 @@ func (c *Call) explain(ctx context.Context, err error) *fault.Error {
 		err = instead(fault.New(fault.Cancelled, "the call was cancelled"), err)
 	}
 	e := fault.From(err)
-	e.Details.SideEffect = c.touched
+	e.Details.SideEffect = c.touched.Load()
 	return e
 }
 

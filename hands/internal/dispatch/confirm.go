@@ -31,14 +31,19 @@ func (c *Call) ask(ctx context.Context, r policy.Request, reason string) error {
 	}
 	defer leave()
 	before := c.d.focusedWindow(ctx)
-	defer c.d.Observer.Expire() // a picture taken meanwhile may show the question
-	if err := c.d.await(ctx, Question{c.prompt(r, reason), c.name, label(r.App)}); err != nil {
+	activity, _ := c.d.driver.Activity(ctx) // without a desktop there is none to excuse
+	defer c.d.Observer.Expire()             // a picture taken meanwhile may show the question
+	err = c.d.await(ctx, Question{c.prompt(r, reason), c.name, label(r.App)})
+	c.excuseAnswer(ctx, activity)
+	if err != nil {
 		return denial(r, reason+", and "+err.Error()).
 			Fix("Do not work around this; tell the person. HANDS_SECURITY__CONFIRMATION sets how they are asked.")
 	}
 	// Answering takes the focus, and the yes was for the desktop as it stood.
-	if now := c.d.focusedWindow(ctx); before.Ref != "" && now.Ref != before.Ref && !before.Withheld && !now.Withheld {
-		_ = c.d.Driver.Manage(ctx, before.Ref, desktop.FocusWindow, desktop.Region{}) // the target is judged again anyway
+	c.d.glance(ctx) // waits for the window manager to be done with the dialog
+	now := c.d.focusedWindow(ctx)
+	if before.Ref != "" && now.Ref != before.Ref && !before.Withheld && !now.Withheld {
+		_ = c.d.driver.Manage(ctx, before.Ref, desktop.FocusWindow, desktop.Region{}) // the target is judged again anyway
 	}
 	return nil
 }

@@ -3,7 +3,8 @@
 //	validate → kill switch → rate limit → lock → policy and confirmation →
 //	audit → policy again → run → history and audit
 //
-// Reads skip the rate limit, the lock and the first audit record.
+// Reads skip the rate limit, the lock and the first audit record. A running job
+// acts only through its call's Input, which judges each piece again.
 package dispatch
 
 import (
@@ -19,6 +20,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/focus"
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/hands/internal/redact"
@@ -35,11 +37,13 @@ const Patience = 40 * time.Second
 // Dispatcher runs calls on one desktop. It is safe for concurrent use.
 type Dispatcher struct {
 	Settings *settings.Settings
-	Driver   desktop.Driver
+	Driver   View
 	Observer *perceive.Observer
 	Policy   *policy.Policy
 	Audit    *audit.Log
 
+	driver  desktop.Driver
+	focus   *focus.Tracker
 	confirm Confirmer
 	limiter policy.Limiter
 	gate    *filelock.Queue
@@ -51,19 +55,25 @@ type Dispatcher struct {
 	tools   []Tool
 	history []Entry
 	trail   policy.Trail
+	vouched []desktop.App
 }
 
 // New returns a dispatcher with no tools. It touches neither the desktop nor a file.
 func New(s *settings.Settings, driver desktop.Driver, confirm Confirmer) *Dispatcher {
 	p := s.Security.Policy()
 	return &Dispatcher{
-		Settings: s, Driver: driver, Policy: p, Observer: perceive.New(driver, p.Hides, s),
-		Audit:   audit.New(string(s.Security.AuditPath)),
-		confirm: confirm,
-		limiter: policy.Limiter{PerSecond: s.Security.MaxActionsPerS},
-		gate:    filelock.NewQueue(filepath.Join(string(s.Dir), "input.lock")),
-		key:     redact.Key(filepath.Join(string(s.Dir), "redaction.key")),
-		calls:   lifetime.New(),
+		Settings: s,
+		Driver:   driver,
+		Policy:   p,
+		Observer: perceive.New(driver, p.Hides, s),
+		Audit:    audit.New(string(s.Security.AuditPath)),
+		driver:   driver,
+		focus:    focus.NewTracker(driver),
+		confirm:  confirm,
+		limiter:  policy.Limiter{PerSecond: s.Security.MaxActionsPerS},
+		gate:     filelock.NewQueue(filepath.Join(string(s.Dir), "input.lock")),
+		key:      redact.Key(filepath.Join(string(s.Dir), "redaction.key")),
+		calls:    lifetime.New(),
 	}
 }
 
@@ -128,5 +138,5 @@ func (d *Dispatcher) Close() error {
 		return nil
 	}
 	d.calls.Drain(time.Second)
-	return errors.Join(d.Driver.Close(), d.Audit.Flush())
+	return errors.Join(d.driver.Close(), d.Audit.Flush())
 }

@@ -20,6 +20,7 @@ type Tool struct {
 	Retries     bool
 	Idempotent  bool
 	Destructive bool
+	Sees        Sees // of a tool that only reads
 
 	Schema *schema.Schema
 	// Plan turns arguments that fit the schema into a job, or refuses them. It

@@ -25,6 +25,9 @@ const (
 	StaleScreenshot   Code = "STALE_SCREENSHOT"
 	DriverError       Code = "DRIVER_ERROR"
 	Timeout           Code = "TIMEOUT"
+	FocusMoved        Code = "FOCUS_MOVED"
+	Interrupted       Code = "INTERRUPTED"
+	InputLost         Code = "INPUT_LOST"
 	ToolError         Code = "TOOL_ERROR"
 	AuditFailed       Code = "AUDIT_FAILED"
 	Cancelled         Code = "CANCELLED"
@@ -40,6 +43,9 @@ var meanings = map[Code]string{
 	StaleScreenshot:   "there was no fresh screenshot",
 	DriverError:       "the desktop failed",
 	Timeout:           "time ran out",
+	FocusMoved:        "the focus was not where the agent expected it",
+	Interrupted:       "the person used the keyboard or mouse",
+	InputLost:         "typed text did not arrive",
 	ToolError:         "an added tool failed",
 	AuditFailed:       "the audit log could not be written",
 	Cancelled:         "the call was cancelled",
@@ -67,6 +73,7 @@ type Details struct {
 	DidYouMean []string        `json:"did_you_mean,omitzero"`
 	MainBounds *desktop.Region `json:"main_bounds,omitempty"`
 	Candidates []Candidate     `json:"candidates,omitzero"`
+	Focus      *Candidate      `json:"focus,omitempty"`
 	Installed  []string        `json:"installed,omitempty"`
 	App        string          `json:"app,omitempty"`
 	Tool       string          `json:"tool,omitempty"`

@@ -48,7 +48,9 @@ func (p *Plugin) call(ctx context.Context, c *dispatch.Call, args json.RawMessag
 		return nil, err
 	}
 	if c.Tool().Class != policy.Read {
-		c.Touch()
+		if err := c.Input().Delegate(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return session.call(ctx, c.Tool().Name, args)
 }

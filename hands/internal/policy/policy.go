@@ -65,6 +65,8 @@ type Request struct {
 	AppPending bool
 	Text       *string
 	Secret     bool // see IsSecret
+	// Unchecked says that text would go to an app whose password fields cannot be noticed.
+	Unchecked bool
 }
 
 // Decision is an effect and its cause.
@@ -89,6 +91,9 @@ func (p *Policy) Decide(r Request) Decision {
 		}
 	}
 	switch {
+	case r.Unchecked && p.Profile != Trusted:
+		return Decision{Confirm, "this app does not say whether a password field has the focus; " +
+			"a yes lets the agent type anywhere in it until it quits"}
 	case r.Secret:
 		return Decision{Confirm, "the text looks like a secret (HANDS_SECURITY__SECRET_PATTERNS)"}
 	case r.Class == Sensitive && p.Profile != Trusted:

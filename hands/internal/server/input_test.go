@@ -26,7 +26,7 @@ func TestEventsOfEachTool(t *testing.T) {
 		{"mouse_click", `{"button": "right", "x": null, "y": null}`, "down right 1|up right 1"},
 		{"mouse_drag", `{"path": [{"x": 0, "y": 0}, {"x": 10, "y": 0}, {"x": 10, "y": 20}]}`, "move 0,0|down left 1|move 5,0|move 10,0|move 10,10|move 10,20|up left 1"},
 		{"mouse_scroll", `{"x": 1, "y": 2, "dy": -3}`, "move 1,2|scroll 0,-3 pixels=false"},
-		{"keyboard_type", `{"text": "ß😀cd\r\ne"}`, "type ß😀c|type d\n|type e"},
+		{"keyboard_type", `{"text": "ß😀cd\r\ne"}`, "type ß😀c|type d|type \n|type e"},
 		{"keyboard_type", `{"text": "[1]"}`, "type [1]"},
 		{"key_press", `{"chord": "cmd+,", "repeat": 2}`, "press cmd+,|press cmd+,"},
 		{"key_press", `{"chord": "enter"}`, "press Return"},
@@ -48,7 +48,7 @@ func TestInputIsNeverRepeatedAndNothingStaysHeld(t *testing.T) {
 		{"mouse_drag", drag, "Move", 2, "move 1,1|down left 1|up left 1"},
 		{"mouse_drag", drag, "Button", 2, "move 1,1|down left 1|move 2,2|up left 1"},
 		{"key_press", `{"chord": "a", "repeat": 3}`, "Press", 2, "press a"},
-		{"keyboard_type", `{"text": "a\nb"}`, "Type", 2, "type a\n"},
+		{"keyboard_type", `{"text": "a\nb"}`, "Type", 3, "type a|type \n"},
 	} {
 		r := newRig(t, "MOUSE__DRAG_STEPS=1")
 		r.onCall(c.method, c.failing, func() error { return errGlitch })

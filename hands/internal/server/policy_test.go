@@ -99,7 +99,7 @@ func TestSequenceCannotReachADeniedApp(t *testing.T) {
 	assert.Empty(t, r.desk.Events())
 
 	// A shortcut can open it too, which shows only when the next step is due.
-	r.desk.On("Press", func() error { r.desk.Open(fake.Passwords, "Vault", right); return nil })
+	r.desk.After("Press", func() { r.desk.Open(fake.Passwords, "Vault", right) })
 	out := r.ok("execute_sequence", `{"steps": [{"tool": "key_press", "args": {"chord": "super+p"}}, %s]}`, typing)
 	assert.Equal(t, "POLICY_DENIED", out.at("results.1.error.code"))
 	assert.Equal(t, []string{"press super+p"}, r.desk.Events())
@@ -112,23 +112,23 @@ func TestInputStopsWhenItsTargetTurnsForbidden(t *testing.T) {
 	}
 	for name, change := range changes {
 		t.Run(name, func(t *testing.T) {
-			during := func(method string) *rig {
+			during := func(method string, n int) *rig {
 				r := newRig(t)
 				r.desk.Open(fake.Notes, "Note", left)
-				r.onCall(method, 1, func() error { change(r); return nil })
+				r.afterCall(method, n, func() { change(r) })
 				return r
 			}
-			r := during("Type")
+			r := during("Type", 2)
 			stopped := r.fails(fault.PolicyDenied, "keyboard_type", `{"text": "user\thunter2"}`)
 			assert.Equal(t, 5, *stopped.Details.CharsTyped)
 			assert.True(t, stopped.Details.SideEffect)
-			assert.Equal(t, []string{"type user\t"}, r.desk.Events())
+			assert.Equal(t, []string{"type user", "type \t"}, r.desk.Events())
 
-			r = during("Press")
+			r = during("Press", 1)
 			r.fails(fault.PolicyDenied, "key_press", `{"chord": "a", "repeat": 5}`)
 			assert.Equal(t, []string{"press a"}, r.desk.Events())
 
-			r = during("LendClipboard")
+			r = during("LendClipboard", 1)
 			r.fails(fault.PolicyDenied, "clipboard_paste", `{"text": "a"}`)
 			assert.Empty(t, r.desk.Events())
 		})
@@ -151,7 +151,7 @@ func TestReadsSucceedButShowNothingOfADeniedApp(t *testing.T) {
 	r := newRig(t)
 	r.desk.Open(fake.Notes, "Note", left)
 	vault := r.desk.Open(fake.Passwords, "Bank of Marker", right)
-	_, err := r.desk.Type(t.Context(), desktop.Target{}, "marker123")
+	_, err := r.desk.Type(t.Context(), desktop.Target{App: &vault.App, Window: vault.Ref}, "marker123")
 	require.NoError(t, err)
 
 	for _, c := range [][2]string{

@@ -201,3 +201,13 @@ func (r *rig) onCall(method string, n int, fn func() error) {
 		return nil
 	})
 }
+
+// afterCall runs fn after the nth call, from 1, of a driver method.
+func (r *rig) afterCall(method string, n int, fn func()) {
+	r.desk.After(method, func() {
+		n--
+		if n == 0 {
+			fn()
+		}
+	})
+}

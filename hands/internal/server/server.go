@@ -23,6 +23,7 @@ import (
 type Server struct {
 	*dispatch.Dispatcher
 	Plugins []*plugin.Plugin
+	Parts   desktop.Driver // unguarded, for the person's own commands
 }
 
 // PersonsSession is the login that this process was started in.
@@ -60,7 +61,7 @@ func New(
 	if err := d.Register(tools.All(d)...); err != nil {
 		return nil, err
 	}
-	return &Server{d, plugin.Load(ctx, d)}, nil
+	return &Server{Dispatcher: d, Plugins: plugin.Load(ctx, d), Parts: driver}, nil
 }
 
 // CheckRules refuses a rule for a tool that does not exist: a misspelt deny is

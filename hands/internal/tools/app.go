@@ -39,16 +39,16 @@ func (k *kit) appOpen() dispatch.Tool {
 			},
 			Run: func(ctx context.Context, c *call) (_ result, err error) {
 				launched := desktop.Launched{App: app}
-				if running {
-					err = k.Driver.Activate(ctx, app)
-				} else {
-					c.Touch()
-					launched, err = k.Driver.Launch(ctx, app)
-				}
+				err = c.Input().On(ctx, app, func(d desktop.Driver) (err error) {
+					if running {
+						return d.Activate(ctx, app)
+					}
+					launched, err = d.Launch(ctx, app)
+					return err
+				})
 				if err != nil {
 					return result{}, err
 				}
-				c.Touch()
 				fields, err := k.awaitApp(ctx, launched, in)
 				return result{Fields: fields}, err
 			},
@@ -138,8 +138,8 @@ func (k *kit) appClose() dispatch.Tool {
 			Sensitive: in.Force,
 			Aim:       k.aimAtRunning(in.App, &app),
 			Run: func(ctx context.Context, c *call) (result, error) {
-				c.Touch()
-				return result{}, k.Driver.Quit(ctx, app, in.Force)
+				quit := func(d desktop.Driver) error { return d.Quit(ctx, app, in.Force) }
+				return result{}, c.Input().On(ctx, app, quit)
 			},
 		}, nil
 	})
@@ -152,7 +152,12 @@ type appList struct {
 
 func (k *kit) appList() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
-		Name: "app_list", Title: "List running apps", Class: policy.Read, Retries: true, Idempotent: true,
+		Name:        "app_list",
+		Title:       "List running apps",
+		Sees:        dispatch.SeesFocus,
+		Class:       policy.Read,
+		Retries:     true,
+		Idempotent:  true,
 		Description: "Lists the running apps and says which is in front. On Linux, bundle_id is the window class.",
 	}, func(struct{}) (job, error) {
 		return job{Run: func(ctx context.Context, _ *call) (result, error) {

@@ -1,11 +1,8 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
-	"errors"
-	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/bitmap"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -14,7 +11,6 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/shared/canvas"
-	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 func (k *kit) readClipboard(ctx context.Context) (desktop.Content, error) {
@@ -108,8 +104,8 @@ func (k *kit) clipboardSet() dispatch.Tool {
 		default:
 			content.PNG, err = decodePNG(*in.Image)
 		}
-		return job{Text: in.Text, Enters: content.Text, Run: func(ctx context.Context, _ *call) (result, error) {
-			return result{}, k.Driver.WriteClipboard(ctx, content)
+		return job{Text: in.Text, Enters: content.Text, Run: func(ctx context.Context, c *call) (result, error) {
+			return result{}, c.Input().Copy(ctx, content)
 		}}, err
 	})
 }
@@ -149,49 +145,10 @@ func (k *kit) clipboardPaste() dispatch.Tool {
 			"fetched is false if the app did not take the text, as in a terminal that pastes with another key, and null where the system cannot tell.",
 	}, func(in pasteArgs) (job, error) {
 		return job{Text: &in.Text, Enters: in.Text, NoSecure: true, Run: func(ctx context.Context, c *call) (result, error) {
-			fetched, err := k.paste(ctx, c, in)
+			fetched, err := c.Input().Paste(ctx, in.Text, in.Restore)
 			return result{Fields: struct {
 				Fetched *bool `json:"fetched"`
 			}{fetched}}, err
 		}}, nil
 	})
-}
-
-// Time allowed for an app to fetch pasted text, and for the old clipboard to return.
-const (
-	fetchTime   = 3 * time.Second
-	restoreTime = 2 * time.Second
-)
-
-func (k *kit) paste(ctx context.Context, c *call, in pasteArgs) (fetched *bool, err error) {
-	loan, err := k.Driver.LendClipboard(ctx, in.Text)
-	if err != nil {
-		return nil, err
-	}
-	c.Touch() // another attempt would save our own text as the person's
-	if in.Restore {
-		defer func() {
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTime)
-			defer cancel()
-			err = cmp.Or(err, loan.Restore(ctx))
-		}()
-	}
-	if err := c.Recheck(ctx); err != nil { // saving the clipboard can be slow
-		return nil, err
-	}
-	if err := k.Driver.Press(ctx, desktop.Target{}, desktop.Chord{Modifiers: desktop.Cmd, Key: "v"}, nil); err != nil {
-		return nil, err
-	}
-	waiting, cancel := context.WithTimeout(ctx, fetchTime)
-	defer cancel()
-	switch err := loan.AwaitFetch(waiting); {
-	case err == nil:
-		fetched = new(true)
-	case !errors.Is(err, errors.ErrUnsupported):
-		return new(false), ctx.Err()
-	}
-	if in.Restore {
-		return fetched, clock.Sleep(ctx, k.Settings.RestoreDelay.Duration())
-	}
-	return fetched, ctx.Err()
 }

@@ -2,11 +2,9 @@ package tools
 
 import (
 	"context"
-	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
-	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
 )
@@ -28,7 +26,7 @@ func (k *kit) mouseDrag() dispatch.Tool {
 		takes := millisOr(in.Duration, k.Settings.Mouse.DragDuration)
 		var route []desktop.Point
 		return job{
-			Fresh: k.needsFresh(in.freshness), NoSecure: in.pastes(), Takes: takes,
+			Fresh: k.needsFresh(in.freshness), NoSecure: in.Button.Pastes(), Takes: takes,
 			Aim: func(ctx context.Context) ([]*desktop.App, error) {
 				path, err := k.place(ctx, in.space, false, in.Path...)
 				if err != nil {
@@ -41,45 +39,9 @@ func (k *kit) mouseDrag() dispatch.Tool {
 				return k.owners(ctx, route...)
 			},
 			Run: func(ctx context.Context, c *call) (result, error) {
-				return result{Fields: dirty}, k.drag(ctx, c, in.Button, route, takes)
+				press := desktop.ButtonEvent{At: route[0], Button: in.Button}
+				return result{Fields: dirty}, c.Input().Drag(ctx, press, route[1:], takes)
 			},
 		}, nil
 	})
-}
-
-// drag judges each point before it goes there, so that even a drag that is cut
-// short drops nothing on a denied app.
-func (k *kit) drag(
-	ctx context.Context,
-	c *call,
-	button desktop.Button,
-	route []desktop.Point,
-	takes time.Duration,
-) error {
-	e := desktop.ButtonEvent{At: route[0], Button: button, Down: true, Count: 1}
-	if err := k.Driver.Move(ctx, e.At); err != nil {
-		return err
-	}
-	c.Touch()
-	if err := k.Driver.Button(ctx, e); err != nil {
-		return err
-	}
-	err := glide(ctx, route[1:], takes, func(p desktop.Point) (err error) {
-		if err = k.permitAt(ctx, c, p); err == nil {
-			err = k.Driver.Move(ctx, p)
-		}
-		if err == nil {
-			e.At = p
-		}
-		return err
-	})
-	if e.Down = false; err == nil {
-		err = k.Driver.Button(ctx, e)
-	}
-	if err == nil {
-		return nil
-	}
-	cut := fault.From(err) // the pipeline releases the button
-	cut.Details.ReleasedAt = &e.At
-	return cut
 }

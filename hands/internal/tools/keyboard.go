@@ -8,10 +8,8 @@ import (
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
-	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
-	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 type typeArgs struct {
@@ -26,80 +24,37 @@ func (k *kit) keyboardType() dispatch.Tool {
 		Class:       policy.Act,
 		Retries:     true,
 		Destructive: true,
-		Description: "Types text into whatever has the focus, on any keyboard layout. It is refused in a denied app and in a password " +
-			"field, and stops if the focus moves to one; details.chars_typed then says how far it got. " +
-			"For long text, clipboard_paste is faster.",
+		Description: "Types text into the focused window, on any keyboard layout, and reads it back: arrived is " +
+			"exact, altered (the app changed case or punctuation) or unknown (the field cannot be read). " +
+			"It stops at a denied app, a password field, another window or the person's own input; " +
+			"details.chars_typed then says how far it got. For long text, clipboard_paste is faster.",
 	}, func(in typeArgs) (job, error) {
 		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(in.Text)
-		if err := desktop.CheckText(text); err != nil {
-			return job{}, err
-		}
-		// perChar is what the slowest way of typing needs.
-		const perChar = 20 * time.Millisecond
-		pieces, delay := chunks(text, k.Settings.Keyboard.ChunkSize), millisOr(in.ChunkDelay, k.Settings.Keyboard.ChunkDelay)
-		takes := time.Duration(len(pieces))*(delay+focusTime) + time.Duration(len(text))*perChar
+		pause := millisOr(in.ChunkDelay, k.Settings.Keyboard.ChunkDelay)
 		return job{
 			Text:     &text,
 			Enters:   text,
 			NoSecure: true,
-			Takes:    takes,
+			Takes:    k.typingTime(text, pause),
 			Run: func(ctx context.Context, c *call) (result, error) {
-				typed, err := k.typeChunks(ctx, c, pieces, delay)
-				if err != nil {
-					cut := fault.From(err)
-					cut.Details.CharsTyped = &typed
-					return result{}, cut
-				}
-				return result{Fields: struct {
-					CharsTyped int `json:"chars_typed"`
-					dirtied
-				}{typed, dirty}}, nil
+				typed, err := c.Input().Type(ctx, text, pause)
+				return result{Fields: typedResult{typed, dirty}}, err
 			},
-		}, nil
+		}, desktop.CheckText(text)
 	})
 }
 
-// chunks cuts text after size characters, and after each key that can move the focus.
-func chunks(text string, size int) (pieces []string) {
-	var piece []rune
-	for _, r := range text {
-		if piece = append(piece, r); len(piece) == size || r == '\n' || r == '\t' {
-			pieces, piece = append(pieces, string(piece)), piece[:0]
-		}
-	}
-	if len(piece) > 0 {
-		pieces = append(pieces, string(piece))
-	}
-	return pieces
+type typedResult struct {
+	dispatch.Typed
+	dirtied
 }
 
-// focusTime is allowed for an app to move its focus after Tab or Return, before
-// the policy looks where it went.
-const focusTime = 30 * time.Millisecond
-
-func (k *kit) typeChunks(ctx context.Context, c *call, pieces []string, delay time.Duration) (typed int, err error) {
-	for i, piece := range pieces {
-		if i > 0 {
-			if err := c.Recheck(ctx); err != nil {
-				return typed, err
-			}
-		}
-		n, err := k.Driver.Type(ctx, desktop.Target{}, piece)
-		if typed += n; typed > 0 {
-			c.Touch()
-		}
-		pause := delay
-		if strings.ContainsAny(piece, "\n\t") {
-			pause = max(pause, focusTime)
-		}
-		if err == nil {
-			err = clock.Sleep(ctx, pause)
-		}
-		if err != nil {
-			return typed, err
-		}
-	}
-	return typed, nil
+// typingTime is what the slowest way of typing text needs.
+func (k *kit) typingTime(text string, pause time.Duration) time.Duration {
+	const perChar, perRun = 20 * time.Millisecond, time.Second
+	runs := 1 + strings.Count(text, "\n") + strings.Count(text, "\t")
+	chunks := 2*runs + len(text)/k.Settings.Keyboard.ChunkSize
+	return time.Duration(len(text))*perChar + time.Duration(chunks)*pause + time.Duration(runs)*perRun
 }
 
 type pressArgs struct {
@@ -111,14 +66,15 @@ func (k *kit) keyPress() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
 		Name: "key_press", Title: "Press a key", Class: policy.Act, Retries: true, Destructive: true,
 		Description: "Presses a key or a shortcut in the focused app. It is refused in a denied app. " +
-			"In a password field only keys that enter nothing, such as Tab and Escape, are allowed.",
+			"In a password field only keys that enter nothing, such as Tab and cmd+l, are allowed.",
 	}, func(in pressArgs) (job, error) {
 		chord, err := desktop.ParseChord(in.Chord)
 		return job{
-			Enters: strings.Repeat(entered(chord), in.Repeat), NoSecure: chord.Key.Printable() || chord.Key == desktop.Insert,
-			Takes: time.Duration(in.Repeat) * time.Second,
+			Enters:   strings.Repeat(entered(chord), in.Repeat),
+			NoSecure: chord.MayEnter(),
+			Takes:    time.Duration(in.Repeat) * time.Second,
 			Run: func(ctx context.Context, c *call) (result, error) {
-				return result{Fields: dirty}, k.press(ctx, c, chord, in.Repeat)
+				return result{Fields: dirty}, c.Input().Press(ctx, chord, in.Repeat)
 			},
 		}, err
 	})
@@ -135,23 +91,12 @@ func entered(chord desktop.Chord) string {
 	case isChar:
 		return string(char)
 	}
-	return map[desktop.Key]string{desktop.Space: " ", desktop.Return: "\n", desktop.Tab: "\t", desktop.Backspace: policy.Erase}[chord.Key]
+	return enteredByName[chord.Key]
 }
 
-func (k *kit) press(ctx context.Context, c *call, chord desktop.Chord, repeat int) error {
-	var stopped error
-	c.Touch()
-	err := k.Driver.Press(ctx, desktop.Target{}, chord, func() bool {
-		if repeat--; repeat == 0 {
-			return false
-		}
-		if stopped = c.Pace(ctx); stopped == nil {
-			stopped = c.Recheck(ctx)
-		}
-		return stopped == nil
-	})
-	if stopped != nil {
-		return stopped
-	}
-	return err
+var enteredByName = map[desktop.Key]string{
+	desktop.Space:     " ",
+	desktop.Return:    "\n",
+	desktop.Tab:       "\t",
+	desktop.Backspace: policy.Erase,
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
-	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 type clamping struct {
@@ -40,13 +39,14 @@ func (k *kit) mouseMove() dispatch.Tool {
 		return job{
 			Aim:   k.aimAtSpot(spot{&in.X, &in.Y, in.space}, in.Clamp, &to),
 			Fresh: k.needsFresh(in.freshness), Takes: in.Duration.Duration(),
-			Run: func(ctx context.Context, _ *call) (result, error) {
+			Run: func(ctx context.Context, c *call) (result, error) {
 				from, err := k.Driver.Cursor(ctx)
-				if err == nil {
-					steps := between(from, to, max(1, int(in.Duration.Duration()/interval)))
-					err = glide(ctx, steps, in.Duration.Duration(), func(p desktop.Point) error { return k.Driver.Move(ctx, p) })
+				if err != nil {
+					return result{}, err
 				}
-				return result{Fields: pointed{to, dirty}}, err
+				takes := in.Duration.Duration()
+				route := between(from, to, max(1, int(takes/interval)))
+				return result{Fields: pointed{to, dirty}}, c.Input().Move(ctx, takes, route...)
 			},
 		}, nil
 	})
@@ -61,26 +61,9 @@ func between(a, b desktop.Point, n int) (points []desktop.Point) {
 	return append(points, b)
 }
 
-// glide visits the points at an even pace, the last when the time is up.
-func glide(ctx context.Context, points []desktop.Point, total time.Duration, visit func(desktop.Point) error) error {
-	start := time.Now()
-	for i, p := range points {
-		if err := clock.Sleep(ctx, total*time.Duration(i+1)/time.Duration(len(points))-time.Since(start)); err != nil {
-			return err
-		}
-		if err := visit(p); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 type buttonChoice struct {
 	Button desktop.Button `json:"button" default:"left" enum:"left,right,middle" desc:"The mouse button."`
 }
-
-// pastes reports whether the button can enter text, as the middle one does on X11.
-func (b buttonChoice) pastes() bool { return b.Button == desktop.MiddleButton }
 
 type clickArgs struct {
 	spot
@@ -102,7 +85,7 @@ func (k *kit) mouseClick() dispatch.Tool {
 		if err != nil {
 			return job{}, err
 		}
-		press := desktop.ButtonEvent{Button: in.Button, Modifiers: modifiers}
+		press := desktop.ButtonEvent{Button: in.Button, Count: in.Count, Modifiers: modifiers}
 		aim := k.aimAtSpot(in.spot, in.Clamp, &press.At)
 		if in.Ref != "" {
 			if in.X != nil {
@@ -113,44 +96,12 @@ func (k *kit) mouseClick() dispatch.Tool {
 		return job{
 			Aim:      aim,
 			Fresh:    k.needsFresh(in.freshness),
-			NoSecure: in.pastes(),
-			Run: func(ctx context.Context, c *call) (_ result, err error) {
-				if in.X != nil || in.Ref != "" {
-					err = k.Driver.Move(ctx, press.At)
-				}
-				for press.Count = 1; press.Count <= in.Count && err == nil; press.Count++ {
-					err = k.click(ctx, c, press)
-				}
-				return result{Fields: pointed{press.At, dirty}}, err
+			NoSecure: in.Button.Pastes(),
+			Run: func(ctx context.Context, c *call) (result, error) {
+				return result{Fields: pointed{press.At, dirty}}, c.Input().Click(ctx, press)
 			},
 		}, in.check()
 	})
-}
-
-func (k *kit) click(ctx context.Context, c *call, e desktop.ButtonEvent) error {
-	if e.Count > 1 { // the click before may have brought up another window
-		if err := k.permitAt(ctx, c, e.At); err != nil {
-			return err
-		}
-	}
-	c.Touch()
-	for _, e.Down = range []bool{true, false} {
-		if err := k.Driver.Button(ctx, e); err != nil {
-			return err
-		}
-		if err := clock.Sleep(ctx, k.Settings.Mouse.ClickDelay.Duration()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (k *kit) permitAt(ctx context.Context, c *call, p desktop.Point) error {
-	owner, err := k.Driver.OwnerAt(ctx, p)
-	if err != nil {
-		return err
-	}
-	return c.Permit(owner)
 }
 
 type scrollArgs struct {
@@ -167,13 +118,8 @@ func (k *kit) mouseScroll() dispatch.Tool {
 	}, func(in scrollArgs) (job, error) {
 		var at desktop.Point
 		return job{Aim: k.aimAtSpot(in.spot, false, &at), Run: func(ctx context.Context, c *call) (result, error) {
-			if in.X != nil {
-				if err := k.Driver.Move(ctx, at); err != nil {
-					return result{}, err
-				}
-			}
-			c.Touch()
-			return result{Fields: dirty}, k.Driver.Scroll(ctx, desktop.Scroll{DX: in.DX, DY: in.DY, Pixels: in.Pixels})
+			by := desktop.Scroll{DX: in.DX, DY: in.DY, Pixels: in.Pixels}
+			return result{Fields: dirty}, c.Input().Scroll(ctx, at, by)
 		}}, in.check()
 	})
 }

@@ -27,6 +27,7 @@ func (k *kit) screenshot() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
 		Name:       "screenshot",
 		Title:      "Take a screenshot",
+		Sees:       dispatch.SeesFocus,
 		Class:      policy.Read,
 		Retries:    true,
 		Idempotent: true,

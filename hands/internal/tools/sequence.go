@@ -96,7 +96,6 @@ func (k *kit) runSequence(ctx context.Context, c *call, in sequenceArgs, calls [
 		if out.HaltedBy != "" {
 			out.Results = append(out.Results, skipped)
 		} else {
-			c.Touch()
 			out.add(calls[i].Run(ctx), in.StopOnFailure)
 		}
 		if err := k.Stopped(ctx); err != nil {
@@ -119,6 +118,7 @@ func (k *kit) guard(ctx context.Context, s step, out *sequenceResult) {
 	} else if !outcome.Met {
 		out.HaltedBy, out.GuardEvidence = "guard", outcome.Evidence
 	}
+	k.FollowFocus(ctx)
 }
 
 func (r *sequenceResult) add(e dispatch.Envelope, stopOnFailure bool) {
@@ -138,6 +138,8 @@ func (k *kit) finalScreenshot(ctx context.Context, out *sequenceResult) {
 	var shot perceive.Shot
 	err := k.Prepare("screenshot", nil).Clear(ctx)
 	if err == nil {
+		k.AwaitReaction(ctx)
+		k.FollowFocus(ctx)
 		shot, err = k.shoot(ctx, screenshotArgs{Format: bitmap.PNG, Fresh: true})
 	}
 	if err != nil {

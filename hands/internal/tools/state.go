@@ -26,6 +26,7 @@ type state struct {
 func (k *kit) getState() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
 		Name: "get_state", Title: "Get the desktop's state", Class: policy.Read, Retries: true, Idempotent: true,
+		Sees: dispatch.SeesNothing,
 		Description: "Gives the cursor, the displays, the latest screenshot's details, whether anything has acted since it " +
 			"(screen_dirty), and optionally the latest calls.",
 	}, func(in stateArgs) (job, error) {

@@ -22,6 +22,7 @@ func (k *kit) windowList() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
 		Name:        "window_list",
 		Title:       "List windows",
+		Sees:        dispatch.SeesFocus,
 		Class:       policy.Read,
 		Retries:     true,
 		Idempotent:  true,
@@ -136,13 +137,10 @@ func (k *kit) manage(
 			return []*desktop.App{new(w.App)}, err
 		},
 		Run: func(ctx context.Context, c *call) (result, error) {
-			if closes {
-				c.Touch()
-			}
-			if err := k.Driver.Manage(ctx, w.Ref, action, bounds); err != nil {
+			manage := func(d desktop.Driver) error { return d.Manage(ctx, w.Ref, action, bounds) }
+			if err := c.Input().On(ctx, w.App, manage); err != nil {
 				return result{}, err
 			}
-			c.Touch()
 			after, err := k.Observer.Window(ctx, w.Ref)
 			if closes && (err == nil || notFound(err)) {
 				return result{Fields: managed{w, new(err != nil)}}, nil

@@ -30,9 +30,11 @@ type Desktop struct {
 	captures  []capture
 	trees     map[int]desktop.Element // by PID
 
-	cursor  desktop.Point
-	held    map[desktop.Button]bool
-	secrecy desktop.Secrecy
+	cursor   desktop.Point
+	held     map[desktop.Button]bool
+	secrecy  desktop.Secrecy
+	activity desktop.Activity
+	grabbed  bool
 
 	clipboard desktop.Content
 	copies    int // rises with each write to the clipboard
@@ -66,7 +68,7 @@ func (d *Desktop) Parts() desktop.Driver {
 		Recognizer:    d,
 		Pointer:       d,
 		Keyboard:      d,
-		Monitor:       desktop.Unmonitored{},
+		Monitor:       d,
 		Clipboard:     d,
 		WindowManager: d,
 		Launcher:      d,
@@ -86,6 +88,14 @@ func (d *Desktop) Close() error { return d.Halt() }
 // the hook's error. The hook may use the desktop. A nil hook removes it.
 func (d *Desktop) On(method string, hook func() error) {
 	d.change(func() { d.hooks[method] = hook })
+}
+
+// After runs hook after each call of the named method.
+func (d *Desktop) After(method string, hook func()) {
+	d.On("after "+method, func() error {
+		hook()
+		return nil
+	})
 }
 
 // FailNext makes the next call of the named method fail.
@@ -127,7 +137,13 @@ func read[T any](ctx context.Context, d *Desktop, method string, fn func() (T, e
 	if err := ctx.Err(); err != nil {
 		return v, err
 	}
-	d.change(func() { v, err = fn() })
+	d.change(func() {
+		v, err = fn()
+		hook = d.hooks["after "+method]
+	})
+	if hook != nil {
+		_ = hook() // see After
+	}
 	return v, err
 }
 

@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"unicode"
@@ -26,8 +27,17 @@ func (d *Desktop) target() (target desktop.Target, err error) {
 	if d.focus != nil {
 		target.Window = d.focus.Ref
 	}
+	target.Activity, target.Grabbed = d.activity, d.grabbed
 	target.App, err = owner(d.focus)
 	return target, err
+}
+
+// holds fails unless a key would still go to into.
+func (d *Desktop) holds(into desktop.Target) error {
+	if now, _ := d.target(); !now.Same(into) || now.Activity != into.Activity || now.Grabbed && !into.Grabbed {
+		return desktop.Errorf(desktop.ErrAstray, "the keyboard no longer leads where it did")
+	}
+	return nil
 }
 
 // Cursor implements desktop.Pointer.
@@ -74,9 +84,9 @@ func (d *Desktop) Scroll(ctx context.Context, by desktop.Scroll) error {
 }
 
 // Type implements desktop.Keyboard.
-func (d *Desktop) Type(ctx context.Context, _ desktop.Target, text string) (int, error) {
+func (d *Desktop) Type(ctx context.Context, into desktop.Target, text string) (int, error) {
 	return read(ctx, d, "Type", func() (int, error) {
-		if err := desktop.CheckText(text); err != nil {
+		if err := cmp.Or(desktop.CheckText(text), d.holds(into)); err != nil {
 			return 0, err
 		}
 		d.record("type %s", text)
@@ -88,9 +98,12 @@ func (d *Desktop) Type(ctx context.Context, _ desktop.Target, text string) (int,
 }
 
 // Press implements desktop.Keyboard.
-func (d *Desktop) Press(ctx context.Context, _ desktop.Target, chord desktop.Chord, again func() bool) error {
+func (d *Desktop) Press(ctx context.Context, into desktop.Target, chord desktop.Chord, again func() bool) error {
 	for {
 		err := d.do(ctx, "Press", func() error {
+			if err := d.holds(into); err != nil {
+				return err
+			}
 			d.record("press %s", chord)
 			if d.focus != nil {
 				d.strike(d.focus, chord)

@@ -23,6 +23,7 @@ import (
 // conn is one connection to the X server, with all that lives as long as it does.
 type conn struct {
 	x       *xgb.Conn
+	session desktop.Session
 	root    xproto.Window
 	own     xproto.Window // unmapped; it owns and receives selections
 	entries *entry.Index
@@ -35,8 +36,11 @@ type conn struct {
 
 	heldMu sync.Mutex
 	held   []stroke
+	claim  claim
 
-	pong      atomic.Uint32 // the latest ping that was answered
+	bystander bystander
+	echoes    echoes
+	nudges    atomic.Uint32 // counts the moves of own
 	selection selection
 }
 
@@ -50,18 +54,22 @@ var (
 
 func dial(session desktop.Session, entries *entry.Index) (*conn, error) {
 	silence()
-	x, err := connect(session, func([]byte) {})
+	c := &conn{session: session, entries: entries, gone: make(chan struct{})}
+	c.bystander.awaited = map[byte]int{}
+	c.claim.borrowed = map[xproto.Keycode]xproto.Keysym{}
+	c.selection.notices = make(chan xgb.Event, 16)
+	x, err := connect(session, c.bystander.notePress)
 	if err != nil {
 		return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot connect to the X server at %s: %v", session.Display(), err).
 			WithFix(displayFix)
 	}
-	c := &conn{x: x, root: xproto.Setup(x).DefaultScreen(x).Root, entries: entries, gone: make(chan struct{})}
-	c.selection.notices = make(chan xgb.Event, 16)
+	c.x, c.root = x, xproto.Setup(x).DefaultScreen(x).Root
 	if err := c.init(); err != nil {
 		x.Close()
 		return nil, err
 	}
 	rescue.Go(c.listen)
+	_, _ = c.undoOrphan() // a failed connection shows at the next request
 	return c, nil
 }
 
@@ -71,9 +79,11 @@ func (c *conn) init() (err error) {
 	if c.opcode("XWAYLAND") != 0 {
 		return ErrWayland
 	}
-	if c.xkb, c.xres = c.opcode("XKEYBOARD"), c.opcode("X-Resource"); c.xkb == 0 || xtest.Init(c.x) != nil {
-		return desktop.Errorf(desktop.ErrUnavailable, "the X server lacks XTEST or XKEYBOARD").
-			WithFix("Start it with both extensions.")
+	c.xkb = c.opcode("XKEYBOARD")
+	c.xres = c.opcode("X-Resource")
+	if c.xkb == 0 || xtest.Init(c.x) != nil || c.watchInput() != nil {
+		return desktop.Errorf(desktop.ErrUnavailable, "the X server lacks XTEST, XKEYBOARD or XInput 2").
+			WithFix("Start it with all three extensions.")
 	}
 	if _, err := c.request(c.xkb, xkbUseExtension, true, 1, 0, 0, 0); err != nil {
 		return err
@@ -82,14 +92,15 @@ func (c *conn) init() (err error) {
 		version, err := randr.QueryVersion(c.x, 1, 5).Reply()
 		c.hasRandR = err == nil && version.MinorVersion >= 5
 	}
-	c.hasShape, c.segment.usable = shape.Init(c.x) == nil, shm.Init(c.x) == nil
+	c.hasShape = shape.Init(c.x) == nil
+	c.segment.usable = shm.Init(c.x) == nil
 	if c.own, err = xproto.NewWindowId(c.x); err != nil {
 		return err
 	}
 	return errors.Join(
 		xproto.CreateWindowChecked(c.x, 0, c.own, c.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
 			xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange}).Check(),
-		c.watch(c.root, xproto.EventMaskSubstructureNotify), // for answers to pings
+		c.watch(c.root, xproto.EventMaskSubstructureNotify), // for echoes
 	)
 }
 
@@ -100,16 +111,29 @@ func (c *conn) watch(w xproto.Window, events uint32) error {
 func (c *conn) listen() {
 	defer close(c.gone)
 	defer c.segment.free()
+	defer c.claim.dismissWatchdog()
 	for {
 		event, err := c.x.WaitForEvent()
 		if event == nil && err == nil {
 			return
 		}
-		if m, ok := event.(xproto.ClientMessageEvent); ok && m.Data.Data32[0] == uint32(c.atom("_NET_WM_PING")) {
-			c.pong.Store(m.Data.Data32[1])
-		} else if event != nil {
-			c.selectionEvent(event)
+		c.handle(event)
+	}
+}
+
+func (c *conn) handle(event xgb.Event) {
+	switch e := event.(type) {
+	case nil: // the error of a request that nobody checks
+	case xproto.ClientMessageEvent:
+		if e.Data.Data32[0] == uint32(c.atom("_NET_WM_PING")) {
+			c.echoes.deliver(e.Data.Data32[1])
 		}
+	case xproto.ConfigureNotifyEvent:
+		if e.Window == c.own {
+			c.echoes.deliver(uint32(e.X))
+		}
+	default:
+		c.selectionEvent(event)
 	}
 }
 

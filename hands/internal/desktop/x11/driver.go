@@ -49,7 +49,7 @@ func (d *Driver) Parts() desktop.Driver {
 		Recognizer:    d,
 		Pointer:       d,
 		Keyboard:      d,
-		Monitor:       desktop.Unmonitored{},
+		Monitor:       d,
 		Clipboard:     d,
 		WindowManager: d,
 		Launcher:      d,
@@ -65,6 +65,10 @@ func (d *Driver) connect() (*conn, error) {
 	}
 	c, err := dial(d.session, &d.entries)
 	d.c.Store(c)
+	if err == nil {
+		// Browsers publish their fields only if the bus was in use when they started.
+		rescue.Go(func() { _ = d.a11y.Check(context.Background()) })
+	}
 	return c, err
 }
 
@@ -120,14 +124,14 @@ func (d *Driver) onWayOut(work func(*conn) error) error {
 }
 
 // Halt implements desktop.Link.
-func (d *Driver) Halt() error { return d.onWayOut((*conn).releaseAll) }
+func (d *Driver) Halt() error { return d.onWayOut((*conn).halt) }
 
 // Close implements desktop.Link.
 func (d *Driver) Close() error {
 	d.a11y.Close()
 	return d.onWayOut(func(c *conn) error {
 		defer c.close()
-		return errors.Join(c.releaseAll(), c.bequeathClipboard(d.session))
+		return errors.Join(c.halt(), c.bequeathClipboard(d.session))
 	})
 }
 

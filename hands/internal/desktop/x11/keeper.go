@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
-	"os/exec"
-	"syscall"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
@@ -13,18 +11,6 @@ import (
 // keeperName is the name under which this program does nothing but own the
 // clipboard. Without such a process, the clipboard would be lost with the server.
 const keeperName = "hands-clipboard-keeper"
-
-// canKeep says that Main is in place to recognise keeperName.
-var canKeep bool
-
-// Main runs the program, unless it was started to keep the clipboard.
-func Main(run func() int) int {
-	if os.Args[0] == keeperName {
-		return keep()
-	}
-	canKeep = true
-	return run()
-}
 
 // keep owns the offers on stdin until something else is copied or X ends.
 func keep() int {
@@ -47,17 +33,15 @@ func keep() int {
 // bequeathClipboard hands what we own to a keeper, and returns once that has it.
 func (c *conn) bequeathClipboard(session desktop.Session) error {
 	h := c.holding()
-	if h == nil || !canKeep {
+	if h == nil || !canRestart {
 		return nil
 	}
 	offers, err := json.Marshal(h.offers)
 	if err != nil {
 		return err
 	}
-	keeper := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{keeperName}, Env: session.Env, Dir: "/",
-		Stdin: bytes.NewReader(offers), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}
+	keeper := restart(keeperName, session)
+	keeper.Stdin = bytes.NewReader(offers)
 	ready, err := keeper.StdoutPipe()
 	if err == nil {
 		err = keeper.Start()

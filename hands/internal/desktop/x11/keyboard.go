@@ -4,113 +4,60 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math/rand/v2"
-	"strings"
 	"time"
 
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
-	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
-// keyboard is the keyboard for the length of one Type or Press. A symbol that the
-// layout lacks is put on a spare key until the app has seen it.
+// keyboard is the keyboard for the length of one Type or Press.
 type keyboard struct {
 	*conn
 	keymap
-	borrowed map[xproto.Keysym]xproto.Keycode
+	aim aim
 }
 
-// withKeyboard runs work with Caps Lock off, and leaves all as it was.
-func (c *conn) withKeyboard(ctx context.Context, work func(*keyboard) error) (err error) {
-	free, err := desktop.Poll(ctx, 2*time.Second, func() (bool, error) {
-		state, err := c.keyState()
-		return state.held == 0, err
-	})
-	if err != nil || !free {
-		return cmp.Or(err, errors.New("a modifier key is being held down on the keyboard"))
-	}
-	k := &keyboard{conn: c, borrowed: map[xproto.Keysym]xproto.Keycode{}}
-	if k.keymap, err = c.readKeymap(); err != nil {
+// withKeyboard runs work with Caps Lock off, and leaves no key down.
+func (c *conn) withKeyboard(ctx context.Context, into desktop.Target, work func(*keyboard) error) (err error) {
+	if err := c.awaitNoModifier(ctx, into.Activity); err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, c.releaseAll(), k.giveBack(ctx), c.lockCase(k.locked)) }()
+	k := &keyboard{conn: c, aim: aim{Target: into}}
+	k.keymap, err = c.readKeymap()
+	if err != nil {
+		return err
+	}
+	c.stake(nil)
+	if locks := k.locked & caseLocks; locks != 0 {
+		c.stake(func(cl *claim) { cl.locks = locks })
+	}
+	defer func() { err = cmp.Or(err, c.releaseAll(), c.lockCase(k.locked)) }()
 	if err := c.lockCase(0); err != nil {
 		return err
 	}
 	return work(k)
 }
 
-// find returns where the first of the symbols is. If that needs a spare key, it
-// also borrows keys for as many of the following ones as it can.
-func (k *keyboard) find(ctx context.Context, symbols ...xproto.Keysym) (place, error) {
-	if p, ok := k.active[symbols[0]]; ok {
-		return p, nil
-	}
-	var err error
-	if k.borrowed[symbols[0]] == 0 {
-		err = k.borrow(ctx, symbols)
-	}
-	return place{code: k.borrowed[symbols[0]]}, err
-}
-
-func (k *keyboard) borrow(ctx context.Context, symbols []xproto.Keysym) error {
-	if len(k.spare) == 0 {
-		return errors.New("the keyboard layout lacks a character, and has no spare key to put it on")
-	}
-	if err := k.giveBack(ctx); err != nil {
-		return err
-	}
-	for _, sym := range symbols {
-		if _, present := k.active[sym]; present || k.borrowed[sym] != 0 || len(k.borrowed) == len(k.spare) {
-			continue
+// awaitNoModifier gives the person a moment to let go of a modifier that they
+// pressed before the call.
+func (c *conn) awaitNoModifier(ctx context.Context, before desktop.Activity) error {
+	const letGoTime = 2 * time.Second
+	free, err := desktop.Poll(ctx, letGoTime, func() (bool, error) {
+		if now, err := c.activity(); err != nil || now != before {
+			return false, cmp.Or[error](err, errAstray)
 		}
-		k.borrowed[sym] = k.spare[len(k.borrowed)]
-		// With a letter on one level only, X would supply its other case.
-		if err := xproto.ChangeKeyboardMappingChecked(k.x, 1, k.borrowed[sym], 2, []xproto.Keysym{sym, sym}).
-			Check(); err != nil {
-			return err
-		}
+		state, err := c.keyState()
+		return state.held == 0, err
+	})
+	if err == nil && !free {
+		return errors.New("a modifier key is being held down on the keyboard")
 	}
-	// Chromium and input methods learn of the new map on a second connection,
-	// whose news could otherwise arrive after the keys.
-	const settleTime = 20 * time.Millisecond
-	k.awaitApp(ctx)
-	err := clock.Sleep(ctx, settleTime)
-	k.awaitApp(ctx)
 	return err
-}
-
-// giveBack empties the spare keys. An app looks a key up when it gets round to
-// the event, so that must come first.
-func (k *keyboard) giveBack(ctx context.Context) (err error) {
-	if len(k.borrowed) > 0 {
-		k.awaitApp(ctx)
-	}
-	for _, code := range k.borrowed {
-		err = cmp.Or(err, xproto.ChangeKeyboardMappingChecked(k.x, 1, code, 2, []xproto.Keysym{0, 0}).Check())
-	}
-	clear(k.borrowed)
-	return err
-}
-
-// awaitApp returns when the focused app has read all events so far, which it
-// shows by answering a ping. One that takes no pings gets a fixed time.
-func (c *conn) awaitApp(ctx context.Context) {
-	const withoutPing, withPing = 100 * time.Millisecond, 10 * time.Second
-	top, _ := c.focusedTop()
-	w, token := c.clients().within(top), rand.Uint32()
-	if !c.lists(w, "WM_PROTOCOLS", "_NET_WM_PING") ||
-		c.message(w, 0, w, "WM_PROTOCOLS", uint32(c.atom("_NET_WM_PING")), token, uint32(w)) != nil {
-		_ = clock.Sleep(ctx, withoutPing)
-		return
-	}
-	_, _ = desktop.Poll(ctx, withPing, func() (bool, error) { return c.pong.Load() == token || !c.onScreen(w), nil })
 }
 
 // Type implements desktop.Keyboard.
-func (d *Driver) Type(ctx context.Context, _ desktop.Target, text string) (int, error) {
+func (d *Driver) Type(ctx context.Context, into desktop.Target, text string) (int, error) {
 	if err := desktop.CheckText(text); err != nil {
 		return 0, err
 	}
@@ -119,14 +66,11 @@ func (d *Driver) Type(ctx context.Context, _ desktop.Target, text string) (int, 
 		symbols = append(symbols, charSymbol(r))
 	}
 	return use(ctx, d, func(c *conn) (typed int, err error) {
-		err = c.withKeyboard(ctx, func(k *keyboard) error {
+		err = c.withKeyboard(ctx, into, func(k *keyboard) error {
 			for ; typed < len(symbols); typed++ {
 				if err := k.enter(ctx, symbols[typed:]); err != nil {
 					return err
 				}
-			}
-			if strings.ContainsAny(text, "\n\t") { // the caller will ask where the focus went
-				k.awaitApp(ctx)
 			}
 			return nil
 		})
@@ -144,7 +88,7 @@ func (k *keyboard) enter(ctx context.Context, symbols []xproto.Keysym) error {
 	if err != nil {
 		return err
 	}
-	return k.tap(append(modifiers, key(p.code))...)
+	return k.whileAimed(&k.aim, func() error { return k.tap(append(modifiers, key(p.code))...) })
 }
 
 func (p place) needs() desktop.Modifiers {
@@ -155,56 +99,48 @@ func (p place) needs() desktop.Modifiers {
 }
 
 // Press implements desktop.Keyboard.
-func (d *Driver) Press(ctx context.Context, _ desktop.Target, chord desktop.Chord, again func() bool) error {
+func (d *Driver) Press(ctx context.Context, into desktop.Target, chord desktop.Chord, again func() bool) error {
 	return d.do(ctx, func(c *conn) error {
-		return c.withKeyboard(ctx, func(k *keyboard) error {
-			p, err := k.findChord(ctx, chord)
-			if err != nil {
-				return err
-			}
-			modifiers, err := k.modifiers(chord.Modifiers | p.needs())
-			if err == nil {
-				err = k.down(modifiers...)
-			}
-			for more := true; more && err == nil; more = err == nil && again != nil && again() {
-				err = k.tap(key(p.code))
-			}
-			if err == nil && chord.Key == desktop.Tab {
-				err = k.releaseAll()
-				k.awaitApp(ctx)
-			}
-			return err
-		})
+		return c.withKeyboard(ctx, into, func(k *keyboard) error { return k.press(ctx, chord, again) })
 	})
 }
 
-// findChord strikes a shortcut's letter as someone with a non-Latin layout does:
-// on the key that has it in their other layout.
-func (k *keyboard) findChord(ctx context.Context, chord desktop.Chord) (place, error) {
+func (k *keyboard) press(ctx context.Context, chord desktop.Chord, again func() bool) error {
+	main, modifiers, err := k.findChord(ctx, chord)
+	if err != nil {
+		return err
+	}
+	for {
+		err := k.whileAimed(&k.aim, func() error { return cmp.Or(k.down(modifiers...), k.tap(main)) })
+		if err != nil {
+			return err
+		}
+		modifiers = nil // they stay down
+		// If the shortcut is the manager's, it must find the modifiers still down:
+		// otherwise alt+Tab would stay open, and act on some later key.
+		if err := k.awaitManager(ctx); err != nil {
+			return err
+		}
+		if again == nil || !again() {
+			return nil
+		}
+		k.aim.Grabbed = k.aim.Grabbed || chord.Key == desktop.Tab && chord.Modifiers != 0 // by the switcher just opened
+	}
+}
+
+// findChord returns a chord's key and its modifiers. A shortcut's letter is struck
+// as someone with a non-Latin layout does: on the key that has it in their other one.
+func (k *keyboard) findChord(ctx context.Context, chord desktop.Chord) (main stroke, modifiers []stroke, err error) {
 	sym := keySymbol(chord.Key)
 	_, present := k.active[sym]
-	if code := k.anywhere[sym]; !present && code != 0 && sym >= 'a' && sym <= 'z' && chord.Modifiers&^desktop.Shift != 0 {
-		return place{code: code}, nil
+	isShortcut := sym >= 'a' && sym <= 'z' && chord.Modifiers&^desktop.Shift != 0
+	p := place{code: k.anywhere[sym]}
+	if present || !isShortcut || p.code == 0 {
+		p, err = k.find(ctx, sym)
+		if err != nil {
+			return main, nil, err
+		}
 	}
-	return k.find(ctx, sym)
-}
-
-// Target implements desktop.Keyboard.
-func (d *Driver) Target(ctx context.Context) (desktop.Target, error) {
-	app, err := d.Focused(ctx)
-	return desktop.Target{App: app}, err
-}
-
-// SecureInput implements desktop.Keyboard.
-func (d *Driver) SecureInput(ctx context.Context) (desktop.Secrecy, error) {
-	app, err := d.Focused(ctx)
-	if app == nil {
-		return desktop.MaybeSecret, err
-	}
-	focus, err := d.a11y.Focus(ctx, *app, 0)
-	secret := focus.Password
-	if secret {
-		return desktop.Secret, nil
-	}
-	return desktop.MaybeSecret, err
+	modifiers, err = k.modifiers(chord.Modifiers | p.needs())
+	return key(p.code), modifiers, err
 }

@@ -99,10 +99,11 @@ func executable(pid int) string {
 	return strings.TrimSpace(string(name))
 }
 
-// ownerOf names the app in a child of the root; 0 is the bare desktop.
-func (c *conn) ownerOf(top xproto.Window) (*desktop.App, error) {
+// occupant returns the app's window in a child of the root, and the app. A top of
+// 0 is the bare desktop.
+func (c *conn) occupant(top xproto.Window) (xproto.Window, *desktop.App, error) {
 	if top == 0 {
-		return nil, nil
+		return 0, nil, nil
 	}
 	all := c.clients()
 	w := all.within(top)
@@ -110,9 +111,14 @@ func (c *conn) ownerOf(top xproto.Window) (*desktop.App, error) {
 		w = cmp.Or(c.framedWindow(top, 2), top)
 	}
 	if app := c.appOf(w, all); app.Name != "" {
-		return &app, nil
+		return w, &app, nil
 	}
-	return nil, desktop.Errorf(desktop.ErrUnknownOwner, "the window has neither a class nor a known process")
+	return w, nil, desktop.Errorf(desktop.ErrUnknownOwner, "the window has neither a class nor a known process")
+}
+
+func (c *conn) ownerOf(top xproto.Window) (*desktop.App, error) {
+	_, app, err := c.occupant(top)
+	return app, err
 }
 
 // framedWindow returns a window of another client some levels inside w, or 0.

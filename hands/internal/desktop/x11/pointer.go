@@ -3,6 +3,7 @@ package x11
 import (
 	"context"
 	"errors"
+	"image"
 	"slices"
 
 	"github.com/jezek/xgb/xproto"
@@ -16,49 +17,63 @@ type stroke struct{ press, detail byte }
 
 func key(code xproto.Keycode) stroke { return stroke{xproto.KeyPress, byte(code)} }
 
+// press sends a press, which the bystander must not take for the person's.
+func (c *conn) press(s stroke) {
+	c.stake(nil)
+	c.bystander.announce(s.press)
+	xtest.FakeInput(c.x, s.press, s.detail, 0, 0, 0, 0, 0)
+}
+
+func (c *conn) release(s stroke) { xtest.FakeInput(c.x, s.press+1, s.detail, 0, 0, 0, 0, 0) }
+
 // down presses keys and buttons in order, and remembers them for releaseAll.
 func (c *conn) down(strokes ...stroke) error {
 	c.heldMu.Lock()
 	defer c.heldMu.Unlock()
 	for _, s := range strokes {
 		c.held = append(c.held, s)
-		xtest.FakeInput(c.x, s.press, s.detail, 0, 0, 0, 0, 0)
+		c.press(s)
 	}
 	return c.sync()
 }
 
-// releaseTo releases all but the first n of what is held, newest first.
-func (c *conn) releaseTo(n int) error {
+// releaseAll releases what is held, newest first.
+func (c *conn) releaseAll() error {
 	c.heldMu.Lock()
 	defer c.heldMu.Unlock()
-	for ; len(c.held) > n; c.held = c.held[:len(c.held)-1] {
-		s := c.held[len(c.held)-1]
-		xtest.FakeInput(c.x, s.press+1, s.detail, 0, 0, 0, 0, 0)
+	for _, s := range slices.Backward(c.held) {
+		c.release(s)
 	}
+	c.held = nil
 	return c.sync()
 }
-
-func (c *conn) releaseAll() error { return c.releaseTo(0) }
 
 // tap presses and releases, and leaves held what was held before.
 func (c *conn) tap(strokes ...stroke) error {
 	for _, s := range strokes {
-		xtest.FakeInput(c.x, s.press, s.detail, 0, 0, 0, 0, 0)
+		c.press(s)
 	}
 	for _, s := range slices.Backward(strokes) {
-		xtest.FakeInput(c.x, s.press+1, s.detail, 0, 0, 0, 0, 0)
+		c.release(s)
 	}
 	return c.sync()
+}
+
+// pointer returns where the pointer is, in X's coordinates.
+func (c *conn) pointer() (image.Point, error) {
+	reply, err := xproto.QueryPointer(c.x, c.root).Reply()
+	if err != nil {
+		return image.Point{}, err
+	}
+	return image.Pt(int(reply.RootX), int(reply.RootY)), nil
 }
 
 // Cursor implements desktop.Pointer.
 func (d *Driver) Cursor(ctx context.Context) (desktop.Point, error) {
 	return located(ctx, d, func(c *conn, l layout) (desktop.Point, error) {
-		p, err := xproto.QueryPointer(c.x, c.root).Reply()
-		if err != nil {
-			return desktop.Point{}, err
-		}
-		return desktop.Point{X: float64(int(p.RootX) - l.origin.X), Y: float64(int(p.RootY) - l.origin.Y)}, nil
+		at, err := c.pointer()
+		at = at.Sub(l.origin)
+		return desktop.Point{X: float64(at.X), Y: float64(at.Y)}, err
 	})
 }
 
@@ -69,10 +84,33 @@ func (d *Driver) Move(ctx context.Context, to desktop.Point) error {
 		if err != nil {
 			return err
 		}
-		p := l.pixel(to.X, to.Y)
-		return xtest.FakeInputChecked(c.x, xproto.MotionNotify, 0, 0, c.root, int16(p.X), int16(p.Y), 0).Check()
+		return c.move(l.pixel(to.X, to.Y))
 	})
 }
+
+func (c *conn) move(to image.Point) (err error) {
+	b := &c.bystander
+	b.pointing.Lock()
+	defer b.pointing.Unlock()
+	xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X), int16(to.Y), 0)
+	b.known, b.sentTo = true, to
+	b.seenAt, err = c.pointer()
+	return err
+}
+
+// modifierKeys finds the keys to hold during a click or a scroll.
+func (c *conn) modifierKeys(set desktop.Modifiers) ([]stroke, error) {
+	if set == 0 {
+		return nil, nil
+	}
+	keys, err := c.readKeymap()
+	if err != nil {
+		return nil, err
+	}
+	return keys.modifiers(set)
+}
+
+var buttonNumbers = map[desktop.Button]byte{desktop.LeftButton: 1, desktop.MiddleButton: 2, desktop.RightButton: 3}
 
 // button returns the stroke that apps see as a logical button, which differs
 // where the buttons are swapped for the left hand.
@@ -88,21 +126,24 @@ func (c *conn) button(logical byte) stroke {
 func (d *Driver) Button(ctx context.Context, e desktop.ButtonEvent) error {
 	return d.do(ctx, func(c *conn) error {
 		if !e.Down {
-			return c.releaseAll()
+			return c.letGo(ctx, e)
 		}
-		var strokes []stroke
-		if e.Modifiers != 0 {
-			keys, err := c.readKeymap()
-			if err == nil {
-				strokes, err = keys.modifiers(e.Modifiers)
-			}
-			if err != nil {
-				return err
-			}
+		modifiers, err := c.modifierKeys(e.Modifiers)
+		if err != nil {
+			return err
 		}
-		logical := map[desktop.Button]byte{desktop.LeftButton: 1, desktop.MiddleButton: 2, desktop.RightButton: 3}[e.Button]
-		return c.down(append(strokes, c.button(logical))...)
+		return c.down(append(modifiers, c.button(buttonNumbers[e.Button]))...)
 	})
+}
+
+// letGo releases the button and then its modifiers. A window manager freezes the
+// pointer, but not the keyboard, until it has seen a click; the modifiers wait for that.
+func (c *conn) letGo(ctx context.Context, e desktop.ButtonEvent) error {
+	if e.Modifiers == 0 {
+		return c.releaseAll()
+	}
+	c.release(c.button(buttonNumbers[e.Button]))
+	return errors.Join(c.awaitManager(ctx), c.releaseAll())
 }
 
 // pixelsPerNotch is about what toolkits scroll for one notch of the wheel.
@@ -112,7 +153,17 @@ const pixelsPerNotch = 40
 func (d *Driver) Scroll(ctx context.Context, by desktop.Scroll) error {
 	const up, left = 4, 6 // the button after each is its opposite
 	return d.do(ctx, func(c *conn) error {
-		return errors.Join(c.turn(up, by.DY, by.Pixels), c.turn(left, by.DX, by.Pixels))
+		modifiers, err := c.modifierKeys(by.Modifiers)
+		if err != nil {
+			return err
+		}
+		return errors.Join(
+			c.down(modifiers...),
+			c.turn(up, by.DY, by.Pixels),
+			c.turn(left, by.DX, by.Pixels),
+			c.awaitManager(ctx), // it may hold the notches back, and then the modifiers must still be down
+			c.releaseAll(),
+		)
 	})
 }
 

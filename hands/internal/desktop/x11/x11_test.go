@@ -50,8 +50,14 @@ func (r *rig) zenity(args ...string) *xtest.Process {
 	return p
 }
 
+func (r *rig) target() desktop.Target {
+	target, err := r.Target(r.t.Context())
+	require.NoError(r.t, err)
+	return target
+}
+
 func (r *rig) write(text string) {
-	n, err := r.Type(r.t.Context(), desktop.Target{}, text)
+	n, err := r.Type(r.t.Context(), r.target(), text)
 	require.NoError(r.t, err)
 	require.Equal(r.t, len([]rune(text)), n)
 }
@@ -59,7 +65,7 @@ func (r *rig) write(text string) {
 func (r *rig) press(text string) {
 	chord, err := desktop.ParseChord(text)
 	require.NoError(r.t, err)
-	require.NoError(r.t, r.Press(r.t.Context(), desktop.Target{}, chord, nil))
+	require.NoError(r.t, r.Press(r.t.Context(), r.target(), chord, nil))
 }
 
 // keyboard is the keymap, the modifiers and the keys that are down, as the server has them.
@@ -120,6 +126,7 @@ func TestTypesExactlyWhateverTheKeyboardsState(t *testing.T) {
 		r.write(c.text)
 		r.strike(keyY)
 		r.press("Return")
+		require.NoError(t, r.Halt())
 		assert.Equal(t, c.text+c.y, dialog.Output(t), c.layout)
 		assert.True(t, before == r.keyboard(), "the keyboard is as it was under %s", c.layout)
 		r.strike(c.lock)
@@ -201,21 +208,6 @@ func TestClipboardOutlivesTheDriver(t *testing.T) {
 	require.NoError(t, r.WriteClipboard(t.Context(), desktop.Content{Text: awkward}))
 	require.NoError(t, r.Close())
 	assert.Equal(t, awkward, r.clipboard("UTF8_STRING"))
-}
-
-func TestSecureInputFollowsTheFocus(t *testing.T) {
-	r := start(t)
-	secure := func() bool {
-		on, err := r.SecureInput(t.Context())
-		require.NoError(t, err)
-		return on == desktop.Secret
-	}
-	assert.False(t, secure())
-	r.zenity("--password", "--username")
-	r.write("user")
-	assert.False(t, secure())
-	r.write("\t")
-	xtest.Await(t, "secure input", secure)
 }
 
 func TestMenuOfAHiddenAppIsItsOwn(t *testing.T) {

@@ -1,0 +1,231 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/focus"
+	"github.com/devicemcp/devicemcp/shared/clock"
+)
+
+// keys is a call's hold on the keyboard: the window that its keys are bound to.
+type keys struct {
+	Input
+	focus.State
+	enters  bool // the keys may enter text, so the field matters
+	escapes bool // the key is Escape, which may go to whatever has grabbed the keyboard
+}
+
+// bind judges where keys would go now, and binds them to that window.
+func (k *keys) bind(ctx context.Context) error {
+	now, err := k.read(ctx)
+	if err != nil {
+		return err
+	}
+	if err := k.allow(ctx, now.App); err != nil {
+		return err
+	}
+	if !k.c.steered && !k.d.focus.Expected(now.Target, k.c.began) {
+		return k.d.withFocus(ctx, fault.New(fault.FocusMoved, "no key was sent: the focus may have moved since you last looked")).
+			Fix("If the keys belong there, call again. Otherwise use window_focus or a click first.")
+	}
+	k.noteSecrets(ctx, now.App)
+	k.State = now
+	if err := k.askIfUnchecked(ctx); err != nil {
+		return err
+	}
+	return k.judge(ctx, k.State)
+}
+
+// recheck judges the bound window again.
+func (k *keys) recheck(ctx context.Context) error {
+	now, err := k.read(ctx)
+	if err != nil {
+		return err
+	}
+	return k.judge(ctx, now)
+}
+
+// read waits a moment for a grab to end or to prove a menu's, which takes the
+// keyboard before it shows.
+func (k *keys) read(ctx context.Context) (now focus.State, err error) {
+	const menuTime = 500 * time.Millisecond
+	_, err = desktop.Poll(ctx, menuTime, func() (_ bool, err error) {
+		if k.enters {
+			now, err = k.d.focus.AtRest(ctx)
+		} else {
+			now.Target, err = k.d.driver.Target(ctx)
+		}
+		return !now.Grabbed || k.escapes, err
+	})
+	return now, err
+}
+
+var errGrabbed = fault.New(fault.PolicyDenied, "another program has grabbed the keyboard, so where keys would go is not known").
+	Fix("If it is a menu or a launcher, Escape closes it. Leave a lock screen or a prompt to the person.")
+
+// judge fails unless keys may go to now, which must still be the bound window.
+func (k *keys) judge(ctx context.Context, now focus.State) error {
+	if err := k.allow(ctx, now.App); err != nil {
+		return err
+	}
+	switch {
+	case now.Grabbed && !k.escapes:
+		return errGrabbed
+	case k.enters && now.Secrecy == desktop.Secret:
+		return errSecret(k.c.name)
+	case !now.Same(k.Target):
+		return k.errLeft(ctx)
+	case k.unchecked(now):
+		if err := k.c.permit(k.c.uncheckedRequest(now.App)); err != nil {
+			return err
+		}
+	}
+	k.State = now
+	k.Activity = *k.c.vigil.Load()
+	return nil
+}
+
+func (k *keys) errLeft(ctx context.Context) error {
+	return k.d.withFocus(ctx, fault.New(fault.FocusMoved, "the focus left the window where the keys began, so the rest was not sent")).
+		Fix("Look, bring the right window back, and send what is left.")
+}
+
+// explain gives the reason for a key that the driver held back.
+func (k *keys) explain(ctx context.Context, err error) error {
+	if !errors.Is(err, desktop.ErrAstray) {
+		return err
+	}
+	return cmp.Or(k.proceed(ctx), k.recheck(ctx), k.errLeft(ctx))
+}
+
+// unchecked reports whether text would go where a password field cannot be noticed,
+// without the person having agreed to that.
+func (k *keys) unchecked(now focus.State) bool {
+	return k.enters && now.Secrecy == desktop.MaybeSecret && !k.d.isVouched(now.App)
+}
+
+// askIfUnchecked asks the person once for each running app.
+func (k *keys) askIfUnchecked(ctx context.Context) error {
+	if !k.unchecked(k.State) || k.Grabbed {
+		return nil
+	}
+	given := len(k.c.consents)
+	if err := k.c.obtain(ctx, k.c.uncheckedRequest(k.App)); err != nil || len(k.c.consents) == given {
+		return err
+	}
+	k.d.vouch(k.App)
+	k.d.focus.Stirred(focus.Stir{}) // by the dialog
+	return k.recheck(ctx)
+}
+
+// Press strikes a chord in the focused window, repeat times at the pace of the rate limit.
+func (in Input) Press(ctx context.Context, chord desktop.Chord, repeat int) error {
+	k := &keys{Input: in, enters: chord.MayEnter(), escapes: chord == desktop.Chord{Key: desktop.Escape}}
+	if chord.Modifiers != 0 {
+		if err := k.bind(ctx); err != nil {
+			return err
+		}
+		return k.strike(ctx, chord, repeat)
+	}
+	for n := range repeat {
+		var err error
+		if n == 0 {
+			err = k.bind(ctx)
+		} else if err = in.d.limiter.Pace(ctx); err == nil {
+			err = k.follow(ctx, chord.Key.Leads())
+		}
+		if err != nil {
+			return err
+		}
+		if err := k.strike(ctx, chord, 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// strike keeps the modifiers down throughout, as alt+Tab needs.
+func (k *keys) strike(ctx context.Context, chord desktop.Chord, repeat int) error {
+	var stopped error
+	struck := false
+	err := k.d.driver.Press(ctx, k.Target, chord, func() bool {
+		struck = true
+		repeat--
+		if repeat == 0 {
+			return false
+		}
+		stopped = cmp.Or(k.d.limiter.Pace(ctx), k.proceed(ctx))
+		if stopped == nil && chord.Key != desktop.Tab { // a window switcher has the keyboard meanwhile
+			stopped = k.recheck(ctx)
+		}
+		return stopped == nil
+	})
+	if struck || !errors.Is(err, desktop.ErrAstray) {
+		k.steer(focus.Stir{})
+	}
+	return cmp.Or(stopped, k.explain(ctx, err))
+}
+
+// follow is recheck after a key of the call's own. If that key leads on, as Tab and
+// Return do, the keys are bound anew to a dialog that it opened, or to whatever lies
+// behind a window that it closed. Another app that came up meanwhile is not followed.
+func (k *keys) follow(ctx context.Context, leads bool) error {
+	now, err := k.read(ctx)
+	if err != nil {
+		return err
+	}
+	if leads && !now.Same(k.Target) && (now.SameApp(k.Target) || !k.d.onScreen(ctx, k.Window)) {
+		return k.bind(ctx)
+	}
+	return k.judge(ctx, now)
+}
+
+// Time allowed for an app to fetch pasted text, and for the old clipboard to return.
+const (
+	fetchTime   = 3 * time.Second
+	restoreTime = 2 * time.Second
+)
+
+// Paste enters text by way of the clipboard. fetched says whether the app took it,
+// and is nil where the system cannot tell.
+func (in Input) Paste(ctx context.Context, text string, restore bool) (fetched *bool, err error) {
+	k := &keys{Input: in, enters: true}
+	if err := k.bind(ctx); err != nil {
+		return nil, err
+	}
+	loan, err := in.d.driver.LendClipboard(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	in.c.touch() // another attempt would save our own text as the person's
+	if restore {
+		defer func() {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTime)
+			defer cancel()
+			err = cmp.Or(err, loan.Restore(ctx))
+		}()
+	}
+	if err := k.recheck(ctx); err != nil { // saving the clipboard can be slow
+		return nil, err
+	}
+	if err := k.strike(ctx, desktop.PasteChord(k.Field.Terminal), 1); err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, fetchTime)
+	defer cancel()
+	switch err := loan.AwaitFetch(waiting); {
+	case err == nil:
+		fetched = new(true)
+	case !errors.Is(err, errors.ErrUnsupported):
+		return new(false), ctx.Err()
+	}
+	if restore {
+		return fetched, clock.Sleep(ctx, in.d.Settings.RestoreDelay.Duration())
+	}
+	return fetched, ctx.Err()
+}

@@ -1,0 +1,151 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/focus"
+	"github.com/devicemcp/devicemcp/shared/clock"
+)
+
+// Move takes the cursor through the points at an even pace, to arrive when the
+// time is up. Only the last is judged: on the way it presses nothing.
+func (in Input) Move(ctx context.Context, takes time.Duration, route ...desktop.Point) error {
+	if err := in.allowAt(ctx, route[len(route)-1]); err != nil {
+		return err
+	}
+	return in.glide(ctx, route, takes, func(p desktop.Point) error {
+		if err := in.proceed(ctx); err != nil {
+			return err
+		}
+		return in.d.driver.Move(ctx, p)
+	})
+}
+
+// Click clicks e.Count times at e.At, and first moves there if need be.
+func (in Input) Click(ctx context.Context, e desktop.ButtonEvent) error {
+	delay := in.d.Settings.Mouse.ClickDelay.Duration()
+	if err := in.reach(ctx, e.At); err != nil {
+		return err
+	}
+	for n := range max(1, e.Count) {
+		e.Count = n + 1
+		if err := in.buttonDown(ctx, e); err != nil {
+			return err
+		}
+		if err := clock.Sleep(ctx, delay); err != nil {
+			return err
+		}
+		if err := cmp.Or(in.buttonUp(ctx, e), clock.Sleep(ctx, delay)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Drag presses at e.At and releases at the end of the route. It judges each point
+// before it goes there, so that even a drag that is cut short drops nothing on a denied app.
+func (in Input) Drag(ctx context.Context, e desktop.ButtonEvent, route []desktop.Point, takes time.Duration) error {
+	e.Count = 1
+	if err := in.reach(ctx, e.At); err != nil {
+		return err
+	}
+	if err := in.buttonDown(ctx, e); err != nil {
+		return err
+	}
+	err := in.glide(ctx, route, takes, func(p desktop.Point) error {
+		if err := in.allowAt(ctx, p); err != nil {
+			return err
+		}
+		if err := in.d.driver.Move(ctx, p); err != nil {
+			return err
+		}
+		e.At = p
+		return nil
+	})
+	if err == nil {
+		err = in.buttonUp(ctx, e)
+	}
+	if err == nil {
+		return nil
+	}
+	cut := fault.From(err) // the pipeline releases the button
+	cut.Details.ReleasedAt = &e.At
+	return cut
+}
+
+// Scroll turns the wheel at a point, and first moves there if need be.
+func (in Input) Scroll(ctx context.Context, at desktop.Point, by desktop.Scroll) error {
+	if err := in.reach(ctx, at); err != nil {
+		return err
+	}
+	if err := in.allowAt(ctx, at); err != nil {
+		return err
+	}
+	in.c.touch()
+	return in.d.driver.Scroll(ctx, by)
+}
+
+func (in Input) reach(ctx context.Context, p desktop.Point) error {
+	if err := in.proceed(ctx); err != nil {
+		return err
+	}
+	cursor, err := in.d.driver.Cursor(ctx)
+	if err != nil || cursor == p {
+		return err
+	}
+	return in.d.driver.Move(ctx, p)
+}
+
+func (in Input) allowAt(ctx context.Context, p desktop.Point) error {
+	owner, err := in.d.driver.OwnerAt(ctx, p)
+	if err != nil {
+		return err
+	}
+	return in.allow(ctx, owner)
+}
+
+func (in Input) buttonDown(ctx context.Context, e desktop.ButtonEvent) error {
+	if e.Button.Pastes() {
+		if err := in.c.refuseSecret(ctx); err != nil {
+			return err
+		}
+	}
+	if owner, err := in.d.driver.OwnerAt(ctx, e.At); err == nil && e.Count == 1 {
+		in.noteSecrets(ctx, owner) // which takes time, so the owner is judged after it
+	}
+	if err := in.allowAt(ctx, e.At); err != nil {
+		return err
+	}
+	in.steer(focus.Stir{Click: &e.At})
+	e.Down = true
+	return in.d.driver.Button(ctx, e)
+}
+
+func (in Input) buttonUp(ctx context.Context, e desktop.ButtonEvent) error {
+	e.Down = false
+	return in.d.driver.Button(ctx, e)
+}
+
+// glide visits the points at an even pace, the last when the time is up.
+func (in Input) glide(
+	ctx context.Context,
+	route []desktop.Point,
+	takes time.Duration,
+	visit func(desktop.Point) error,
+) error {
+	start := time.Now()
+	for i, p := range route {
+		due := takes * time.Duration(i+1) / time.Duration(len(route))
+		if err := in.Pause(ctx, due-time.Since(start)); err != nil {
+			return err
+		}
+		if err := visit(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}

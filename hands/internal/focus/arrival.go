@@ -1,0 +1,114 @@
+package focus
+
+import (
+	"context"
+	"slices"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// Arrival is what became of typed text.
+type Arrival string
+
+// The arrivals, from best to worst.
+const (
+	Exact   Arrival = "exact"
+	Altered Arrival = "altered" // in letter case, quotes or dashes, or by added punctuation
+	Unknown Arrival = "unknown" // the field cannot be read
+	Missing Arrival = "missing"
+)
+
+var ranking = []Arrival{Exact, Altered, Unknown, Missing}
+
+// Worse returns the worse of two arrivals.
+func Worse(a, b Arrival) Arrival {
+	return ranking[max(slices.Index(ranking, a), slices.Index(ranking, b))]
+}
+
+// AwaitText waits for text, which holds no Tab or Return, to show before the caret.
+// from is the focus before its first key.
+func (t *Tracker) AwaitText(ctx context.Context, from State, text string) (State, Arrival, error) {
+	// Giving up fails the call, so these are longer than the waits for the focus.
+	const toolkitIdle, webIdle, limit = 300 * time.Millisecond, time.Second, 10 * time.Second
+	const maskRoom = 16 // with twice the length, enough for what an input mask adds
+	var arrival Arrival
+	back := 2*utf8.RuneCountInString(text) + maskRoom
+	now, end, err := t.await(ctx, back, func(now State) (bool, time.Duration, time.Duration) {
+		arrival = Unknown
+		if now.Same(from.Target) {
+			arrival = Compare(from.Field, now.Field, text)
+		}
+		if now.Field.Lags {
+			return arrival != Missing, webIdle, limit
+		}
+		return arrival != Missing, toolkitIdle, limit
+	})
+	// Boxes for one digit each pass the focus on, and the text is then in several.
+	movedOn := from.Field.Readable && now.Field.Ref != from.Field.Ref
+	if arrival == Missing && (movedOn || end == disturbed || isProxy(now.Field)) {
+		arrival = Unknown
+	}
+	return now, arrival, err
+}
+
+// isProxy knows the speck of a field through which web editors and terminals take
+// keys for a text that they draw themselves.
+func isProxy(f desktop.Focus) bool {
+	const speckPt = 12
+	return f.Lags && f.Region.Width < speckPt
+}
+
+// Compare judges a field after text was typed into it.
+func Compare(before, after desktop.Focus, text string) Arrival {
+	if !after.Readable {
+		return Unknown
+	}
+	typed, held := []rune(text), []rune(after.Before)
+	// Text that stood before the caret already proves nothing.
+	if before.Readable && before.Ref == after.Ref {
+		gained := max(0, after.Caret-before.Caret)
+		held = held[max(0, len(held)-gained):]
+	}
+	switch {
+	case len(held) >= len(typed) && slices.Equal(held[len(held)-len(typed):], typed):
+		return Exact
+	case endsLike(held, typed):
+		return Altered
+	}
+	return Missing
+}
+
+// endsLike reports whether held ends with every character of typed, as autocorrection
+// or an input mask may leave them: refined, and with punctuation added.
+func endsLike(held, typed []rune) bool {
+	left := len(typed)
+	for _, r := range slices.Backward(held) {
+		switch {
+		case left == 0:
+			return true
+		case plain(r) == plain(typed[left-1]):
+			left--
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			return false
+		}
+	}
+	return left == 0
+}
+
+// plain undoes typographic refinement.
+func plain(r rune) rune {
+	switch r {
+	case '‘', '’', '‚':
+		return '\''
+	case '“', '”', '„', '«', '»':
+		return '"'
+	case '–', '—':
+		return '-'
+	case '\u00a0', '\u202f':
+		return ' '
+	}
+	return unicode.ToLower(r)
+}
