@@ -16,6 +16,7 @@ type Registration struct {
 	RegisteringJobID *string        `json:"registering_job_id"`
 	PlanURL          string         `json:"plan_url"`
 	Choices          []Choice       `json:"choices,omitempty"` // those that it followed
+	Control          *Control       `json:"control,omitempty"`
 	PairsTried       int            `json:"pairs_tried"`
 	Stations         []Station      `json:"stations"`
 	Pairs            []Pair         `json:"pairs"`
