@@ -24,6 +24,9 @@ type work struct {
 	order  plan.Order
 	shares []share
 	notes  []string
+
+	bridges []geom.Stroke // what one_line added
+	gaps    []geom.Point  // where joined trails turn away from each other
 }
 
 // share is what one pen draws.
@@ -31,8 +34,7 @@ type share struct {
 	pen             layer.Pen
 	layers          layer.Stack // as they came
 	lines, hatching []geom.Stroke
-	chained         bool          // joining made the lines, so their direction is free
-	bridges         []geom.Stroke // what one_line added
+	chained         bool // joining made the lines, so their direction is free
 }
 
 // begin shares the chosen layers among pens, and joins and thins each pen's lines.
@@ -60,12 +62,14 @@ func begin(ctx context.Context, source scene.Drawing, o Options, stepMM float64)
 	for _, given := range shares {
 		s := share{pen: given.Pen, layers: given.Stack, lines: given.Lines()}
 		if source.Join != nil {
-			loose := len(s.lines)
-			s.lines, s.bridges, err = source.Join.Run(ctx, s.lines)
+			joined, err := source.Join.Run(ctx, s.lines)
 			if err != nil {
 				return nil, err
 			}
-			s.chained = source.Join.Chain && len(s.lines) != loose
+			s.chained = source.Join.Chain && len(joined.Lines) != len(s.lines)
+			s.lines = joined.Lines
+			w.bridges = append(w.bridges, joined.Bridges...)
+			w.gaps = append(w.gaps, joined.Gaps...)
 		}
 		s.lines = plan.Thin(s.lines, stepMM)
 		s.hatching = plan.Thin(given.Hatching(), stepMM)
@@ -88,21 +92,29 @@ func isSpeck(s geom.Stroke) bool {
 	return max(size.X, size.Y) < speckMM
 }
 
+// endsOf returns the ends of the lines that passed a test as they came, by which they are known after joining.
+func (s *share) endsOf(test func(layer.Kind, geom.Stroke) bool) map[geom.Point]bool {
+	ends := map[geom.Point]bool{}
+	for _, l := range s.layers {
+		for _, line := range l.Lines {
+			if test(l.Kind, line) {
+				ends[line[0]] = true
+				ends[line.Last()] = true
+			}
+		}
+	}
+	return ends
+}
+
 // dropSpecks leaves out what is too small for the nib, but not what is meant as a dot.
 func (w *work) dropSpecks() {
 	dropped := 0
 	for i := range w.shares {
 		s := &w.shares[i]
-		dots := map[geom.Point]bool{}
-		for _, l := range s.layers {
-			for _, line := range l.Lines {
-				meant := line.Length() == 0 || l.Kind == layer.Lettering || l.Kind == layer.Literal && len(line) == 2
-				if meant && isSpeck(line) {
-					dots[line[0]] = true
-					dots[line.Last()] = true
-				}
-			}
-		}
+		dots := s.endsOf(func(kind layer.Kind, line geom.Stroke) bool {
+			meant := line.Length() == 0 || kind == layer.Lettering || kind == layer.Literal && len(line) == 2
+			return meant && isSpeck(line)
+		})
 		before := len(s.lines)
 		s.lines = slices.DeleteFunc(s.lines, func(line geom.Stroke) bool { return isSpeck(line) && !dots[line[0]] })
 		dropped += before - len(s.lines)
@@ -176,14 +188,14 @@ func (w *work) findings(speed int) []check.Finding {
 		filled = func(geom.Point) bool { return false }
 	}
 	var pens [][]geom.Stroke
-	var shapes, lines, bridges []geom.Stroke
+	var shapes, lines []geom.Stroke
 	for _, s := range w.shares {
 		pens = append(pens, s.lines)
 		lines = append(lines, s.lines...)
-		bridges = append(bridges, s.bridges...)
-		for _, l := range s.layers {
-			if l.Kind != layer.Lettering {
-				shapes = append(shapes, l.Lines...)
+		letters := s.endsOf(func(kind layer.Kind, _ geom.Stroke) bool { return kind == layer.Lettering })
+		for _, line := range s.lines {
+			if !letters[line[0]] {
+				shapes = append(shapes, line)
 			}
 		}
 	}
@@ -191,6 +203,7 @@ func (w *work) findings(speed int) []check.Finding {
 		check.Corners(shapes, filled, speed),
 		check.Notes(w.notes),
 		check.Crowding(pens, filled),
-		check.Bridges(bridges, lines),
+		check.Gaps(w.gaps, filled),
+		check.Bridges(w.bridges, lines),
 	)
 }

@@ -23,13 +23,14 @@ type painter struct {
 	knife         region.Knife
 	covers, fills *region.Covers
 	occlusion     *occlude
+	nibMM         float64
 	hiddenMM      float64
 	points        int
 }
 
 // paint hatches and hides instances that are on the page. It goes front to
 // back, so that each meets only the covers in front of it.
-func paint(ctx context.Context, instances []instance, occlusion *occlude) (Drawing, error) {
+func paint(ctx context.Context, instances []instance, occlusion *occlude, nibMM float64) (Drawing, error) {
 	var all geom.Extent
 	for _, it := range instances {
 		for _, s := range it.layers.Lines() {
@@ -41,6 +42,7 @@ func paint(ctx context.Context, instances []instance, occlusion *occlude) (Drawi
 		covers:    region.NewCovers(all.Rect),
 		fills:     region.NewCovers(all.Rect),
 		occlusion: occlusion,
+		nibMM:     nibMM,
 	}
 	for i := range slices.Backward(instances) {
 		p.instance(&instances[i])
@@ -76,15 +78,18 @@ func (p *painter) instance(it *instance) {
 	}
 	outlined := it.fill == nil || it.fill.Outline
 
+	// A fill that is thinner than the nib is all ink, once its middle is drawn.
+	slimmed := it.fill != nil && len(it.layers) == 1 && p.slim(&it.layers[0], inside)
+
 	for i := range it.layers {
 		l := &it.layers[i]
-		if !outlined {
+		if !outlined && !slimmed {
 			l.Lines = nil
 		}
 		l.Lines = p.hide(l.Lines, false)
 		l.Hatching = p.hide(l.Hatching, true)
 	}
-	if it.fill != nil && len(it.layers) > 0 {
+	if it.fill != nil && len(it.layers) > 0 && !slimmed {
 		p.fills.Add(&region.Cover{Area: inside})
 		top := it.layers[len(it.layers)-1]
 		it.layers.Add(layer.Layer{Name: top.Name, Color: top.Color, Kind: top.Kind, Hatching: p.fill(it, inside)})
@@ -92,6 +97,16 @@ func (p *painter) instance(it *instance) {
 	if covers {
 		p.covers.Add(&region.Cover{Area: inside, Edged: outlined})
 	}
+}
+
+// slim puts centre lines in place of a filled layer's outline, if all of it is thinner than the nib.
+func (p *painter) slim(l *layer.Layer, inside *region.Area) bool {
+	rest, centres := p.knife.Slim(p.knife.Outline(inside), inside, p.nibMM)
+	if len(rest) > 0 || len(centres) == 0 {
+		return false
+	}
+	l.Lines = centres
+	return true
 }
 
 // hide returns what shows of some strokes. Hatching along an edge that is drawn anyway does not.

@@ -143,7 +143,7 @@ func (c *compilation) compile(s sceneSyntax) (Drawing, error) {
 			return Drawing{}, shapeError{c.instances[i].shape, err}
 		}
 	}
-	d, err := paint(c.ctx, c.instances, occlusion)
+	d, err := paint(c.ctx, c.instances, occlusion, c.NibMM)
 	if err != nil {
 		return Drawing{}, err
 	}

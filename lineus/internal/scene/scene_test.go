@@ -165,7 +165,7 @@ func TestRejoin(t *testing.T) {
 	}
 	wall, round := `{"path": `+square(10, -5, 30)+`}`, disc(25, 10, 14, "")
 	assert.Equal(t, []int{9, 1}, []int{pieces(false, wall), pieces(true, wall)})
-	assert.Equal(t, pieces(false, round), pieces(true, round), "no chord through a circle")
+	assert.Equal(t, []int{9, 1}, []int{pieces(false, round), pieces(true, round)}, "round the circle's edge")
 }
 
 func TestNoInkIsLeftInsideACoverAndCompilingRepeats(t *testing.T) {

@@ -48,14 +48,10 @@ type SVGOptions struct {
 	Join  json.RawMessage `json:"join,omitempty" desc:"false keeps loose segments apart; or a scene's join."`
 }
 
-// svgJoin is how an SVG's lines are joined by default. Its segments meet
-// exactly if they are meant to, so the weld only has to take up rounding.
-const svgJoin = `{"weld": 0.05}`
-
 // FromSVG draws an SVG file in a box, or with none on the paper or the page.
 // At true size, only the box's corner counts.
 func (c *Compiler) FromSVG(ctx context.Context, data []byte, box *geom.Rect, o SVGOptions) (Drawing, error) {
-	join, err := o.join()
+	join, err := o.join(c.NibMM)
 	if err != nil {
 		return Drawing{}, err
 	}
@@ -73,11 +69,16 @@ func (c *Compiler) FromSVG(ctx context.Context, data []byte, box *geom.Rect, o S
 	return Drawing{Stack: drawn.Stack, Warnings: drawn.Warnings, Join: join, Paper: c.Paper, Canvas: drawn.Canvas}, err
 }
 
-func (o SVGOptions) join() (*plan.Join, error) {
-	if text := strings.Trim(string(o.Join), `"`); text == "" || text == "true" || text == "null" {
-		return switched[plan.Join]("join", raw(svgJoin))
+// join is a scene's, but on by default. With a pen that is not known, the weld only takes up rounding.
+func (o SVGOptions) join(nibMM float64) (*plan.Join, error) {
+	value := o.Join
+	if text := strings.Trim(string(value), `"`); text == "" || text == "true" || text == "null" {
+		value = raw("true")
+		if nibMM == 0 {
+			value = raw(`{"weld": 0.02}`)
+		}
 	}
-	return switched[plan.Join]("join", o.Join)
+	return switched[plan.Join]("join", value)
 }
 
 func (c *Compiler) atTrueSize(

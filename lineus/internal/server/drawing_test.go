@@ -71,9 +71,7 @@ func TestExamples(t *testing.T) {
 			"plan_scene",
 			`{"scene": `+d.OK("get_example", `{"name": "`+name+`"}`).Text()+`}`,
 		)
-		for _, f := range plan.Findings {
-			assert.EqualValues(t, "small_corners", f.Kind, name)
-		}
+		assert.Empty(t, plan.Warnings, name)
 	}
 	assert.Contains(t, d.OK("get_example", `{"name": "guide"}`).Text(), "# The scene language")
 	assert.Contains(t, d.Fails("get_example", `{"name": "../guide"}`), `"examples":["flowing_walker"`)

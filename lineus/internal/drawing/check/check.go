@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
@@ -24,6 +25,7 @@ const (
 	LowClearance  Kind = "low_clearance"
 	LineTwice     Kind = "same_line_twice"
 	LinesMerging  Kind = "lines_merging"
+	JunctionGap   Kind = "junction_gap"
 	Glued         Kind = "glued_one_line"
 	Note          Kind = "note" // something was left out, cut or not checked
 )
@@ -126,4 +128,25 @@ func Bridges(bridges, lines []geom.Stroke) []Finding {
 	const message = "Glued one-line: %d pieces were linked, and the longest link, at %s, " +
 		"is %.0f%% of the drawing's diagonal. Design it as one path instead."
 	return []Finding{found(Glued, at, message, len(bridges)+1, place(at), 100*share)}
+}
+
+// Gaps reports the junctions at which rounding will part the lines, unless a fill closes them.
+func Gaps(gaps []geom.Point, filled func(geom.Point) bool) []Finding {
+	const listed = 3
+	gaps = slices.DeleteFunc(slices.Clone(gaps), func(p geom.Point) bool { return nearFill(p, filled) })
+	if len(gaps) == 0 {
+		return nil
+	}
+	const message = "Two strokes turn away from each other at %d junction(s), such as %s, where the arm's rounding " +
+		`leaves a small gap. Run a line through, or spend lifts on it with "join": {"chain": false}.`
+	some := gaps[:min(listed, len(gaps))]
+	return []Finding{{JunctionGap, fmt.Sprintf(message, len(gaps), places(some)), some}}
+}
+
+func places(points []geom.Point) string {
+	var all []string
+	for _, p := range points {
+		all = append(all, place(p))
+	}
+	return strings.Join(all, ", ")
 }

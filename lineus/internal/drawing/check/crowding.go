@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 )
@@ -65,13 +64,11 @@ func reportTwice(twice []run) []Finding {
 		return nil
 	}
 	f := Finding{Kind: LineTwice}
-	var places []string
 	for _, r := range twice[:min(listed, len(twice))] {
 		f.Places = append(f.Places, r.at)
-		places = append(places, place(r.at))
 	}
 	const message = `The same line is drawn twice in %d place(s), such as %s. "join": {"explode": true} draws it once.`
-	f.Message = fmt.Sprintf(message, len(twice), strings.Join(places, ", "))
+	f.Message = fmt.Sprintf(message, len(twice), places(f.Places))
 	return []Finding{f}
 }
 
@@ -157,18 +154,18 @@ func runs(samples []sample, gaps []float64, shortest float64, holds func(gap flo
 }
 
 // longestApart keeps the longest run at each place, longest first.
-func longestApart(all []run) (places []run) {
+func longestApart(all []run) (kept []run) {
 	slices.SortStableFunc(all, func(a, b run) int { return cmp.Compare(b.length, a.length) })
 	taken := geom.NewGrid(apartMM)
 	for _, r := range all {
 		alone := true
 		for i := range taken.Near(r.at, apartMM) {
-			alone = alone && places[i].at.Dist(r.at) > apartMM
+			alone = alone && kept[i].at.Dist(r.at) > apartMM
 		}
 		if alone {
-			places = append(places, r)
+			kept = append(kept, r)
 			taken.Add(r.at)
 		}
 	}
-	return places
+	return kept
 }

@@ -32,9 +32,9 @@ func TestOverlappingLinesAreDrawnOnce(t *testing.T) {
 		}
 		geom.Rotation(2 * math.Pi * random.Float64()).After(geom.Scaling(cellMM, cellMM)).Move(lines)
 
-		joined, _, err := plan.Join{Explode: true, Dedupe: true, Chain: true, Weld: 0.3}.Run(t.Context(), lines)
+		joined, err := plan.Join{Explode: true, Dedupe: true, Chain: true, Weld: 0.3}.Run(t.Context(), lines)
 		require.NoError(t, err)
-		require.InDelta(t, cellMM*float64(len(cellSides)), geom.Ink(joined), 1e-6, "seed %d", seed)
+		require.InDelta(t, cellMM*float64(len(cellSides)), geom.Ink(joined.Lines), 1e-6, "seed %d", seed)
 	}
 }
 
@@ -57,10 +57,10 @@ func TestDenseCurvesKeepTheirInk(t *testing.T) {
 		"a dense line on a plain": {[]geom.Stroke{{{}, {X: 30}}, geom.Stroke{{X: 10}, {X: 40}}.Resample(300)}, 40},
 	} {
 		t.Run(name, func(t *testing.T) {
-			joined, _, err := plan.Join{Explode: true, Dedupe: true, Chain: true, Weld: 0.3}.Run(t.Context(), c.lines)
+			joined, err := plan.Join{Explode: true, Dedupe: true, Chain: true, Weld: 0.3}.Run(t.Context(), c.lines)
 			require.NoError(t, err)
-			require.InEpsilon(t, c.ink, geom.Ink(joined), 0.02)
-			require.Zero(t, len(joined)-1, "lifts")
+			require.InEpsilon(t, c.ink, geom.Ink(joined.Lines), 0.02)
+			require.Zero(t, len(joined.Lines)-1, "lifts")
 		})
 	}
 }

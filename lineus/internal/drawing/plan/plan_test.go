@@ -23,9 +23,9 @@ func line(xy ...float64) (s geom.Stroke) {
 var whole = plan.Join{Explode: true, Dedupe: true, Chain: true, Weld: 0.3}
 
 func join(t testing.TB, j plan.Join, strokes ...geom.Stroke) []geom.Stroke {
-	joined, _, err := j.Run(t.Context(), strokes)
+	joined, err := j.Run(t.Context(), strokes)
 	require.NoError(t, err)
-	return joined
+	return joined.Lines
 }
 
 func circle(x, radius float64, points int) (s geom.Stroke) {
@@ -132,13 +132,14 @@ func TestMeshesKeepTheirInkInTheFewestTrails(t *testing.T) {
 }
 
 func TestOneLine(t *testing.T) {
-	joined, bridges, err := plan.Join{
+	result, err := plan.Join{
 		OneLine: true,
 	}.Run(
 		t.Context(),
 		[]geom.Stroke{line(0, 0, 10, 0), line(0, 10, 10, 10)},
 	)
 	require.NoError(t, err)
+	joined, bridges := result.Lines, result.Bridges
 	require.Len(t, joined, 1)
 	require.Len(t, bridges[0], 11)
 	assert.Equal(t, geom.Point{Y: 10}, joined[0].Last())

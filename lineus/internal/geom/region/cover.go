@@ -129,11 +129,14 @@ func (k *Knife) Upon(lines []geom.Stroke, c *Covers, index int) []geom.Stroke {
 }
 
 // Hides reports whether p lies in a cover of an item.
-func (c *Covers) Hides(p geom.Point, index int) (hidden bool) {
+func (c *Covers) Hides(p geom.Point, index int) bool {
+	return slices.ContainsFunc(c.at(p), func(one *Cover) bool { return one.Floor <= index && one.Contains(p) })
+}
+
+// at returns the covers that may hold p.
+func (c *Covers) at(p geom.Point) (near []*Cover) {
 	if c.cells != nil {
-		c.each(geom.Rect{Min: p, Max: p}, func(cell *[]*Cover) {
-			hidden = slices.ContainsFunc(*cell, func(one *Cover) bool { return one.Floor <= index && one.Contains(p) })
-		})
+		c.each(geom.Rect{Min: p, Max: p}, func(cell *[]*Cover) { near = *cell })
 	}
-	return hidden
+	return near
 }

@@ -17,7 +17,11 @@ const (
 	NonZero
 )
 
-type edge struct{ a, b geom.Point }
+// edge runs from a corner of a ring to the next.
+type edge struct {
+	a, b         geom.Point
+	ring, corner int32
+}
 
 // Region is an area whose edges are indexed in horizontal bands.
 type Region struct {
@@ -37,13 +41,15 @@ func New(rings []geom.Stroke, rule Rule) *Region {
 	for _, ring := range rings {
 		if len(ring) < 3 {
 			continue
-		} else if ring[0] != ring.Last() {
+		}
+		if ring[0] != ring.Last() {
 			ring = append(slices.Clip(ring), ring[0])
 		}
 		r.rings = append(r.rings, ring)
 		for i, a := range ring {
 			if b := ring[(i+1)%len(ring)]; a != b {
-				edges, rise = append(edges, edge{a, b}), rise+math.Abs(b.Y-a.Y)
+				edges = append(edges, edge{a, b, int32(len(r.rings) - 1), int32(i)})
+				rise += math.Abs(b.Y - a.Y)
 			}
 		}
 	}
@@ -101,9 +107,9 @@ func (r *Region) Crossings(a, b geom.Point, ts []float64) []float64 {
 	for _, band := range r.bands[r.band(min(a.Y, b.Y)) : r.band(max(a.Y, b.Y))+1] {
 		for _, e := range band {
 			along, from := e.b.Sub(e.a), e.a.Sub(a)
-			det := d.X*along.Y - d.Y*along.X
-			if t := (from.X*along.Y - from.Y*along.X) / det; t > 0 && t < 1 {
-				if u := (from.X*d.Y - from.Y*d.X) / det; u >= -slack && u <= 1+slack {
+			det := d.Cross(along)
+			if t := from.Cross(along) / det; t > 0 && t < 1 {
+				if u := from.Cross(d) / det; u >= -slack && u <= 1+slack {
 					ts = append(ts, t)
 				}
 			}
