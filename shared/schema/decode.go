@@ -101,6 +101,9 @@ func (c *checker) check(s *Schema, v any) any {
 			v = inner
 		}
 	}
+	if truth, ok := v.(bool); ok && slices.Contains(s.Enum, strconv.FormatBool(truth)) {
+		v = strconv.FormatBool(truth) // a choice that is called "true" invites this
+	}
 	if !s.fits(v) {
 		c.fail(orNull(v), "must be %s", s.Allowed())
 		return v

@@ -5,6 +5,7 @@ package drawing
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,7 +38,24 @@ type Motion struct {
 type Pens struct {
 	Pens    layer.Split `json:"pens,omitempty" enum:"one,color,layer" desc:"A pass for each colour or layer; the job waits between."`
 	MaxPens int         `json:"max_pens,omitempty" min:"1" max:"500" desc:"The most alike then share."`
-	Layers  []string    `json:"layers,omitempty" desc:"Draw only these layers or colours."`
+	Layers  Choices     `json:"layers,omitempty" desc:"Draw only these: a list of names, numbers or colours."`
+}
+
+// Choices pick layers. In JSON they are a list of strings and numbers, or just one.
+type Choices []string
+
+// UnmarshalJSON keeps a number as it is written.
+func (c *Choices) UnmarshalJSON(data []byte) error {
+	var items []json.RawMessage
+	if json.Unmarshal(data, &items) != nil {
+		items = []json.RawMessage{data}
+	}
+	for _, item := range items {
+		choice := string(item)
+		_ = json.Unmarshal(item, &choice) // what is no string stands as it is
+		*c = append(*c, choice)
+	}
+	return nil
 }
 
 // Plan is a drawing as the arm would make it.

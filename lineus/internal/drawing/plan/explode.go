@@ -130,7 +130,8 @@ func (c *corners) walkTo(walk []visit, to visit) []visit {
 		for found := range c.grid.Near(from.at.Lerp(to.at, i/steps), c.step/2+c.weld) {
 			node := c.ids[found]
 			foot := from.at.Lerp(to.at, geom.Along(c.at[node], from.at, to.at))
-			if c.work++; node != from.node && node != to.node && foot.Dist(c.at[node]) <= c.weld && foot != from.at &&
+			c.work++
+			if node != from.node && node != to.node && foot.Dist(c.at[node]) <= c.weld && foot != from.at &&
 				foot != to.at {
 				between, c.work = append(between, visit{foot, node}), c.work+50
 			}

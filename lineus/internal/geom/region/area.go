@@ -97,7 +97,8 @@ func (k *Knife) ClipEdges(fill, canvas *Area) (lines []geom.Stroke) {
 	from = func(level *Area, inner []*Area) {
 		for ; level != nil && level != canvas; level, inner = level.outer, append(inner, level) {
 			for _, part := range level.parts {
-				if k.Work++; !fill.box.Meets(part.Bounds().Min, part.Bounds().Max) {
+				k.Work++
+				if !fill.box.Meets(part.Bounds().Min, part.Bounds().Max) {
 					continue
 				}
 				lines = append(lines, k.sift(part.rings, sieve{fill.crossings, func(p, q geom.Point) bool {

@@ -63,14 +63,16 @@ func (c *Covers) crossings(p, q geom.Point, reach float64, index int, ts []float
 	c.each(box, func(cell *[]*Cover) {
 		for i := 0; i < len(*cell) && !buried; i++ {
 			one := (*cell)[i]
-			if *work += 2; one.seen == c.searches || one.Floor > index || !one.box.Meets(box.Min, box.Max) {
+			*work += 2
+			if one.seen == c.searches || one.Floor > index || !one.box.Meets(box.Min, box.Max) {
 				continue
 			}
 			known := len(ts)
 			one.seen, c.near, ts = c.searches, append(c.near, one), one.crossings(p, q, ts)
 			// Under a deep pile, one cover that holds the whole line makes the rest needless.
-			if buried = len(ts) == known && one.Contains(p.Lerp(q, early)) &&
-				banksAt(p, q, early, reach).count(one.Contains) == 2; buried {
+			buried = len(ts) == known && one.Contains(p.Lerp(q, early)) &&
+				banksAt(p, q, early, reach).count(one.Contains) == 2
+			if buried {
 				c.near, ts = append(c.near[:0], one), ts[:given]
 			}
 		}

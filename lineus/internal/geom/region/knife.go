@@ -77,7 +77,8 @@ type sieve struct {
 func (k *Knife) sift(strokes []geom.Stroke, s sieve) (kept []geom.Stroke) {
 	for _, stroke := range strokes {
 		if len(stroke) == 1 {
-			if k.ts = s.crossings(stroke[0], stroke[0], k.ts[:0]); s.keep(stroke[0], stroke[0]) {
+			k.ts = s.crossings(stroke[0], stroke[0], k.ts[:0])
+			if s.keep(stroke[0], stroke[0]) {
 				kept = append(kept, stroke)
 			}
 			continue
@@ -115,7 +116,8 @@ func (k *Knife) pieces(stroke geom.Stroke, s sieve) (pieces []geom.Stroke, whole
 			}
 			to := q
 			if t < 1 {
-				if to = p.Lerp(q, t); min(to.Dist(from), to.Dist(q)) < sliverMM*k.Unit {
+				to = p.Lerp(q, t)
+				if min(to.Dist(from), to.Dist(q)) < sliverMM*k.Unit {
 					continue
 				}
 			}
@@ -130,7 +132,8 @@ func (k *Knife) pieces(stroke geom.Stroke, s sieve) (pieces []geom.Stroke, whole
 			default:
 				pieces[len(pieces)-1] = append(pieces[len(pieces)-1], to)
 			}
-			if from, begun = to, true; t == 1 {
+			from, begun = to, true
+			if t == 1 {
 				break
 			}
 		}

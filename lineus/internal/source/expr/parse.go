@@ -117,7 +117,8 @@ func (p *parser) unexpected() {
 }
 
 func (p *parser) deeper() func() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		fail("it is nested too deeply")
 	}
 	return func() { p.depth-- }
@@ -235,7 +236,8 @@ func (p *parser) atom() term {
 		return inner
 	case kind != scanner.Ident:
 		var err error
-		if value, err = strconv.ParseFloat(token, 64); err != nil || math.IsInf(value, 0) {
+		value, err = strconv.ParseFloat(token, 64)
+		if err != nil || math.IsInf(value, 0) {
 			fail("%.20s is not a finite decimal number", token)
 		}
 	case token == "t":
@@ -264,7 +266,8 @@ func (p *parser) call(name string) term {
 	}
 	var arguments []term
 	for !p.accept(")") {
-		if arguments = append(arguments, p.conditional()); p.token != ")" {
+		arguments = append(arguments, p.conditional())
+		if p.token != ")" {
 			p.expect(",")
 		}
 	}

@@ -47,7 +47,8 @@ func cascade(root *node, warn *warnings) error {
 		twin = mirror(root)
 		(&html.Node{Type: html.DocumentNode}).AppendChild(twin)
 	}
-	if m.visit(root, twin, 1); m.work > maxMatching {
+	m.visit(root, twin, 1)
+	if m.work > maxMatching {
 		return errors.New("the SVG's style sheets take too long to apply; save it with inline styles")
 	}
 	return nil
@@ -88,7 +89,8 @@ func (s sheet) read(text string, order *int, warn *warnings) {
 		case css.DeclarationGrammar, css.CustomPropertyGrammar:
 			declared.add(string(name), joined(parser.Values()))
 		case css.EndRulesetGrammar:
-			if *order++; applies[len(applies)-1] {
+			*order++
+			if applies[len(applies)-1] {
 				s.add(strings.Join(selectors, ","), declared, *order, warn)
 			}
 			selectors = nil
@@ -179,7 +181,8 @@ func (m *matcher) visit(n *node, twin *html.Node, depth int) {
 	if twin != nil {
 		matched, child = m.match(n, twin, depth), twin.FirstChild
 	}
-	if n.css = inline.normal; len(matched) > 0 || len(inline.important) > 0 {
+	n.css = inline.normal
+	if len(matched) > 0 || len(inline.important) > 0 {
 		var all block
 		for _, r := range append(matched, &rule{block: inline}) {
 			all.normal, all.important = append(all.normal, r.normal...), append(all.important, r.important...)
@@ -215,7 +218,8 @@ func (m *matcher) match(n *node, twin *html.Node, depth int) (matched []*rule) {
 			if cost > maxOneMatch {
 				cost = maxMatching
 			}
-			if m.work += cost; m.work <= maxMatching && r.selector.Match(twin) {
+			m.work += cost
+			if m.work <= maxMatching && r.selector.Match(twin) {
 				matched = append(matched, r)
 			}
 		}

@@ -20,7 +20,8 @@ func dashingOf(n *node, f *frame) (d dashing) {
 	if len(lengths) == 0 || slices.Min(lengths) < 0 || slices.Max(lengths) == 0 {
 		return d
 	}
-	if d.lengths = lengths; len(lengths)%2 == 1 {
+	d.lengths = lengths
+	if len(lengths)%2 == 1 {
 		d.lengths = append(lengths, lengths...)
 	}
 	d.offset, _ = f.diagonal().length(f.dashOffset)

@@ -110,7 +110,8 @@ func (pen *pen) item(index int, it *item, hatchFills bool) (lines, hatching []ge
 	lines = pen.Uncovered(lines, pen.covers, index, true)
 	if it.white && it.opaque && it.floor == 0 &&
 		len(lines) > 0 { // it only hides; a see-through one cannot, so it is outlined
-		if lines = nil; !hatchFills {
+		lines = nil
+		if !hatchFills {
 			pen.unseen.leftOut(`the edge of a white shape on a coloured one; give it a stroke, or set fills to "hatch"`)
 		}
 	}
@@ -151,7 +152,8 @@ func (pen *pen) centreLines(it *item, fill *region.Area) []geom.Stroke {
 	}
 	if len(it.dashing.lengths) > 0 {
 		lines, ok := it.dashing.cut(lines, it.caps, finestMM*pen.Unit/it.matrix.Stretch())
-		if pen.points += 2 * len(lines); !ok {
+		pen.points += 2 * len(lines)
+		if !ok {
 			pen.points += maxPoints
 		}
 		it.matrix.Move(lines)

@@ -64,7 +64,8 @@ func (e *expander) expand(text []byte, depth int) bool {
 		if depth > maxEntityDepth || e.uses > maxEntityUses || len(e.out)+len(before) > MaxBytes {
 			return false
 		}
-		if e.out = append(e.out, before...); !found {
+		e.out = append(e.out, before...)
+		if !found {
 			return true
 		}
 		const longestName = 256
@@ -74,7 +75,8 @@ func (e *expander) expand(text []byte, depth int) bool {
 			e.out, text = append(e.out, '&'), after
 			continue
 		}
-		if e.uses++; !e.expand(value, depth+1) {
+		e.uses++
+		if !e.expand(value, depth+1) {
 			return false
 		}
 		text = after[len(name)+1:]

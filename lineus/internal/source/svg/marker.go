@@ -24,7 +24,8 @@ func vertices(p path) (all []vertex) {
 			if begins {
 				all[len(all)-1].out = direction(c.c1.Sub(from), c.c2.Sub(from), c.to.Sub(from))
 			}
-			if begins = !c.inArc; begins {
+			begins = !c.inArc
+			if begins {
 				all = append(all, vertex{at: c.to, in: direction(c.to.Sub(c.c2), c.to.Sub(c.c1), c.to.Sub(from))})
 			}
 			from = c.to
@@ -95,7 +96,8 @@ func (w *walker) marker(n *node, v vertex, atStart bool, f frame) {
 		After(geom.Scaling(scale, scale)).
 		After(geom.Translation(pin.Scale(-1)))
 	f.context = [2]paint{f.resolve(f.fill, 1), f.resolve(f.stroke, 1)}
-	if f.style = w.styleInPlace(n); size.X > 0 && size.Y > 0 && scale > 0 {
+	f.style = w.styleInPlace(n)
+	if size.X > 0 && size.Y > 0 && scale > 0 {
 		w.inside(n, size, &f)
 	}
 }

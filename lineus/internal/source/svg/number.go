@@ -46,7 +46,8 @@ func (s *scanner) number() (float64, bool) {
 		return 0, false
 	}
 	if end := i; accept("eE") {
-		if accept("+-"); !digits() { // the e of "em"
+		accept("+-")
+		if !digits() { // the e of "em"
 			i = end
 		}
 	}
@@ -67,7 +68,8 @@ func (s *scanner) flag() (float64, bool) {
 
 // quantity reads a number and the unit that follows it.
 func (s *scanner) quantity() (value float64, unit string, ok bool) {
-	if value, ok = s.number(); !ok {
+	value, ok = s.number()
+	if !ok {
 		return 0, "", false
 	}
 	rest := strings.TrimLeftFunc(s.rest, func(r rune) bool { return r == '%' || r|0x20 >= 'a' && r|0x20 <= 'z' })

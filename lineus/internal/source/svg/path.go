@@ -64,7 +64,8 @@ func (p *path) arcTo(rx, ry, degrees float64, large, sweep bool, to geom.Point) 
 	if from == to {
 		return
 	}
-	if rx, ry = math.Abs(rx), math.Abs(ry); rx == 0 || ry == 0 {
+	rx, ry = math.Abs(rx), math.Abs(ry)
+	if rx == 0 || ry == 0 {
 		p.lineTo(to)
 		return
 	}

@@ -49,7 +49,8 @@ func (w *walker) use(n *node, f *frame) {
 	} else if w.enter(target) {
 		defer w.leave()
 		inner := *f
-		if inner.style = w.styleOf(target, &f.style); target.name == "symbol" {
+		inner.style = w.styleOf(target, &f.style)
+		if target.name == "symbol" {
 			inner.display = ""
 		}
 		if w.place(target, &inner) {

@@ -24,7 +24,8 @@ func (w *walker) shape(n *node, f *frame) (p path, isShape bool) {
 	switch n.name {
 	case "path":
 		p, whole := readPath(n.attr("d"))
-		if w.spend(len(n.attr("d")) / 4); !whole && n.attr("d") != "none" {
+		w.spend(len(n.attr("d")) / 4)
+		if !whole && n.attr("d") != "none" {
 			w.warn.leftOut("the rest of a path, after an error in its data")
 		}
 		return p, true
@@ -33,7 +34,8 @@ func (w *walker) shape(n *node, f *frame) (p path, isShape bool) {
 		p.lineTo(point("x2", "y2"))
 	case "polyline", "polygon":
 		p, whole := readPoints(n.attr("points"))
-		if w.spend(len(n.attr("points")) / 4); !whole {
+		w.spend(len(n.attr("points")) / 4)
+		if !whole {
 			w.warn.leftOut("the rest of a <" + n.name + ">, after an error in its points")
 		}
 		if n.name == "polygon" && len(p) > 0 && len(p[0].segments) > 0 {
@@ -61,7 +63,8 @@ func lengthOf(n *node, r ruler, name string) (value float64, given bool) {
 			text = d.value
 		}
 	}
-	if value, given = r.length(text); !given {
+	value, given = r.length(text)
+	if !given {
 		return 0, false
 	}
 	return value, true

@@ -92,7 +92,8 @@ func (w *walker) set(s, parent *style, name, value string) {
 	case "stroke":
 		assign(&s.stroke, parent.stroke, value, w.paint)
 	case "color":
-		if assign(&s.color, parent.color, value, w.paint); s.color.kind > solid {
+		assign(&s.color, parent.color, value, w.paint)
+		if s.color.kind > solid {
 			s.color = parent.color
 		}
 	case "opacity":

@@ -49,7 +49,8 @@ func Parse(data []byte, face Face) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, err = expandEntities(data, &w.warn); err != nil {
+	data, err = expandEntities(data, &w.warn)
+	if err != nil {
 		return nil, err
 	}
 	root, err := readXML(data, &w.warn)

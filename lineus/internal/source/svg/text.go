@@ -71,7 +71,8 @@ func (w *walker) letters(n *node, f *frame, all []letter) []letter {
 			}
 		case "tspan", "a":
 			inner := *f
-			if inner.style = w.styleOf(child, &f.style); inner.display != "none" && inner.opacity > 0 && conditionsHold(child) {
+			inner.style = w.styleOf(child, &f.style)
+			if inner.display != "none" && inner.opacity > 0 && conditionsHold(child) {
 				all = w.letters(child, &inner, all)
 			}
 		case "textPath":

@@ -12,7 +12,8 @@ func readTransform(text string, x, y ruler) (m geom.Matrix, ok bool) {
 	for m = geom.Identity; text != "" && text != "none"; text = strings.TrimLeft(text, ", \t\r\n") {
 		name, rest, _ := strings.Cut(text, "(")
 		var arguments string
-		if arguments, text, ok = strings.Cut(rest, ")"); !ok {
+		arguments, text, ok = strings.Cut(rest, ")")
+		if !ok {
 			return geom.Identity, false
 		}
 		next, ok := readFunction(strings.TrimSpace(name), &scanner{arguments}, x, y)

@@ -155,7 +155,8 @@ func TestAgainstAViewer(t *testing.T) {
 						missed += float64(nearOurs.RGBAAt(x, y).R / 255)
 					}
 					if ours.RGBAAt(x, y).R < 128 {
-						if lines++; contrast(theirs, x, y, slackPX) < 4 && theirs.RGBAAt(x, y) == white {
+						lines++
+						if contrast(theirs, x, y, slackPX) < 4 && theirs.RGBAAt(x, y) == white {
 							stray++
 						} else if contrast(theirs, x, y, slackPX) < 4 {
 							flat++

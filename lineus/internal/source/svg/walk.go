@@ -137,7 +137,8 @@ func (w *walker) element(n *node, parent *frame) {
 	}
 	defer w.leave()
 	f := *parent
-	if f.style = w.styleOf(n, &parent.style); w.place(n, &f) {
+	f.style = w.styleOf(n, &parent.style)
+	if w.place(n, &f) {
 		w.content(n, &f)
 	}
 }
@@ -160,7 +161,8 @@ func (w *walker) place(n *node, f *frame) bool {
 		f.matrix = f.matrix.After(m.About(readOrigin(f.origin, box, f.fontSize)))
 	}
 	if !f.clipping {
-		if f.fade *= f.opacity; f.opacity < seeThrough {
+		f.fade *= f.opacity
+		if f.opacity < seeThrough {
 			f.floor = len(w.items)
 		}
 	}
@@ -269,7 +271,8 @@ func (f *frame) resolve(p paint, opacity float64) paint {
 	case contextFill, contextStroke:
 		p = f.context[p.kind-contextFill]
 	}
-	if p.alpha *= opacity; p.alpha == 0 {
+	p.alpha *= opacity
+	if p.alpha == 0 {
 		p.kind = none
 	}
 	return p

@@ -18,7 +18,8 @@ type tally struct {
 func (w *warnings) leftOut(what string) {
 	i := slices.IndexFunc(*w, func(t tally) bool { return t.what == what })
 	if i < 0 {
-		if i = min(len(*w), maxWarnings); i == maxWarnings {
+		i = min(len(*w), maxWarnings)
+		if i == maxWarnings {
 			what = "things of still other kinds"
 		}
 		if i == len(*w) {

@@ -65,7 +65,8 @@ func (n *node) each(visit func(*node)) {
 // unpack returns the markup in a file, which may be an .svgz.
 func unpack(data []byte) ([]byte, error) {
 	if zipped, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
-		if data, err = io.ReadAll(io.LimitReader(zipped, MaxBytes+1)); err != nil {
+		data, err = io.ReadAll(io.LimitReader(zipped, MaxBytes+1))
+		if err != nil {
 			return nil, fmt.Errorf("the compressed SVG is damaged: %w", err)
 		}
 	}
@@ -103,7 +104,8 @@ func readXML(data []byte, warn *warnings) (*node, error) {
 				}
 				continue
 			}
-			if elements, depth = elements+1, depth+1; elements > maxElements || depth > maxDepth {
+			elements, depth = elements+1, depth+1
+			if elements > maxElements || depth > maxDepth {
 				return nil, fmt.Errorf("the SVG has more than %d elements, or nests them more than %d deep", maxElements, maxDepth)
 			}
 			n := &node{name: t.Name.Local, attrs: attributes(t.Attr), parent: open}
