@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"time"
 
@@ -53,7 +54,17 @@ type Scan struct {
 	CreatedAt    *time.Time `json:"created_at,omitempty"`
 	Window       *Window    `json:"window,omitempty"`
 	Timings      *Timings   `json:"timings,omitempty"`
+	Sweep
 }
+
+// Sweep says how much of the angles asked for a scan's file covers. It is zero until the bridge has read the file.
+type Sweep struct {
+	Partial    bool     `json:"partial,omitempty"`
+	SweptShare *float64 `json:"swept_share,omitempty"` // 0 to 1
+}
+
+// Percent words the share of a sweep that has been read.
+func (s Sweep) Percent() string { return fmt.Sprintf("%.0f%%", 100**s.SweptShare) }
 
 // Window is the part of the sphere that an area scan covers.
 type Window struct {

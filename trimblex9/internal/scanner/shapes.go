@@ -3,6 +3,8 @@ package scanner
 import (
 	"encoding/json"
 	"fmt"
+	"path"
+	"strconv"
 	"strings"
 )
 
@@ -78,6 +80,16 @@ func (f File) Project() string {
 		return project
 	}
 	return ""
+}
+
+// Place reads the file's name: "2.tzf" is station 2's FullDome, and "2_1.tzf" its first AreaScan.
+func (f File) Place() (station int, scanType string) {
+	number, _, isArea := strings.Cut(strings.TrimSuffix(path.Base(f.Name), ".tzf"), "_")
+	station, err := strconv.Atoi(number)
+	if isArea || err != nil {
+		return station, AreaScan
+	}
+	return station, FullDome
 }
 
 // Image describes a scan's colour photos.
@@ -164,6 +176,14 @@ type Task struct {
 }
 
 func (t Task) String() string { return fmt.Sprintf("%s %s (%s)", t.Type, t.UUID, t.State) }
+
+// Done returns Share within 0 to 1, and 0 if it is absent.
+func (t Task) Done() float64 {
+	if t.Share == nil {
+		return 0
+	}
+	return min(max(*t.Share, 0), 1)
+}
 
 // Adopted returns as much of the echo as can be read.
 func (t Task) Adopted() (r Request) {

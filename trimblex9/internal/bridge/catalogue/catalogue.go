@@ -56,7 +56,10 @@ func Record(tx *store.Tx, scan api.Scan) error {
 	if err := enter(tx, new(scan)); err != nil {
 		return err
 	}
-	return editScan(tx, scan.ScanID, func(r *scanRecord) { keepHistory(&r.Scan, scan) })
+	return editScan(tx, scan.ScanID, func(r *scanRecord) {
+		scan.Sweep = cmp.Or(scan.Sweep, r.Sweep)
+		keepHistory(&r.Scan, scan)
+	})
 }
 
 // Exists returns the problem not_found for a scan that has been deleted.
@@ -161,13 +164,13 @@ func (l *Catalogue) Delete(ctx context.Context, by api.Caller, id string) error 
 	})
 }
 
-// Domes returns the ids of a project's full domes, as the scanner last listed them.
-func Domes(r store.Reader, projectID string) (ids []string, err error) {
+// Domes returns a project's full domes, as the scanner last listed them.
+func Domes(r store.Reader, projectID string) (domes []api.Scan, err error) {
 	scans, err := scanTable.List(r, store.Filter{Owner: projectID, Live: true})
 	for _, s := range scans {
 		if s.Kind == api.FullDome {
-			ids = append(ids, s.ScanID)
+			domes = append(domes, s.Scan)
 		}
 	}
-	return ids, err
+	return domes, err
 }

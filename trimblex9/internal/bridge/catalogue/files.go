@@ -20,25 +20,31 @@ import (
 // maxPreviewPixels is above the whole grid of the densest mode.
 const maxPreviewPixels = 200e6
 
-// File opens a scan's .tzf, downloading it the first time.
+// File opens a scan's .tzf. The first time, it downloads the file and judges its sweep.
 func (l *Catalogue) File(ctx context.Context, id string) (*os.File, error) {
-	return l.fetch(ctx, id, ".tzf", l.Scanner.DownloadScan)
+	scan, err := l.Scan(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	f, err := l.fetch(ctx, id+".tzf", id, l.Scanner.DownloadScan)
+	if err == nil && scan.SweptShare == nil {
+		_, _ = l.judgeSweep(ctx, scan, f) // a file that we cannot decode is still the scanner's file
+	}
+	return f, err
 }
 
 // Preview opens a scan's JPEG, downloading it the first time.
 func (l *Catalogue) Preview(ctx context.Context, id string) (*os.File, error) {
-	return l.fetch(ctx, id, ".jpg", l.Scanner.DownloadPreview)
-}
-
-func (l *Catalogue) fetch(
-	ctx context.Context,
-	id, extension string,
-	download func(context.Context, string, scanner.Sink) error,
-) (*os.File, error) {
 	if _, err := l.Scan(ctx, id); err != nil {
 		return nil, err
 	}
-	return l.Files.Fetch(ctx, id+extension, func(ctx context.Context, f *os.File) error { return download(ctx, id, f) })
+	return l.fetch(ctx, id+".jpg", id, l.Scanner.DownloadPreview)
+}
+
+type downloader func(ctx context.Context, scanID string, to scanner.Sink) error
+
+func (l *Catalogue) fetch(ctx context.Context, name, scanID string, download downloader) (*os.File, error) {
+	return l.Files.Fetch(ctx, name, func(ctx context.Context, f *os.File) error { return download(ctx, scanID, f) })
 }
 
 // undecodable drops a copy that cannot be read, so that the next try downloads it afresh.
@@ -53,15 +59,23 @@ func (l *Catalogue) Open(ctx context.Context, id string) (*tzf.File, io.Closer, 
 	if err != nil {
 		return nil, nil, err
 	}
-	size, err := f.Seek(0, io.SeekEnd)
+	scan, err := l.parse(id, f)
 	if err != nil {
 		return nil, nil, errors.Join(err, f.Close())
 	}
-	scan, err := tzf.Open(f, size)
-	if err != nil {
-		return nil, nil, errors.Join(f.Close(), l.undecodable(id+".tzf", err))
-	}
 	return scan, f, nil
+}
+
+func (l *Catalogue) parse(id string, f *os.File) (*tzf.File, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	scan, err := tzf.Open(f, info.Size())
+	if err != nil {
+		return nil, l.undecodable(id+".tzf", err)
+	}
+	return scan, nil
 }
 
 // Points returns the levelled points of an open scan. With a preview, intensity comes from that.

@@ -112,7 +112,10 @@ func (l *Catalogue) sync(ctx context.Context) (live catalogue, err error) {
 
 // keepHistory copies what only the bridge knows of a scan.
 func keepHistory(s *api.Scan, old api.Scan) {
-	s.CreatedAt, s.Window, s.Timings = old.CreatedAt, old.Window, old.Timings
+	s.CreatedAt = old.CreatedAt
+	s.Window = old.Window
+	s.Timings = old.Timings
+	s.Sweep = old.Sweep
 }
 
 func sameProjects(a, b []api.Project) bool {

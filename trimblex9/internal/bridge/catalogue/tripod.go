@@ -48,8 +48,8 @@ func Launching(tx *store.Tx, moved bool) error {
 	return err
 }
 
-// Settled notes that a launch has brought whatever scan it will bring.
-func Settled(tx *store.Tx) error {
+// LaunchEnded notes that a launch has brought whatever scan it will bring.
+func LaunchEnded(tx *store.Tx) error {
 	_, err := editTripod(tx, func(t *tripod) { t.Launched = false })
 	return err
 }

@@ -3,8 +3,6 @@ package instrument
 import (
 	"context"
 	"fmt"
-	"path"
-	"strconv"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
@@ -29,10 +27,8 @@ func (x *Instrument) Contents(ctx context.Context) ([]api.Project, []api.Scan, e
 	}
 	projects, ids := []api.Project{}, map[string]string{}
 	for _, p := range folders {
-		projects, ids[p.Name] = append(
-			projects,
-			api.Project{ProjectID: p.UUID, Name: p.Name, ScanCount: max(p.NextStation-1, 0)},
-		), p.UUID
+		projects = append(projects, api.Project{ProjectID: p.UUID, Name: p.Name, ScanCount: max(p.NextStation-1, 0)})
+		ids[p.Name] = p.UUID
 	}
 	var scans []api.Scan
 	domes := map[string]string{} // by file name
@@ -40,36 +36,33 @@ func (x *Instrument) Contents(ctx context.Context) ([]api.Project, []api.Scan, e
 		if !IsID(s.UUID) {
 			continue
 		}
-		scan := describe(s, ids[s.File.Project()])
+		scan := Describe(s, ids[s.File.Project()])
 		if dome, ok := domes[fmt.Sprintf("%s/%d.tzf", s.File.Project(), scan.Station)]; ok && scan.Kind == api.Area {
 			scan.ParentScanID = &dome
 		}
-		scans, domes[s.File.Name] = append(scans, scan), s.UUID
+		scans = append(scans, scan)
+		domes[s.File.Name] = s.UUID
 	}
 	return projects, scans, nil
 }
 
-func describe(s scanner.Scan, projectID string) api.Scan {
+// Describe returns a scan as the API gives it, but for its parent.
+func Describe(s scanner.Scan, projectID string) api.Scan {
+	station, scanType := s.File.Place()
 	scan := api.Scan{
 		ScanID:    s.UUID,
 		ProjectID: projectID,
+		Kind:      api.Area,
+		Station:   station,
 		Mode:      s.Mode,
 		Color:     s.Image.ColorMode == scanner.ColorOn,
 		TZFBytes:  s.File.Size,
 	}
-	scan.Station, scan.Kind = place(s.File.Name)
+	if scanType == scanner.FullDome {
+		scan.Kind = api.FullDome
+	}
 	if s.File.Points != nil {
 		scan.PointCount = *s.File.Points
 	}
 	return scan
-}
-
-// place reads a file's name: "2.tzf" is station 2's dome, and "2_1.tzf" its first area scan.
-func place(file string) (station int, kind api.ScanKind) {
-	number, _, area := strings.Cut(strings.TrimSuffix(path.Base(file), ".tzf"), "_")
-	station, err := strconv.Atoi(number)
-	if area || err != nil {
-		return station, api.Area
-	}
-	return station, api.FullDome
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
 
 type reading struct {
@@ -64,7 +65,7 @@ func (x *Instrument) refresh(ctx context.Context) (api.Readings, error) {
 	began := time.Now()
 	r, err := x.Readings(ctx)
 	if err == nil {
-		var tasks []Task
+		var tasks []scanner.Task
 		tasks, err = x.Tasks(ctx)
 		r.Busy = len(tasks) > 0
 	}

@@ -29,13 +29,19 @@ type Launch struct {
 	TaskUUID string      `json:"task_uuid,omitempty"` // once known
 	ScanID   string      `json:"scan_id,omitempty"`   // once filed
 	Timings  api.Timings `json:"timings"`
-	// Stop says that the task must not go on, and Settled that the scanner holds nothing more of this job.
+	// Stop says that the task must not go on, and Cleared that the scanner holds nothing more of this job.
 	Stop    bool `json:"stop,omitempty"`
-	Settled bool `json:"settled,omitempty"`
+	Cleared bool `json:"settled,omitempty"`
+}
+
+// Clear notes that the scanner holds nothing more of the job.
+func (l *Launch) Clear() {
+	l.Cleared = true
+	l.Before = nil
 }
 
 var table = store.Table[Record]{Name: "jobs", Thing: "job", Key: func(r *Record) store.Key {
-	live := !r.State.Final() || r.Launch != nil && !r.Launch.Settled
+	live := !r.State.Final() || r.Launch != nil && !r.Launch.Cleared
 	return store.Key{ID: r.JobID, Owner: r.ProjectID, Live: live, At: r.CreatedAt}
 }}
 
@@ -84,7 +90,7 @@ func Edit(tx *store.Tx, id string, change func(*Record)) error {
 	return err
 }
 
-// Live returns the jobs that are unfinished or not yet settled, oldest first.
+// Live returns the jobs that are unfinished or not yet cleared from the scanner, oldest first.
 func Live(r store.Reader) ([]Record, error) { return table.List(r, store.Filter{Live: true}) }
 
 // List returns jobs, newest first.

@@ -132,6 +132,7 @@ func (x *Runner) conclude(tx *store.Tx, id string, task *Task, outcome Outcome, 
 	}
 	if task.Launch != nil {
 		r.Launch = task.Launch
+		r.PartialScanID = task.PartialScanID
 	}
 	switch {
 	case errors.Is(failure, ErrCancelled):

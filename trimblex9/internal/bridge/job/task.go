@@ -9,7 +9,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
-// Task is a job in the hands of its handler, which sets Result, and Launch for a scan.
+// Task is a job in the hands of its handler, which sets Result, and for a scan Launch and PartialScanID.
 type Task struct {
 	Record
 

@@ -31,9 +31,9 @@ type Queue struct {
 	// Filed is part of the change that records a new scan.
 	Filed func(tx *store.Tx, scan api.Scan) error
 
-	counted atomic.Pointer[tally]
-	acting  sync.Mutex     // a launch or a delete
-	absent  map[string]int // polls in a row without the task, by unsettled job; only the queue's goroutine uses it
+	counted   atomic.Pointer[tally]
+	acting    sync.Mutex                // a launch or a delete
+	leftovers map[string]*scanner.Watch // by job id; only the queue's goroutine uses it
 }
 
 // Check returns the problem that a request would meet, and starts nothing.

@@ -15,27 +15,30 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
-// launch sends a scan to the scanner, once. If the reply is lost it returns nil, and the watch finds out what happened.
+// launch sends a scan to the scanner, once.
+// If the reply is lost it returns nil, and the follower finds out what happened.
 func (q *Queue) launch(ctx context.Context, task *job.Task) error {
 	q.acting.Lock()
 	defer q.acting.Unlock()
-	project, err := q.prepare(ctx, task)
+	err := q.prepare(ctx, task)
 	if task.Launch == nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	// Neither a cancellation nor a shutdown may cut this short, or nobody would know the task.
 	ctx = context.WithoutCancel(ctx)
-	started, err := q.Scanner.Launch(ctx, project, *task.Request)
-	if errors.Is(err, instrument.ErrReplyLost) {
+	request := instrument.Request(task.ProjectName, *task.Request)
+	started, err := q.Scanner.Launch(ctx, request)
+	if errors.Is(err, scanner.ErrReplyLost) {
 		return nil
 	}
 	if err != nil {
-		task.Launch.Settled = true
+		task.Launch.Clear()
 		return err
 	}
-	differences := started.Differences(project, *task.Request)
-	task.Launch.TaskUUID, task.Launch.Stop = started.UUID, len(differences) > 0
-	q.note(task)
+	differences := started.Differences(request)
+	task.Launch.TaskUUID = started.UUID
+	task.Launch.Stop = len(differences) > 0
+	q.saveLaunch(task)
 	if !task.Launch.Stop {
 		return nil
 	}
@@ -51,20 +54,22 @@ func (q *Queue) launch(ctx context.Context, task *job.Task) error {
 }
 
 // prepare makes the last checks and then sets task.Launch, which is on disk when it returns.
-func (q *Queue) prepare(ctx context.Context, task *job.Task) (project api.Project, err error) {
+func (q *Queue) prepare(ctx context.Context, task *job.Task) error {
 	readings, err := q.ready(ctx, *task.Request)
 	if err != nil {
-		return project, err
+		return err
 	}
-	if tasks, err := q.Scanner.Tasks(ctx); err != nil {
-		return project, err
-	} else if len(tasks) > 0 {
-		return project, api.ScannerBusy.Errorf("another client's task is running: %s", tasks[0]).
+	tasks, err := q.Scanner.Tasks(ctx)
+	if err != nil {
+		return err
+	}
+	if len(tasks) > 0 {
+		return api.ScannerBusy.Errorf("another client's task is running: %s", tasks[0]).
 			WithHint("Wait for it to end.")
 	}
 	project, scans, err := q.Catalogue.Live(ctx, task.ProjectID)
 	if err != nil {
-		return project, err
+		return err
 	}
 	launch := &job.Launch{At: api.Now(), Before: api.Views(scans, func(s api.Scan) string { return s.ScanID })}
 	err = q.DB.Update(func(tx *store.Tx) error {
@@ -83,7 +88,7 @@ func (q *Queue) prepare(ctx context.Context, task *job.Task) (project api.Projec
 	if err == nil {
 		task.Launch, task.ProjectName = launch, project.Name
 	}
-	return project, err
+	return err
 }
 
 // stillAllowed refuses a scan whose permission or aim has lapsed while it waited.
@@ -106,8 +111,8 @@ func stillAllowed(tx *store.Tx, r job.Record) error {
 	return err
 }
 
-// note saves what has been learnt of a launch. If the disk fails, a restart learns it again from the scanner.
-func (q *Queue) note(task *job.Task) {
+// saveLaunch saves what has been learnt of a launch. If the disk fails, a restart learns it again from the scanner.
+func (q *Queue) saveLaunch(task *job.Task) {
 	_ = q.DB.Update(func(tx *store.Tx) error {
 		return job.Edit(tx, task.JobID, func(r *job.Record) { r.Launch = task.Launch })
 	})

@@ -17,7 +17,7 @@ import (
 // Start takes up the queue. A scan that waited too long while the bridge was down is cancelled,
 // so that switching the bridge on next day does not start the scanner.
 func (q *Queue) Start() {
-	q.absent = map[string]int{}
+	q.leftovers = map[string]*scanner.Watch{}
 	q.Workers.Go(func(ctx context.Context) {
 		if q.DB.Insist(ctx, func(tx *store.Tx) error {
 			return q.stopWhere(tx, "it had waited too long when the bridge came back", q.overdue)
@@ -31,10 +31,10 @@ func (q *Queue) Start() {
 // Handler returns the handler of scan jobs.
 func (q *Queue) Handler() job.Handler {
 	return job.Handler{Work: q.work, Finished: func(tx *store.Tx, r job.Record) error {
-		if r.Launch == nil || !r.Launch.Settled {
+		if r.Launch == nil || !r.Launch.Cleared {
 			return nil
 		}
-		return catalogue.Settled(tx)
+		return catalogue.LaunchEnded(tx)
 	}}
 }
 
@@ -51,8 +51,8 @@ func (q *Queue) serve(ctx context.Context) {
 			_ = clock.Sleep(ctx, q.Poll)
 		case id != "":
 			q.Jobs.Run(id)
-		case slices.ContainsFunc(live, unsettled):
-			_, _ = q.settle(ctx) // tried again until the scanner answers
+		case slices.ContainsFunc(live, isLeftover):
+			_, _ = q.clearLeftovers(ctx) // tried again until the scanner answers
 			_ = clock.Sleep(ctx, q.Poll)
 		default:
 			select {
@@ -86,21 +86,19 @@ func (q *Queue) take(live []job.Record) (id string, err error) {
 	})
 }
 
-// work runs one scan, or goes on watching it after a restart.
+// work runs one scan, or goes on following it after a restart.
 func (q *Queue) work(ctx context.Context, task *job.Task) (job.Outcome, error) {
-	w := &watch{Queue: q, task: task}
-	if task.Launch == nil {
-		if err := q.awaitIdle(ctx, task); err != nil {
-			return nil, err
-		}
-		if err := q.launch(ctx, task); err != nil {
-			return nil, err
-		}
-	} else {
+	if task.Launch != nil {
 		task.Entry(fieldlog.Scan, "").Report(q.DB, "Picked up the scan that was in flight")
-		w.failures, w.unseen = failuresLimit-pollsForLink, task.Launch.ScanID == ""
+		return q.follow(ctx, task, pollsForLink)
 	}
-	return w.run(ctx)
+	if err := q.awaitIdle(ctx, task); err != nil {
+		return nil, err
+	}
+	if err := q.launch(ctx, task); err != nil {
+		return nil, err
+	}
+	return q.follow(ctx, task, failuresLimit)
 }
 
 // lingerLimit is how long a task that the bridge gave up on may take to clear.
@@ -109,7 +107,7 @@ const lingerLimit = time.Minute
 // awaitIdle waits out what is left of the bridge's own earlier scans.
 func (q *Queue) awaitIdle(ctx context.Context, task *job.Task) error {
 	for began := time.Now(); ; {
-		done, err := q.settle(ctx)
+		done, err := q.clearLeftovers(ctx)
 		if done || err != nil {
 			return cmp.Or(ctx.Err(), err)
 		}

@@ -81,20 +81,34 @@ func Describe(r store.Reader, projectID string) (report.Registration, error) {
 		registration = latest.State.Registration
 	}
 	registration.ProjectID, registration.PlanURL = projectID, "/v1/projects/"+projectID+"/registration/plan"
+	domes, listErr := catalogue.Domes(r, projectID)
+	notePartial(&registration, domes)
 	if running != nil {
 		registration.RegisteringJobID = &running.JobID
-		return registration, errors.Join(jobErr, err)
+	} else {
+		noteUnregistered(&registration, domes)
 	}
-	domes, listErr := catalogue.Domes(r, projectID)
-	noteLeftOut(&registration, domes)
 	return registration, errors.Join(jobErr, err, listErr)
 }
 
-// noteLeftOut owns up to domes that were taken without the bridge, as nothing
+// notePartial marks the stations whose sweep was cut short. Their poses may be good, but they saw less.
+func notePartial(r *report.Registration, domes []api.Scan) {
+	for _, dome := range domes {
+		i := slices.IndexFunc(r.Stations, func(s report.Station) bool { return s.ScanID == dome.ScanID })
+		if i < 0 || !dome.Partial {
+			continue
+		}
+		what := "a partial scan, with " + dome.Percent() + " of its sweep"
+		r.Stations[i].Reasons = append(r.Stations[i].Reasons, "it is "+what)
+		r.Summary += fmt.Sprintf(" Station %d is %s.", dome.Station, what)
+	}
+}
+
+// noteUnregistered owns up to domes that were taken without the bridge, as nothing
 // registers those unasked.
-func noteLeftOut(r *report.Registration, domes []string) {
-	left := slices.DeleteFunc(domes, func(id string) bool {
-		return slices.ContainsFunc(r.Stations, func(s report.Station) bool { return s.ScanID == id })
+func noteUnregistered(r *report.Registration, domes []api.Scan) {
+	left := slices.DeleteFunc(domes, func(dome api.Scan) bool {
+		return slices.ContainsFunc(r.Stations, func(s report.Station) bool { return s.ScanID == dome.ScanID })
 	})
 	if len(left) == 0 {
 		return

@@ -62,7 +62,7 @@ func (t *tools) wait(ctx context.Context, args waitArgs) (waited, error) {
 	if err != nil {
 		return w, err
 	}
-	outcome, scan, err := t.tracker.Outcome(ctx)
+	outcome, scan := t.tracker.Outcome()
 	w.Outcome = outcome
 	w.Note = outcomeNotes[outcome]
 	if scan != nil {
