@@ -68,7 +68,8 @@ type BridgeStatus struct {
 
 // ScannerStatus has Readings only while the scanner is connected.
 type ScannerStatus struct {
-	Connected bool `json:"connected"`
+	Connected bool   `json:"connected"`
+	Detail    string `json:"detail,omitempty"` // says so if the scanner hangs, rather than refuses
 	*Readings
 }
 

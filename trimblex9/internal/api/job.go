@@ -51,6 +51,7 @@ type Job struct {
 	Result        *JobResult   `json:"result,omitempty"`
 	Problem       *Problem     `json:"problem,omitempty"`
 	CancelReason  string       `json:"cancel_reason,omitempty"`
+	CancelledBy   string       `json:"cancelled_by,omitempty"` // absent if the bridge did it
 	PartialScanID string       `json:"partial_scan_id,omitempty"`
 	Request       *ScanRequest `json:"request,omitempty"`
 	ProjectName   string       `json:"project_name,omitempty"`

@@ -41,10 +41,18 @@ type Mission struct {
 	CreatedBy    string       `json:"created_by"`
 	CreatedAt    time.Time    `json:"created_at"`
 	Targets      []Target     `json:"targets"`
+	Results      []Result     `json:"results,omitempty"`
 	ReadySummary string       `json:"ready_summary,omitempty"`
 	SignedOffBy  string       `json:"signed_off_by,omitempty"`
 	SignedOffAt  *time.Time   `json:"signed_off_at,omitempty"`
 	ConfirmedVia string       `json:"confirmed_via,omitempty"`
+}
+
+// Result is the bridge's own wording of a finding that whoever signs must see. Failed ones come first.
+type Result struct {
+	TargetID string `json:"target_id"`
+	Text     string `json:"text"`
+	Failed   bool   `json:"failed,omitempty"` // out of tolerance
 }
 
 // Target is one line of the ledger.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+
+	"github.com/devicemcp/devicemcp/shared/rescue"
 )
 
 // Problem is the body of every refusal, and the cause of a failed job or run. Clients branch on Code.
@@ -53,6 +55,7 @@ const (
 	ScannerBusy         Code = "scanner_busy"
 	ScannerError        Code = "scanner_error"
 	CacheError          Code = "cache_error"
+	InternalError       Code = "internal_error"
 	BatteryLow          Code = "battery_low"
 	StorageLow          Code = "storage_low"
 	InstrumentMoved     Code = "instrument_moved"
@@ -81,6 +84,8 @@ func (c Code) heading() (status int, title string) {
 		return http.StatusConflict, "The scanner is busy"
 	case ScannerError:
 		return http.StatusBadGateway, "The scanner refused the request"
+	case InternalError:
+		return http.StatusInternalServerError, "The bridge met a fault of its own"
 	case BatteryLow:
 		return http.StatusConflict, "Battery too low to scan"
 	case StorageLow:
@@ -126,10 +131,13 @@ func Cannot(action string) *Problem {
 	return p
 }
 
-// AsProblem returns the problem in err. Any other error is a fault of the bridge's own storage.
+// AsProblem returns the problem in err. Any other error but a panic is a fault of the bridge's own storage.
 func AsProblem(err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
+	}
+	if errors.Is(err, rescue.ErrPanic) {
+		return InternalError.Errorf("%v", err)
 	}
 	p := CacheError.Errorf("%v", err).WithHint("Check the free space in the bridge's data folder.")
 	p.cause = err

@@ -2,6 +2,8 @@ package api
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 	"time"
 )
 
@@ -159,6 +161,16 @@ type Correction struct {
 	Proposed any      `json:"proposed"`
 	Given    any      `json:"given"`
 	Delta    *float64 `json:"delta,omitempty"`
+	By       string   `json:"by,omitempty"`
+}
+
+func (c Correction) String() string {
+	text := func(value any) []byte {
+		data, _ := json.Marshal(value) // it came from JSON
+		return data
+	}
+	field := strings.ReplaceAll(c.Field, "_", " ")
+	return fmt.Sprintf("%s corrected %s from %s to %s", c.By, field, text(c.Proposed), text(c.Given))
 }
 
 // StepAnswer is the body of POST /runs/{id}/advance and, with an optional Note, of …/propose.

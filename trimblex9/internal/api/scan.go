@@ -186,6 +186,8 @@ type Measurement struct {
 	report.Opening
 	EvidenceURL string `json:"evidence_url"`
 	Crop        *Crop  `json:"crop,omitempty"`
+	// Corrections are the sizes that a person gave in place of the measured ones, which stay as they were.
+	Corrections []Correction `json:"corrections,omitempty"`
 }
 
 // Crop describes the part of a scan that was measured.
@@ -208,4 +210,10 @@ type NextStation struct {
 	At          time.Time `json:"at"`
 	PreviewSize [2]int    `json:"preview_size"`
 	ImageURL    string    `json:"image_url"`
+}
+
+// Coverage says how densely a scan saw its surroundings.
+type Coverage struct {
+	report.Coverage
+	Sweep
 }

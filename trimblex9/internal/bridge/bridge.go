@@ -46,23 +46,29 @@ type Config struct {
 	Simulated bool
 	// LockPath, if set, is the file by which it takes turns with direct servers to change the scanner's contents.
 	LockPath string
-	// OnProposal, if set, hears of each proposed station, with the ground at its marker in that scan's frame, or nil.
+	// OnProposal, if set, hears of each proposed station,
+	// with the ground at its marker in that scan's frame, or nil.
 	OnProposal func(p api.NextStation, spot *geom.Vec)
 	// WorkerPatience is how long a worker may be silent; 0 is 15 seconds.
 	WorkerPatience time.Duration
+	// RequestPatience is how long a request may take to arrive, or a known caller's body stand still; 0 is 20 seconds.
+	RequestPatience time.Duration
+	// BootID, if set, stands for this boot of a computer that has no battery clock.
+	BootID string
 }
 
 // Bridge is a running bridge.
 type Bridge struct {
-	tls     *tls.Config // nil for plain HTTP
-	db      *store.DB
-	workers *lifetime.Group
-	handler http.Handler
+	tls      *tls.Config // nil for plain HTTP
+	db       *store.DB
+	workers  *lifetime.Group
+	handler  http.Handler
+	patience time.Duration
 }
 
 // Open starts a bridge, which takes up whatever was under way when it last stopped. It needs no scanner.
 func Open(c Config) (*Bridge, error) {
-	b := &Bridge{workers: lifetime.New()}
+	b := &Bridge{workers: lifetime.New(), patience: cmp.Or(c.RequestPatience, 20*time.Second)}
 	if cert, key := string(c.Settings.TLSCert), string(c.Settings.TLSKey); cert != "" {
 		certificate, err := tls.LoadX509KeyPair(cert, key)
 		if err != nil {
@@ -92,12 +98,9 @@ func (b *Bridge) start(c Config) error {
 	mux.Handle("/ui/", web.Handler())
 	mux.Handle("GET /{$}", http.RedirectHandler("/ui/", http.StatusFound))
 	b.handler = mux
-	fieldlog.Entry{Kind: fieldlog.Note}.Report(b.db, "The bridge started (version %s)", c.Version)
-	if err := errors.Join(s.Jobs.Resume(), s.Runs.Resume(s.Queue.Patience())); err != nil {
-		return err
-	}
-	s.Queue.Start()
-	return nil
+	b.db.OnStop(stopWriter(s))
+	b.workers.Go(b.writeOwedStops)
+	return b.resume(c, s)
 }
 
 // assemble joins the services. Nothing runs yet.
@@ -105,7 +108,7 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 	db, set := b.db, c.Settings
 	s := &rest.Server{
 		About:  api.BridgeStatus{Version: c.Version, StartedAt: api.Now(), Simulated: c.Simulated},
-		Tokens: c.Tokens, DB: db,
+		Tokens: c.Tokens, DB: db, BodyPatience: b.patience,
 		Scanner: instrument.New(set.Base, c.LockPath, set.Poll(), b.workers),
 		Jobs:    job.NewRunner(db, b.workers),
 		Workers: worker.NewPool(c.Version, cmp.Or(c.WorkerPatience, 15*time.Second)),
@@ -113,7 +116,7 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 			fieldlog.Entry{Kind: fieldlog.Error}.Report(db, "%s", fault)
 		}},
 	}
-	s.Catalogue = &catalogue.Catalogue{DB: db, Scanner: s.Scanner, Files: files}
+	s.Catalogue = &catalogue.Catalogue{DB: db, Workers: b.workers, Scanner: s.Scanner, Files: files}
 	s.Stations = stationcache.New(s.Catalogue, files, b.workers, set.PreparedMB*1e6)
 	s.Registrar = &registrar.Registrar{
 		DB:        db,
@@ -181,8 +184,10 @@ func (b *Bridge) Serve(ctx context.Context, listener net.Listener) error {
 		listener = tls.NewListener(listener, b.tls)
 	}
 	server := &http.Server{
-		Handler: b.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		BaseContext: func(net.Listener) context.Context { return ctx },
+		Handler:        b.handler,
+		ReadTimeout:    b.patience, // also of an idle connection
+		MaxHeaderBytes: 64 << 10,
+		BaseContext:    func(net.Listener) context.Context { return ctx },
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -61,3 +61,37 @@ func TestFullDisk(t *testing.T) {
 	assert.NotContains(t, p.viewer.log(), "lost?")
 	assert.Len(t, get[[]api.Job](p.viewer, "/jobs"), 4)
 }
+
+func TestStopsHoldOnAFullDisk(t *testing.T) {
+	for name, killed := range map[string]bool{"freed": false, "killed, then freed": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProcessRig(t, world.Room(), 0.03, 10)
+			p.scanner.freeze()
+			inFlight := p.launch(p.area())
+			cancelled := p.request(p.person, p.area())
+			g := p.grant(nil)
+			granted := p.request(p.agent, p.area())
+			run := call[api.Run](p.person, "POST /runs", p.recipe(closeUpStep+"id = 'a'"))
+			run = until(p.viewer, "/runs/"+run.RunID, func(r api.Run) bool { return r.Steps[0].JobID != nil })
+
+			free := p.fillDisk()
+			assert.Equal(t, api.Cancelled, call[api.Job](p.person, "POST /jobs/"+cancelled.JobID+"/cancel", nil).State)
+			assert.Equal(t, api.Cancelled, call[api.Run](p.person, "POST /runs/"+run.RunID+"/cancel", nil).State)
+			p.person.ok("DELETE /grants/"+g.GrantID, nil)
+			assert.Empty(t, get[[]api.Grant](p.viewer, "/grants"))
+			if killed {
+				p.restart()
+			} else {
+				free()
+			}
+			p.scanner.thaw()
+			p.viewer.ended(inFlight, api.Succeeded)
+			for _, j := range []api.Job{cancelled, granted, {JobID: *run.Steps[0].JobID}} {
+				assert.Equal(t, "operator", p.viewer.ended(j, api.Cancelled).CancelledBy)
+			}
+			assert.Empty(t, get[[]api.Grant](p.viewer, "/grants"))
+			assert.EqualValues(t, 1, p.scanner.launches.Load())
+		})
+	}
+}

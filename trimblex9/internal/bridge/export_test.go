@@ -77,14 +77,15 @@ func TestExports(t *testing.T) {
 
 func TestBadFilesAreNotKept(t *testing.T) {
 	r := newRig(t)
-	scan := get[api.Scan](r.viewer, "/scans/"+r.scan(r.area()))
+	scan := get[api.Scan](r.viewer, "/scans/"+r.uncachedScan())
 	failure := func(request api.ExportRequest) api.Code {
 		return r.agent.ended(call[api.Job](r.agent, "POST /scans/"+scan.ScanID+"/exports", request), api.Failed).Problem.Code
 	}
 	for size, want := range map[int64]api.Code{scan.TZFBytes / 2: api.ScannerDisconnected, scan.TZFBytes: api.DecodeFailed} {
 		r.scanner.on("GET /tzfs/1/file", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, size)) })
 		assert.Equal(t, want, failure(api.ExportRequest{}))
-		assert.Empty(t, r.cached(""))
+		assert.Empty(t, r.cached(scan.ScanID))
+		assert.Empty(t, r.cached("exp"))
 	}
 	r.scanner.on("GET /tzfs/1/preview", http.NotFound)
 	assert.Equal(t, api.DecodeFailed, failure(api.ExportRequest{Intensity: "preview"}))
@@ -101,7 +102,8 @@ func TestBadFilesAreNotKept(t *testing.T) {
 
 func TestCancelledExportLeavesNoFile(t *testing.T) {
 	r := newRig(t)
-	scan, release := r.scan(r.area()), make(chan struct{})
+	scan := r.uncachedScan()
+	release := make(chan struct{})
 	defer close(release)
 	r.scanner.on("GET /tzfs/1/file", func(http.ResponseWriter, *http.Request) { <-release })
 	j := r.inPhase(call[api.Job](r.agent, "POST /scans/"+scan+"/exports", nil), "downloading")

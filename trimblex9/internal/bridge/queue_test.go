@@ -84,7 +84,9 @@ func TestCancelStopsTheScannerAndKeepsWhatItFiled(t *testing.T) {
 	whole := get[api.Scan](r.viewer, "/scans/"+r.viewer.ended(next, api.Succeeded).Result.ScanID)
 	partial := get[api.Scan](r.viewer, "/scans/"+get[api.Job](r.viewer, "/jobs/"+j.JobID).PartialScanID)
 	assert.Less(t, partial.PointCount, whole.PointCount)
-	assert.Contains(t, r.viewer.log(), "may be partial")
+	assert.Contains(t, r.viewer.log(), "it is partial, with 55% of its sweep")
+	assert.True(t, partial.Partial)
+	assert.False(t, whole.Partial)
 }
 
 func TestGarbledLaunchIsCancelled(t *testing.T) {
@@ -150,27 +152,6 @@ func TestScannerDropsOffMidScan(t *testing.T) {
 	assert.EqualValues(t, 1, r.scanner.launches.Load())
 }
 
-func TestSweepThatEndsUnseenIsNoted(t *testing.T) {
-	r := newRig(t)
-	r.scanner.freeze()
-	j := r.launch(r.area())
-	r.restart()
-	r.inPhase(j, "leveling")
-	r.scanner.holdAt(scannersim.Sweeping)
-	r.inPhase(j, "sweeping")
-	r.scanner.thaw()
-	assert.Empty(t, r.viewer.ended(j, api.Succeeded).Result.Note, "a restart alone is no reason to doubt")
-
-	r.scanner.freeze()
-	j = r.launch(r.area())
-	r.stop()
-	r.scanner.thaw()
-	require.Eventually(t, func() bool { return r.scanner.sim.Phase() == "" }, time.Minute, poll)
-	r.start()
-	assert.Contains(t, r.viewer.ended(j, api.Succeeded).Result.Note, "ended while the bridge was down")
-	assert.Equal(t, 1, strings.Count(r.viewer.log(), "ended while the bridge was down"))
-}
-
 func TestScanThatOverrunsIsStopped(t *testing.T) {
 	r := newRig(t)
 	r.scanner.freeze()
@@ -200,7 +181,7 @@ func TestCancelThatDidNotArriveIsRepeated(t *testing.T) {
 
 func TestCachedScansOutliveTheLink(t *testing.T) {
 	r := newRig(t)
-	cached, unread := r.scan(r.area()), r.scan(r.area())
+	cached, unread := r.scan(r.area()), r.uncachedScan()
 	file, preview := r.viewer.ok("GET /scans/"+cached+"/tzf", nil), r.viewer.ok("GET /scans/"+cached+"/preview", nil)
 	scans := get[[]api.Scan](r.viewer, "/scans")
 

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -207,6 +208,14 @@ func (r *rig) launch(request api.ScanRequest) api.Job {
 func (r *rig) scan(request api.ScanRequest) string {
 	r.t.Helper()
 	return r.person.job("POST /scans", request).ScanID
+}
+
+// uncachedScan takes an area scan, and removes the bridge's copy of it.
+func (r *rig) uncachedScan() string {
+	r.t.Helper()
+	id := r.scan(r.area())
+	require.NoError(r.t, os.Remove(r.cached(id + ".tzf")[0]))
+	return id
 }
 
 // registered waits until the project's registration has ended with so many stations.

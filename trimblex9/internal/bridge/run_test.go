@@ -112,9 +112,10 @@ func TestOnlyAPersonAnswersAPersonsStep(t *testing.T) {
 	assert.Nil(t, run.CurrentStepID)
 	assert.Equal(t, false, run.Steps[1].Output["proposal_accepted"])
 	assert.Equal(t, api.Interventions{Total: 1, Corrected: 1, Relayed: 1, Corrections: []api.Correction{
-		{StepID: "confirm", Field: "width", Proposed: 910.0, Given: 912.5, Delta: new(2.5)},
+		{StepID: "confirm", Field: "width", Proposed: 910.0, Given: 912.5, Delta: new(2.5), By: "operator"},
 	}}, run.Interventions)
-	assert.Contains(t, r.viewer.log(), "agent: The hall is 912.5 wide\n")
+	assert.Contains(t, r.viewer.log(), "agent: The hall is 912.5 wide (operator corrected width from 910 to 912.5)\n")
+	assert.Contains(t, r.viewer.log(), "operator: operator corrected width from 910 to 912.5\n")
 }
 
 func TestApprovingARunAllowsItsOwnScansOnly(t *testing.T) {

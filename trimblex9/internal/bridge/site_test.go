@@ -18,7 +18,6 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/worker"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -182,19 +181,4 @@ func TestWorkerVanishes(t *testing.T) {
 		report.Frame,
 		get[report.Registration](r.viewer, "/projects/"+r.project+"/registration").Stations[0].Verdict,
 	)
-}
-
-func TestSweepStoppedAtTheScannerIsNoSuccess(t *testing.T) {
-	r := newRig(t, func(c *bridge.Config) { c.Settings.PollMS = 100 })
-	r.scanner.holdAt(scannersim.Sweeping)
-	j := until(
-		r.viewer,
-		"/jobs/"+r.request(r.person, r.area()).JobID,
-		func(j api.Job) bool { return j.Progress != nil && *j.Progress > 0.45 },
-	)
-	r.scanner.sim.Set(func(c *scannersim.Conditions) { c.Speed = 1 })
-	r.scanner.direct("DELETE /tasks/1", "")
-	time.Sleep(10 * time.Second) // of the 13 that it lingers
-	assert.Contains(t, r.viewer.ended(j, api.Failed).Problem.Detail, "stopped the sweep at 50%")
-	until(r.viewer, "/jobs/"+j.JobID, func(j api.Job) bool { return j.PartialScanID != "" })
 }

@@ -4,11 +4,14 @@ package cache
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
@@ -22,11 +25,12 @@ type Cache struct {
 	budget  int64
 	workers *lifetime.Group
 	making  coalesce.Group[struct{}]
+	sound   sync.Map // name to the stamp at which the file last matched its seal
 }
 
 // New opens the folder and clears away the part files that a kill left.
 func New(dir string, budgetBytes int64, c *lifetime.Group) (*Cache, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Join(dir, sealDir), 0o700); err != nil {
 		return nil, err
 	}
 	cache := &Cache{dir: dir, budget: budgetBytes, workers: c}
@@ -42,11 +46,22 @@ func (c *Cache) Has(name string) bool {
 	return err == nil
 }
 
-// Open opens a file and marks it as used.
+// Open opens a file and marks it as used. A file that is no longer as it was made is removed, and counts as missing.
 func (c *Cache) Open(name string) (*os.File, error) {
 	path := filepath.Join(c.dir, name)
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if !c.isSound(name, f) {
+		_ = f.Close() // it was only read
+		c.discard(name)
+		slog.Warn("a cached file was damaged, and has been removed", "file", path)
+		return nil, fmt.Errorf("%s was damaged: %w", name, fs.ErrNotExist)
+	}
 	_ = os.Chtimes(path, time.Time{}, time.Now()) // only the order of eviction depends on it
-	return os.Open(path)
+	c.sound.Store(name, stampOf(f))
+	return f, nil
 }
 
 // Fetch opens a file, first making it with write if it is not there.
@@ -76,6 +91,9 @@ func (c *Cache) Put(name string, write func(*os.File) error) error {
 	if err := write(f.File); err != nil {
 		return err
 	}
+	if err := c.seal(name, f.File); err != nil {
+		return err
+	}
 	if err := f.Commit(); err != nil {
 		return err
 	}
@@ -88,11 +106,10 @@ func (c *Cache) Drop(prefix string) {
 	c.remove(func(name string) bool { return strings.HasPrefix(name, prefix) && !isPart(name) })
 }
 
-// remove ignores failures: such a file is met again by the next prune.
 func (c *Cache) remove(match func(name string) bool) {
 	for _, f := range c.list() {
 		if match(f.Name()) {
-			_ = os.Remove(filepath.Join(c.dir, f.Name()))
+			c.discard(f.Name())
 		}
 	}
 }
@@ -104,7 +121,7 @@ func (c *Cache) prune(newcomer string) {
 	var used int64
 	for _, f := range files {
 		if used += f.Size(); used > c.budget && f.Name() != newcomer && !isPart(f.Name()) {
-			_ = os.Remove(filepath.Join(c.dir, f.Name()))
+			c.discard(f.Name())
 		}
 	}
 }
@@ -112,7 +129,7 @@ func (c *Cache) prune(newcomer string) {
 func (c *Cache) list() (files []fs.FileInfo) {
 	entries, _ := os.ReadDir(c.dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
+		if info, err := entry.Info(); err == nil && !entry.IsDir() {
 			files = append(files, info)
 		}
 	}

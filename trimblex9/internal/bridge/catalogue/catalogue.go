@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/cache"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
@@ -20,6 +21,7 @@ import (
 // Catalogue is the listing of projects and scans, and their files.
 type Catalogue struct {
 	DB      *store.DB
+	Workers *lifetime.Group
 	Scanner *instrument.Instrument
 	Files   *cache.Cache
 	// Deleted removes what rests on a scan, as part of the change that records its deletion.
@@ -68,19 +70,20 @@ func Exists(r store.Reader, scanID string) error {
 	return err
 }
 
+// Remembered returns a scan as the scanner last listed it.
+func Remembered(r store.Reader, scanID string) (api.Scan, error) {
+	found, err := scanTable.Get(r, scanID)
+	return found.Scan, err
+}
+
 // Projects returns the projects.
 func (l *Catalogue) Projects(ctx context.Context) ([]api.Project, error) {
-	c, err := l.read(ctx)
-	return c.projects, err
+	return find(ctx, l, func(c listing) ([]api.Project, error) { return c.projects, nil })
 }
 
 // Project returns one project.
 func (l *Catalogue) Project(ctx context.Context, id string) (api.Project, error) {
-	c, err := l.read(ctx)
-	if err != nil {
-		return api.Project{}, err
-	}
-	return c.project(id)
+	return find(ctx, l, func(c listing) (api.Project, error) { return c.project(id) })
 }
 
 // Known refuses a project that never existed. It asks the scanner only about one that it has not seen.
@@ -94,17 +97,18 @@ func (l *Catalogue) Known(ctx context.Context, projectID string) error {
 
 // Scans returns the scans of a project, or of all if projectID is "", newest first.
 func (l *Catalogue) Scans(ctx context.Context, projectID string) ([]api.Scan, error) {
-	c, err := l.read(ctx)
-	if err == nil && projectID != "" {
-		_, err = c.project(projectID)
-	}
-	scans := []api.Scan{}
-	for _, s := range slices.Backward(c.scans) {
-		if projectID == "" || s.ProjectID == projectID {
-			scans = append(scans, s)
+	return find(ctx, l, func(c listing) (scans []api.Scan, err error) {
+		if projectID != "" {
+			_, err = c.project(projectID)
 		}
-	}
-	return scans, err
+		scans = []api.Scan{}
+		for _, s := range slices.Backward(c.scans) {
+			if projectID == "" || s.ProjectID == projectID {
+				scans = append(scans, s)
+			}
+		}
+		return scans, err
+	})
 }
 
 // Scan returns one scan. Its id is then safe in a file name.
@@ -112,29 +116,19 @@ func (l *Catalogue) Scan(ctx context.Context, id string) (api.Scan, error) {
 	if !instrument.IsID(id) {
 		return api.Scan{}, api.NoSuch("scan", id)
 	}
-	c, err := l.read(ctx)
-	if i := slices.IndexFunc(c.scans, func(s api.Scan) bool { return s.ScanID == id }); i >= 0 {
-		return c.scans[i], err
-	}
-	return api.Scan{}, cmp.Or(err, c.missing("scan", id))
+	return find(ctx, l, func(c listing) (api.Scan, error) { return c.scan(id) })
 }
 
 // CreateProject makes a project with a name that is not in use.
 func (l *Catalogue) CreateProject(ctx context.Context, by api.Caller, name string) (api.Project, error) {
 	project, err := l.Scanner.CreateProject(ctx, strings.TrimSpace(name))
-	if err == nil {
-		_, _, _ = l.Live(ctx, project.ProjectID) // only so as to remember it
-		fieldlog.Entry{
-			Kind:      fieldlog.Note,
-			Author:    by.Name,
-			ProjectID: project.ProjectID,
-		}.Report(
-			l.DB,
-			"Created the project %s",
-			project.Name,
-		)
+	if err != nil {
+		return project, err
 	}
-	return project, err
+	_, _, _ = l.Live(ctx, project.ProjectID) // only so as to remember it
+	entry := fieldlog.Entry{Kind: fieldlog.Note, Author: by.Name, ProjectID: project.ProjectID}
+	entry.Report(l.DB, "Created the project %s", project.Name)
+	return project, nil
 }
 
 // Delete removes a scan from the scanner, and then everything that rests on it.

@@ -9,33 +9,74 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
-// catalogue is what the scanner holds, or held when it was last heard from.
-type catalogue struct {
+// listing is what the scanner holds, or held when it was last heard from.
+type listing struct {
 	projects []api.Project
 	scans    []api.Scan // oldest first
 	away     error      // why it is from memory
 }
 
-// missing explains an id that is not in the catalogue. With the scanner away, it may only be new.
-func (c catalogue) missing(thing, id string) error {
+// missing explains an id that is not in the listing. With the scanner away, it may only be new.
+func (c listing) missing(thing, id string) error {
 	if c.away != nil {
 		return c.away
 	}
 	return api.NoSuch(thing, id)
 }
 
-func (c catalogue) project(id string) (api.Project, error) {
+func (c listing) project(id string) (api.Project, error) {
 	if i := slices.IndexFunc(c.projects, func(p api.Project) bool { return p.ProjectID == id }); i >= 0 {
 		return c.projects[i], nil
 	}
 	return api.Project{}, c.missing("project", id)
 }
 
-// read returns the live catalogue, or the remembered one while the scanner is away.
-func (l *Catalogue) read(ctx context.Context) (catalogue, error) {
+func (c listing) scan(id string) (api.Scan, error) {
+	if i := slices.IndexFunc(c.scans, func(s api.Scan) bool { return s.ScanID == id }); i >= 0 {
+		return c.scans[i], nil
+	}
+	return api.Scan{}, c.missing("scan", id)
+}
+
+// find picks something from the live listing. If the scanner hangs, the remembered one serves, provided
+// that it has the thing; the live one is then still read, for the next caller.
+func find[T any](ctx context.Context, l *Catalogue, pick func(listing) (T, error)) (found T, err error) {
+	type reading struct {
+		listing
+		err error
+	}
+	live := make(chan reading, 1)
+	if !l.Workers.Go(func(life context.Context) {
+		c, err := l.read(life)
+		live <- reading{c, err}
+	}) {
+		return found, context.Canceled
+	}
+	hangs := time.After(instrument.Prompt)
+	for {
+		select {
+		case <-ctx.Done():
+			return found, ctx.Err()
+		case r := <-live:
+			if r.err != nil {
+				return found, r.err
+			}
+			return pick(r.listing)
+		case <-hangs:
+			c, err := l.remembered(instrument.ErrHangs)
+			if found, missing := pick(c); err == nil && missing == nil {
+				return found, nil
+			}
+		}
+	}
+}
+
+// read returns the live listing, or the remembered one while the scanner is away.
+func (l *Catalogue) read(ctx context.Context) (listing, error) {
 	l.syncing.Lock()
 	defer l.syncing.Unlock()
 	if time.Now().Before(l.awayUntil) {
@@ -62,20 +103,20 @@ func (l *Catalogue) Live(ctx context.Context, projectID string) (api.Project, []
 	return project, c.scans, cmp.Or(err, missing)
 }
 
-func (l *Catalogue) remembered(away error) (catalogue, error) {
+func (l *Catalogue) remembered(away error) (listing, error) {
 	projects, err := projectTable.List(l.DB, store.Filter{Live: true})
 	if err != nil || len(projects) == 0 {
-		return catalogue{}, cmp.Or(err, away)
+		return listing{}, cmp.Or(err, away)
 	}
 	scans, err := scanTable.List(l.DB, store.Filter{Live: true})
-	return catalogue{
+	return listing{
 		projects: api.Views(projects, func(p projectRecord) api.Project { return p.Project }),
 		scans:    api.Views(scans, func(s scanRecord) api.Scan { return s.Scan }),
 		away:     away,
 	}, err
 }
 
-func (l *Catalogue) sync(ctx context.Context) (live catalogue, err error) {
+func (l *Catalogue) sync(ctx context.Context) (live listing, err error) {
 	if live.projects, live.scans, err = l.Scanner.Contents(ctx); err != nil {
 		return live, err
 	}

@@ -46,7 +46,8 @@ func (s *Exports) File(id string) (*os.File, error) {
 	}
 	f, err := s.Files.Open(fileName(e))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, api.NoSuch("export file", id).WithHint("It made room for newer files. Export the scan again.")
+		return nil, api.NoSuch("export file", id).
+			WithHint("It made room for newer files, or was damaged. Export the scan again.")
 	}
 	return f, err
 }
@@ -141,6 +142,7 @@ func (s *Exports) work(ctx context.Context, task *job.Task) (job.Outcome, error)
 		return nil, err
 	}
 	defer in.Close()
+	in.askedRad = catalogue.AskedRad(scan)
 	e := api.Export{ExportID: exportID(task.Record), ScanID: task.ScanID, Format: request.Format, Frame: request.Frame}
 	err = s.Files.Put(fileName(e), func(f *os.File) error {
 		return in.write(ctx, f, pose, &e, func(done float64) { task.Report("decoding", 0.2+0.8*done) })

@@ -28,9 +28,10 @@ const (
 // input is an open scan whose points all have an intensity, repeated as their colour.
 type input struct {
 	io.Closer
-	file   *tzf.File
-	points cloud.Source
-	greys  string // where the intensity is from
+	file     *tzf.File
+	points   cloud.Source
+	greys    string  // where the intensity is from
+	askedRad float64 // how far round the scan was to sweep
 }
 
 func (s *Exports) open(ctx context.Context, scanID, intensity string) (*input, error) {
@@ -97,7 +98,12 @@ func (in *input) write(ctx context.Context, f *os.File, pose cloud.Pose, e *api.
 		return err
 	}
 	e.PointCount, e.BoundsM = extent.Points, api.Bounds{Min: extent.Min, Max: extent.Max}
-	e.Checks = in.checks(extent.Points, math.Sqrt(farthest2))
+	swept, err := in.file.Coverage(ctx, in.askedRad)
+	if err != nil {
+		return err
+	}
+	sweep := report.Check{Name: "sweep", OK: swept.Whole(), Detail: "the points cover " + swept.String()}
+	e.Checks = append(in.checks(extent.Points, math.Sqrt(farthest2)), sweep)
 	e.Bytes, err = f.Seek(0, io.SeekEnd)
 	return err
 }

@@ -39,7 +39,7 @@ func Give(tx *store.Tx, by api.Caller, request api.GrantRequest) (api.Grant, err
 	request.AllowedModes = append([]string{}, request.AllowedModes...)
 	g := api.Grant{GrantID: api.NewID("grant"), GrantRequest: request, GrantedBy: by.Name}
 	table.Put(tx, record{Grant: g})
-	entry(g, by).Write(tx, "%s", describe(g))
+	entry(g, by.Name).Write(tx, "%s", describe(g))
 	return g, nil
 }
 
@@ -57,28 +57,43 @@ func describe(g api.Grant) string {
 	return text
 }
 
-func entry(g api.Grant, by api.Caller) fieldlog.Entry {
+func entry(g api.Grant, by string) fieldlog.Entry {
 	return fieldlog.Entry{
 		Kind:      fieldlog.Approval,
-		Author:    by.Name,
+		Author:    by,
 		ProjectID: g.ProjectID,
 		Refs:      api.Refs{GrantID: g.GrantID},
 	}
 }
 
-// Revoke ends a grant.
-func Revoke(tx *store.Tx, by api.Caller, id string) error {
-	g, err := table.Get(tx, id)
-	if err != nil {
-		return err
-	}
+// CheckUnrevoked returns the problem not_found for a grant that never was, or is revoked.
+func CheckUnrevoked(r store.Reader, id string) error {
+	g, err := table.Get(r, id)
 	if g.Revoked {
 		return api.NoSuch("grant", id)
 	}
-	g.Revoked = true
-	table.Put(tx, g)
+	return err
+}
+
+// Revoke ends a grant, if it has not been ended.
+func Revoke(tx *store.Tx, by, id string) error {
+	g, err := table.Get(tx, id)
+	if err != nil || g.Revoked {
+		return err
+	}
+	table.Put(tx, record{Grant: g.Grant, Revoked: true})
 	entry(g.Grant, by).Write(tx, "Revoked the permission that %s gave", g.GrantedBy)
 	return nil
+}
+
+// EndAll revokes every grant that seems to hold, in the bridge's own name.
+func EndAll(tx *store.Tx, why string) error {
+	grants, err := List(tx)
+	for _, g := range grants {
+		table.Put(tx, record{Grant: g, Revoked: true})
+		entry(g, "").Write(tx, "Ended the permission that %s gave: %s", g.GrantedBy, why)
+	}
+	return err
 }
 
 // List returns the grants that are neither expired nor revoked, oldest first.

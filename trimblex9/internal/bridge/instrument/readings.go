@@ -2,6 +2,8 @@ package instrument
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
@@ -45,13 +47,25 @@ func (x *Instrument) HasCard(ctx context.Context) bool {
 	return err == nil && (status.Storage == nil || status.Storage.IsPresent == nil || *status.Storage.IsPresent)
 }
 
+// Prompt is how long a reader waits for the scanner before it is told that the scanner hangs.
+const Prompt = 1500 * time.Millisecond
+
+// ErrHangs says that the scanner has neither answered nor refused.
+var ErrHangs = fmt.Errorf("the scanner has not answered within %v", Prompt)
+
 // Recent returns readings, with Busy, for any number of callers at the cost of a few requests a second.
-// While the link is timing out, it gives the last failure rather than wait for the next.
+// It never waits longer than Prompt.
 func (x *Instrument) Recent(ctx context.Context) (api.Readings, error) {
 	last := x.last.Load()
 	switch {
-	case last == nil || time.Since(last.at) > x.fresh+2*last.took:
-		return x.asking.Do(ctx, x.workers, "", x.refresh)
+	case last == nil || time.Since(last.at) > x.fresh+min(2*last.took, 2*Prompt):
+		ctx, cancel := context.WithTimeout(ctx, Prompt)
+		defer cancel()
+		r, err := x.asking.Do(ctx, x.workers, "", x.refresh)
+		if errors.Is(err, context.DeadlineExceeded) {
+			return r, ErrHangs
+		}
+		return r, err
 	case time.Since(last.at) > x.fresh/2 && x.refreshing.CompareAndSwap(false, true):
 		x.workers.Go(func(ctx context.Context) {
 			defer x.refreshing.Store(false)
@@ -69,6 +83,10 @@ func (x *Instrument) refresh(ctx context.Context) (api.Readings, error) {
 		tasks, err = x.Tasks(ctx)
 		r.Busy = len(tasks) > 0
 	}
-	x.last.Store(&reading{r, err, time.Now(), time.Since(began)})
+	took := time.Since(began)
+	if err != nil && took > Prompt {
+		err = ErrHangs
+	}
+	x.last.Store(&reading{r, err, time.Now(), took})
 	return r, err
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/devicemcp/devicemcp/shared/lifetime"
@@ -31,7 +30,7 @@ type Outcome func(tx *store.Tx, r Record) error
 type Handler struct {
 	// Work may be run again after a restart. Its context ends on cancellation and on shutdown.
 	Work func(context.Context, *Task) (Outcome, error)
-	// Finished, if set, is part of the change that ends a job in any state.
+	// Finished, if set, is part of the change that ends a job that has run, in any state.
 	Finished func(tx *store.Tx, r Record) error
 }
 
@@ -92,7 +91,7 @@ func (x *Runner) Run(id string) {
 		if task.Record, err = Get(x.db, id); err != nil {
 			return err
 		}
-		if task.CancelReason != "" {
+		if task.CancelReason != "" || x.stopIsOwed(task.Job) {
 			interrupt(ErrCancelled)
 		}
 		outcome, err = x.work(ctx, task)
@@ -104,9 +103,28 @@ func (x *Runner) Run(id string) {
 	if errors.Is(failure, context.Canceled) {
 		failure = context.Cause(ctx)
 	}
-	err := x.db.Insist(life, func(tx *store.Tx) error { return x.conclude(tx, id, task, outcome, failure) })
-	if err != nil && life.Err() == nil { // the outcome was refused, as when its scan has been deleted
-		err = x.db.Insist(life, func(tx *store.Tx) error { return x.conclude(tx, id, task, nil, err) })
+	x.record(life, id, task, outcome, failure)
+}
+
+// record ends a job. If its outcome is refused, as when its scan has been deleted, the job fails instead.
+// If even that is refused, it fails without its handler, so that no job stays running for ever.
+func (x *Runner) record(life context.Context, id string, task *Task, outcome Outcome, failure error) {
+	finished := x.handlers[task.Kind].Finished
+	conclude := func(failure error, finished Outcome) error {
+		return x.db.Insist(life, func(tx *store.Tx) error {
+			r, err := x.conclude(tx, id, task, outcome, failure)
+			if err != nil || finished == nil {
+				return err
+			}
+			return finished(tx, r)
+		})
+	}
+	err := conclude(failure, finished)
+	if err != nil && life.Err() == nil {
+		err = conclude(err, finished)
+	}
+	if err != nil && life.Err() == nil {
+		err = conclude(err, nil)
 	}
 	if err != nil {
 		slog.Error("could not record the end of a job", "job", id, "error", err)
@@ -125,10 +143,10 @@ func (x *Runner) work(ctx context.Context, task *Task) (Outcome, error) {
 	return x.handlers[task.Kind].Work(ctx, task)
 }
 
-func (x *Runner) conclude(tx *store.Tx, id string, task *Task, outcome Outcome, failure error) error {
+func (x *Runner) conclude(tx *store.Tx, id string, task *Task, outcome Outcome, failure error) (Record, error) {
 	r, err := Get(tx, id)
 	if err != nil {
-		return err
+		return r, err
 	}
 	if task.Launch != nil {
 		r.Launch = task.Launch
@@ -136,80 +154,37 @@ func (x *Runner) conclude(tx *store.Tx, id string, task *Task, outcome Outcome, 
 	}
 	switch {
 	case errors.Is(failure, ErrCancelled):
-		return x.endCancelled(tx, r)
+		return endCancelled(tx, r)
 	case failure != nil:
 		r.Problem = api.AsProblem(failure)
 		_, name := r.topic()
 		r.Entry(fieldlog.Error, "").Write(tx, "%s failed: %v", name, r.Problem)
-		return x.end(tx, r, api.Failed)
+		return end(tx, r, api.Failed), nil
 	}
-	r.Progress, r.Result, r.CancelReason = new(1.0), task.Result, ""
+	r.Progress = new(1.0)
+	r.Result = task.Result
+	r.CancelReason, r.CancelledBy = "", "" // it came too late
 	if err := outcome(tx, r); err != nil {
-		return err
+		return r, err
 	}
-	return x.end(tx, r, api.Succeeded)
+	return end(tx, r, api.Succeeded), nil
 }
 
-func (x *Runner) endCancelled(tx *store.Tx, r Record) error {
+func endCancelled(tx *store.Tx, r Record) (Record, error) {
 	if r.GrantID != "" && r.Launch == nil {
 		if err := grant.Refund(tx, r.GrantID); err != nil {
-			return err
+			return r, err
 		}
 	}
 	kind, name := r.topic()
-	r.Entry(kind, "").Write(tx, "%s cancelled%s", name, strings.TrimSuffix(": "+r.CancelReason, ": "))
-	return x.end(tx, r, api.Cancelled)
+	r.Entry(kind, r.CancelledBy).Write(tx, "%s cancelled: %s", name, r.CancelReason)
+	return end(tx, r, api.Cancelled), nil
 }
 
-func (x *Runner) end(tx *store.Tx, r Record, state api.State) error {
-	r.State, r.Phase, r.FinishedAt = state, "", new(api.Now())
+func end(tx *store.Tx, r Record, state api.State) Record {
+	r.State = state
+	r.Phase = ""
+	r.FinishedAt = new(api.Now())
 	Save(tx, r)
-	if finished := x.handlers[r.Kind].Finished; finished != nil {
-		return finished(tx, r)
-	}
-	return nil
-}
-
-// Cancel stops a job for its owner or a person. A running job may still be running when it returns.
-func (x *Runner) Cancel(by api.Caller, id string) (api.Job, error) {
-	r, err := Get(x.db, id)
-	if err != nil {
-		return api.Job{}, err
-	}
-	if !by.Steers(r.RequestedBy) {
-		return api.Job{}, api.Cannot("cancel another's job")
-	}
-	reason := by.Name + " cancelled it"
-	if r.State == api.AwaitingApproval && by.Name != r.RequestedBy {
-		reason = by.Name + " denied it"
-	}
-	// A running job stops even if the disk is too full to say so.
-	if err := x.db.Update(func(tx *store.Tx) error { return x.Stop(tx, id, reason) }); err != nil && !x.interrupt(id) {
-		return api.Job{}, err
-	}
-	r, err = Get(x.db, id)
-	return r.Job, err
-}
-
-// Stop ends a waiting job at once and tells a running one to stop. It leaves a finished one alone.
-func (x *Runner) Stop(tx *store.Tx, id, reason string) error {
-	r, err := Get(tx, id)
-	if err != nil || r.State.Final() || r.CancelReason != "" {
-		return err
-	}
-	r.CancelReason = reason
-	if r.State != api.Running {
-		return x.endCancelled(tx, r)
-	}
-	Save(tx, r)
-	tx.After(func() { x.interrupt(id) })
-	return nil
-}
-
-func (x *Runner) interrupt(id string) bool {
-	interrupt, running := x.running.Load(id)
-	if running {
-		interrupt.(context.CancelCauseFunc)(ErrCancelled)
-	}
-	return running
+	return r
 }

@@ -55,6 +55,16 @@ func Evidence(db *store.DB, id string) ([]byte, error) {
 	return db.Picture(id)
 }
 
+// Correct notes the sizes that a person gave in place of a measurement's own, replacing any given before.
+func Correct(tx *store.Tx, id string, corrections []api.Correction) error {
+	m, err := table.Find(tx, id)
+	if m != nil {
+		m.Corrections = corrections
+		table.Put(tx, *m)
+	}
+	return err
+}
+
 // Forget removes all that was worked out from a deleted scan.
 func Forget(tx *store.Tx, scanID string) error {
 	measurements, err := table.List(tx, store.Filter{Owner: scanID})

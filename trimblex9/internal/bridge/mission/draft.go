@@ -45,7 +45,7 @@ func (s *Missions) revise(
 			err = s.DB.Update(d.commit)
 		}
 		if err == nil {
-			return d.Mission, nil
+			return d.view(s.DB)
 		}
 		if !errors.Is(err, errOvertaken) {
 			return api.Mission{}, err

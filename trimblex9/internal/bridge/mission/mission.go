@@ -61,19 +61,27 @@ func current(r store.Reader, projectID string) (record, error) {
 // Get returns a project's mission.
 func Get(r store.Reader, projectID string) (api.Mission, error) {
 	m, err := current(r, projectID)
-	return m.Mission, err
+	if err != nil {
+		return api.Mission{}, err
+	}
+	return m.view(r)
 }
 
 // List returns each project's mission and all that were signed off, newest first.
 func List(r store.Reader) ([]api.Mission, error) {
 	records, err := table.List(r, store.Filter{NewestFirst: true})
-	return api.Views(records, func(m record) api.Mission { return m.Mission }), err
+	missions := make([]api.Mission, len(records))
+	for i := 0; i < len(records) && err == nil; i++ {
+		missions[i], err = records[i].view(r)
+	}
+	return missions, err
 }
 
 func (m *record) save(tx *store.Tx) {
 	m.Serial++
 	table.Put(tx, *m)
-	tx.Announce("mission", m.Mission)
+	shown, _ := m.view(tx) // at worst without its results
+	tx.Announce("mission", shown)
 }
 
 func (m *record) entry(kind api.LogKind, author string) fieldlog.Entry {
@@ -109,9 +117,7 @@ func (s *Missions) Set(
 	}
 	fresh := func() (record, error) {
 		return record{Mission: api.Mission{
-			MissionID: api.NewID(
-				"msn",
-			),
+			MissionID: api.NewID("msn"),
 			ProjectID: projectID,
 			Goal:      request.Goal,
 			Kind:      request.Kind,
@@ -212,10 +218,19 @@ func (s *Missions) SignOff(by api.Caller, projectID string, request api.SignOff)
 		if request.Revision != 0 && request.Revision != m.Revision {
 			return api.Conflict.Errorf("the mission has changed since it was shown").WithHint("Read it again, then sign.")
 		}
-		m.State, m.SignedOffBy, m.SignedOffAt = api.SignedOff, by.Name, new(api.Now())
+		shown, err := m.view(tx)
+		if err != nil {
+			return err
+		}
+		m.Results = shown.Results
+		m.State = api.SignedOff
+		m.SignedOffBy, m.SignedOffAt = by.Name, new(api.Now())
 		m.ConfirmedVia = fmt.Sprintf("%.300s", request.ConfirmedVia)
 		m.entry(fieldlog.Approval, by.Name).
 			Write(tx, "Signed off: %s%s", m.Goal, strings.TrimSuffix(" ("+m.ConfirmedVia+")", " ()"))
+		for _, result := range m.Results {
+			m.entry(fieldlog.Approval, by.Name).Write(tx, "Signed for %s", result.Text)
+		}
 		return nil
 	})
 }
@@ -231,6 +246,6 @@ func (s *Missions) transition(projectID string, change func(*store.Tx, *record) 
 		}
 		m.Revision++
 		m.save(tx)
-		return m.Mission, nil
+		return m.view(tx)
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
 
 // Queue is the only thing that makes the scanner move.

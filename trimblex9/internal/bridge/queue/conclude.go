@@ -1,5 +1,16 @@
 package queue
 
+import (
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
 const (
 	scanAgain = "The scanner filed what it had as a partial scan. Request the scan again."
 	endUnseen = "The end of the sweep was not seen, and its file could not be read, so it may have been stopped early. " +

@@ -33,7 +33,9 @@ func (q *Queue) Approve(by api.Caller, id string, rest ScansLeft) (api.Job, erro
 		if r.State != api.AwaitingApproval {
 			return api.Job{}, api.Conflict.Errorf("job is %s, not awaiting approval", r.State)
 		}
-		r.State, r.ApprovedBy, r.WaitingSince = api.Queued, by.Name, time.Now()
+		r.State = api.Queued
+		r.ApprovedBy = by.Name
+		r.WaitingSince = time.Now()
 		job.Save(tx, r)
 		r.Entry(fieldlog.Approval, by.Name).Write(tx, "Approved %s", describe(*r.Request))
 		if rest == nil || r.RunID == nil {
@@ -68,20 +70,27 @@ func (q *Queue) Grant(ctx context.Context, by api.Caller, request api.GrantReque
 
 // Revoke ends a grant, and cancels the scans under it that have not reached the scanner.
 func (q *Queue) Revoke(by api.Caller, grantID string) error {
-	return q.DB.Update(func(tx *store.Tx) error {
-		if err := grant.Revoke(tx, by, grantID); err != nil {
-			return err
-		}
-		return q.stopWhere(tx, by.Name+" revoked its grant", func(r job.Record) bool { return r.GrantID == grantID })
-	})
+	if err := grant.CheckUnrevoked(q.DB, grantID); err != nil {
+		return err
+	}
+	return q.DB.Stop(store.Stop{ID: grantID, By: by.Name})
+}
+
+// WriteRevoke records that somebody revoked a grant.
+func (q *Queue) WriteRevoke(tx *store.Tx, stop store.Stop) error {
+	if err := grant.Revoke(tx, stop.By, stop.ID); err != nil {
+		return err
+	}
+	charged := func(r job.Record) bool { return r.GrantID == stop.ID }
+	return q.stopWhere(tx, stop.By, stop.By+" revoked its grant", charged)
 }
 
 // stopWhere cancels the scans that match and have not been launched.
-func (q *Queue) stopWhere(tx *store.Tx, reason string, match func(job.Record) bool) error {
+func (q *Queue) stopWhere(tx *store.Tx, by, reason string, match func(job.Record) bool) error {
 	live, err := job.Live(tx)
 	for _, r := range live {
 		if err == nil && r.Kind == api.ScanJob && r.Launch == nil && match(r) {
-			err = q.Jobs.Stop(tx, r.JobID, reason)
+			err = q.Jobs.Stop(tx, r.JobID, by, reason)
 		}
 	}
 	return err
@@ -94,7 +103,7 @@ func (q *Queue) expire(ctx context.Context) {
 	held := func(r job.Record) bool { return r.State == api.AwaitingApproval && q.overdue(r) }
 	for clock.Sleep(ctx, min(q.Patience()/4, 10*time.Second)) == nil {
 		_ = q.DB.Update(func(tx *store.Tx) error { // tried again next time
-			return q.stopWhere(tx, "nobody approved it within "+q.Patience().String(), held)
+			return q.stopWhere(tx, "", "nobody approved it within "+q.Patience().String(), held)
 		})
 	}
 }

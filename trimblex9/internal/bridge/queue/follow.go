@@ -4,6 +4,13 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/devicemcp/devicemcp/shared/clock"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
 
 // Limits, in polls.

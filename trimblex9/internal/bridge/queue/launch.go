@@ -13,6 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
 
 // launch sends a scan to the scanner, once.

@@ -1,5 +1,16 @@
 package queue
 
+import (
+	"context"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+)
+
 // absentToClear is for how many polls an ended job's task must be off the list.
 const absentToClear = 3
 

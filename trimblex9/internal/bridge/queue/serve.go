@@ -7,24 +7,19 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/clock"
+	"github.com/devicemcp/devicemcp/shared/rescue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
 
-// Start takes up the queue. A scan that waited too long while the bridge was down is cancelled,
-// so that switching the bridge on next day does not start the scanner.
+// Start takes up the queue, once Recover has committed.
 func (q *Queue) Start() {
 	q.leftovers = map[string]*scanner.Watch{}
-	q.Workers.Go(func(ctx context.Context) {
-		if q.DB.Insist(ctx, func(tx *store.Tx) error {
-			return q.stopWhere(tx, "it had waited too long when the bridge came back", q.overdue)
-		}) == nil {
-			q.serve(ctx)
-		}
-	})
+	q.Workers.Go(q.serve)
 	q.Workers.Go(q.expire)
 }
 
@@ -38,37 +33,46 @@ func (q *Queue) Handler() job.Handler {
 	}}
 }
 
+// serve outlasts any fault in one turn, a panic included.
 func (q *Queue) serve(ctx context.Context) {
 	for ctx.Err() == nil {
-		changed := q.DB.Changed()
-		live, err := job.Live(q.DB)
-		var id string
-		if err == nil {
-			id, err = q.take(live)
-		}
-		switch {
-		case err != nil:
+		if rescue.Call(func() error { return q.turn(ctx) }) != nil {
 			_ = clock.Sleep(ctx, q.Poll)
-		case id != "":
-			q.Jobs.Run(id)
-		case slices.ContainsFunc(live, isLeftover):
-			_, _ = q.clearLeftovers(ctx) // tried again until the scanner answers
-			_ = clock.Sleep(ctx, q.Poll)
-		default:
-			select {
-			case <-ctx.Done():
-			case <-changed:
-			}
 		}
 	}
 }
 
+// turn runs the next scan, or looks once at what earlier ones left, or else waits for a change.
+func (q *Queue) turn(ctx context.Context) error {
+	changed := q.DB.Changed()
+	live, err := job.Live(q.DB)
+	if err != nil {
+		return err
+	}
+	id, err := q.take(live)
+	switch {
+	case err != nil:
+		return err
+	case id != "":
+		q.Jobs.Run(id)
+	case slices.ContainsFunc(live, isLeftover):
+		if _, err := q.clearLeftovers(ctx); err != nil {
+			return err
+		}
+		return clock.Sleep(ctx, q.Poll)
+	default:
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		}
+	}
+	return nil
+}
+
 // take returns the scan that was running before a restart, or else starts the oldest that is queued.
 func (q *Queue) take(live []job.Record) (id string, err error) {
-	if i := slices.IndexFunc(
-		live,
-		func(r job.Record) bool { return r.Kind == api.ScanJob && r.State == api.Running },
-	); i >= 0 {
+	running := func(r job.Record) bool { return r.Kind == api.ScanJob && r.State == api.Running }
+	if i := slices.IndexFunc(live, running); i >= 0 {
 		return live[i].JobID, nil
 	}
 	i := slices.IndexFunc(live, func(r job.Record) bool { return r.State == api.Queued })
@@ -80,7 +84,9 @@ func (q *Queue) take(live []job.Record) (id string, err error) {
 		if err != nil || r.State != api.Queued {
 			return "", err
 		}
-		r.State, r.StartedAt, r.Progress = api.Running, new(api.Now()), new(0.0)
+		r.State = api.Running
+		r.StartedAt = new(api.Now())
+		r.Progress = new(0.0)
 		job.Save(tx, r)
 		return r.JobID, nil
 	})

@@ -22,9 +22,10 @@ const (
 
 // call is one request from a known caller.
 type call struct {
-	w  http.ResponseWriter
-	r  *http.Request
-	by api.Caller
+	w        http.ResponseWriter
+	r        *http.Request
+	by       api.Caller
+	patience time.Duration // with a body that stands still
 }
 
 // handler writes a reply, or returns an error and writes nothing.
@@ -55,12 +56,23 @@ func (c *call) number(name string, absent, least, most int) (int, error) {
 
 func (c *call) limit() (int, error) { return c.number("limit", 0, 1, 1_000_000) }
 
+// Read reads the body, which may take as long as it keeps coming: a worker's upload can be slow.
+func (c *call) Read(p []byte) (int, error) {
+	connection := http.NewResponseController(c.w)
+	_ = connection.SetReadDeadline(time.Now().Add(c.patience)) // not every writer has deadlines
+	n, err := c.r.Body.Read(p)
+	if err == io.EOF {
+		_ = connection.SetReadDeadline(time.Time{}) // else it would end a slow handler's context
+	}
+	return n, err
+}
+
 func (c *call) body() ([]byte, error) {
 	limit := int64(maxBody)
 	if c.by.Role == api.Worker {
 		limit = maxWorkerBody
 	}
-	data, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, limit))
+	data, err := io.ReadAll(http.MaxBytesReader(c.w, io.NopCloser(c), limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, api.InvalidRequest.Errorf("the body is over %d bytes", limit)
 	} else if err != nil {

@@ -1,6 +1,8 @@
 package rest
 
 import (
+	"slices"
+
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
@@ -20,12 +22,13 @@ func (s *Server) jobs(c *call) ([]api.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return job.List(s.DB, c.query("project_id"), limit)
+	jobs, err := job.List(s.DB, c.query("project_id"), limit)
+	return api.Views(jobs, s.Jobs.Show), err
 }
 
 func (s *Server) job(c *call) (api.Job, error) {
 	r, err := job.Get(s.DB, c.id())
-	return r.Job, err
+	return s.Jobs.Show(r.Job), err
 }
 
 func (s *Server) cancelJob(c *call) (api.Job, error) { return s.Jobs.Cancel(c.by, c.id()) }
@@ -37,7 +40,13 @@ func (s *Server) approve(c *call, approval api.Approval) (api.Job, error) {
 	return s.Queue.Approve(c.by, c.id(), nil)
 }
 
-func (s *Server) grants(*call) ([]api.Grant, error) { return grant.List(s.DB) }
+func (s *Server) grants(*call) ([]api.Grant, error) {
+	grants, err := grant.List(s.DB)
+	return slices.DeleteFunc(grants, func(g api.Grant) bool {
+		_, revoked := s.DB.Owed(g.GrantID)
+		return revoked
+	}), err
+}
 
 func (s *Server) grant(c *call, request api.GrantRequest) (api.Grant, error) {
 	return s.Queue.Grant(c.ctx(), c.by, request)

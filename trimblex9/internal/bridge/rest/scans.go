@@ -6,7 +6,6 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
 func (s *Server) modes(c *call) ([]api.Mode, error) { return s.Scanner.Modes(c.ctx()) }
@@ -42,8 +41,13 @@ func (s *Server) view(c *call) ([]byte, error) {
 	return s.Exports.View(c.ctx(), c.id(), points)
 }
 
-func (s *Server) coverage(c *call) (report.Coverage, error) {
-	return s.Measurements.Coverage(c.ctx(), c.id())
+func (s *Server) coverage(c *call) (api.Coverage, error) {
+	coverage, err := s.Measurements.Coverage(c.ctx(), c.id())
+	if err != nil {
+		return api.Coverage{}, err
+	}
+	scan, err := s.Catalogue.Scan(c.ctx(), c.id())
+	return api.Coverage{Coverage: coverage, Sweep: scan.Sweep}, err
 }
 
 func (s *Server) coverageImage(c *call) ([]byte, error) {

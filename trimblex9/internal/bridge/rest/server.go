@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/devicemcp/devicemcp/shared/rescue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
@@ -30,6 +31,8 @@ import (
 type Server struct {
 	About  api.BridgeStatus
 	Tokens token.Set
+	// BodyPatience is how long the body of a known caller's request may stand still.
+	BodyPatience time.Duration
 
 	DB           *store.DB
 	Scanner      *instrument.Instrument
@@ -53,7 +56,7 @@ func (s *Server) Handler() http.Handler {
 	for _, e := range s.endpoints() {
 		method, path := e.pattern.Split()
 		mux.HandleFunc(method+" /v1"+path, func(w http.ResponseWriter, r *http.Request) {
-			c := &call{w: w, r: r}
+			c := &call{w: w, r: r, patience: s.BodyPatience}
 			if err := rescue.Call(func() error { return s.serve(c, e) }); err != nil {
 				c.refuse(api.AsProblem(err))
 			}

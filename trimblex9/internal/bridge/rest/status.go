@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
@@ -23,9 +25,13 @@ func (s *Server) status(c *call) (status api.Status, err error) {
 	status.Bridge = s.About
 	var running *string
 	status.Bridge.QueueLength, running, err = s.Queue.Length()
-	if readings, away := s.Scanner.Recent(c.ctx()); away == nil {
+	readings, away := s.Scanner.Recent(c.ctx())
+	switch {
+	case away == nil:
 		readings.CurrentJobID = running
 		status.Scanner = api.ScannerStatus{Connected: true, Readings: &readings}
+	case errors.Is(away, instrument.ErrHangs):
+		status.Scanner.Detail = away.Error()
 	}
 	return status, err
 }

@@ -122,9 +122,9 @@ func (a *action) job(ctx context.Context, start func(job.Origin) (api.Job, error
 	case err != nil:
 		return api.Job{}, err
 	case j.State == api.Failed:
-		return api.Job{}, api.Conflict.Errorf("the %s job %s failed: %v", j.Kind, id, j.Problem)
+		return api.Job{}, api.Conflict.Errorf("its %s job failed: %v", j.Kind, j.Problem)
 	case j.State == api.Cancelled:
-		return api.Job{}, api.Conflict.Errorf("the %s job %s was cancelled: %s", j.Kind, id, j.CancelReason)
+		return api.Job{}, api.Conflict.Errorf("its %s job was cancelled: %s", j.Kind, j.CancelReason)
 	}
 	return j.Job, nil
 }

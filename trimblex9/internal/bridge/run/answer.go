@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -36,7 +37,7 @@ func (s *Runs) Advance(ctx context.Context, by api.Caller, id string, answer api
 		output := plainInput(answer.Input)
 		var corrections []api.Correction
 		if step.Proposal != nil {
-			corrections = compare(step.StepID, step.Proposal.Input, output)
+			corrections = compare(by.Name, step.StepID, step.Proposal.Input, output)
 			output[proposalAccepted] = len(corrections) == 0
 		}
 		if by.IsPerson() {
@@ -45,6 +46,12 @@ func (s *Runs) Advance(ctx context.Context, by api.Caller, id string, answer api
 				output[confirmedVia] = fmt.Sprintf("%.300s", via)
 			}
 			count(&r.Interventions, step.Proposal != nil, corrections, via)
+			for _, c := range corrections {
+				r.entry(fieldlog.Approval, by.Name).Write(tx, "%s", c)
+			}
+			if err := s.correctMeasurement(tx, r, by.Name, output); err != nil {
+				return err
+			}
 		}
 		tx.After(func() { s.launch(id) })
 		return r.complete(tx, by.Name, output)
@@ -99,7 +106,7 @@ func (r *record) waitingAt(answer api.StepAnswer) (*api.RunStep, api.RecipeStep,
 	if step.State != api.StepWaiting {
 		return nil, definition, api.Conflict.Errorf("step %s is %s, not waiting", step.StepID, step.State)
 	}
-	return step, definition, checkNeeds(definition, answer.Input)
+	return step, definition, cmp.Or(checkNeeds(definition, answer.Input), r.checkValues(definition, answer.Input))
 }
 
 func checkNeeds(step api.RecipeStep, input api.Object) error {
@@ -114,12 +121,12 @@ func checkNeeds(step api.RecipeStep, input api.Object) error {
 }
 
 // compare returns the proposed values that were given differently.
-func compare(stepID string, proposed, given api.Object) (corrections []api.Correction) {
+func compare(by, stepID string, proposed, given api.Object) (corrections []api.Correction) {
 	for _, field := range slices.Sorted(maps.Keys(proposed)) {
 		if given[field] == nil || reflect.DeepEqual(proposed[field], given[field]) {
 			continue
 		}
-		c := api.Correction{StepID: stepID, Field: field, Proposed: proposed[field], Given: given[field]}
+		c := api.Correction{StepID: stepID, Field: field, Proposed: proposed[field], Given: given[field], By: by}
 		from, wasNumber := c.Proposed.(float64)
 		if to, isNumber := c.Given.(float64); wasNumber && isNumber {
 			c.Delta = new(to - from)

@@ -68,7 +68,8 @@ func (s *Runs) step(ctx context.Context, id string) (waiting bool, err error) {
 	var begun *record
 	err = s.edit(ctx, id, func(tx *store.Tx, r *record) error {
 		step, definition := r.current()
-		begun, waiting, step.State = nil, false, api.Running
+		begun, waiting = nil, false // the change may be tried again
+		step.State = api.Running
 		switch {
 		case definition.Kind == api.PersonStep:
 			waiting = true
@@ -122,7 +123,8 @@ func (r *record) ask(tx *store.Tx) {
 	if definition.ProposeFrom == "" {
 		return
 	}
-	source, input := r.Steps[r.index(definition.ProposeFrom)].Output, api.Object{}
+	source := r.sourceOf(definition)
+	input := api.Object{}
 	for _, field := range definition.Needs {
 		input[field] = source[field]
 	}
@@ -153,7 +155,7 @@ func (r *record) note(tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	entry, err := r.entry(fieldlog.Note, r.StartedBy).AddNote(tx, request.Text)
+	entry, err := r.entry(fieldlog.Note, r.StartedBy).AddNote(tx, r.credited(request.Text))
 	if err != nil {
 		return err
 	}

@@ -113,9 +113,7 @@ func (s *Runs) plan(ctx context.Context, by api.Caller, request api.RunRequest) 
 		request.Inputs = api.Object{}
 	}
 	return record{Recipe: definition, Starter: by, Run: api.Run{
-		RunID: api.NewID(
-			"run",
-		),
+		RunID:         api.NewID("run"),
 		RecipeID:      definition.RecipeID,
 		RecipeVersion: definition.Version,
 		ProjectID:     request.ProjectID,
@@ -147,45 +145,60 @@ func (s *Runs) Start(ctx context.Context, by api.Caller, request api.RunRequest)
 	})
 }
 
-// Resume takes up the runs that were under way. One that has stood still for longer than
-// stale needs approval for its next scan, since whoever allowed it may have left.
-func (s *Runs) Resume(stale time.Duration) error {
-	live, err := table.List(s.DB, store.Filter{Live: true})
+// Recover is part of the first change after a start. A run that has stood still for too long, or
+// may have, needs approval for its next scan, since whoever allowed it may have left.
+func (s *Runs) Recover(tx *store.Tx, clockInDoubt bool) error {
+	live, err := table.List(tx, store.Filter{Live: true})
 	for _, r := range live {
 		if step, _ := r.current(); step.State == api.StepWaiting {
 			continue
 		}
-		s.Workers.Go(func(ctx context.Context) {
-			if time.Since(r.UpdatedAt) <= stale ||
-				s.edit(ctx, r.RunID, func(_ *store.Tx, r *record) error { r.Hold = true; return nil }) == nil {
-				s.drive(ctx, r.RunID)
-			}
-		})
+		if clockInDoubt || time.Since(r.UpdatedAt) > s.Queue.Patience() {
+			r.Hold = true
+			r.save(tx)
+		}
+		tx.After(func() { s.launch(r.RunID) })
 	}
 	return err
 }
 
 // Cancel ends a run and stops its job. A finished run is returned as it is.
 func (s *Runs) Cancel(by api.Caller, id string) (api.Run, error) {
-	var running string
-	run, err := s.steer(by, id, func(tx *store.Tx, r *record) error {
-		if r.State.Final() {
-			return nil
-		}
-		step, _ := r.current()
-		step.State = api.StepSkipped
-		r.end(api.Cancelled)
-		r.entry(fieldlog.Run, by.Name).Write(tx, "Cancelled the run of %s", r.Recipe.Title)
-		if step.JobID == nil {
-			return nil
-		}
-		running = *step.JobID
-		return s.Jobs.Stop(tx, running, by.Name+" cancelled its run")
-	})
-	if err != nil && running != "" {
-		_, _ = s.Jobs.Cancel(by, running) // the scanner stops even when the disk fails
+	r, err := table.Get(s.DB, id)
+	if err != nil || r.State.Final() && by.Steers(r.StartedBy) {
+		return r.Run, err
 	}
-	return run, err
+	if !by.Steers(r.StartedBy) {
+		return api.Run{}, api.Cannot("steer another's run")
+	}
+	stopErr := s.DB.Stop(store.Stop{ID: id, By: by.Name})
+	r, err = table.Get(s.DB, id)
+	if err != nil || r.State.Final() {
+		return r.Run, err
+	}
+	// The stop is owed. The scanner stops all the same.
+	if step, _ := r.current(); step.JobID != nil {
+		s.Jobs.Interrupt(*step.JobID)
+	}
+	r.end(api.Cancelled)
+	return r.Run, stopErr
+}
+
+// WriteCancel records that somebody cancelled a run.
+func (s *Runs) WriteCancel(tx *store.Tx, stop store.Stop) error {
+	r, err := table.Get(tx, stop.ID)
+	if err != nil || r.State.Final() {
+		return err
+	}
+	step, _ := r.current()
+	step.State = api.StepSkipped
+	r.end(api.Cancelled)
+	r.entry(fieldlog.Run, stop.By).Write(tx, "Cancelled the run of %s", r.Recipe.Title)
+	r.save(tx)
+	if step.JobID == nil {
+		return nil
+	}
+	return s.Jobs.Stop(tx, *step.JobID, stop.By, stop.By+" cancelled its run")
 }
 
 // steer changes a run for its starter or a person.

@@ -3,12 +3,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -16,6 +16,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/shared/filelock"
+	"github.com/devicemcp/devicemcp/shared/rescue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/events"
 )
 
@@ -26,30 +27,28 @@ type DB struct {
 	pool    *sql.DB
 	release func()
 	writing sync.Mutex
+	stops   stopList
 	changed atomic.Pointer[chan struct{}]
 }
 
-// Open opens or creates the database in dir. Only one process may have it, since two would each start the queued scans.
+// Open opens or creates the database in dir.
+// Only one process may have it, since two would each start the queued scans.
 func Open(dir string) (*DB, error) {
 	release, err := filelock.Try(filepath.Join(dir, "bridge.lock"))
 	if errors.Is(err, filelock.ErrHeld) {
 		return nil, fmt.Errorf("another bridge is using %s", dir)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, "bridge.db")
-	pool, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+
-		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate")
+	db, err := openFile(filepath.Join(dir, "bridge.db"))
 	if err != nil {
 		release()
 		return nil, err
 	}
-	pool.SetMaxOpenConns(4)
-	pool.SetMaxIdleConns(4)
-	db := &DB{pool: pool, release: release}
-	db.changed.Store(new(make(chan struct{})))
-	if err := db.migrate(migrations); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	db.release = release
+	if err := db.stops.load(filepath.Join(dir, "stops")); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
@@ -98,26 +97,35 @@ func (tx *Tx) Announce(kind string, object any) {
 	tx.After(func() { tx.hub.Publish(event) })
 }
 
-// Update makes all of a change or, on an error, none of it.
+// Update makes all of a change or, on an error or a panic, none of it. Stops that are owed come first.
 func (db *DB) Update(change func(*Tx) error) error {
 	db.writing.Lock()
 	defer db.writing.Unlock()
+	if err := db.writeOwedStops(); err != nil {
+		return err
+	}
+	return db.commit(change)
+}
+
+func (db *DB) commit(change func(*Tx) error) error {
 	begun, err := db.pool.Begin()
 	if err != nil {
 		return err
 	}
 	defer func() { _ = begun.Rollback() }() // does nothing after a commit
 	tx := &Tx{sql: begun, hub: &db.Events}
-	if err := change(tx); tx.err != nil {
-		return tx.err
-	} else if err != nil {
+	err = rescue.Call(func() error { return change(tx) })
+	if err := cmp.Or(tx.err, err); err != nil {
 		return err
 	}
 	if err := begun.Commit(); err != nil {
 		return err
 	}
 	for _, fn := range tx.after {
-		fn()
+		_ = rescue.Call(func() error { // the change stands
+			fn()
+			return nil
+		})
 	}
 	close(*db.changed.Swap(new(make(chan struct{}))))
 	return nil
@@ -132,7 +140,8 @@ func Change[T any](db *DB, change func(*Tx) (T, error)) (result T, err error) {
 	return result, err
 }
 
-// Insist is Update for what has already happened and must be recorded: while the disk fails, it tries again until ctx ends.
+// Insist is Update for what has already happened and must be recorded:
+// while the disk fails, it tries again until ctx ends.
 func (db *DB) Insist(ctx context.Context, change func(*Tx) error) error {
 	for {
 		err := db.Update(change)

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"bytes"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -105,4 +108,46 @@ func TestMigrations(t *testing.T) {
 	require.NoError(t, db.Close())
 	_, err = Open(dir)
 	assert.ErrorContains(t, err, "a newer release wrote it")
+}
+
+func TestDamagedDatabaseIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	db := open(t, dir)
+	for i := range 100 {
+		put(t, db, entry{ID: strconv.Itoa(i), Owner: "someone"})
+	}
+	require.NoError(t, db.Close())
+	path := filepath.Join(dir, "bridge.db")
+	whole, err := os.ReadFile(path)
+	require.NoError(t, err)
+	zeroed := func(from, length int) []byte {
+		return slices.Concat(whole[:from], make([]byte, length), whole[from+length:])
+	}
+	const page = 4096
+	record := bytes.Index(whole, []byte(`{"ID":"50"`))
+	for name, content := range map[string][]byte{
+		"emptied":          nil,
+		"cut":              whole[:len(whole)/2],
+		"header zeroed":    zeroed(0, 100),
+		"page zeroed":      zeroed(record/page*page, page),
+		"record zeroed":    zeroed(record, 20),
+		"last page, too":   zeroed(len(whole)-page, page),
+		"all of it zeroed": zeroed(0, len(whole)),
+	} {
+		require.NoError(t, os.WriteFile(path, content, 0o600))
+		_, err := Open(dir)
+		require.ErrorContains(t, err, "is damaged", name)
+		assert.ErrorContains(t, err, "Put back a backup", name)
+		left, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.True(t, bytes.Equal(content, left), "%s: the file is left as it was", name)
+	}
+	require.NoError(t, os.Rename(path, path+".damaged"))
+	open(t, dir)
+}
+
+func TestCommitsReachTheDriveOnMacOS(t *testing.T) {
+	var on bool
+	require.NoError(t, open(t, t.TempDir()).pool.QueryRow("PRAGMA fullfsync").Scan(&on))
+	assert.True(t, on)
 }

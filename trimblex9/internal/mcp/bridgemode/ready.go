@@ -36,9 +36,10 @@ func (t *tools) readyToLeave(ctx context.Context, in readyArgs) (mcpserver.Conte
 		)
 	}
 	question := fmt.Sprintf(
-		"Ready to leave: %s (%s). %s Sign the job off?",
+		"Ready to leave: %s (%s). %s%s Sign the job off?",
 		m.Goal,
 		tally(m.Targets),
+		findings(m.Results),
 		sentence(cmp.Or(m.ReadySummary, in.Summary)),
 	)
 	outcome := t.asker.Ask(ctx, consent.Question{
@@ -75,6 +76,11 @@ func (t *tools) declareReady(ctx context.Context, in readyArgs) (api.Mission, er
 		return m.Value, nil
 	}
 	return ready.Value, err
+}
+
+// findings are the bridge's own words, which come before the agent's summary.
+func findings(results []api.Result) string {
+	return strings.Join(api.Views(results, func(r api.Result) string { return r.Text + " " }), "")
 }
 
 func tally(targets []api.Target) string {

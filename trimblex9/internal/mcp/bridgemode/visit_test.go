@@ -223,6 +223,16 @@ func TestPlumbQuestion(t *testing.T) {
 		)
 		assert.Equal(t, &within, m.Targets[0].Question.Answer.Within)
 	}
+	strict := args{"target_id": "front", "tolerance": args{"words": "strict", "mm_per_m": 0.1}}
+	c.OK("scanner_update_targets", c.in(args{"targets": []args{strict}}))
+	c.person(always("decline"))
+	c.OK("scanner_ready_to_leave", c.in(args{"summary": "All is well"}))
+	assert.Regexp(
+		t,
+		`Front: [\d.]+ ± [\d.]+ mm out of plumb over [\d.]+ m, which FAILS the [\d.]+ mm allowed. All is well`,
+		c.asked()[len(c.asked())-1].Message,
+	)
+
 	moved := get[api.Mission](
 		c,
 		"scanner_update_targets",
