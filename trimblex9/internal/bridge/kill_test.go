@@ -182,7 +182,8 @@ func TestKilledAtAnyMoment(t *testing.T) {
 			for _, j := range get[[]api.Job](v.viewer, "/jobs") {
 				require.True(t, j.State == api.Succeeded || neverSent(j.Problem), "%+v", j)
 				if j.Kind == api.ScanJob {
-					if requested++; j.State == api.Succeeded {
+					requested++
+					if j.State == api.Succeeded {
 						succeeded++
 					}
 				}

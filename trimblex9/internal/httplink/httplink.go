@@ -86,7 +86,8 @@ func (l *Link) send(w *watched, r Request) (*http.Response, error) {
 	var body []byte
 	if r.Body != nil {
 		var err error
-		if body, err = json.Marshal(r.Body); err != nil {
+		body, err = json.Marshal(r.Body)
+		if err != nil {
 			return nil, err
 		}
 	}

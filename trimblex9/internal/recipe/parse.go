@@ -50,7 +50,8 @@ func Parse(data []byte) (api.Recipe, error) {
 
 // decode goes by way of JSON, so that arguments have the same types as every other value in a run.
 func decode(data []byte) (f file, err error) {
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
 		return f, err
 	}
 	var document api.Object
@@ -61,7 +62,8 @@ func decode(data []byte) (f file, err error) {
 		}
 		return f, err
 	}
-	if data, err = json.Marshal(document); err != nil {
+	data, err = json.Marshal(document)
+	if err != nil {
 		return f, errors.New("every number must be finite")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))

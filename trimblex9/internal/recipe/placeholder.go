@@ -25,7 +25,8 @@ func Fill(arguments api.Object, run api.Run) (any, error) {
 		var value any = scope
 		for name := range strings.SplitSeq(path, ".") {
 			object, _ := value.(api.Object)
-			if value = object[name]; value == nil {
+			value = object[name]
+			if value == nil {
 				return nil, api.InvalidRequest.Errorf("{{%s}} has no value", path)
 			}
 		}
@@ -42,7 +43,8 @@ func expand(value any, resolve resolver) (_ any, err error) {
 	case api.Object:
 		filled := make(api.Object, len(value))
 		for key, item := range value {
-			if filled[key], err = expand(item, resolve); err != nil {
+			filled[key], err = expand(item, resolve)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -50,7 +52,8 @@ func expand(value any, resolve resolver) (_ any, err error) {
 	case []any:
 		filled := make([]any, len(value))
 		for i, item := range value {
-			if filled[i], err = expand(item, resolve); err != nil {
+			filled[i], err = expand(item, resolve)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -127,7 +127,8 @@ func (c *Client) lock(ctx context.Context) (unlock func(), err error) {
 		errors.New("another call or server is acting on the scanner"),
 	)
 	defer cancel()
-	if unlock, err = c.acting.Enter(ctx); err != nil {
+	unlock, err = c.acting.Enter(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoTurn, err)
 	}
 	return unlock, nil

@@ -64,12 +64,14 @@ func (c *Client) Launch(ctx context.Context, r Request) (*Launched, error) {
 		return nil, err
 	}
 	l := new(Launched)
-	if l.before, err = c.Scans(ctx); err != nil {
+	l.before, err = c.Scans(ctx)
+	if err != nil {
 		return nil, err
 	}
 	// Once it is sent, a cancellation must not keep us from seeing what it started.
 	ctx = context.WithoutCancel(ctx)
-	if l.Task, err = c.Start(ctx, r); errors.Is(err, ErrReplyLost) || err == nil && l.Task.ID == nil {
+	l.Task, err = c.Start(ctx, r)
+	if errors.Is(err, ErrReplyLost) || err == nil && l.Task.ID == nil {
 		return c.findLaunched(ctx, l, r, cmp.Or(err, ErrReplyLost))
 	}
 	if err != nil {
@@ -81,7 +83,8 @@ func (c *Client) Launch(ctx context.Context, r Request) (*Launched, error) {
 	}
 	mismatch := "instrument did not accept the request as sent (sent vs echoed: " + strings.Join(differences, ", ") + ")"
 	status, err := c.Stop(ctx, l.Task)
-	if l.stopped = err == nil; l.stopped {
+	l.stopped = err == nil
+	if l.stopped {
 		return l, fmt.Errorf("%s; cancelled its task (HTTP %d)", mismatch, status)
 	}
 	return l, fmt.Errorf(

@@ -182,7 +182,8 @@ type Reply[T any] struct {
 
 // Call is JSON, decoded. A field of an unexpected type is left zero.
 func Call[T any](ctx context.Context, c Client, r Route, body any) (reply Reply[T], err error) {
-	if reply.Raw, err = c.JSON(ctx, r, body); err != nil {
+	reply.Raw, err = c.JSON(ctx, r, body)
+	if err != nil {
 		return reply, err
 	}
 	err = json.Unmarshal(reply.Raw, &reply.Value)

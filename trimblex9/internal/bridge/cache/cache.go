@@ -120,7 +120,8 @@ func (c *Cache) prune(newcomer string) {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var used int64
 	for _, f := range files {
-		if used += f.Size(); used > c.budget && f.Name() != newcomer && !isPart(f.Name()) {
+		used += f.Size()
+		if used > c.budget && f.Name() != newcomer && !isPart(f.Name()) {
 			c.discard(f.Name())
 		}
 	}

@@ -117,7 +117,8 @@ func (l *Catalogue) remembered(away error) (listing, error) {
 }
 
 func (l *Catalogue) sync(ctx context.Context) (live listing, err error) {
-	if live.projects, live.scans, err = l.Scanner.Contents(ctx); err != nil {
+	live.projects, live.scans, err = l.Scanner.Contents(ctx)
+	if err != nil {
 		return live, err
 	}
 	l.awayUntil = time.Time{}
@@ -134,7 +135,8 @@ func (l *Catalogue) sync(ctx context.Context) (live listing, err error) {
 		s := &live.scans[i]
 		old := gone[s.ScanID]
 		delete(gone, s.ScanID)
-		if keepHistory(s, old); !reflect.DeepEqual(*s, old) {
+		keepHistory(s, old)
+		if !reflect.DeepEqual(*s, old) {
 			changed = append(changed, s)
 		}
 	}

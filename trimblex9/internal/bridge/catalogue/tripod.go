@@ -41,7 +41,8 @@ func Here(r store.Reader) (Position, error) {
 // Launching notes that a scan is about to start, and whether the scanner says that it was moved.
 func Launching(tx *store.Tx, moved bool) error {
 	_, err := editTripod(tx, func(t *tripod) {
-		if t.Launched = true; moved {
+		t.Launched = true
+		if moved {
 			t.Moves++
 		}
 	})
@@ -76,7 +77,8 @@ func Moved(detail string) error {
 func CheckHere(r store.Reader, scanID string) error {
 	scan, err := scanTable.Get(r, scanID)
 	here, hereErr := Here(r)
-	if err = cmp.Or(err, hereErr); err == nil && scan.Position != here {
+	err = cmp.Or(err, hereErr)
+	if err == nil && scan.Position != here {
 		return Moved("that scan was taken at an earlier station")
 	}
 	return err

@@ -26,7 +26,8 @@ func (s *Exports) View(ctx context.Context, scanID string, most int) ([]byte, er
 		for _, p := range batch {
 			// One of every stride² points is kept, at a place that varies so that no stripes form.
 			group, place := seen/(stride*stride), seen%(stride*stride)
-			if seen++; place != int(uint32(group)*2654435761>>8)%(stride*stride) || len(greys) == most {
+			seen++
+			if place != int(uint32(group)*2654435761>>8)%(stride*stride) || len(greys) == most {
 				continue
 			}
 			for _, v := range [...]float64{p.X, p.Y, p.Z} {

@@ -34,7 +34,8 @@ func (x *Instrument) Readings(ctx context.Context) (api.Readings, error) {
 		r.Leveling.State = "in_progress"
 	}
 	if card := status.Storage; card != nil {
-		if r.StorageFreeBytes = card.AvailableSize; card.IsReadOnly || card.IsPresent != nil && !*card.IsPresent {
+		r.StorageFreeBytes = card.AvailableSize
+		if card.IsReadOnly || card.IsPresent != nil && !*card.IsPresent {
 			r.StorageFreeBytes = new(int64(0))
 		}
 	}

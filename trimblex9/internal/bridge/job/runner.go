@@ -88,7 +88,8 @@ func (x *Runner) Run(id string) {
 	task := &Task{db: x.db}
 	var outcome Outcome
 	failure := rescue.Call(func() (err error) {
-		if task.Record, err = Get(x.db, id); err != nil {
+		task.Record, err = Get(x.db, id)
+		if err != nil {
 			return err
 		}
 		if task.CancelReason != "" || x.stopIsOwed(task.Job) {

@@ -56,7 +56,8 @@ func (s *Missions) revise(
 
 func (s *Missions) newDraft(load func() (record, error)) (*draft, error) {
 	m, err := load()
-	if err = cmp.Or(err, m.checkUnsigned()); err != nil {
+	err = cmp.Or(err, m.checkUnsigned())
+	if err != nil {
 		return nil, err
 	}
 	if m.Readings == nil {

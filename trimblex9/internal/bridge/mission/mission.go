@@ -238,7 +238,8 @@ func (s *Missions) SignOff(by api.Caller, projectID string, request api.SignOff)
 func (s *Missions) transition(projectID string, change func(*store.Tx, *record) error) (api.Mission, error) {
 	return store.Change(s.DB, func(tx *store.Tx) (api.Mission, error) {
 		m, err := current(tx, projectID)
-		if err = cmp.Or(err, m.checkUnsigned()); err != nil {
+		err = cmp.Or(err, m.checkUnsigned())
+		if err != nil {
 			return api.Mission{}, err
 		}
 		if err := change(tx, &m); err != nil {

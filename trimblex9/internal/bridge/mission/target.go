@@ -138,7 +138,8 @@ func unjudged(kind string) *api.Question {
 func parseTolerance(text json.RawMessage) (tolerance *report.Tolerance, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&tolerance); err != nil {
+	err = decoder.Decode(&tolerance)
+	if err != nil {
 		return nil, api.InvalidRequest.Errorf("tolerance: %s", api.Explain(err))
 	}
 	if tolerance != nil {

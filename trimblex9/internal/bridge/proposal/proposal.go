@@ -41,7 +41,8 @@ func (s *Proposals) open(
 	ctx context.Context,
 	scanID string,
 ) (scan api.Scan, view station.View, st *station.Station, err error) {
-	if scan, err = s.Catalogue.Scan(ctx, scanID); err == nil {
+	scan, err = s.Catalogue.Scan(ctx, scanID)
+	if err == nil {
 		view, err = s.Catalogue.View(ctx, scanID)
 	}
 	if err == nil {

@@ -53,7 +53,8 @@ func (q *Queue) Request(ctx context.Context, origin job.Origin, request api.Scan
 	}
 	return store.Change(q.DB, func(tx *store.Tx) (api.Job, error) {
 		here, err := catalogue.Here(tx)
-		if err = cmp.Or(err, q.checkRoom(tx)); err != nil {
+		err = cmp.Or(err, q.checkRoom(tx))
+		if err != nil {
 			return api.Job{}, err
 		}
 		r := job.Record{WaitingSince: time.Now(), Moves: here.Moves, Job: api.Job{
@@ -64,7 +65,8 @@ func (q *Queue) Request(ctx context.Context, origin job.Origin, request api.Scan
 			Request:     &request,
 		}}
 		if !origin.Hold && !origin.Caller.IsPerson() {
-			if r.GrantID, err = grant.Charge(tx, request, origin.RunID); err != nil {
+			r.GrantID, err = grant.Charge(tx, request, origin.RunID)
+			if err != nil {
 				return api.Job{}, err
 			}
 		}
@@ -99,7 +101,8 @@ func (q *Queue) admit(ctx context.Context, request api.ScanRequest) (project api
 	if err := q.Scanner.CheckModes(ctx, request.Mode); err != nil {
 		return project, err
 	}
-	if project, err = q.Catalogue.Project(ctx, request.ProjectID); err != nil {
+	project, err = q.Catalogue.Project(ctx, request.ProjectID)
+	if err != nil {
 		return project, err
 	}
 	_, err = q.ready(ctx, request)

@@ -20,7 +20,8 @@ func (q *Queue) Length() (waiting int, running *string, err error) {
 	if last := q.counted.Load(); last != nil && last.until == until {
 		return last.waiting, last.running, nil
 	}
-	if waiting, running, err = length(q.DB); err == nil {
+	waiting, running, err = length(q.DB)
+	if err == nil {
 		q.counted.Store(&tally{until, waiting, running})
 	}
 	return waiting, running, err

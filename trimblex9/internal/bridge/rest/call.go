@@ -84,7 +84,8 @@ func (c *call) body() ([]byte, error) {
 // decode reads the body as JSON, whatever its content type. An empty one is an empty object.
 func decode[T any](c *call) (value T, err error) {
 	data, err := c.body()
-	if data = bytes.TrimSpace(data); err != nil || len(data) == 0 {
+	data = bytes.TrimSpace(data)
+	if err != nil || len(data) == 0 {
 		return value, err
 	}
 	if err := json.Unmarshal(data, &value); err != nil {

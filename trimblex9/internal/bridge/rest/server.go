@@ -82,7 +82,8 @@ func (s *Server) serve(c *call, e endpoint) error {
 	if e.who != nil {
 		scheme, secret, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
 		var known bool
-		if c.by, known = s.Tokens.Lookup(strings.TrimSpace(secret)); !known || !strings.EqualFold(scheme, "Bearer") {
+		c.by, known = s.Tokens.Lookup(strings.TrimSpace(secret))
+		if !known || !strings.EqualFold(scheme, "Bearer") {
 			c.w.Header().Set("WWW-Authenticate", "Bearer")
 			return api.Unauthorized.Errorf("")
 		}

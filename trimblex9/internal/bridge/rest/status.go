@@ -44,7 +44,8 @@ func (s *Server) log(c *call) ([]api.LogEntry, error) {
 	var since time.Time
 	if text := c.query("since"); text != "" {
 		// An offset's plus sign arrives as a space unless it was escaped.
-		if since, err = time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+")); err != nil {
+		since, err = time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
+		if err != nil {
 			return nil, api.InvalidRequest.Errorf("since: %s", api.Explain(err))
 		}
 	}

@@ -63,7 +63,8 @@ func (s *Server) plan(c *call) ([]byte, error) {
 func (s *Server) minimap(c *call) error {
 	format := cmp.Or(c.query("format"), "png")
 	latest, targets, err := s.drawable(c)
-	if err = cmp.Or(api.CheckChoice("format", format, "png", "svg"), err); err != nil {
+	err = cmp.Or(api.CheckChoice("format", format, "png", "svg"), err)
+	if err != nil {
 		return err
 	}
 	drawing := survey.NewSite(latest.State, nil).Minimap(targets)

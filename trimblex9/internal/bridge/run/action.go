@@ -37,7 +37,8 @@ func arguments[T any](r record) (args T, err error) {
 	if err != nil {
 		return args, err
 	}
-	if args, err = convert[T](filled); err != nil {
+	args, err = convert[T](filled)
+	if err != nil {
 		return args, api.InvalidRequest.Errorf("step %s: %s", definition.StepID, api.Explain(err))
 	}
 	return args, nil
@@ -113,7 +114,8 @@ func (a *action) job(ctx context.Context, start func(job.Origin) (api.Job, error
 	err := a.DB.Await(ctx, func() (bool, error) {
 		before := j.State
 		var err error
-		if j, err = job.Get(a.DB, id); err == nil && j.State != before {
+		j, err = job.Get(a.DB, id)
+		if err == nil && j.State != before {
 			err = a.edit(ctx, a.run.RunID, func(tx *store.Tx, r *record) error { return r.follow(tx, j.Job) })
 		}
 		return j.State.Final(), err

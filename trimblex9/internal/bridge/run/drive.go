@@ -98,7 +98,8 @@ func title(step api.RecipeStep) string { return cmp.Or(step.Title, step.StepID) 
 // complete finishes the current step and moves to the next, or to the end.
 func (r *record) complete(tx *store.Tx, author string, output any) (err error) {
 	step, definition := r.current()
-	if step.Output, err = convert[api.Object](output); err != nil {
+	step.Output, err = convert[api.Object](output)
+	if err != nil {
 		return err
 	}
 	step.State, r.Jobs = api.StepDone, nil

@@ -55,7 +55,8 @@ func (a *action) measureOpening(ctx context.Context) (out openingOutput, err err
 	}
 	var triedWider bool
 	for check := &out.SiteCheck; ; check.Rescans++ {
-		if out.Measurement, err = a.measure(ctx, args.ScanID); err != nil {
+		out.Measurement, err = a.measure(ctx, args.ScanID)
+		if err != nil {
 			return out, err
 		}
 		short := shortSides(out.Details.Sides)

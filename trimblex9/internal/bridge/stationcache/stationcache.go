@@ -110,7 +110,8 @@ func (s *Stations) use(scanID string, fresh *station.Station) *station.Station {
 	s.held = append(s.held, held{scanID, fresh})
 	var bytes int64
 	for i, h := range slices.Backward(s.held) {
-		if bytes += h.station.Bytes(); bytes > s.budget {
+		bytes += h.station.Bytes()
+		if bytes > s.budget {
 			s.held = slices.Delete(s.held, 0, i+1)
 			break
 		}

@@ -45,7 +45,8 @@ func (w *Worker) Run(ctx context.Context) error {
 			return fmt.Errorf("the bridge refused this worker: %w", err)
 		}
 		if ok := err == nil; ctx.Err() == nil && (reached == nil || *reached != ok) {
-			if reached = &ok; ok {
+			reached = &ok
+			if ok {
 				w.Log.Info("waiting for work", "worker", w.Name)
 			} else {
 				w.Log.Warn("cannot reach the bridge; trying on", "error", err)
@@ -115,7 +116,8 @@ func (w *Worker) station(
 	if err != nil {
 		return nil, err
 	}
-	if w.held[d.ScanID] = st; d.Prepared {
+	w.held[d.ScanID] = st
+	if d.Prepared {
 		return st, nil
 	}
 	data, err := st.MarshalBinary()

@@ -38,10 +38,12 @@ func Start(sim scannersim.Options, version string) (_ *Mock, err error) {
 			err = errors.Join(err, m.Close())
 		}
 	}()
-	if m.dir, err = os.MkdirTemp("", "x9-mock-"); err != nil {
+	m.dir, err = os.MkdirTemp("", "x9-mock-")
+	if err != nil {
 		return nil, err
 	}
-	if m.Scanner, err = scannersim.Start(sim); err != nil {
+	m.Scanner, err = scannersim.Start(sim)
+	if err != nil {
 		return nil, err
 	}
 	c := bridge.Config{
@@ -55,7 +57,8 @@ func Start(sim scannersim.Options, version string) (_ *Mock, err error) {
 	c.Settings.PollMS = int(min(max(float64(c.Settings.PollMS)/sim.Speed, 20), 1000))
 	m.AgentToken = c.Tokens.Issue(api.Caller{Name: "agent", Role: api.Agent})
 	m.PersonToken = c.Tokens.Issue(api.Caller{Name: "person", Role: api.Operator})
-	if m.bridge, err = bridge.Open(c); err != nil {
+	m.bridge, err = bridge.Open(c)
+	if err != nil {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

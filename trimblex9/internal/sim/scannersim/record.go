@@ -77,7 +77,8 @@ func (s *Sim) record(r scanner.Request, tripod world.Tripod, share float64, seed
 		}
 		caster.Fan(grid.Rows, grid.StepV, beam, func(row int, _ geom.Vec, back world.Return) {
 			cell := &cells[row]
-			if cell.HA, cell.VA = ha, grid.StartVA+float64(row)*grid.StepV; cell.VA <= lowestVA && back.Range > 0 {
+			cell.HA, cell.VA = ha, grid.StartVA+float64(row)*grid.StepV
+			if cell.VA <= lowestVA && back.Range > 0 {
 				cell.Range, cell.Intensity = back.Range, uint8(255*back.Brightness)
 			}
 			if at := image.Pt(col*preview.Rect.Dx()/grid.Cols, row*preview.Rect.Dy()/grid.Rows); cell.Range > 0 {

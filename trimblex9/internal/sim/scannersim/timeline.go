@@ -139,7 +139,8 @@ func (s *Sim) pass(ctx context.Context, t *task, phase Phase, seconds float64, s
 	parts := max(steps, 1)
 	for i := range parts {
 		s.locked(func() {
-			if t.phase = phase; steps > 0 {
+			t.phase = phase
+			if steps > 0 {
 				t.Share = new(float64(i) / float64(steps))
 			}
 		})
