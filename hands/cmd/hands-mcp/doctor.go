@@ -129,7 +129,8 @@ func toolChecks(s *server.Server) (list []cli.Check) {
 		if p.Skipped {
 			check.Detail = "not started, as it is not on the allowlist"
 		} else if p.Err != nil {
-			check.Detail, check.Fix = p.Err.Error(), "correct or remove its manifest"
+			check.Detail = p.Err.Error()
+			check.Fix = "correct or remove its manifest"
 		}
 		list = append(list, check)
 	}
@@ -138,8 +139,15 @@ func toolChecks(s *server.Server) (list []cli.Check) {
 		list = append(list, cli.Check{Name: "rules", Detail: err.Error(), Fix: "correct the rule's match_tools"})
 	}
 	path := string(s.Settings.Security.KillSwitchPath)
-	if s.Killed() {
-		return append(list, cli.Check{Name: "kill switch", Detail: "on, so every call is refused", Fix: "delete " + path})
+	if s.Killed() != nil {
+		return append(
+			list,
+			cli.Check{
+				Name:   "kill switch",
+				Detail: "on, so every call is refused",
+				Fix:    "delete " + path + ", or make it reachable",
+			},
+		)
 	}
 	return append(list, cli.Check{Name: "kill switch", Detail: "off; create " + path + " to stop the agent"})
 }

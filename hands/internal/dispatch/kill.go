@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -14,24 +15,25 @@ import (
 // killPoll is how often a call in flight looks for the kill file.
 const killPoll = 10 * time.Millisecond
 
-// Killed reports whether the kill switch is on. A path that cannot be examined
-// counts as on.
-func (d *Dispatcher) Killed() bool {
-	_, err := os.Lstat(string(d.Settings.Security.KillSwitchPath))
-	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
-}
-
-func (d *Dispatcher) killError() error {
+// Killed returns the error of a kill switch that is on, or nil. A path that cannot
+// be examined counts as on.
+func (d *Dispatcher) Killed() error {
+	path := d.Settings.Security.KillSwitchPath
+	_, err := os.Lstat(string(path))
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return nil
+	case err != nil:
+		return fault.New(fault.KillSwitch, "the kill switch counts as on, since its path cannot be examined: %v", err).
+			Fix("Stop, and tell the person. They can make %s reachable, or set HANDS_SECURITY__KILL_SWITCH_PATH.", path)
+	}
 	return fault.New(fault.KillSwitch, "the person has stopped this server with the kill switch").
-		Fix("Stop, and tell the person. They can resume by deleting %s.", d.Settings.Security.KillSwitchPath)
+		Fix("Stop, and tell the person. They can resume by deleting %s.", path)
 }
 
 // Stopped returns why the call that has ctx must go no further, or nil.
 func (d *Dispatcher) Stopped(ctx context.Context) error {
-	if d.Killed() {
-		return d.killError()
-	}
-	return context.Cause(ctx)
+	return cmp.Or(d.Killed(), context.Cause(ctx))
 }
 
 // watch returns a context that also ends at the kill switch and at Close.
@@ -47,8 +49,8 @@ func (d *Dispatcher) watch(ctx context.Context) (context.Context, func()) {
 			case <-d.calls.Life().Done():
 				cancel(errClosed)
 			case <-poll.C:
-				if d.Killed() {
-					cancel(d.killError())
+				if err := d.Killed(); err != nil {
+					cancel(err)
 				}
 			}
 		}

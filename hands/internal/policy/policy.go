@@ -20,7 +20,8 @@ const (
 
 // UnmarshalText refuses an unknown class.
 func (c *Class) UnmarshalText(text []byte) error {
-	if *c = Class(text); *c != Read && *c != Act && *c != Sensitive {
+	*c = Class(text)
+	if *c != Read && *c != Act && *c != Sensitive {
 		return fmt.Errorf("the class %q is not read, act or sensitive", text)
 	}
 	return nil

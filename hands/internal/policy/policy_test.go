@@ -35,7 +35,12 @@ func TestGlobs(t *testing.T) {
 }
 
 func TestPatternsWrittenForPython(t *testing.T) {
-	for pattern, text := range map[string]string{`(?<=pin )\d+`: "pin 12", `(\w)\1\1`: "baaa", `(?P<x>a)b(?P=x)`: "aba", `(?i)^token$`: "TOKEN"} {
+	for pattern, text := range map[string]string{
+		`(?<=pin )\d+`:    "pin 12",
+		`(\w)\1\1`:        "baaa",
+		`(?P<x>a)b(?P=x)`: "aba",
+		`(?i)^token$`:     "TOKEN",
+	} {
 		assert.True(t, secrets(t, pattern).IsSecret(nil, text), pattern)
 		assert.False(t, secrets(t, pattern).IsSecret(nil, "other"), pattern)
 	}
@@ -43,7 +48,11 @@ func TestPatternsWrittenForPython(t *testing.T) {
 
 func TestSecretIsSeenHoweverItIsSplit(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for pattern, secret := range map[string]string{`sk-\w{12}`: "sk-abcdefghijkl", `^\d{6}$`: "123456", `pass(?=word)`: "password"} {
+	for pattern, secret := range map[string]string{
+		`sk-\w{12}`:    "sk-abcdefghijkl",
+		`^\d{6}$`:      "123456",
+		`pass(?=word)`: "password",
+	} {
 		p := secrets(t, pattern)
 		for range 30 {
 			trail, rest := policy.Trail{}.With(strings.Repeat("earlier é ", random.IntN(60))), secret

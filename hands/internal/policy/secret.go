@@ -26,7 +26,8 @@ func (t Trail) With(entered string) Trail {
 	for erased := len(entered) - len(text); erased > 0 && len(t) > 0; erased-- {
 		last := t[len(t)-1]
 		_, size := utf8.DecodeLastRuneInString(last)
-		if t = t[:len(t)-1]; size < len(last) {
+		t = t[:len(t)-1]
+		if size < len(last) {
 			t = append(t, last[:len(last)-size])
 		}
 	}

@@ -115,7 +115,10 @@ func TestRateLimitRefusesCalls(t *testing.T) {
 
 func TestRateLimitPacesStepsAndRepeats(t *testing.T) {
 	steps := strings.TrimSuffix(strings.Repeat(`{"tool": "key_press", "args": {"chord": "Down"}},`, 20), ",")
-	for tool, args := range map[string]string{"key_press": `{"chord": "Down", "repeat": 20}`, "execute_sequence": `{"steps": [` + steps + `]}`} {
+	for tool, args := range map[string]string{
+		"key_press":        `{"chord": "Down", "repeat": 20}`,
+		"execute_sequence": `{"steps": [` + steps + `]}`,
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := newDirect(t, "SECURITY__MAX_ACTIONS_PER_S=5")
 			start := time.Now()
@@ -238,4 +241,12 @@ func TestReadsRunBesideADrag(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(strings.Join(events, " "), "down"))
 		assert.Equal(t, "up left 1", events[len(events)-1])
 	})
+}
+
+func TestAKillPathThatCannotBeExaminedCountsAsOn(t *testing.T) {
+	loop := filepath.Join(t.TempDir(), "loop") // not even root can look into it
+	require.NoError(t, os.Symlink(loop, loop))
+	r := newDirect(t, "SECURITY__KILL_SWITCH_PATH="+filepath.Join(loop, "KILL"))
+	assert.Contains(t, r.fails(fault.KillSwitch, "mouse_click", oneClick).Message, "cannot be examined")
+	assert.Empty(t, r.desk.Events())
 }

@@ -4,6 +4,7 @@ package settings
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
@@ -16,7 +17,7 @@ var Scope = config.Scope{Prefixes: []string{"HANDS_"}, Strict: true}
 // Settings are all the variables of the server.
 type Settings struct {
 	Driver  string                           `env:"HANDS_DRIVER" envDefault:"auto" enum:"auto,x11,macos,fake" desc:"The desktop to drive. auto never picks fake, the simulated one."`
-	Dir     config.Path                      `env:"HANDS_DIR" envDefault:"~/.hands" desc:"The folder for plugin manifests, the redaction key and the input lock. Servers that share it take turns to act."`
+	Dir     config.Path                      `env:"HANDS_DIR" absolute:"true" envDefault:"~/.hands" desc:"The folder for plugin manifests, the redaction key and the input lock. Servers that share it take turns to act."`
 	Plugins JSON[map[string]json.RawMessage] `env:"HANDS_PLUGINS" envDefault:"{}" secret:"true" desc:"A JSON object from a plugin's name to that plugin's own settings."`
 
 	Security   Security   `envPrefix:"HANDS_SECURITY__"`
@@ -41,9 +42,9 @@ type Security struct {
 	SecretPatterns  JSON[[]policy.Pattern] `env:"SECRET_PATTERNS" envDefault:"[]" desc:"A JSON list of regular expressions. Text that matches one needs confirmation in every profile, also when it is split across calls."`
 	MaxActionsPerS  float64                `env:"MAX_ACTIONS_PER_S" envDefault:"10" min:"0" desc:"Actions allowed in any one second. Further calls are refused; steps and repeats within a call are slowed."`
 	Confirmation    string                 `env:"CONFIRMATION" envDefault:"dialog" enum:"dialog,chat,deny" desc:"How the person is asked: a dialog on the desktop, a form in the MCP client (chat), or not at all (deny)."`
-	PluginAllowlist JSON[[]string]         `env:"PLUGIN_ALLOWLIST" envDefault:"null" desc:"A JSON list of the plugins that may start. null allows all, and [] none."`
-	KillSwitchPath  config.Path            `env:"KILL_SWITCH_PATH" envDefault:"~/.hands/KILL" desc:"While anything exists at this path, calls in flight stop and new ones are refused."`
-	AuditPath       config.Path            `env:"AUDIT_PATH" envDefault:"~/.hands/audit.jsonl" desc:"The audit log."`
+	PluginAllowlist Names                  `env:"PLUGIN_ALLOWLIST" envDefault:"null" desc:"A JSON list of the plugins that may start. null allows all, and [] none."`
+	KillSwitchPath  config.Path            `env:"KILL_SWITCH_PATH" absolute:"true" envDefault:"~/.hands/KILL" desc:"While anything exists at this path, calls in flight stop and new ones are refused."`
+	AuditPath       config.Path            `env:"AUDIT_PATH" absolute:"true" envDefault:"~/.hands/audit.jsonl" desc:"The audit log."`
 }
 
 // Screenshot is how pictures are made.
@@ -80,8 +81,8 @@ type State struct {
 
 // OCR is how text is read from the screen.
 type OCR struct {
-	Languages JSON[[]string] `env:"LANGUAGES" envDefault:"[\"en-US\"]" desc:"A JSON list of the languages on screen."`
-	CacheSize int            `env:"CACHE_SIZE" envDefault:"20" min:"0" max:"1000" desc:"Screens whose text is remembered, by all their pixels."`
+	Languages Names `env:"LANGUAGES" envDefault:"[\"en-US\"]" desc:"A JSON list of the languages on screen."`
+	CacheSize int   `env:"CACHE_SIZE" envDefault:"20" min:"0" max:"1000" desc:"Screens whose text is remembered, by all their pixels."`
 }
 
 // Waiter is how conditions are polled.
@@ -90,12 +91,14 @@ type Waiter struct {
 	PollMax   Millis `env:"POLL_MAX_MS" envDefault:"500" min:"1" max:"60000" desc:"The longest pause between two checks, in milliseconds."`
 }
 
-// Validate refuses a null where a list must be, since it would read as "none".
+// Validate refuses a deny-list that would deny less than it seems to.
 func (s *Settings) Validate() error {
-	if s.Security.DenyApps.Value == nil {
-		return errors.New(
-			"HANDS_SECURITY__DENY_APPS must be a list; [] denies no app, and leaving it unset keeps the default",
-		)
+	const name = "HANDS_SECURITY__DENY_APPS"
+	switch denied := s.Security.DenyApps.Value; {
+	case denied == nil:
+		return errors.New(name + " must be a list; [] denies no app, and leaving it unset keeps the default")
+	case slices.Contains(denied, ""):
+		return errors.New(name + " has an empty entry")
 	}
 	return nil
 }

@@ -31,12 +31,13 @@ func (k *kit) getState() dispatch.Tool {
 			"(screen_dirty), and optionally the latest calls.",
 	}, func(in stateArgs) (job, error) {
 		return job{Run: func(ctx context.Context, _ *call) (_ result, err error) {
-			s := state{KillSwitch: k.Killed(), History: k.History(in.IncludeHistory)}
+			s := state{KillSwitch: k.Killed() != nil, History: k.History(in.IncludeHistory)}
 			slices.Reverse(s.History) // if not all fit, the newest stay
 			s.History = perceive.Fitting(s.History, perceive.MaxText)
 			slices.Reverse(s.History)
 			s.Latest, s.ScreenDirty = k.Observer.Latest()
-			if s.Cursor, err = k.Driver.Cursor(ctx); err == nil {
+			s.Cursor, err = k.Driver.Cursor(ctx)
+			if err == nil {
 				s.Displays, err = k.Driver.Displays(ctx)
 			}
 			return result{Fields: s}, err
