@@ -43,7 +43,12 @@ func moody(ctx context.Context, desktop hands.Desktop, in mood) (json.RawMessage
 func TestRegisteredToolKeepsToThePipeline(t *testing.T) {
 	h := open(t, `HANDS_SECURITY__SECRET_PATTERNS=["hunter2"]`)
 	require.NoError(t, hands.Register(h, hands.Tool{Name: "moody"}, moody))
-	for text, code := range map[string]string{"fail": "TOOL_ERROR", "panic": "INTERNAL", "pry": "POLICY_DENIED", "hunter2": "POLICY_DENIED"} {
+	for text, code := range map[string]string{
+		"fail":    "TOOL_ERROR",
+		"panic":   "INTERNAL",
+		"pry":     "POLICY_DENIED",
+		"hunter2": "POLICY_DENIED",
+	} {
 		_, err := h.Dispatch(t.Context(), "moody", mood{text})
 		assert.ErrorContains(t, err, code)
 	}
@@ -53,7 +58,11 @@ func TestRegisteredToolKeepsToThePipeline(t *testing.T) {
 
 	_, err = h.Dispatch(t.Context(), "mody", nil)
 	assert.ErrorContains(t, err, `INVALID_ARGS: there is no such tool (did you mean "moody"?)`)
-	for says, tool := range map[string]hands.Tool{"already": {Name: "screenshot"}, "letters": {Name: "two words"}, "class": {Name: "a", Class: "safe"}} {
+	for says, tool := range map[string]hands.Tool{
+		"already": {Name: "screenshot"},
+		"letters": {Name: "two words"},
+		"class":   {Name: "a", Class: "safe"},
+	} {
 		assert.ErrorContains(t, hands.Register(h, tool, moody), says)
 	}
 }
@@ -74,7 +83,8 @@ func TestServeOffersRegisteredToolsAndThenCloses(t *testing.T) {
 	var reply json.RawMessage
 	decoder := json.NewDecoder(replies)
 	for id, request := range []string{
-		`"initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}`,
+		`"initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", ` +
+			`"version": "1"}}`,
 		`"tools/call", "params": {"name": "moody", "arguments": {"text": ""}}`,
 	} {
 		_, err := fmt.Fprintf(requests, `{"jsonrpc": "2.0", "id": %d, "method": %s}`+"\n", id, request)

@@ -43,7 +43,8 @@ func resultOf(e dispatch.Envelope) (r Result, err error) {
 	for _, p := range e.Images {
 		r.Images = append(r.Images, Image(p))
 	}
-	if r.Envelope, err = e.MarshalJSON(); e.Error != nil {
+	r.Envelope, err = e.MarshalJSON()
+	if e.Error != nil {
 		err = &Error{string(e.Error.Code), e.Error.Message, e.Error.Remediation, e.Error.Code.Retryable()}
 	}
 	return r, err

@@ -253,7 +253,12 @@ func TestNoisy4KScreenAndThenNone(t *testing.T) {
 			white = white.Union(image.Rect(x, y, x+1, y+1))
 		}
 	}
-	for want, got := range map[int]int{box.Min.X: white.Min.X, box.Min.Y: white.Min.Y, box.Max.X: white.Max.X, box.Max.Y: white.Max.Y} {
+	for want, got := range map[int]int{
+		box.Min.X: white.Min.X,
+		box.Min.Y: white.Min.Y,
+		box.Max.X: white.Max.X,
+		box.Max.Y: white.Max.Y,
+	} {
 		assert.InDelta(t, float64(want)*shot.PxPerPt, got, 1)
 	}
 

@@ -76,7 +76,8 @@ type Chord struct {
 func ParseChord(text string) (Chord, error) {
 	var names []string
 	for piece := range strings.SplitSeq(text, "+") {
-		if piece = strings.TrimSpace(piece); piece != "" {
+		piece = strings.TrimSpace(piece)
+		if piece != "" {
 			names = append(names, piece)
 		}
 	}

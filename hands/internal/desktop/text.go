@@ -23,6 +23,7 @@ type Word struct {
 // Add puts a word at the end of the line.
 func (l *TextLine) Add(w Word) {
 	l.Words = append(l.Words, w)
-	l.Text, l.Box = strings.TrimSpace(l.Text+" "+w.Text), l.Box.Union(w.Box)
+	l.Text = strings.TrimSpace(l.Text + " " + w.Text)
+	l.Box = l.Box.Union(w.Box)
 	l.Confidence += (w.Confidence - l.Confidence) / float64(len(l.Words))
 }

@@ -62,13 +62,15 @@ func (d *Dispatcher) Prepare(tool string, args json.RawMessage) *Call {
 
 func (c *Call) validate() (err error) {
 	var known bool
-	if c.tool, known = c.d.tool(c.name); !known {
+	c.tool, known = c.d.tool(c.name)
+	if !known {
 		names := c.d.Names()
 		unknown := fault.Invalid("there is no such tool%s", suggest.Hint(c.name, names))
 		unknown.Details.Known = names
 		return unknown
 	}
-	if c.args, err = c.tool.Schema.Normalize(c.sent); err == nil {
+	c.args, err = c.tool.Schema.Normalize(c.sent)
+	if err == nil {
 		c.job, err = c.tool.Plan(c.args)
 	}
 	return err

@@ -38,7 +38,8 @@ func (e *Envelope) fill(r Result) error {
 		maps.DeleteFunc(members, func(key string, _ json.RawMessage) bool { return slices.Contains(reserved, key) })
 		text, err = schema.Marshal(members)
 	}
-	e.Fields, e.Images = text, r.Images
+	e.Fields = text
+	e.Images = r.Images
 	return err
 }
 

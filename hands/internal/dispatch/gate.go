@@ -10,7 +10,8 @@ import (
 // gateKey holds the queue in which a call's steps take turns.
 type gateKey struct{}
 
-var errBusy = fault.New(fault.Timeout, "another action or a confirmation has held the desktop for %v; nothing was done", Patience).
+var errBusy = fault.New(fault.Timeout,
+	"another action or a confirmation has held the desktop for %v; nothing was done", Patience).
 	Fix("Call again when that has finished.")
 
 // lock waits for the caller's turn: there is one action or one confirmation at
@@ -24,7 +25,8 @@ func (d *Dispatcher) lock(ctx context.Context) (inside context.Context, leave fu
 	}
 	waiting, cancel := context.WithTimeoutCause(ctx, Patience, errBusy)
 	defer cancel()
-	if leave, err = gate.Enter(waiting); err != nil && waiting.Err() == nil {
+	leave, err = gate.Enter(waiting)
+	if err != nil && waiting.Err() == nil {
 		err = fault.New(fault.DriverError, "cannot take the input lock: %v", err).
 			Fix("Make that folder writable, or set HANDS_DIR.")
 	}

@@ -89,8 +89,8 @@ func (in Input) proceed(ctx context.Context) error {
 	}
 	now, err := in.d.driver.Activity(ctx)
 	if err == nil && now != *in.c.vigil.Load() {
-		return in.d.withFocus(ctx, fault.New(fault.Interrupted, "the person used the keyboard or mouse, which ends an action")).
-			Fix("They come first. Give them a moment, and look before you go on.")
+		stop := fault.New(fault.Interrupted, "the person used the keyboard or mouse, which ends an action")
+		return in.d.withFocus(ctx, stop).Fix("They come first. Give them a moment, and look before you go on.")
 	}
 	return err
 }

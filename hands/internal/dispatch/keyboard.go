@@ -30,7 +30,8 @@ func (k *keys) bind(ctx context.Context) error {
 		return err
 	}
 	if !k.c.steered && !k.d.focus.Expected(now.Target, k.c.began) {
-		return k.d.withFocus(ctx, fault.New(fault.FocusMoved, "no key was sent: the focus may have moved since you last looked")).
+		moved := fault.New(fault.FocusMoved, "no key was sent: the focus may have moved since you last looked")
+		return k.d.withFocus(ctx, moved).
 			Fix("If the keys belong there, call again. Otherwise use window_focus or a click first.")
 	}
 	k.noteSecrets(ctx, now.App)
@@ -65,7 +66,8 @@ func (k *keys) read(ctx context.Context) (now focus.State, err error) {
 	return now, err
 }
 
-var errGrabbed = fault.New(fault.PolicyDenied, "another program has grabbed the keyboard, so where keys would go is not known").
+var errGrabbed = fault.New(fault.PolicyDenied,
+	"another program has grabbed the keyboard, so where keys would go is not known").
 	Fix("If it is a menu or a launcher, Escape closes it. Leave a lock screen or a prompt to the person.")
 
 // judge fails unless keys may go to now, which must still be the bound window.
@@ -91,7 +93,8 @@ func (k *keys) judge(ctx context.Context, now focus.State) error {
 }
 
 func (k *keys) errLeft(ctx context.Context) error {
-	return k.d.withFocus(ctx, fault.New(fault.FocusMoved, "the focus left the window where the keys began, so the rest was not sent")).
+	moved := fault.New(fault.FocusMoved, "the focus left the window where the keys began, so the rest was not sent")
+	return k.d.withFocus(ctx, moved).
 		Fix("Look, bring the right window back, and send what is left.")
 }
 
@@ -126,27 +129,24 @@ func (k *keys) askIfUnchecked(ctx context.Context) error {
 // Press strikes a chord in the focused window, repeat times at the pace of the rate limit.
 func (in Input) Press(ctx context.Context, chord desktop.Chord, repeat int) error {
 	k := &keys{Input: in, enters: chord.MayEnter(), escapes: chord == desktop.Chord{Key: desktop.Escape}}
+	if err := k.bind(ctx); err != nil {
+		return err
+	}
 	if chord.Modifiers != 0 {
-		if err := k.bind(ctx); err != nil {
-			return err
-		}
 		return k.strike(ctx, chord, repeat)
 	}
-	for n := range repeat {
-		var err error
-		if n == 0 {
-			err = k.bind(ctx)
-		} else if err = in.d.limiter.Pace(ctx); err == nil {
-			err = k.follow(ctx, chord.Key.Leads())
-		}
-		if err != nil {
-			return err
-		}
+	for range repeat - 1 {
 		if err := k.strike(ctx, chord, 1); err != nil {
 			return err
 		}
+		if err := in.d.limiter.Pace(ctx); err != nil {
+			return err
+		}
+		if err := k.follow(ctx, chord.Key.Leads()); err != nil {
+			return err
+		}
 	}
-	return nil
+	return k.strike(ctx, chord, 1)
 }
 
 // strike keeps the modifiers down throughout, as alt+Tab needs.

@@ -78,10 +78,13 @@ func (c *Call) begin() error {
 func (c *Call) record(start time.Time, failure *fault.Error) {
 	args, outcome := c.args, audit.OK
 	if failure != nil {
-		args, outcome, failure = c.sent, string(failure.Code), failure.Bare()
+		args = c.sent
+		outcome = string(failure.Code)
+		failure = failure.Bare()
 	}
 	e := c.event(args)
-	e.Outcome, e.DurationS = outcome, time.Since(start).Round(time.Microsecond).Seconds()
+	e.Outcome = outcome
+	e.DurationS = time.Since(start).Round(time.Microsecond).Seconds()
 	if !c.started || outcome == string(fault.PolicyDenied) {
 		e.Decision = audit.Deny
 	}
@@ -101,7 +104,10 @@ func (d *Dispatcher) remember(e Entry) {
 }
 
 func (c *Call) redact(args json.RawMessage) json.RawMessage {
-	schemaOf := func(name string) *schema.Schema { t, _ := c.d.tool(name); return t.Schema }
+	schemaOf := func(name string) *schema.Schema {
+		t, _ := c.d.tool(name)
+		return t.Schema
+	}
 	return redact.Redactor{Key: c.d.key, Schema: schemaOf, Plain: c.plain}.Args(c.name, args)
 }
 

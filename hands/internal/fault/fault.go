@@ -173,11 +173,14 @@ func fromDesktop(cause *desktop.Error) *Error {
 	case errors.Is(cause, desktop.ErrPermission):
 		e.Code = PermissionMissing
 	case errors.Is(cause, desktop.ErrNotFound):
-		e.Code, e.Details.Installed = TargetNotFound, cause.Known
+		e.Code = TargetNotFound
+		e.Details.Installed = cause.Known
 	case errors.Is(cause, desktop.ErrInvalid):
-		e.Code, e.Details.Known = InvalidArgs, cause.Known
+		e.Code = InvalidArgs
+		e.Details.Known = cause.Known
 	case errors.Is(cause, desktop.ErrUnknownOwner):
-		e.Code, e.Message = PolicyDenied, "the app that would receive this cannot be determined: "+cause.Message
+		e.Code = PolicyDenied
+		e.Message = "the app that would receive this cannot be determined: " + cause.Message
 		e.Remediation = cmp.Or(cause.Fix, "Bring a known app to the front with app_open or window_focus.")
 	}
 	return e

@@ -25,7 +25,8 @@ func TestMain(m *testing.M) {
 }
 
 // echoSchema has what generators emit and some clients refuse.
-const echoSchema = `{"type": "object", "required": ["text"], "$defs": {"Node": {"type": "object", "additionalProperties": false,
+const echoSchema = `{"type": "object", "required": ["text"],
+	"$defs": {"Node": {"type": "object", "additionalProperties": false,
 	"properties": {"size": {"type": ["integer", "null"], "maximum": 9}, "next": {"$ref": "#/$defs/Node"}}}},
 	"properties": {"text": {"type": "string", "description": "Words."}, "any": true, "list": {"type": "array"},
 	"node": {"anyOf": [{"$ref": "#/$defs/Node"}, {"type": "null"}], "default": null, "description": "A node."}}}`
@@ -56,12 +57,15 @@ func peer(mode string) {
 		var result string
 		switch request.Method {
 		case "initialize":
-			result = `{"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "peer", "version": "1"}}`
+			result = `{"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "peer", ` +
+				`"version": "1"}}`
 		case "tools/list":
-			result = `{"nextCursor": "2", "tools": [{"name": "echo", "annotations": {"readOnlyHint": true}, "inputSchema": ` + echoSchema + `}]}`
+			result = `{"nextCursor": "2", "tools": [{"name": "echo", "annotations": {"readOnlyHint": true}, ` +
+				`"inputSchema": ` + echoSchema + `}]}`
 			if request.Params.Cursor != "" {
 				name := map[bool]string{true: "screenshot", false: "misbehave"}[mode == "clashes"]
-				result = `{"tools": [{"name": "` + name + `", "inputSchema": {"type": "object", "properties": {"how": {"type": "string"}}}}]}`
+				result = `{"tools": [{"name": "` + name + `", "inputSchema": {"type": "object", ` +
+					`"properties": {"how": {"type": "string"}}}}]}`
 			}
 		case "tools/call":
 			result = answer(request.Params.Name, request.Params.Arguments)

@@ -89,7 +89,8 @@ func discover(s *settings.Settings) (plugins []*Plugin) {
 }
 
 func (p *Plugin) load(ctx context.Context, s *settings.Settings) (err error) {
-	if p.manifest, err = readManifest(p.path); err != nil {
+	p.manifest, err = readManifest(p.path)
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTime)

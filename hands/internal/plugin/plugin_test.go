@@ -128,7 +128,8 @@ func TestToolsPassThroughThePipeline(t *testing.T) {
 		"any": {"description": "A value of any form."},
 		"list": {"type": "array", "items": {"description": "A value of any form."}},
 		"node": {"type": "object", "description": "A node.", "additionalProperties": false,
-			"properties": {"size": {"type": "integer", "maximum": 9}, "next": {"description": "A value of any form."}}}}}`, string(published))
+			"properties": {"size": {"type": "integer", "maximum": 9},
+			"next": {"description": "A value of any form."}}}}}`, string(published))
 }
 
 func TestWhatIsNotTrustedNeverStarts(t *testing.T) {
@@ -180,7 +181,12 @@ func TestAFailedCallIsAToolErrorAndTheNextOneWorks(t *testing.T) {
 	h := newHost(t)
 	h.add("peer", "works", "")
 	h.load()
-	for how, says := range map[string]string{"die": "exit status 7", "flood": "more than 32 MB", "fail": "it went wrong", "ramble": "the limit is"} {
+	for how, says := range map[string]string{
+		"die":    "exit status 7",
+		"flood":  "more than 32 MB",
+		"fail":   "it went wrong",
+		"ramble": "the limit is",
+	} {
 		out := h.call("misbehave", fmt.Sprintf(`{"how": %q}`, how))
 		assert.Contains(t, out, "TOOL_ERROR")
 		assert.Contains(t, out, says)

@@ -47,7 +47,8 @@ type rewriter struct {
 }
 
 func (r *rewriter) rewrite(from *jsonschema.Schema) *schema.Schema {
-	if r.room--; from == nil || r.room < 0 || slices.Contains(r.parents, from) {
+	r.room--
+	if from == nil || r.room < 0 || slices.Contains(r.parents, from) {
 		return &schema.Schema{Description: "A value of any form."}
 	}
 	r.parents = append(r.parents, from)
@@ -72,7 +73,7 @@ func (r *rewriter) shape(from *jsonschema.Schema) *schema.Schema {
 		return r.rewrite(cmp.Or(r.root.Defs[name], r.root.Definitions[name]))
 	case len(types) == 0 && len(forms) == 1:
 		return r.rewrite(forms[0])
-	case len(types) != 1 || !slices.Contains([]string{"object", "array", "string", "number", "integer", "boolean"}, types[0]):
+	case len(types) != 1 || !slices.Contains(plainTypes, types[0]):
 		return r.rewrite(nil)
 	}
 	s := &schema.Schema{
@@ -132,3 +133,5 @@ func number(n *int) *float64 {
 	}
 	return new(float64(*n))
 }
+
+var plainTypes = []string{"object", "array", "string", "number", "integer", "boolean"}

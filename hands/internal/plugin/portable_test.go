@@ -12,7 +12,8 @@ import (
 
 func FuzzPortable(f *testing.F) {
 	f.Add(`{"type": "object", "$defs": {"a": {"$ref": "#/$defs/a"}}, "required": ["b"],
-		"properties": {"a": {"$ref": "#/$defs/a"}, "b": {"type": ["array", "null"]}, "c": {"oneOf": [{"type": "string"}, {"type": "number"}]}}}`)
+		"properties": {"a": {"$ref": "#/$defs/a"}, "b": {"type": ["array", "null"]},
+		"c": {"oneOf": [{"type": "string"}, {"type": "number"}]}}}`)
 	f.Add(`{"type": "object", "properties": {"\u0001": {"type": "integer"}}}`)
 	f.Add(`{"type": "object", "properties": {"a": {"type": "thing"}, "b": null}}`)
 	f.Fuzz(func(t *testing.T, text string) {

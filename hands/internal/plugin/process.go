@@ -49,8 +49,11 @@ func startProcess(cmd *exec.Cmd) (*process, error) {
 	fromPlugin, toServer := io.Pipe()
 	p.stdout = &meter{from: fromPlugin, flooded: p.kill}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = toServer, p.stderr, 200*time.Millisecond
-	if p.stdin, err = cmd.StdinPipe(); err == nil {
+	cmd.Stdout = toServer
+	cmd.Stderr = p.stderr
+	cmd.WaitDelay = 200 * time.Millisecond
+	p.stdin, err = cmd.StdinPipe()
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {

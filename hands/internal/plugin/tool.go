@@ -66,7 +66,8 @@ func convert(reply *mcp.CallToolResult, quality int) (result dispatch.Result, er
 			texts = append(texts, block.Text)
 		case mcp.ImageContent:
 			shown, err := show(block, quality)
-			if room -= len(shown.Data); err != nil || room < 0 {
+			room -= len(shown.Data)
+			if err != nil || room < 0 {
 				return result, fault.New(fault.ToolError, "the plugin's pictures are damaged, or over 700 KB together")
 			}
 			result.Images = append(result.Images, shown)

@@ -22,9 +22,11 @@ func TestEventsOfEachTool(t *testing.T) {
 	for _, c := range []struct{ tool, args, events string }{
 		{"mouse_move", `{"x": 30, "y": 60, "duration_ms": 50}`, "move 10,20|move 20,40|move 30,60"},
 		{"mouse_move", `{"x": "9000", "y": -5, "clamp": true}`, "move 799,0"},
-		{"mouse_click", `{"x": 5, "y": 6, "count": 2, "modifiers": ["Shift", "command"]}`, "move 5,6|down left 1 cmd+shift|up left 1|down left 2 cmd+shift|up left 2"},
+		{"mouse_click", `{"x": 5, "y": 6, "count": 2, "modifiers": ["Shift", "command"]}`, "move 5,6|down left 1 " +
+			"cmd+shift|up left 1|down left 2 cmd+shift|up left 2"},
 		{"mouse_click", `{"button": "right", "x": null, "y": null}`, "down right 1|up right 1"},
-		{"mouse_drag", `{"path": [{"x": 0, "y": 0}, {"x": 10, "y": 0}, {"x": 10, "y": 20}]}`, "move 0,0|down left 1|move 5,0|move 10,0|move 10,10|move 10,20|up left 1"},
+		{"mouse_drag", `{"path": [{"x": 0, "y": 0}, {"x": 10, "y": 0}, {"x": 10, "y": 20}]}`, "move 0,0|down left " +
+			"1|move 5,0|move 10,0|move 10,10|move 10,20|up left 1"},
 		{"mouse_scroll", `{"x": 1, "y": 2, "dy": -3}`, "move 1,2|scroll 0,-3 pixels=false"},
 		{"keyboard_type", `{"text": "ß😀cd\r\ne"}`, "type ß😀c|type d|type \n|type e"},
 		{"keyboard_type", `{"text": "[1]"}`, "type [1]"},

@@ -44,7 +44,8 @@ func TestDeniedAppIsOutOfReachInTheBackground(t *testing.T) {
 func TestDefaultDenyListInAnyCase(t *testing.T) {
 	r := newRig(t)
 	for i, name := range []string{
-		"KeePassXC", "keepassxc", "Bitwarden", "1Password", "com.1password.1password", "Seahorse", "org.gnome.seahorse.Application",
+		"KeePassXC", "keepassxc", "Bitwarden", "1Password", "com.1password.1password", "Seahorse",
+		"org.gnome.seahorse.Application",
 		"kwalletmanager5", "Pinentry-gtk-2", "Gcr-prompter", "Polkit-gnome-authentication-agent-1", "lxpolkit",
 		"Gnome-control-center", "systemsettings5", "com.apple.systempreferences", "com.apple.keychainaccess",
 	} {
@@ -54,11 +55,19 @@ func TestDefaultDenyListInAnyCase(t *testing.T) {
 }
 
 func TestSwitchingAwayFromADeniedApp(t *testing.T) {
-	for _, away := range [][2]string{{"app_open", `{"app": "Notes"}`}, {"window_focus", `{"app": "Notes"}`}, {"mouse_click", `{"x": 50, "y": 100}`}} {
+	for _, away := range [][2]string{
+		{"app_open", `{"app": "Notes"}`},
+		{"window_focus", `{"app": "Notes"}`},
+		{"mouse_click", `{"x": 50, "y": 100}`},
+	} {
 		r := newRig(t)
 		note := r.desk.Open(fake.Notes, "Note", left)
 		r.desk.Open(fake.Passwords, "Vault", right)
-		for _, c := range [][2]string{{"keyboard_type", `{"text": "a"}`}, {"key_press", `{"chord": "Tab"}`}, {"clipboard_paste", `{"text": "a"}`}} {
+		for _, c := range [][2]string{
+			{"keyboard_type", `{"text": "a"}`},
+			{"key_press", `{"chord": "Tab"}`},
+			{"clipboard_paste", `{"text": "a"}`},
+		} {
 			r.fails(fault.PolicyDenied, c[0], "%s", c[1])
 		}
 		r.ok(
@@ -155,8 +164,12 @@ func TestReadsSucceedButShowNothingOfADeniedApp(t *testing.T) {
 	require.NoError(t, err)
 
 	for _, c := range [][2]string{
-		{"window_list", `{}`}, {"get_ui_tree", `{}`}, {"find_element", `{"role": "textfield"}`}, {"find_text", `{"text": "marker"}`},
-		{"verify", `{"expect": {"type": "all_of", "children": [{"type": "text_absent", "text": "z"}, {"type": "window_present"}]}}`},
+		{"window_list", `{}`},
+		{"get_ui_tree", `{}`},
+		{"find_element", `{"role": "textfield"}`},
+		{"find_text", `{"text": "marker"}`},
+		{"verify", `{"expect": {"type": "all_of", "children": [{"type": "text_absent", "text": "z"}, ` +
+			`{"type": "window_present"}]}}`},
 	} {
 		assert.NotContains(t, strings.ToLower(r.ok(c[0], "%s", c[1]).text), "marker", c[0])
 	}
@@ -247,7 +260,8 @@ func TestConsentHoldsOnlyForTheTargetThatWasNamed(t *testing.T) {
 
 func TestSequenceAsksOncePerStepBeforeAnyInput(t *testing.T) {
 	r := newRig(t, `SECURITY__SECRET_PATTERNS=["hunter2"]`)
-	const steps = `{"steps": [{"tool": "app_open", "args": {"app": "Notes"}}, {"tool": "keyboard_type", "args": {"text": "hunt"}},
+	const steps = `{"steps": [{"tool": "app_open", "args": {"app": "Notes"}},
+		{"tool": "keyboard_type", "args": {"text": "hunt"}},
 		{"tool": "keyboard_type", "args": {"text": "er2"}}, {"tool": "clipboard_get"}]}`
 	assert.Equal(t, 2, *r.fails(fault.PolicyDenied, "execute_sequence", steps).Details.Step)
 	assert.Empty(t, r.desk.Events())

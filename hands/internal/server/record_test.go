@@ -35,7 +35,8 @@ var valid = map[string]string{
 	"wait":          `{"timeout_ms": 0, "condition": {"type": "window_present"}}`,
 	"verify":        `{"expect": {"type": "text_present", "text": "a"}}`,
 	"execute_sequence": `{"screenshot_after": false,
-		"steps": [{"tool": "keyboard_type", "args": {"text": "a"}, "guard": {"type": "window_present"}, "guard_timeout_ms": 0}]}`,
+		"steps": [{"tool": "keyboard_type", "args": {"text": "a"},
+			"guard": {"type": "window_present"}, "guard_timeout_ms": 0}]}`,
 }
 
 // plant returns a copy of v for each place in s that can hold text, with the
@@ -100,7 +101,8 @@ func TestNoTextReachesHistoryLogsAuditOrMetrics(t *testing.T) {
 	for _, tool := range r.server.Tools() {
 		var base any
 		_ = json.Unmarshal([]byte(valid[tool.Name]), &base) // the others need no arguments
-		for _, args := range append(plant(base, tool.Schema, marker), plant(base, tool.Schema, odd[random.IntN(len(odd))])...) {
+		oddOne := odd[random.IntN(len(odd))]
+		for _, args := range append(plant(base, tool.Schema, marker), plant(base, tool.Schema, oddOne)...) {
 			call(tool.Name, args)
 			if tool.Class != "read" && random.IntN(2) == 0 {
 				call(
@@ -112,7 +114,8 @@ func TestNoTextReachesHistoryLogsAuditOrMetrics(t *testing.T) {
 	}
 	r.ok(
 		"verify",
-		`{"expect": {"type": "any_of", "children": [{"type": "all_of", "children": [{"type": "clipboard_contains", "text": %q}]}]}}`,
+		`{"expect": {"type": "any_of", "children": [
+			{"type": "all_of", "children": [{"type": "clipboard_contains", "text": %q}]}]}}`,
 		marker,
 	)
 	r.ok("clipboard_set", `{"text": %q}`, marker)
@@ -127,7 +130,13 @@ func TestNoTextReachesHistoryLogsAuditOrMetrics(t *testing.T) {
 	for _, q := range r.questions() {
 		prompts += strings.ReplaceAll(q.Prompt, "Title with "+marker, "")
 	}
-	for name, text := range map[string]string{"history": string(history), "audit": r.auditText(), "logs": logs.String(), "metrics": fmt.Sprint(snapshot), "prompts": prompts} {
+	for name, text := range map[string]string{
+		"history": string(history),
+		"audit":   r.auditText(),
+		"logs":    logs.String(),
+		"metrics": fmt.Sprint(snapshot),
+		"prompts": prompts,
+	} {
 		for _, planted := range []string{marker, numericMarker} {
 			if i := strings.Index(text, planted); i >= 0 {
 				t.Errorf("the %s has a marker: …%s", name, text[max(0, i-200):i+len(planted)])

@@ -144,7 +144,8 @@ func (r reply) at(path string) string {
 
 func (r *rig) try(tool, args string, values ...any) reply {
 	r.t.Helper()
-	if args = fmt.Sprintf(args, values...); r.client == nil {
+	args = fmt.Sprintf(args, values...)
+	if r.client == nil {
 		envelope := r.server.Dispatch(r.t.Context(), tool, json.RawMessage(args))
 		text, err := envelope.MarshalJSON()
 		assert.NoError(r.t, err)
@@ -195,7 +196,8 @@ func (r *rig) audited() (events []audit.Event) {
 // onCall runs fn before the nth call, from 1, of a driver method.
 func (r *rig) onCall(method string, n int, fn func() error) {
 	r.desk.On(method, func() error {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return fn()
 		}
 		return nil

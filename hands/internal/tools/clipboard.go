@@ -40,7 +40,8 @@ func (k *kit) clipboardGet() dispatch.Tool {
 		Class:      policy.Sensitive,
 		Retries:    true,
 		Idempotent: true,
-		Description: "Sensitive: the person may be asked first. Gives the clipboard's text or picture; kind is text, image or empty. " +
+		Description: "Sensitive: the person may be asked first. Gives the clipboard's text or picture; kind is text, " +
+			"image or empty. " +
 			"It is refused while a password is being entered, and for content that is marked as a password.",
 	}, func(in clipboardGetArgs) (job, error) {
 		return job{NoSecure: true, Run: func(ctx context.Context, _ *call) (result, error) {
@@ -93,7 +94,8 @@ func (k *kit) clipboardSet() dispatch.Tool {
 		Retries:     true,
 		Idempotent:  true,
 		Destructive: true,
-		Description: "Replaces the clipboard with text or a picture; give exactly one. To enter text and keep the person's clipboard, use clipboard_paste.",
+		Description: "Replaces the clipboard with text or a picture; give exactly one. To enter text and keep the " +
+			"person's clipboard, use clipboard_paste.",
 	}, func(in clipboardSetArgs) (_ job, err error) {
 		var content desktop.Content
 		switch {
@@ -141,8 +143,10 @@ func (k *kit) clipboardPaste() dispatch.Tool {
 		Class:       policy.Act,
 		Retries:     true,
 		Destructive: true,
-		Description: "Enters text in the focused app by way of the clipboard and cmd+v. It is refused in a denied app and in a password field. " +
-			"fetched is false if the app did not take the text, as in a terminal that pastes with another key, and null where the system cannot tell.",
+		Description: "Enters text in the focused app by way of the clipboard and cmd+v. It is refused in a denied app " +
+			"and in a password field. " +
+			"fetched is false if the app did not take the text, as in a terminal that pastes with another key, and null " +
+			"where the system cannot tell.",
 	}, func(in pasteArgs) (job, error) {
 		return job{Text: &in.Text, Enters: in.Text, NoSecure: true, Run: func(ctx context.Context, c *call) (result, error) {
 			fetched, err := c.Input().Paste(ctx, in.Text, in.Restore)

@@ -33,11 +33,13 @@ func (k *kit) place(ctx context.Context, in space, clamp bool, given ...desktop.
 	points := make([]desktop.Point, len(given))
 	for i, p := range given {
 		if in.ScreenshotID != "" {
-			if p, err = k.fromPixel(in.ScreenshotID, p, clamp); err != nil {
+			p, err = k.fromPixel(in.ScreenshotID, p, clamp)
+			if err != nil {
 				return nil, err
 			}
 		}
-		if points[i] = nearest(p, displays); points[i] != p && !clamp {
+		points[i] = nearest(p, displays)
+		if points[i] != p && !clamp {
 			off := fault.Invalid("the point %g,%g lies on no display", p.X, p.Y)
 			off.Details.MainBounds = &displays[0].Bounds
 			return nil, off.Fix("get_state lists the displays. For a screenshot's pixels, give its screenshot_id.")

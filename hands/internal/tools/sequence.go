@@ -52,7 +52,8 @@ func (k *kit) executeSequence() dispatch.Tool {
 		Title:       "Run several actions",
 		Class:       policy.Act,
 		Destructive: true,
-		Description: "Runs up to 20 actions with nothing else acting in between, and ends with a screenshot. Every step is checked before the " +
+		Description: "Runs up to 20 actions with nothing else acting in between, and ends with a screenshot. Every " +
+			"step is checked before the " +
 			"first runs, and judged by the policy again when its turn comes. The call succeeds even if a step fails: " +
 			"read completed, halted_by and each step's result.",
 	}, func(in sequenceArgs) (job, error) {
@@ -80,7 +81,9 @@ func (k *kit) executeSequence() dispatch.Tool {
 
 func atStep(i int, tool string, err error) error {
 	e := fault.From(err)
-	e.Message, e.Details.Step, e.Details.Tool = fmt.Sprintf("steps[%d]: %s", i, e.Message), &i, tool
+	e.Message = fmt.Sprintf("steps[%d]: %s", i, e.Message)
+	e.Details.Step = &i
+	e.Details.Tool = tool
 	return e
 }
 
@@ -114,15 +117,18 @@ func (k *kit) guard(ctx context.Context, s step, out *sequenceResult) {
 	defer cancel()
 	outcome, err := k.checker.Wait(ctx, *s.Guard, s.GuardTimeout.Duration())
 	if err != nil {
-		out.HaltedBy, out.GuardError = "guard", fault.From(err)
+		out.HaltedBy = "guard"
+		out.GuardError = fault.From(err)
 	} else if !outcome.Met {
-		out.HaltedBy, out.GuardEvidence = "guard", outcome.Evidence
+		out.HaltedBy = "guard"
+		out.GuardEvidence = outcome.Evidence
 	}
 	k.FollowFocus(ctx)
 }
 
 func (r *sequenceResult) add(e dispatch.Envelope, stopOnFailure bool) {
-	r.Results, r.images = append(r.Results, e), append(r.images, e.Images...)
+	r.Results = append(r.Results, e)
+	r.images = append(r.images, e.Images...)
 	if e.Error == nil {
 		r.Completed++
 	} else if stopOnFailure {
@@ -146,14 +152,16 @@ func (k *kit) finalScreenshot(ctx context.Context, out *sequenceResult) {
 		out.ScreenshotError = fault.From(err)
 		return
 	}
-	out.FinalScreenshot, out.images = &shot, append([]canvas.Picture{shot.Picture}, out.images...)
+	out.FinalScreenshot = &shot
+	out.images = append([]canvas.Picture{shot.Picture}, out.images...)
 }
 
 // fitImages returns the pictures that one result has room for, and counts the rest.
 func (r *sequenceResult) fitImages() []canvas.Picture {
 	room := canvas.MaxBytes
 	for i, p := range r.images {
-		if room -= len(p.Data); room < 0 {
+		room -= len(p.Data)
+		if room < 0 {
 			r.ImagesLeftOut = len(r.images) - i
 			return r.images[:i]
 		}

@@ -85,11 +85,10 @@ func steps(all ...func() error) error {
 func (t *trial) await(what string, holds func() (bool, error)) func() error {
 	return func() error {
 		var last error
-		ok, err := desktop.Poll(
-			t.ctx,
-			t.patience,
-			func() (ok bool, _ error) { ok, last = holds(); return ok && last == nil, nil },
-		)
+		ok, err := desktop.Poll(t.ctx, t.patience, func() (ok bool, _ error) {
+			ok, last = holds()
+			return ok && last == nil, nil
+		})
 		if ok {
 			return nil
 		}

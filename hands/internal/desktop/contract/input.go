@@ -14,9 +14,8 @@ var wholeTree = desktop.TreeLimits{MaxDepth: 20, MaxNodes: 500}
 
 func (t *trial) field() (desktop.Element, error) {
 	tree, err := t.Tree(t.ctx, t.window.App, wholeTree)
-	if e, ok := tree.Root.Find(
-		func(e desktop.Element) bool { return e.Role == "AXTextField" || e.Role == "AXTextArea" },
-	); ok {
+	isField := func(e desktop.Element) bool { return e.Role == "AXTextField" || e.Role == "AXTextArea" }
+	if e, ok := tree.Root.Find(isField); ok {
 		return e, nil
 	}
 	return desktop.Element{}, errors.Join(errors.New("the tree has no text field"), err)
@@ -35,7 +34,10 @@ func (t *trial) press(text string, times int) func() error {
 		if err != nil {
 			return err
 		}
-		return t.Press(t.ctx, into, chord, func() bool { times--; return times > 0 })
+		return t.Press(t.ctx, into, chord, func() bool {
+			times--
+			return times > 0
+		})
 	})
 }
 
@@ -123,13 +125,8 @@ func (t *trial) locates() error {
 		return err
 	}
 	again, err := t.Locate(t.ctx, field.Ref)
-	if err := expect(
-		again.App.Same(t.window.App) && t.window.Bounds.Contains(again.Region.Center()),
-		err,
-		"the field is at %v in %s",
-		again.Region,
-		again.App.Name,
-	); err != nil {
+	inWindow := again.App.Same(t.window.App) && t.window.Bounds.Contains(again.Region.Center())
+	if err := expect(inWindow, err, "the field is at %v in %s", again.Region, again.App.Name); err != nil {
 		return err
 	}
 	cut, err := t.Tree(t.ctx, t.window.App, desktop.TreeLimits{MaxDepth: 20, MaxNodes: 1})

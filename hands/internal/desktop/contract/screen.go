@@ -66,7 +66,8 @@ func (t *trial) captures() error {
 			f.Bounds,
 			f.Scale(),
 		)
-		if err = expect(blank == hidden, err, "blanked is %t where hidden is %t", blank, hidden); err != nil {
+		err = expect(blank == hidden, err, "blanked is %t where hidden is %t", blank, hidden)
+		if err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,10 @@ func (d *Desktop) ReadClipboard(ctx context.Context) (desktop.Content, error) {
 
 // WriteClipboard implements desktop.Clipboard.
 func (d *Desktop) WriteClipboard(ctx context.Context, content desktop.Content) error {
-	return d.do(ctx, "WriteClipboard", func() error { d.copy(content); return nil })
+	return d.do(ctx, "WriteClipboard", func() error {
+		d.copy(content)
+		return nil
+	})
 }
 
 // LendClipboard implements desktop.Clipboard.

@@ -100,7 +100,10 @@ func (d *Desktop) After(method string, hook func()) {
 
 // FailNext makes the next call of the named method fail.
 func (d *Desktop) FailNext(method string, err error) {
-	d.On(method, func() error { d.On(method, nil); return err })
+	d.On(method, func() error {
+		d.On(method, nil)
+		return err
+	})
 }
 
 // Events returns the input received since the last call, such as "move 10,20",

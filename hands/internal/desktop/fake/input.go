@@ -27,7 +27,8 @@ func (d *Desktop) target() (target desktop.Target, err error) {
 	if d.focus != nil {
 		target.Window = d.focus.Ref
 	}
-	target.Activity, target.Grabbed = d.activity, d.grabbed
+	target.Activity = d.activity
+	target.Grabbed = d.grabbed
 	target.App, err = owner(d.focus)
 	return target, err
 }

@@ -71,7 +71,8 @@ func (p *painter) write(row desktop.Region, line string) {
 	box := row
 	var words []desktop.Word
 	for word := range strings.FieldsSeq(line) {
-		if box.Width = c.TextWidth(font, word) / scale; box.X+box.Width > row.X+row.Width {
+		box.Width = c.TextWidth(font, word) / scale
+		if box.X+box.Width > row.X+row.Width {
 			break
 		}
 		c.Text(font, canvas.Point{X: (box.X - p.Bounds.X) * scale, Y: (box.Y + fontSize + 1 - p.Bounds.Y) * scale}, word)

@@ -46,7 +46,8 @@ func (w *window) field() desktop.Region {
 
 func (w *window) insert(text string) {
 	if w.selected {
-		w.text, w.selected = nil, false
+		w.text = nil
+		w.selected = false
 	}
 	w.text = append(w.text, []rune(text)...)
 }
@@ -109,7 +110,8 @@ func (d *Desktop) first(fits func(*window) bool) *window {
 func (d *Desktop) raise(w *window) {
 	d.remove(func(other *window) bool { return other == w })
 	d.windows = slices.Insert(d.windows, 0, w)
-	w.Minimized, d.focus = false, w
+	w.Minimized = false
+	d.focus = w
 }
 
 func (d *Desktop) remove(gone func(*window) bool) {

@@ -68,10 +68,9 @@ func (d *Driver) Quit(ctx context.Context, app desktop.App, force bool) error {
 // kill signals a process only if the server and the window agree on it. Otherwise
 // it might be a relay such as ssh, or whatever the window chose to name.
 func (c *conn) kill(w xproto.Window) error {
-	if pid := c.peerPID(
-		w,
-	); pid > 1 && pid == int(c.number(w, "_NET_WM_PID")) &&
-		syscall.Kill(pid, syscall.SIGKILL) == nil {
+	pid := c.peerPID(w)
+	agreed := pid > 1 && pid == int(c.number(w, "_NET_WM_PID"))
+	if agreed && syscall.Kill(pid, syscall.SIGKILL) == nil {
 		return nil
 	}
 	return xproto.KillClientChecked(c.x, uint32(w)).Check()

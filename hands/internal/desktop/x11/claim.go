@@ -87,7 +87,8 @@ func (c *conn) halt() error {
 	}
 	err = cmp.Or(err, c.emptyKeys(cl.borrowed), xproto.DeletePropertyChecked(c.x, c.root, c.atom(claimName)).Check())
 	clear(cl.borrowed)
-	cl.staked, cl.locks = false, 0
+	cl.staked = false
+	cl.locks = 0
 	return err
 }
 

@@ -74,16 +74,22 @@ func (d *Driver) WriteClipboard(ctx context.Context, content desktop.Content) er
 	return d.do(ctx, func(c *conn) error { return c.hold(&holding{offers: c.offers(content)}) })
 }
 
+// commands are the targets that ask something of the owner.
+var commands = []string{
+	"TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION", "INSERT_PROPERTY",
+}
+
 // save copies every format that is data, rather than a command to the owner.
 func (c *conn) save(ctx context.Context) (saved []offer, err error) {
 	targets, err := c.targets(ctx)
-	for _, command := range []string{"TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION", "INSERT_PROPERTY"} {
+	for _, command := range commands {
 		targets = slices.DeleteFunc(targets, func(t xproto.Atom) bool { return t == c.atom(command) })
 	}
 	size := 0
 	for _, target := range targets {
 		o, err := c.fetch(ctx, target)
-		if size += len(o.Data); err != nil || size > maxContent {
+		size += len(o.Data)
+		if err != nil || size > maxContent {
 			return nil, cmp.Or(err, errTooLarge)
 		}
 		if o.Bits != 0 {

@@ -44,7 +44,8 @@ type conn struct {
 	selection selection
 }
 
-const displayFix = "Check that the desktop is running, and that DISPLAY and XAUTHORITY are as a terminal on it shows them."
+const displayFix = "Check that the desktop is running, and that DISPLAY and XAUTHORITY are as a terminal on it " +
+	"shows them."
 
 // xgb keeps its extensions in global tables, and logs what we report ourselves.
 var (
@@ -60,10 +61,12 @@ func dial(session desktop.Session, entries *entry.Index) (*conn, error) {
 	c.selection.notices = make(chan xgb.Event, 16)
 	x, err := connect(session, c.bystander.notePress)
 	if err != nil {
-		return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot connect to the X server at %s: %v", session.Display(), err).
+		return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot connect to the X server at %s: %v",
+			session.Display(), err).
 			WithFix(displayFix)
 	}
-	c.x, c.root = x, xproto.Setup(x).DefaultScreen(x).Root
+	c.x = x
+	c.root = xproto.Setup(x).DefaultScreen(x).Root
 	if err := c.init(); err != nil {
 		x.Close()
 		return nil, err
@@ -94,7 +97,8 @@ func (c *conn) init() (err error) {
 	}
 	c.hasShape = shape.Init(c.x) == nil
 	c.segment.usable = shm.Init(c.x) == nil
-	if c.own, err = xproto.NewWindowId(c.x); err != nil {
+	c.own, err = xproto.NewWindowId(c.x)
+	if err != nil {
 		return err
 	}
 	return errors.Join(

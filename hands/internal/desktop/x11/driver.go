@@ -19,8 +19,10 @@ import (
 )
 
 // ErrWayland says why a Wayland session is not driven through XWayland.
-var ErrWayland = desktop.Errorf(desktop.ErrUnavailable, "this is a Wayland session, where X11 can see and reach only some windows").
-	WithFix("Log in to an X11 (Xorg) session. To drive a separate X server such as Xvfb, set DISPLAY to it and HANDS_DRIVER=x11.")
+var ErrWayland = desktop.Errorf(desktop.ErrUnavailable,
+	"this is a Wayland session, where X11 can see and reach only some windows").
+	WithFix("Log in to an X11 (Xorg) session. To drive a separate X server such as Xvfb, set DISPLAY to it and " +
+		"HANDS_DRIVER=x11.")
 
 // Driver is the parts of a desktop.Driver. It connects on first use, and again after
 // the X server has gone.
@@ -88,8 +90,10 @@ func use[T any](ctx context.Context, d *Driver, work func(*conn) (T, error)) (no
 			if err != nil {
 				return err
 			}
-			if v, err = work(c); err != nil && c.sync() != nil {
-				return desktop.Errorf(desktop.ErrUnavailable, "the X server at %s has gone away", d.session.Display()).WithFix(displayFix)
+			v, err = work(c)
+			if err != nil && c.sync() != nil {
+				return desktop.Errorf(desktop.ErrUnavailable, "the X server at %s has gone away", d.session.Display()).
+					WithFix(displayFix)
 			}
 			return err
 		})

@@ -61,7 +61,8 @@ func (c *conn) readKeymap() (k keymap, err error) {
 	// The core keyboard takes on the layout of the device that last sent it an
 	// event. Releasing a key that is up makes that ours, and reaches no app.
 	xtest.FakeInput(c.x, xproto.KeyRelease, byte(xproto.Setup(c.x).MinKeycode), 0, 0, 0, 0, 0)
-	if k.keyState, err = c.keyState(); err != nil {
+	k.keyState, err = c.keyState()
+	if err != nil {
 		return k, err
 	}
 	reply, err := c.request(c.xkb, xkbGetMap, true, append([]byte{0, 1, keySyms, 0}, make([]byte, 20)...)...)
@@ -79,7 +80,8 @@ func (k *keymap) parse(reply []byte) error {
 	if len(reply) < header {
 		return errShort
 	}
-	k.active, k.anywhere = map[xproto.Keysym]place{}, map[xproto.Keysym]xproto.Keycode{}
+	k.active = map[xproto.Keysym]place{}
+	k.anywhere = map[xproto.Keysym]xproto.Keycode{}
 	first, count, rest := reply[17], int(reply[20]), reply[header:]
 	for i := range count {
 		if len(rest) < 8 {

@@ -103,7 +103,9 @@ func (c *conn) activity() (desktop.Activity, error) {
 		b.seenAt = b.sentTo
 	case !b.known || !near(at, b.seenAt):
 		b.activity.Moves++
-		b.known, b.seenAt, b.sentTo = true, at, at
+		b.known = true
+		b.seenAt = at
+		b.sentTo = at
 	}
 	return b.activity, nil
 }

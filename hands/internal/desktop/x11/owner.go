@@ -44,7 +44,8 @@ func (c *conn) climb(list clients) {
 			if tree, err := asked[i].Reply(); err != nil {
 				list[i].top = 0
 			} else if tree.Parent != c.root {
-				list[i].top, moved = tree.Parent, true
+				list[i].top = tree.Parent
+				moved = true
 			}
 		}
 	}

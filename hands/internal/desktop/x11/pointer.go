@@ -93,7 +93,8 @@ func (c *conn) move(to image.Point) (err error) {
 	b.pointing.Lock()
 	defer b.pointing.Unlock()
 	xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X), int16(to.Y), 0)
-	b.known, b.sentTo = true, to
+	b.known = true
+	b.sentTo = to
 	b.seenAt, err = c.pointer()
 	return err
 }

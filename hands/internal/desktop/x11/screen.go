@@ -82,7 +82,8 @@ func (d *Driver) Displays(ctx context.Context) ([]desktop.Display, error) {
 // Capture implements desktop.Screen.
 func (d *Driver) Capture(ctx context.Context, region desktop.Region, hide desktop.Filter) (desktop.Frame, error) {
 	return located(ctx, d, func(c *conn, l layout) (f desktop.Frame, err error) {
-		if f.Bounds, err = desktop.Visible(region, l.displays); err != nil {
+		f.Bounds, err = desktop.Visible(region, l.displays)
+		if err != nil {
 			return f, err
 		}
 		// A window may come, go or move around the grab, so both sides are blanked.
@@ -111,10 +112,8 @@ func blackenGaps(f desktop.Frame, displays []desktop.Display) {
 }
 
 func (c *conn) grab(r image.Rectangle) (*image.RGBA, error) {
-	if setup := xproto.Setup(
-		c.x,
-	); setup.DefaultScreen(c.x).RootDepth != 24 ||
-		setup.ImageByteOrder != xproto.ImageOrderLSBFirst {
+	setup := xproto.Setup(c.x)
+	if setup.DefaultScreen(c.x).RootDepth != 24 || setup.ImageByteOrder != xproto.ImageOrderLSBFirst {
 		return nil, desktop.Errorf(desktop.ErrUnavailable, "only screens of colour depth 24 can be captured").
 			WithFix("Start the X server with that depth.")
 	}

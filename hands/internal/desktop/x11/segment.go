@@ -44,10 +44,12 @@ func (s *segment) grow(c *conn, size int) error {
 	}
 	// Once removed, it lasts only as long as both sides have it attached.
 	defer func() { _, _ = unix.SysvShmCtl(key, unix.IPC_RMID, nil) }()
-	if s.memory, err = unix.SysvShmAttach(key, 0, 0); err != nil {
+	s.memory, err = unix.SysvShmAttach(key, 0, 0)
+	if err != nil {
 		return err
 	}
-	if s.id, err = shm.NewSegId(c.x); err != nil {
+	s.id, err = shm.NewSegId(c.x)
+	if err != nil {
 		return err
 	}
 	return shm.AttachChecked(c.x, s.id, uint32(key), false).Check()

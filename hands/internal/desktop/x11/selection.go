@@ -62,10 +62,12 @@ func (c *conn) holding() *holding {
 func (c *conn) hold(h *holding) error {
 	c.selection.mu.Lock()
 	defer c.selection.mu.Unlock()
-	h.lost, c.selection.held = make(chan struct{}), h
+	h.lost = make(chan struct{})
+	c.selection.held = h
 	owner := c.own
 	if len(h.offers) == 0 {
-		owner, c.selection.held = xproto.WindowNone, nil
+		owner = xproto.WindowNone
+		c.selection.held = nil
 	}
 	return xproto.SetSelectionOwnerChecked(c.x, owner, c.atom("CLIPBOARD"), xproto.TimeCurrentTime).Check()
 }
@@ -168,7 +170,8 @@ func (c *conn) sendPiece(to transfer) {
 	piece := rest
 	piece.Data = rest.Data[:min(pieceSize, len(rest.Data))]
 	rest.Data = rest.Data[len(piece.Data):]
-	if c.selection.sending[to] = rest; len(piece.Data) == 0 {
+	c.selection.sending[to] = rest
+	if len(piece.Data) == 0 {
 		delete(c.selection.sending, to)
 	}
 	c.put(to, piece)
@@ -206,7 +209,9 @@ func (c *conn) fetch(ctx context.Context, target xproto.Atom) (offer, error) {
 		if err != nil || len(piece.Data) == 0 {
 			return o, err
 		}
-		o.Type, o.Bits, o.Data = piece.Type, piece.Bits, append(o.Data, piece.Data...)
+		o.Type = piece.Type
+		o.Bits = piece.Bits
+		o.Data = append(o.Data, piece.Data...)
 	}
 	return offer{}, errTooLarge
 }
@@ -214,8 +219,8 @@ func (c *conn) fetch(ctx context.Context, target xproto.Atom) (offer, error) {
 var errTooLarge = errors.New("the clipboard holds more than 128 MB")
 
 func (c *conn) take(target xproto.Atom) (offer, error) {
-	reply, err := xproto.GetProperty(c.x, true, c.own, c.atom("HANDS_TRANSFER"), xproto.GetPropertyTypeAny, 0, maxContent/4).
-		Reply()
+	transfer := c.atom("HANDS_TRANSFER")
+	reply, err := xproto.GetProperty(c.x, true, c.own, transfer, xproto.GetPropertyTypeAny, 0, maxContent/4).Reply()
 	if err != nil {
 		return offer{}, err
 	}

@@ -40,7 +40,8 @@ func (c *conn) target() (t desktop.Target, err error) {
 	}
 	w, app, err := c.occupant(top)
 	if app != nil {
-		t.App, t.Window = app, desktop.WindowRef(app.PID, uint32(w))
+		t.App = app
+		t.Window = desktop.WindowRef(app.PID, uint32(w))
 	}
 	t.Grabbed = grabbed(c.probeGrab()) && !c.showsMenu(app, w)
 	return t, err

@@ -105,31 +105,30 @@ func (c *conn) ask(w xproto.Window, kind string, data ...uint32) error {
 
 func (c *conn) manage(ctx context.Context, w client, action desktop.WindowAction, to image.Rectangle) (err error) {
 	const iconic = 3
-	box := func() image.Rectangle { box, _ := c.geometry(w.top); return box }
+	box := func() image.Rectangle {
+		box, _ := c.geometry(w.top)
+		return box
+	}
 	var done func() bool
 	switch action {
 	case desktop.FocusWindow, desktop.UnminimizeWindow:
 		return c.focus(ctx, w)
 	case desktop.MinimizeWindow:
-		err, done = c.ask(
-			w.window,
-			"WM_CHANGE_STATE",
-			iconic,
-		), func() bool { return !c.onScreen(w.window) && !c.onScreen(w.top) }
+		err = c.ask(w.window, "WM_CHANGE_STATE", iconic)
+		done = func() bool { return !c.onScreen(w.window) && !c.onScreen(w.top) }
 	case desktop.CloseWindow:
-		err, done = c.ask(
-			w.window,
-			"_NET_CLOSE_WINDOW",
-			0,
-			fromPager,
-		), func() bool { return c.clients().within(w.top) == w.top && !c.onScreen(w.window) }
+		err = c.ask(w.window, "_NET_CLOSE_WINDOW", 0, fromPager)
+		done = func() bool { return c.clients().within(w.top) == w.top && !c.onScreen(w.window) }
 	case desktop.MaximizeWindow:
 		was := box()
-		err, done = c.setMaximized(w.window, true), func() bool { return box() != was }
+		err = c.setMaximized(w.window, true)
+		done = func() bool { return box() != was }
 	case desktop.MoveWindow:
-		err, done = c.place(ctx, w, &to.Min, nil), func() bool { return box().Min == to.Min }
+		err = c.place(ctx, w, &to.Min, nil)
+		done = func() bool { return box().Min == to.Min }
 	case desktop.ResizeWindow:
-		err, done = c.place(ctx, w, nil, new(to.Size())), func() bool { return box().Size() == to.Size() }
+		err = c.place(ctx, w, nil, new(to.Size()))
+		done = func() bool { return box().Size() == to.Size() }
 	}
 	if err == nil {
 		_, err = desktop.Poll(ctx, effectTime, func() (bool, error) { return done(), nil })
@@ -139,11 +138,8 @@ func (c *conn) manage(ctx context.Context, w client, action desktop.WindowAction
 
 func (c *conn) focus(ctx context.Context, w client) error {
 	const everyWorkspace = ^uint32(0)
-	if space := c.numbers(
-		w.window,
-		"_NET_WM_DESKTOP",
-	); len(space) > 0 && space[0] != everyWorkspace &&
-		space[0] != c.number(c.root, "_NET_CURRENT_DESKTOP") {
+	space := c.numbers(w.window, "_NET_WM_DESKTOP")
+	if len(space) > 0 && space[0] != everyWorkspace && space[0] != c.number(c.root, "_NET_CURRENT_DESKTOP") {
 		_ = c.ask(c.root, "_NET_CURRENT_DESKTOP", space[0]) // the next request fails too, if this does
 	}
 	if err := c.ask(w.window, "_NET_ACTIVE_WINDOW", fromPager); err != nil {
@@ -186,27 +182,15 @@ func (c *conn) place(ctx context.Context, w client, corner, size *image.Point) e
 	}); err != nil {
 		return err
 	}
+	const request, flags = "_NET_MOVERESIZE_WINDOW", northWest | fromPager<<12
 	if corner != nil {
-		return c.ask(
-			w.window,
-			"_NET_MOVERESIZE_WINDOW",
-			northWest|withCorner|fromPager<<12,
-			uint32(corner.X),
-			uint32(corner.Y),
-		)
+		return c.ask(w.window, request, flags|withCorner, uint32(corner.X), uint32(corner.Y))
 	}
 	outer, _ := c.geometry(w.top)
 	inner, _ := c.geometry(w.window)
 	wanted := size.Sub(outer.Size().Sub(inner.Size()))
-	return c.ask(
-		w.window,
-		"_NET_MOVERESIZE_WINDOW",
-		northWest|withSize|fromPager<<12,
-		0,
-		0,
-		uint32(min(max(1, wanted.X), maxSide)),
-		uint32(min(max(1, wanted.Y), maxSide)),
-	)
+	side := func(length int) uint32 { return uint32(min(max(1, length), maxSide)) }
+	return c.ask(w.window, request, flags|withSize, 0, 0, side(wanted.X), side(wanted.Y))
 }
 
 // maxSide is the largest size that X can express.

@@ -152,7 +152,8 @@ func TestTypesIntoChromiumTwentyTimes(t *testing.T) {
 		os.WriteFile(
 			page,
 			[]byte(`<!doctype html><meta charset="utf-8"><textarea id="a" autofocus onfocus="document.title = 'ready'"
-		oninput="if (a.value.endsWith('\n')) document.title = 'done ' + a.value.split('`+awkward+`').length + '/' + [...a.value].length"></textarea>`),
+		oninput="if (a.value.endsWith('\n')) document.title = 'done ' +
+			a.value.split('`+awkward+`').length + '/' + [...a.value].length"></textarea>`),
 			0o600,
 		),
 	)
