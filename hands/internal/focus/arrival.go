@@ -72,6 +72,10 @@ func Compare(before, after desktop.Focus, text string) Arrival {
 		gained := max(0, after.Caret-before.Caret)
 		held = held[max(0, len(held)-gained):]
 	}
+	// Firefox counts a character beyond U+FFFF as two, and pads its text to match.
+	isPadding := func(r rune) bool { return r == '\ufeff' }
+	held = slices.DeleteFunc(held, isPadding)
+	typed = slices.DeleteFunc(typed, isPadding)
 	switch {
 	case len(held) >= len(typed) && slices.Equal(held[len(held)-len(typed):], typed):
 		return Exact

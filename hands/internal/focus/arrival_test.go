@@ -23,6 +23,7 @@ func TestCompare(t *testing.T) {
 	}{
 		{"Dear ", "Zoë", "Dear Zoë", focus.Exact},
 		{"", `it's "so" - yes`, "It’s “so” – yes", focus.Altered},
+		{"", "a😀b", "a😀\ufeffb", focus.Exact},
 		{"", "5551234", "(555) 123-4", focus.Altered},
 		{"", "/tmp/a.txt", "/", focus.Missing},
 		{"", "-5", "5", focus.Missing},
