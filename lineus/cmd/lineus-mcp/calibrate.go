@@ -56,7 +56,8 @@ func calibrate(ctx context.Context, inv *invocation) error {
 	c, known := cards()[args[0]]
 	if !known {
 		return cli.Usagef("there is no card %q", args[0])
-	} else if args[0] == "reach" {
+	}
+	if args[0] == "reach" {
 		s.Arm.RMax = testcard.MakersReach
 	}
 	face, err := s.Compiler().Fonts.Face(ctx, font.Default)
@@ -64,15 +65,12 @@ func calibrate(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	fmt.Fprintln(inv.Stdout, c.reading)
-	for _, program := range c.programs(s.Arm, face) {
-		if err := runJob(
-			ctx,
-			inv,
-			s,
-			func(q *jobs.Queue) (jobs.Job, error) { return q.Submit(program, string(plan.AsIs)) },
-		); err != nil {
-			return err
+	return atArm(ctx, inv, s, func(d desk) error {
+		for _, program := range c.programs(s.Arm, face) {
+			if err := d.draw(ctx, jobs.Work{{Program: program}}, string(plan.AsIs), jobs.AnyPaper); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }

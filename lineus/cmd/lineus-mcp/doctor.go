@@ -23,10 +23,9 @@ func checks(ctx context.Context, s *settings.Settings) []cli.Check {
 		return nil
 	}
 	all := []cli.Check{checkState(string(s.Link.StateDir)), checkArm(ctx, s)}
-	if addr, err := netip.ParseAddr(
-		s.Link.Host,
-	); !s.Link.Mock && s.Link.Host != "localhost" &&
-		(err != nil || !addr.IsLoopback()) {
+	addr, err := netip.ParseAddr(s.Link.Host)
+	onThisMachine := s.Link.Mock || s.Link.Host == "localhost" || err == nil && addr.IsLoopback()
+	if !onThisMachine {
 		all = append(all, browse(ctx))
 	}
 	return all

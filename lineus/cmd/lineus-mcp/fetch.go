@@ -31,21 +31,20 @@ func fetch(ctx context.Context, inv *invocation) error {
 	}
 	bar.Clear()
 
-	faces, bundled := len(
-		slices.DeleteFunc(slices.Clone(font.Hands), func(h font.Hand) bool { return !c.Fonts.AtHand(h) }),
-	), len(
-		c.Doodles.Bundled(),
-	)
-	fmt.Fprintf(
-		inv.Stdout,
-		"%d of %d handwriting faces and %d of %d curated doodle categories work offline.\n",
-		faces,
-		len(font.Hands),
-		bundled,
-		len(categories),
-	)
-	if err = errors.Join(fontErr, doodleErr); err == nil && float64(faces+bundled) < total {
-		err = fmt.Errorf("the downloads could not be kept in %s; set LINEUS_CACHE to a folder that can be written", s.Cache)
+	faces := 0
+	for _, hand := range font.Hands {
+		if c.Fonts.AtHand(hand) {
+			faces++
+		}
 	}
-	return err
+	bundled := len(c.Doodles.Bundled())
+	fmt.Fprintf(inv.Stdout, "%d of %d handwriting faces and %d of %d curated doodle categories work offline.\n",
+		faces, len(font.Hands), bundled, len(categories))
+	if err := errors.Join(fontErr, doodleErr); err != nil {
+		return err
+	}
+	if float64(faces+bundled) < total {
+		return fmt.Errorf("the downloads could not be kept in %s; set LINEUS_CACHE to a folder that can be written", s.Cache)
+	}
+	return nil
 }

@@ -36,7 +36,26 @@ func readFile(path string, limit int64) ([]byte, error) {
 	return data, err
 }
 
-// compile tells a file's kind from its content. Files that a scene names are looked for beside it.
+// readBeside returns a reader of the files that the scene at path names.
+func readBeside(path string) func(name string, limit int64) ([]byte, error) {
+	return func(name string, limit int64) ([]byte, error) {
+		name, err := config.ExpandHome(name)
+		if err != nil {
+			return nil, err
+		}
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(filepath.Dir(path), name)
+		}
+		return readFile(name, limit)
+	}
+}
+
+func textOf(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data) // what fails is no text
+	return bytes.TrimSpace(text)
+}
+
+// compile tells a file's kind from its content.
 func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path string) (scene.Drawing, error) {
 	data, err := readFile(path, bitmap.MaxBytes)
 	if err != nil {
@@ -46,8 +65,7 @@ func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path stri
 	if err != nil {
 		return scene.Drawing{}, cli.Usagef("%v", err)
 	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data) // what fails is no text
-	text = bytes.TrimSpace(text)
+	text := textOf(data)
 	_, _, err = image.DecodeConfig(bytes.NewReader(data))
 	isImage, ending := !errors.Is(err, image.ErrFormat), strings.ToLower(filepath.Ext(path))
 	isScene := !isImage && (bytes.HasPrefix(text, []byte("{")) || ending == ".json")
@@ -69,16 +87,7 @@ func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path stri
 		}
 		return c.FromShape(ctx, []byte(`{"trace": "it"}`), f.box)
 	case isScene:
-		c.ReadFile = func(name string, limit int64) ([]byte, error) {
-			name, err := config.ExpandHome(name)
-			if err != nil {
-				return nil, err
-			}
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(filepath.Dir(path), name)
-			}
-			return readFile(name, limit)
-		}
+		c.ReadFile = readBeside(path)
 		return c.Compile(ctx, text)
 	case isSVG:
 		return c.FromSVG(ctx, data, f.box, f.svg)

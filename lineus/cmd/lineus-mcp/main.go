@@ -31,10 +31,11 @@ func main() {
 			},
 			{
 				Name:    "plot",
-				Usage:   "FILE | --resume JOB",
+				Usage:   "FILE [--rows CSV] | --resume JOB",
 				Summary: "Draw a scene, SVG or image. Ctrl-C lifts the pen.",
-				Run:     plot,
+				Run:     plotFile,
 			},
+			{Name: "fit-pen", Summary: "Park the arm, and set a pen's height in the holder.", Run: fitPen},
 			{
 				Name:    "export",
 				Usage:   "FILE OUT [--true-size]",

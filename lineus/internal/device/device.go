@@ -17,8 +17,9 @@ import (
 
 // Plotter is an arm and its jobs.
 type Plotter struct {
-	Driver *driver.Driver
-	Jobs   *jobs.Queue
+	Driver  *driver.Driver
+	Jobs    *jobs.Queue
+	JobsDir string
 
 	sim     *simulator.Sim
 	scratch string
@@ -26,17 +27,24 @@ type Plotter struct {
 
 // Open touches neither the arm nor the saved jobs. In mock mode it starts a
 // simulator, whose jobs are kept apart so that none is ever resumed on paper.
-func Open(link driver.Config, a motion.Arm) (p *Plotter, err error) {
-	p = &Plotter{}
-	dir, address := filepath.Join(string(link.StateDir), "jobs"), link.Address()
+func Open(link driver.Config, a motion.Arm) (*Plotter, error) {
+	p := &Plotter{}
+	dir := filepath.Join(string(link.StateDir), "jobs")
+	address := link.Address()
 	if link.Mock {
-		if p.sim, err = simulator.Start("127.0.0.1:0", simulator.Options{Speed: link.MockSpeed}); err != nil {
+		sim, err := simulator.Start("127.0.0.1:0", simulator.Options{Speed: link.MockSpeed})
+		if err != nil {
 			return nil, err
 		}
-		dir, address = dir+"-simulated", "simulator"
+		p.sim = sim
+		dir += "-simulated"
+		address = "simulator"
 		p.scratch = filepath.Join(dir, "link-"+strconv.Itoa(p.sim.Addr().Port))
-		link.Host, link.Port, link.StateDir = "127.0.0.1", p.sim.Addr().Port, config.Path(p.scratch)
+		link.Host = "127.0.0.1"
+		link.Port = sim.Addr().Port
+		link.StateDir = config.Path(p.scratch)
 	}
+	p.JobsDir = dir
 	p.Driver = driver.New(link, a)
 	p.Jobs = jobs.New(dir, address, a, p.Driver)
 	return p, nil

@@ -65,9 +65,6 @@ type Plan struct {
 	Order    plan.Order
 	Estimate time.Duration // of drawing, without the waits between passes
 	Findings []check.Finding
-
-	// Program is every pass in one.
-	Program motion.Program
 }
 
 // Pass is what one pen draws on one sheet.
@@ -108,7 +105,6 @@ func New(ctx context.Context, a motion.Arm, source scene.Drawing, o Options) (*P
 		pass.Program = a.Compile(pass.Strokes, speed)
 		p.Estimate += a.Estimate(pass.Program)
 	}
-	p.Program = a.Compile(p.Strokes(), speed)
 	p.Findings = slices.Concat(p.limits(a), w.findings(speed))
 	return p, ctx.Err()
 }

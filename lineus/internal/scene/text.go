@@ -51,7 +51,7 @@ func (c *compilation) text(s *shape) (maker, error) {
 	lines, err := c.textLines(s)
 	align := map[string]float64{"center": 0.5, "right": 1}[or(s.Align, "left")]
 	return func(_ *expr.Vars, box *geom.Rect) (*figure, error) {
-		height, layout := or(s.Height, unsized), font.Layout{Align: align, Leading: or(s.Leading, 1.4)}
+		height, layout := or(s.Height, unsized), font.Layout{Align: align, Leading: or(s.Leading, 1.4), Even: c.batch != nil}
 		f := &figure{sized: s.Height != nil && box != nil}
 		if f.sized {
 			layout.Width = box.Size().X / height

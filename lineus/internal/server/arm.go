@@ -3,11 +3,9 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/device/driver"
-	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
@@ -15,101 +13,33 @@ import (
 func (t *tools) armTools() []mcpserver.Tool {
 	return []mcpserver.Tool{
 		mcpserver.NewTool(mcpserver.Decl{
-			Name:        "get_status",
-			Title:       "Check the arm",
-			Hints:       looking,
-			Description: "Says within 3 s whether the arm answers, and gives the page, the reach and the recent jobs. Connecting to an idle arm may make it go home.",
+			Name:  "get_status",
+			Title: "Check the arm",
+			Hints: looking,
+			Description: "Says within 3 s whether the arm answers, and gives the page, the reach and the recent jobs. " +
+				"Connecting to an idle arm may make it go home.",
 		}, t.getStatus),
 		mcpserver.NewTool(mcpserver.Decl{
 			Name:  "abort",
 			Title: "Stop drawing",
 			Stops: true,
 			Hints: mcpserver.Hints{Destructive: true, Idempotent: true, OpenWorld: true},
-			Description: "Stops every queued and running job on this arm, lifts the pen and goes home. The move under way ends first. " +
+			Description: "Stops every queued, running and waiting job, lifts the pen and goes home. " +
 				"resume_job carries on later, so this is also the way to pause.",
 		}, t.abort),
 		mcpserver.NewTool(mcpserver.Decl{
 			Name:        "home",
 			Title:       "Go home",
-			Hints:       mcpserver.Hints{Idempotent: true, OpenWorld: true},
-			Description: "Lifts the pen and moves the arm to its resting place. It is refused during a job, which goes home by itself.",
+			Hints:       moving,
+			Description: "Lifts the pen and moves the arm to its resting place. It is refused during a job.",
 		}, t.home),
+		mcpserver.NewTool(mcpserver.Decl{
+			Name:        "fit_pen",
+			Title:       "Fit a pen",
+			Hints:       moving,
+			Description: "Parks the arm so that a pen can be fitted, and says what the person should do next.",
+		}, t.fitPen),
 	}
-}
-
-type status struct {
-	Connected   bool   `json:"connected"`
-	Arm         string `json:"arm" desc:"ready, drawing, absent, hung, or busy with another server."`
-	Host        string `json:"host"`
-	Error       string `json:"error,omitempty"`
-	Banner      string `json:"banner,omitempty"`
-	Diagnostics string `json:"diagnostics,omitempty"`
-	Simulated   bool   `json:"simulated"`
-	Page        struct {
-		Width  float64 `json:"width"`
-		Height float64 `json:"height"`
-	} `json:"page_mm"`
-	Envelope     envelope   `json:"envelope_mm"`
-	SpeedDefault int        `json:"speed_default"`
-	FilesDir     string     `json:"files_dir"`
-	LastJob      *jobState  `json:"last_job"`
-	RecentJobs   []jobState `json:"recent_jobs" desc:"Newest first."`
-}
-
-type envelope struct {
-	UMin float64 `json:"u_min"`
-	VMin float64 `json:"v_min"`
-	UMax float64 `json:"u_max"`
-	VMax float64 `json:"v_max"`
-	Note string  `json:"note"`
-}
-
-func (t *tools) getStatus(ctx context.Context, _ struct{}) (status, error) {
-	const recent = 5
-	said, err := t.Driver.Status(ctx)
-	box := t.Arm.EnvelopeBounds()
-	s := status{
-		Connected:    err == nil,
-		Arm:          "ready",
-		Host:         t.Link.Host,
-		Banner:       said.Banner,
-		Diagnostics:  said.Diagnostics,
-		Simulated:    t.Link.Mock,
-		SpeedDefault: t.Arm.Speed(nil),
-		FilesDir:     string(t.FilesDir),
-		Envelope: envelope{
-			drawing.Round(box.Min.X, 1),
-			drawing.Round(box.Min.Y, 1),
-			drawing.Round(box.Max.X, 1),
-			drawing.Round(box.Max.Y, 1),
-			"The box round the reach, which is a segment of a circle: its far corners are out of reach, and so is a strip by the body. Previews draw the true outline.",
-		},
-	}
-	s.Page.Width, s.Page.Height = t.Arm.Page().Max.X, t.Arm.Page().Max.Y
-	switch {
-	case errors.Is(err, driver.ErrHung):
-		s.Arm = "hung"
-	case errors.Is(err, driver.ErrBusy):
-		s.Arm = "busy"
-	case err != nil:
-		s.Arm = "absent"
-	case said.Drawing:
-		s.Arm = "drawing"
-	}
-	if err != nil {
-		s.Error = err.Error()
-	}
-	all := t.Jobs.List()
-	for _, job := range all[:min(recent, len(all))] {
-		if fresh, err := t.Jobs.Get(job.ID); err == nil {
-			job = fresh
-		}
-		s.RecentJobs = append(s.RecentJobs, t.stateOf(job))
-	}
-	if len(all) > 0 {
-		s.LastJob = &s.RecentJobs[0]
-	}
-	return s, nil
 }
 
 type aborted struct {
@@ -120,21 +50,25 @@ type aborted struct {
 }
 
 func (t *tools) abort(context.Context, struct{}) (aborted, error) {
-	const patience = 2500 * time.Millisecond
-	ids, err := t.Jobs.Abort()
-	result := aborted{len(ids), ids, "The pen lifts when the move under way has ended. get_job confirms it.", t.Link.Mock}
-	if len(ids) > 0 {
+	ids, underWay, err := t.Jobs.Abort()
+	result := aborted{AbortedJobs: len(ids), JobIDs: ids, Simulated: t.Link.Mock}
+	if underWay {
+		result.Note = "The pen lifts when the move under way has ended. get_job confirms it."
 		return result, err
 	}
+	const patience = 2500 * time.Millisecond
+	result.Note = "No job was drawing. "
 	select {
 	case homed := <-t.goHome():
-		if result.Note = "There was no job. The pen is up and the arm is home."; homed.err != nil {
-			result.Note = "There was no job, and the pen could not be lifted: " + homed.err.Error()
+		if homed.err != nil {
+			result.Note += "The pen could not be lifted: " + homed.err.Error()
+		} else {
+			result.Note += "The pen is up and the arm is home."
 		}
 	case <-time.After(patience):
-		result.Note = "There was no job. The arm has not yet answered the order to lift and go home."
+		result.Note += "The arm has not yet answered the order to lift and go home."
 	}
-	return result, nil
+	return result, err
 }
 
 type homed struct {
@@ -160,12 +94,8 @@ func (t *tools) goHome() <-chan homed {
 }
 
 func (t *tools) home(ctx context.Context, _ struct{}) (homed, error) {
-	if live := t.Jobs.Live(); len(live) > 0 {
-		return homed{}, fmt.Errorf(
-			"job %s is %s, and goes home when it ends; call abort to stop it and go home now",
-			live[0].ID,
-			live[0].State,
-		)
+	if err := t.Jobs.AtRest(ctx); err != nil {
+		return homed{}, err
 	}
 	select {
 	case h := <-t.goHome():
@@ -173,4 +103,27 @@ func (t *tools) home(ctx context.Context, _ struct{}) (homed, error) {
 	case <-ctx.Done():
 		return homed{}, ctx.Err()
 	}
+}
+
+type fitArgs struct {
+	Lower bool `json:"lower" default:"false" desc:"Hold it at drawing height, to set the nib against. A pen in the holder will leave a dot."`
+}
+
+type fitting struct {
+	Hint      string `json:"hint"`
+	Simulated bool   `json:"simulated"`
+}
+
+func (t *tools) fitPen(ctx context.Context, in fitArgs) (fitting, error) {
+	if err := t.Jobs.AtRest(ctx); err != nil {
+		return fitting{}, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, mcpserver.MaxWait, driver.ErrHung)
+	defer cancel()
+	hint := driver.FittingAdvice + " Then call fit_pen with lower true. If the new pen is in already, " +
+		"its nib should now clear the paper."
+	if in.Lower {
+		hint = driver.LoweredAdvice + " Then call fit_pen again to lift it."
+	}
+	return fitting{hint, t.Link.Mock}, t.Driver.FitPen(ctx, in.Lower)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
 	"github.com/devicemcp/devicemcp/lineus/internal/paper"
 	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/shared/schema"
 )
 
 type exportInput struct {
@@ -23,15 +24,18 @@ func (in exportInput) options() (drawing.Options, paper.Options) {
 
 type exported struct {
 	Path  string   `json:"path"`
-	Paths []string `json:"paths,omitempty" desc:"If there are several."`
+	Paths []string `json:"paths,omitempty"` // if there are several
 	drawing.Report
 }
+
+// JSONSchema leaves the figures to plan_scene's.
+func (exported) JSONSchema() *schema.Schema { return withFigures("path") }
 
 func (t *tools) exportScene(ctx context.Context, in exportInput) (exported, error) {
 	if _, err := drawing.FormatOf(in.File); err != nil {
 		return exported{}, err
 	}
-	p, err := t.plan(ctx, in)
+	p, err := inTurn(ctx, func() (*drawing.Plan, error) { return t.plan(ctx, in) })
 	if err != nil {
 		return exported{}, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
 
-// Follow sees a job that `call` has started to its end.
+// Follow sees a job that `call` has started to its end, or to where it waits.
 func Follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
 	_, waited := made.Args.(jobArgs)
 	if !waited && !strings.HasPrefix(made.Tool, "draw_") && made.Tool != "resume_job" {
@@ -18,8 +18,10 @@ func Follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
 	}
 	var job jobState
 	switch err := result.Decode(&job); {
-	case err != nil || job.State == jobs.Done:
+	case err != nil:
 		return nil, err
+	case job.JobID == "" || job.State == jobs.Done || job.State == jobs.Waiting:
+		return nil, nil
 	case waited && !job.State.Live():
 		return nil, fmt.Errorf("job %s ended as %s", job.JobID, job.State)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/font"
+	"github.com/devicemcp/devicemcp/shared/schema"
 )
 
 type fontArgs struct {
@@ -24,14 +25,19 @@ type fontList struct {
 	Hershey *hersheyList `json:"hershey,omitempty"`
 }
 
+// JSONSchema is brief, since the list explains itself.
+func (fontList) JSONSchema() *schema.Schema {
+	return &schema.Schema{Type: "object", Properties: schema.Properties{}}
+}
+
 type handRow struct {
 	Font         string  `json:"font"`
 	Kind         string  `json:"kind"`
 	File         string  `json:"file"`
-	AtHand       bool    `json:"at_hand" desc:"It works offline. The others are downloaded on first use."`
+	AtHand       bool    `json:"at_hand"`
 	Passes       float64 `json:"passes_vs_human"`
-	Aperture     float64 `json:"aperture_mm_at_5mm_cap" desc:"The narrowest opening of s, a, e, o and g, by the capital height that the file declares."`
-	TrueAperture float64 `json:"true_aperture_mm_at_5mm_cap" desc:"The same when the capitals really are 5 mm tall, as with height: 5."`
+	Aperture     float64 `json:"aperture_mm_at_5mm_cap"`
+	TrueAperture float64 `json:"true_aperture_mm_at_5mm_cap"`
 	Minimum      *int    `json:"strokes_for_minimum"`
 	SmallText    string  `json:"small_text"`
 }
@@ -49,8 +55,18 @@ type hersheyRow struct {
 	Strokes int      `json:"strokes_for_sample"`
 }
 
+var fontNotes = []string{
+	"The aperture is the narrowest opening of s, a, e, o and g, by the capital height that the file declares; " +
+		"the true one is with capitals that really are 5 mm. A letter stays legible while that is over about 1.15 mm.",
+	"A face that is not at_hand is downloaded on first use.",
+	"One user reports that casual lost its s on paper, and that brush and allure need capitals of about 8 mm.",
+	"Fitted text takes its size from its longest line, not from the box's height. Set height to choose the size.",
+	"The handwriting faces are by Sheldon B. Michaels, converted by Windell H. Oskay, " +
+		"under the SIL Open Font License 1.1.",
+}
+
 func (t *tools) listFonts(ctx context.Context, in fontArgs) (list fontList, err error) {
-	const declaredCapital = 500
+	const declaredCapital, safeAperture, marginalAperture = 500, 2.2, 1.6
 	for _, hand := range font.Hands {
 		row := handRow{
 			Font:         hand.Name,
@@ -63,11 +79,12 @@ func (t *tools) listFonts(ctx context.Context, in fontArgs) (list fontList, err 
 			SmallText:    "closes up",
 		}
 		if hand.Cursive {
-			row.Kind, row.Minimum = "cursive", &hand.Minimum
+			row.Kind = "cursive"
+			row.Minimum = &hand.Minimum
 		}
-		if hand.Aperture >= 2.2 {
+		if hand.Aperture >= safeAperture {
 			row.SmallText = "safe"
-		} else if hand.Aperture >= 1.6 {
+		} else if hand.Aperture >= marginalAperture {
 			row.SmallText = "marginal"
 		}
 		list.Handwriting = append(list.Handwriting, row)
@@ -75,13 +92,9 @@ func (t *tools) listFonts(ctx context.Context, in fontArgs) (list fontList, err 
 	slices.SortFunc(list.Handwriting, func(a, b handRow) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(b.Aperture, a.Aperture))
 	})
-	list.Recommended.Print, list.Recommended.Cursive = []string{"neutral", "architect"}, []string{"italienne", "cursive2"}
-	list.Notes = []string{
-		"A letter stays legible while its true aperture is over about 1.15 mm, so scale that figure to your capital height.",
-		"One user reports that casual lost its s on paper, and that brush and allure need capitals of about 8 mm.",
-		"Fitted text takes its size from its longest line, not from the box's height. Set height to choose the size.",
-		"The handwriting faces are by Sheldon B. Michaels, converted by Windell H. Oskay, under the SIL Open Font License 1.1.",
-	}
+	list.Recommended.Print = []string{"neutral", "architect"}
+	list.Recommended.Cursive = []string{"italienne", "cursive2"}
+	list.Notes = fontNotes
 	if in.IncludeHershey {
 		list.Hershey, err = t.listHershey(ctx)
 	}
@@ -103,12 +116,8 @@ func (t *tools) listHershey(ctx context.Context) (*hersheyList, error) {
 		if i, seen := rowOf[fmt.Sprint(strokes)]; seen {
 			list.Fonts[i].Aliases = append(list.Fonts[i].Aliases, name)
 		} else {
-			rowOf[fmt.Sprint(strokes)], list.Fonts = len(
-				list.Fonts,
-			), append(
-				list.Fonts,
-				hersheyRow{Font: name, Strokes: len(strokes)},
-			)
+			rowOf[fmt.Sprint(strokes)] = len(list.Fonts)
+			list.Fonts = append(list.Fonts, hersheyRow{Font: name, Strokes: len(strokes)})
 		}
 	}
 	list.Distinct, list.Advertised = len(list.Fonts), len(font.Hershey())

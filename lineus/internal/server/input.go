@@ -11,12 +11,27 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/paper"
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
+	"github.com/devicemcp/devicemcp/shared/budget"
 )
 
 // input is a tool's description of a drawing. Every kind takes the same way from there.
 type input interface {
 	compile(context.Context, *scene.Compiler) (scene.Drawing, error)
 	options() (drawing.Options, paper.Options)
+}
+
+// planBytes is the memory that planning and picturing a large drawing takes, apart
+// from decoding a photo, which package bitmap does for one call at a time.
+const planBytes = 64 << 20
+
+// inTurn does heavy work once there is memory for it.
+func inTurn[T any](ctx context.Context, work func() (T, error)) (result T, err error) {
+	release, err := budget.Take(ctx, planBytes)
+	if err != nil {
+		return result, err
+	}
+	defer release()
+	return work()
 }
 
 func (t *tools) plan(ctx context.Context, in input) (*drawing.Plan, error) {

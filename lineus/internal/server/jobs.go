@@ -6,11 +6,8 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/device/jobs"
-	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
 	"github.com/devicemcp/devicemcp/lineus/internal/drawing"
-	"github.com/devicemcp/devicemcp/lineus/internal/drawing/plan"
-	"github.com/devicemcp/devicemcp/lineus/internal/layer"
-	"github.com/devicemcp/devicemcp/lineus/internal/scene"
+	"github.com/devicemcp/devicemcp/lineus/internal/plot"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
 
@@ -20,76 +17,15 @@ func (t *tools) jobTools() []mcpserver.Tool {
 			Name:        "get_job",
 			Title:       "Follow a job",
 			Hints:       local,
-			Description: "Returns a job's state and progress, also for one from an earlier run of the server. With wait_s it first waits for the job to end.",
+			Description: "Returns a job's state and progress, also after a restart of the server.",
 		}, t.getJob),
 		mcpserver.NewTool(mcpserver.Decl{
 			Name:  "resume_job",
 			Title: "Resume a job",
 			Hints: inking,
-			Description: "Puts ink on paper: finishes an aborted, failed or interrupted job from the last point known to be drawn. " +
-				"The paper must not have moved. It returns at once, with the figures of what is left.",
+			Description: "Puts ink on paper: goes on with a waiting job once the person has changed the pen or paper, " +
+				"or finishes a stopped one, whose paper must not have moved. Returns at once, with what is left.",
 		}, t.resumeJob),
-		mcpserver.NewTool(mcpserver.Decl{
-			Name:        "get_sheet",
-			Title:       "See the sheet",
-			Hints:       local,
-			Description: "Shows what jobs have drawn since new_sheet, so that you can find room for more. It comes from the saved jobs; the arm has no camera.",
-		}, t.getSheet),
-		mcpserver.NewTool(mcpserver.Decl{
-			Name:        "new_sheet",
-			Title:       "Start a new sheet",
-			Hints:       mcpserver.Hints{Idempotent: true},
-			Description: "Notes that the person has changed the paper, so that get_sheet starts blank. Nothing moves and no job is deleted.",
-		}, func(context.Context, struct{}) (sheet, error) { return sheet{}, t.Jobs.NewSheet() }),
-	}
-}
-
-// started is the result of every tool that starts the arm.
-type started struct {
-	JobID string `json:"job_id"`
-	drawing.Report
-	PenDownZ    any    `json:"pen_down_z" desc:"A number, or {min, max, clamped_at_max} where a pen plane makes it vary."`
-	TravelSpeed int    `json:"travel_speed"`
-	Simulated   bool   `json:"simulated"`
-	Hint        string `json:"hint"`
-}
-
-type zRange struct {
-	Min     int `json:"min"`
-	Max     int `json:"max"`
-	Clamped int `json:"clamped_at_max"` // points
-}
-
-func penDownZ(p motion.Program) any {
-	z := zRange{Min: motion.Up}
-	for _, s := range p.Strokes {
-		for _, pos := range s {
-			if z.Min, z.Max = min(z.Min, pos.Z), max(z.Max, pos.Z); pos.Z == motion.MaxDownZ {
-				z.Clamped++
-			}
-		}
-	}
-	if z.Min >= z.Max {
-		return z.Min
-	}
-	return z
-}
-
-func (t *tools) start(p *drawing.Plan, err error) (started, error) {
-	if err != nil {
-		return started{}, err
-	}
-	if err := p.Refusal(t.Arm); err != nil {
-		return started{}, err
-	}
-	job, err := t.Jobs.Submit(p.Program, string(p.Order))
-	return t.describe(job, p), err
-}
-
-func (t *tools) describe(job jobs.Job, p *drawing.Plan) started {
-	return started{
-		job.ID, p.Report(), penDownZ(p.Program), p.Program.Travel, t.Link.Mock,
-		"The job runs in the background. Call get_job with wait_s 40 until its state is no longer queued or running.",
 	}
 }
 
@@ -97,41 +33,91 @@ type jobID struct {
 	JobID string `json:"job_id" desc:"From a draw tool or get_status."`
 }
 
-func (t *tools) resumeJob(_ context.Context, in jobID) (started, error) {
-	job, rest, err := t.Jobs.Resume(in.JobID)
+type resumeArgs struct {
+	jobID
+	Sheet jobs.Paper `json:"sheet,omitempty" enum:"new,same" desc:"new: start its present sheet again on fresh paper. same: go on with whatever paper is there."`
+	Ask   bool       `json:"ask" default:"true" desc:"Ask the person in a form, if the client has them. false if they have told you that all is ready."`
+}
+
+func (t *tools) resumeJob(ctx context.Context, in resumeArgs) (started, error) {
+	if in.Ask && mcpserver.CanAsk(ctx) {
+		if err := t.askToGoOn(ctx, in); err != nil {
+			return started{}, err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return started{}, err
+	}
+	job, rest, err := t.Jobs.Resume(ctx, in.JobID, in.Sheet)
 	if err != nil {
 		return started{}, err
 	}
-	strokes := t.Arm.OnPage(rest)
-	return t.describe(job, &drawing.Plan{
-		Source:   scene.Drawing{Stack: layer.Of(strokes)},
-		Passes:   []drawing.Pass{{Strokes: strokes, Program: rest}},
-		Order:    plan.Order(job.Order),
-		Program:  rest,
-		Estimate: t.Arm.Estimate(rest),
-	}), nil
+	return t.describe(job, rest, plot.Figures(t.Arm, rest, job.Order)), nil
+}
+
+// askToGoOn has the person confirm that they have done what a job waits for.
+func (t *tools) askToGoOn(ctx context.Context, in resumeArgs) error {
+	job, err := t.Jobs.Resumable(ctx, in.JobID, in.Sheet)
+	if err != nil {
+		return err
+	}
+	wait := job.Wait
+	if in.Sheet == jobs.SamePaper {
+		wait.Paper = false
+	}
+	startsAgain := in.Sheet == jobs.NewPaper && !wait.Paper // it will wait anew
+	if job.State != jobs.Waiting || wait.Task() == "" || startsAgain {
+		return nil
+	}
+	answer := mcpserver.Ask(ctx, mcpserver.Form{
+		Message: "The Line-us is waiting. " + wait.Task(),
+		Fields:  []mcpserver.Field{mcpserver.Checkbox("ready", "That is done; go on drawing")},
+	})
+	if !answer.Ticked("ready") {
+		return fmt.Errorf("the person did not confirm, so job %s still waits. %s Call resume_job again when they are "+
+			"ready, with ask false if they have told you so or saw no form", job.ID, wait.Task())
+	}
+	// Someone else may have resumed it while the form was up, and the answer was not about its next wait.
+	now, err := t.Jobs.Get(job.ID)
+	if err == nil && !now.Queued.Equal(job.Queued) {
+		err = fmt.Errorf("job %s went on while the person was asked; follow it with get_job", job.ID)
+	}
+	return err
 }
 
 type jobArgs struct {
 	jobID
-	WaitS float64 `json:"wait_s" default:"0" min:"0" max:"3600" desc:"Wait up to this many seconds for the job to end. Most clients allow 40."`
+	WaitS float64 `json:"wait_s" default:"0" min:"0" max:"3600" desc:"First wait up to this many seconds for it to end or need the person. Most clients allow 40."`
 }
 
 type jobState struct {
-	JobID     string     `json:"job_id"`
-	State     jobs.State `json:"state" desc:"queued, running, done, aborted, error, or interrupted when its server ended first."`
-	Progress  string     `json:"progress" desc:"Points known to be on paper, over all points."`
-	ElapsedS  float64    `json:"elapsed_s"`
-	EtaS      *float64   `json:"eta_s"`
-	Error     *string    `json:"error"`
-	Simulated bool       `json:"simulated"`
-	Hint      string     `json:"hint,omitempty"`
+	JobID      string     `json:"job_id"`
+	State      jobs.State `json:"state" desc:"queued, running, waiting, done, aborted, error or interrupted."`
+	WaitingFor *waiting   `json:"waiting_for,omitempty"`
+	Progress   string     `json:"progress" desc:"Points on paper, over all points."`
+	ElapsedS   float64    `json:"elapsed_s"`
+	EtaS       *float64   `json:"eta_s"`
+	Error      *string    `json:"error"`
+	Simulated  bool       `json:"simulated"`
+	Hint       string     `json:"hint,omitempty"`
+}
+
+// waiting is what a job waits for. With none of these, it needs only to be resumed.
+type waiting struct {
+	Paper bool   `json:"paper,omitempty"`
+	Pen   string `json:"pen,omitempty"`
+	Sheet string `json:"sheet,omitempty"`
+	Job   string `json:"job,omitempty"`
 }
 
 func (t *tools) stateOf(job jobs.Job) jobState {
 	s := jobState{
-		JobID: job.ID, State: job.State, Progress: fmt.Sprintf("%d/%d", job.Drawn, job.Points),
-		ElapsedS: drawing.Round(job.ElapsedS, 1), Simulated: t.Link.Mock,
+		JobID:     job.ID,
+		State:     job.State,
+		Progress:  fmt.Sprintf("%d/%d", job.Drawn, job.Points),
+		ElapsedS:  drawing.Round(job.ElapsedS, 1),
+		Simulated: t.Link.Mock,
+		Hint:      hint(job),
 	}
 	if job.ETA > 0 {
 		s.EtaS = new(drawing.Round(job.ETA.Seconds(), 1))
@@ -139,18 +125,32 @@ func (t *tools) stateOf(job jobs.Job) jobState {
 	if job.Error != "" {
 		s.Error = &job.Error
 	}
-	if job.State.Live() {
-		s.Hint = "Call again with wait_s."
-	} else if job.State != jobs.Done {
-		s.Hint = "resume_job draws the rest, if the paper has not moved."
+	if job.State == jobs.Waiting {
+		s.WaitingFor = &waiting{job.Wait.Paper, job.Wait.Pen, job.Wait.Label, job.Behind}
 	}
 	return s
 }
 
+func hint(job jobs.Job) string {
+	switch {
+	case job.State == jobs.Done:
+		return ""
+	case job.State.Live():
+		return "Call again with wait_s."
+	case job.State != jobs.Waiting:
+		return "resume_job draws the rest, if the paper has not moved."
+	case job.Behind != "":
+		return fmt.Sprintf("Job %s comes first. Finish that and then resume this one, or call abort.", job.Behind)
+	case job.Wait.Task() == "":
+		return "Its turn has come. Check that the pen and paper are the right ones, and call resume_job."
+	}
+	return "Tell the person: " + job.Wait.Task() + " Then call resume_job."
+}
+
 func (t *tools) getJob(ctx context.Context, in jobArgs) (jobState, error) {
-	waiting, cancel := context.WithTimeout(ctx, time.Duration(in.WaitS*float64(time.Second)))
+	patience, cancel := context.WithTimeout(ctx, time.Duration(in.WaitS*float64(time.Second)))
 	defer cancel()
-	job, err := t.Jobs.Wait(waiting, in.JobID, func(job jobs.Job) {
+	job, err := t.Jobs.Wait(patience, in.JobID, func(job jobs.Job) {
 		mcpserver.Progress(ctx, float64(job.Drawn), float64(job.Points), string(job.State))
 	})
 	return t.stateOf(job), err

@@ -16,7 +16,7 @@ func (t *tools) libraryTools() []mcpserver.Tool {
 			Name:        "get_example",
 			Title:       "Get an example",
 			Hints:       local,
-			Description: `Lists the example scenes, or returns one to adapt. The name "guide" returns the guide to the scene language.`,
+			Description: `Lists the example scenes, or returns one to adapt. "guide" explains the scene language.`,
 		}, getExample),
 		mcpserver.NewTool(mcpserver.Decl{
 			Name: "list_fonts", Title: "List fonts", Hints: local,
@@ -26,7 +26,7 @@ func (t *tools) libraryTools() []mcpserver.Tool {
 			Name:        "doodles",
 			Title:       "Browse doodles",
 			Hints:       looking,
-			Description: "Lists the 345 categories of hand-drawn doodles, or shows one category's numbered candidates. Look before you pick one for a scene.",
+			Description: "Lists the 345 categories of doodles, or shows one's numbered candidates. Look before you pick.",
 		}, t.doodles),
 	}
 }

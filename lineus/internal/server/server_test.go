@@ -31,6 +31,10 @@ type desk struct {
 
 // open connects a client to a server whose arm is a simulator, and whose downloads all fail unless env says otherwise.
 func open(t testing.TB, options simulator.Options, env ...string) desk {
+	return openFor(t, mcpclient.Options{}, options, env...)
+}
+
+func openFor(t testing.TB, client mcpclient.Options, options simulator.Options, env ...string) desk {
 	sim, err := simulator.Start("127.0.0.1:0", options)
 	require.NoError(t, err)
 	t.Cleanup(sim.Close)
@@ -50,16 +54,18 @@ func open(t testing.TB, options simulator.Options, env ...string) desk {
 	require.NoError(t, err)
 	made, err := server.New(t.Context(), &s)
 	require.NoError(t, err)
-	return desk{mcptest.Connect(t, made, mcpclient.Options{}), sim, home}
+	return desk{mcptest.Connect(t, made, client), sim, home}
 }
 
 type job struct {
 	drawing.Report
-	ID       string `json:"job_id"`
-	State    string
-	Progress string
-	Eta      *float64        `json:"eta_s"`
-	PenDownZ json.RawMessage `json:"pen_down_z"`
+	ID         string `json:"job_id"`
+	State      string
+	Progress   string
+	Hint       string
+	WaitingFor json.RawMessage `json:"waiting_for"`
+	Eta        *float64        `json:"eta_s"`
+	PenDownZ   json.RawMessage `json:"pen_down_z"`
 }
 
 func (d desk) wait(id string) job {
@@ -75,6 +81,9 @@ func figures(t testing.TB, result mcpclient.Result) (r drawing.Report) {
 func TestDeclarations(t *testing.T) {
 	d := open(t, simulator.Options{})
 	mcptest.Sweep(t, d.Client)
+	list, err := json.Marshal(d.List())
+	require.NoError(t, err)
+	assert.Less(t, len(list), 35_000, "every conversation pays for the tool list")
 	mcptest.Snapshot(t, d.Client, "testdata/tools")
 	mcptest.Contract(t, d.Client, "lineus.tools.json")
 }
@@ -118,9 +127,11 @@ func TestPausingAJob(t *testing.T) {
 	rest := mcptest.Get[job](d.Client, "resume_job", fmt.Sprintf(`{"job_id": %q}`, long.ID))
 	assert.Equal(t, long.Points-drawn+1, rest.Points)
 	d.OK("abort", nil)
-	d.wait(long.ID)
+	d.OK("home", nil) // it waits for the aborted job
+	assert.Equal(t, motion.HomePos, d.sim.Pen())
 	d.OK("new_sheet", nil)
 	assert.NotContains(t, d.OK("get_sheet", nil).Text(), long.ID)
+	assert.Contains(t, d.Fails("resume_job", fmt.Sprintf(`{"job_id": %q}`, long.ID)), "earlier sheet")
 }
 
 func TestTheIdleArm(t *testing.T) {

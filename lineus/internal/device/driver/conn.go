@@ -110,12 +110,25 @@ func (c *conn) do(ctx context.Context, command string) (reply, error) {
 	return c.await(ctx, command)
 }
 
+// step sends a step, even if ctx has ended, and returns its reply. The arm is free to refuse some steps.
+func (c *conn) step(ctx context.Context, step motion.Step) (reply, error) {
+	if err := c.send(step.Code); err != nil {
+		return "", err
+	}
+	answer, err := c.await(ctx, step.Code)
+	if _, refused := errors.AsType[*FirmwareError](err); refused && step.Optional {
+		return "ok", nil
+	}
+	return answer, err
+}
+
 // await reads all that is owed, and returns the last as the reply to command.
 func (c *conn) await(ctx context.Context, command string) (reply, error) {
 	var text string
 	for c.unread > 0 {
 		var err error
-		if text, err = c.receive(ctx, c.timeout); err != nil {
+		text, err = c.receive(ctx, c.timeout)
+		if err != nil {
 			return "", err
 		}
 	}

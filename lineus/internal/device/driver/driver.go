@@ -69,7 +69,7 @@ type Driver struct {
 	probe   *probe
 }
 
-// New returns a robot without touching it. config.StateDir must be set.
+// New returns a driver without touching the arm. config.StateDir must be set.
 func New(config Config, a motion.Arm) *Driver {
 	return &Driver{Backoff: time.Second, config: config, arm: a, turns: filelock.NewQueue("")}
 }
@@ -103,7 +103,8 @@ func (r *Driver) resolve(ctx context.Context) (netip.AddrPort, error) {
 	}
 	var a answer
 	for range lookups {
-		if a = <-answers; a.err == nil {
+		a = <-answers
+		if a.err == nil {
 			return netip.AddrPortFrom(a.addr, uint16(r.config.Port)), nil
 		}
 	}

@@ -37,7 +37,7 @@ func drive(c driver.Config) *driver.Driver {
 
 // plot returns the points known to be drawn.
 func plot(ctx context.Context, r *driver.Driver, p motion.Program, from int) (drawn int, err error) {
-	err = r.Plot(ctx, p, from, func(n int) { drawn = n })
+	err = r.Plot(ctx, p, from, func(n, _ int) { drawn = n })
 	return drawn, err
 }
 
@@ -158,12 +158,78 @@ func TestFiveTriesWithoutProgress(t *testing.T) {
 func TestAFirmwareErrorStopsAtEveryCommand(t *testing.T) {
 	p := scribble(2)
 	for n, command := range commands(p) {
+		if strings.HasPrefix(command, "G94 P") {
+			continue // old firmware refuses it, and may
+		}
 		sim, c := start(t, simulator.Options{Fault: at(n, simulator.Refuse)})
 		drawn, err := plot(t.Context(), drive(c), p, 0)
 		require.ErrorContains(t, err, command)
 		require.ErrorContains(t, err, "simulated fault")
 		require.Equal(t, []string{motion.Lift, "G28"}, sim.Commands()[n+1:])
 		require.Equal(t, marks(p.Until(drawn).Strokes), marks(sim.Ink()))
+	}
+}
+
+func TestOldFirmwareDrawsAtItsOwnTravelSpeed(t *testing.T) {
+	sim, c := start(t, simulator.Options{OldFirmware: true})
+	p := scribble(2)
+	_, err := plot(t.Context(), drive(c), p, 0)
+	require.NoError(t, err)
+	assert.Equal(t, p.Strokes, sim.Ink())
+	require.NoError(t, drive(c).Outline(t.Context(), motion.Default().Page().Outline()))
+}
+
+func TestAPlotNeverGoesOnWithADifferentArm(t *testing.T) {
+	const dropAt = 6
+	swap := make(chan *simulator.Sim, 1)
+	sim, c := start(t, simulator.Options{Fault: func(n int, _ string) simulator.Fault {
+		if n != dropAt {
+			return simulator.None
+		}
+		(<-swap).Greet(`hello VERSION:"3.2.0" NAME:line-us SERIAL:1234`)
+		return simulator.DropAfter
+	}})
+	swap <- sim
+	_, err := plot(t.Context(), drive(c), scribble(1), 0)
+	assert.ErrorContains(t, err, "a different arm")
+	assert.Len(t, sim.Commands(), dropAt+1, "the other arm is sent nothing")
+}
+
+func TestAPlotLiftsAHolderThatWasLoweredForFitting(t *testing.T) {
+	sim, c := start(t, simulator.Options{StaysPut: true})
+	require.NoError(t, drive(c).FitPen(t.Context(), false))
+	assert.Equal(t, motion.Pos{X: 1250, Z: motion.Up}, sim.Pen())
+	assert.Empty(t, sim.Ink())
+
+	require.NoError(t, drive(c).FitPen(t.Context(), true))
+	lowered := motion.Pos{X: 1250, Z: 300}
+	assert.Equal(t, lowered, sim.Pen())
+	p := scribble(1)
+	_, err := plot(t.Context(), drive(c), p, 0)
+	require.NoError(t, err)
+	assert.Equal(t, append([][]motion.Pos{{lowered}}, p.Strokes...), sim.Ink())
+}
+
+func TestAnOutlineLeavesNoInkAndKeepsInReach(t *testing.T) {
+	arm := motion.Default()
+	for name, strokes := range map[string][]geom.Stroke{
+		"a box":           {{{X: 10, Y: 30}, {X: 40, Y: 5}, {X: 70, Y: 20}}},
+		"a dot":           {{{X: 10, Y: 30}}},
+		"the whole reach": arm.Clip([]geom.Stroke{arm.Envelope()}),
+	} {
+		sim, c := start(t, simulator.Options{})
+		outline := arm.Outline(strokes)
+		require.NoError(t, drive(c).Outline(t.Context(), outline), name)
+		assert.InDelta(t, geom.Bounds(strokes).Size().X, outline.Bounds().Size().X, 0.4, name)
+		assert.InDelta(t, geom.Bounds(strokes).Size().Y, outline.Bounds().Size().Y, 0.4, name)
+		for _, p := range outline {
+			assert.True(t, arm.Reachable(p), name)
+			to := arm.ToMachine(p)
+			assert.Contains(t, sim.Commands(), fmt.Sprintf("G01 X%d Y%d Z1000", to.X, to.Y), name)
+		}
+		assert.Empty(t, sim.Ink(), name)
+		assert.Zero(t, sim.Strikes(), name)
+		assert.Equal(t, motion.HomePos, sim.Pen(), name)
 	}
 }
 

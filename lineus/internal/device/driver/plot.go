@@ -30,13 +30,14 @@ type session struct {
 	*Driver
 	claim    *claim
 	program  motion.Program
-	progress func(drawn int)
+	progress func(drawn, sent int)
 
 	conn   *conn       // nil while the link is down
 	at     motion.Pos  // where the last move was sent
 	last   motion.Step // the last move that this connection accepted
 	sent   motion.Step // the move whose reply is awaited
 	drawn  int         // points known to be on paper
+	given  int         // points that the arm has been given, and may have drawn
 	lifted bool        // the pen is known to be up
 	serial string
 	watch  watch
@@ -44,20 +45,26 @@ type session struct {
 
 // Plot draws what is left of a program after its first drawn points, and goes
 // home. It waits for its turn at the arm. progress is told, first when the turn
-// has come, how many points are known to be on paper. However Plot ends, and
+// has come, how many points are known to be on paper, and how many have been
+// sent, which is up to two more. However Plot ends, and
 // also when ctx does, it lifts the pen or returns ErrPenInDoubt.
-func (r *Driver) Plot(ctx context.Context, program motion.Program, drawn int, progress func(drawn int)) (err error) {
+func (r *Driver) Plot(
+	ctx context.Context,
+	program motion.Program,
+	drawn int,
+	progress func(drawn, sent int),
+) (err error) {
 	claim, err := r.claim(ctx, true)
 	if err != nil {
 		return err
 	}
 	defer claim.release()
-	s := &session{Driver: r, claim: claim, program: program, progress: progress, drawn: drawn, lifted: true}
+	s := &session{Driver: r, claim: claim, program: program, progress: progress, drawn: drawn, given: drawn, lifted: true}
 	s.watch.asks = make(chan chan reply)
 	r.setSession(s)
 	defer r.setSession(nil)
 	defer func() { err = errors.Join(err, s.finish(ctx)) }()
-	progress(drawn)
+	progress(drawn, drawn)
 
 	for failures, started := 0, false; ; failures++ {
 		before := s.drawn
@@ -90,7 +97,8 @@ func (r *Driver) Plot(ctx context.Context, program motion.Program, drawn int, pr
 func (s *session) connect(ctx context.Context, again bool) (err error) {
 	addr := s.claim.addr
 	if again {
-		if addr, err = s.resolve(ctx); err != nil {
+		addr, err = s.resolve(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -102,14 +110,18 @@ func (s *session) connect(ctx context.Context, again bool) (err error) {
 	if err != nil {
 		return err
 	}
-	if serial := banner.field("SERIAL"); s.serial == "" || serial == s.serial {
-		s.conn, s.serial = c, serial
-		s.at, s.last, s.sent = motion.HomePos, motion.Step{}, motion.Step{}
-		s.watch.set(banner)
-		return nil
+	serial := banner.field("SERIAL")
+	if s.serial != "" && serial != s.serial {
+		c.close()
+		return s.absent(errors.New("a different arm now has that name"))
 	}
-	c.close()
-	return s.absent(errors.New("a different arm now has that name"))
+	s.conn = c
+	s.serial = serial
+	s.at = motion.HomePos
+	s.last = motion.Step{}
+	s.sent = motion.Step{}
+	s.watch.set(banner)
+	return nil
 }
 
 func (s *session) disconnect() {
@@ -141,9 +153,14 @@ func (s *session) draw(ctx context.Context) error {
 			return context.Cause(ctx)
 		}
 		s.sent = step
-		answer, err := s.conn.do(ctx, step.Code)
+		given := s.given
+		s.give(max(given, step.Drawn))
+		answer, err := s.conn.step(ctx, step)
 		if err == nil {
 			err = s.accept(answer)
+		}
+		if _, refused := errors.AsType[*FirmwareError](err); refused {
+			s.give(given)
 		}
 		if err != nil {
 			return err
@@ -165,25 +182,26 @@ func (s *session) accept(answer reply) error {
 	}
 	if echo, given := answer.position(); given && s.last.Moves && !onCourse(step, echo) {
 		s.last = motion.Step{} // the echo may be about that one
-		return &FirmwareError{
-			step.Code,
-			fmt.Sprintf(
-				"reported X%d Y%d Z%d, so its reach may be less than LINEUS_R_MAX; run `lineus-mcp calibrate reach`",
-				echo.X,
-				echo.Y,
-				echo.Z,
-			),
-		}
+		const advice = "so its reach may be less than LINEUS_R_MAX; run `lineus-mcp calibrate reach`"
+		return &FirmwareError{step.Code, fmt.Sprintf("reported X%d Y%d Z%d, %s", echo.X, echo.Y, echo.Z, advice)}
 	}
 	s.confirm()
-	s.last, s.at = step, step.To
+	s.last = step
+	s.at = step.To
 	return nil
+}
+
+func (s *session) give(points int) {
+	if points != s.given {
+		s.given = points
+		s.progress(s.drawn, s.given)
+	}
 }
 
 func (s *session) confirm() {
 	if s.last.Drawn > s.drawn {
 		s.drawn = s.last.Drawn
-		s.progress(s.drawn)
+		s.progress(s.drawn, s.given)
 	}
 }
 
@@ -214,7 +232,7 @@ func (s *session) finish(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), parkTime)
 	defer cancel()
 	if !s.lifted && s.conn != nil {
-		s.settle(ctx)
+		s.countMoveInFlight(ctx)
 		if _, err := s.park(ctx); err != nil {
 			s.disconnect()
 		}
@@ -229,8 +247,8 @@ func (s *session) finish(ctx context.Context) error {
 	return nil
 }
 
-// settle gives the move in flight a moment to be answered, so that it counts.
-func (s *session) settle(ctx context.Context) {
+// countMoveInFlight gives the move in flight a moment to be answered, so that it counts.
+func (s *session) countMoveInFlight(ctx context.Context) {
 	if s.conn.unread == 0 {
 		return
 	}
@@ -241,33 +259,18 @@ func (s *session) settle(ctx context.Context) {
 
 // park lifts the pen and goes home.
 func (s *session) park(ctx context.Context) (answer reply, err error) {
-	if answer, err = s.lift(ctx); err != nil {
+	answer, err = s.lift(ctx)
+	if err != nil {
 		return answer, err
 	}
 	s.lifted = true
 	s.confirm()
 	for step := range s.arm.Steps(motion.Program{}, 0, s.at) {
-		if answer, err = s.conn.do(ctx, step.Code); err != nil {
+		answer, err = s.conn.step(ctx, step)
+		if err != nil {
 			return answer, err
 		}
 	}
 	s.claim.notePenUp()
 	return answer, nil
-}
-
-// Home lifts the pen, goes home and returns the arm's reply. It does not wait
-// for another process to finish.
-func (r *Driver) Home(ctx context.Context) (string, error) {
-	claim, err := r.claim(ctx, false)
-	if err != nil {
-		return "", err
-	}
-	defer claim.release()
-	s := &session{Driver: r, claim: claim}
-	if err := s.connect(ctx, false); err != nil {
-		return "", err
-	}
-	defer s.disconnect()
-	answer, err := s.park(ctx)
-	return string(answer), err
 }

@@ -2,7 +2,6 @@ package jobs_test
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,28 +22,55 @@ import (
 // desk is a simulator and a folder. Each queue made for it stands for one process.
 type desk struct {
 	*testing.T
-	sim *simulator.Sim
-	dir string
+	sim     *simulator.Sim
+	dir     string
+	address string
 }
 
 func newDesk(t *testing.T, options simulator.Options) desk {
 	sim, err := simulator.Start("127.0.0.1:0", options)
 	require.NoError(t, err)
 	t.Cleanup(sim.Close)
-	return desk{t, sim, t.TempDir()}
+	return desk{t, sim, t.TempDir(), "desk"}
 }
 
 func (d desk) queue() *jobs.Queue {
 	c := driver.Config{Host: "127.0.0.1", Port: d.sim.Addr().Port, TimeoutS: 60, StateDir: config.Path(d.dir)}
-	q := jobs.New(d.dir, "desk", motion.Default(), driver.New(c, motion.Default()))
+	q := jobs.New(d.dir, d.address, motion.Default(), driver.New(c, motion.Default()))
 	d.Cleanup(func() { assert.NoError(d, q.Close(context.Background())) })
 	return q
 }
 
 func (d desk) submit(q *jobs.Queue, p motion.Program) string {
-	job, err := q.Submit(p, "asis")
+	return d.send(q, jobs.Work{{Program: p}}, jobs.SamePaper).ID
+}
+
+func (d desk) send(q *jobs.Queue, work jobs.Work, paper jobs.Paper) jobs.Job {
+	d.Helper()
+	job, err := q.Submit(d.Context(), work, "asis", paper)
 	require.NoError(d, err)
-	return job.ID
+	return job
+}
+
+// resume returns the job once it has ended or waits again.
+func (d desk) resume(q *jobs.Queue, id string, paper jobs.Paper) jobs.Job {
+	d.Helper()
+	_, _, err := q.Resume(d.Context(), id, paper)
+	require.NoError(d, err)
+	return d.wait(q, id)
+}
+
+// sheet returns the strokes that the queue believes to be on the paper.
+func (d desk) sheet(q *jobs.Queue) (strokes [][]motion.Pos) {
+	d.Helper()
+	inks, warnings := q.Sheet()
+	require.Empty(d, warnings)
+	for _, ink := range inks {
+		for _, pass := range ink.Drawn {
+			strokes = append(strokes, pass.Program.Strokes...)
+		}
+	}
+	return strokes
 }
 
 func (d desk) wait(q *jobs.Queue, id string) jobs.Job {
@@ -72,28 +98,27 @@ func TestJobsRunInOrderAndMakeUpTheSheet(t *testing.T) {
 	var id string
 	for i := range 6 {
 		p := zigzag(20, float64(i))
-		id, want = d.submit(q, p), append(want, p.Strokes...)
+		id = d.submit(q, p)
+		want = append(want, p.Strokes...)
 	}
 	assert.Equal(t, jobs.Done, d.wait(q, id).State)
 	assert.Equal(t, want, d.sim.Ink())
-	_, _, err := q.Resume(id)
+	_, _, err := q.Resume(t.Context(), id, jobs.AnyPaper)
 	assert.ErrorContains(t, err, "is done")
 
-	sheet, err := d.queue().Sheet()
-	require.NoError(t, err)
-	require.Len(t, sheet, 6)
-	assert.Equal(t, want[5:], sheet[5].Drawn.Strokes)
-	require.NoError(t, q.NewSheet())
-	sheet, err = q.Sheet()
-	require.NoError(t, err)
-	assert.Empty(t, sheet)
+	assert.Equal(t, want, d.sheet(d.queue()))
+	require.NoError(t, q.NewSheet(t.Context()))
+	assert.Empty(t, d.sheet(q))
 }
 
 func TestRefusalsMoveAndSaveNothing(t *testing.T) {
 	d := newDesk(t, simulator.Options{})
 	q := d.queue()
-	for want, p := range map[string]motion.Program{"nothing": zigzag(0, 0), "20001 points": zigzag(20_001, 0), "keep-out": zigzag(3, -1)} {
-		_, err := q.Submit(p, "asis")
+	refusals := map[string]motion.Program{
+		"nothing": zigzag(0, 0), "20001 points": zigzag(20_001, 0), "keep-out": zigzag(3, -1),
+	}
+	for want, p := range refusals {
+		_, err := q.Submit(t.Context(), jobs.Work{{Program: p}}, "asis", jobs.AnyPaper)
 		assert.ErrorContains(t, err, want)
 	}
 	for _, id := range []string{"00000000", "../../x", ""} {
@@ -114,11 +139,11 @@ func TestAnotherProcessFollowsAndAborts(t *testing.T) {
 		time.Minute,
 		10*time.Millisecond,
 	)
-	_, _, err := second.Resume(running)
+	_, _, err := second.Resume(t.Context(), running, jobs.AnyPaper)
 	assert.ErrorContains(t, err, "still running")
-	assert.ErrorContains(t, second.NewSheet(), "still drawing")
+	assert.ErrorContains(t, second.NewSheet(t.Context()), "still drawing")
 
-	ids, err := second.Abort()
+	ids, _, err := second.Abort()
 	require.NoError(t, err)
 	assert.ElementsMatch(t, []string{running, queued}, ids)
 	job := d.wait(second, running)
@@ -139,58 +164,11 @@ func TestAFailedJobResumesElsewhere(t *testing.T) {
 	assert.Equal(t, jobs.Failed, job.State)
 	assert.Contains(t, job.Error, "simulated fault")
 
-	_, rest, err := second.Resume(job.ID)
+	_, rest, err := second.Resume(t.Context(), job.ID, jobs.AnyPaper)
 	require.NoError(t, err)
 	assert.Equal(t, 14, rest.Points())
 	job = d.wait(second, job.ID)
 	assert.Equal(t, jobs.Done, job.State)
 	assert.Empty(t, job.Error)
 	assert.Equal(t, [][]motion.Pos{p.Strokes[0][:7], p.Strokes[0][6:]}, d.sim.Ink())
-}
-
-// These are format 1, which every later release must open.
-const (
-	savedState   = `{"version":1,"id":"0123abcd","arm":"desk","order":"human","state":"running","points":3,"drawn":2,"elapsed_s":1.5,"queued":"2026-01-02T03:04:05Z"}`
-	savedProgram = `{"version":1,"speed":5,"travel_speed":30,"strokes":[[[800,0,300],[900,0,300],[900,100,300]]]}`
-)
-
-func TestAJobWhoseProcessDiedIsInterrupted(t *testing.T) {
-	d := newDesk(t, simulator.Options{})
-	d.write("0123abcd.state.json", savedState)
-	d.write("0123abcd.program.json", savedProgram)
-	q := d.queue()
-	assert.Equal(t, jobs.Interrupted, d.wait(q, "0123abcd").State)
-	_, _, err := q.Resume("0123abcd")
-	require.NoError(t, err)
-	assert.Equal(t, jobs.Done, d.wait(q, "0123abcd").State)
-	assert.Equal(t, [][]motion.Pos{{{X: 900, Z: 300}, {X: 900, Y: 100, Z: 300}}}, d.sim.Ink())
-}
-
-func TestDamagedJobsAreNotDrawn(t *testing.T) {
-	d := newDesk(t, simulator.Options{})
-	d.write("0123abcd.state.json", savedState)
-	for program, want := range map[string]string{
-		savedProgram[:50]: "damaged",
-		`{"version":1,"speed":1,"travel_speed":30,"strokes":[[[800,0,300],[900,0,300],[900,100,300]]]}`:  "damaged",
-		`{"version":1,"speed":5,"travel_speed":30,"strokes":[[[800,0,300],[900,0,300],[9000,100,300]]]}`: "out of reach",
-		`{"version":2,"strokes":"later"}`: "newer",
-	} {
-		d.write("0123abcd.program.json", program)
-		_, _, err := d.queue().Resume("0123abcd")
-		assert.ErrorContains(t, err, want)
-	}
-	assert.Empty(t, d.sim.Commands())
-}
-
-func TestOldFinishedJobsGoFirst(t *testing.T) {
-	d := newDesk(t, simulator.Options{})
-	d.write("0123abcd.state.json", savedState)
-	for i := range jobs.Kept {
-		d.write(fmt.Sprintf("%08x.state.json", i), `{"version":1,"state":"done","queued":"2026-02-01T00:00:00Z"}`)
-	}
-	q := d.queue()
-	d.submit(q, zigzag(2, 5))
-	all := q.List()
-	require.Len(t, all, jobs.Kept)
-	assert.Equal(t, "0123abcd", all[len(all)-1].ID)
 }

@@ -2,32 +2,33 @@ package jobs
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/devicemcp/devicemcp/lineus/internal/device/motion"
-	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/filelock"
 )
 
-// version is the format of both JSON files.
-const version = 1
-
-// Kept is how many jobs the store holds. Older ones are deleted.
-const Kept = 200
+const (
+	// Kept is how many of the latest jobs the store always holds.
+	Kept = 200
+	// keptAtMost bounds the older ones that are kept because they are on the sheet or half drawn.
+	keptAtMost = 2000
+)
 
 // The files of a job, by what follows its id.
 const (
 	programFile = ".program.json" // written once
 	stateFile   = ".state.json"   // a Job, replaced as it advances
+	drawnFile   = ".drawn"        // a tally: its length is the job's Drawn
+	sentFile    = ".sent"         // likewise for Sent
 	lockFile    = ".lock"         // locked by the process at work on it
 	abortFile   = ".abort"        // asks that process to stop
 )
@@ -35,55 +36,106 @@ const (
 var validID = regexp.MustCompile(`^[0-9a-f]{8}$`)
 
 // store is a folder of jobs.
-type store string
+type store struct {
+	dir        string
+	admissions *filelock.Queue // held while the line or the sheet changes
 
-func (s store) path(id, file string) string { return filepath.Join(string(s), id+file) }
-
-type savedProgram struct {
-	Version int        `json:"version"`
-	Speed   int        `json:"speed"`
-	Travel  int        `json:"travel_speed"`
-	Strokes [][][3]int `json:"strokes"` // X, Y and Z in machine units
+	mu      sync.Mutex
+	overdue map[string]Job // outcomes that the disk has not yet taken
 }
 
-func (s store) saveProgram(id string, p motion.Program) error {
-	saved := savedProgram{version, p.Speed, p.Travel, make([][][3]int, len(p.Strokes))}
-	for i, stroke := range p.Strokes {
-		for _, pos := range stroke {
-			saved.Strokes[i] = append(saved.Strokes[i], [3]int{pos.X, pos.Y, pos.Z})
+func newStore(dir string) *store {
+	return &store{dir: dir, admissions: filelock.NewQueue(filepath.Join(dir, "line.lock")), overdue: map[string]Job{}}
+}
+
+func (s *store) path(id, file string) string { return filepath.Join(s.dir, id+file) }
+
+// begin saves a job that is joining the line.
+func (s *store) begin(job Job) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, name := range []string{drawnFile, sentFile} {
+		file, err := os.OpenFile(s.path(job.ID, name), os.O_CREATE|os.O_WRONLY, 0o600)
+		if err != nil {
+			return err
 		}
+		file.Close()
 	}
-	return s.write(id, programFile, saved)
+	s.tally(job.ID, job.Drawn, job.Sent)
+	if err := s.save(job); err != nil {
+		return err
+	}
+	delete(s.overdue, job.ID)
+	return nil
 }
 
-func (s store) program(job Job) (motion.Program, error) {
-	var saved savedProgram
-	if err := s.read(job.ID, programFile, &saved, &saved.Version); err != nil {
-		return motion.Program{}, err
+// tally records progress at every point. A file's length changes atomically,
+// without waiting for the disk and even when the disk is full.
+func (s *store) tally(id string, drawn, sent int) {
+	// Should these fail, the state file is only a moment behind.
+	_ = os.Truncate(s.path(id, drawnFile), int64(drawn))
+	_ = os.Truncate(s.path(id, sentFile), int64(sent))
+}
+
+// tallied returns a count of a live job, brought up to date from its tally.
+func (s *store) tallied(job Job, file string, saved int) int {
+	info, err := os.Stat(s.path(job.ID, file))
+	if err != nil {
+		return saved
 	}
-	p := motion.Program{Speed: saved.Speed, Travel: saved.Travel, Strokes: make([][]motion.Pos, len(saved.Strokes))}
-	for i, stroke := range saved.Strokes {
-		for _, n := range stroke {
-			p.Strokes[i] = append(p.Strokes[i], motion.Pos{X: n[0], Y: n[1], Z: n[2]})
+	return max(saved, min(int(info.Size()), job.Until))
+}
+
+// conclude saves a job that has ended or waits. If the disk refuses, this
+// process remembers the job and tries again.
+func (s *store) conclude(job Job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.save(job); err != nil {
+		slog.Error("a job's outcome could not be saved", "job", job.ID, "error", err)
+		s.overdue[job.ID] = job
+		return
+	}
+	delete(s.overdue, job.ID)
+}
+
+// saveOverdue tries again to save outcomes, unless another process has taken the job on since.
+func (s *store) saveOverdue() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, job := range s.overdue {
+		release, err := filelock.Try(s.path(id, lockFile))
+		if err != nil {
+			continue
 		}
+		saved, err := s.readJob(id)
+		if err == nil && !saved.Queued.Equal(job.Queued) || s.save(job) == nil {
+			delete(s.overdue, id)
+		}
+		release()
 	}
-	if !p.Valid() || p.Points() != job.Points || job.Drawn < 0 || job.Drawn > job.Points {
-		return p, fmt.Errorf("job %s is damaged: %s does not fit its state", job.ID, s.path(job.ID, programFile))
-	}
-	return p, nil
 }
 
-func (s store) save(job Job) error { return s.write(job.ID, stateFile, job) }
-
-// job reads a job as its file has it.
-func (s store) job(id string) (job Job, err error) {
-	err = s.read(id, stateFile, &job, &job.Version)
-	job.ID = id
-	return job, err
+// job reads a job as it was last recorded.
+func (s *store) job(id string) (Job, error) {
+	s.mu.Lock()
+	overdue, found := s.overdue[id]
+	s.mu.Unlock()
+	job, err := s.readJob(id)
+	if found && (err != nil || job.Queued.Equal(overdue.Queued)) {
+		return overdue, nil
+	}
+	if err != nil || !job.State.Live() {
+		return job, err
+	}
+	job.Drawn = s.tallied(job, drawnFile, job.Drawn)
+	job.Sent = s.tallied(job, sentFile, job.Sent)
+	return job, nil
 }
 
 // current reads a job, and sees whether its process is still there.
-func (s store) current(id string) (Job, error) {
+func (s *store) current(id string) (Job, error) {
+	s.saveOverdue()
 	job, err := s.job(id)
 	if err != nil || !job.State.Live() {
 		return job, err
@@ -96,95 +148,80 @@ func (s store) current(id string) (Job, error) {
 	}
 	defer release()
 	// It may have ended properly since the first reading.
-	if job, err = s.job(id); job.State.Live() {
-		job.State = Interrupted
+	job, err = s.job(id)
+	if err != nil || !job.State.Live() {
+		return job, err
 	}
-	return job, err
+	job.State = Interrupted
+	if job.Drawn == job.Points {
+		job.State = Done
+	} else if job.Drawn == job.Until && !s.has(id, abortFile) {
+		if work, err := s.work(job); err == nil {
+			job.wait(work)
+		}
+	}
+	return job, nil
 }
 
 // own takes a job for this process.
-func (s store) own(id string) (release func(), err error) {
-	// Readers hold the lock for an instant.
-	ctx, cancel := context.WithTimeoutCause(
-		context.Background(),
-		time.Second,
-		fmt.Errorf("job %s is already being drawn", id),
-	)
+func (s *store) own(id string) (release func(), err error) {
+	const readerTime = time.Second // readers hold the lock for an instant
+	ctx, cancel := context.WithTimeoutCause(context.Background(), readerTime, fmt.Errorf("job %s is being drawn", id))
 	defer cancel()
-	if release, err = filelock.Wait(ctx, s.path(id, lockFile)); err == nil {
+	release, err = filelock.Wait(ctx, s.path(id, lockFile))
+	if err == nil {
 		_ = os.Remove(s.path(id, abortFile)) // there is seldom one
 	}
 	return release, err
 }
 
-func (s store) askAbort(id string) error { return os.WriteFile(s.path(id, abortFile), nil, 0o600) }
+func (s *store) askAbort(id string) error { return os.WriteFile(s.path(id, abortFile), nil, 0o600) }
 
-func (s store) has(id, file string) bool {
+func (s *store) has(id, file string) bool {
 	_, err := os.Stat(s.path(id, file))
 	return err == nil
 }
 
-// list returns the jobs that can be read, newest first.
-func (s store) list() []Job {
-	entries, _ := os.ReadDir(string(s)) // no folder, no jobs
-	var all []Job
+// unreadable is a state file that does not open.
+type unreadable struct {
+	changed time.Time
+	err     error
+}
+
+// list returns the jobs, newest first.
+func (s *store) list() (all []Job, failures []unreadable) {
+	entries, _ := os.ReadDir(s.dir) // no folder, no jobs
 	for _, entry := range entries {
-		if id, found := strings.CutSuffix(entry.Name(), stateFile); found {
-			if job, err := s.current(id); err == nil {
-				all = append(all, job)
-			}
+		id, found := strings.CutSuffix(entry.Name(), stateFile)
+		if !found || !validID.MatchString(id) {
+			continue
+		}
+		job, err := s.current(id)
+		if err == nil {
+			all = append(all, job)
+		} else if info, gone := entry.Info(); gone == nil {
+			failures = append(failures, unreadable{info.ModTime(), err})
 		}
 	}
 	slices.SortFunc(all, func(a, b Job) int { return b.Queued.Compare(a.Queued) })
-	return all
+	return all, failures
 }
 
-// prune deletes the oldest jobs beyond Kept, finished ones before those that could be resumed.
-func (s store) prune() {
-	all := s.list()
-	excess := len(all) - Kept
-	for _, finished := range []bool{true, false} {
-		for _, job := range slices.Backward(all) {
-			if excess > 0 && !job.State.Live() && (job.State == Done) == finished {
-				excess--
-				s.remove(job.ID)
-			}
+// prune deletes the jobs beyond the latest Kept that are of no more use.
+func (s *store) prune() {
+	all, _ := s.list()
+	sheet := s.sheet().id
+	for i, job := range all {
+		halfDrawn := job.State != Done && job.Drawn > 0
+		useful := halfDrawn || len(job.spansOn(sheet)) > 0
+		if i >= Kept && !job.State.inLine() && (!useful || i >= keptAtMost) {
+			s.remove(job.ID)
 		}
 	}
 }
 
-func (s store) remove(id string) {
-	for _, file := range []string{stateFile, programFile, abortFile, lockFile} {
+func (s *store) remove(id string) {
+	for _, file := range []string{stateFile, programFile, drawnFile, sentFile, abortFile, lockFile} {
 		_ = os.Remove(s.path(id, file)) // what stays only takes space
 	}
-}
-
-func (s store) write(id, file string, v any) error {
-	data, err := json.Marshal(v)
-	if err != nil {
-		return err
-	}
-	return filedir.WriteFile(s.path(id, file), data, 0o600)
-}
-
-// read decodes a file into v, whose version field is at found.
-func (s store) read(id, file string, v any, found *int) error {
-	var data []byte
-	err := fs.ErrNotExist
-	if validID.MatchString(id) {
-		data, err = os.ReadFile(s.path(id, file))
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no job %.40q; get_status lists recent jobs, and the last %d are kept", id, Kept)
-	} else if err != nil {
-		return err
-	}
-	err = json.Unmarshal(data, v)
-	switch {
-	case *found > version:
-		return fmt.Errorf("job %s was saved by a newer lineus-mcp (format %d); upgrade to open it", id, *found)
-	case err != nil || *found != version:
-		return fmt.Errorf("job %s is damaged: %s cannot be read", id, s.path(id, file))
-	}
-	return nil
 }

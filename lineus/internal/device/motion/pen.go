@@ -30,6 +30,8 @@ func (a Arm) Speed(asked *int) int {
 	return min(max(speed, a.MinSpeed, slowest), fastest)
 }
 
+func (a Arm) travel() int { return min(max(a.TravelSpeed, slowest), fastest) }
+
 // Plane gives the Z at which the nib touches the paper. The zero value is unset.
 type Plane struct {
 	A, B, C float64
@@ -45,14 +47,11 @@ func (p *Plane) UnmarshalText(text []byte) error {
 	}
 	var n [3]float64
 	for i, part := range parts {
-		var err error
-		if n[i], err = strconv.ParseFloat(
-			strings.TrimSpace(part),
-			64,
-		); err != nil || math.IsNaN(n[i]) ||
-			math.IsInf(n[i], 0) {
+		value, err := strconv.ParseFloat(strings.TrimSpace(part), 64)
+		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 			return errForm
 		}
+		n[i] = value
 	}
 	*p = Plane{n[0], n[1], n[2], true}
 	return nil

@@ -43,6 +43,8 @@ type Options struct {
 	Speed    float64 // times faster than the arm; 0 takes no time
 	StaysPut bool    // do not home when a client connects
 	Reach    float64 // machine units; 0 is 1950
+	// OldFirmware refuses G94 P, as versions before 3.2.0 do.
+	OldFirmware bool
 	// Fault is asked about each command, numbered from 0 over the simulator's life.
 	Fault func(n int, command string) Fault
 	// OnIdle is called when a client has left.
@@ -61,6 +63,7 @@ type Sim struct {
 	client   net.Conn
 	machine  machine
 	commands []string
+	banner   string
 }
 
 // Start listens on address, such as "127.0.0.1:0".
@@ -70,7 +73,7 @@ func Start(address string, options Options) (*Sim, error) {
 		return nil, err
 	}
 	s := &Sim{
-		options: options, listener: listener, machine: newMachine(options.Reach),
+		options: options, listener: listener, machine: newMachine(options.Reach), banner: Banner,
 		closed: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	rescue.Go(s.accept)
@@ -98,6 +101,27 @@ func (s *Sim) PowerCycle() {
 	if s.client != nil {
 		s.client.Close()
 	}
+}
+
+// Greet changes the greeting, as if another arm had taken this one's address.
+func (s *Sim) Greet(banner string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.banner = banner
+}
+
+// ChangePaper returns the strokes on the paper, and puts in a blank sheet.
+func (s *Sim) ChangePaper() [][]motion.Pos {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	strokes := s.machine.strokes()
+	s.machine.ink = nil
+	s.machine.finished = 0
+	if s.machine.pen.Z < paperZ {
+		s.machine.ink = []mark{{s.machine.pen, true}}
+		s.machine.finished = 1
+	}
+	return strokes
 }
 
 // Ink returns the strokes on the paper.
@@ -148,13 +172,14 @@ func (s *Sim) serve(client net.Conn) {
 	s.client = client
 	s.machine.connect(!s.options.StaysPut)
 	hung := s.machine.hung
+	banner := s.banner
 	s.mu.Unlock()
 	if !s.pause(time.Now()) {
 		return
 	}
 	send := func(text string) { _, _ = io.WriteString(client, text+"\r\n\x00") } // a failure shows at the next read
 	if !hung {
-		send(Banner)
+		send(banner)
 	}
 
 	var moveEnds time.Time
@@ -194,6 +219,9 @@ func (s *Sim) execute(command string) (reply string, takes time.Duration, fault 
 	s.mu.Unlock()
 	if s.options.Fault != nil {
 		fault = s.options.Fault(n, command)
+	}
+	if fault == None && s.options.OldFirmware && strings.HasPrefix(command, "G94 P") {
+		fault = Refuse
 	}
 
 	s.mu.Lock()

@@ -21,6 +21,7 @@ const (
 	Sideways      Kind = "far_sideways"
 	TooManyPoints Kind = "too_many_points"
 	OffPaper      Kind = "off_paper"
+	Overprint     Kind = "overprint"
 	SmallCorners  Kind = "small_corners"
 	LowClearance  Kind = "low_clearance"
 	LineTwice     Kind = "same_line_twice"

@@ -31,14 +31,16 @@ var errFormat = errors.New(
 func Inline(source string) (data []byte, ok bool, err error) {
 	source = strings.TrimSpace(source)
 	header, body, isURL := strings.Cut(source, ",")
-	if isURL = isURL && strings.HasPrefix(strings.ToLower(header), "data:"); !isURL {
+	isURL = isURL && strings.HasPrefix(strings.ToLower(header), "data:")
+	if !isURL {
 		body = source
 	}
 	if len(body) > MaxBytes/3*4 {
 		return nil, true, fmt.Errorf("the image is larger than %d MB", MaxBytes>>20)
 	}
 	if isURL {
-		if body, err = url.PathUnescape(body); err != nil {
+		body, err = url.PathUnescape(body)
+		if err != nil {
 			return nil, true, errors.New("the data: URL is damaged")
 		}
 		if !strings.HasSuffix(strings.ToLower(header), ";base64") {
@@ -103,7 +105,8 @@ func decode(data []byte) (image.Image, error) {
 			header.Width, header.Height, MaxPixels/1_000_000, maxSide)
 	default:
 		var img image.Image
-		if img, err = imaging.Decode(bytes.NewReader(data), imaging.AutoOrientation(true)); err == nil {
+		img, err = imaging.Decode(bytes.NewReader(data), imaging.AutoOrientation(true))
+		if err == nil {
 			return img, nil
 		}
 	}

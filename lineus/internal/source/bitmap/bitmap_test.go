@@ -22,7 +22,8 @@ import (
 func corner(ground color.Color) image.Image {
 	img := image.NewNRGBA(image.Rect(0, 0, 64, 32))
 	for i := range 64 * 32 {
-		if img.Set(i%64, i/64, ground); i%64 < 32 && i/64 < 16 {
+		img.Set(i%64, i/64, ground)
+		if i%64 < 32 && i/64 < 16 {
 			img.Set(i%64, i/64, color.Black)
 		}
 	}

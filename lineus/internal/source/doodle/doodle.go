@@ -76,7 +76,8 @@ func (l Library) Get(ctx context.Context, category, source string) (Set, error) 
 	keys := Curated()[category]
 	set := Set{Curated: len(keys) > 0 && source != "web"}
 	path, limit := l.path(category, set.Curated), l.Bytes
-	if set.Drawings = readCache(path); source == "bundled" && (!set.Curated || set.Drawings == nil) {
+	set.Drawings = readCache(path)
+	if source == "bundled" && (!set.Curated || set.Drawings == nil) {
 		return set, fmt.Errorf("%s is not bundled; use source auto, or run `lineus-mcp fetch`; %s", category, l.atHand())
 	} else if set.Drawings != nil {
 		return set, nil
@@ -101,7 +102,8 @@ func (l Library) Get(ctx context.Context, category, source string) (Set, error) 
 			l.atHand(),
 		)
 	}
-	if data, err = json.Marshal(set.Drawings); err == nil {
+	data, err = json.Marshal(set.Drawings)
+	if err == nil {
 		_ = filedir.WriteFile(path, data, 0o644) // without a cache they are only fetched again
 	}
 	return set, err

@@ -40,7 +40,8 @@ func measure(f *Face) Figures {
 			}
 		}
 	}
-	if m.Passes, m.Aperture = round(m.Passes), round(m.Aperture); f.weld > 0 {
+	m.Passes, m.Aperture = round(m.Passes), round(m.Aperture)
+	if f.weld > 0 {
 		m.Minimum = len(f.row("minimum"))
 	}
 	return m

@@ -25,19 +25,22 @@ type Layout struct {
 	Align   float64 // 0 left, 0.5 centre, 1 right
 	Leading float64 // from one baseline to the next; more where the ink would touch
 	Width   float64 // wrap to this; 0 does not wrap
+	// Even spaces lines for any letters of their faces, so that baselines do not depend on the text.
+	Even bool
 }
 
 // Set returns the strokes of some text, with its first baseline at 0 and its
 // left edge at 0, and a warning for each face that lacks some of it.
 func Set(lines []Line, layout Layout) (strokes []geom.Stroke, warnings []string) {
 	var rows [][]geom.Stroke
-	var faces []*Face
+	var faces, rowFaces []*Face
 	missing := map[*Face][]rune{}
 	for _, line := range lines {
 		text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", "    ").Replace(norm.NFC.String(line.Text))
 		for paragraph := range strings.SplitSeq(text, "\n") {
 			for _, row := range line.Face.wrap(paragraph, layout.Width) {
 				rows = append(rows, line.Face.row(row))
+				rowFaces = append(rowFaces, line.Face)
 			}
 		}
 		for _, char := range text {
@@ -45,7 +48,8 @@ func Set(lines []Line, layout Layout) (strokes []geom.Stroke, warnings []string)
 				char,
 			); !has && len(missing[line.Face]) < 20 &&
 				!slices.Contains(missing[line.Face], char) {
-				if missing[line.Face] = append(missing[line.Face], char); len(missing[line.Face]) == 1 {
+				missing[line.Face] = append(missing[line.Face], char)
+				if len(missing[line.Face]) == 1 {
 					faces = append(faces, line.Face)
 				}
 			}
@@ -63,10 +67,14 @@ func Set(lines []Line, layout Layout) (strokes []geom.Stroke, warnings []string)
 		widest = max(widest, geom.Bounds(row).Max.X)
 	}
 	baseline, floor := -layout.Leading, math.Inf(-1)
-	for _, row := range rows {
+	for i, row := range rows {
 		box := geom.Bounds(row)
-		baseline = max(baseline+layout.Leading, floor+lineGap-box.Min.Y)
-		floor = baseline + box.Max.Y
+		tall := box
+		if layout.Even {
+			tall = geom.Bounds(rowFaces[i].row("Hbdfgjlpqy"))
+		}
+		baseline = max(baseline+layout.Leading, floor+lineGap-tall.Min.Y)
+		floor = baseline + tall.Max.Y
 		geom.Translation(geom.Point{X: layout.Align * (widest - box.Max.X), Y: baseline}).Move(row)
 		strokes = append(strokes, row...)
 	}

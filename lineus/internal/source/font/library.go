@@ -83,7 +83,8 @@ func (l *Library) load(ctx context.Context, name string) (*Face, error) {
 	data, found := l.local(Hands[i])
 	if !found {
 		var err error
-		if data, err = l.fetch(ctx, Hands[i]); err != nil {
+		data, err = l.fetch(ctx, Hands[i])
+		if err != nil {
 			for _, hand := range Hands {
 				if l.AtHand(hand) {
 					atHand = append(atHand, hand.Name)

@@ -55,7 +55,8 @@ func readHershey(name string, data []byte) *Face {
 			last := &g.Strokes[len(g.Strokes)-1]
 			*last = append(*last, geom.Point{X: value(i) - value(0), Y: value(i+1) - baseline})
 		}
-		if f.glyphs[char] = g; char == '~' {
+		f.glyphs[char] = g
+		if char == '~' {
 			break
 		}
 		char++
@@ -69,7 +70,8 @@ func (f *Face) scale(unit, ySign float64) {
 	for char, g := range f.glyphs {
 		geom.Scaling(1/unit, ySign/unit).Move(g.Strokes)
 		g.Advance /= unit
-		if f.glyphs[char] = g; len(g.Strokes) == 0 && char != ' ' {
+		f.glyphs[char] = g
+		if len(g.Strokes) == 0 && char != ' ' {
 			delete(f.glyphs, char)
 		}
 	}

@@ -81,7 +81,8 @@ func newGraph(m *mask) *graph {
 			last, next = next, next+m.around[onward]
 		}
 		g.runs = append(g.runs, r)
-		if r.ends = [2]*node{nodeAt[first], nodeAt[next]}; r.ends[0] != nil {
+		r.ends = [2]*node{nodeAt[first], nodeAt[next]}
+		if r.ends[0] != nil {
 			for _, n := range r.ends {
 				n.runs = append(n.runs, r)
 			}
