@@ -144,13 +144,14 @@ type Frame string
 const (
 	ScannerFrame Frame = "scanner"
 	ProjectFrame Frame = "project"
+	ControlFrame Frame = "control" // east, north and height, as the project's control points have them
 )
 
 // ExportRequest is the body of POST /scans/{id}/exports. The first value of each field is its default.
 type ExportRequest struct {
-	Format    string `json:"format"`          // ply, las or e57
+	Format    string `json:"format"`          // ply, or another that is written
 	Intensity string `json:"intensity"`       // auto, scan, preview or none
-	Frame     Frame  `json:"frame,omitempty"` // scanner or project
+	Frame     Frame  `json:"frame,omitempty"` // scanner, project or control
 }
 
 // Export describes a point-cloud file.
@@ -161,6 +162,8 @@ type Export struct {
 	Frame      Frame          `json:"frame"`
 	PointCount int64          `json:"point_count"`
 	Bytes      int64          `json:"bytes"`
+	CRS        string         `json:"crs,omitempty"`
+	Pose       *report.Matrix `json:"pose,omitempty"` // that took the points from the scanner's frame to Frame
 	BoundsM    Bounds         `json:"bounds_m"`
 	Checks     []report.Check `json:"checks"`
 }

@@ -164,6 +164,7 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 			s.Exports.Forget(tx, scan.ScanID),
 			measure.Forget(tx, scan.ScanID),
 			mission.Forget(tx, scan),
+			registrar.Forget(tx, scan),
 			s.Registrar.Changed(tx, scan),
 		)
 	}

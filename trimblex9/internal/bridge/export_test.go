@@ -33,7 +33,7 @@ func TestExports(t *testing.T) {
 	r := newRig(t)
 	scan := get[api.Scan](r.viewer, "/scans/"+r.scan(r.dome()))
 	n := int(scan.PointCount)
-	for _, kind := range []string{"ply", "las", "e57"} {
+	for _, kind := range format.Written() {
 		e, file, points := r.export(scan.ScanID, api.ExportRequest{Format: kind})
 		require.Len(t, points, n, kind)
 		assert.Equal(t, []int64{scan.PointCount, int64(len(file))}, []int64{e.PointCount, e.Bytes})
@@ -65,9 +65,9 @@ func TestExports(t *testing.T) {
 	assert.Greater(t, len(greys("auto")), 10)
 	r.agent.refused(
 		"POST /scans/"+scan.ScanID+"/exports",
-		api.ExportRequest{Format: "copc"},
+		api.ExportRequest{Format: "dwg"},
 		api.InvalidRequest,
-		"COPC is not written",
+		`unknown format "dwg"; valid: `,
 	)
 
 	view := r.viewer.ok("GET /scans/"+scan.ScanID+"/view?max_points=10000", nil)

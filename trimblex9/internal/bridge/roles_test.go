@@ -23,11 +23,15 @@ var access = map[string]string{
 		GET /scans/{id}/next-station/image, GET /next-stations, GET /missions, GET /projects/{id}/mission,
 		GET /projects/{id}/mission/targets/{target}/ask/image, GET /projects/{id}/registration,
 		GET /projects/{id}/registration/plan, POST /projects/{id}/registration/face, GET /projects/{id}/minimap,
+		GET /projects/{id}/registration/choices, GET /projects/{id}/registration/stations/{station}/places,
+		GET /projects/{id}/control,
 		GET /recipes, GET /recipes/{id}, GET /runs, GET /runs/{id}, GET /runs/{id}/recipe`,
 	"agent operator admin": `POST /log, POST /projects, POST /scans, POST /scans/check, POST /scans/{id}/exports,
 		POST /scans/{id}/measurements, POST /jobs/{id}/cancel, PUT /scans/{id}/next-station, PUT /projects/{id}/mission,
 		POST /projects/{id}/mission/targets, POST /projects/{id}/mission/targets/{target}/ask, POST /projects/{id}/mission/ready,
 		POST /projects/{id}/registration, POST /runs, POST /runs/check, POST /runs/{id}/advance, POST /runs/{id}/propose,
+		POST /projects/{id}/registration/choices, DELETE /projects/{id}/registration/choices/{choice},
+		PUT /projects/{id}/control, DELETE /projects/{id}/control,
 		POST /runs/{id}/cancel`,
 	"operator admin": `DELETE /scans/{id}, POST /jobs/{id}/approve, POST /grants, DELETE /grants/{id},
 		POST /projects/{id}/mission/sign-off`,
@@ -42,7 +46,8 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 		for route := range strings.SplitSeq(routes, ",") {
 			route = strings.TrimSpace(route)
 			tried = append(tried, route)
-			concrete := strings.NewReplacer("{id}", "0123abcd", "{target}", "wall").Replace(route)
+			concrete := strings.NewReplacer("{id}", "0123abcd", "{target}", "wall", "{station}", "1", "{choice}", "c").
+				Replace(route)
 			for _, role := range []string{"none", "unknown", "viewer", "agent", "worker", "operator", "admin"} {
 				if route == "GET /events" && strings.Contains(allowed, role) {
 					r.as(api.Role(role)).events()

@@ -92,6 +92,17 @@ const (
 	Minimap      Pattern = "GET /projects/{id}/minimap"
 )
 
+// Steering the registration, and fitting it to control points.
+const (
+	Choices       Pattern = "GET /projects/{id}/registration/choices"
+	Choose        Pattern = "POST /projects/{id}/registration/choices"
+	Unchoose      Pattern = "DELETE /projects/{id}/registration/choices/{choice}"
+	Places        Pattern = "GET /projects/{id}/registration/stations/{station}/places"
+	Control       Pattern = "GET /projects/{id}/control"
+	SetControl    Pattern = "PUT /projects/{id}/control"
+	RemoveControl Pattern = "DELETE /projects/{id}/control"
+)
+
 // Recipes and their runs.
 const (
 	Recipes   Pattern = "GET /recipes"

@@ -42,6 +42,7 @@ type scanRecord struct {
 	api.Scan
 	Position Position `json:"position"`
 	Gone     bool     `json:"gone,omitempty"`
+	Levelled *bool    `json:"levelled,omitempty"` // once its file has been read
 }
 
 var (

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
@@ -103,6 +104,21 @@ func (l *Catalogue) Source(id string) station.Source {
 		defer file.Close()
 		return station.Of(cloud.Scan{Points: l.Points(id, scan, nil)})(ctx, visit)
 	}
+}
+
+// Levelled reports whether the scanner levelled a scan. The file is read only the first time.
+func (l *Catalogue) Levelled(ctx context.Context, id string) (bool, error) {
+	if known, _ := scanTable.Find(l.DB, id); known != nil && known.Levelled != nil {
+		return *known.Levelled, nil
+	}
+	scan, file, err := l.Open(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	_ = l.DB.Update(func(tx *store.Tx) error { // else it is read again
+		return editScan(tx, id, func(r *scanRecord) { r.Levelled = &scan.Levelled })
+	})
+	return scan.Levelled, file.Close()
 }
 
 // Grid returns the directions of a scan's cells.

@@ -198,7 +198,7 @@ func enter(tx *store.Tx, s *api.Scan) error {
 	}
 	if old != nil {
 		keepHistory(s, old.Scan)
-		scanTable.Put(tx, scanRecord{Scan: *s, Position: old.Position})
+		scanTable.Put(tx, scanRecord{Scan: *s, Position: old.Position, Levelled: old.Levelled})
 		return nil
 	}
 	at, err := arrive(tx, s.Kind == api.FullDome)

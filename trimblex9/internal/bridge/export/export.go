@@ -14,10 +14,8 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 )
 
 // Exports makes and keeps exports.
@@ -69,48 +67,24 @@ func (s *Exports) Start(ctx context.Context, origin job.Origin, scanID string, r
 		Intensity: cmp.Or(r.Intensity, "auto"),
 		Frame:     cmp.Or(r.Frame, api.ScannerFrame),
 	}
-	if r.Format == "copc" || r.Format == "laz" {
-		return api.Job{}, api.InvalidRequest.Errorf("%s is not written; valid: ply, las, e57", strings.ToUpper(r.Format)).
-			WithHint("Export las, and convert it with 'pdal translate'.")
-	}
 	if err := cmp.Or(
-		api.CheckChoice("format", r.Format, "ply", "las", "e57"),
+		api.CheckChoice("format", r.Format, format.Written()...),
 		api.CheckChoice("intensity", r.Intensity, "auto", "scan", "preview", "none"),
-		api.CheckChoice("frame", r.Frame, api.ScannerFrame, api.ProjectFrame),
+		api.CheckChoice("frame", r.Frame, api.ScannerFrame, api.ProjectFrame, api.ControlFrame),
 	); err != nil {
 		return api.Job{}, err
 	}
 	scan, err := s.Catalogue.Scan(ctx, scanID)
 	if err == nil {
-		_, err = s.pose(scan, r.Frame)
+		_, err = s.place(scan, r.Frame)
 	}
 	if err != nil {
 		return api.Job{}, err
 	}
 	return store.Change(s.DB, func(tx *store.Tx) (api.Job, error) {
-		return s.Jobs.Start(
-			tx,
-			origin,
-			job.Record{Job: api.Job{Kind: api.ExportJob, ProjectID: scan.ProjectID}, ScanID: scanID, Export: &r},
-		)
+		record := job.Record{Job: api.Job{Kind: api.ExportJob, ProjectID: scan.ProjectID}, ScanID: scanID, Export: &r}
+		return s.Jobs.Start(tx, origin, record)
 	})
-}
-
-// pose takes a scan's own frame to the one asked for.
-func (s *Exports) pose(scan api.Scan, frame api.Frame) (cloud.Pose, error) {
-	if frame == api.ScannerFrame {
-		return cloud.Pose{}, nil
-	}
-	if scan.ParentScanID != nil {
-		if same, err := catalogue.SameSetUp(s.DB, scan.ScanID, *scan.ParentScanID); !same {
-			return cloud.Pose{}, cmp.Or[error](
-				err,
-				api.Conflict.Errorf("the tripod moved between this area scan and its station's dome"),
-			)
-		}
-	}
-	pose, err := registrar.Pose(s.DB, scan)
-	return station.CloudPose(pose), err
 }
 
 // Handler returns the handler of export jobs.
@@ -133,7 +107,7 @@ func (s *Exports) work(ctx context.Context, task *job.Task) (job.Outcome, error)
 	if err != nil {
 		return nil, err
 	}
-	pose, err := s.pose(scan, request.Frame)
+	placed, err := s.place(scan, request.Frame)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +119,7 @@ func (s *Exports) work(ctx context.Context, task *job.Task) (job.Outcome, error)
 	in.askedRad = catalogue.AskedRad(scan)
 	e := api.Export{ExportID: exportID(task.Record), ScanID: task.ScanID, Format: request.Format, Frame: request.Frame}
 	err = s.Files.Put(fileName(e), func(f *os.File) error {
-		return in.write(ctx, f, pose, &e, func(done float64) { task.Report("decoding", 0.2+0.8*done) })
+		return in.write(ctx, f, placed, &e, func(done float64) { task.Report("decoding", 0.2+0.8*done) })
 	})
 	task.Result = &api.JobResult{ExportID: e.ExportID}
 	return func(tx *store.Tx, r job.Record) error {

@@ -8,12 +8,12 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/format/e57"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/format/ply"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -75,13 +75,25 @@ func (s *Exports) open(ctx context.Context, scanID, intensity string) (*input, e
 }
 
 // write stores the points in e.Format, and fills in the rest of e.
-func (in *input) write(ctx context.Context, f *os.File, pose cloud.Pose, e *api.Export, progress func(float64)) error {
+func (in *input) write(ctx context.Context, f *os.File, placed placement, e *api.Export, progress func(float64)) error {
+	written, err := format.Named(e.Format)
+	if err != nil {
+		return err
+	}
+	write := written.Write
 	var read, farthest2 float64
 	total := float64(max(in.file.Declared, 1))
 	if e.Format == "las" {
+		write = writeLAS
 		total *= 2
 	}
-	scan := cloud.Scan{Pose: pose, Records: in.file.Declared, HasColor: e.Format == "ply", HasIntensity: e.Format != "ply"}
+	scan := cloud.Scan{
+		Pose:         placed.pose,
+		System:       placed.system,
+		Records:      in.file.Declared,
+		HasColor:     e.Format == "ply",
+		HasIntensity: e.Format != "ply",
+	}
 	scan.Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
 		return in.points(ctx, func(batch []cloud.Point) error {
 			for _, p := range batch {
@@ -92,18 +104,20 @@ func (in *input) write(ctx context.Context, f *os.File, pose cloud.Pose, e *api.
 			return visit(batch)
 		})
 	}
-	write := map[string]func(context.Context, io.WriterAt, cloud.Cloud) (cloud.Extent, error){"ply": ply.Write, "e57": e57.Write, "las": writeLAS}[e.Format]
 	extent, err := write(ctx, f, cloud.Cloud{scan})
 	if err != nil {
 		return err
 	}
-	e.PointCount, e.BoundsM = extent.Points, api.Bounds{Min: extent.Min, Max: extent.Max}
+	e.PointCount = extent.Points
+	e.BoundsM = api.Bounds{Min: extent.Min, Max: extent.Max}
+	e.Pose = placed.matrix
+	e.CRS = placed.crs
 	swept, err := in.file.Coverage(ctx, in.askedRad)
 	if err != nil {
 		return err
 	}
 	sweep := report.Check{Name: "sweep", OK: swept.Whole(), Detail: "the points cover " + swept.String()}
-	e.Checks = append(in.checks(extent.Points, math.Sqrt(farthest2)), sweep)
+	e.Checks = slices.Concat(in.checks(extent.Points, math.Sqrt(farthest2)), []report.Check{sweep}, placed.checks)
 	e.Bytes, err = f.Seek(0, io.SeekEnd)
 	return err
 }

@@ -97,12 +97,17 @@ func (s *Registrar) register(ctx context.Context, task *job.Task) (summary strin
 	if len(domes) == 0 && previous.State == nil {
 		return "", api.Conflict.Errorf("the project has no full dome")
 	}
+	choices, err := Choices(s.DB, task.ProjectID)
+	if err != nil {
+		return "", err
+	}
 	assignment := worker.Assignment{
 		JobID:     task.JobID,
 		Kind:      task.Kind,
 		ProjectID: task.ProjectID,
 		Stations:  domes,
 		Previous:  previous.State,
+		Choices:   api.Views(choices, func(c api.Choice) report.Choice { return c.Choice }),
 	}
 	result, err := s.compute(ctx, task, assignment)
 	if err != nil {
@@ -119,20 +124,24 @@ func (s *Registrar) register(ctx context.Context, task *job.Task) (summary strin
 
 func (s *Registrar) domes(ctx context.Context, projectID string) ([]worker.Dome, error) {
 	scans, err := s.Catalogue.Scans(ctx, projectID)
+	if err != nil {
+		return nil, err
+	}
+	scans = slices.DeleteFunc(scans, func(scan api.Scan) bool { return scan.Kind != api.FullDome })
+	if len(scans) > survey.MaxStations {
+		const text = "the project has %d stations; at most %d can be registered together"
+		return nil, api.Conflict.Errorf(text, len(scans), survey.MaxStations)
+	}
 	var domes []worker.Dome
 	for _, scan := range slices.Backward(scans) {
-		if scan.Kind == api.FullDome {
-			domes = append(domes, worker.Dome{Station: scan.Station, ScanID: scan.ScanID, Prepared: s.Stations.Has(scan.ScanID)})
+		levelled, err := s.Catalogue.Levelled(ctx, scan.ScanID)
+		if err != nil && !api.DecodeFailed.Is(err) { // such a station is skipped later, with its reason
+			return nil, err
 		}
+		prepared := s.Stations.Has(scan.ScanID)
+		domes = append(domes, worker.Dome{Station: scan.Station, ScanID: scan.ScanID, Levelled: levelled, Prepared: prepared})
 	}
-	if len(domes) > survey.MaxStations {
-		return nil, api.Conflict.Errorf(
-			"the project has %d stations; at most %d can be registered together",
-			len(domes),
-			survey.MaxStations,
-		)
-	}
-	return domes, err
+	return domes, nil
 }
 
 // compute gives the work to a worker, and does it here if none does.
@@ -171,7 +180,8 @@ func (s *Registrar) replace(tx *store.Tx, previous Snapshot, state *survey.State
 		if pose, linked := state.Carry(previous.State); linked {
 			link = &pose
 		}
-		if err := s.Follower.Carry(tx, previous.ProjectID, link); err != nil {
+		err := errors.Join(s.Follower.Carry(tx, previous.ProjectID, link), carryControl(tx, previous.ProjectID, link))
+		if err != nil {
 			return err
 		}
 	}

@@ -2,10 +2,8 @@
 package registrar
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
@@ -60,6 +58,22 @@ func Latest(r store.Reader, projectID string) (Snapshot, error) {
 	return *found, nil
 }
 
+// registered is Latest for those that cannot do without a registration.
+func registered(r store.Reader, projectID string) (Snapshot, error) {
+	latest, err := Latest(r, projectID)
+	if err == nil && latest.State == nil {
+		return latest, Unregistered()
+	}
+	return latest, err
+}
+
+func (s Snapshot) registration() report.Registration {
+	if s.State == nil {
+		return report.Unregistered()
+	}
+	return s.State.Registration
+}
+
 // registering returns the project's unfinished registration job, or nil.
 func registering(r store.Reader, projectID string) (*job.Record, error) {
 	live, err := job.Live(r)
@@ -69,57 +83,6 @@ func registering(r store.Reader, projectID string) (*job.Record, error) {
 		}
 	}
 	return nil, err
-}
-
-// Describe returns a project's registration as the API gives it.
-func Describe(r store.Reader, projectID string) (report.Registration, error) {
-	// The job is read first, so that a reply without one never shows the registration from before it.
-	running, jobErr := registering(r, projectID)
-	latest, err := Latest(r, projectID)
-	registration := report.Unregistered()
-	if latest.State != nil {
-		registration = latest.State.Registration
-	}
-	registration.ProjectID, registration.PlanURL = projectID, "/v1/projects/"+projectID+"/registration/plan"
-	domes, listErr := catalogue.Domes(r, projectID)
-	notePartial(&registration, domes)
-	if running != nil {
-		registration.RegisteringJobID = &running.JobID
-	} else {
-		noteUnregistered(&registration, domes)
-	}
-	return registration, errors.Join(jobErr, err, listErr)
-}
-
-// notePartial marks the stations whose sweep was cut short. Their poses may be good, but they saw less.
-func notePartial(r *report.Registration, domes []api.Scan) {
-	for _, dome := range domes {
-		i := slices.IndexFunc(r.Stations, func(s report.Station) bool { return s.ScanID == dome.ScanID })
-		if i < 0 || !dome.Partial {
-			continue
-		}
-		what := "a partial scan, with " + dome.Percent() + " of its sweep"
-		r.Stations[i].Reasons = append(r.Stations[i].Reasons, "it is "+what)
-		r.Summary += fmt.Sprintf(" Station %d is %s.", dome.Station, what)
-	}
-}
-
-// noteUnregistered owns up to domes that were taken without the bridge, as nothing
-// registers those unasked.
-func noteUnregistered(r *report.Registration, domes []api.Scan) {
-	left := slices.DeleteFunc(domes, func(dome api.Scan) bool {
-		return slices.ContainsFunc(r.Stations, func(s report.Station) bool { return s.ScanID == dome.ScanID })
-	})
-	if len(left) == 0 {
-		return
-	}
-	if len(r.Stations) == 0 {
-		r.Summary = "Not registered yet."
-	}
-	r.Summary += fmt.Sprintf(
-		" Full domes on the scanner that are left out: %d. Register the project to add them.",
-		len(left),
-	)
 }
 
 // Await returns once no registration of the project is running, or after the limit.
@@ -134,22 +97,25 @@ func (s *Registrar) Await(ctx context.Context, projectID string, limit time.Dura
 
 // Open joins a registration to its trusted stations, leaving out any whose scan has gone.
 func (s *Registrar) Open(ctx context.Context, snapshot Snapshot) (*survey.Site, error) {
-	if snapshot.State == nil {
-		return survey.NewSite(nil, nil), nil
-	}
+	return s.open(ctx, snapshot, func(s report.Station) bool { return s.Verdict.Trusted() })
+}
+
+func (s *Registrar) open(ctx context.Context, from Snapshot, wanted func(report.Station) bool) (*survey.Site, error) {
 	var inputs []survey.Input
-	for _, placed := range snapshot.State.Registration.Stations {
-		if !placed.Verdict.Trusted() {
+	for _, placed := range from.registration().Stations {
+		if !wanted(placed) {
 			continue
 		}
 		st, err := s.Stations.Get(ctx, placed.ScanID)
-		if err == nil {
-			inputs = append(inputs, survey.Input{Number: placed.Station, ScanID: placed.ScanID, Station: st})
-		} else if !api.NotFound.Is(err) {
+		if api.NotFound.Is(err) {
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
+		inputs = append(inputs, survey.Input{Number: placed.Station, ScanID: placed.ScanID, Station: st})
 	}
-	return survey.NewSite(snapshot.State, inputs), nil
+	return survey.NewSite(from.State, inputs), nil
 }
 
 // Unregistered is the problem of asking about a project that has no registration.
@@ -187,12 +153,9 @@ func (s *Registrar) Cover(
 	projectID string,
 	request api.FaceRequest,
 ) (none report.FaceCoverage, err error) {
-	latest, err := Latest(s.DB, projectID)
+	latest, err := registered(s.DB, projectID)
 	if err != nil {
 		return none, err
-	}
-	if latest.State == nil {
-		return none, Unregistered()
 	}
 	face, err := latest.Face(request)
 	if err != nil {
@@ -205,20 +168,17 @@ func (s *Registrar) Cover(
 	return opened.Cover(face)
 }
 
-// Pose returns where a scan stands in the project frame. An area scan stands where its dome does.
-func Pose(r store.Reader, scan api.Scan) (geom.Pose, error) {
-	latest, err := Latest(r, scan.ProjectID)
-	if err != nil {
-		return geom.Pose{}, err
+// Station returns the trusted station of a scan. An area scan's is that of its dome.
+func (s Snapshot) Station(scan api.Scan) (report.Station, error) {
+	if s.State == nil {
+		return report.Station{}, Unregistered()
 	}
-	if latest.State == nil {
-		return geom.Pose{}, Unregistered()
-	}
-	for _, s := range latest.State.Registration.Stations {
-		if s.Verdict.Trusted() && (s.ScanID == scan.ScanID || scan.ParentScanID != nil && s.ScanID == *scan.ParentScanID) {
-			return s.Pose(), nil
+	dome := *cmp.Or(scan.ParentScanID, &scan.ScanID)
+	for _, placed := range s.State.Registration.Stations {
+		if placed.Verdict.Trusted() && placed.ScanID == dome {
+			return placed, nil
 		}
 	}
-	return geom.Pose{}, api.Conflict.Errorf("station %d has no trusted place in the project frame", scan.Station).
+	return report.Station{}, api.Conflict.Errorf("station %d has no trusted place in the project frame", scan.Station).
 		WithHint("Read the registration for the reason, or export in the scanner's frame.")
 }

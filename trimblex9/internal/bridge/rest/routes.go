@@ -31,6 +31,7 @@ const (
 	binary   = "application/octet-stream"
 	read     = "read this"
 	keep     = "change missions"
+	steer    = "steer the registration"
 	work     = "do a worker's job"
 )
 
@@ -94,6 +95,14 @@ func (s *Server) endpoints() []endpoint {
 		{route.SitePlan, readers, read, png(s.plan)},
 		{route.Face, readers, "judge faces", post(ok, s.face)},
 		{route.Minimap, readers, read, s.minimap},
+
+		{route.Choices, readers, read, get(s.choices)},
+		{route.Choose, writers, steer, post(accepted, s.choose)},
+		{route.Unchoose, writers, steer, post(accepted, s.unchoose)},
+		{route.Places, readers, read, png(s.places)},
+		{route.Control, readers, read, get(s.control)},
+		{route.SetControl, writers, "set control", post(ok, s.setControl)},
+		{route.RemoveControl, writers, "set control", act(s.removeControl)},
 
 		{route.Recipes, readers, read, get(s.recipes)},
 		{route.Recipe, readers, read, get(s.recipe)},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
@@ -21,17 +22,19 @@ type Claim struct {
 
 // Assignment is one registration to do.
 type Assignment struct {
-	JobID     string        `json:"job_id"`
-	Kind      api.JobKind   `json:"kind"`
-	ProjectID string        `json:"project_id"`
-	Stations  []Dome        `json:"stations"`
-	Previous  *survey.State `json:"pairs"`
+	JobID     string          `json:"job_id"`
+	Kind      api.JobKind     `json:"kind"`
+	ProjectID string          `json:"project_id"`
+	Stations  []Dome          `json:"stations"`
+	Previous  *survey.State   `json:"pairs"`
+	Choices   []report.Choice `json:"choices,omitempty"`
 }
 
 // Dome is a station to register. One that the bridge has prepared is a far smaller download than its scan.
 type Dome struct {
 	Station  int    `json:"station"`
 	ScanID   string `json:"scan_id"`
+	Levelled bool   `json:"levelled"`
 	Prepared bool   `json:"prepared"`
 }
 
@@ -58,16 +61,17 @@ type Failure struct {
 	Error string `json:"error"`
 }
 
-// Do registers the stations that get supplies, on whichever computer calls it. A scan that cannot be decoded is skipped.
+// Do registers the stations that get supplies, on whichever computer calls it.
+// A scan that cannot be decoded is skipped.
 func (a Assignment) Do(
 	ctx context.Context,
 	get func(context.Context, Dome) (*station.Station, error),
-	report func(string, float64),
+	progress func(string, float64),
 ) (Result, error) {
 	result := Result{Skipped: map[string]string{}}
 	var inputs []survey.Input
 	for i, dome := range a.Stations {
-		report("reading stations", 0.4*float64(i)/float64(len(a.Stations)))
+		progress("reading stations", 0.4*float64(i)/float64(len(a.Stations)))
 		st, err := get(ctx, dome)
 		switch {
 		case api.DecodeFailed.Is(err):
@@ -75,15 +79,27 @@ func (a Assignment) Do(
 		case err != nil:
 			return result, err
 		default:
-			inputs = append(inputs, survey.Input{Number: dome.Station, ScanID: dome.ScanID, Station: st})
+			input := survey.Input{Number: dome.Station, ScanID: dome.ScanID, Levelled: dome.Levelled, Station: st}
+			inputs = append(inputs, input)
 		}
 	}
 	var err error
 	result.State, err = survey.Register(ctx, inputs, survey.Options{
 		Previous: a.Previous,
-		Progress: func(phase string, done float64) { report(phase, 0.4+0.5*done) },
+		Choices:  choicesAmong(a.Choices, inputs),
+		Progress: func(phase string, done float64) { progress(phase, 0.4+0.5*done) },
 	})
 	return result, err
+}
+
+// choicesAmong leaves out the choices about a station that has left the scanner, or could not be read.
+func choicesAmong(choices []report.Choice, inputs []survey.Input) []report.Choice {
+	missing := func(number int) bool {
+		return number != 0 && !slices.ContainsFunc(inputs, func(in survey.Input) bool { return in.Number == number })
+	}
+	return slices.DeleteFunc(slices.Clone(choices), func(c report.Choice) bool {
+		return missing(c.Station) || missing(c.Other)
+	})
 }
 
 func (a Assignment) has(scanID string) bool {
