@@ -4,7 +4,6 @@ package main_test
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"syscall"
@@ -46,18 +45,6 @@ func (s *session) recorder(title string, args ...string) recorder {
 	s.x.AwaitWindow(s.t, title)
 	s.awaitFile(title + ".ready")
 	return recorder{s, title}
-}
-
-func (s *session) awaitFile(name string) {
-	xtest.Await(s.t, name, func() bool {
-		_, err := os.Stat(s.path(name))
-		return err == nil
-	})
-}
-
-func (s *session) read(name string) string {
-	text, _ := os.ReadFile(s.path(name))
-	return string(text)
 }
 
 // received has the person type a last key there, and returns all before it.

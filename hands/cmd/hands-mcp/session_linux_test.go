@@ -98,6 +98,18 @@ func (s *session) write(name, text string) {
 	require.NoError(s.t, os.WriteFile(s.path(name), []byte(text), 0o600))
 }
 
+func (s *session) awaitFile(name string) {
+	xtest.Await(s.t, name, func() bool {
+		_, err := os.Stat(s.path(name))
+		return err == nil
+	})
+}
+
+func (s *session) read(name string) string {
+	text, _ := os.ReadFile(s.path(name))
+	return string(text)
+}
+
 // witness is a connection to the X server that owes nothing to the driver.
 type witness struct {
 	*xgb.Conn

@@ -72,8 +72,12 @@ type Chord struct {
 }
 
 // ParseChord reads names joined by "+", the key last: "Return", "cmd+shift+p",
-// "ctrl++". Case does not matter, and "cmd+S" adds no shift.
+// "ctrl++". Case does not matter, and "cmd+S" adds no shift. One modifier alone
+// is that key.
 func ParseChord(text string) (Chord, error) {
+	if alone, ok := modifierNames[strings.ToLower(strings.TrimSpace(text))]; ok {
+		return Chord{Key: modifierKeys[alone]}, nil
+	}
 	var names []string
 	for piece := range strings.SplitSeq(text, "+") {
 		piece = strings.TrimSpace(piece)
@@ -137,9 +141,14 @@ func parseKey(name string) (Key, error) {
 		return Key(lower), nil
 	}
 	if _, ok := modifierNames[lower]; ok {
-		return "", Errorf(ErrInvalid, "a modifier alone is not a chord").WithFix(chordFix)
+		return "", Errorf(ErrInvalid, "the chord ends in a modifier").WithFix(chordFix)
 	}
 	lower = strings.NewReplacer("_", "", " ", "").Replace(lower)
+	for _, prefix := range []string{"kp", "numpad"} {
+		if rest, ok := strings.CutPrefix(lower, prefix); ok {
+			lower = "keypad" + rest
+		}
+	}
 	for _, key := range NamedKeys {
 		if strings.EqualFold(string(key), lower) {
 			return key, nil

@@ -14,6 +14,7 @@ func TestParseChord(t *testing.T) {
 	for text, want := range map[string]string{
 		"return": "Return", "Shift + CMD+S": "cmd+shift+s", "ctrl++": "ctrl++", "+cmd++,": "cmd+,", "f5": "F5",
 		"Delete": "Backspace", "option+page_up": "alt+PageUp", "super+É": "super+é",
+		"super": "Super", "KP_7": "Keypad7", "ctrl+NumpadAdd": "ctrl+KeypadAdd", "kp_enter": "KeypadEnter",
 	} {
 		chord, err := desktop.ParseChord(text)
 		require.NoError(t, err, text)

@@ -1,15 +1,17 @@
 package desktop
 
 import (
+	"maps"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
 
-// Key is one of NamedKeys, or one lower-case character, which stands for
+// Key is one of NamedKeys, a modifier, or one lower-case character, which stands for
 // whichever key gives that character in the current layout.
 type Key string
 
-// The named keys, besides "F1" to "F20".
+// The named keys, besides "F1" to "F20", the keypad's and the modifiers.
 const (
 	Return        Key = "Return"
 	KeypadEnter   Key = "KeypadEnter"
@@ -28,18 +30,30 @@ const (
 	PageDown      Key = "PageDown"
 	Insert        Key = "Insert" // not on macOS
 	Menu          Key = "Menu"   // not on macOS
+	Print         Key = "Print"  // not on macOS
 )
 
-// NamedKeys lists every key that is not a character.
-var NamedKeys = []Key{
-	Return, KeypadEnter, Tab, Space, Backspace, ForwardDelete, Escape,
-	Left, Right, Up, Down, Home, End, PageUp, PageDown, Insert, Menu,
-	"F1", "F2", "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10",
-	"F11", "F12", "F13", "F14", "F15", "F16", "F17", "F18", "F19", "F20",
+// modifierKeys are the modifiers when they are struck alone.
+var modifierKeys = map[Modifiers]Key{Cmd: "Cmd", Shift: "Shift", Alt: "Alt", Ctrl: "Ctrl", Super: "Super"}
+
+// keypad gives the character on each key of the numeric keypad.
+var keypad = map[Key]rune{
+	"Keypad0": '0', "Keypad1": '1', "Keypad2": '2', "Keypad3": '3', "Keypad4": '4',
+	"Keypad5": '5', "Keypad6": '6', "Keypad7": '7', "Keypad8": '8', "Keypad9": '9',
+	"KeypadAdd": '+', "KeypadSubtract": '-', "KeypadMultiply": '*', "KeypadDivide": '/', "KeypadDecimal": '.',
 }
 
+// NamedKeys lists every key that is neither a character nor a modifier.
+var NamedKeys = append([]Key{
+	Return, KeypadEnter, Tab, Space, Backspace, ForwardDelete, Escape,
+	Left, Right, Up, Down, Home, End, PageUp, PageDown, Insert, Menu, Print,
+	"F1", "F2", "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10",
+	"F11", "F12", "F13", "F14", "F15", "F16", "F17", "F18", "F19", "F20",
+}, slices.Sorted(maps.Keys(keypad))...)
+
 var keyAliases = map[string]Key{
-	"enter": Return, "kpenter": KeypadEnter, "spacebar": Space, "esc": Escape,
+	"enter": Return, "printscreen": Print, "prtsc": Print, "contextmenu": Menu,
+	"spacebar": Space, "esc": Escape,
 	"delete": Backspace, "del": ForwardDelete, "ins": Insert,
 	"arrowleft": Left, "arrowright": Right, "arrowup": Up, "arrowdown": Down,
 	"pgup": PageUp, "pgdn": PageDown,
@@ -54,10 +68,27 @@ func (k Key) Char() (rune, bool) {
 	return r, size > 0 && size == len(k)
 }
 
+// Keypad gives the character on k, if it is a key of the numeric keypad.
+func (k Key) Keypad() (rune, bool) {
+	char, ok := keypad[k]
+	return char, ok
+}
+
+// Modifier gives the modifier that k is, or 0.
+func (k Key) Modifier() Modifiers {
+	for modifier, key := range modifierKeys {
+		if key == k {
+			return modifier
+		}
+	}
+	return 0
+}
+
 // Printable reports whether k, struck alone, enters a character.
 func (k Key) Printable() bool {
-	_, ok := k.Char()
-	return ok || k == Space
+	_, isChar := k.Char()
+	_, onKeypad := k.Keypad()
+	return isChar || onKeypad || k == Space
 }
 
 // Leads reports whether k is one of the keys that lead on to another field or window.

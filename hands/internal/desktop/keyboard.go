@@ -16,6 +16,9 @@ type Keyboard interface {
 	// more each time again returns true. again may be nil, may block and may
 	// call the driver's reading methods. It keeps to into as Type does.
 	Press(ctx context.Context, into Target, chord Chord, again func() bool) error
+	// Hold keeps the whole chord down while meanwhile runs, which may call the
+	// driver's reading methods.
+	Hold(ctx context.Context, into Target, chord Chord, meanwhile func()) error
 	// SecureInput gives what the system itself knows of password entry.
 	SecureInput(ctx context.Context) (Secrecy, error)
 }

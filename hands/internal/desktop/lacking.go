@@ -44,6 +44,7 @@ func (l lacking) Scroll(context.Context, Scroll) error      { return l.why }
 func (l lacking) Target(context.Context) (Target, error)                  { return Target{}, l.why }
 func (l lacking) Type(context.Context, Target, string) (int, error)       { return 0, l.why }
 func (l lacking) Press(context.Context, Target, Chord, func() bool) error { return l.why }
+func (l lacking) Hold(context.Context, Target, Chord, func()) error       { return l.why }
 func (l lacking) SecureInput(context.Context) (Secrecy, error)            { return MaybeSecret, l.why }
 
 func (l lacking) ReadClipboard(context.Context) (Content, error)      { return Content{}, l.why }

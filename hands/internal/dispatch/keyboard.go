@@ -126,9 +126,49 @@ func (k *keys) askIfUnchecked(ctx context.Context) error {
 	return k.recheck(ctx)
 }
 
+func (in Input) keysFor(chord desktop.Chord) *keys {
+	return &keys{Input: in, enters: chord.MayEnter(), escapes: chord == desktop.Chord{Key: desktop.Escape}}
+}
+
+// Hold keeps a chord down in the focused window for a time. The key may repeat, so
+// it is let go as soon as the focus leaves.
+func (in Input) Hold(ctx context.Context, chord desktop.Chord, length time.Duration) error {
+	const lookEvery = 5 * time.Millisecond
+	k := in.keysFor(chord)
+	if err := k.bind(ctx); err != nil {
+		return err
+	}
+	var stopped error
+	err := in.d.driver.Hold(ctx, k.Target, chord, func() {
+		in.c.touch()
+		for end := time.Now().Add(length); stopped == nil && time.Now().Before(end); {
+			stopped = cmp.Or(clock.Sleep(ctx, min(lookEvery, time.Until(end))), k.stillHolds(ctx))
+		}
+	})
+	if err == nil {
+		k.steer(focus.Stir{})
+	}
+	return cmp.Or(stopped, k.explain(ctx, err))
+}
+
+// stillHolds is recheck without any waiting, for a key that is down.
+func (k *keys) stillHolds(ctx context.Context) (err error) {
+	var now focus.State
+	if k.enters {
+		now, err = k.d.focus.Read(ctx, 0)
+	} else {
+		now.Target, err = k.d.driver.Target(ctx)
+		now.Grabbed = false // by the window manager, if the key is one of its own
+	}
+	if err != nil {
+		return err
+	}
+	return k.judge(ctx, now)
+}
+
 // Press strikes a chord in the focused window, repeat times at the pace of the rate limit.
 func (in Input) Press(ctx context.Context, chord desktop.Chord, repeat int) error {
-	k := &keys{Input: in, enters: chord.MayEnter(), escapes: chord == desktop.Chord{Key: desktop.Escape}}
+	k := in.keysFor(chord)
 	if err := k.bind(ctx); err != nil {
 		return err
 	}

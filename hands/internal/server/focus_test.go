@@ -27,6 +27,7 @@ func twoWindows(r *rig) (persons, agents desktop.Window) {
 func TestThePersonEndsAnAction(t *testing.T) {
 	long := map[string]string{
 		"keyboard_type": `{"text": "` + strings.Repeat("a", 2000) + `", "chunk_delay_ms": 1000}`,
+		"key_press":     `{"chord": "Right", "hold_ms": 5000}`,
 		"mouse_move":    `{"x": 300, "y": 300, "duration_ms": 5000}`,
 		"mouse_drag":    slowDrag,
 	}

@@ -32,6 +32,8 @@ func TestEventsOfEachTool(t *testing.T) {
 		{"keyboard_type", `{"text": "[1]"}`, "type [1]"},
 		{"key_press", `{"chord": "cmd+,", "repeat": 2}`, "press cmd+,|press cmd+,"},
 		{"key_press", `{"chord": "enter"}`, "press Return"},
+		{"key_press", `{"chord": "super", "hold_ms": 1}`, "press Super|release Super"},
+		{"mouse_scroll", `{"dy": 1, "modifiers": ["ctrl"]}`, "scroll 0,1 pixels=false ctrl"},
 	} {
 		r.ok(c.tool, "%s", c.args)
 		assert.Equal(t, c.events, strings.Join(r.desk.Events(), "|"), c.args)

@@ -14,6 +14,7 @@ type dragArgs struct {
 	space
 	Duration *settings.Millis `json:"duration_ms,omitempty" min:"0" max:"10000" desc:"Milliseconds for the whole drag; 300 unless configured."`
 	buttonChoice
+	held
 	freshness
 }
 
@@ -23,6 +24,10 @@ func (k *kit) mouseDrag() dispatch.Tool {
 		Description: "Presses at the path's first point, moves through the others and releases at the last. " +
 			"It is refused before any input if the path leaves the displays or crosses a denied app's window.",
 	}, func(in dragArgs) (job, error) {
+		modifiers, err := desktop.ParseModifiers(in.Modifiers)
+		if err != nil {
+			return job{}, err
+		}
 		takes := millisOr(in.Duration, k.Settings.Mouse.DragDuration)
 		var route []desktop.Point
 		return job{
@@ -39,7 +44,7 @@ func (k *kit) mouseDrag() dispatch.Tool {
 				return k.owners(ctx, route...)
 			},
 			Run: func(ctx context.Context, c *call) (result, error) {
-				press := desktop.ButtonEvent{At: route[0], Button: in.Button}
+				press := desktop.ButtonEvent{At: route[0], Button: in.Button, Modifiers: modifiers}
 				return result{Fields: dirty}, c.Input().Drag(ctx, press, route[1:], takes)
 			},
 		}, nil

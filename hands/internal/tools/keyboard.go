@@ -8,6 +8,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
 )
@@ -58,22 +59,32 @@ func (k *kit) typingTime(text string, pause time.Duration) time.Duration {
 }
 
 type pressArgs struct {
-	Chord  string `json:"chord" min:"1" max:"64" desc:"Modifiers and one key, joined by +: Return, cmd+s, cmd+shift+p, alt+F4. Modifiers: cmd (Command on a Mac, Control on Linux), shift, alt, ctrl, super. Keys: any character, Return, Tab, Space, Backspace, ForwardDelete, Escape, Left, Right, Up, Down, Home, End, PageUp, PageDown, F1 to F20."`
-	Repeat int    `json:"repeat" default:"1" min:"1" max:"50" desc:"How many times to strike the key, at the pace of the rate limit."`
+	Chord  string          `json:"chord" min:"1" max:"64" desc:"Modifiers and one key, joined by +: Return, cmd+shift+p, alt+F4. Or one modifier alone."`
+	Hold   settings.Millis `json:"hold_ms,omitempty" min:"0" max:"30000" desc:"Keep it down for this long."`
+	Repeat int             `json:"repeat" default:"1" min:"1" max:"50" desc:"How many times to strike the key, at the pace of the rate limit."`
 }
 
 func (k *kit) keyPress() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
 		Name: "key_press", Title: "Press a key", Class: policy.Act, Retries: true, Destructive: true,
 		Description: "Presses a key or a shortcut in the focused app. It is refused in a denied app. " +
-			"In a password field only keys that enter nothing, such as Tab and cmd+l, are allowed.",
+			"In a password field only keys that enter nothing, such as Tab and cmd+l, are allowed. " +
+			"Modifiers: cmd (Command on a Mac, Control on Linux), shift, alt, ctrl, super. " +
+			"Keys: any character, Return, Tab, Space, Backspace, ForwardDelete, Escape, Left, Right, Up, Down, " +
+			"Home, End, PageUp, PageDown, Insert, Menu, Print, F1 to F20, Keypad0 to Keypad9, KeypadAdd and the like.",
 	}, func(in pressArgs) (job, error) {
+		if in.Hold > 0 && in.Repeat > 1 {
+			return job{}, fault.Invalid("give hold_ms or repeat, not both")
+		}
 		chord, err := desktop.ParseChord(in.Chord)
 		return job{
 			Enters:   strings.Repeat(entered(chord), in.Repeat),
 			NoSecure: chord.MayEnter(),
-			Takes:    time.Duration(in.Repeat) * time.Second,
+			Takes:    time.Duration(in.Repeat)*time.Second + in.Hold.Duration(),
 			Run: func(ctx context.Context, c *call) (result, error) {
+				if in.Hold > 0 {
+					return result{Fields: dirty}, c.Input().Hold(ctx, chord, in.Hold.Duration())
+				}
 				return result{Fields: dirty}, c.Input().Press(ctx, chord, in.Repeat)
 			},
 		}, err
@@ -83,6 +94,9 @@ func (k *kit) keyPress() dispatch.Tool {
 // entered is the text that a chord enters, as far as that holds on every layout.
 func entered(chord desktop.Chord) string {
 	char, isChar := chord.Key.Char()
+	if onKeypad, ok := chord.Key.Keypad(); ok {
+		char, isChar = onKeypad, true
+	}
 	switch {
 	case chord.Modifiers&^desktop.Shift != 0:
 		return ""

@@ -65,12 +65,16 @@ type buttonChoice struct {
 	Button desktop.Button `json:"button" default:"left" enum:"left,right,middle" desc:"The mouse button."`
 }
 
+type held struct {
+	Modifiers []string `json:"modifiers" default:"[]" max:"16" desc:"Keys held meanwhile: cmd, shift, alt, ctrl, super."`
+}
+
 type clickArgs struct {
 	spot
 	Ref string `json:"ref,omitempty" min:"1" max:"500" desc:"An element's ref from find_element or get_ui_tree, in place of x and y."`
 	buttonChoice
-	Count     int      `json:"count" default:"1" min:"1" max:"3" desc:"2 is a double click."`
-	Modifiers []string `json:"modifiers" default:"[]" max:"16" desc:"Keys held during the click: cmd, shift, alt, ctrl, super."`
+	Count int `json:"count" default:"1" min:"1" max:"3" desc:"2 is a double click."`
+	held
 	clamping
 	freshness
 }
@@ -109,6 +113,7 @@ type scrollArgs struct {
 	DX     int  `json:"dx" default:"0" min:"-100" max:"100" desc:"Positive scrolls left."`
 	DY     int  `json:"dy" default:"0" min:"-100" max:"100" desc:"Positive scrolls UP; negative scrolls down the page."`
 	Pixels bool `json:"pixels" default:"false" desc:"The unit is pixels instead of wheel lines."`
+	held
 }
 
 func (k *kit) mouseScroll() dispatch.Tool {
@@ -116,9 +121,13 @@ func (k *kit) mouseScroll() dispatch.Tool {
 		Name: "mouse_scroll", Title: "Scroll", Class: policy.Act, Retries: true,
 		Description: "Scrolls what is at x and y, or else under the cursor. Use a negative dy to scroll down.",
 	}, func(in scrollArgs) (job, error) {
+		modifiers, err := desktop.ParseModifiers(in.Modifiers)
+		if err != nil {
+			return job{}, err
+		}
 		var at desktop.Point
 		return job{Aim: k.aimAtSpot(in.spot, false, &at), Run: func(ctx context.Context, c *call) (result, error) {
-			by := desktop.Scroll{DX: in.DX, DY: in.DY, Pixels: in.Pixels}
+			by := desktop.Scroll{DX: in.DX, DY: in.DY, Pixels: in.Pixels, Modifiers: modifiers}
 			return result{Fields: dirty}, c.Input().Scroll(ctx, at, by)
 		}}, in.check()
 	})

@@ -64,7 +64,7 @@ func (d *Desktop) Button(ctx context.Context, e desktop.ButtonEvent) error {
 			return nil
 		}
 		d.held[e.Button] = true
-		d.record("down %s %d%s", e.Button, e.Count, strings.TrimRight(" "+e.Modifiers.String(), " "))
+		d.record("down %s %d%s", e.Button, e.Count, suffix(e.Modifiers))
 		if w := d.at(d.cursor); w != nil {
 			d.raise(w)
 			w.selected = false
@@ -76,10 +76,12 @@ func (d *Desktop) Button(ctx context.Context, e desktop.ButtonEvent) error {
 	})
 }
 
+func suffix(m desktop.Modifiers) string { return strings.TrimRight(" "+m.String(), " ") }
+
 // Scroll implements desktop.Pointer.
 func (d *Desktop) Scroll(ctx context.Context, by desktop.Scroll) error {
 	return d.do(ctx, "Scroll", func() error {
-		d.record("scroll %d,%d pixels=%t", by.DX, by.DY, by.Pixels)
+		d.record("scroll %d,%d pixels=%t%s", by.DX, by.DY, by.Pixels, suffix(by.Modifiers))
 		return nil
 	})
 }
@@ -115,6 +117,15 @@ func (d *Desktop) Press(ctx context.Context, into desktop.Target, chord desktop.
 			return err
 		}
 	}
+}
+
+// Hold implements desktop.Keyboard. The key does not repeat.
+func (d *Desktop) Hold(ctx context.Context, into desktop.Target, chord desktop.Chord, meanwhile func()) error {
+	return d.Press(ctx, into, chord, func() bool {
+		meanwhile()
+		d.change(func() { d.record("release %s", chord) })
+		return false
+	})
 }
 
 func (d *Desktop) strike(w *window, chord desktop.Chord) {

@@ -36,6 +36,10 @@ var namedKeys = map[desktop.Key]uint16{
 	desktop.End:           119,
 	desktop.PageUp:        116,
 	desktop.PageDown:      121,
+
+	"Keypad0": 82, "Keypad1": 83, "Keypad2": 84, "Keypad3": 85, "Keypad4": 86,
+	"Keypad5": 87, "Keypad6": 88, "Keypad7": 89, "Keypad8": 91, "Keypad9": 92,
+	"KeypadAdd": 69, "KeypadSubtract": 78, "KeypadMultiply": 67, "KeypadDivide": 75, "KeypadDecimal": 65,
 }
 
 var functionKeys = []uint16{122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111, 105, 107, 113, 106, 64, 79, 80, 90}
@@ -45,6 +49,7 @@ type heldKey struct {
 	code  uint16
 	text  []uint16          // what it enters in place of its own character
 	after desktop.Modifiers // those in force once it is released
+	is    desktop.Modifiers // for a modifier that is struck alone
 }
 
 func (s *scope) postKey(k heldKey, down bool, modifiers desktop.Modifiers) error {
@@ -79,7 +84,7 @@ func (d *Driver) releaseKeys(s *scope, n int) error {
 }
 
 func (d *Driver) strike(s *scope, k heldKey) error {
-	if err := d.hold(s, k, k.after); err != nil {
+	if err := d.hold(s, k, k.after|k.is); err != nil {
 		return err
 	}
 	d.mu.Lock()
@@ -131,6 +136,29 @@ func nextKey(text []rune) (k heldKey, n int) {
 
 // Press implements desktop.Keyboard.
 func (d *Driver) Press(ctx context.Context, _ desktop.Target, chord desktop.Chord, again func() bool) error {
+	return d.underModifiers(ctx, chord, func(s *scope, k heldKey) error {
+		for {
+			if err := d.strike(s, k); err != nil || again == nil || !again() {
+				return err
+			}
+		}
+	})
+}
+
+// Hold implements desktop.Keyboard. The system does not repeat a posted key.
+func (d *Driver) Hold(ctx context.Context, _ desktop.Target, chord desktop.Chord, meanwhile func()) error {
+	return d.underModifiers(ctx, chord, func(s *scope, k heldKey) error {
+		err := d.hold(s, k, k.after|k.is)
+		if err == nil {
+			meanwhile()
+		}
+		return err
+	})
+}
+
+// underModifiers passes use the chord's key while its modifiers are down, and then
+// releases everything.
+func (d *Driver) underModifiers(ctx context.Context, chord desktop.Chord, use func(*scope, heldKey) error) error {
 	if chord.Modifiers&desktop.Super != 0 {
 		chord.Modifiers = chord.Modifiers&^desktop.Super | desktop.Cmd
 	}
@@ -147,10 +175,7 @@ func (d *Driver) Press(ctx context.Context, _ desktop.Target, chord desktop.Chor
 			}
 			held |= one
 		}
-		for more := true; more; more = err == nil && again != nil && again() {
-			err = d.strike(s, k)
-		}
-		return err
+		return use(s, k)
 	})
 }
 
@@ -158,6 +183,11 @@ func (d *Driver) Press(ctx context.Context, _ desktop.Target, chord desktop.Chor
 // in the live layout: on AZERTY, the US code of A is Q.
 func (s *scope) resolve(chord desktop.Chord) (k heldKey, err error) {
 	k.after = chord.Modifiers
+	k.is = chord.Key.Modifier()
+	if k.is != 0 {
+		k.code = modifierKeys[k.is].code
+		return k, nil
+	}
 	char, isChar := chord.Key.Char()
 	if !isChar {
 		var known bool

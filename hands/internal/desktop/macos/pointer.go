@@ -96,7 +96,7 @@ func (d *Driver) Scroll(ctx context.Context, by desktop.Scroll) error {
 		unit = pixelUnit
 	}
 	return d.do(ctx, func(s *scope) error {
-		return s.post(s.CGEventCreateScrollWheelEvent2(0, unit, wheels, int32(by.DY), int32(by.DX), 0), 0, nil)
+		return s.post(s.CGEventCreateScrollWheelEvent2(0, unit, wheels, int32(by.DY), int32(by.DX), 0), by.Modifiers, nil)
 	})
 }
 

@@ -23,7 +23,7 @@ import (
 // which the server does clear. A claim without an owner is put right by the
 // driver's watchdog process or, if that was killed too, by the next driver.
 //
-// The property is 32-bit words: the case locks to restore, then a key code and
+// The property is 32-bit words: the locks to restore, then a key code and
 // its symbol for each borrowed key.
 const claimName = "_HANDS_CLAIM_1"
 
@@ -110,7 +110,7 @@ func (c *conn) undoOrphan() (clean bool, err error) {
 		borrowed[xproto.Keycode(rest[0])] = xproto.Keysym(rest[1])
 	}
 	if locks := byte(record[0]); locks != 0 {
-		err = c.lockCase(locks)
+		err = c.setLocks(locks)
 	}
 	return true, cmp.Or(err, c.emptyKeys(borrowed), xproto.DeletePropertyChecked(c.x, c.root, c.atom(claimName)).Check())
 }

@@ -29,11 +29,11 @@ func (c *conn) withKeyboard(ctx context.Context, into desktop.Target, work func(
 		return err
 	}
 	c.stake(nil)
-	if locks := k.locked & caseLocks; locks != 0 {
-		c.stake(func(cl *claim) { cl.locks = locks })
+	if k.locked&caseLocks != 0 {
+		c.stake(func(cl *claim) { cl.locks = k.locked })
 	}
-	defer func() { err = cmp.Or(err, c.releaseAll(), c.lockCase(k.locked)) }()
-	if err := c.lockCase(0); err != nil {
+	defer func() { err = cmp.Or(err, c.releaseAll(), c.setLocks(k.locked)) }()
+	if err := c.setLocks(k.locked & numLock); err != nil {
 		return err
 	}
 	return work(k)
@@ -128,6 +128,23 @@ func (k *keyboard) press(ctx context.Context, chord desktop.Chord, again func() 
 	}
 }
 
+// Hold implements desktop.Keyboard. The server repeats the key as it does a real one.
+func (d *Driver) Hold(ctx context.Context, into desktop.Target, chord desktop.Chord, meanwhile func()) error {
+	return d.do(ctx, func(c *conn) error {
+		return c.withKeyboard(ctx, into, func(k *keyboard) error {
+			main, modifiers, err := k.findChord(ctx, chord)
+			if err != nil {
+				return err
+			}
+			err = k.whileAimed(&k.aim, func() error { return k.down(append(modifiers, main)...) })
+			if err == nil {
+				meanwhile()
+			}
+			return err
+		})
+	})
+}
+
 // findChord returns a chord's key and its modifiers. A shortcut's letter is struck
 // as someone with a non-Latin layout does: on the key that has it in their other one.
 func (k *keyboard) findChord(ctx context.Context, chord desktop.Chord) (main stroke, modifiers []stroke, err error) {
@@ -138,6 +155,12 @@ func (k *keyboard) findChord(ctx context.Context, chord desktop.Chord) (main str
 	if present || !isShortcut || p.code == 0 {
 		p, err = k.find(ctx, sym)
 		if err != nil {
+			return main, nil, err
+		}
+	}
+	if _, onKeypad := chord.Key.Keypad(); onKeypad && p.shift { // there Num Lock gives the second level
+		p.shift = false
+		if err := k.setLocks(numLock); err != nil {
 			return main, nil, err
 		}
 	}

@@ -36,9 +36,13 @@ func (c *conn) keyState() (keyState, error) {
 // caseLocks are Caps Lock and Shift Lock.
 const caseLocks = xproto.ModMaskLock | xproto.ModMaskShift
 
-// lockCase sets the case locks, and clears any modifier that sticky keys have latched.
-func (c *conn) lockCase(locked byte) error {
-	_, err := c.request(c.xkb, xkbLatchLockState, false, 0, 1, caseLocks, locked&caseLocks, 0, 0, 0xff, 0, 0, 0, 0, 0)
+// numLock is by convention the second modifier.
+const numLock = xproto.ModMask2
+
+// setLocks sets the case locks and Num Lock, and clears any modifier that sticky keys have latched.
+func (c *conn) setLocks(locked byte) error {
+	const locks = caseLocks | numLock
+	_, err := c.request(c.xkb, xkbLatchLockState, false, 0, 1, locks, locked&locks, 0, 0, 0xff, 0, 0, 0, 0, 0)
 	return err
 }
 
@@ -139,10 +143,17 @@ var namedSymbols = map[desktop.Key]xproto.Keysym{
 	desktop.Backspace: 0xff08, desktop.ForwardDelete: 0xffff, desktop.Escape: 0xff1b,
 	desktop.Home: 0xff50, desktop.Left: 0xff51, desktop.Up: 0xff52, desktop.Right: 0xff53, desktop.Down: 0xff54,
 	desktop.PageUp: 0xff55, desktop.PageDown: 0xff56, desktop.End: 0xff57, desktop.Insert: 0xff63, desktop.Menu: 0xff67,
+	desktop.Print: 0xff61,
 }
 
 func keySymbol(k desktop.Key) xproto.Keysym {
-	const f1 = 0xffbe
+	const f1, keypadBase = 0xffbe, 0xff80
+	if char, ok := k.Keypad(); ok {
+		return xproto.Keysym(keypadBase + char)
+	}
+	if modifier := k.Modifier(); modifier != 0 {
+		return modifierSymbols[modifier]
+	}
 	if char, ok := k.Char(); ok {
 		return charSymbol(char)
 	}
