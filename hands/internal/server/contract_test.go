@@ -84,7 +84,7 @@ func TestBadArgumentsAreRefusedBeforeAnyInput(t *testing.T) {
 		{"mouse_drag", `{"path": [{"x": 1, "y": 1}, {"x": 1, "y": 2, "z": 3}]}`, "path[1].z"},
 		{"keyboard_type", `{"text": ""}`, "1 to 10000"},
 		{"keyboard_type", `{"text": "a\u001b"}`, "control character"},
-		{"key_press", `{"chord": "cmd+"}`, "modifier alone"},
+		{"key_press", `{"chord": "cmd+"}`, "ends in a modifier"},
 		{"key_press", `{"chord": "Retrun"}`, "unknown key"},
 		{"clipboard_set", `{}`, "exactly one"},
 		{"clipboard_set", `{"image_b64": "aGVsbG8="}`, "not a PNG"},
