@@ -67,10 +67,12 @@ func (d *Driver) Type(ctx context.Context, into desktop.Target, text string) (in
 	}
 	return use(ctx, d, func(c *conn) (typed int, err error) {
 		err = c.withKeyboard(ctx, into, func(k *keyboard) error {
-			for ; typed < len(symbols); typed++ {
-				if err := k.enter(ctx, symbols[typed:]); err != nil {
+			for typed < len(symbols) {
+				n, err := k.enter(ctx, symbols[typed:])
+				if err != nil {
 					return err
 				}
+				typed += n
 			}
 			return nil
 		})
@@ -78,17 +80,28 @@ func (d *Driver) Type(ctx context.Context, into desktop.Target, text string) (in
 	})
 }
 
-// enter types the first of the symbols.
-func (k *keyboard) enter(ctx context.Context, symbols []xproto.Keysym) error {
-	p, err := k.find(ctx, symbols...)
+// maxBurst bounds the keys sent while the server serves nobody else.
+const maxBurst = 32
+
+// enter types the first symbols, as far as they are on the keyboard together.
+func (k *keyboard) enter(ctx context.Context, symbols []xproto.Keysym) (typed int, err error) {
+	_, err = k.find(ctx, symbols...)
 	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return err
+		return 0, err
 	}
-	modifiers, err := k.modifiers(p.needs())
-	if err != nil {
-		return err
+	var burst [][]stroke
+	for _, sym := range symbols[:min(len(symbols), maxBurst)] {
+		p, present := k.active[sym]
+		if !present {
+			break
+		}
+		modifiers, err := k.modifiers(p.needs())
+		if err != nil {
+			return 0, err
+		}
+		burst = append(burst, append(modifiers, key(p.code)))
 	}
-	return k.whileAimed(&k.aim, func() error { return k.tap(append(modifiers, key(p.code))...) })
+	return len(burst), k.whileAimed(&k.aim, func() error { return k.tap(burst...) })
 }
 
 func (p place) needs() desktop.Modifiers {
@@ -111,7 +124,7 @@ func (k *keyboard) press(ctx context.Context, chord desktop.Chord, again func() 
 		return err
 	}
 	for {
-		err := k.whileAimed(&k.aim, func() error { return cmp.Or(k.down(modifiers...), k.tap(main)) })
+		err := k.whileAimed(&k.aim, func() error { return cmp.Or(k.down(modifiers...), k.tap([]stroke{main})) })
 		if err != nil {
 			return err
 		}

@@ -48,13 +48,15 @@ func (c *conn) releaseAll() error {
 	return c.sync()
 }
 
-// tap presses and releases, and leaves held what was held before.
-func (c *conn) tap(strokes ...stroke) error {
-	for _, s := range strokes {
-		c.press(s)
-	}
-	for _, s := range slices.Backward(strokes) {
-		c.release(s)
+// tap presses and releases each group in turn, and leaves held what was held before.
+func (c *conn) tap(groups ...[]stroke) error {
+	for _, together := range groups {
+		for _, s := range together {
+			c.press(s)
+		}
+		for _, s := range slices.Backward(together) {
+			c.release(s)
+		}
 	}
 	return c.sync()
 }
@@ -168,15 +170,12 @@ func (d *Driver) Scroll(ctx context.Context, by desktop.Scroll) error {
 	})
 }
 
-func (c *conn) turn(button byte, amount int, pixels bool) (err error) {
+func (c *conn) turn(button byte, amount int, pixels bool) error {
 	if amount < 0 {
 		button, amount = button+1, -amount
 	}
 	if pixels {
 		amount = (amount + pixelsPerNotch - 1) / pixelsPerNotch
 	}
-	for s := c.button(button); amount > 0 && err == nil; amount-- {
-		err = c.tap(s)
-	}
-	return err
+	return c.tap(slices.Repeat([][]stroke{{c.button(button)}}, amount)...)
 }
