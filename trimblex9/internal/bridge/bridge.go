@@ -105,7 +105,8 @@ func (b *Bridge) start(c Config) error {
 
 // assemble joins the services. Nothing runs yet.
 func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
-	db, set := b.db, c.Settings
+	db := b.db
+	set := c.Settings
 	s := &rest.Server{
 		About:  api.BridgeStatus{Version: c.Version, StartedAt: api.Now(), Simulated: c.Simulated},
 		Tokens: c.Tokens, DB: db, BodyPatience: b.patience,

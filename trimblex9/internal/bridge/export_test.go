@@ -81,7 +81,8 @@ func TestBadFilesAreNotKept(t *testing.T) {
 	failure := func(request api.ExportRequest) api.Code {
 		return r.agent.ended(call[api.Job](r.agent, "POST /scans/"+scan.ScanID+"/exports", request), api.Failed).Problem.Code
 	}
-	for size, want := range map[int64]api.Code{scan.TZFBytes / 2: api.ScannerDisconnected, scan.TZFBytes: api.DecodeFailed} {
+	bySize := map[int64]api.Code{scan.TZFBytes / 2: api.ScannerDisconnected, scan.TZFBytes: api.DecodeFailed}
+	for size, want := range bySize {
 		r.scanner.on("GET /tzfs/1/file", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, size)) })
 		assert.Equal(t, want, failure(api.ExportRequest{}))
 		assert.Empty(t, r.cached(scan.ScanID))

@@ -20,7 +20,8 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
-// visitor goes through a visit while the bridge is being killed. It repeats a request only when it is sure that it had no effect.
+// visitor goes through a visit while the bridge is being killed.
+// It repeats a request only when it is sure that it had no effect.
 type visitor struct {
 	*processRig
 	random *rand.Rand
@@ -94,7 +95,8 @@ func (v *visitor) job(route string, body any, kind api.JobKind) api.Job {
 	return watch(v, "/jobs/"+j.JobID, func(j api.Job) bool { return j.State.Final() })
 }
 
-// neverSent reports the one way in which a kill may fail a scan: it came between the record of the launch and the launch.
+// neverSent reports the one way in which a kill may fail a scan:
+// it came between the record of the launch and the launch.
 func neverSent(p *api.Problem) bool {
 	return p != nil && strings.Contains(p.Detail, "no sign of this scan")
 }

@@ -45,7 +45,7 @@ func TestLedgerRules(t *testing.T) {
 		`"status": "declined", "note": ""`:                     "needs a note",
 		`"status": "covered", "stations": ["` + foreign + `"]`: "not a scan of this project",
 		`"status": "measured", "stations": ["` + scan + `"]`:   "needs a measurement_id",
-		`"status": "measured", "stations": ["` + scan + `"], "measurement_id": "made-up"`: "not a measurement of this project",
+		`"status": "measured", "stations": ["` + scan + `"], "measurement_id": "made-up"`: "not a measurement of this",
 		`"question": "plumb"`:                                         "needs a face",
 		`"question": "level"`:                                         "unknown question",
 		`"face": {"from": [0, 0], "to": [0.1, 0]}`:                    "0.2 to 1000 m",
@@ -60,7 +60,8 @@ func TestLedgerRules(t *testing.T) {
 	r.agent.refused("POST "+r.missionPath()+"/targets/door/ask", nil, api.InvalidRequest, "no question")
 	assert.Equal(t, before, get[api.Mission](r.viewer, r.missionPath()), "a refused batch changes nothing")
 
-	door := r.update(`{"target_id": "door", "name": null, ` + asked + `, "tolerance": {"words": "w", "mm_per_m": 3}}`).Targets[0]
+	const tolerance = `"tolerance": {"words": "w", "mm_per_m": 3}`
+	door := r.update(`{"target_id": "door", "name": null, ` + asked + `, ` + tolerance + `}`).Targets[0]
 	assert.Equal(t, []string{"Door", "green", "w"}, []string{door.Name, door.Note, door.Tolerance.Words})
 	r.agent.refused("POST "+r.missionPath()+"/targets/door/ask", nil, api.Conflict, "not registered yet")
 	assert.NotNil(t, r.update(`{"target_id": "door", "kind": "wall"}`).Targets[0].Tolerance)

@@ -17,7 +17,9 @@ const closeUpStep = `
 [[steps]]
 kind = "action"
 operation = "startScan"
-arguments = { kind = "area", mode = "STD_L0", window = { start_ha = 1, delta_ha = 0.3, start_va = 1.4, delta_va = 0.3 } }
+arguments.kind = "area"
+arguments.mode = "STD_L0"
+arguments.window = { start_ha = 1, delta_ha = 0.3, start_va = 1.4, delta_va = 0.3 }
 `
 
 const questions = `

@@ -73,7 +73,8 @@ func (l *Link) Open(ctx context.Context, r Request) (*http.Response, error) {
 		_ = w.Close()
 		return nil, err
 	}
-	w.body, response.Body = response.Body, w
+	w.body = response.Body
+	response.Body = w
 	if response.StatusCode/100 != 2 {
 		defer w.Close()
 		body, _ := io.ReadAll(io.LimitReader(w, 64<<10)) // the status is the news

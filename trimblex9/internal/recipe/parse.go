@@ -28,7 +28,8 @@ type file struct {
 	} `json:"steps"`
 }
 
-// Parse reads and checks one recipe. An unknown key is an error, since a misspelt one would silently change the procedure.
+// Parse reads and checks one recipe.
+// An unknown key is an error, since a misspelt one would silently change the procedure.
 func Parse(data []byte) (api.Recipe, error) {
 	f, err := decode(data)
 	if err != nil {

@@ -71,7 +71,8 @@ func TestFill(t *testing.T) {
 func TestBookSkipsBadFilesAndSaysSoOnce(t *testing.T) {
 	var faults []string
 	book := &Book{Dir: t.TempDir(), Skipped: func(fault string) { faults = append(faults, fault) }}
-	for name, text := range map[string]string{"a.toml": head + note, "b.toml": head + ask, "c.toml": "id = ", "d.txt": "?"} {
+	files := map[string]string{"a.toml": head + note, "b.toml": head + ask, "c.toml": "id = ", "d.txt": "?"}
+	for name, text := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(book.Dir, name), []byte(text), 0o600))
 	}
 	list, err := book.List()

@@ -85,7 +85,8 @@ type BusyError struct {
 }
 
 func (e *BusyError) Error() string {
-	return "instrument is busy: " + e.names + ". Wait with scanner_wait_for_scan, or stop it with scanner_cancel_task if it is yours"
+	return "instrument is busy: " + e.names +
+		". Wait with scanner_wait_for_scan, or stop it with scanner_cancel_task if it is yours"
 }
 
 func (c *Client) mode(ctx context.Context, name string) (Mode, error) {
@@ -129,7 +130,8 @@ func (s Status) Ready(mode Mode, scanType string) error {
 		return errors.New("the scanner cannot level itself; set the tripod more upright")
 	case s.Moved && scanType == AreaScan:
 		return errors.New(
-			"the scanner has been moved since its last scan, so angles from that scan point elsewhere; take a full dome here and aim from it",
+			"the scanner has been moved since its last scan, so angles from that scan point elsewhere; " +
+				"take a full dome here and aim from it",
 		)
 	}
 	return nil

@@ -64,7 +64,8 @@ func (c *Client) Download(ctx context.Context, file File, part Part, w Sink) (in
 		return n, fmt.Errorf("truncated or malformed data (the instrument sent nothing of %s); download it again", file.Name)
 	case part == Points && n != file.Size:
 		if err := tzf.Verify(ctx, w, n); err != nil {
-			const text = "truncated or malformed data (the instrument sent %d bytes of %s, which it lists at %d: %w); download it again"
+			const text = "truncated or malformed data (the instrument sent %d bytes of %s, which it lists at %d: %w); " +
+				"download it again"
 			return n, fmt.Errorf(text, n, file.Name, file.Size, err)
 		}
 	}

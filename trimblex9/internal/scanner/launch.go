@@ -88,7 +88,8 @@ func (c *Client) Launch(ctx context.Context, r Request) (*Launched, error) {
 		return l, fmt.Errorf("%s; cancelled its task (HTTP %d)", mismatch, status)
 	}
 	return l, fmt.Errorf(
-		"%s; its task %s could NOT be cancelled (%w), so THE SCANNER IS STILL MOVING: use scanner_cancel_task, or the scanner's own button",
+		"%s; its task %s could NOT be cancelled (%w), so THE SCANNER IS STILL MOVING: "+
+			"use scanner_cancel_task, or the scanner's own button",
 		mismatch,
 		l.Task.UUID,
 		err,
@@ -125,7 +126,8 @@ func (c *Client) findLaunched(ctx context.Context, l *Launched, r Request, cause
 	l.Task = tasks[0]
 	if differences := l.Task.Differences(r); len(differences) > 0 {
 		return l, fmt.Errorf(
-			"%w. THE SCANNER IS RUNNING %s, which is not as sent (%s); stop it with scanner_cancel_task unless it is somebody else's",
+			"%w. THE SCANNER IS RUNNING %s, which is not as sent (%s); "+
+				"stop it with scanner_cancel_task unless it is somebody else's",
 			cause,
 			l.Task,
 			strings.Join(differences, ", "),

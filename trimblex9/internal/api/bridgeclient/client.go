@@ -123,7 +123,9 @@ func (c Client) explain(err error) error {
 	refusal := &Refusal{Status: status.Status, Body: c.hide(status.Body)}
 	var p api.Problem
 	if json.Unmarshal(refusal.Body, &p) == nil && (p.Code != "" || p.Title != "") {
-		p.Status, p.Code, refusal.problem = status.Status, cmp.Or(p.Code, api.Code(strconv.Itoa(status.Status))), &p
+		p.Status = status.Status
+		p.Code = cmp.Or(p.Code, api.Code(strconv.Itoa(status.Status)))
+		refusal.problem = &p
 	}
 	return refusal
 }

@@ -89,7 +89,8 @@ func (l *Catalogue) read(ctx context.Context) (listing, error) {
 	}
 	// A link that is down takes seconds to time out, which not every request should pay.
 	if took := time.Since(began); took > time.Second {
-		l.away, l.awayUntil = err, time.Now().Add(2*took)
+		l.away = err
+		l.awayUntil = time.Now().Add(2 * took)
 	}
 	return l.remembered(err)
 }
@@ -144,9 +145,8 @@ func (l *Catalogue) sync(ctx context.Context) (live listing, err error) {
 		return l.remembered(nil)
 	}
 	if len(gone) > 0 || len(changed) > 0 || !sameProjects(live.projects, known.projects) {
-		if err := l.DB.Update(
-			func(tx *store.Tx) error { return l.remember(tx, live.projects, known.projects, changed, gone) },
-		); err != nil {
+		remember := func(tx *store.Tx) error { return l.remember(tx, live.projects, known.projects, changed, gone) }
+		if err := l.DB.Update(remember); err != nil {
 			slog.Error("could not remember the scanner's contents", "error", err)
 		}
 	}

@@ -18,16 +18,19 @@ func (s *Exports) View(ctx context.Context, scanID string, most int) ([]byte, er
 	}
 	defer in.Close()
 	const headerSize = 16
-	le, step := binary.LittleEndian, in.file.StepH
+	const scatter = 2654435761 // Knuth's multiplicative hash
+	le := binary.LittleEndian
+	step := in.file.StepH
 	stride := max(1, int(math.Ceil(math.Sqrt(float64(in.file.Declared)/float64(most)))))
-	out, seen := make([]byte, headerSize), 0
+	out := make([]byte, headerSize)
+	seen := 0
 	var greys, classes []byte
 	err = in.points(ctx, func(batch []cloud.Point) error {
 		for _, p := range batch {
 			// One of every stride² points is kept, at a place that varies so that no stripes form.
 			group, place := seen/(stride*stride), seen%(stride*stride)
 			seen++
-			if place != int(uint32(group)*2654435761>>8)%(stride*stride) || len(greys) == most {
+			if place != int(uint32(group)*scatter>>8)%(stride*stride) || len(greys) == most {
 				continue
 			}
 			for _, v := range [...]float64{p.X, p.Y, p.Z} {

@@ -25,7 +25,8 @@ func (x *Instrument) Contents(ctx context.Context) ([]api.Project, []api.Scan, e
 	if err != nil {
 		return nil, nil, explain(err)
 	}
-	projects, ids := []api.Project{}, map[string]string{}
+	projects := []api.Project{}
+	ids := map[string]string{}
 	for _, p := range folders {
 		projects = append(projects, api.Project{ProjectID: p.UUID, Name: p.Name, ScanCount: max(p.NextStation-1, 0)})
 		ids[p.Name] = p.UUID

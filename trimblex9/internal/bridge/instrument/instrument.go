@@ -1,4 +1,5 @@
-// Package instrument is the scanner as the bridge's API speaks of it: UUIDs in place of numbers, and problems for errors.
+// Package instrument is the scanner as the bridge's API speaks of it:
+// UUIDs in place of numbers, and problems for errors.
 package instrument
 
 import (

@@ -57,9 +57,12 @@ type Origin struct {
 
 // Add saves a new job, whose kind, state and project are set.
 func (o Origin) Add(tx *store.Tx, r Record) (Record, error) {
-	r.JobID, r.RequestedBy, r.CreatedAt = api.NewID("job"), o.Caller.Name, api.Now()
+	r.JobID = api.NewID("job")
+	r.RequestedBy = o.Caller.Name
+	r.CreatedAt = api.Now()
 	if r.State == api.Running {
-		r.StartedAt, r.Progress = &r.CreatedAt, new(0.0)
+		r.StartedAt = &r.CreatedAt
+		r.Progress = new(0.0)
 	}
 	if o.RunID != "" {
 		r.RunID = &o.RunID
@@ -109,7 +112,8 @@ func (r Record) Entry(kind api.LogKind, author string) fieldlog.Entry {
 		refs.ScanID = r.Launch.ScanID
 	}
 	if r.Result != nil {
-		refs.ExportID, refs.MeasurementID = r.Result.ExportID, r.Result.MeasurementID
+		refs.ExportID = r.Result.ExportID
+		refs.MeasurementID = r.Result.MeasurementID
 	}
 	return fieldlog.Entry{Kind: kind, Author: author, ProjectID: r.ProjectID, Refs: refs}
 }

@@ -27,11 +27,13 @@ func (t *Task) Report(phase string, progress float64) {
 	if phase == t.Phase && percent < t.reported+2 {
 		return
 	}
-	t.Phase, t.reported = phase, percent
+	t.Phase = phase
+	t.reported = percent
 	_ = t.db.Update(func(tx *store.Tx) error {
 		return Edit(tx, t.JobID, func(r *Record) {
 			if !r.State.Final() {
-				r.Phase, r.Progress = phase, new(max(*r.Progress, float64(percent)/100))
+				r.Phase = phase
+				r.Progress = new(max(*r.Progress, float64(percent)/100))
 			}
 		})
 	})

@@ -39,7 +39,8 @@ func (s *Measurements) assess(ctx context.Context, scanID string) (none report.C
 		return none, err
 	}
 	png := canvas.PNG(plan)
-	c.ScanID, c.ImageURL = scanID, "/v1/scans/"+scanID+"/coverage/image"
+	c.ScanID = scanID
+	c.ImageURL = "/v1/scans/" + scanID + "/coverage/image"
 	return c, s.DB.Update(func(tx *store.Tx) error {
 		coverages.Put(tx, c)
 		store.PutPicture(tx, coveragePicture(scanID), png.Data)

@@ -119,7 +119,8 @@ func (s *Measurements) work(ctx context.Context, task *job.Task) (job.Outcome, e
 	} else if err != nil {
 		return nil, err
 	}
-	m.Opening, task.Result = result, &api.JobResult{MeasurementID: m.MeasurementID}
+	m.Opening = result
+	task.Result = &api.JobResult{MeasurementID: m.MeasurementID}
 	png := canvas.Fit(evidence, canvas.MaxSide, canvas.PNG)
 	return func(tx *store.Tx, r job.Record) error {
 		table.Put(tx, m)
@@ -145,7 +146,8 @@ func (s *Measurements) source(
 	if err != nil || request.Box == nil {
 		return whole, err
 	}
-	box, margin := *request.Box, max(0, *cmp.Or(request.MarginRad, new(defaultMarginRad)))
+	box := *request.Box
+	margin := max(0, *cmp.Or(request.MarginRad, new(defaultMarginRad)))
 	aim, err := s.Catalogue.Window(ctx, m.ScanID, box, margin)
 	if api.InvalidRequest.Is(err) {
 		return nil, api.MeasureFailed.Errorf("%s", api.AsProblem(err).Detail)

@@ -108,7 +108,8 @@ func (m *record) target(id string) *api.Target {
 	return nil
 }
 
-// judgeFace measures how much of a target's face is seen. Unless the target has a question, that decides whether it is covered.
+// judgeFace measures how much of a target's face is seen.
+// Unless the target has a question, that decides whether it is covered.
 func (d *draft) judgeFace(ctx context.Context, t *api.Target) error {
 	if t.Face == nil || d.registration.State == nil {
 		return nil
@@ -132,9 +133,11 @@ func (d *draft) judgeFace(ctx context.Context, t *api.Target) error {
 func applyVerdict(t *api.Target, covered bool, scanIDs []string) {
 	switch {
 	case covered && (t.Status == api.Open || t.Status == api.Covered):
-		t.Status, t.Stations = api.Covered, scanIDs
+		t.Status = api.Covered
+		t.Stations = scanIDs
 	case t.Status == api.Covered:
-		t.Status, t.Stations = api.Open, []string{}
+		t.Status = api.Open
+		t.Stations = []string{}
 	}
 }
 

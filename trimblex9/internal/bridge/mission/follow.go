@@ -26,9 +26,11 @@ func (s *Missions) Carry(tx *store.Tx, projectID string, pose *geom.Pose) error 
 		case m.State == api.SignedOff:
 			m.OffMap = true
 		default:
-			m.entry(fieldlog.Check, "").
-				Write(tx, "Target %s needs its wall again: no station links the new frame to its face, %v to %v", t.Name, t.Face.From, t.Face.To)
-			t.Face, t.Geometry, t.UpdatedAt = nil, nil, api.Now()
+			const text = "Target %s needs its wall again: no station links the new frame to its face, %v to %v"
+			m.entry(fieldlog.Check, "").Write(tx, text, t.Name, t.Face.From, t.Face.To)
+			t.Face = nil
+			t.Geometry = nil
+			t.UpdatedAt = api.Now()
 			applyVerdict(t, false, nil)
 			m.changed()
 			if err := m.restart(t)(tx); err != nil {
@@ -64,7 +66,8 @@ func (s *Missions) Rejudge(ctx context.Context, projectID string) error {
 	return err
 }
 
-// moot reports whether err at most says that there was nothing to judge: no mission, a signed one, or a target that changed.
+// moot reports whether err at most says that there was nothing to judge:
+// no mission, a signed one, or a target that changed.
 func moot(err error) bool {
 	return err == nil || api.NotFound.Is(err) || api.Conflict.Is(err) || api.InvalidRequest.Is(err)
 }
@@ -83,7 +86,8 @@ func Forget(tx *store.Tx, scan api.Scan) error {
 		}
 		unseen := len(t.Stations) == 0
 		if t.Status == api.Covered && unseen || t.Status == api.Measured && (unseen || t.MeasurementID == "") {
-			t.Status, t.UpdatedAt = api.Open, api.Now()
+			t.Status = api.Open
+			t.UpdatedAt = api.Now()
 			m.changed()
 			m.entry(fieldlog.Check, "").Write(tx, "Target %s is open again: its scan was deleted", t.Name)
 		}

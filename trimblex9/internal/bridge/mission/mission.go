@@ -91,7 +91,8 @@ func (m *record) entry(kind api.LogKind, author string) fieldlog.Entry {
 // changed notes a change to the ledger, after which the mission must be declared ready again.
 func (m *record) changed() {
 	m.Revision++
-	m.State, m.ReadySummary = api.Active, ""
+	m.State = api.Active
+	m.ReadySummary = ""
 }
 
 func (m *record) checkUnsigned() error {
@@ -185,7 +186,8 @@ func (s *Missions) Ready(by api.Caller, projectID, summary string) (api.Mission,
 		if err := m.checkFinished(); err != nil {
 			return err
 		}
-		m.State, m.ReadySummary = api.Ready, summary
+		m.State = api.Ready
+		m.ReadySummary = summary
 		m.entry(fieldlog.Note, by.Name).Write(tx, "Ready to leave: %s", summary)
 		return nil
 	})

@@ -118,7 +118,8 @@ func (s *Missions) judgeOnce(ctx context.Context, projectID, targetID string) (b
 }
 
 func (d *draft) judgeQuestion(ctx context.Context, t api.Target) (judgement, error) {
-	began, scans := time.Now(), d.missions.Catalogue
+	began := time.Now()
+	scans := d.missions.Catalogue
 	opened, err := d.site(ctx)
 	if err != nil {
 		return judgement{}, err
@@ -131,10 +132,8 @@ func (d *draft) judgeQuestion(ctx context.Context, t api.Target) (judgement, err
 	if err != nil {
 		return judgement{}, err
 	}
-	if err := opened.Subjects(
-		result.Report.Unseen,
-		func(id string) (station.View, error) { return scans.View(ctx, id) },
-	); err != nil {
+	viewOf := func(id string) (station.View, error) { return scans.View(ctx, id) }
+	if err := opened.Subjects(result.Report.Unseen, viewOf); err != nil {
 		return judgement{}, err
 	}
 	j := judgement{reading: reading{Memory: result.Memory, Revision: d.registration.Revision, Result: api.AskResult{
@@ -145,14 +144,16 @@ func (d *draft) judgeQuestion(ctx context.Context, t api.Target) (judgement, err
 	}}}
 	if result.Evidence != nil {
 		picture := canvas.Fit(result.Evidence, canvas.MaxSide, canvas.PNG)
-		j.png, j.Result.EvidenceURL = picture.Data, "/v1/projects/"+d.ProjectID+"/mission/targets/"+t.TargetID+"/ask/image"
+		j.png = picture.Data
+		j.Result.EvidenceURL = "/v1/projects/" + d.ProjectID + "/mission/targets/" + t.TargetID + "/ask/image"
 	}
 	return j, nil
 }
 
 // accept enters a judgement in the ledger.
 func (d *draft) accept(t *api.Target, j judgement) {
-	old, r := t.Question, j.Result
+	old := t.Question
+	r := j.Result
 	d.Readings[t.TargetID] = j.reading
 	t.Question = &api.Question{
 		Kind: old.Kind, Asked: old.Asked, Verdict: r.Verdict, Reason: r.Reason, SeenShare: new(r.SeenPct / 100),

@@ -121,7 +121,8 @@ func (d *draft) assign(t *api.Target, change api.TargetChange) (err error) {
 	switch {
 	case change.Question == nil:
 	case *change.Question == "":
-		t.Question, t.Tolerance = nil, nil
+		t.Question = nil
+		t.Tolerance = nil
 	case t.Question == nil || t.Question.Kind != *change.Question:
 		t.Question = unjudged(*change.Question)
 	}

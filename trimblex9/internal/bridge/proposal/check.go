@@ -20,7 +20,8 @@ const (
 // normalised returns the proposal with its defaults, and without what only the bridge may set.
 func normalised(p report.Proposal) report.Proposal {
 	p.Marker.DistanceM = nil
-	p.Labels, p.Boxes = append([]report.Label{}, p.Labels...), append([]report.Box{}, p.Boxes...)
+	p.Labels = append([]report.Label{}, p.Labels...)
+	p.Boxes = append([]report.Box{}, p.Boxes...)
 	for i := range p.Labels {
 		p.Labels[i].Kind = cmp.Or(p.Labels[i].Kind, landmark)
 	}

@@ -117,18 +117,13 @@ func save(tx *store.Tx, next api.NextStation, png []byte) error {
 	table.Put(tx, next)
 	store.PutPicture(tx, pictureID(next.ScanID), png)
 	tx.Announce("next_station", next)
-	fieldlog.Entry{
+	entry := fieldlog.Entry{
 		Kind:      fieldlog.Note,
 		Author:    next.ProposedBy,
 		ProjectID: next.ProjectID,
 		Refs:      api.Refs{ScanID: next.ScanID},
-	}.
-		Write(
-			tx,
-			"Next station, after station %d: %s",
-			next.Station,
-			next.Note,
-		)
+	}
+	entry.Write(tx, "Next station, after station %d: %s", next.Station, next.Note)
 	return catalogue.Exists(tx, next.ScanID)
 }
 

@@ -12,9 +12,12 @@ import (
 var (
 	wordOrStop = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\p{L}']+|[.,;:!?]`) })
 	direction  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(
-			`^((?i:(north|south|east|west)+(ern|erly|wards?|bound)?(most)?|(left|right)(most|wards?|hand)?|(anti|counter)?clockwise)|[NSEW]?[NS][EW])$`,
+		const (
+			compass  = `(north|south|east|west)+(ern|erly|wards?|bound)?(most)?`
+			facing   = `(left|right)(most|wards?|hand)?|(anti|counter)?clockwise`
+			initials = `[NSEW]?[NS][EW]`
 		)
+		return regexp.MustCompile(`^((?i:` + compass + `|` + facing + `)|` + initials + `)$`)
 	})
 )
 

@@ -72,7 +72,8 @@ func (q *Queue) Request(ctx context.Context, origin job.Origin, request api.Scan
 		}
 		outcome := "it waits for approval"
 		if r.GrantID != "" || origin.Caller.IsPerson() && !origin.Hold {
-			r.State, outcome = api.Queued, "it is queued"
+			r.State = api.Queued
+			outcome = "it is queued"
 		}
 		r, err = origin.Add(tx, r)
 		r.Entry(fieldlog.Scan, r.RequestedBy).Write(tx, "Requested %s; %s", describe(request), outcome)
@@ -118,7 +119,8 @@ func (q *Queue) ready(ctx context.Context, request api.ScanRequest) (api.Reading
 		err = api.BatteryLow.Errorf("battery %g%% is below %g%%", *r.BatteryPct, q.Rules.MinBatteryPct).
 			WithHint("Change the battery or connect mains power.")
 	case r.StorageFreeBytes != nil && *r.StorageFreeBytes < q.Rules.MinStorageBytes:
-		err = api.StorageLow.Errorf("%s are free, and a scan needs %s", gigabytes(*r.StorageFreeBytes), gigabytes(q.Rules.MinStorageBytes)).
+		free, needed := gigabytes(*r.StorageFreeBytes), gigabytes(q.Rules.MinStorageBytes)
+		err = api.StorageLow.Errorf("%s are free, and a scan needs %s", free, needed).
 			WithHint("Copy old scans off the scanner and delete them, or change its card.")
 	case request.Kind == api.Area && r.MovedSinceLastScan:
 		err = catalogue.Moved("the window's angles no longer point at the same place")

@@ -81,13 +81,15 @@ func (q *Queue) prepare(ctx context.Context, task *job.Task) error {
 		if err := stillAllowed(tx, r); err != nil {
 			return err
 		}
-		r.Launch, r.ProjectName = launch, project.Name
+		r.Launch = launch
+		r.ProjectName = project.Name
 		job.Save(tx, r)
 		r.Entry(fieldlog.Scan, "").Write(tx, "Starting %s", describe(*r.Request))
 		return catalogue.Launching(tx, readings.MovedSinceLastScan)
 	})
 	if err == nil {
-		task.Launch, task.ProjectName = launch, project.Name
+		task.Launch = launch
+		task.ProjectName = project.Name
 	}
 	return err
 }

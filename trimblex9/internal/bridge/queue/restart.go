@@ -47,7 +47,9 @@ func holdAgain(tx *store.Tx, r job.Record, why string) error {
 	r.State = api.AwaitingApproval
 	r.WaitingSince = time.Now()
 	r.GrantID, r.ApprovedBy = "", ""
-	r.StartedAt, r.Progress, r.Phase = nil, nil, ""
+	r.StartedAt = nil
+	r.Progress = nil
+	r.Phase = ""
 	job.Save(tx, r)
 	return nil
 }

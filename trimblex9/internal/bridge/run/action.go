@@ -106,7 +106,8 @@ func (a *action) job(ctx context.Context, start func(job.Origin) (api.Job, error
 		if err != nil {
 			return api.Job{}, err
 		}
-		a.run.Jobs, a.run.Hold = append(a.run.Jobs, started.JobID), a.run.Hold && started.Kind != api.ScanJob
+		a.run.Jobs = append(a.run.Jobs, started.JobID)
+		a.run.Hold = a.run.Hold && started.Kind != api.ScanJob
 	}
 	id := a.run.Jobs[a.made]
 	a.made++
@@ -134,7 +135,8 @@ func (a *action) job(ctx context.Context, start func(job.Origin) (api.Job, error
 func (a *action) attach(tx *store.Tx, jobID string) error {
 	return editIn(tx, a.run.RunID, func(tx *store.Tx, r *record) error {
 		step, _ := r.current()
-		step.JobID, r.Jobs = &jobID, append(r.Jobs, jobID)
+		step.JobID = &jobID
+		r.Jobs = append(r.Jobs, jobID)
 		j, err := job.Get(tx, jobID)
 		r.Hold = r.Hold && j.Kind != api.ScanJob
 		return errors.Join(err, r.follow(tx, j.Job))

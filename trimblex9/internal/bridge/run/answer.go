@@ -69,7 +69,8 @@ func (s *Runs) tryAim(ctx context.Context, by api.Caller, id string, answer api.
 	if err != nil || next == len(r.Steps) || r.Recipe.Steps[next].OperationID != recipe.AimFromPreview {
 		return nil
 	}
-	step.Output, r.CurrentStepID = answer.Input, &r.Steps[next].StepID
+	step.Output = answer.Input
+	r.CurrentStepID = &r.Steps[next].StepID
 	_, err = (&action{Runs: s, run: r}).aim(ctx)
 	return err
 }
@@ -102,7 +103,8 @@ func (r *record) waitingAt(answer api.StepAnswer) (*api.RunStep, api.RecipeStep,
 	if i < 0 {
 		return nil, api.RecipeStep{}, api.NoSuch("step", answer.StepID)
 	}
-	step, definition := &r.Steps[i], r.Recipe.Steps[i]
+	step := &r.Steps[i]
+	definition := r.Recipe.Steps[i]
 	if step.State != api.StepWaiting {
 		return nil, definition, api.Conflict.Errorf("step %s is %s, not waiting", step.StepID, step.State)
 	}

@@ -34,7 +34,8 @@ func (s *Runs) drive(ctx context.Context, id string) {
 		problem := api.AsProblem(err)
 		err = s.edit(ctx, id, func(tx *store.Tx, r *record) error {
 			step, definition := r.current()
-			step.State, r.Problem = api.Failed, problem
+			step.State = api.Failed
+			r.Problem = problem
 			r.end(api.Failed)
 			r.entry(fieldlog.Error, "").Write(tx, "The run failed at %s: %v", title(definition), problem)
 			return nil
@@ -102,7 +103,8 @@ func (r *record) complete(tx *store.Tx, author string, output any) (err error) {
 	if err != nil {
 		return err
 	}
-	step.State, r.Jobs = api.StepDone, nil
+	step.State = api.StepDone
+	r.Jobs = nil
 	r.entry(fieldlog.Run, author).Write(tx, "Step done: %s", title(definition))
 	if next := r.index(step.StepID) + 1; next < len(r.Steps) {
 		r.CurrentStepID = &r.Steps[next].StepID

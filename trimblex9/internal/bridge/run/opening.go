@@ -64,7 +64,8 @@ func (a *action) measureOpening(ctx context.Context) (out openingOutput, err err
 		// look like an obstruction. One wider scan tells the two apart.
 		cramped := len(short) == 0 && !triedWider &&
 			slices.ContainsFunc(out.Checks, func(c report.Check) bool { return c.Name == "unoccluded" && !c.OK })
-		check.OK, triedWider = len(short) == 0, triedWider || cramped
+		check.OK = len(short) == 0
+		triedWider = triedWider || cramped
 		check.Attempts = append(check.Attempts, attempt{args.ScanID, out.MeasurementID, short, out.WidthMM, out.HeightMM})
 		if check.OK && !cramped || args.Window == nil || check.Rescans == args.Rescans {
 			return out, nil
@@ -93,11 +94,15 @@ func (a *action) measure(ctx context.Context, scanID string) (api.Measurement, e
 
 func shortSides(s report.Sides) []string {
 	short := []string{}
-	for i, side := range []report.Margin{s.Left, s.Right, s.Bottom, s.Top} {
+	note := func(name string, side report.Margin) {
 		if !side.OK {
-			short = append(short, [...]string{"left", "right", "bottom", "top"}[i])
+			short = append(short, name)
 		}
 	}
+	note("left", s.Left)
+	note("right", s.Right)
+	note("bottom", s.Bottom)
+	note("top", s.Top)
 	return short
 }
 

@@ -70,7 +70,9 @@ func (r *record) waitFor(what api.Wait) { r.State, r.WaitingFor = api.WaitingFor
 func (r *record) goOn() { r.State, r.WaitingFor = api.Running, nil }
 
 func (r *record) end(state api.State) {
-	r.State, r.WaitingFor, r.FinishedAt = state, nil, new(api.Now())
+	r.State = state
+	r.WaitingFor = nil
+	r.FinishedAt = new(api.Now())
 }
 
 // Get returns a run, and its recipe as it was at the start.
@@ -228,7 +230,8 @@ func ScansLeft(reader store.Reader, id string) (scans int, color bool, err error
 		switch {
 		case step.OperationID == recipe.StartScan && i > 0:
 			wanted, fixed := step.Arguments["color"].(bool)
-			scans, color = scans+1, color || wanted || !fixed && step.Arguments["color"] != nil
+			scans = scans + 1
+			color = color || wanted || !fixed && step.Arguments["color"] != nil
 		case step.OperationID == recipe.MeasureOpening:
 			filled, _ := recipe.Fill(api.Object{"rescans": step.Arguments["rescans"]}, r.Run) // not known yet: none
 			arguments, _ := filled.(api.Object)

@@ -51,7 +51,11 @@ func TestFilters(t *testing.T) {
 		entry{"a", "p", false, noon},
 	)
 	for want, filter := range map[string]Filter{
-		"abc": {Since: noon}, "ac": {Owner: "p"}, "bc": {Live: true}, "c": {Since: noon.Add(time.Microsecond)}, "cb": {NewestFirst: true, Limit: 2},
+		"abc": {Since: noon},
+		"ac":  {Owner: "p"},
+		"bc":  {Live: true},
+		"c":   {Since: noon.Add(time.Microsecond)},
+		"cb":  {NewestFirst: true, Limit: 2},
 	} {
 		found, err := entries.List(db, filter)
 		require.NoError(t, err)

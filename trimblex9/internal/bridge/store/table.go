@@ -66,13 +66,16 @@ func (t Table[T]) Find(r Reader, id string) (*T, error) {
 
 // List returns the records that a filter selects.
 func (t Table[T]) List(r Reader, f Filter) ([]T, error) {
-	where, args := "1", []any{}
+	where := "1"
+	args := []any{}
 	if f.Owner != "" {
-		where, args = where+" AND owner = ?", append(args, f.Owner)
+		where = where + " AND owner = ?"
+		args = append(args, f.Owner)
 	}
 	if !f.Since.IsZero() {
 		ceiling := f.Since.Add(time.Millisecond - 1).UnixMilli()
-		where, args = where+" AND at_ms >= ?", append(args, ceiling)
+		where = where + " AND at_ms >= ?"
+		args = append(args, ceiling)
 	}
 	if f.Live {
 		where += " AND live"

@@ -189,7 +189,8 @@ func (p *Pool) Finish(by api.Caller, jobID string, result Result) error {
 	if err != nil {
 		return err
 	}
-	result.Worker, err = o.holder.name, o.check(result)
+	result.Worker = o.holder.name
+	err = o.check(result)
 	p.end(o, ending{result, err})
 	if err != nil {
 		return api.InvalidRequest.Errorf("%v", err)

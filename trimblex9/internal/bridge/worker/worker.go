@@ -130,11 +130,8 @@ func (w *Worker) station(
 
 func (w *Worker) fetch(ctx context.Context, jobID, scanID string) (*station.Station, error) {
 	var data bytes.Buffer
-	if _, err := w.Bridge.Copy(
-		ctx,
-		bridgeclient.To(route.WorkStation, jobID).Query("scan_id", scanID),
-		&data,
-	); err != nil {
+	from := bridgeclient.To(route.WorkStation, jobID).Query("scan_id", scanID)
+	if _, err := w.Bridge.Copy(ctx, from, &data); err != nil {
 		return nil, err
 	}
 	st := new(station.Station)

@@ -53,7 +53,8 @@ func Start(sim scannersim.Options, version string) (_ *Mock, err error) {
 		Simulated:  true,
 		OnProposal: m.carry,
 	}
-	c.Settings.Data, c.Settings.Base = config.Path(m.dir), m.Scanner.URL
+	c.Settings.Data = config.Path(m.dir)
+	c.Settings.Base = m.Scanner.URL
 	c.Settings.PollMS = int(min(max(float64(c.Settings.PollMS)/sim.Speed, 20), 1000))
 	m.AgentToken = c.Tokens.Issue(api.Caller{Name: "agent", Role: api.Agent})
 	m.PersonToken = c.Tokens.Issue(api.Caller{Name: "person", Role: api.Operator})
@@ -66,7 +67,9 @@ func Start(sim scannersim.Options, version string) (_ *Mock, err error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	m.URL, m.stop, m.served = "http://"+listener.Addr().String()+"/v1", stop, make(chan error, 1)
+	m.URL = "http://" + listener.Addr().String() + "/v1"
+	m.stop = stop
+	m.served = make(chan error, 1)
 	go func() { m.served <- m.bridge.Serve(ctx, listener) }()
 	return m, nil
 }

@@ -59,7 +59,8 @@ var modes = []scanner.Mode{
 }
 
 func mode(m scanner.Mode, acquisitionS, constantS float64) scanner.Mode {
-	m.AreaScanTime.AcquisitionTime, m.AreaScanTime.ConstantTime = acquisitionS, constantS
+	m.AreaScanTime.AcquisitionTime = acquisitionS
+	m.AreaScanTime.ConstantTime = constantS
 	return m
 }
 

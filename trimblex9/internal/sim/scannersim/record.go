@@ -59,7 +59,8 @@ func (s *Sim) gridFor(r scanner.Request, mode scanner.Mode) tzf.Grid {
 // areas with DEFLATE, as current firmware does.
 func (s *Sim) record(r scanner.Request, tripod world.Tripod, share float64, seed uint64) recording {
 	mode, _ := modeNamed(r.Mode)
-	grid, level := s.gridFor(r, mode), levelOf(tripod)
+	grid := s.gridFor(r, mode)
+	level := levelOf(tripod)
 	caster := s.options.World.Caster(tripod.Pose, mode.Range, seed)
 	shrink := (grid.Cols + maxPreview - 1) / maxPreview
 	preview := image.NewGray(image.Rect(0, 0, max(1, grid.Cols/shrink), max(1, grid.Rows/shrink)))
@@ -79,7 +80,8 @@ func (s *Sim) record(r scanner.Request, tripod world.Tripod, share float64, seed
 			cell := &cells[row]
 			cell.HA, cell.VA = ha, grid.StartVA+float64(row)*grid.StepV
 			if cell.VA <= lowestVA && back.Range > 0 {
-				cell.Range, cell.Intensity = back.Range, uint8(255*back.Brightness)
+				cell.Range = back.Range
+				cell.Intensity = uint8(255 * back.Brightness)
 			}
 			if at := image.Pt(col*preview.Rect.Dx()/grid.Cols, row*preview.Rect.Dy()/grid.Rows); cell.Range > 0 {
 				preview.Pix[preview.PixOffset(at.X, at.Y)] = cell.Intensity

@@ -157,7 +157,9 @@ func (s *Sim) launch(r request) reply {
 	if p == nil {
 		return refuse(http.StatusConflict, "there is no project")
 	}
-	s.current, asked.ProjectName, asked.ProjectUUID = p, p.Name, p.UUID
+	s.current = p
+	asked.ProjectName = p.Name
+	asked.ProjectUUID = p.UUID
 	s.launches++
 	t, ctx := s.begin("scan", Levelling, echo(asked))
 	s.running.Go(func() { _ = rescue.Call(func() error { s.run(ctx, t, p, asked); return nil }) })

@@ -143,7 +143,8 @@ func (s *Sim) World() *world.World { return s.options.World }
 func (s *Sim) MoveTripod(to world.Tripod) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.tripod, s.moved = to, true
+	s.tripod = to
+	s.moved = true
 }
 
 // TripodOf returns where a scan was truly taken.

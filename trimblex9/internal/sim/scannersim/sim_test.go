@@ -113,7 +113,8 @@ func TestProjectsAreasAndShiftingIDs(t *testing.T) {
 		example := get[[]scanner.Project](w, "/projects")[0]
 		w.send("POST", "/projects", `{"projectName":"barn","projectUUID":"b"}`)
 		w.launch(
-			`{"projectUUID":"` + example.UUID + `","colorMode":"OFF","scanType":"AreaScan","startHA":6,"deltaHA":1,"startVA":1,"deltaVA":1}`,
+			`{"projectUUID":"` + example.UUID + `","colorMode":"OFF","scanType":"AreaScan",` +
+				`"startHA":6,"deltaHA":1,"startVA":1,"deltaVA":1}`,
 		)
 		assert.Equal(t, "example/1.tzf barn/1_1.tzf", w.after(60), "a UUID alone selects nothing")
 		assert.Equal(t, 1, get[[]scanner.Project](w, "/projects")[1].NextStation)

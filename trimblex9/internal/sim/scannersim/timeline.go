@@ -67,7 +67,8 @@ func (s *Sim) locked(fn func()) {
 func (s *Sim) run(ctx context.Context, t *task, p *project, request scanner.Request) {
 	defer t.cancel()
 	var tripod world.Tripod
-	swept, filed := 0.0, false
+	swept := 0.0
+	filed := false
 	file := func() {
 		recorded := s.record(request, tripod, swept, uint64(*t.ID))
 		filed = true
@@ -75,13 +76,11 @@ func (s *Sim) run(ctx context.Context, t *task, p *project, request scanner.Requ
 	}
 	if s.pass(ctx, t, Levelling, levellingS, 0) == 1 {
 		s.locked(func() { t.State, tripod = "running", s.tripod })
-		swept = s.pass(
-			ctx,
-			t,
-			Sweeping,
-			map[string]float64{scanner.FullDome: domeSweepS, scanner.AreaScan: areaSweepS}[request.Type],
-			10,
-		)
+		seconds := float64(domeSweepS)
+		if request.Type == scanner.AreaScan {
+			seconds = areaSweepS
+		}
+		swept = s.pass(ctx, t, Sweeping, seconds, 10)
 	}
 	if swept == 1 && s.pass(ctx, t, Filing, filingS, 0) == 1 {
 		file()
@@ -193,7 +192,8 @@ func (s *Sim) file(p *project, request scanner.Request, tripod world.Tripod, r r
 	s.locked(func() {
 		name := s.add(p, request, tripod, r)
 		if s.task != nil {
-			s.task.File, s.task.ScanID = path.Base(name), new(len(s.scans)-1)
+			s.task.File = path.Base(name)
+			s.task.ScanID = new(len(s.scans) - 1)
 		}
 	})
 }

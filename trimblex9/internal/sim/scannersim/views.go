@@ -47,7 +47,8 @@ func (s *Sim) status(request) reply {
 		IMU:               json.RawMessage(`{"confidence":1,"firmwareVersion":"","orientation":0,"timestamp":0}`),
 		Laser:             json.RawMessage(`{"laserEnabled":false}`),
 		WiFi: json.RawMessage(
-			`{"SSID":"SIMULATED-X9","key":"` + Passphrase + `","isFactoryKey":true,"securityMode":"wpa2_psk","regionCode":"US","wifiBand":"both"}`,
+			`{"SSID":"SIMULATED-X9","key":"` + Passphrase + `","isFactoryKey":true,` +
+				`"securityMode":"wpa2_psk","regionCode":"US","wifiBand":"both"}`,
 		),
 	}
 	level := levelOf(s.tripod)
