@@ -8,7 +8,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
-// Follow lets the call command see a job to its end, and a run to its end or its next question.
+// Follow lets the call command see a job or a station to its end, and a run to its end or its next question.
 func Follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
 	var r struct {
 		jobArg

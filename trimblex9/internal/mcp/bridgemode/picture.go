@@ -1,8 +1,10 @@
 package bridgemode
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"image"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
@@ -30,6 +32,20 @@ func (t *tools) picture(ctx context.Context, target bridgeclient.Route) (canvas.
 		file, err = file.Show(maxPixels, canvas.PNG)
 	}
 	return file, unreadable(err)
+}
+
+// lightPicture is picture for one of a series, which stay in the agent's context for the whole visit.
+func (t *tools) lightPicture(ctx context.Context, target bridgeclient.Route) (canvas.Picture, error) {
+	const lightBytes, side, quality = 80_000, 1400, 75
+	picture, err := t.picture(ctx, target)
+	if err != nil || len(picture.Data) <= lightBytes {
+		return picture, err
+	}
+	img, _, err := image.Decode(bytes.NewReader(picture.Data))
+	if err != nil {
+		return picture, unreadable(err)
+	}
+	return canvas.Fit(img, side, canvas.JPEG(quality)), nil
 }
 
 // illustrated returns a reply and its picture, or the reason why there is none.

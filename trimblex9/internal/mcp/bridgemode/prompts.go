@@ -97,30 +97,8 @@ func (t *tools) runRecipe(ctx context.Context, recipeID, projectID string) strin
 		),
 	)
 	for i, step := range r.Steps {
-		line := fmt.Sprintf("%d. %s [%s: %s]", i+1, cmp.Or(step.Title, step.StepID), step.Kind, handling(step))
+		line := fmt.Sprintf("%d. %s [%s: %s]", i+1, cmp.Or(step.Title, step.StepID), step.Kind, handling(step, ""))
 		lines = append(lines, strings.TrimSuffix(line+" — "+step.Instructions, " — "))
 	}
 	return strings.Join(append(lines, strings.TrimRight(recipeRules, "\n")), "\n")
-}
-
-func handling(step api.RecipeStep) string {
-	work := "work out " + cmp.Or(strings.Join(step.Needs, ", "), "the answer")
-	if step.PreviewOf != "" {
-		work += " from the preview of step " + step.PreviewOf
-	}
-	switch {
-	case step.Kind == api.ActionStep:
-		return "the bridge calls " + step.OperationID
-	case step.Kind == api.CheckStep:
-		return fmt.Sprintf("the bridge checks %s on step %s", strings.Join(step.Expect, ", "), step.Of)
-	case step.Review == api.ReviewFinal:
-		return work + ", and answer it yourself with scanner_advance_run"
-	case step.ProposeFrom != "":
-		return fmt.Sprintf(
-			"review the %s that the bridge proposes from step %s, then call scanner_sign_off",
-			strings.Join(step.Needs, ", "),
-			step.ProposeFrom,
-		)
-	}
-	return work + ", call scanner_propose, then scanner_sign_off"
 }

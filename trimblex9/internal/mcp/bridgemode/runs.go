@@ -23,8 +23,10 @@ func (t *tools) runTools() []mcpserver.Tool {
 			reads("scanner_recipes", "Recipes", "The procedures that the bridge can carry out, such as window-measurement."),
 			route.Recipes,
 		),
-		passed(t, reads("scanner_recipe", "One recipe", "A recipe's inputs and steps."),
-			func(in recipeArg) bridgeclient.Route { return to(route.Recipe, in.RecipeID) }),
+		mcpserver.NewTool(
+			reads("scanner_recipe", "One recipe", "A recipe's inputs and steps, with the exact call that answers each step."),
+			t.recipe,
+		),
 		mcpserver.NewTool(writes(
 			"scanner_start_run",
 			"Start a run",
@@ -74,6 +76,17 @@ func (t *tools) runTools() []mcpserver.Tool {
 
 type recipeArg struct {
 	RecipeID string `json:"recipe_id" desc:"The recipe, from scanner_recipes."`
+}
+
+func (t *tools) recipe(ctx context.Context, in recipeArg) (document, error) {
+	r, err := bridgeclient.Call[api.Recipe](ctx, t.agent, to(route.Recipe, in.RecipeID), nil)
+	shown := parse(r.Raw)
+	shown.each("steps", func(step document) {
+		if d := definition(r.Value, step.text("step_id")); d.Kind == api.PersonStep {
+			step["how"] = handling(d, "")
+		}
+	})
+	return shown, err
 }
 
 // object and numbers are arguments whose fields a recipe chooses.

@@ -66,7 +66,8 @@ func (t *tools) scanTools() []mcpserver.Tool {
 			"Start a scan",
 			"Turns the scanner's head and fires its laser. Unless the person has already allowed scanning in this "+
 				"project, it asks them first, once for the visit. "+
-				"With no angles it takes a full dome, which becomes a station; with all four, from scanner_aim, an area scan. "+
+				"For a station, prefer scanner_take_station. With no angles it takes a full dome; "+
+				"with all four, from scanner_aim, an area scan. "+
 				"Returns a job at once: follow it with scanner_wait_for_job. Scan only once the person says that the tripod "+
 				"is in place.",
 		), t.startScan),
@@ -133,6 +134,7 @@ func (t *tools) startScan(ctx context.Context, in startScanArgs) (document, erro
 	if err != nil {
 		return nil, err
 	}
+	t.unfinished.take(in.ProjectID)
 	modes, err := bridgeclient.Call[[]api.Mode](ctx, t.agent, to(route.Modes), nil)
 	if err != nil {
 		return nil, err

@@ -52,6 +52,7 @@ type tools struct {
 	workers             *lifetime.Group // all that outlasts a call
 	views               longcall.Calls[mcpserver.Content]
 	downloads           longcall.Calls[saved]
+	unfinished          unfinishedStations
 	changes             atomic.Int64 // how often this server has asked the bridge to change a project
 	scales              sync.Map     // scan id to scale
 }
@@ -85,6 +86,7 @@ func New(c Config) *mcpserver.Server {
 
 func (t *tools) all() []mcpserver.Tool {
 	return slices.Concat(
+		[]mcpserver.Tool{t.takeTool()},
 		t.scanTools(),
 		t.waitTools(),
 		t.fileTools(),
@@ -200,10 +202,10 @@ func downloading[In any](t *tools, decl mcpserver.Decl, save func(context.Contex
 
 func callAgain(decl mcpserver.Decl) mcpserver.Content {
 	note := "Still working. Call " + decl.Name + " again with the same arguments."
-	return mcpserver.Content{mcpserver.JSON(unfinished{Note: note})}
+	return mcpserver.Content{mcpserver.JSON(stillWorking{Note: note})}
 }
 
-type unfinished struct {
+type stillWorking struct {
 	Done bool   `json:"done"`
 	Note string `json:"note"`
 }

@@ -23,8 +23,9 @@ func (t *tools) stationTools() []mcpserver.Tool {
 			"Plan the next station",
 			"Ranks up to three spots for the next station, each with its pixel in the preview and a landmark near it. "+
 				"They can be walked to, and share enough with this "+
-				"station to be registered. Give the subject's columns to plan for a target rather than for the largest "+
-				"shadow. Normally take the first.",
+				"station to be registered. Give a target_id, or a subject's columns, to plan for that rather than for the largest "+
+				"shadow. Normally take the first. xy_m is in the frame of this scan, with its scanner at the origin; "+
+				"project_xy_m is in the project frame.",
 		), t.planStation),
 		patient(t, writes(
 			"scanner_propose_station",
@@ -47,8 +48,9 @@ func (t *tools) coverage(ctx context.Context, in scanArg) (mcpserver.Content, er
 
 func (t *tools) planStation(ctx context.Context, in struct {
 	scanArg
-	X0 *int `json:"subject_x0,omitempty" desc:"The first preview column of what the next station should see."`
-	X1 *int `json:"subject_x1,omitempty" desc:"The last such column; less than subject_x0 across the seam."`
+	TargetID string `json:"target_id,omitempty" desc:"A target with a wall, which the next station should see."`
+	X0       *int   `json:"subject_x0,omitempty" desc:"The first preview column of what the next station should see."`
+	X1       *int   `json:"subject_x1,omitempty" desc:"The last such column; less than subject_x0 across the seam."`
 }) (mcpserver.Content, error) {
 	if (in.X0 == nil) != (in.X1 == nil) {
 		return nil, errors.New("give both subject_x0 and subject_x1, or neither")
@@ -57,7 +59,7 @@ func (t *tools) planStation(ctx context.Context, in struct {
 	if err != nil {
 		return nil, err
 	}
-	target := to(route.PlanStation, in.ScanID)
+	target := to(route.PlanStation, in.ScanID).Query("target_id", in.TargetID)
 	if in.X0 != nil {
 		target = target.Query("subject", fmt.Sprintf("%d,%d", s.back().x(*in.X0), s.back().x(*in.X1)))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
@@ -25,23 +26,31 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
-// look calls a tool that must give a picture. VISIT_PICTURES names a folder in which to keep them.
+// look calls a tool that must give a picture.
 func (c *chat) look(tool string, a args) mcpclient.Result {
 	c.t.Helper()
 	result := c.OK(tool, a)
 	require.Len(c.t, result.Pictures, 1, result.Text())
-	if dir := os.Getenv("VISIT_PICTURES"); dir != "" {
-		p := result.Pictures[0]
-		require.NoError(
-			c.t,
-			os.WriteFile(
-				filepath.Join(dir, strings.ReplaceAll(c.t.Name(), "/", "-")+"-"+tool+"."+filepath.Base(p.MIME)),
-				p.Data,
-				0o600,
-			),
-		)
-	}
+	c.keep(tool, result.Pictures[0])
 	return result
+}
+
+// keep saves a picture if VISIT_PICTURES names a folder.
+func (c *chat) keep(name string, p canvas.Picture) {
+	if dir := os.Getenv("VISIT_PICTURES"); dir != "" {
+		name = fmt.Sprintf("%s-%s.%s", strings.ReplaceAll(c.t.Name(), "/", "-"), name, filepath.Base(p.MIME))
+		require.NoError(c.t, os.WriteFile(filepath.Join(dir, name), p.Data, 0o600))
+	}
+}
+
+// enterFacades adds the house's true facades to the ledger, given the scan that is the project's frame.
+func (c *chat) enterFacades(house *world.World, scanID string) api.Mission {
+	var facades []args
+	for i, wall := range house.Walls {
+		face := wall.Face().Moved(c.fromWorld(scanID))
+		facades = append(facades, args{"target_id": fmt.Sprint("f", i), "name": fmt.Sprint("Facade ", i+1), "face": face})
+	}
+	return get[api.Mission](c, "scanner_update_targets", c.in(args{"targets": facades}))
 }
 
 // fromWorld returns the pose that takes the world's true frame into a scan's.
@@ -94,18 +103,7 @@ func TestHouseSurvey(t *testing.T) {
 	scan, _ := c.station()
 	c.look("scanner_preview", args{"scan_id": scan})
 	c.look("scanner_coverage", args{"scan_id": scan})
-	var facades []args
-	for i, wall := range house.Walls {
-		facades = append(
-			facades,
-			args{
-				"target_id": fmt.Sprint("f", i),
-				"name":      fmt.Sprint("Facade ", i+1),
-				"face":      wall.Face().Moved(c.fromWorld(scan)),
-			},
-		)
-	}
-	m := get[api.Mission](c, "scanner_update_targets", c.in(args{"targets": facades}))
+	m := c.enterFacades(house, scan)
 	open := func() bool {
 		return slices.ContainsFunc(m.Targets, func(t api.Target) bool { return t.Status == api.Open })
 	}

@@ -39,6 +39,13 @@ type timeoutArg struct {
 	TimeoutS *int `json:"timeout_s,omitempty" desc:"Seconds to wait, 1 to 7200. Left out, it is 40, which every client allows."`
 }
 
+func (in timeoutArg) limit() time.Duration {
+	if in.TimeoutS == nil {
+		return mcpserver.MaxWait
+	}
+	return time.Duration(min(max(*in.TimeoutS, 1), 7200)) * time.Second
+}
+
 // waited is how a wait ended, and what it last saw.
 type waited struct {
 	Job                json.RawMessage `json:"job,omitempty"`
@@ -64,16 +71,13 @@ func poll[T any](
 	ctx context.Context,
 	t *tools,
 	target bridgeclient.Route,
-	in timeoutArg,
+	limit time.Duration,
 	over func(T) bool,
 ) (last bridgeclient.Reply[T], w waited, err error) {
-	began, limit := time.Now(), mcpserver.MaxWait
-	if in.TimeoutS != nil {
-		limit = time.Duration(min(max(*in.TimeoutS, 1), 7200)) * time.Second
-	}
+	began := time.Now()
 	var heard time.Time
 	for {
-		reply, err := bridgeclient.Call[T](ctx, t.agent.Within(min(outage, limit)), target, nil)
+		reply, err := bridgeclient.Call[T](ctx, t.agent.Within(min(outage, max(limit, time.Second))), target, nil)
 		if _, away := errors.AsType[*httplink.Unreachable](err); err == nil {
 			last, heard = reply, time.Now()
 		} else if !away || time.Since(heard) > outage {
@@ -94,21 +98,26 @@ func poll[T any](
 	}
 }
 
-const approvalNote = "The scan waits for approval. Ask the operator to " +
-	"approve it in the " + webUI + ", then wait again."
+const approvalNote = "The scan waits for approval. " +
+	"Ask the operator to approve it in the " + webUI + ", then wait again."
 
 func (t *tools) waitForJob(ctx context.Context, in struct {
 	jobArg
 	timeoutArg
 	ReturnOnApproval bool `json:"return_on_approval" default:"true" desc:"Return at once if the job waits for approval."`
 }) (mcpserver.Content, error) {
-	j, w, err := poll(ctx, t, to(route.Job, in.JobID), in.timeoutArg, func(j api.Job) bool {
+	j, w, err := poll(ctx, t, to(route.Job, in.JobID), in.limit(), func(j api.Job) bool {
 		if j.Progress != nil {
 			mcpserver.Progress(ctx, 100**j.Progress, 100, j.Phase)
 		}
 		return j.State.Final() || in.ReturnOnApproval && j.State == api.AwaitingApproval
 	})
-	w.Job, w.Done, w.WaitingForApproval = j.Raw, j.Value.State.Final(), new(j.Value.State == api.AwaitingApproval)
+	w.Job = j.Raw
+	w.Done = j.Value.State.Final()
+	w.WaitingForApproval = new(j.Value.State == api.AwaitingApproval)
+	if w.Done && j.Value.Kind == api.ScanJob {
+		t.unfinished.take(j.Value.ProjectID)
+	}
 	if *w.WaitingForApproval {
 		w.Note = approvalNote
 	}
@@ -119,7 +128,7 @@ func (t *tools) waitForRun(ctx context.Context, in struct {
 	runArg
 	timeoutArg
 }) (mcpserver.Content, error) {
-	r, w, err := poll(ctx, t, to(route.Run, in.RunID), in.timeoutArg, func(r api.Run) bool {
+	r, w, err := poll(ctx, t, to(route.Run, in.RunID), in.limit(), func(r api.Run) bool {
 		for i, step := range r.Steps {
 			if step.State == api.Running {
 				mcpserver.Progress(ctx, float64(i), float64(len(r.Steps)), step.StepID)
@@ -143,7 +152,7 @@ func (t *tools) whatNext(ctx context.Context, runID string) string {
 		return "A step waits for an answer; scanner_recipe describes it."
 	}
 	step := definition(r, *run.CurrentStepID)
-	return fmt.Sprintf("Step '%s' waits: %s. The recipe says: %s", step.StepID, handling(step), step.Instructions)
+	return fmt.Sprintf("Step '%s' waits: %s. The recipe says: %s", step.StepID, handling(step, runID), step.Instructions)
 }
 
 func (t *tools) waitForRegistration(ctx context.Context, in struct {
@@ -154,10 +163,11 @@ func (t *tools) waitForRegistration(ctx context.Context, in struct {
 		ctx,
 		t,
 		to(route.Registration, in.ProjectID),
-		in.timeoutArg,
+		in.limit(),
 		func(r report.Registration) bool { return r.RegisteringJobID == nil },
 	)
-	w.Registration, w.Done = parse(r.Raw), !w.TimedOut
+	w.Registration = parse(r.Raw)
+	w.Done = !w.TimedOut
 	for _, detail := range []string{"pairs", "rejected_pairs", "walls"} {
 		delete(w.Registration, detail)
 	}
