@@ -5,6 +5,9 @@ package crs
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -60,4 +63,21 @@ func Title(s *cloud.System) string {
 		return n.values[0]
 	}
 	return fmt.Sprintf("%.80s", cmp.Or(s.Name, "an unnamed coordinate system"))
+}
+
+// Text returns the text of a coordinate system, from its file if what is given names one.
+func Text(given string, open func(name string) (*os.File, error)) (string, error) {
+	if ending := strings.ToLower(filepath.Ext(given)); ending != ".prj" && ending != ".wkt" {
+		return given, nil
+	}
+	f, err := open(given)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, MaxText+1))
+	if err == nil && len(text) == 0 {
+		return "", fmt.Errorf("%s is empty", given)
+	}
+	return string(text), err
 }

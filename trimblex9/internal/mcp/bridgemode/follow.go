@@ -25,7 +25,7 @@ func Follow(made cli.Step, result mcpclient.Result) (*cli.Step, error) {
 	case made.Tool == "scanner_start_scan",
 		made.Tool == "scanner_export",
 		made.Tool == "scanner_measure",
-		made.Tool == "scanner_register":
+		made.Tool == "scanner_register" && r.JobID != "":
 		return &cli.Step{Tool: "scanner_wait_for_job", Args: r.jobArg}, nil
 	case made.Tool == "scanner_start_run", made.Tool == "scanner_advance_run":
 		return &cli.Step{Tool: "scanner_wait_for_run", Args: r.runArg}, nil

@@ -40,6 +40,8 @@ type wallBrief struct {
 	From    geom.XY `json:"from"`
 	To      geom.XY `json:"to"`
 	LengthM float64 `json:"length_m"`
+	// New marks a building's wall that no earlier station saw, and that is no target.
+	New bool `json:"new,omitempty"`
 }
 
 type targetBrief struct {
@@ -76,20 +78,25 @@ func (t *tools) lookAround(
 		return nil
 	}
 	station := r.Stations[i]
-	s.describe(station, r)
 	show("minimap", to(route.Minimap, in.ProjectID))
 
 	mission, err := bridgeclient.Call[api.Mission](ctx, t.agent, to(route.Mission, in.ProjectID), nil)
 	if err != nil && !api.NotFound.Is(err) {
 		note("The mission could not be read: %v", err)
 	}
-	s.Targets = ledger(mission.Value)
+	s.describe(station, r, mission.Value)
+	finished := len(s.Targets) > 0 &&
+		!slices.ContainsFunc(s.Targets, func(b targetBrief) bool { return b.Status == api.Open })
+	if finished {
+		note("No target is open. Add any that the ledger lacks, such as a new wall, or call scanner_ready_to_leave.")
+	}
 	switch {
 	case !station.Verdict.Trusted():
 		note(untrustedAdvice)
-	case len(s.Targets) > 0 && !slices.ContainsFunc(s.Targets, func(b targetBrief) bool { return b.Status == api.Open }):
-		note("No target is open. Add any that the ledger lacks, or call scanner_ready_to_leave.")
-	default:
+		if len(station.Places) > 0 {
+			note(placesAdvice)
+		}
+	case !finished || slices.ContainsFunc(s.Walls, func(w wallBrief) bool { return w.New }):
 		s.Next, err = t.proposeBest(ctx, station, targetsToPlan(in.TargetID, mission.Value))
 		if err != nil {
 			note("No next station is proposed: %v", err)
@@ -100,10 +107,14 @@ func (t *tools) lookAround(
 	return pictures
 }
 
+const placesAdvice = "scanner_registration with a station that is not trusted shows where it may have stood; " +
+	"give what the person knows to scanner_register."
+
 const untrustedAdvice = "This station does not count yet. Have the person set up between it and a trusted " +
 	"station, in sight of both."
 
-func (o *outlook) describe(station report.Station, r report.Registration) {
+func (o *outlook) describe(station report.Station, r report.Registration, m api.Mission) {
+	o.Targets = ledger(m)
 	o.stationBrief = new(briefOf(station))
 	for _, other := range r.Stations {
 		if !other.Verdict.Trusted() && other.Station != station.Station {
@@ -112,11 +123,22 @@ func (o *outlook) describe(station report.Station, r report.Registration) {
 	}
 	for _, w := range r.Walls {
 		if w.Kind != report.Vegetation && slices.Contains(w.SeenBy, station.Station) {
-			o.Walls = append(o.Walls, wallBrief{w.WallID, w.Kind, w.From, w.To, w.LengthM})
+			isNew := w.Kind == report.Building && len(w.SeenBy) == 1 && !isTarget(w, m)
+			o.Walls = append(o.Walls, wallBrief{w.WallID, w.Kind, w.From, w.To, w.LengthM, isNew})
 		}
 	}
 	slices.SortStableFunc(o.Walls, func(a, b wallBrief) int { return cmp.Compare(b.LengthM, a.LengthM) })
 	o.Walls = o.Walls[:min(len(o.Walls), shownWalls)]
+}
+
+// isTarget reports whether a wall's middle lies on a target's face.
+func isTarget(w report.Wall, m api.Mission) bool {
+	const detourM = 0.1 // from one end of the face to the other, by way of that point
+	middle := w.Face().At(w.LengthM / 2)
+	return slices.ContainsFunc(m.Targets, func(target api.Target) bool {
+		face := target.Face
+		return face != nil && face.From.Dist(middle)+middle.Dist(face.To) < face.Length()+detourM
+	})
 }
 
 func briefOf(s report.Station) stationBrief {

@@ -36,7 +36,7 @@ func (t *tools) picture(ctx context.Context, target bridgeclient.Route) (canvas.
 
 // lightPicture is picture for one of a series, which stay in the agent's context for the whole visit.
 func (t *tools) lightPicture(ctx context.Context, target bridgeclient.Route) (canvas.Picture, error) {
-	const lightBytes, side, quality = 80_000, 1400, 75
+	const lightBytes, side, quality = 120_000, 1400, 75
 	picture, err := t.picture(ctx, target)
 	if err != nil || len(picture.Data) <= lightBytes {
 		return picture, err

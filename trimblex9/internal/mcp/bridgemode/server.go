@@ -54,6 +54,7 @@ type tools struct {
 	downloads           longcall.Calls[saved]
 	unfinished          unfinishedStations
 	changes             atomic.Int64 // how often this server has asked the bridge to change a project
+	placesShown         sync.Map     // scan id to the revision of the registration whose places were shown for it
 	scales              sync.Map     // scan id to scale
 }
 

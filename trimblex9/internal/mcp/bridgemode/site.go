@@ -25,18 +25,11 @@ func (t *tools) siteTools() []mcpserver.Tool {
 			"scanner_registration",
 			"The registration",
 			"Where the stations stand, how far each can be trusted, and the walls with their ids, with a plan from above. "+
-				"Only stations that are frame, confirmed or single "+
-				"count; settle any other with a station between it and a trusted one. "+
+				"A station counts only if counts_for_coverage is true; place any other with a station between it and one "+
+				"that does, or with a choice in scanner_register. "+
 				"While registering_job_id is set, it is not up to date.",
 		), t.registration),
-		passed(t, writes(
-			"scanner_register",
-			"Register the stations",
-			"Starts a job that registers all the project's domes. Nothing moves. "+
-				"Domes from scanner_start_scan are registered by themselves; "+
-				"use this for ones taken on the scanner or its tablet. Then use scanner_wait_for_registration.",
-		),
-			func(in projectArg) bridgeclient.Route { return to(route.Register, in.ProjectID) }),
+		t.registerTool(),
 		patient(t, reads(
 			"scanner_minimap",
 			"Minimap",
@@ -57,9 +50,17 @@ func (t *tools) siteTools() []mcpserver.Tool {
 	}
 }
 
-func (t *tools) registration(ctx context.Context, in projectArg) (mcpserver.Content, error) {
+type registrationArgs struct {
+	projectArg
+	Station int `json:"station,omitempty" min:"1" desc:"Only this station, with a picture of its rival places if it is not trusted."`
+}
+
+func (t *tools) registration(ctx context.Context, in registrationArgs) (mcpserver.Content, error) {
+	if in.Station != 0 {
+		return t.showStation(ctx, in.ProjectID, in.Station)
+	}
 	r, err := bridgeclient.Call[report.Registration](ctx, t.agent, to(route.Registration, in.ProjectID), nil)
-	reply := trimmed(r.Raw, "rejected_pairs", "pairs", "stations.checks")
+	reply := trimmed(r.Raw, "rejected_pairs", "pairs", "stations.checks", "stations.pose", "stations.places")
 	if err != nil || !slices.ContainsFunc(r.Value.Stations, func(s report.Station) bool { return s.Placed }) {
 		return alone(reply, err)
 	}
@@ -82,6 +83,12 @@ func (t *tools) minimap(ctx context.Context, in projectArg) (mcpserver.Content, 
 		} else if s.Verdict == report.Single {
 			text += " (it counts, but rests on one pair; a station that sees both would confirm it)"
 		}
+	}
+	if slices.ContainsFunc(r.Value.Stations, func(s report.Station) bool { return len(s.Places) > 0 }) {
+		text += "\n" + placesAdvice
+	}
+	if fit := r.Value.Control; fit != nil {
+		text += "\nControl: " + fit.Summary
 	}
 	if r.Value.RegisteringJobID != nil {
 		text += "\nA registration is running, so this is not up to date: use scanner_wait_for_registration."

@@ -45,7 +45,8 @@ func TestAVisitTakesFewCalls(t *testing.T) {
 	calls, pictureBytes := 2, 0
 	var promised *nextSpot
 	var s taken
-	for s.Station == 0 || s.Next != nil {
+	isOpen := func(b targetBrief) bool { return b.Status == api.Open }
+	for s.Station < 2 || slices.ContainsFunc(s.Targets, isOpen) {
 		require.Less(t, s.Station, 7)
 		result := c.OK("scanner_take_station", c.in(args{"timeout_s": 300}))
 		calls++
@@ -63,17 +64,15 @@ func TestAVisitTakesFewCalls(t *testing.T) {
 		if s.Station == 1 {
 			require.Len(t, result.Pictures, 2, s.Notes)
 			require.NotEmpty(t, s.Walls)
-			t.Log(result.Text())
 			c.enterFacades(house, s.ScanID)
 			calls++
 		}
 	}
 	require.Len(t, s.Targets, len(house.Walls))
-	require.False(t, slices.ContainsFunc(s.Targets, func(b targetBrief) bool { return b.Status == api.Open }), s.Notes)
 	assert.True(t, get[signing](c, "scanner_ready_to_leave", c.in(args{"summary": "All are covered."})).SignedOff)
 	calls++
 	t.Logf("%d stations, %d calls, %d kB of pictures", s.Station, calls, pictureBytes/1000)
-	assert.Less(t, pictureBytes, 200_000*s.Station)
+	assert.Less(t, pictureBytes, 250_000*s.Station)
 	assert.Len(t, c.asked(), 2)
 }
 
@@ -138,4 +137,31 @@ func TestAWaitingStepShowsTheCallThatAnswersIt(t *testing.T) {
 	require.NotNil(t, call, note)
 	c.OK(call[1], strings.NewReplacer("LEFT", "10", "TOP", "10", "RIGHT", "30", "BOTTOM", "30").Replace(call[2]))
 	assert.Contains(t, c.OK("scanner_recipe", args{"recipe_id": "window-measurement"}).Text(), "scanner_advance_run {")
+}
+
+func TestControlPutsAnExportInItsCoordinates(t *testing.T) {
+	t.Parallel()
+	room := world.Room()
+	c := newChat(t, room, 0.15, mcpclient.Options{})
+	origin := geom.Vec{X: 2_683_000, Y: 1_248_000, Z: 400}
+	csv := "name;station;east;north;height\n"
+	var s taken
+	for i, spot := range room.Spots[:2] {
+		tripod := room.Stand(spot, uint64(i+1))
+		c.mock.Scanner.MoveTripod(tripod)
+		s = get[taken](c, "scanner_take_station", c.in(args{"timeout_s": 300}))
+		at := tripod.Pose.Shift.Add(origin)
+		csv += fmt.Sprintf("CP%d;%d;%.4f;%.4f;%.4f\n", s.Station, s.Station, at.X, at.Y, at.Z)
+	}
+	fit := get[report.Control](c, "scanner_register", c.in(args{"control_csv": csv, "crs": "EPSG:2056"}))
+	require.Equal(t, report.ControlAgrees, fit.Verdict, fit.Summary)
+	assert.Contains(t, c.OK("scanner_minimap", c.in(args{})).Text(), "Control: Fitted to 2")
+
+	job := get[api.Job](c, "scanner_export", args{"scan_id": s.ScanID, "format": "las", "frame": "control"})
+	export := get[api.Export](c, "scanner_export_info", args{"export_id": c.finish(job).ExportID})
+	assert.InDelta(t, origin.X, export.BoundsM.Min[0], 20)
+	assert.InDelta(t, origin.Z, export.BoundsM.Min[2], 0.05, "the floor")
+
+	c.OK("scanner_register", c.in(args{"undo": true}))
+	assert.NotContains(t, c.OK("scanner_minimap", c.in(args{})).Text(), "Control")
 }

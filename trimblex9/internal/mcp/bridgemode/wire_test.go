@@ -352,7 +352,7 @@ func TestPrompts(t *testing.T) {
 		t,
 		`(?s)^Run the recipe "Window" \(v3\) in project p\.\nMeasures one\..*- purpose: What for\? \(one of: `+
 			`blinds, trim\).*scanner_start_run.*`+
-			`1\. dome \[action: the bridge calls startScan\]\n2\. Mark the window \[person: .*scanner_advance_run\] — `+
+			`1\. dome \[action: the bridge calls startScan\]\n2\. Mark the window \[person: .*scanner_advance_run .*\] — `+
 			`Draw a box\.\n3\. Confirm .*scanner_sign_off`,
 		prompt("run_recipe", map[string]string{"project_id": "p", "recipe_id": "w"}),
 	)
