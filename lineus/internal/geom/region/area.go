@@ -18,6 +18,7 @@ type Area struct {
 type Part struct {
 	*Region
 	Within *Area
+	Hole   bool // it takes away from the parts before it
 }
 
 // Area returns what lies inside any of the parts and inside outer. Tests against it count as the knife's work.
@@ -39,13 +40,16 @@ func (a *Area) Contains(p geom.Point) bool {
 
 func (a *Area) partsContain(p geom.Point) bool {
 	*a.work += len(a.parts)
-	return slices.ContainsFunc(a.parts, func(part Part) bool {
+	for _, part := range slices.Backward(a.parts) {
 		if !part.Bounds().Meets(p, p) {
-			return false
+			continue
 		}
 		*a.work += part.cost(p, p)
-		return part.Contains(p) && part.Within.Contains(p)
-	})
+		if part.Contains(p) && part.Within.Contains(p) {
+			return !part.Hole
+		}
+	}
+	return false
 }
 
 // crossings appends each t at which the line from p to q may enter or leave.

@@ -1,7 +1,9 @@
 package svg
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 )
@@ -17,7 +19,8 @@ func (w *walker) collect(draw func()) []item {
 
 // measure returns the box round an element's geometry, in its own units.
 func (w *walker) measure(n *node, f frame) geom.Rect {
-	f.matrix, f.clip, f.clipping = geom.Identity, nil, true
+	f.matrix, f.clip = geom.Identity, nil
+	f.clipping, f.measuring = true, true
 	var box geom.Extent
 	for _, it := range w.collect(func() { w.content(n, &f) }) {
 		var hull geom.Extent
@@ -42,11 +45,7 @@ func (w *walker) clipTo(value string, n *node, f *frame) {
 		w.warn.leftOut("a clip-path that is no <clipPath> in the file, so what it clips is drawn whole")
 		return
 	}
-	m := geom.Identity
-	if source.attr("clipPathUnits") == "objectBoundingBox" {
-		box := w.measure(n, *f)
-		m = geom.Translation(box.Min).After(geom.Scaling(box.Max.X-box.Min.X, box.Max.Y-box.Min.Y))
-	}
+	m := unitsOf(source.attr("clipPathUnits"), func() geom.Rect { return w.measure(n, *f) })
 	if !w.enter(source) {
 		return
 	}
@@ -59,4 +58,85 @@ func (w *walker) clipTo(value string, n *node, f *frame) {
 	for _, it := range w.collect(func() { w.children(source, &inner) }) {
 		f.clip.figures = append(f.clip.figures, it.figure)
 	}
+}
+
+// unitsOf returns the transform from a pattern's, mask's or clip's units, which may be shares of a box.
+func unitsOf(units string, box func() geom.Rect) geom.Matrix {
+	if units != "objectBoundingBox" {
+		return geom.Identity
+	}
+	b := box()
+	return geom.Translation(b.Min).After(geom.Scaling(b.Size().X, b.Size().Y))
+}
+
+// regionOf reads the x, y, width and height of a pattern or mask, whose defaults are given.
+func regionOf(attr func(string) string, units string, box func() geom.Rect, f *frame, otherwise geom.Rect) geom.Rect {
+	across, down := f.across(), f.down()
+	units = cmp.Or(units, "objectBoundingBox")
+	if units == "objectBoundingBox" {
+		across.percentOf, down.percentOf = 1, 1
+	}
+	read := func(name string, r ruler, share float64) float64 {
+		if value, given := r.length(attr(name)); given {
+			return value
+		}
+		return share * r.percentOf
+	}
+	corner := geom.Point{X: read("x", across, otherwise.Min.X), Y: read("y", down, otherwise.Min.Y)}
+	size := geom.Point{X: read("width", across, otherwise.Size().X), Y: read("height", down, otherwise.Size().Y)}
+	m := unitsOf(units, box)
+	return geom.Rect{Min: m.Apply(corner), Max: m.Apply(corner.Add(size))}
+}
+
+// clipToBox narrows f to a box in its units.
+func (f *frame) clipToBox(box geom.Rect) {
+	f.clip = &clip{[]figure{{path: rectangle(box.Min, box.Size(), geom.Point{}), matrix: f.matrix}}, f.clip}
+}
+
+// maskTo narrows f to where the mask of the element n lets it show. A pen cannot fade, so a mask is a clip.
+func (w *walker) maskTo(n *node, f *frame) {
+	if f.mask == "" || f.mask == "none" || f.clipping {
+		return
+	}
+	source := w.referenced(f.mask)
+	if source == nil || source.name != "mask" {
+		w.warn.leftOut("a mask that is no <mask> in the file, so what it masks is drawn whole")
+		return
+	}
+	box := sync.OnceValue(func() geom.Rect { return w.measure(n, *f) })
+	area := regionOf(source.attr, source.attr("maskUnits"), box, f, geom.Rect{Max: geom.Point{X: 1, Y: 1}}.Grow(0.1))
+	units := unitsOf(source.attr("maskContentUnits"), box)
+	if !w.enter(source) {
+		return
+	}
+	defer w.leave()
+	inner := frame{style: w.styleInPlace(source), viewport: f.viewport, fade: 1, matrix: f.matrix.After(units)}
+	inner.masking = true
+	byAlpha := source.property("mask-type") == "alpha"
+	f.clipToBox(area)
+	f.clip = &clip{outer: f.clip}
+	for _, it := range w.collect(func() { w.children(source, &inner) }) {
+		f.clip.figures = w.addToMask(f.clip.figures, it.figure, it.fill, it.fade, byAlpha)
+		f.clip.figures = w.addToMask(f.clip.figures, it.stroked(), it.stroke, it.fade, byAlpha)
+	}
+}
+
+// addToMask adds a figure that shows, or that takes away if it is dark and opaque.
+func (w *walker) addToMask(figures []figure, f figure, p paint, fade float64, byAlpha bool) []figure {
+	const leastShown = 0.1
+	if p.kind == none {
+		return figures
+	}
+	if p.varies {
+		w.warn.leftOut("the fading in a <mask>, so what it fades is drawn plain")
+	}
+	shows := p.brightest
+	if byAlpha {
+		shows = p.alpha
+	}
+	f.hole = shows*fade < leastShown
+	if f.hole && p.alpha*fade < seeThrough {
+		return figures
+	}
+	return append(figures, f)
 }

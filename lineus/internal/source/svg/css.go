@@ -64,6 +64,16 @@ func onScreen(media string) bool {
 	})
 }
 
+// ruleHolds reports whether the rules within an at-rule apply.
+func ruleHolds(name, condition string, warn *warnings) bool {
+	onSize := strings.Contains(condition, "width") || strings.Contains(condition, "height")
+	if name == "@container" || name == "@scope" || name == "@media" && onSize {
+		warn.leftOut("CSS rules that depend on the viewer's size or on scope")
+	}
+	return name == "@layer" || name == "@supports" && !strings.HasPrefix(condition, "not") ||
+		name == "@media" && onScreen(condition)
+}
+
 func (s sheet) read(text string, order *int, warn *warnings) {
 	parser := css.NewParser(parse.NewInputString(text), false)
 	var selectors []string
@@ -80,7 +90,7 @@ func (s sheet) read(text string, order *int, warn *warnings) {
 				warn.leftOut("a style sheet in another file")
 			}
 		case css.BeginAtRuleGrammar:
-			holds := string(name) == "@layer" || string(name) == "@media" && onScreen(joined(parser.Values()))
+			holds := ruleHolds(string(name), joined(parser.Values()), warn)
 			applies = append(applies, holds && applies[len(applies)-1])
 		case css.EndAtRuleGrammar:
 			applies = applies[:max(len(applies)-1, 1)]

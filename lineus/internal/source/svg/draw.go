@@ -1,8 +1,10 @@
 package svg
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -19,10 +21,14 @@ const (
 	finestMM    = 0.1  // a dash pattern with a shorter period is drawn solid
 	blackMM     = 0.45 // the spacing at which a pen's lines close up
 	hopSlackMM  = 0.1  // how far hatching may cut into a cover to stay down
-)
+	legibleMM   = 1.5  // the least height of capitals
 
-// palest is the lightest fill that is hatched.
-const palest = 0.08
+	// The widths at which a stroke is more than a line.
+	channelMM = 0.9 // the least that a white one clears in hatching
+	twoEdgeMM = 2   // a white one shows as its two edges, and a coloured one can have a white one within it
+	coverMM   = 3   // a coloured one hides other colours
+	broadMM   = 5   // its centre line is a poor likeness
+)
 
 // Options say how a document is drawn.
 type Options struct {
@@ -32,6 +38,8 @@ type Options struct {
 	Hatch bool
 	// NibMM is the width of the pen's line. With 0, no shape is too thin to outline.
 	NibMM float64
+	// Picture draws an embedded image at a size in millimetres, from the origin. With nil it is drawn as its frame.
+	Picture func(data []byte, size geom.Point) (lines, hatching []geom.Stroke, err error)
 }
 
 // Draw returns the drawing in the document's own units.
@@ -42,172 +50,225 @@ func (d *Document) Draw(ctx context.Context, o Options) (Drawing, error) {
 	if usable := o.Scale > 0 && !math.IsInf(o.Scale, 0); !usable {
 		return Drawing{}, errors.New("the SVG needs a box with a width and a height")
 	}
-	pen := &pen{
-		Knife: region.Knife{Unit: 1 / o.Scale, EdgeMM: sameEdgeMM, CrumbMM: crumbMM, Cancel: ctx.Done()},
-		clips: map[*clip]*region.Area{}, covers: region.NewCovers(d.visible()),
-	}
-	if d.canvas != nil {
-		pen.canvas = pen.Area(nil, region.Part{Region: region.New([]geom.Stroke{d.canvas.Outline()}, region.NonZero)})
-	}
-	pen.tints = pen.findTints(d)
-
+	pen := newPen(ctx, d, o)
+	pen.indexGrounds()
 	// Front to back, so that each item meets only the covers in front of it.
-	var frontFirst []layer.Layer
-	for i := len(d.items) - 1; i >= 0; i-- {
-		lines, hatching := pen.item(i, &d.items[i], o.Hatch)
+	for i := range slices.Backward(d.items) {
+		pen.item(i)
 		if err := ctx.Err(); err != nil {
 			return Drawing{}, err
 		}
 		if pen.Spent() || pen.points > maxPoints {
 			return Drawing{}, errTooMuch
 		}
-		it := &d.items[i]
-		if len(lines) > 0 {
-			frontFirst = append(frontFirst, it.inLayer(layer.Layer{Color: it.lineColor, Lines: lines}))
-		}
-		if len(hatching) > 0 {
-			frontFirst = append(frontFirst, it.inLayer(layer.Layer{Color: it.fillColor, Hatching: hatching}))
-		}
 	}
 	var drawing Drawing
-	for _, l := range slices.Backward(frontFirst) {
+	for _, l := range slices.Backward(pen.frontFirst) {
 		drawing.Add(l)
 	}
-	drawing.Warnings = slices.Concat(d.warnings, pen.unseen.sentences())
+	drawing.Warnings = slices.Concat(d.warnings, pen.notes())
 	return drawing, nil
 }
 
 // pen is the state of one Draw.
 type pen struct {
 	region.Knife
-	canvas *region.Area
-	clips  map[*clip]*region.Area
-	covers *region.Covers
-	tints  *region.Covers // the coloured fills that may lie beneath a white one
-	unseen warnings
-	points int
+	Options
+	doc *Document
+
+	canvas  *region.Area
+	clips   map[*clip]*region.Area
+	covers  *region.Covers
+	veils   *region.Covers // white that lets something through
+	grounds *region.Covers // the fills that an edge may be lost against, or show against
+	fills   map[int]*region.Area
+	bands   map[*region.Cover]bool // the grounds that are strokes
+
+	frontFirst []layer.Layer
+	points     int
+	unseen     warnings
+	broadestMM float64 // of the strokes drawn as centre lines
+	smallestMM float64 // of the capitals
 }
 
-func (pen *pen) item(index int, it *item, hatchFills bool) (lines, hatching []geom.Stroke) {
-	hatch := hatchFills && it.darkness >= palest
-	shown := pen.clip(it.clip, pen.canvas)
-	var fill *region.Area
-	if it.outlined || it.opaque || it.white || hatch {
-		fill = pen.Area(shown, pen.part(it.figure, nil))
+func newPen(ctx context.Context, d *Document, o Options) *pen {
+	pen := &pen{
+		Knife:      region.Knife{Unit: 1 / o.Scale, EdgeMM: sameEdgeMM, CrumbMM: crumbMM, Cancel: ctx.Done()},
+		Options:    o,
+		doc:        d,
+		clips:      map[*clip]*region.Area{},
+		covers:     region.NewCovers(d.visible()),
+		veils:      region.NewCovers(d.visible()),
+		grounds:    region.NewCovers(d.visible()),
+		fills:      map[int]*region.Area{},
+		bands:      map[*region.Cover]bool{},
+		smallestMM: math.Inf(1),
 	}
-	solid := len(it.dashing.lengths) == 0
+	if d.canvas != nil {
+		pen.canvas = pen.Area(nil, region.Part{Region: region.New([]geom.Stroke{d.canvas.Outline()}, region.NonZero)})
+	}
+	return pen
+}
 
-	if it.traced {
-		lines = pen.Clipped(pen.centreLines(it, fill), shown)
-	} else if it.outlined {
-		lines = pen.Outline(fill)
-	} else if it.white {
-		lines = pen.Upon(pen.Outline(fill), pen.tints, index)
+func (pen *pen) notes() []string {
+	notes := pen.unseen.sentences()
+	if pen.broadestMM > broadMM {
+		const note = "Strokes up to %.0f mm wide are drawn as their centre lines. For their edges, convert them to paths."
+		notes = append(notes, fmt.Sprintf(note, pen.broadestMM))
 	}
-	if it.outlined {
-		lines = append(lines, pen.ClipEdges(fill, pen.canvas)...)
+	if pen.NibMM > 0 && pen.smallestMM < legibleMM {
+		const note = "Some text is only %.1f mm tall on paper, and needs %g mm to be read. Enlarge or tile the drawing."
+		notes = append(notes, fmt.Sprintf(note, math.Floor(10*pen.smallestMM)/10, legibleMM))
 	}
+	if len(pen.frontFirst) == 0 && len(notes)+len(pen.doc.warnings) == 0 {
+		notes = append(notes, pen.doc.whyBlank())
+	}
+	return notes
+}
+
+// onPaper returns a length in an item's own units in millimetres.
+func (pen *pen) onPaper(it *item, length float64) float64 {
+	return length * it.matrix.Stretch() * pen.Scale
+}
+
+// item draws one item, its stroke before its fill as that is in front, and adds what it covers.
+func (pen *pen) item(index int) {
+	it := &pen.doc.items[index]
+	switch {
+	case it.picture != nil:
+		pen.picture(index, it)
+		return
+	case it.capital > 0 && pen.onPaper(it, it.capital) < pen.NibMM:
+		pen.unseen.leftOut("a letter that is smaller than the nib")
+		return
+	case it.whiteStroke():
+		pen.whiteStroke(index, it)
+	}
+
+	slim := false // all of its fill is drawn as centre lines
+	switch {
+	case it.bare && it.path.closed() && pen.slimmedBare(index, it):
+		slim = true
+	case it.traced():
+		pen.trace(index, it)
+	case it.outlined() || it.whiteFill():
+		slim = pen.outline(index, it)
+	}
+	if pen.Options.Hatch && it.darkness() >= palest && !slim {
+		pen.hatch(index, it)
+	}
+	if !slim || it.whiteFill() {
+		pen.coverFill(index, it)
+	}
+	if it.traced() && it.hides(it.stroke) && it.capital == 0 && pen.onPaper(it, it.line.width) >= coverMM {
+		// Lines of its own colour run into it, as an icon's do.
+		spares := func(other int) bool { return layer.Near(pen.doc.items[other].stroke.color, it.stroke.color) }
+		pen.covers.Add(&region.Cover{Area: pen.area(it.stroked()), Floor: it.floor, Spares: spares})
+	}
+}
+
+// shown returns what the items in front leave of an item's lines.
+func (pen *pen) shown(index int, lines []geom.Stroke) []geom.Stroke {
 	lines = pen.Uncovered(lines, pen.covers, index, true)
-	if it.white && it.opaque && it.floor == 0 &&
-		len(lines) > 0 { // it only hides; a see-through one cannot, so it is outlined
-		lines = nil
-		if !hatchFills {
-			pen.unseen.leftOut(`the edge of a white shape on a coloured one; give it a stroke, or set fills to "hatch"`)
-		}
+	unveiled := pen.Uncovered(lines, pen.veils, index, false)
+	if len(unveiled) != len(lines) || geom.Ink(unveiled) < geom.Ink(lines) {
+		pen.unseen.leftOut("a shape, or part of one, that barely shows through a pale veil")
 	}
-	if hatch {
-		// The lines cover about as much of the paper as the fill is dark.
-		h := region.Hatch{
-			Direction: geom.Point{X: 1, Y: -1},
-			SpacingMM: blackMM / it.darkness,
-			Covers:    pen.covers,
-			Index:     index,
-			SlackMM:   hopSlackMM,
-		}
-		hatching = pen.Hatch(fill, h)
-		pen.points += geom.Points(hatching)
-	}
-	if it.opaque {
-		pen.covers.Add(&region.Cover{Area: fill, Floor: it.floor, Edged: it.traced && solid || it.outlined && !it.traced})
-	}
-	return lines, hatching
+	return unveiled
 }
 
-// flatten returns a figure's subpaths in its own units.
-func (pen *pen) flatten(f figure) (lines []geom.Stroke) {
-	tolerance := toleranceMM * pen.Unit / f.matrix.Stretch()
-	for i := range f.path {
-		if len(f.path[i].segments) > 0 && pen.points <= maxPoints {
-			lines = append(lines, f.path[i].flatten(tolerance))
-			pen.points += len(lines[len(lines)-1])
-		}
+func (pen *pen) put(it *item, l layer.Layer) {
+	if len(l.Lines)+len(l.Hatching) == 0 {
+		return
 	}
-	return lines
+	if it.capital > 0 {
+		pen.smallestMM = min(pen.smallestMM, pen.onPaper(it, it.capital))
+	}
+	pen.frontFirst = append(pen.frontFirst, it.inLayer(l))
 }
 
-func (pen *pen) centreLines(it *item, fill *region.Area) []geom.Stroke {
-	lines := pen.flatten(it.figure)
-	if !it.caps {
-		lines = slices.DeleteFunc(lines, func(s geom.Stroke) bool { return len(s) == 1 })
-	}
-	if len(it.dashing.lengths) > 0 {
-		lines, ok := it.dashing.cut(lines, it.caps, finestMM*pen.Unit/it.matrix.Stretch())
-		pen.points += 2 * len(lines)
-		if !ok {
-			pen.points += maxPoints
-		}
-		it.matrix.Move(lines)
-		return lines
-	}
-	it.matrix.Move(lines)
-	for i, s := range lines {
+// trace draws an item's path.
+func (pen *pen) trace(index int, it *item) {
+	lines := pen.centreLines(it)
+	if it.outlined() && len(it.line.dashing.lengths) == 0 {
 		// The fill of an open line has one edge that its stroke lacks.
-		if end := s[len(s)-1]; it.outlined && end != s[0] && pen.OnEdgeOf(fill)(end, s[0]) {
-			lines[i] = append(s, s[0])
+		onEdge := pen.OnEdgeOf(pen.fill(index))
+		for i, s := range lines {
+			if s.Last() != s[0] && onEdge(s.Last(), s[0]) {
+				lines[i] = append(s, s[0])
+			}
 		}
 	}
-	return lines
+	lines = pen.Clipped(lines, pen.clip(it.clip, pen.canvas))
+	if it.outlined() {
+		lines = append(lines, pen.ClipEdges(pen.fill(index), pen.canvas)...)
+	}
+	lines = pen.shown(index, lines)
+	if len(lines) > 0 && it.capital == 0 && !it.bare && !it.line.capped() {
+		pen.broadestMM = max(pen.broadestMM, pen.onPaper(it, it.line.width))
+	}
+	pen.put(it, layer.Layer{Color: cmp.Or(it.stroke.color, layer.Black), Lines: lines})
 }
 
-func (pen *pen) part(f figure, within *region.Area) region.Part {
-	rings := pen.flatten(f)
-	f.matrix.Move(rings)
-	if !geom.Bounds(rings).Within(maxUnits) { // only a clip path can be: Parse has checked the rest
-		pen.Work, rings = region.MaxWork+1, nil
+// slimmedBare draws a shape with no paint as its centre lines, if all of it is thinner than the nib.
+func (pen *pen) slimmedBare(index int, it *item) bool {
+	if pen.NibMM == 0 {
+		return false
 	}
-	rule := region.NonZero
-	if f.evenOdd {
-		rule = region.EvenOdd
+	rest, centres := pen.Slim(pen.Outline(pen.fill(index)), pen.fill(index), pen.NibMM)
+	if len(rest) > 0 || len(centres) == 0 {
+		return false
 	}
-	return region.Part{Region: region.New(rings, rule), Within: within}
+	pen.put(it, layer.Layer{Color: layer.Black, Lines: pen.shown(index, centres)})
+	return true
 }
 
-// clip returns the area that a clip shows of the outermost one.
-func (pen *pen) clip(c *clip, outermost *region.Area) *region.Area {
-	if c == nil {
-		return outermost
+// outline draws the edge of a fill where it shows, and reports whether the fill was so thin as to be only lines.
+func (pen *pen) outline(index int, it *item) (slim bool) {
+	if it.whiteFill() && (it.quiet || index <= pen.doc.firstInk) {
+		return false
 	}
-	if pen.clips[c] == nil {
-		parts := make([]region.Part, len(c.figures))
-		for i, f := range c.figures {
-			parts[i] = pen.part(f, pen.clip(f.clip, nil))
-		}
-		pen.clips[c] = pen.Area(pen.clip(c.outer, outermost), parts...)
+	fill := pen.fill(index)
+	edge := append(pen.Outline(fill), pen.ClipEdges(fill, pen.canvas)...)
+	edge, centres := pen.Slim(edge, fill, pen.NibMM)
+	slim = len(edge) == 0 && len(centres) > 0
+	edge, centres = pen.shown(index, edge), pen.shown(index, centres)
+	if it.whiteFill() {
+		pen.putWhite(index, it, pen.Against(edge, fill, pen.grounds, index, pen.isColored))
+		pen.putWhite(index, it, pen.Against(centres, nil, pen.grounds, index, pen.needsLine))
+		return slim
 	}
-	return pen.clips[c]
+	if it.flat() && pen.doc.repeatsColors {
+		edge = pen.Against(edge, fill, pen.grounds, index, func(ground *region.Cover) bool {
+			return ground == nil || pen.bands[ground] || !sameLook(it, pen.itemOf(ground))
+		})
+	}
+	pen.put(it, layer.Layer{Color: it.fill.color, Lines: append(edge, centres...)})
+	return slim
 }
 
-// findTints indexes the coloured fills that come before the last white one.
-func (pen *pen) findTints(d *Document) *region.Covers {
-	tints := region.NewCovers(d.visible())
-	last := len(d.items) - 1
-	for last > 0 && !d.items[last].white {
-		last--
+func (pen *pen) hatch(index int, it *item) {
+	// The lines cover about as much of the paper as the fill is dark.
+	hatching := pen.Knife.Hatch(pen.fill(index), region.Hatch{
+		Direction: geom.Point{X: 1, Y: -1},
+		SpacingMM: blackMM / it.darkness(),
+		Covers:    pen.covers,
+		Index:     index,
+		SlackMM:   hopSlackMM,
+	})
+	hatching = pen.Uncovered(hatching, pen.veils, index, false)
+	pen.points += geom.Points(hatching)
+	pen.put(it, layer.Layer{Color: it.fill.color, Hatching: hatching})
+}
+
+func (pen *pen) coverFill(index int, it *item) {
+	switch {
+	case it.whiteFill():
+		pen.coverWhite(it, it.fill, pen.fill(index), it.traced() && len(it.line.dashing.lengths) == 0)
+	case it.hides(it.fill):
+		edged := !it.traced() || len(it.line.dashing.lengths) == 0
+		pen.covers.Add(&region.Cover{Area: pen.fill(index), Floor: it.floor, Edged: edged})
+	case it.fill.kind == solid && it.fill.depth < pale:
+		pen.coverWhite(it, it.fill, pen.fill(index), false)
 	}
-	for i := range last {
-		if it := &d.items[i]; it.darkness > nearWhite && pen.Work <= region.MaxWork {
-			tints.Add(&region.Cover{Area: pen.Area(pen.clip(it.clip, pen.canvas), pen.part(it.figure, nil)), Floor: i + 1})
-		}
-	}
-	return tints
 }

@@ -18,8 +18,8 @@ type layerName struct {
 
 func isLayer(n *node) bool { return n.name == "g" && n.attr("inkscape:groupmode") == "layer" }
 
-// label returns the name that a group's maker gave it. Illustrator writes a % in an id as _x25_.
-func label(n *node) string {
+// nameOf returns the name that a group's maker gave it. Illustrator writes a % in an id as _x25_.
+func nameOf(n *node) string {
 	name := cmp.Or(n.attr("inkscape:label"), n.attr("data-name"), n.attr("id"))
 	return strings.Join(strings.Fields(strings.Replace(name, "_x25_", "%", 1)), " ")
 }
@@ -44,15 +44,15 @@ func (w *walker) findLayers(root *node) {
 	}
 	w.layers = map[*node]*layerName{}
 	for i, n := range found {
-		w.layers[n] = &layerName{name: fmt.Sprintf("%.60s", cmp.Or(label(n), strconv.Itoa(i+1))), group: plain}
+		w.layers[n] = &layerName{name: fmt.Sprintf("%.60s", cmp.Or(nameOf(n), strconv.Itoa(i+1))), group: plain}
 	}
 }
 
 // enterLayer notes the layer that an element begins, if any. It refuses one that holds notes.
 func (w *walker) enterLayer(n *node, f *frame) bool {
 	named := w.layers[n]
-	if (named != nil || isLayer(n)) && strings.HasPrefix(label(n), "%") {
-		w.warn.leftOut(fmt.Sprintf("the layer %.40q, whose %% marks it as notes", label(n)))
+	if (named != nil || isLayer(n)) && strings.HasPrefix(nameOf(n), "%") {
+		w.warn.leftOut(fmt.Sprintf("the layer %.40q, whose %% marks it as notes", nameOf(n)))
 		return false
 	}
 	f.layer = cmp.Or(f.layer, named)
@@ -65,7 +65,7 @@ func (it *item) inLayer(l layer.Layer) layer.Layer {
 		l.Name = it.layer.name
 		l.Group = it.layer.group
 	}
-	if it.lettering {
+	if it.capital > 0 {
 		l.Kind = layer.Lettering
 	}
 	return l

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,15 +25,28 @@ const (
 // paint is a fill or stroke, reduced to what matters to a pen.
 type paint struct {
 	kind     paintKind
-	darkness float64 // 0 is white and 1 black
+	varies   bool       // it is a gradient, a pattern or a picture, and the rest is its mean
+	color    color.RGBA // opaque
 	alpha    float64
-	color    color.RGBA
+	darkness float64 // 0 is white and 1 black
+	depth    float64 // how far its strongest channel is from white, so that yellow counts
+	// brightest is how much it lets show as a mask, where it lets most.
+	brightest float64
+	pattern   *node
 }
 
-var black = paint{solid, 1, 1, layer.Black}
+func paintOf(c color.RGBA, alpha float64) paint {
+	light := float64(color.GrayModel.Convert(c).(color.Gray).Y) / 255
+	depth := 1 - float64(min(c.R, c.G, c.B))/255
+	return paint{kind: solid, color: c, alpha: alpha, darkness: 1 - light, depth: depth, brightest: light * alpha}
+}
 
-// nearWhite is the darkness that passes for paper.
-const nearWhite = 0.02
+var (
+	black = paintOf(layer.Black, 1)
+	white = paintOf(color.RGBA{255, 255, 255, 255}, 1)
+	// grey stands for what has many tones.
+	grey = paint{kind: solid, varies: true, color: layer.Black, alpha: 0.5, darkness: 0.5, depth: 0.5, brightest: 0.5}
+)
 
 // paint reads a paint's value, such as "red" or "url(#sky) blue".
 func (w *walker) paint(text string) (paint, bool) {
@@ -68,8 +82,9 @@ func (w *walker) readPaint(text string) paint {
 	server := w.referenced(text)
 	switch _, fallback, _ := strings.Cut(text, ")"); {
 	case server != nil && server.name == "pattern":
-		w.warn.leftOut("a <pattern>, whose shapes are outlined and count as pale grey")
-		return paint{solid, 0.5, 0.5, layer.Black}
+		tiled := grey
+		tiled.pattern = server
+		return tiled
 	case server != nil && strings.HasSuffix(server.name, "Gradient"):
 		return w.meanOfStops(server)
 	case strings.TrimSpace(fallback) != "" && !strings.Contains(strings.ToLower(fallback), "url("):
@@ -79,71 +94,107 @@ func (w *walker) readPaint(text string) paint {
 	return paint{kind: none}
 }
 
-// meanOfStops gives a gradient one tone, and the opacity of its clearest stop.
+// meanOfStops gives a gradient one colour, and an opacity half way between its stops' least and most.
 func (w *walker) meanOfStops(gradient *node) paint {
-	for hops := 0; gradient != nil && hops < maxDepth; hops, gradient = hops+1, w.byFragment(gradient.attr("href")) {
-		var stops, ink, most float64
-		least := 1.0
+	stops := w.stops(gradient)
+	var red, green, blue, weight, most, brightest float64
+	least := 1.0
+	for i, stop := range stops {
+		red += float64(stop.color.R) * stop.alpha
+		green += float64(stop.color.G) * stop.alpha
+		blue += float64(stop.color.B) * stop.alpha
+		weight += stop.alpha
+		least, most = min(least, stop.alpha), max(most, stop.alpha)
+		before := stops[max(i-1, 0)]
+		halfWay := (1 - (before.darkness+stop.darkness)/2) * (before.alpha + stop.alpha) / 2
+		brightest = max(brightest, halfWay, (1-stop.darkness)*stop.alpha)
+	}
+	if weight == 0 {
+		return paint{kind: none}
+	}
+	level := func(sum float64) uint8 { return uint8(math.Round(sum / weight)) }
+	mean := paintOf(color.RGBA{level(red), level(green), level(blue), 255}, (least+most)/2)
+	mean.brightest = brightest
+	mean.varies = slices.ContainsFunc(stops, func(stop paint) bool { return stop != stops[0] })
+	return mean
+}
+
+// stops returns a gradient's colours, which it may take from another.
+func (w *walker) stops(gradient *node) (stops []paint) {
+	for hops := 0; gradient != nil && len(stops) == 0 && hops < maxDepth; hops++ {
 		for _, stop := range gradient.children {
 			if stop.name != "stop" {
 				continue
 			}
-			p, opacity := black, 1.0
-			for _, d := range append(stop.attrs[:len(stop.attrs):len(stop.attrs)], stop.css...) {
-				if c := readColor(strings.ToLower(d.value)); d.name == "stop-color" && c.kind == solid {
-					p = c
-				} else if o, ok := share(d.value); d.name == "stop-opacity" && ok {
-					opacity = o
-				}
+			s := w.styleInPlace(stop)
+			p := readColor(strings.ToLower(w.substitute(stop.property("stop-color"), s.variables)))
+			if p.kind != solid {
+				p = s.color
 			}
-			opacity *= p.alpha
-			stops, ink, least, most = stops+1, ink+p.darkness*opacity, min(least, opacity), max(most, opacity)
+			if opacity, given := share(stop.property("stop-opacity")); given {
+				p.alpha *= opacity
+			}
+			stops = append(stops, p)
 		}
-		if most > 0 {
-			alpha := (least + most) / 2
-			return paint{solid, min(ink/stops/alpha, 1), alpha, layer.Black}
-		} else if stops > 0 {
-			break
-		}
+		gradient = w.byFragment(gradient.attr("href"))
 	}
-	return paint{kind: none}
+	return stops
 }
 
-// readColor reads a lower-case colour, or returns an unnamed paint. It takes
-// the alpha and the newer spellings off first, since oksvg knows neither.
-func readColor(text string) (p paint) {
-	alpha := 1.0
+// readColor reads a lower-case colour, or returns an unnamed paint.
+func readColor(text string) paint {
+	if both, found := strings.CutPrefix(text, "light-dark("); found {
+		end := strings.IndexAny(both, ",(")
+		if end >= 0 && both[end] == '(' {
+			end = strings.IndexByte(both, ')') + 1
+		}
+		text = strings.TrimSpace(both[:max(end, 0)])
+	}
 	if text == "transparent" {
 		return paint{kind: solid}
-	} else if name, arguments, isCall := strings.Cut(strings.TrimSuffix(text, ")"), "("); isCall {
-		parts := strings.FieldsFunc(arguments, func(r rune) bool { return r == ',' || r == '/' || r <= ' ' })
-		if len(parts) == 4 {
-			alpha, _ = share(parts[3])
-		} else if len(parts) != 3 {
-			return paint{}
-		}
-		part := func(i int, whole float64) int {
-			value, _ := ruler{percentOf: whole}.length(parts[i])
-			return int(math.Round(min(max(value, 0), whole)))
-		}
-		switch strings.TrimSuffix(name, "a") {
-		case "rgb":
-			text = fmt.Sprintf("rgb(%d,%d,%d)", part(0, 255), part(1, 255), part(2, 255))
-		case "hsl":
-			hue, _ := (&scanner{parts[0]}).angle()
-			text = fmt.Sprintf("hsl(%d,%d%%,%d%%)", (int(hue*180/math.Pi)%360+360)%360, part(1, 100), part(2, 100))
-		}
-	} else if digits := len(text) / 4; strings.HasPrefix(text, "#") && (len(text) == 5 || len(text) == 9) {
-		value, err := strconv.ParseUint(text[len(text)-digits:], 16, 8)
-		if err != nil {
-			return paint{}
-		}
-		text, alpha = text[:len(text)-digits], float64(value)/float64(uint(1)<<(4*digits)-1)
 	}
-
+	text, alpha := plainColor(text)
 	c, ok := layer.ParseColor(text)
 	if !ok {
 		return paint{}
 	}
-	return paint{solid, 1 - float64(color.GrayModel.Convert(c).(color.Gray).Y)/255, alpha, c}
+	return paintOf(c, alpha)
+}
+
+// plainColor takes off the alpha and the newer spellings, which ParseColor does not know.
+func plainColor(text string) (plain string, alpha float64) {
+	if strings.HasPrefix(text, "#") && (len(text) == len("#rgba") || len(text) == len("#rrggbbaa")) {
+		digits := len(text) / 4
+		value, err := strconv.ParseUint(text[len(text)-digits:], 16, 8)
+		if err != nil {
+			return "", 0
+		}
+		return text[:len(text)-digits], float64(value) / float64(uint(1)<<(4*digits)-1)
+	}
+	name, arguments, isCall := strings.Cut(strings.TrimSuffix(text, ")"), "(")
+	if !isCall {
+		return text, 1
+	}
+	parts := strings.FieldsFunc(arguments, func(r rune) bool { return r == ',' || r == '/' || r <= ' ' })
+	switch len(parts) {
+	case 3:
+		alpha = 1
+	case 4:
+		alpha, _ = share(parts[3])
+	default:
+		return "", 0
+	}
+	part := func(i int, whole float64) int {
+		value, _ := ruler{percentOf: whole}.length(parts[i])
+		return int(math.Round(min(max(value, 0), whole)))
+	}
+	switch strings.TrimSuffix(name, "a") {
+	case "rgb":
+		return fmt.Sprintf("rgb(%d,%d,%d)", part(0, 255), part(1, 255), part(2, 255)), alpha
+	case "hsl":
+		hue, _ := (&scanner{parts[0]}).angle()
+		degrees := (int(hue*180/math.Pi)%360 + 360) % 360
+		return fmt.Sprintf("hsl(%d,%d%%,%d%%)", degrees, part(1, 100), part(2, 100)), alpha
+	}
+	return "", 0
 }

@@ -80,7 +80,7 @@ func (w *walker) viewport(n, sizer *node, f *frame) {
 // inside draws an element's children in a viewport of this size at the origin.
 func (w *walker) inside(n *node, size geom.Point, f *frame) {
 	if f.overflow != "visible" && f.overflow != "auto" {
-		f.clip = &clip{[]figure{{path: rectangle(geom.Point{}, size, geom.Point{}), matrix: f.matrix}}, f.clip}
+		f.clipToBox(geom.Rect{Max: size})
 	}
 	view, inner := viewOf(n, size)
 	f.matrix, f.viewport = f.matrix.After(view), inner

@@ -1,6 +1,8 @@
 package svg
 
 import (
+	"strings"
+
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 )
 
@@ -23,9 +25,10 @@ func (w *walker) shape(n *node, f *frame) (p path, isShape bool) {
 	}
 	switch n.name {
 	case "path":
-		p, whole := readPath(n.attr("d"))
-		w.spend(len(n.attr("d")) / 4)
-		if !whole && n.attr("d") != "none" {
+		data := strings.Trim(strings.TrimPrefix(n.property("d"), "path("), `"') `) // CSS wraps it
+		p, whole := readPath(data)
+		w.spend(len(data) / 4)
+		if !whole && data != "none" {
 			w.warn.leftOut("the rest of a path, after an error in its data")
 		}
 		return p, true

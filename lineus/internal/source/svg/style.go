@@ -1,7 +1,6 @@
 package svg
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -17,17 +16,21 @@ type style struct {
 }
 
 type inherited struct {
-	fill, stroke, color        paint
-	fillOpacity, strokeOpacity float64
-	fillRule, clipRule         string
-	strokeWidth, dashOffset    string
-	dashes, lineCap            string
-	visibility                 string
-	markers                    [3]string // start, mid, end
-	fontSize                   float64
-	anchor, baseline, space    string
-	letterSpacing              string
-	variables                  *variable
+	fill, stroke, color                 paint
+	fillOpacity, strokeOpacity          float64
+	fillRule, clipRule                  string
+	strokeWidth, dashOffset             string
+	dashes, lineCap, lineJoin           string
+	visibility                          string
+	markers                             [3]string // start, mid, end
+	family                              family
+	fontSize                            float64
+	anchor, baseline, space             string
+	letterSpacing, wordSpacing          string
+	letterCase, decoration              string
+	writingMode, orientation, direction string
+	textAlign, lineHeight               string
+	variables                           *variable
 }
 
 // variable is a CSS custom property, in a list from the innermost out.
@@ -38,8 +41,15 @@ type variable struct {
 
 func initialStyle() style {
 	return style{
-		inherited: inherited{color: black, fillOpacity: 1, strokeOpacity: 1, strokeWidth: "1", fontSize: 16},
-		opacity:   1,
+		inherited: inherited{
+			color:         black,
+			fillOpacity:   1,
+			strokeOpacity: 1,
+			strokeWidth:   "1",
+			fontSize:      16,
+			family:        family{width: 1},
+		},
+		opacity: 1,
 	}
 }
 
@@ -103,12 +113,15 @@ func (w *walker) set(s, parent *style, name, value string) {
 	case "stroke-opacity":
 		assign(&s.strokeOpacity, parent.strokeOpacity, value, share)
 	case "font-size", "font":
-		assign(
-			&s.fontSize,
-			parent.fontSize,
-			value,
-			func(text string) (float64, bool) { return fontSize(text, name == "font", parent.fontSize) },
-		)
+		read := func(text string) (float64, bool) { return fontSize(text, name == "font", parent.fontSize) }
+		assign(&s.fontSize, parent.fontSize, value, read)
+		if name == "font" {
+			assign(&s.family, parent.family, value, readFamily)
+		}
+	case "font-family":
+		assign(&s.family, parent.family, value, readFamily)
+	case "text-decoration", "text-decoration-line": // an inner element cannot take it off
+		s.decoration = parent.decoration + " " + value[:min(len(value), 40)]
 	case "marker":
 		for _, place := range []string{"marker-start", "marker-mid", "marker-end"} {
 			w.set(s, parent, place, value)
@@ -126,7 +139,7 @@ func (w *walker) set(s, parent *style, name, value string) {
 }
 
 func assign[T any](field *T, inheritedValue T, text string, read func(string) (T, bool)) {
-	if text == "inherit" {
+	if text == "inherit" || text == "unset" {
 		*field = inheritedValue
 	} else if value, ok := read(text); ok {
 		*field = value
@@ -178,6 +191,22 @@ func (s *style) text(name string) *string {
 		return &s.baseline
 	case "letter-spacing":
 		return &s.letterSpacing
+	case "word-spacing":
+		return &s.wordSpacing
+	case "text-transform":
+		return &s.letterCase
+	case "writing-mode":
+		return &s.writingMode
+	case "text-orientation":
+		return &s.orientation
+	case "direction":
+		return &s.direction
+	case "text-align":
+		return &s.textAlign
+	case "line-height":
+		return &s.lineHeight
+	case "stroke-linejoin":
+		return &s.lineJoin
 	case "xml:space", "white-space":
 		return &s.space
 	}
@@ -186,14 +215,18 @@ func (s *style) text(name string) *string {
 
 func (s *style) visible() bool { return s.visibility != "hidden" && s.visibility != "collapse" }
 
+var namedSizes = map[string]float64{
+	"xx-small": 9, "x-small": 10, "small": 13, "medium": 16, "large": 18, "x-large": 24, "xx-large": 32,
+}
+
 // fontSize reads a size, or finds it in the font shorthand, where a bare number is a weight.
 func fontSize(text string, shorthand bool, parent float64) (float64, bool) {
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ' ' || r == '/' }) {
-		if i := slices.Index(
-			[]string{"xx-small", "x-small", "small", "medium", "large", "x-large", "xx-large"},
-			word,
-		); i >= 0 {
-			return []float64{9, 10, 13, 16, 18, 24, 32}[i], true
+		if size, named := namedSizes[word]; named {
+			return size, true
+		}
+		if factor, relative := map[string]float64{"larger": 1.2, "smaller": 1 / 1.2}[word]; relative {
+			return factor * parent, true
 		}
 		size, ok := ruler{parent, parent}.length(word)
 		if bare := word[len(word)-1] <= '9' && word[len(word)-1] != '%'; ok && size >= 0 && (!shorthand || !bare) {

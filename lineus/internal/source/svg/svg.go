@@ -40,66 +40,72 @@ type Document struct {
 	mm       float64    // in one unit, at true size
 	hull     geom.Extent
 	warnings []string
+
+	firstInk      int  // the first item that is not all white
+	darkGround    bool // that item is a dark background, so white lines on it are meant as lines
+	repeatsColors bool // two fills have one colour, so the edge between them may not show
 }
 
 // Parse reads an SVG or SVGZ file. Text is set in face.
 func Parse(data []byte, face Face) (*Document, error) {
-	w := walker{face: face, ids: map[string]*node{}, paints: map[string]paint{}}
-	data, err := unpack(data)
+	w := walker{face: face, pictures: map[*node]*picture{}}
+	root, err := readTree(data, &w.warn)
 	if err != nil {
 		return nil, err
 	}
-	data, err = expandEntities(data, &w.warn)
-	if err != nil {
-		return nil, err
-	}
-	root, err := readXML(data, &w.warn)
-	if err != nil {
-		return nil, err
-	}
-	if err := cascade(root, &w.warn); err != nil {
-		return nil, err
-	}
-	elements := 0
-	root.each(func(n *node) {
-		elements++
-		if id := n.attr("id"); id != "" && w.ids[id] == nil {
-			w.ids[id] = n
-		}
-	})
-
-	if w.copies(root, map[*node]int{}, 0) > maxWalk/elementCost {
+	w.names = namesIn(root)
+	elements := w.copies(root, map[*node]int{}, 0)
+	if elements > maxWalk/elementCost {
 		return nil, errTooMuch
 	}
-	w.items = make([]item, 0, elements)
+	w.items = make([]item, 0, min(elements, len(data)/elementCost))
 
 	d := &Document{}
 	f := frame{style: w.styleInPlace(root), fade: 1}
 	if err := d.readCanvas(root, &f); err != nil {
 		return nil, err
 	}
+	w.canvas = d.canvas
+	w.pixel = 1 / (d.mm * pxPerMM)
 	w.findLayers(root)
+	w.addBackdrop(root, f)
 	if w.enter(root) && w.place(root, &f) {
 		w.children(root, &f)
 	}
 	if !w.spend(0) {
 		return nil, errTooMuch
 	}
-	d.items, d.warnings = w.items, w.warn.sentences()
+	d.items = w.items
 	for _, it := range d.items {
 		it.path.hull(it.matrix, &d.hull)
 	}
 	if !d.hull.Within(maxUnits) {
 		return nil, fmt.Errorf("the SVG has a coordinate beyond %g units, which no drawing needs", maxUnits)
 	}
+	notes := d.survey(&w.warn)
+	d.warnings = append(w.warn.sentences(), notes...)
 	return d, nil
 }
 
-// readCanvas works out the outermost viewport. A side that is missing or a
-// percentage follows from the viewBox.
-func (d *Document) readCanvas(root *node, f *frame) error {
-	side := func(name string) float64 { px, _ := lengthOf(root, ruler{em: f.fontSize}, name); return max(px, 0) }
-	size := geom.Point{X: side("width"), Y: side("height")}
+// addBackdrop adds the root's CSS background, if white would show on it.
+func (w *walker) addBackdrop(root *node, f frame) {
+	if p := w.background(root); w.canvas != nil && p.depth*p.alpha > faint {
+		f.matrix = geom.Identity
+		it := f.item(rectangle(w.canvas.Min, w.canvas.Size(), geom.Point{}))
+		it.fill = p
+		it.backdrop = true
+		w.add(it, &f)
+	}
+}
+
+// defaultViewport is a browser's, for a file that gives no size.
+var defaultViewport = geom.Point{X: 300, Y: 150}
+
+// sizeOf returns a root's size in pixels, or zero. A side that is missing or a percentage follows from the viewBox.
+func sizeOf(root *node, em float64) geom.Point {
+	width, _ := lengthOf(root, ruler{em: em}, "width")
+	height, _ := lengthOf(root, ruler{em: em}, "height")
+	size := geom.Point{X: max(width, 0), Y: max(height, 0)}
 	switch _, inner, given := viewBox(root); {
 	case !given:
 	case size.X == 0 && size.Y == 0:
@@ -110,17 +116,26 @@ func (d *Document) readCanvas(root *node, f *frame) error {
 		size.Y = size.X * inner.Y / inner.X
 	}
 	if size.X == 0 || size.Y == 0 {
-		d.mm, f.matrix, f.viewport = 1/pxPerMM, geom.Identity, geom.Point{X: 300, Y: 150} // a browser's default
+		return geom.Point{}
+	}
+	return size
+}
+
+// readCanvas works out the outermost viewport.
+func (d *Document) readCanvas(root *node, f *frame) error {
+	size := sizeOf(root, f.fontSize)
+	if size == (geom.Point{}) {
+		d.mm = 1 / pxPerMM
+		f.matrix, f.viewport = geom.Identity, defaultViewport
 		return nil
 	}
 	view, inner := viewOf(root, size)
 	corner := geom.Point{X: -view.E, Y: -view.F}
 	d.canvas = &geom.Rect{Min: corner.Scale(1 / view.A), Max: corner.Add(size).Scale(1 / view.A)}
-	d.mm, f.matrix, f.viewport = view.A/pxPerMM, geom.Scaling(1, view.D/view.A), inner
-	if extent := d.canvas.Max.Sub(
-		d.canvas.Min,
-	); !d.canvas.Within(maxUnits) || max(size.X, size.Y) > maxUnits ||
-		min(extent.X, extent.Y) < 1/maxUnits {
+	d.mm = view.A / pxPerMM
+	f.matrix, f.viewport = geom.Scaling(1, view.D/view.A), inner
+	extent := d.canvas.Size()
+	if !d.canvas.Within(maxUnits) || max(size.X, size.Y) > maxUnits || min(extent.X, extent.Y) < 1/maxUnits {
 		return fmt.Errorf("the SVG's size or viewBox is outside %g to %g units, which no drawing needs", 1/maxUnits, maxUnits)
 	}
 	return nil

@@ -120,20 +120,24 @@ func TestWhatIsDrawn(t *testing.T) {
 		{`<path d="M0 20H80" stroke-dasharray="1e-9"/><path d="M0 20H80" stroke-dasharray="5 0"/>`, whole + "; 0,20 5,20 10,20 15,20 20,20 25,20 30,20 35,20 40,20 45,20 50,20 55,20 60,20 65,20 70,20 75,20 80,20"},
 
 		// Structure.
-		{`<g transform="translate(10),scale(1000)"><path d="M0 .01h.03"/></g>`, "10,10 40,10"},
+		{`<g transform="translate(10),scale(1000)"><path stroke-width=".001" d="M0 .01h.03"/></g>`, "10,10 40,10"},
 		{`<path d="M10 10h10" style="transform:rotate(.25turn);transform-origin:center;transform-box:fill-box"/>`, "15,5 15,15"},
 		{`<use href="#p" x="5" transform="scale(2)"/><defs><path id="p" d="M0 1h5"/></defs>`, "10,2 20,2"},
-		{`<symbol id="s" viewBox="0 0 1 1"><path d="M0 0L2 2"/></symbol><use xlink:href="#s" x="10" width="20" height="10"/>`, "15,0 25,10"},
-		{`<svg x="10" y="5" width="20" height="10" viewBox="0 0 1 1" preserveAspectRatio="none"><path d="M0 0L1 1"/></svg>`, "10,5 30,15"},
+		{`<symbol id="s" viewBox="0 0 1 1"><path stroke-width=".1" d="M0 0L2 2"/></symbol><use xlink:href="#s" x="10" width="20" height="10"/>`, "15,0 25,10"},
+		{`<svg x="10" y="5" width="20" height="10" viewBox="0 0 1 1" preserveAspectRatio="none"><path stroke-width=".1" d="M0 0L1 1"/></svg>`, "10,5 30,15"},
 		{`<switch><path systemLanguage="de" d="M0 1h5"/><path requiredExtensions="x" d="M0 2h5"/>` + line + `<path d="M0 3h5"/></switch>`, whole},
 		{`<marker id="m" orient="auto" refX="1" overflow="visible"><path d="M0 1h1"/></marker><path d="M10 0v10" stroke-width="2" marker-end="url(#m)"/>`, "10,0 10,10; 8,8 8,10"},
 		{`<text x="40" y="20" font-size="10" text-anchor="middle"> a  <tspan dy="5">b</tspan> </text>`, "29.5,13 29.5,20; 43.5,18 43.5,25"},
 		{`<text y="10" font-size="10">e&#x301;</text>`, "0,3 0,10"},
-		{`<text style="font: italic 700 10px/2 serif" x="1 20" y="10">ab<tspan x="1" y="30">c</tspan></text>`, "1,3 1,10; 20,3 20,10; 1,23 1,30"},
+		{`<text style="font: italic 700 10px/2 Verdana" x="1 20" y="10">ab<tspan x="1" y="30">c</tspan></text>`, "1,3 1,10; 20,3 20,10; 1,23 1,30"},
 	} {
 		drawing := drawn(t, onPage(c.body), false)
 		assert.Equal(t, c.want, show(drawing.Lines()), c.body)
-		assert.Empty(t, drawing.Warnings, c.body)
+		if c.want == "" {
+			assert.Len(t, drawing.Warnings, 1, "%s says why it is blank", c.body)
+		} else {
+			assert.Empty(t, drawing.Warnings, c.body)
+		}
 	}
 }
 
@@ -143,15 +147,6 @@ func TestAShapeWithNoPaintNamedIsItsPathAndHidesNothing(t *testing.T) {
 		"0,5 20,5; 5,0 15,0 15,10",
 		show(drawn(t, `<svg><path d="M0 5h20"/><path d="M5 0h10v10"/></svg>`, false).Lines()),
 	)
-}
-
-func TestWhiteOnColour(t *testing.T) {
-	const ground = `<path d="M0 0h9v9H0z" fill="red" stroke="none"/>`
-	solid := drawn(t, onPage(ground+`<path d="M2 2h2v2z" fill="white" stroke="none"/>`), false)
-	assert.Equal(t, "0,0 9,0 9,9 0,9 0,0", show(solid.Lines()))
-	assert.Contains(t, solid.Warnings[0], "white shape")
-	veil := drawn(t, onPage(ground+`<path d="M5 2h20v2H5z" fill="white" opacity=".5" stroke="none"/>`), false)
-	assert.Equal(t, "0,0 9,0 9,9 0,9 0,0; 9,4 5,4 5,2 9,2", show(veil.Lines()))
 }
 
 func TestArcs(t *testing.T) {
@@ -171,8 +166,12 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 	secret := filepath.Join(t.TempDir(), "other.svg")
 	require.NoError(t, os.WriteFile(secret, []byte(`<path id="p" d="M0 1h5"/>`), 0o600))
 	for body, want := range map[string]string{
-		`<image href="x.png"/>`:                                          "<image>",
-		`<foreignObject/>`:                                               "<foreignObject>",
+		`<image href="x.png"/>`: "<image>",
+		`<foreignObject width="9" height="9"><img/></foreignObject>`: "<img>",
+		`<g style="mix-blend-mode:difference"/>`:                     "mix-blend-mode",
+		`<style>@media (min-width:9px){g{fill:red}}</style>`:         "viewer's size",
+		`<script/>`: "<script>",
+		`<image href="data:image/png;base64,AAAA"/>`:                     "an <image>, since",
 		`<g id="a"><use href="#a"/></g>`:                                 "refers to itself",
 		`<use id="a" href="#b"/><use id="b" href="#a"/>`:                 "refers to itself",
 		`<clipPath id="c" clip-path="url(#c)"/><g clip-path="url(#c)"/>`: "refers to itself",
@@ -343,12 +342,16 @@ func FuzzParse(f *testing.F) {
 	f.Add(
 		`<marker id="m" orient="auto"><text dx="1 2">a<tspan>b</tspan></text></marker><polyline points="1 1 9 9 9 1" style="marker:url(#m)"/>`,
 	)
+	f.Add(`<pattern id="p" width=".3" height=".3"><circle r="4" fill="red"/></pattern><mask id="m"><path stroke="#fff"
+		stroke-width="9" d="M0 0L70 40 9 40"/></mask><rect width="60" height="40" fill="url(#p)" mask="url(#m)"/>`)
+	f.Add(`<path id="p" d="M0 9Q9 0 50 30"/><text textLength="30" rotate="9"><textPath href="#p">ab</textPath>c</text>
+		<foreignObject width="50" height="30"><div style="display:flex;margin:1px 2px"><u>a b</u><br/><p>c</p></div></foreignObject>`)
 	f.Fuzz(func(t *testing.T, body string) {
 		doc, err := svg.Parse([]byte(onPage(body)), bars)
 		if err != nil {
 			return
 		}
-		drawing, _ := doc.Fit(t.Context(), page.Fit, true, svg.Options{Hatch: true})
+		drawing, _ := doc.Fit(t.Context(), page.Fit, true, svg.Options{Hatch: true, NibMM: 0.5})
 		for _, s := range append(drawing.Lines(), drawing.Hatching()...) {
 			require.NotEmpty(t, s)
 			for _, p := range s {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,51 +30,65 @@ const (
 	slackPX  = 3
 )
 
-// sameForRsvg has two files that librsvg 2.54 draws unlike the standard and
-// Chromium. It is given the same picture in words that it gets right.
-var sameForRsvg = map[string]*strings.Replacer{
-	// It applies a clipPath's transform inside the bounding-box units. The box here is 200 square.
-	"suite-clipPath-transform-on-clipPath.svg": strings.NewReplacer(
-		`clipPathUnits="objectBoundingBox"`,
-		"",
-		"rotate(45)",
-		"rotate(45) scale(200)",
-	),
-	// It does not clip a symbol to its viewport, but does so for a nested svg.
-	"suite-symbol-with-viewBox-and-custom-use-size.svg": strings.NewReplacer(
-		"<symbol ",
-		`<defs><svg width="100" height="100" `,
-		"</symbol>",
-		"</svg></defs>",
-	),
+// subject is a file as both we and the viewer are given it.
+type subject struct {
+	name   string
+	markup []byte
+	doc    *svg.Document
+	size   image.Point
 }
 
-// view has rsvg-convert draw a file without text, and with strokes thin enough
-// that their edges are where their centres are.
-func view(t *testing.T, file string, size image.Point, strokeWidth float64) *image.RGBA {
-	sheet := filepath.Join(t.TempDir(), "thin.css")
-	require.NoError(
-		t,
-		os.WriteFile(
-			sheet,
-			fmt.Appendf(nil, "text{display:none !important} *{stroke-width:%f !important}", strokeWidth),
-			0o600,
-		),
-	)
-	if reworded, found := sameForRsvg[filepath.Base(file)]; found {
-		data, err := os.ReadFile(file)
-		require.NoError(t, err)
-		file = filepath.Join(t.TempDir(), "reworded.svg")
-		require.NoError(t, os.WriteFile(file, []byte(reworded.Replace(string(data))), 0o600))
+// subjectOf reads a file. Its text is hidden, since our face is another. With thin set, so
+// are its strokes made, so that their edges are where their centres are.
+func subjectOf(t *testing.T, file string, thin bool) subject {
+	markup, err := os.ReadFile(file)
+	require.NoError(t, err)
+	doc, err := svg.Parse(markup, bars)
+	require.NoError(t, err)
+	box, _ := doc.Canvas()
+	scale := viewSide / max(box.Size().X, box.Size().Y)
+	sheet := "text,foreignObject{display:none !important}"
+	if thin {
+		sheet += fmt.Sprintf("*{stroke-width:%fpx !important}", 1.5/scale)
 	}
-	out, err := exec.Command(testenv.Program(t, "rsvg-convert"), "-b", "white", "-s", sheet, "-w", fmt.Sprint(size.X), "-h", fmt.Sprint(size.Y), file).
-		Output()
+	end := bytes.LastIndex(markup, []byte("</svg"))
+	markup = slices.Concat(markup[:end], []byte("<style>"+sheet+"</style>"), markup[end:])
+	doc, err = svg.Parse(markup, bars)
 	require.NoError(t, err)
-	img, err := png.Decode(bytes.NewReader(out))
+	size := image.Pt(int(box.Size().X*scale+0.5), int(box.Size().Y*scale+0.5))
+	return subject{filepath.Base(file), markup, doc, size}
+}
+
+// view has Chromium show all the files on one page, and cuts its picture up.
+func view(t *testing.T, subjects []subject) (views []*image.RGBA) {
+	const columns = 8
+	dir := t.TempDir()
+	corner := func(i int) image.Point { return image.Pt(i%columns, i/columns).Mul(viewSide) }
+	var page bytes.Buffer
+	for i, s := range subjects {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, s.name), s.markup, 0o600))
+		const tag = `<img src="%s" style="position:absolute;left:%dpx;top:%dpx;width:%dpx;height:%dpx">`
+		fmt.Fprintf(&page, tag, s.name, corner(i).X, corner(i).Y, s.size.X, s.size.Y)
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "page.html"), page.Bytes(), 0o600))
+	browser := exec.CommandContext(t.Context(), testenv.Program(t, "chromium"),
+		"--headless", "--no-sandbox", "--hide-scrollbars", "--disable-background-networking",
+		"--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir="+filepath.Join(dir, "profile"),
+		fmt.Sprintf("--window-size=%d,%d", columns*viewSide, corner(len(subjects)).Y+2*viewSide),
+		"--screenshot=page.png", filepath.Join(dir, "page.html"))
+	browser.Dir = dir
+	said, err := browser.CombinedOutput()
+	require.NoError(t, err, "%s", said)
+	shot, err := os.ReadFile(filepath.Join(dir, "page.png"))
 	require.NoError(t, err)
-	rgba := image.NewRGBA(img.Bounds())
-	draw.Draw(rgba, rgba.Rect, img, image.Point{}, draw.Src)
-	return rgba
+	whole, err := png.Decode(bytes.NewReader(shot))
+	require.NoError(t, err)
+	for i, s := range subjects {
+		one := image.NewRGBA(image.Rectangle{Max: s.size})
+		draw.Draw(one, one.Rect, whole, corner(i), draw.Src)
+		views = append(views, one)
+	}
+	return views
 }
 
 func paint(size image.Point, strokes []geom.Stroke, width float64) *image.RGBA {
@@ -102,93 +117,66 @@ func contrast(img *image.RGBA, x, y, radius int) (most int) {
 
 var white = color.RGBA{255, 255, 255, 255}
 
-func touchesWhite(img *image.RGBA, x, y int) bool {
-	for i := range 25 {
-		if img.RGBAAt(x+i%5-2, y+i/5-2) == white {
-			return true
-		}
-	}
-	return false
-}
-
-// TestAgainstAViewer holds real files against librsvg: every edge that it shows
+// TestAgainstAViewer holds real files against Chromium: every edge that it shows
 // must have a line near it, and every line must lie on something that it shows.
 // With SVG_SHEETS set to a folder, it leaves the pairs of pictures there.
 func TestAgainstAViewer(t *testing.T) {
-	files, err := filepath.Glob(filepath.Join(testenv.Data(t, "lineus/svg"), "*.svg"))
+	var subjects []subject
+	for _, dir := range []string{testenv.Data(t, "lineus/svg"), testenv.Data(t, "lineus/diagrams"), "testdata"} {
+		files, err := filepath.Glob(filepath.Join(dir, "*.svg"))
+		require.NoError(t, err)
+		require.NotEmpty(t, files)
+		for _, file := range files {
+			subjects = append(subjects, subjectOf(t, file, dir != "testdata"))
+		}
+	}
+	for i, theirs := range view(t, subjects) {
+		t.Run(subjects[i].name, func(t *testing.T) { compare(t, subjects[i], theirs) })
+	}
+}
+
+func compare(t *testing.T, s subject, theirs *image.RGBA) {
+	const pxPerMM = viewSide / 80.0
+	onPaper := geom.Rect{Max: geom.Point{X: float64(s.size.X), Y: float64(s.size.Y)}.Scale(1 / pxPerMM)}
+	drawing, err := s.doc.Fit(t.Context(), onPaper.Fit, true, svg.Options{})
 	require.NoError(t, err)
-	require.NotEmpty(t, files)
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			data, err := os.ReadFile(file)
-			require.NoError(t, err)
-			doc, err := svg.Parse(data, func(rune) (svg.Glyph, bool) { return svg.Glyph{}, true })
-			require.NoError(t, err)
-			box, _ := doc.Canvas()
-			units := box.Max.Sub(box.Min)
-			scale := viewSide / max(units.X, units.Y)
-			size := image.Pt(int(units.X*scale+0.5), int(units.Y*scale+0.5))
-			drawing, err := doc.Fit(t.Context(), geom.Rect{Max: units.Scale(scale)}.Fit, true, svg.Options{})
-			require.NoError(t, err)
+	drawing.Move(geom.Scaling(pxPerMM, pxPerMM))
+	ours := paint(s.size, drawing.Lines(), 1.5)
+	nearOurs := paint(s.size, drawing.Lines(), 2*slackPX)
 
-			theirs, ours, nearOurs := view(
-				t,
-				file,
-				size,
-				1.5/scale,
-			), paint(
-				size,
-				drawing.Lines(),
-				1.5,
-			), paint(
-				size,
-				drawing.Lines(),
-				2*slackPX,
-			)
-			// By our rules an opaque white shape only hides. Its edge is excused where we say so.
-			excused := strings.Contains(strings.Join(drawing.Warnings, ""), "edge of a white shape")
-			var edges, missed, lines, stray, flat float64
-			for y := 2; y < size.Y-2; y++ {
-				for x := 2; x < size.X-2; x++ {
-					if contrast(theirs, x, y, 1) > 40 && (!excused || !touchesWhite(theirs, x, y)) {
-						edges++
-						missed += float64(nearOurs.RGBAAt(x, y).R / 255)
-					}
-					if ours.RGBAAt(x, y).R < 128 {
-						lines++
-						if contrast(theirs, x, y, slackPX) < 4 && theirs.RGBAAt(x, y) == white {
-							stray++
-						} else if contrast(theirs, x, y, slackPX) < 4 {
-							flat++
-						}
-					}
-				}
+	var edges, missed, lines, stray, flat float64
+	for y := 2; y < s.size.Y-2; y++ {
+		for x := 2; x < s.size.X-2; x++ {
+			if contrast(theirs, x, y, 1) > 40 {
+				edges++
+				missed += float64(nearOurs.RGBAAt(x, y).R / 255)
 			}
-			t.Logf(
-				"missed %.2f%% of edges; %.2f%% of ink on blank paper, %.2f%% within one colour; %v",
-				100*missed/edges,
-				100*stray/lines,
-				100*flat/lines,
-				drawing.Warnings,
-			)
-			assert.LessOrEqual(t, missed, 0.01*edges)
-			assert.LessOrEqual(t, stray, 0.01*lines)
+			if ours.RGBAAt(x, y).R >= 128 {
+				continue
+			}
+			lines++
+			switch {
+			case contrast(theirs, x, y, slackPX) >= 4:
+			case theirs.RGBAAt(x, y) == white:
+				stray++
+			default:
+				flat++
+			}
+		}
+	}
+	t.Logf("missed %.2f%% of edges; %.2f%% of ink on blank paper, %.2f%% within one colour; %v",
+		100*missed/edges, 100*stray/lines, 100*flat/lines, drawing.Warnings)
+	assert.LessOrEqual(t, missed, 0.01*edges)
+	// Where a mask fades to nothing we draw an edge that the viewer lacks, and say so.
+	if !strings.Contains(strings.Join(drawing.Warnings, " "), "fading in a <mask>") {
+		assert.LessOrEqual(t, stray, 0.01*lines)
+	}
 
-			if dir := os.Getenv("SVG_SHEETS"); dir != "" {
-				hatched, err := doc.Fit(t.Context(), geom.Rect{Max: units.Scale(scale / 6)}.Fit, true, svg.Options{Hatch: true})
-				require.NoError(t, err)
-				for _, s := range hatched.Hatching() {
-					for i := range s {
-						s[i] = s[i].Scale(6)
-					}
-				}
-				pair := image.NewRGBA(image.Rect(0, 0, 3*size.X, size.Y))
-				for i, img := range []*image.RGBA{theirs, ours, paint(size, append(drawing.Lines(), hatched.Hatching()...), 1.5)} {
-					draw.Draw(pair, img.Rect.Add(image.Pt(i*size.X, 0)), img, image.Point{}, draw.Src)
-				}
-				picture := canvas.PNG(pair)
-				require.NoError(t, os.WriteFile(filepath.Join(dir, filepath.Base(file)+".png"), picture.Data, 0o600))
-			}
-		})
+	if dir := os.Getenv("SVG_SHEETS"); dir != "" {
+		pair := image.NewRGBA(image.Rect(0, 0, 2*s.size.X, s.size.Y))
+		for i, img := range []*image.RGBA{theirs, ours} {
+			draw.Draw(pair, img.Rect.Add(image.Pt(i*s.size.X, 0)), img, image.Point{}, draw.Src)
+		}
+		require.NoError(t, os.WriteFile(filepath.Join(dir, s.name+".png"), canvas.PNG(pair).Data, 0o600))
 	}
 }

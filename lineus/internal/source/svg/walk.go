@@ -2,46 +2,13 @@ package svg
 
 import (
 	"fmt"
-	"image/color"
 	"math"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
-	"github.com/devicemcp/devicemcp/lineus/internal/layer"
 )
-
-// figure is a path placed in the document.
-type figure struct {
-	path    path
-	matrix  geom.Matrix
-	evenOdd bool
-	clip    *clip
-}
-
-// clip shows what is inside any of its figures and inside the outer clip.
-type clip struct {
-	figures []figure
-	outer   *clip
-}
-
-// item is one painted figure.
-type item struct {
-	figure
-	traced   bool // its centre line is drawn
-	caps     bool // so a line of no length is a dot
-	outlined bool // the edge of its fill is drawn
-	opaque   bool // its fill hides the items from floor on
-	floor    int
-	white    bool    // it is a white fill with no stroke, which shows only against another fill
-	darkness float64 // of its fill, as seen on white
-	dashing  dashing
-
-	layer                *layerName
-	lettering            bool
-	lineColor, fillColor color.RGBA
-}
 
 // frame is what an element takes from those around it.
 type frame struct {
@@ -51,9 +18,16 @@ type frame struct {
 	clip     *clip
 	fade     float64 // the product of the groups' opacities
 	floor    int     // where the innermost see-through group begins among the items
-	clipping bool    // collecting a clip path, where paint does not count
+	blends   bool    // within a group that only darkens what is beneath
 	context  [2]paint
 	layer    *layerName
+
+	rise      float64 // of text above its line
+	highlight paint   // behind a label's text
+
+	clipping  bool // collecting a clip path or a box, where paint does not count
+	measuring bool // it is a box
+	masking   bool // collecting a mask, where no paint is too faint
 }
 
 func (f *frame) across() ruler { return ruler{f.viewport.X, f.fontSize} }
@@ -62,19 +36,37 @@ func (f *frame) diagonal() ruler {
 	return ruler{math.Hypot(f.viewport.X, f.viewport.Y) / math.Sqrt2, f.fontSize}
 }
 
-// seeThrough is the opacity under which a fill hides nothing.
-const seeThrough = 0.9
-
 // walker turns the tree into items, back to front.
 type walker struct {
+	names
 	face   Face
-	ids    map[string]*node
-	paints map[string]paint
 	layers map[*node]*layerName
+	canvas *geom.Rect
+	pixel  float64 // in the document's units
 	open   []*node // the elements being drawn, to catch cycles
 	items  []item
 	warn   warnings
 	work   int
+
+	pictures     map[*node]*picture
+	pictureReads int
+	tiled        int // items that patterns have made
+}
+
+// names is what references mean within one document.
+type names struct {
+	ids    map[string]*node
+	paints map[string]paint
+}
+
+func namesIn(root *node) names {
+	all := names{ids: map[string]*node{}, paints: map[string]paint{}}
+	root.each(func(n *node) {
+		if id := n.attr("id"); id != "" && all.ids[id] == nil {
+			all.ids[id] = n
+		}
+	})
+	return all
 }
 
 // spend charges for work, and reports whether any may still be done.
@@ -122,7 +114,7 @@ func (w *walker) leave() { w.open = w.open[:len(w.open)-1] }
 // undrawn are the elements that show nothing where they stand.
 var undrawn = []string{
 	"", "defs", "symbol", "clipPath", "mask", "marker", "pattern", "linearGradient", "radialGradient", "filter", "style",
-	"title", "desc", "metadata", "view", "cursor", "font", "font-face", "color-profile", "script", "link",
+	"title", "desc", "metadata", "view", "cursor", "font", "font-face", "color-profile", "link",
 }
 
 func (w *walker) children(n *node, f *frame) {
@@ -169,14 +161,41 @@ func (w *walker) place(n *node, f *frame) bool {
 	if f.fade == 0 || f.matrix.Collapses() {
 		return false
 	}
-	if f.mask != "" && f.mask != "none" {
-		w.warn.leftOut("a <mask>, so what it masks is drawn whole")
-	}
+	w.effects(n, f)
+	w.clipTo(f.clipPath, n, f)
+	w.maskTo(n, f)
+	return true
+}
+
+// effects takes in how an element is mixed with what is beneath, and warns of what a pen cannot follow.
+func (w *walker) effects(n *node, f *frame) {
 	if f.filter != "" && f.filter != "none" {
 		w.warn.leftOut("a <filter>, so what it changes is drawn plain")
 	}
-	w.clipTo(f.clipPath, n, f)
-	return true
+	for _, d := range n.css {
+		switch {
+		case d.value == "none" || d.value == "normal":
+		case d.name == "mix-blend-mode" && (d.value == "multiply" || d.value == "darken"):
+			f.blends = true
+		case d.name == "animation" || d.name == "animation-name":
+			w.warn.leftOut("an animation")
+		case slices.Contains(unreadProperties, d.name):
+			w.warn.leftOut(fmt.Sprintf("the CSS property %s: %.30s", d.name, d.value))
+		}
+	}
+}
+
+// unreadProperties change what a viewer shows, and nothing here.
+var unreadProperties = []string{
+	"mix-blend-mode",
+	"rotate",
+	"scale",
+	"translate",
+	"offset-path",
+	"mask-image",
+	"-webkit-mask",
+	"-webkit-mask-image",
+	"zoom",
 }
 
 func (w *walker) content(n *node, f *frame) {
@@ -191,11 +210,9 @@ func (w *walker) content(n *node, f *frame) {
 		w.children(n, f)
 	case "switch":
 		if i := slices.IndexFunc(n.children, func(c *node) bool {
-			return !slices.Contains(undrawn, c.name) && c.name != "foreignObject" && conditionsHold(c)
+			return !slices.Contains(undrawn, c.name) && conditionsHold(c)
 		}); i >= 0 {
 			w.element(n.children[i], f)
-		} else {
-			w.children(n, f) // for the warning
 		}
 	case "svg":
 		w.viewport(n, n, f)
@@ -204,7 +221,11 @@ func (w *walker) content(n *node, f *frame) {
 	case "text":
 		w.text(n, f)
 	case "image":
-		w.warn.leftOut("an <image>; the trace and stipple producers draw pictures")
+		w.image(n, f)
+	case "foreignObject":
+		w.foreignObject(n, f)
+	case "script":
+		w.warn.leftOut("whatever a <script> would draw")
 	default:
 		w.warn.leftOut(fmt.Sprintf("<%.40s>", n.name))
 	}
@@ -219,61 +240,14 @@ func (w *walker) noteAnimation(n *node) {
 	}
 }
 
-// conditionsHold answers as an English viewer with no extensions would.
+// conditionsHold answers as an English browser would.
 func conditionsHold(n *node) bool {
-	english := func(tag string) bool { tag, _, _ = strings.Cut(strings.TrimSpace(tag), "-"); return tag == "en" }
-	return !n.has("requiredExtensions") &&
-		(!n.has("systemLanguage") || slices.ContainsFunc(strings.Split(n.attr("systemLanguage"), ","), english))
-}
-
-func (w *walker) paintShape(n *node, p path, f *frame) {
-	if len(p) == 0 || !f.visible() {
-		return
+	english := func(tag string) bool {
+		language, _, _ := strings.Cut(strings.TrimSpace(tag), "-")
+		return language == "en"
 	}
-	it := item{figure: figure{p, f.matrix, f.fillRule == "evenodd", f.clip}, floor: f.floor, layer: f.layer}
-	if f.clipping {
-		it.evenOdd = f.clipRule == "evenodd"
-		w.items = append(w.items, it)
-		return
+	if n.has("requiredExtensions") && n.attr("requiredExtensions") != htmlSpace {
+		return false
 	}
-	fill, stroke := f.resolve(f.fill, f.fillOpacity), f.resolve(f.stroke, f.strokeOpacity)
-	if width, ok := f.diagonal().length(f.strokeWidth); ok && width <= 0 && stroke.kind == solid {
-		stroke.kind = none
-	}
-	bare := f.fill.kind == unnamed && f.stroke.kind == unnamed
-	it.fillColor, it.lineColor = fill.color, fill.color
-	if stroke.kind == solid {
-		it.lineColor = stroke.color
-	}
-	it.traced = stroke.kind == solid || bare
-	it.caps = f.lineCap == "round" || f.lineCap == "square"
-	if stroke.kind == solid {
-		it.dashing = dashingOf(n, f)
-	}
-	if n.name != "line" && fill.kind != none {
-		it.darkness = fill.darkness * fill.alpha * f.fade
-		it.opaque = fill.kind == solid && fill.alpha >= seeThrough
-		it.outlined = fill.darkness > nearWhite && (fill.kind == solid || !it.traced)
-		it.white = !it.outlined && !it.traced
-	}
-	if it.traced || it.outlined || it.white {
-		w.items = append(w.items, it)
-	}
-}
-
-// resolve returns a paint as solid, none, or unnamed with the black that viewers give it.
-func (f *frame) resolve(p paint, opacity float64) paint {
-	switch p.kind {
-	case unnamed:
-		p.color, p.darkness, p.alpha = layer.Black, 1, 1
-	case currentColor:
-		p = f.color
-	case contextFill, contextStroke:
-		p = f.context[p.kind-contextFill]
-	}
-	p.alpha *= opacity
-	if p.alpha == 0 {
-		p.kind = none
-	}
-	return p
+	return !n.has("systemLanguage") || slices.ContainsFunc(strings.Split(n.attr("systemLanguage"), ","), english)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,6 +19,7 @@ import (
 
 const (
 	svgSpace   = "http://www.w3.org/2000/svg"
+	htmlSpace  = "http://www.w3.org/1999/xhtml"
 	xlinkSpace = "http://www.w3.org/1999/xlink"
 )
 
@@ -30,6 +32,7 @@ type node struct {
 	attrs    []pair
 	css      []pair // the declarations that apply to it, weakest first
 	text     string
+	foreign  bool // it is in a <foreignObject>, or is one
 	parent   *node
 	children []*node
 }
@@ -41,6 +44,16 @@ func (n *node) attr(name string) string {
 		}
 	}
 	return ""
+}
+
+// property returns what the style sheets, or else an attribute, say of a property that is not inherited.
+func (n *node) property(name string) string {
+	for _, d := range slices.Backward(n.css) {
+		if d.name == name {
+			return d.value
+		}
+	}
+	return n.attr(name)
 }
 
 func (n *node) has(name string) bool {
@@ -77,6 +90,23 @@ func unpack(data []byte) ([]byte, error) {
 	return data, err
 }
 
+// readTree reads a file's elements, and gives each its declarations.
+func readTree(data []byte, warn *warnings) (*node, error) {
+	data, err := unpack(data)
+	if err != nil {
+		return nil, err
+	}
+	data, err = expandEntities(data, warn)
+	if err != nil {
+		return nil, err
+	}
+	root, err := readXML(data, warn)
+	if err != nil {
+		return nil, err
+	}
+	return root, cascade(root, warn)
+}
+
 // readXML builds the tree of the first element. Other programs' elements are left out.
 func readXML(data []byte, warn *warnings) (*node, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(data))
@@ -95,7 +125,7 @@ func readXML(data []byte, warn *warnings) (*node, error) {
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
-			ours := t.Name.Space == svgSpace || t.Name.Space == ""
+			ours := t.Name.Space == svgSpace || t.Name.Space == "" || open != nil && open.foreign
 			if open == nil && (t.Name.Local != "svg" || !ours) {
 				return nil, fmt.Errorf("this is not SVG: it starts with <%.40s>; wrap the shapes in <svg> and </svg>", t.Name.Local)
 			} else if !ours {
@@ -109,6 +139,7 @@ func readXML(data []byte, warn *warnings) (*node, error) {
 				return nil, fmt.Errorf("the SVG has more than %d elements, or nests them more than %d deep", maxElements, maxDepth)
 			}
 			n := &node{name: t.Name.Local, attrs: attributes(t.Attr), parent: open}
+			n.foreign = n.name == "foreignObject" || open != nil && open.foreign
 			if open != nil {
 				open.children = append(open.children, n)
 			}
@@ -135,7 +166,7 @@ func holdsText(n *node) bool {
 	case "style", "text", "tspan", "textPath":
 		return true
 	}
-	return n.name == "a" && holdsText(n.parent)
+	return n.foreign || n.name == "a" && holdsText(n.parent)
 }
 
 func malformed(err error) error {
