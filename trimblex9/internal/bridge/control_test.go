@@ -75,6 +75,7 @@ func TestExportsComeOutInTheControlsCoordinates(t *testing.T) {
 	r.export(second, inControl)
 	assert.Contains(t, r.viewer.log(), "The check control failed")
 	assert.Contains(t, r.registered(3).Summary, "Control: ")
+	assert.True(t, r.setMission("").Results[0].Failed, "whoever signs is told")
 
 	r.agent.ok("DELETE "+path, nil)
 	assert.Nil(t, r.registered(3).Control)

@@ -15,7 +15,8 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
 
-// resume takes up what was under way when the bridge last stopped. On a full disk, that waits for room.
+// resume takes up what was under way when the bridge last stopped.
+// On a full disk that waits for room, except that a scan in flight is followed, and can be stopped.
 func (b *Bridge) resume(c Config, s *rest.Server) error {
 	boot := cmp.Or(c.BootID, clocklessBootID())
 	doubt, err := clockDoubt(b.db, boot)
@@ -28,10 +29,10 @@ func (b *Bridge) resume(c Config, s *rest.Server) error {
 	begin := func(tx *store.Tx) error {
 		fieldlog.Entry{Kind: fieldlog.Note}.Write(tx, "The bridge started (version %s)", c.Version)
 		starts.Put(tx, start{BootID: boot})
-		tx.After(s.Queue.Start)
 		return errors.Join(s.Queue.Recover(tx, doubt), s.Runs.Recover(tx, doubt != ""))
 	}
 	err = b.db.Update(begin)
+	s.Queue.Start()
 	if !store.IsDiskFault(err) {
 		return err
 	}

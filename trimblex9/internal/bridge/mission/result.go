@@ -9,6 +9,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
@@ -20,6 +21,15 @@ func (m *record) view(r store.Reader) (api.Mission, error) {
 		return mission, nil
 	}
 	var failed, others []api.Result
+	control, err := registrar.ControlOf(r, m.ProjectID)
+	switch {
+	case err == nil && control.Verdict == report.ControlAgrees:
+		others = append(others, api.Result{Text: "Control: " + control.Summary})
+	case err == nil:
+		failed = append(failed, api.Result{Text: "Control FAILS: " + control.Summary, Failed: true})
+	case !api.NotFound.Is(err):
+		return mission, err
+	}
 	for _, t := range m.Targets {
 		result, err := resultOf(r, t)
 		switch {

@@ -32,6 +32,7 @@ type Queue struct {
 	// Filed is part of the change that records a new scan.
 	Filed func(tx *store.Tx, scan api.Scan) error
 
+	recovered atomic.Bool
 	counted   atomic.Pointer[tally]
 	acting    sync.Mutex                // a launch or a delete
 	leftovers map[string]*scanner.Watch // by job id; only the queue's goroutine uses it

@@ -1,6 +1,8 @@
 package queue
 
 import (
+	"context"
+
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
@@ -33,15 +35,15 @@ func (q *Queue) enter(tx *store.Tx, scan api.Scan) error {
 }
 
 // conclude ends a job whose scan is filed. The file says whether the sweep is whole; if it cannot
-// be read, what the looks showed has to do.
-func (f *follower) conclude() (job.Outcome, error) {
+// be read, or a cancellation ends the wait for it, what the looks showed has to do.
+func (f *follower) conclude(ctx context.Context) (job.Outcome, error) {
 	timings := &f.task.Launch.Timings
 	timings.DoneS = f.elapsedS()
 	timings.SweepS = geom.Round(max(0, timings.GeometryReadyS-timings.LevelingS), 3)
 
 	f.task.Report("checking", 0.95)
 	scan := filedBy(f.task.Record, *f.Scan)
-	sweep, unreadable := f.Catalogue.CheckSweep(f.Workers.Life(), scan)
+	sweep, unreadable := f.Catalogue.CheckSweep(ctx, scan)
 	result := &api.JobResult{ScanID: scan.ScanID}
 	switch {
 	case f.Workers.Life().Err() != nil:

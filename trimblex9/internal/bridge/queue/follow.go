@@ -61,7 +61,7 @@ func (q *Queue) follow(ctx context.Context, task *job.Task, patience int) (job.O
 			return nil, err
 		}
 		if over {
-			return f.conclude()
+			return f.conclude(ctx)
 		}
 		wake := ctx // a cancellation need not wait for the next poll
 		if ctx.Err() != nil {

@@ -14,6 +14,7 @@ import (
 // start the scanner: a scan that waited too long is cancelled. Given a doubt about the clock, nothing can
 // be shown to be fresh, so the grants end and every waiting scan needs approval again.
 func (q *Queue) Recover(tx *store.Tx, clockDoubt string) error {
+	tx.After(func() { q.recovered.Store(true) })
 	if err := q.stopWhere(tx, "", "it had waited too long when the bridge came back", q.overdue); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 )
 
-// Start takes up the queue, once Recover has committed.
+// Start takes up the queue. Until Recover has committed, it only follows a scan that is in flight.
 func (q *Queue) Start() {
 	q.leftovers = map[string]*scanner.Watch{}
 	q.Workers.Go(q.serve)
@@ -71,6 +71,9 @@ func (q *Queue) turn(ctx context.Context) error {
 
 // take returns the scan that was running before a restart, or else starts the oldest that is queued.
 func (q *Queue) take(live []job.Record) (id string, err error) {
+	if !q.recovered.Load() {
+		live = slices.DeleteFunc(slices.Clone(live), func(r job.Record) bool { return r.Launch == nil })
+	}
 	running := func(r job.Record) bool { return r.Kind == api.ScanJob && r.State == api.Running }
 	if i := slices.IndexFunc(live, running); i >= 0 {
 		return live[i].JobID, nil

@@ -33,6 +33,18 @@ func (c controlRecord) fit(registration report.Registration) api.Control {
 	return api.Control{Verdict: fit.Verdict, Summary: fit.Summary, GivenBy: c.By, Control: fit}
 }
 
+// ControlOf returns a project's control fitted to its latest registration, which is read only if there is control.
+func ControlOf(r store.Reader, projectID string) (api.Control, error) {
+	if _, err := controlTable.Get(r, projectID); err != nil {
+		return api.Control{}, err
+	}
+	latest, err := Latest(r, projectID)
+	if err != nil {
+		return api.Control{}, err
+	}
+	return latest.Control(r)
+}
+
 // Control returns a project's control, fitted to a registration.
 func (s Snapshot) Control(r store.Reader) (api.Control, error) {
 	c, err := controlTable.Get(r, s.ProjectID)

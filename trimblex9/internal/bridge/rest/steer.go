@@ -42,13 +42,7 @@ func (s *Server) places(c *call) ([]byte, error) {
 	return canvas.Fit(drawing.Image(), canvas.MaxSide, canvas.PNG).Data, nil
 }
 
-func (s *Server) control(c *call) (api.Control, error) {
-	latest, err := registrar.Latest(s.DB, c.id())
-	if err != nil {
-		return api.Control{}, err
-	}
-	return latest.Control(s.DB)
-}
+func (s *Server) control(c *call) (api.Control, error) { return registrar.ControlOf(s.DB, c.id()) }
 
 func (s *Server) setControl(c *call, request api.ControlRequest) (api.Control, error) {
 	if err := s.Catalogue.Known(c.ctx(), c.id()); err != nil {
