@@ -2,7 +2,10 @@
 package bitmap
 
 import (
+	"image"
 	"strings"
+
+	"golang.org/x/image/draw"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 )
@@ -27,6 +30,16 @@ func (f Format) Encoders(jpegQuality int) []canvas.Encoder {
 		return []canvas.Encoder{canvas.PNG, canvas.JPEG(jpegQuality)}
 	}
 	return []canvas.Encoder{canvas.JPEG(jpegQuality)}
+}
+
+// Enlarge returns img at a whole number of times its size.
+func Enlarge(img *image.RGBA, times int) *image.RGBA {
+	if times == 1 {
+		return img
+	}
+	large := image.NewRGBA(image.Rectangle{Max: img.Rect.Size().Mul(times)})
+	draw.CatmullRom.Scale(large, large.Rect, img, img.Rect, draw.Src, nil)
+	return large
 }
 
 // MaxPixels bounds a picture that comes from outside.

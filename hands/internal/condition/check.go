@@ -34,11 +34,15 @@ type Verdict struct {
 // Verify checks c once. baseline is needed only by the region types.
 func (k Checker) Verify(ctx context.Context, c Expected, baseline perceive.Shot) (Verdict, error) {
 	defer k.Observer.Expire()
-	return (&check{Checker: k, baseline: baseline, room: new(perceive.Room(perceive.MaxText / 2))}).verdict(
-		ctx,
-		c.Condition,
-	)
+	state := &check{Checker: k, baseline: baseline, room: new(perceive.Room(perceive.MaxText / 2))}
+	return state.verdict(ctx, c.Condition)
 }
+
+// What a condition means if it does not say.
+const (
+	defaultQuiet     settings.Millis = 500
+	defaultTolerance                 = 3.0 // points
+)
 
 // check is the state of one verification or one wait.
 type check struct {
@@ -47,8 +51,7 @@ type check struct {
 	difference *perceive.Difference
 	room       *perceive.Room // for all the text that was seen; nil leaves it out
 
-	digest uint64
-	since  time.Time // when the screen took on that digest
+	stillness perceive.Stillness
 }
 
 func (k *check) verdict(ctx context.Context, c Condition) (v Verdict, err error) {
@@ -154,7 +157,8 @@ func (k *check) windows(ctx context.Context, c Condition) (Verdict, error) {
 
 func (k *check) region(ctx context.Context, c Condition) (v Verdict, err error) {
 	if k.difference == nil {
-		if k.difference, err = k.Observer.Compare(ctx, k.baseline); err != nil {
+		k.difference, err = k.Observer.Compare(ctx, k.baseline)
+		if err != nil {
 			return v, err
 		}
 	}
@@ -184,19 +188,20 @@ func (k *check) stable(ctx context.Context, c Condition) (Verdict, error) {
 		PHash    string `json:"phash"`
 		StableMS *int64 `json:"stable_ms,omitempty"`
 	}
-	digest, phash, err := k.Observer.Glance(ctx)
-	if evidence.PHash = phash; k.since.IsZero() || digest != k.digest {
-		k.digest, k.since = digest, time.Now()
+	still, err := k.Observer.Glance(ctx, &k.stillness)
+	evidence.PHash = k.stillness.PHash
+	if !still {
 		return certain(false, evidence), err
 	}
-	stable := time.Since(k.since)
+	stable := time.Since(k.stillness.Since)
 	evidence.StableMS = new(stable.Milliseconds())
-	return certain(stable >= cmp.Or(c.Quiet, new(settings.Millis(500))).Duration(), evidence), err
+	return certain(stable >= cmp.Or(c.Quiet, new(defaultQuiet)).Duration(), evidence), err
 }
 
 func (k *check) cursor(ctx context.Context, c Condition) (Verdict, error) {
 	at, err := k.Cursor(ctx)
-	return certain(max(math.Abs(at.X-*c.X), math.Abs(at.Y-*c.Y)) <= *cmp.Or(c.Tolerance, new(3.0)), struct {
+	off := max(math.Abs(at.X-*c.X), math.Abs(at.Y-*c.Y))
+	return certain(off <= *cmp.Or(c.Tolerance, new(defaultTolerance)), struct {
 		Cursor desktop.Point `json:"cursor"`
 	}{at}), err
 }

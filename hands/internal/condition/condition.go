@@ -93,10 +93,8 @@ func (u use) schema() *schema.Schema {
 		forms = append(forms, name+"("+strings.Join(parameters, ", ")+")")
 	}
 	s.Properties = slices.DeleteFunc(s.Properties, func(p schema.Property) bool { return !slices.Contains(taken, p.Name) })
-	s.Properties.Get("type").Description = "One of these, with its parameters beside it: " + strings.Join(
-		forms,
-		", ",
-	) + "."
+	const lead = "One of these, with its parameters beside it: "
+	s.Properties.Get("type").Description = lead + strings.Join(forms, ", ") + "."
 	return s
 }
 
@@ -141,7 +139,8 @@ type parser struct {
 }
 
 func (p *parser) parse(data []byte) (Condition, error) {
-	if p.clauses++; p.clauses > maxClauses || len(data) > maxBytes {
+	p.clauses++
+	if p.clauses > maxClauses || len(data) > maxBytes {
 		return Condition{}, fault.Invalid("a condition may have at most %d clauses and %d KB", maxClauses, maxBytes>>10)
 	}
 	var own struct {

@@ -20,7 +20,37 @@ type Accessibility interface {
 	// Secrets gives the places of the fields that were ever seen as password
 	// fields, and that are now on screen and not empty.
 	Secrets(ctx context.Context) ([]Located, error)
+	// ReadText gives what an element and all below it say, in reading order, whether
+	// on screen or not. It stops soon after most code points.
+	ReadText(ctx context.Context, ref string, most int) (string, error)
+	// Cells gives a range of a spreadsheet by rows, the blank cells too.
+	Cells(ctx context.Context, sheet string, first, last Cell) ([]Element, error)
+	// Options names the choices of a combo box, as far as that is possible
+	// without opening it.
+	Options(ctx context.Context, ref string) ([]string, error)
 }
+
+// Controls works elements by other means than pointer and keyboard.
+type Controls interface {
+	// Perform asks an element for an operation. Apps often accept one and do
+	// nothing, so the caller reads the result back. It is errors.ErrUnsupported
+	// where the element declines, and ErrInvalid for a password field.
+	Perform(ctx context.Context, ref string, op Operation, value string) error
+}
+
+// Operation is something asked of an element.
+type Operation int
+
+// The operations. Only the last three take a value.
+const (
+	Activate  Operation = iota // what a click would do
+	TakeFocus                  // within its window
+	Reveal                     // scroll it into view
+	Select                     // among its siblings
+	Choose                     // the option of a combo box that has exactly that name
+	SetText
+	SetNumber
+)
 
 // Focus is the element that takes an app's keys.
 type Focus struct {

@@ -33,3 +33,13 @@ func (c Cell) String() string {
 	}
 	return letters + strconv.Itoa(c.Row+1)
 }
+
+// CellsIn lists a range by rows.
+func CellsIn(first, last Cell) (cells []Cell) {
+	for row := first.Row; row <= last.Row; row++ {
+		for column := first.Column; column <= last.Column; column++ {
+			cells = append(cells, Cell{row, column})
+		}
+	}
+	return cells
+}

@@ -30,6 +30,7 @@ type Driver struct {
 	WindowManager
 	Launcher
 	Accessibility
+	Controls
 }
 
 // Link is the driver's hold on the system.

@@ -64,6 +64,8 @@ type Element struct {
 	// Region is the part that its scroll areas let show. It is empty for an
 	// element that has no place on screen.
 	Region Region
+	// Min and Max are the range of an element that holds a number.
+	Min, Max float64
 
 	Offscreen bool // it can be scrolled into view
 	Partial   bool // its value or its children are not all given
@@ -123,14 +125,17 @@ type TreeLimits struct {
 	Window *Window
 	// Below, if set, is the ref of the root; otherwise the root is the app.
 	Below string
-	// Brief reads only the first rows and columns that a spreadsheet shows.
-	Brief bool
+	// Brief makes a walk quick. It reads only the first rows and columns that a
+	// spreadsheet shows, not into long toolbars, and MaxOffscreen elements of those
+	// that are off screen.
+	Brief        bool
+	MaxOffscreen int
+	NoCells      bool // leaves out a spreadsheet's cells
 }
 
 // Tree is an app's elements.
 type Tree struct {
 	Root Element
-	// Truncated says that an element or part of a value was left out. MaxDepth
-	// does not set it.
+	// Truncated says that MaxNodes or MaxOffscreen left an element out.
 	Truncated bool
 }

@@ -21,6 +21,10 @@ var (
 	ErrAstray = errors.New("astray")
 )
 
+// ErrPassword is the answer to an operation on a password field.
+var ErrPassword = Errorf(ErrInvalid, "a password field is not read or written").
+	WithFix("Ask the person to enter the password.")
+
 // Error is a failure that a person or a model can act on. It never repeats
 // typed text, a key or clipboard content.
 type Error struct {

@@ -20,6 +20,7 @@ func Lacking(name string, why *Error) Driver {
 		WindowManager: l,
 		Launcher:      l,
 		Accessibility: l,
+		Controls:      l,
 	}
 }
 
@@ -62,8 +63,12 @@ func (l lacking) Launch(context.Context, App) (Launched, error) { return Launche
 func (l lacking) Activate(context.Context, App) error           { return l.why }
 func (l lacking) Quit(context.Context, App, bool) error         { return l.why }
 
-func (l lacking) Tree(context.Context, App, TreeLimits) (Tree, error) { return Tree{}, l.why }
-func (l lacking) Locate(context.Context, string) (Located, error)     { return Located{}, l.why }
-func (l lacking) Focus(context.Context, App, int) (Focus, error)      { return Focus{}, nil }
-func (l lacking) NoteSecrets(context.Context, App) error              { return nil }
-func (l lacking) Secrets(context.Context) ([]Located, error)          { return nil, nil }
+func (l lacking) Tree(context.Context, App, TreeLimits) (Tree, error)          { return Tree{}, l.why }
+func (l lacking) Locate(context.Context, string) (Located, error)              { return Located{}, l.why }
+func (l lacking) Focus(context.Context, App, int) (Focus, error)               { return Focus{}, nil }
+func (l lacking) NoteSecrets(context.Context, App) error                       { return nil }
+func (l lacking) Secrets(context.Context) ([]Located, error)                   { return nil, nil }
+func (l lacking) ReadText(context.Context, string, int) (string, error)        { return "", l.why }
+func (l lacking) Cells(context.Context, string, Cell, Cell) ([]Element, error) { return nil, l.why }
+func (l lacking) Options(context.Context, string) ([]string, error)            { return nil, l.why }
+func (l lacking) Perform(context.Context, string, Operation, string) error     { return l.why }

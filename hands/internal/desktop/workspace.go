@@ -44,6 +44,7 @@ type Window struct {
 	Title     string
 	Bounds    Region // with the title bar and borders
 	Focused   bool
+	Dialog    bool // it belongs to another window, or says that it is a dialog
 	Minimized bool // not on screen: minimized, hidden or on another workspace
 }
 

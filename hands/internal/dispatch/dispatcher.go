@@ -131,6 +131,9 @@ func (d *Dispatcher) Dispatch(ctx context.Context, tool string, args json.RawMes
 
 var errClosed = fault.New(fault.Cancelled, "the server is shutting down")
 
+// System names the driver, for the few shortcuts that differ between systems.
+func (d *Dispatcher) System() string { return d.driver.Name }
+
 // Close stops the calls in flight, releases all keys and buttons, and flushes
 // the audit log. Only the first Close does anything.
 func (d *Dispatcher) Close() error {

@@ -10,21 +10,6 @@ import (
 	"github.com/devicemcp/devicemcp/shared/canvas"
 )
 
-// Glance returns a digest of every pixel on every display, and the main
-// display's likeness.
-func (o *Observer) Glance(ctx context.Context) (digest uint64, phash string, err error) {
-	areas, err := o.areas(ctx, nil)
-	for i := 0; i < len(areas) && err == nil; i++ {
-		err = o.look(ctx, &areas[i], func(f desktop.Frame) error {
-			if digest = digest*31 + bitmap.Digest(f.Image); i == 0 {
-				phash = bitmap.PHash(f.Image)
-			}
-			return nil
-		})
-	}
-	return digest, phash, err
-}
-
 // Difference is a screenshot beside the same view now.
 type Difference struct {
 	baseline    Shot
@@ -36,15 +21,16 @@ type Difference struct {
 func (o *Observer) Compare(ctx context.Context, baseline Shot) (*Difference, error) {
 	d := &Difference{baseline: baseline}
 	return d, o.look(ctx, &baseline.Bounds, func(f desktop.Frame) (err error) {
-		if f.Bounds != baseline.Bounds || f.Image.Rect.Dx() < baseline.Width || f.Image.Rect.Dy() < baseline.Height {
+		if f.Bounds != baseline.Bounds || f.Image.Rect.Size() != baseline.captured {
 			return fault.New(fault.StaleScreenshot, "the displays have changed since the baseline").Fix("Take a new baseline.")
 		}
 		encode := baseline.Format.Encoders(o.settings.Screenshot.JPEGQuality)[0]
-		if d.now, err = encode(
-			canvas.Shrink(f.Image, image.Pt(baseline.Width, baseline.Height)),
-		).Decode(bitmap.MaxPixels); err == nil {
-			d.before, err = baseline.Picture.Decode(bitmap.MaxPixels)
+		now := encode(canvas.Shrink(baseline.dress(f), image.Pt(baseline.Width, baseline.Height)))
+		d.now, err = now.Decode(bitmap.MaxPixels)
+		if err != nil {
+			return err
 		}
+		d.before, err = baseline.Picture.Decode(bitmap.MaxPixels)
 		return err
 	})
 }

@@ -53,7 +53,7 @@ func (o *Observer) look(ctx context.Context, region *desktop.Region, use func(de
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	frame, err := o.driver.Capture(ctx, *region, o.hide)
+	frame, err := o.capture(ctx, *region)
 	if err != nil {
 		return err
 	}

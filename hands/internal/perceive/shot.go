@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
+	"image"
 	"slices"
 	"time"
 
@@ -25,9 +26,13 @@ type Shot struct {
 	DisplayID int            `json:"display_id"`
 	PHash     string         `json:"phash"`
 	Cached    bool           `json:"cached"`
-	Picture   canvas.Picture `json:"-"`
+	// Marks has a line for each number in the picture.
+	Marks   string         `json:"marks,omitempty"`
+	Picture canvas.Picture `json:"-"`
 
 	request  ShotRequest
+	captured image.Point // the size of its frame
+	marks    marks
 	taken    time.Time
 	epoch    int
 	reusable bool
@@ -38,23 +43,18 @@ var started = time.Now()
 // Stamp gives t as the agent is told times: monotonic seconds since the process began.
 func Stamp(t time.Time) float64 { return float64(t.Sub(started).Microseconds()) / 1e6 }
 
-// ShotRequest says what to take a screenshot of.
-type ShotRequest struct {
-	Region desktop.Region
-	Format bitmap.Format
-	MaxDim int
+// dress returns a frame as the shot shows it, before any shrinking.
+func (s Shot) dress(f desktop.Frame) *image.RGBA {
+	f.Image = bitmap.Enlarge(f.Image, s.request.zoom(f.Image.Rect.Size()))
+	s.marks.draw(f, float64(s.request.longest(f.Image.Rect.Size())))
+	return f.Image
 }
 
 // Point returns the place on the desktop that a pixel of the shot shows.
 func (s Shot) Point(x, y float64) (desktop.Point, error) {
 	if x < 0 || y < 0 || x >= float64(s.Width) || y >= float64(s.Height) {
-		return desktop.Point{}, fault.Invalid(
-			"the pixel %g,%g is outside that screenshot, which is %dx%d",
-			x,
-			y,
-			s.Width,
-			s.Height,
-		)
+		const outside = "the pixel %g,%g is outside that screenshot, which is %dx%d"
+		return desktop.Point{}, fault.Invalid(outside, x, y, s.Width, s.Height)
 	}
 	return desktop.Point{
 		X: s.Bounds.X + x*s.Bounds.Width/float64(s.Width),
@@ -71,7 +71,7 @@ func (o *Observer) Screenshot(ctx context.Context, request ShotRequest, reuse bo
 		return Shot{}, err
 	}
 	o.mu.Lock()
-	shot := Shot{request: request, taken: time.Now(), epoch: o.epoch, reusable: true}
+	shot := Shot{request: request, taken: time.Now(), epoch: o.epoch, reusable: !request.Marks}
 	latest, dirty := o.latest()
 	o.mu.Unlock()
 	if reuse && !dirty && latest.reusable && latest.request == request &&
@@ -79,9 +79,20 @@ func (o *Observer) Screenshot(ctx context.Context, request ShotRequest, reuse bo
 		latest.Cached = true
 		return *latest, nil
 	}
+	if request.Marks {
+		shot.marks, err = o.marksIn(ctx, request)
+		if err != nil {
+			return Shot{}, err
+		}
+		shot.Marks = shot.marks.String()
+	}
+	defer o.noteSecretsMeanwhile(ctx)()
 	err = o.look(ctx, &request.Region, func(f desktop.Frame) error {
-		shot.Picture = canvas.Fit(f.Image, request.MaxDim, request.Format.Encoders(o.settings.Screenshot.JPEGQuality)...)
-		shot.Bounds, shot.PHash = f.Bounds, bitmap.PHash(f.Image)
+		shot.captured = f.Image.Rect.Size()
+		shot.PHash = bitmap.PHash(f.Image)
+		encoders := request.Format.Encoders(o.settings.Screenshot.JPEGQuality)
+		shot.Picture = canvas.Fit(shot.dress(f), request.longest(shot.captured), encoders...)
+		shot.Bounds = f.Bounds
 		return nil
 	})
 	if err != nil {
@@ -95,7 +106,9 @@ func (o *Observer) Screenshot(ctx context.Context, request ShotRequest, reuse bo
 func (s *Shot) describe(displays []desktop.Display) {
 	var id [6]byte
 	_, _ = rand.Read(id[:]) // it never fails
-	s.ID, s.Stamp, s.Format = hex.EncodeToString(id[:]), Stamp(s.taken), bitmap.FormatOf(s.Picture)
+	s.ID = hex.EncodeToString(id[:])
+	s.Stamp = Stamp(s.taken)
+	s.Format = bitmap.FormatOf(s.Picture)
 	s.Width, s.Height = s.Picture.Width, s.Picture.Height
 	// The longer side has the smaller rounding error.
 	s.PxPerPt = float64(max(s.Width, s.Height)) / max(s.Bounds.Width, s.Bounds.Height)
@@ -110,6 +123,7 @@ func (s *Shot) describe(displays []desktop.Display) {
 func (o *Observer) keep(shot Shot) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	shot.Marks = "" // it was said once
 	o.shots = append(o.shots, &shot)
 	o.shots = slices.Delete(o.shots, 0, max(0, len(o.shots)-o.settings.State.MaxScreenshots))
 }
@@ -165,6 +179,7 @@ func (o *Observer) Recall(id string) (Shot, error) {
 			return *shot, nil
 		}
 	}
-	return Shot{}, fault.New(fault.TargetNotFound, "no screenshot has that id; the newest %d are kept", o.settings.State.MaxScreenshots).
+	kept := o.settings.State.MaxScreenshots
+	return Shot{}, fault.New(fault.TargetNotFound, "no screenshot has that id; the newest %d are kept", kept).
 		Fix("Take a new screenshot and use its id.")
 }

@@ -9,18 +9,22 @@ import (
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/match"
+	"github.com/devicemcp/devicemcp/hands/internal/outline"
 )
 
 // Element is a control or other part of an app.
 type Element struct {
-	Ref      string         `json:"ref,omitempty"`
-	Role     string         `json:"role"`
-	Title    *string        `json:"title"`
-	Value    *string        `json:"value"`
-	Actions  []string       `json:"actions"`
-	Region   desktop.Region `json:"region,omitzero"`
-	Focused  bool           `json:"focused,omitempty"`
-	Disabled bool           `json:"disabled,omitempty"`
+	Ref       string         `json:"ref,omitempty"`
+	Role      string         `json:"role"`
+	Title     *string        `json:"title"`
+	Value     *string        `json:"value"`
+	Actions   []string       `json:"actions"`
+	Region    desktop.Region `json:"region,omitzero"`
+	Focused   bool           `json:"focused,omitempty"`
+	Disabled  bool           `json:"disabled,omitempty"`
+	Offscreen bool           `json:"offscreen,omitempty"`
+	// Truncated says that its value or its children are not all given.
+	Truncated bool `json:"truncated,omitempty"`
 	// Window is the title of the window that a search found it in.
 	Window string `json:"window,omitempty"`
 }
@@ -52,6 +56,7 @@ func (o *Observer) Tree(ctx context.Context, app desktop.App, maxDepth int) (Tre
 	convert = func(from desktop.Element) Node {
 		node := Node{Element: describe(from)}
 		room.Take(node)
+		tree.Truncated = tree.Truncated || from.Partial
 		for _, child := range from.Children {
 			if room < 0 {
 				tree.Truncated = true
@@ -69,6 +74,7 @@ func describe(e desktop.Element) Element {
 	return Element{
 		Ref: e.Ref, Role: e.Role, Title: nullable(e.Title), Value: nullable(e.Value),
 		Actions: e.Actions, Region: e.Region, Focused: e.Focused, Disabled: e.Disabled,
+		Offscreen: e.Offscreen, Truncated: e.Partial,
 	}
 }
 
@@ -96,7 +102,7 @@ func (o *Observer) FindElements(ctx context.Context, app desktop.App, role, name
 	var all []Element
 	var visit func(el desktop.Element, window string)
 	visit = func(el desktop.Element, window string) {
-		if (role == "" || bareRole(el.Role) == bareRole(role)) &&
+		if (role == "" || outline.HasRole(el, role)) &&
 			(match.Contains(el.Title, name) || match.Contains(el.Value, name)) {
 			found := describe(el)
 			found.Window = fmt.Sprintf("%.*s", maxTitle, window)
@@ -106,6 +112,7 @@ func (o *Observer) FindElements(ctx context.Context, app desktop.App, role, name
 			visit(child, window)
 		}
 	}
+	_, partial := tree.Root.Find(func(el desktop.Element) bool { return el.Partial })
 	windows := focusedFirst(tree.Root.Children)
 	tree.Root.Children = nil
 	visit(tree.Root, "")
@@ -114,7 +121,7 @@ func (o *Observer) FindElements(ctx context.Context, app desktop.App, role, name
 	}
 	slices.SortStableFunc(all, func(a, b Element) int { return cmp.Compare(a.rank(name), b.rank(name)) })
 	kept := Fitting(all[:min(limit, len(all))], MaxText)
-	return Found{Elements: kept, Truncated: tree.Truncated || len(kept) < len(all)}, nil
+	return Found{Elements: kept, Truncated: tree.Truncated || partial || len(kept) < len(all)}, nil
 }
 
 func focusedFirst(windows []desktop.Element) []desktop.Element {
@@ -136,9 +143,4 @@ func (el Element) rank(name string) (rank int) {
 		rank++
 	}
 	return rank
-}
-
-// bareRole makes "AXTextField" and "text field" the same.
-func bareRole(role string) string {
-	return strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.TrimPrefix(strings.ToLower(role), "ax"))
 }

@@ -22,6 +22,7 @@ type Window struct {
 	// Withheld says that the app is hidden, and Title therefore empty.
 	Withheld bool        `json:"withheld,omitempty"`
 	App      desktop.App `json:"-"`
+	Dialog   bool        `json:"-"`
 }
 
 // title is what is remembered of a window that was listed.
@@ -53,6 +54,7 @@ func (o *Observer) Windows(ctx context.Context) ([]Window, error) {
 		windows[i] = Window{
 			Ref: w.Ref, AppName: w.App.Name, BundleID: nullable(w.App.BundleID), PID: w.App.PID,
 			Bounds: w.Bounds, Focused: w.Focused, Minimized: w.Minimized, Withheld: o.hide(w.App), App: w.App,
+			Dialog: w.Dialog,
 		}
 		if !windows[i].Withheld {
 			windows[i].Title = fmt.Sprintf("%.*s", maxTitle, w.Title)
@@ -100,21 +102,27 @@ func (o *Observer) bestWindow(ctx context.Context, rate func(Window) (score floa
 	if err != nil {
 		return Window{}, err
 	}
-	candidates := []fault.Candidate{}
 	var best *Window
 	var most float64
 	for _, w := range windows {
 		if score, fits := rate(w); fits && (best == nil || score > most) {
 			best, most = &w, score
 		}
-		candidates = append(candidates, fault.Candidate{Ref: w.Ref, Title: w.Title, App: w.AppName})
 	}
 	if best == nil {
-		missing := fault.New(fault.TargetNotFound, "no window fits").Fix("Use the window_ref of one of details.candidates.")
-		missing.Details.Candidates = candidates
-		return Window{}, missing
+		return Window{}, noWindow("no window fits", windows)
 	}
 	return *best, nil
+}
+
+func noWindow(why string, windows []Window) error {
+	missing := fault.New(fault.TargetNotFound, "%s", why).Fix("Use the window_ref of one of details.candidates.")
+	missing.Details.Candidates = []fault.Candidate{}
+	for _, w := range windows {
+		candidate := fault.Candidate{Ref: w.Ref, Title: w.Title, App: w.AppName}
+		missing.Details.Candidates = append(missing.Details.Candidates, candidate)
+	}
+	return missing
 }
 
 func nullable(text string) *string {

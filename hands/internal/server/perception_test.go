@@ -20,8 +20,8 @@ func TestScreenshotOfARetinaDisplay(t *testing.T) {
 	r := newRig(t)
 	r.desk.SetDisplays(desktop.Display{ID: 1, Bounds: desktop.Region{Width: 1440, Height: 900}, Scale: 2, Main: true})
 	out := r.ok("screenshot", `{}`)
-	assert.Equal(t, []int{1568, 980}, []int{out.pictures[0].Width, out.pictures[0].Height})
-	assert.Equal(t, fmt.Sprint(1568.0/1440), out.at("px_per_pt"))
+	assert.Equal(t, []int{1356, 848}, []int{out.pictures[0].Width, out.pictures[0].Height})
+	assert.Equal(t, fmt.Sprint(1356.0/1440), out.at("px_per_pt"))
 	assert.Equal(t, "ffffffffffffffff", out.at("phash"))
 }
 

@@ -39,6 +39,10 @@ func (k *kit) appOpen() dispatch.Tool {
 			},
 			Run: func(ctx context.Context, c *call) (_ result, err error) {
 				launched := desktop.Launched{App: app}
+				var old []perceive.Window
+				if !running {
+					old, _ = k.Observer.Windows(ctx) // Launch meets the same failure
+				}
 				err = c.Input().On(ctx, app, func(d desktop.Driver) (err error) {
 					if running {
 						return d.Activate(ctx, app)
@@ -49,7 +53,7 @@ func (k *kit) appOpen() dispatch.Tool {
 				if err != nil {
 					return result{}, err
 				}
-				fields, err := k.awaitApp(ctx, launched, in)
+				fields, err := k.awaitApp(ctx, launched, old, in)
 				return result{Fields: fields}, err
 			},
 		}, nil
@@ -76,11 +80,17 @@ func (k *kit) findApp(ctx context.Context, name string) (_ desktop.App, running 
 	return installed, false, nil
 }
 
-func (k *kit) awaitApp(ctx context.Context, launched desktop.Launched, in appOpenArgs) (out opened, err error) {
+func (k *kit) awaitApp(
+	ctx context.Context,
+	launched desktop.Launched,
+	old []perceive.Window,
+	in appOpenArgs,
+) (out opened, err error) {
 	app := launched.App
 	if in.WaitForWindow {
 		found, err := k.checker.Poll(ctx, in.Timeout.Duration(), func() (_ bool, err error) {
-			if out.Window, err = k.windowOf(ctx, app); out.Window == nil && len(launched.Failure) > 0 {
+			out.Window, err = k.windowOf(ctx, app, old)
+			if out.Window == nil && len(launched.Failure) > 0 {
 				err = <-launched.Failure
 			}
 			return out.Window != nil, err
@@ -102,12 +112,20 @@ func (k *kit) awaitApp(ctx context.Context, launched desktop.Launched, in appOpe
 }
 
 // windowOf returns an app's foremost window on screen, or nil. A launcher may
-// have handed over to another process, which is then known by name.
-func (k *kit) windowOf(ctx context.Context, app desktop.App) (byName *perceive.Window, err error) {
+// have handed over to another process, whose new window is then known by name. An
+// old one may be a sibling's, as Writer's is to Calc.
+func (k *kit) windowOf(
+	ctx context.Context,
+	app desktop.App,
+	old []perceive.Window,
+) (byName *perceive.Window, err error) {
 	windows, err := k.Observer.Windows(ctx)
 	for _, w := range windows {
+		isOld := slices.ContainsFunc(old, func(other perceive.Window) bool {
+			return other.Ref == w.Ref && other.Title == w.Title && other.Focused == w.Focused
+		})
 		switch {
-		case w.Minimized:
+		case w.Minimized, isOld && !w.App.Is(app.Name):
 		case w.PID == app.PID && app.PID != 0:
 			return &w, nil
 		case byName == nil && slices.ContainsFunc(app.Names(), w.App.Is):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/devicemcp/devicemcp/hands/internal/control"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
@@ -71,7 +72,7 @@ type held struct {
 
 type clickArgs struct {
 	spot
-	Ref string `json:"ref,omitempty" min:"1" max:"500" desc:"An element's ref from find_element or get_ui_tree, in place of x and y."`
+	Ref string `json:"ref,omitempty" min:"1" max:"500" desc:"An element's ref, in place of x and y. It is scrolled into view."`
 	buttonChoice
 	Count int `json:"count" default:"1" min:"1" max:"3" desc:"2 is a double click."`
 	held
@@ -95,17 +96,32 @@ func (k *kit) mouseClick() dispatch.Tool {
 			if in.X != nil {
 				return job{}, fault.Invalid("give ref, or x and y, not both")
 			}
-			aim = k.aimAtElement(in.Ref, &press.At)
+			aim = k.aimAtRefOrWindow(in.Ref, "")
 		}
 		return job{
 			Aim:      aim,
 			Fresh:    k.needsFresh(in.freshness),
 			NoSecure: in.Button.Pastes(),
 			Run: func(ctx context.Context, c *call) (result, error) {
+				if in.Ref != "" {
+					at, err := k.pointOf(ctx, c, in.Ref)
+					if err != nil {
+						return result{}, err
+					}
+					press.At = at
+				}
 				return result{Fields: pointed{press.At, dirty}}, c.Input().Click(ctx, press)
 			},
 		}, in.check()
 	})
+}
+
+func (k *kit) pointOf(ctx context.Context, c *call, ref string) (desktop.Point, error) {
+	e, err := control.Locate(ctx, k.Driver, ref)
+	if err != nil {
+		return desktop.Point{}, err
+	}
+	return k.worker(c).PointOf(ctx, &e)
 }
 
 type scrollArgs struct {

@@ -15,11 +15,12 @@ import (
 )
 
 type screenshotArgs struct {
-	Region    *condition.Region `json:"region,omitempty" desc:"A rectangle in points. Use it to read small text."`
+	Region    *condition.Region `json:"region,omitempty" desc:"A rectangle in points. A small one is enlarged, for fine print."`
 	WindowRef string            `json:"window_ref,omitempty" min:"1" max:"64" desc:"Show where this window is, with whatever covers it."`
 	DisplayID *int              `json:"display_id,omitempty" desc:"Show this display; get_state lists them."`
 	Format    bitmap.Format     `json:"format" default:"png" enum:"png,jpeg" desc:"A PNG that would be over 700 KB comes as a JPEG; fmt says which it is."`
-	MaxDim    int               `json:"max_dim,omitempty" min:"64" max:"4096" desc:"The longer side in pixels; 1568 unless configured. No picture is enlarged or exceeds 2000."`
+	MaxDim    int               `json:"max_dim,omitempty" min:"64" max:"4096" desc:"The longer side in pixels, at most 2000. If absent, the most that clients do not shrink."`
+	Marks     bool              `json:"marks" default:"false" desc:"Number the window's controls, and list the ref of each."`
 	Fresh     bool              `json:"fresh" default:"false" desc:"Take a new picture even if one was taken a moment ago and nothing has acted since."`
 }
 
@@ -51,9 +52,15 @@ func (k *kit) shoot(ctx context.Context, in screenshotArgs) (perceive.Shot, erro
 		return perceive.Shot{}, err
 	}
 	request := perceive.ShotRequest{
-		Region: region,
-		Format: in.Format,
-		MaxDim: cmp.Or(in.MaxDim, k.Settings.Screenshot.MaxDim),
+		Region:  region,
+		Format:  in.Format,
+		MaxDim:  cmp.Or(in.MaxDim, k.Settings.Screenshot.MaxDim),
+		Enlarge: in.Region != nil,
+		Marks:   in.Marks,
+		Marked:  in.WindowRef,
+	}
+	if in.MaxDim == 0 && request.MaxDim <= perceive.UnshrunkSide {
+		request.MaxPixels = perceive.UnshrunkPixels
 	}
 	return k.Observer.Screenshot(ctx, request, !in.Fresh && in.Region == nil && in.WindowRef == "")
 }

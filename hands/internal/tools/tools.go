@@ -29,6 +29,7 @@ func All(d *dispatch.Dispatcher) []dispatch.Tool {
 		Clipboard: k.readClipboard,
 	}
 	return []dispatch.Tool{
+		k.snapshot(), k.elementAct(), k.menuSelect(), k.readText(),
 		k.screenshot(), k.getState(), k.findText(), k.getUITree(), k.findElement(), k.wait(), k.verify(),
 		k.mouseMove(), k.mouseClick(), k.mouseDrag(), k.mouseScroll(), k.keyboardType(), k.keyPress(),
 		k.clipboardGet(), k.clipboardSet(), k.clipboardPaste(),

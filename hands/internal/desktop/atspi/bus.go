@@ -32,8 +32,6 @@ const (
 	collection   = "org.a11y.atspi.Collection"
 	component    = "org.a11y.atspi.Component"
 	editableText = "org.a11y.atspi.EditableText"
-	hyperlink    = "org.a11y.atspi.Hyperlink"
-	hypertext    = "org.a11y.atspi.Hypertext"
 	selection    = "org.a11y.atspi.Selection"
 	table        = "org.a11y.atspi.Table"
 	text         = "org.a11y.atspi.Text"
@@ -81,6 +79,7 @@ type query struct {
 	fail   context.CancelCauseFunc
 	conn   *dbus.Conn
 
+	turns chan struct{} // holds a token for each call in flight
 	panes func() []Pane
 }
 
@@ -92,7 +91,9 @@ func (q *query) do(o object, method string, args []any, into ...any) bool {
 	if o.null() || q.ctx.Err() != nil {
 		return false
 	}
+	q.turns <- struct{}{}
 	err := call(q.ctx, q.conn, o, method, args, into...)
+	<-q.turns
 	if err != nil && !refused(err) {
 		q.fail(err)
 	}
@@ -108,8 +109,7 @@ func property[T any](q *query, o object, iface, name string) T {
 	return ask[T](q, o, getProperty, iface, name)
 }
 
-// atOnce is how many elements are asked about together. The bus refuses a
-// connection that awaits too many replies.
+// atOnce is how many calls of a query may be in flight.
 const atOnce = 64
 
 // each asks about several things together, which hides the bus's latency.

@@ -18,7 +18,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/axtree"
 )
 
-// Client implements desktop.Accessibility. It connects on first use.
+// Client implements desktop.Accessibility and desktop.Controls. It connects on first use.
 type Client struct {
 	Session desktop.Session
 	// Panes lists what a process has on screen.
@@ -32,8 +32,6 @@ type Client struct {
 	focus   focusLog
 	secrets secrets
 }
-
-var _ desktop.Accessibility = (*Client)(nil)
 
 // PublishEnv returns the variables that make Chromium, Firefox and Qt join the
 // accessibility bus. GTK always does.

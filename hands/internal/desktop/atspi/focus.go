@@ -150,7 +150,7 @@ func (q *query) readAtCaret(o object, focus *desktop.Focus, back int) {
 	}
 	focus.Length = q.textLength(o)
 	focus.Caret = max(0, caret)
-	focus.Before = q.textRange(o, max(0, caret-back), caret)
+	focus.Before = q.paddedRange(o, max(0, caret-back), caret)
 	// In a rich editor the text goes into the element's children.
 	rich := strings.Contains(focus.Before+q.textRange(o, 0, min(1, focus.Length)), embedded)
 	focus.Readable = caret >= 0 && !rich

@@ -35,7 +35,7 @@ func (q *query) hidden(s sighting, v view) bool {
 }
 
 // read reads an element, and lists its children.
-func (q *query) read(h handle, brief bool) node {
+func (q *query) read(h handle, brief, offscreen bool) node {
 	if h.cell != nil {
 		return q.readCell(h)
 	}
@@ -44,6 +44,9 @@ func (q *query) read(h handle, brief bool) node {
 	repeats := h.view.inPage && q.toolkit == chromium && s.role == static
 	if q.hidden(s, h.view) || repeats && h.view.inText {
 		return node{Hidden: true}
+	}
+	if !offscreen && h.view.scrolls && !q.shows(s.states) {
+		return node{Element: desktop.Element{Offscreen: true}}
 	}
 	e, inside := q.element(s, h.view)
 	if q.collapsed(s, inside) {
@@ -67,6 +70,9 @@ func (q *query) collapsed(s sighting, inside view) bool {
 		q.toolkit == gtk4 && slices.Contains(q.interfaces(s.object), component)
 }
 
+// shortToolbar is the most children of a toolbar that a brief walk reads.
+const shortToolbar = 12
+
 func (q *query) listChildren(n *node, s sighting, inside view, brief bool) {
 	if s.role == grid && inside.inSheet {
 		n.Children = q.cellsInView(s.object, inside, brief)
@@ -77,10 +83,14 @@ func (q *query) listChildren(n *node, s sighting, inside view, brief bool) {
 	if s.role.is(grid, tree, treeTable, list) && !inside.inPage {
 		most = maxRows
 	}
+	folds := brief && s.role == toolBar && !q.toolkit.browser() // a browser keeps its address and tabs there
+	if folds {
+		most = shortToolbar
+	}
 	children, all := q.children(s.object, most)
-	if !all {
+	n.Element.Partial = n.Element.Partial || !all
+	if !all && !folds {
 		children = q.rowsInView(s.object, inside)
-		n.Element.Partial = true
 	}
 	for _, child := range children {
 		n.Children = append(n.Children, handle{object: child, view: inside})
@@ -104,7 +114,8 @@ func (q *query) element(s sighting, v view) (desktop.Element, view) {
 	e.Offscreen = e.Region.Empty() && v.scrolls && (!q.shows(s.states) || !whole.Empty())
 	setStates(&e, s)
 	// What is inside a field or a plain control only repeats it.
-	inside.leaf = e.Role == desktop.RolePassword || s.role.is(slider, scrollBar, checkBox, radioButton, spinButton)
+	inside.leaf = e.Role == desktop.RolePassword || s.role.is(slider, scrollBar, checkBox, radioButton, spinButton) ||
+		q.toolkit == gtk4 && s.role == menuItem && e.Title != "" && e.Expanded == desktop.NoSwitch
 	if s.role.group() && !v.inPage {
 		return e, inside
 	}
@@ -114,6 +125,10 @@ func (q *query) element(s sighting, v view) (desktop.Element, view) {
 	}
 	e.Disabled = (e.Actions != nil || e.Editable || s.role.inMenu()) && !s.states.has(enabled|sensitive)
 	q.setValue(&e, s, offers, &inside)
+	if s.role.is(slider, spinButton) && slices.Contains(offers, value) {
+		e.Min = property[float64](q, s.object, value, "MinimumValue")
+		e.Max = property[float64](q, s.object, value, "MaximumValue")
+	}
 	return e, inside
 }
 
@@ -122,13 +137,16 @@ func (q *query) pressable(s sighting, offers []string) bool {
 	return !passive && slices.Contains(offers, action) && property[int32](q, s.object, action, "NActions") > 0
 }
 
-// className is what GTK 4 gives as the name of a widget that has none.
-var className = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$`)
+// GTK 4 gives the class of a widget as its name, if it has none.
+var (
+	className    = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$`)
+	ownClassName = regexp.MustCompile(`^([A-Z][a-z]+){2,}$`)
+)
 
 // identify reads an element's role and title.
 func (q *query) identify(s sighting, v view) desktop.Element {
 	e := desktop.Element{Role: q.roleName(s.object, s.role)}
-	e.Editable = s.states.has(editable) && !s.states.has(readOnly) && s.role != grid || s.role == spinButton
+	e.Editable = s.states.has(editable) && !s.states.has(readOnly) && s.role != grid || s.role == spinButton && !v.inPage
 	switch {
 	case q.isSecret(s):
 		e.Role = desktop.RolePassword
@@ -142,7 +160,8 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 		return e
 	}
 	name := q.name(s.object)
-	if q.toolkit == gtk4 && (className.MatchString(name) || s.role.group() && !strings.Contains(name, " ")) {
+	unlabelled := s.role.group() || s.states.has(multiLine)
+	if q.toolkit == gtk4 && (className.MatchString(name) || unlabelled && ownClassName.MatchString(name)) {
 		name = ""
 	}
 	control := s.role.field() || s.role.is(spinButton, slider, comboBox, pushButton, toggleButton)
@@ -169,7 +188,7 @@ func setStates(e *desktop.Element, s sighting) {
 	e.Focused = s.states.has(focused)
 	e.Selected = s.states.has(selected)
 	switch {
-	case s.states.has(expandable | expanded):
+	case s.states.has(expandable | expanded), s.states.has(hasPopup) && s.role.is(pushButton, toggleButton, menuItem):
 		e.Expanded = desktop.SwitchOf(s.states.has(expanded))
 	case s.role.is(checkBox, radioButton, toggleButton, checkMenuItem, radioMenuItem), s.states.has(checked):
 		e.Checked = desktop.SwitchOf(s.states.has(checked) || s.role == toggleButton && s.states.has(pressed))
@@ -194,6 +213,9 @@ func (q *query) setValue(e *desktop.Element, s sighting, offers []string, inside
 		e.Value = formatNumber(property[float64](q, s.object, value, "CurrentValue"))
 	case slices.Contains(offers, text):
 		q.setText(e, s, inside)
+		if s.role == spinButton && !s.states.has(editable) && q.toolkit == chromium { // a part of a date
+			e.Value = formatNumber(property[float64](q, s.object, value, "CurrentValue"))
+		}
 	}
 }
 
@@ -221,7 +243,14 @@ func (q *query) setText(e *desktop.Element, s sighting, inside *view) {
 
 func (q *query) textLength(o object) int { return int(property[int32](q, o, text, "CharacterCount")) }
 
+// textRange is paddedRange without the U+FEFF that Firefox puts after each
+// character beyond U+FFFF.
 func (q *query) textRange(o object, start, end int) string {
+	return strings.ReplaceAll(q.paddedRange(o, start, end), "\uFEFF", "")
+}
+
+// paddedRange has one code point for each offset.
+func (q *query) paddedRange(o object, start, end int) string {
 	if start >= end {
 		return ""
 	}
@@ -232,10 +261,10 @@ func (q *query) textRange(o object, start, end int) string {
 func (q *query) choice(box object) string {
 	switch q.toolkit {
 	case chromium, gecko:
-		options := ask[object](q, box, accessible+".GetChildAtIndex", int32(0))
+		options := q.child(box, 0)
 		return q.name(ask[object](q, options, selection+".GetSelectedChild", int32(0)))
 	case gtk4:
-		button := ask[object](q, box, accessible+".GetChildAtIndex", int32(0))
+		button := q.child(box, 0)
 		labels, _ := q.search(button, func(s sighting) bool { return s.role == label })
 		for _, l := range labels {
 			if !q.extents(l.object).Empty() {

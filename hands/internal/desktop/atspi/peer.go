@@ -53,7 +53,7 @@ func inPeer[T any](ctx context.Context, c *Client, p *peer, work func(*query) (T
 	if err != nil {
 		return none, err
 	}
-	q := &query{peer: p, client: c, conn: conn}
+	q := &query{peer: p, client: c, conn: conn, turns: make(chan struct{}, atOnce)}
 	q.ctx, q.fail = context.WithCancelCause(ctx)
 	defer q.fail(nil)
 	q.panes = sync.OnceValue(func() []Pane {

@@ -159,7 +159,9 @@ const (
 	selected   states = 1 << 23
 	sensitive  states = 1 << 24
 	showing    states = 1 << 25
+	vertical   states = 1 << 29
 	visible    states = 1 << 30
+	hasPopup   states = 1 << 42
 	readOnly   states = 1 << 43
 )
 

@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"context"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -54,10 +55,10 @@ func (q *query) cellsInView(sheet object, inside view, brief bool) (cells []hand
 		most = briefView
 	}
 	first, last := q.cornersInView(sheet, inside)
-	for row := first.Row; row <= min(last.Row, first.Row+most.Row-1); row++ {
-		for column := first.Column; column <= min(last.Column, first.Column+most.Column-1); column++ {
-			cells = append(cells, handle{view: inside, cell: &cell{sheet, desktop.Cell{Row: row, Column: column}}})
-		}
+	last.Row = min(last.Row, first.Row+most.Row-1)
+	last.Column = min(last.Column, first.Column+most.Column-1)
+	for _, at := range desktop.CellsIn(first, last) {
+		cells = append(cells, handle{view: inside, cell: &cell{sheet, at}})
 	}
 	return cells
 }
@@ -71,11 +72,19 @@ func (q *query) readCell(h handle) node {
 	return node{Handle: h, Element: q.cellElement(h)}
 }
 
+func (q *query) cellValue(o object, at desktop.Cell) desktop.Element {
+	length := q.textLength(o)
+	return desktop.Element{
+		Role:     desktop.RoleCell,
+		Title:    at.String(),
+		Value:    q.textRange(o, 0, min(length, desktop.MaxValueLen)),
+		Partial:  length > desktop.MaxValueLen,
+		Editable: true,
+	}
+}
+
 func (q *query) cellElement(h handle) desktop.Element {
-	e := desktop.Element{Role: desktop.RoleCell, Title: h.cell.String(), Editable: true}
-	length := q.textLength(h.object)
-	e.Value = q.textRange(h.object, 0, min(length, desktop.MaxValueLen))
-	e.Partial = length > desktop.MaxValueLen
+	e := q.cellValue(h.object, h.cell.Cell)
 	state := q.states(h.object)
 	e.Selected = state.has(selected)
 	if state.has(showing) {
@@ -96,4 +105,20 @@ func (q *query) rowsInView(o object, inside view) []object {
 		indexes = append(indexes, int32(i))
 	}
 	return each(q, indexes, func(i int32) object { return ask[object](q, o, accessible+".GetChildAtIndex", i) })
+}
+
+// Cells implements desktop.Accessibility.
+func (c *Client) Cells(ctx context.Context, sheet string, first, last desktop.Cell) ([]desktop.Element, error) {
+	return onRef(ctx, c, sheet, func(q *query, was known) ([]desktop.Element, error) {
+		if q.states(was.object).gone() {
+			return nil, errGone
+		}
+		last.Row = min(last.Row, int(property[int32](q, was.object, table, "NRows"))-1)
+		last.Column = min(last.Column, int(property[int32](q, was.object, table, "NColumns"))-1)
+		return each(q, desktop.CellsIn(first, last), func(at desktop.Cell) desktop.Element {
+			e := q.cellValue(q.cellAt(was.object, at), at)
+			e.Ref = q.refOf(handle{cell: &cell{was.object, at}}, e)
+			return e
+		}), nil
+	})
 }

@@ -66,8 +66,11 @@ func (c *Client) Tree(ctx context.Context, app desktop.App, limits desktop.TreeL
 }
 
 func (q *query) walk(root handle, limits desktop.TreeLimits) (desktop.Tree, error) {
-	read := func(h handle) node {
-		n := q.read(h, limits.Brief)
+	read := func(h handle, offscreen bool) node {
+		n := q.read(h, limits.Brief && h.object != root.object, offscreen)
+		if n.Element.Role == desktop.RoleSheet && limits.NoCells {
+			n.Children = nil
+		}
 		if h.object == q.root {
 			n.Children = q.windows(n.Children, limits.Window)
 		}
@@ -75,11 +78,9 @@ func (q *query) walk(root handle, limits desktop.TreeLimits) (desktop.Tree, erro
 	}
 	return axtree.Walk(q.ctx, axtree.Source[handle]{
 		Ref: func(n node) string { return q.refOf(n.Handle, n.Element) },
-		Read: func(_ context.Context, siblings []handle) ([]node, error) {
-			nodes := each(q, siblings, read)
-			if q.toolkit == gtk3 || q.toolkit == libreOffice {
-				inReadingOrder(nodes)
-			}
+		Read: func(_ context.Context, siblings []handle, offscreen bool) ([]node, error) {
+			nodes := each(q, siblings, func(h handle) node { return read(h, offscreen) })
+			q.inReadingOrder(nodes)
 			return nodes, q.err()
 		},
 	}, root, limits)
@@ -87,18 +88,20 @@ func (q *query) walk(root handle, limits desktop.TreeLimits) (desktop.Tree, erro
 
 // inReadingOrder sorts siblings that all show, since a GTK 3 grid lists its
 // widgets backwards.
-func inReadingOrder(nodes []node) {
+func (q *query) inReadingOrder(nodes []node) {
 	unplaced := func(n node) bool { return !n.Hidden && n.Element.Region.Empty() }
-	if slices.ContainsFunc(nodes, unplaced) || nodes[0].Element.Role == desktop.RoleWindow {
-		return
+	if q.unordered() && nodes[0].Element.Role != desktop.RoleWindow && !slices.ContainsFunc(nodes, unplaced) {
+		slices.SortStableFunc(nodes, func(a, b node) int { return byPlace(a.Element.Region, b.Element.Region) })
 	}
-	slices.SortStableFunc(nodes, func(m, n node) int {
-		a, b := m.Element.Region, n.Element.Region
-		if sameRow := a.Y < b.Y+b.Height && b.Y < a.Y+a.Height; sameRow {
-			return cmp.Compare(a.X, b.X)
-		}
-		return cmp.Compare(a.Y, b.Y)
-	})
+}
+
+func (q *query) unordered() bool { return q.toolkit == gtk3 || q.toolkit == libreOffice }
+
+func byPlace(a, b desktop.Region) int {
+	if sameRow := a.Y < b.Y+b.Height && b.Y < a.Y+a.Height; sameRow {
+		return cmp.Compare(a.X, b.X)
+	}
+	return cmp.Compare(a.Y, b.Y)
 }
 
 // windows gives an app's top-level elements their views. With only, it keeps that

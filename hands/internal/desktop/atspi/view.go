@@ -2,6 +2,7 @@ package atspi
 
 import (
 	"math"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
@@ -51,6 +52,7 @@ type view struct {
 	holder  desktop.Region  // the parent's place
 	clip    *desktop.Region // what the scroll areas above let show
 	pane    Pane            // zero if none fits
+	popover Pane            // the one that holds the element, if any
 	placed  bool            // mapping is known
 	scrolls bool            // what does not show can be scrolled to
 	inPage  bool
@@ -137,7 +139,11 @@ func (q *query) place(o object, r role, v view) (whole desktop.Region, inside vi
 	if r == documentWeb && q.toolkit == chromium {
 		v.mapping = mapping{scale: 1, shift: v.pane.Root}
 	}
-	if extents := q.extents(o); v.placed && !extents.Empty() {
+	extents := q.extents(o)
+	if q.toolkit == gtk4 && (r == menu || r.group()) {
+		v = q.intoPopover(o, r, extents, v)
+	}
+	if v.placed && !extents.Empty() {
 		whole = v.region(extents)
 	}
 	if q.toolkit == libreOffice && !whole.Empty() {
@@ -150,6 +156,22 @@ func (q *query) place(o object, r role, v view) (whole desktop.Region, inside vi
 		}
 	}
 	return whole, q.narrow(v, r, whole)
+}
+
+// intoPopover lays a GTK 4 popover over its pop-up. It says that it is where its
+// button is.
+func (q *query) intoPopover(o object, r role, extents desktop.Region, v view) view {
+	for _, pane := range q.panes() {
+		m, slack := overlay(extents, pane.Content)
+		if !pane.Popup || pane == v.popover || m.scale != v.scale || !(slack <= maxSlack) {
+			continue
+		}
+		if slack == 0 || r == menu || strings.Contains(q.name(o), "Popover") {
+			v.mapping, v.popover, v.clip = m, pane, nil
+			break
+		}
+	}
+	return v
 }
 
 func (q *query) isWidget(o object) bool {
@@ -208,7 +230,7 @@ func (q *query) viewOf(o object) (v view, top object, found bool) {
 		if q.hidden(above, v) {
 			return v, line[0], false
 		}
-		if q.toolkit == qt || q.toolkit == libreOffice || !above.role.group() || above.role.scrolls() {
+		if q.toolkit != gtk3 && !q.toolkit.browser() || !above.role.group() || above.role.scrolls() {
 			_, v = q.place(above.object, above.role, v)
 		}
 	}

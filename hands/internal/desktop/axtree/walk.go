@@ -21,8 +21,9 @@ type Node[H any] struct {
 
 // Source is an app's tree.
 type Source[H any] struct {
-	// Read reads siblings, in order. One that has vanished is Hidden.
-	Read func(ctx context.Context, handles []H) ([]Node[H], error)
+	// Read reads siblings, in order. One that has vanished is Hidden. Without
+	// offscreen, it need say no more of an element than that it is off screen.
+	Read func(ctx context.Context, handles []H, offscreen bool) ([]Node[H], error)
 	// Ref gives the reference of a node that is kept.
 	Ref func(Node[H]) string
 }
@@ -44,7 +45,7 @@ func Walk[H any](ctx context.Context, source Source[H], root H, limits desktop.T
 	if len(roots) == 0 {
 		return desktop.Tree{}, desktop.Errorf(desktop.ErrNotFound, "the app publishes no accessibility tree")
 	}
-	return desktop.Tree{Root: roots[0], Truncated: w.truncated || w.partial}, nil
+	return desktop.Tree{Root: roots[0], Truncated: w.truncated || w.skipped}, nil
 }
 
 type walker[H any] struct {
@@ -53,7 +54,8 @@ type walker[H any] struct {
 	kept      int
 	reads     int // left
 	truncated bool
-	partial   bool // an element was given only in part
+	offscreen int  // how many of those kept are
+	skipped   bool // an element off screen was left out
 }
 
 func (w *walker[H]) walk(ctx context.Context, handles []H, depth int) ([]desktop.Element, error) {
@@ -68,7 +70,7 @@ func (w *walker[H]) walk(ctx context.Context, handles []H, depth int) ([]desktop
 			w.truncated = true
 			break
 		}
-		nodes, err := w.Read(ctx, handles[:n])
+		nodes, err := w.Read(ctx, handles[:n], w.roomOffscreen())
 		if err != nil {
 			return nil, err
 		}
@@ -84,9 +86,16 @@ func (w *walker[H]) walk(ctx context.Context, handles []H, depth int) ([]desktop
 	return elements, nil
 }
 
+func (w *walker[H]) roomOffscreen() bool {
+	return !w.limits.Brief || w.offscreen < w.limits.MaxOffscreen
+}
+
 func (w *walker[H]) visit(ctx context.Context, node Node[H], depth int) ([]desktop.Element, error) {
 	switch {
 	case node.Hidden || w.truncated:
+		return nil, nil
+	case node.Element.Offscreen && !w.roomOffscreen():
+		w.skipped = true
 		return nil, nil
 	case node.Layout && depth > 1:
 		return w.walk(ctx, node.Children, depth)
@@ -95,7 +104,9 @@ func (w *walker[H]) visit(ctx context.Context, node Node[H], depth int) ([]deskt
 		return nil, nil
 	}
 	w.kept++
-	w.partial = w.partial || node.Element.Partial
+	if node.Element.Offscreen {
+		w.offscreen++
+	}
 	element := node.Element
 	element.Ref = w.Ref(node)
 	var err error

@@ -28,7 +28,8 @@ var unescape = strings.NewReplacer(`\s`, " ", `\n`, "\n", `\t`, "\t", `\r`, "\r"
 func Parse(id, text string) Entry {
 	keys, inMain := map[string]string{}, false
 	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
 			inMain = line == "[Desktop Entry]"
 		} else if key, value, ok := strings.Cut(line, "="); ok && inMain {
 			keys[strings.TrimSpace(key)] = unescape.Replace(strings.TrimSpace(value))
@@ -65,7 +66,8 @@ func split(line string) (argv []string) {
 		case quote == 0 && (line[i] == '"' || line[i] == '\''):
 			quote, quoted = line[i], true
 		case i+1 < len(line) && (line[i] == '%' || line[i] == '\\' && quote != '\''):
-			if i++; line[i-1] == '\\' || line[i] == '%' {
+			i++
+			if line[i-1] == '\\' || line[i] == '%' {
 				word = append(word, line[i])
 			}
 		default:

@@ -73,6 +73,7 @@ func (d *Desktop) Parts() desktop.Driver {
 		WindowManager: d,
 		Launcher:      d,
 		Accessibility: d,
+		Controls:      d,
 	}
 }
 

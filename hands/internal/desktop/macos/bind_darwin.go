@@ -62,7 +62,8 @@ var Load = sync.OnceValues(func() (s *System, err error) {
 			WithFix("Wrap the program's main in hands.Main.")
 	}
 	onMain(func() {
-		if s, err = bind(); err == nil {
+		s, err = bind()
+		if err == nil {
 			s.CGMainDisplayID() // ScreenCaptureKit aborts unless CoreGraphics was used first
 			s.Send(s.Class("NSWorkspace"), s.Selector("sharedWorkspace"), 0, 0, 0)
 			loaded.Store(s)

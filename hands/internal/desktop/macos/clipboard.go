@@ -37,7 +37,8 @@ func (d *Driver) ReadClipboard(ctx context.Context) (desktop.Content, error) {
 			s.items(s.send(board, "types")),
 			func(kind Ref) bool { return s.text(kind) == concealedType },
 		)
-		if content.Text = s.text(s.send(board, "stringForType:", s.str(textType))); content.Text != "" {
+		content.Text = s.text(s.send(board, "stringForType:", s.str(textType)))
+		if content.Text != "" {
 			return content, nil
 		}
 		data := s.send(board, "dataForType:", s.str(pngType))
@@ -99,7 +100,8 @@ func (d *Driver) LendClipboard(ctx context.Context, text string) (desktop.Loan, 
 			}
 			l.saved = append(l.saved, saved)
 		}
-		if l.count, err = s.write(item{{textType, []byte(text)}}); err != nil {
+		l.count, err = s.write(item{{textType, []byte(text)}})
+		if err != nil {
 			_, _ = s.write(l.saved...) // the first failure is the one to report
 		}
 		return l, err

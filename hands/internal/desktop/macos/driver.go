@@ -46,6 +46,7 @@ func (d *Driver) Parts() desktop.Driver {
 		WindowManager: d,
 		Launcher:      d,
 		Accessibility: d,
+		Controls:      d,
 	}
 }
 

@@ -46,6 +46,9 @@ func (d *Driver) node(s *scope, h handle) (node, error) {
 	e := d.describe(s, h, own)
 	e.Region = h.cut(whole)
 	e.Offscreen = e.Region.Empty() && !whole.Empty()
+	if submenus, _ := s.some(h.element, "AXChildren", 1); own == desktop.RoleMenuItem && len(submenus) > 0 {
+		e.Role = desktop.RoleMenu
+	}
 
 	n := node{Handle: h, Element: e}
 	n.Layout = e.Role == desktop.RoleGroup && e.Title == "" && e.Value == "" && !e.Focused
@@ -129,6 +132,8 @@ func (s *scope) setValue(e *desktop.Element, element Ref) {
 	value := s.attribute(element, "AXValue")
 	if s.is(value, s.CFNumberGetTypeID) {
 		e.Value = strconv.FormatFloat(s.number(value), 'f', -1, 32)
+		e.Min = s.number(s.attribute(element, "AXMinValue"))
+		e.Max = s.number(s.attribute(element, "AXMaxValue"))
 	} else {
 		whole := s.text(value)
 		e.Value = axtree.Clip(whole)

@@ -116,7 +116,8 @@ func newHeap() *heap {
 	h.CFRetain = func(r ref) ref { h.get(r, "").owned++; return r }
 	h.CFRelease = func(r ref) {
 		o := h.get(r, "")
-		if o.owned--; o.owned < 0 {
+		o.owned--
+		if o.owned < 0 {
 			h.fault("a %s is released once too often", o.kind)
 		}
 	}

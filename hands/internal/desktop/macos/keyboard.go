@@ -250,7 +250,8 @@ func (s *scope) lookUp(copySource func() Ref, char rune, k *heldKey) bool {
 			if status != 0 || got != 1 || rune(out[0]) != char {
 				continue
 			}
-			if k.code = code; modifiers&withShift != 0 {
+			k.code = code
+			if modifiers&withShift != 0 {
 				k.after |= desktop.Shift
 			}
 			return true

@@ -210,7 +210,8 @@ func (m *mac) bindEvents() {
 	m.TISGetInputSourceProperty = func(r, _ ref) ref { return m.lend("data", value[[]byte](m.heap, r, "source")) }
 	m.LMGetKbdType = func() uint8 { return 40 }
 	m.UCKeyTranslate = func(layout *byte, code, _ uint16, modifiers, _, _ uint32, _ *uint32, _ uint64, got *uint64, out *uint16) int32 {
-		if *got, *out = 1, unsafe.Slice((*uint16)(unsafe.Pointer(layout)), 128)[code]; modifiers == 2 && *out == '=' {
+		*got, *out = 1, unsafe.Slice((*uint16)(unsafe.Pointer(layout)), 128)[code]
+		if modifiers == 2 && *out == '=' {
 			*out = '+'
 		}
 		return 0

@@ -71,7 +71,8 @@ func (d *Driver) Button(ctx context.Context, e desktop.ButtonEvent) error {
 	return d.do(ctx, func(s *scope) error {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if d.button = &e; e.Down {
+		d.button = &e
+		if e.Down {
 			return s.postMouse(buttons[e.Button].down, e)
 		}
 		return d.releaseButton(s)

@@ -179,7 +179,8 @@ func (s *scope) await(ctx context.Context, receiver Ref, selector string, args .
 		mu.Lock()
 		defer mu.Unlock()
 		if waiting {
-			if waiting, code = false, int64(s.send(failure, "code")); got != 0 {
+			waiting, code = false, int64(s.send(failure, "code"))
+			if got != 0 {
 				result = s.CFRetain(got)
 			}
 			answered <- struct{}{}

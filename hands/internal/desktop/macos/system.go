@@ -37,6 +37,7 @@ type System struct {
 	CFArrayGetValueAtIndex            func(Ref, int64) Ref
 	CFDictionaryGetValue              func(dictionary, key Ref) Ref
 	CFNumberGetValue                  func(number Ref, kind int64, out *float64) bool
+	CFNumberCreate                    func(allocator Ref, kind int64, value *float64) Ref
 	CFBooleanGetValue                 func(Ref) bool
 	CFDataCreate                      func(allocator Ref, bytes *byte, count int64) Ref
 	CFDataGetLength                   func(Ref) int64

@@ -84,7 +84,7 @@ func (d *Driver) walk(
 	limits desktop.TreeLimits,
 	name func(*scope, node) string,
 ) (desktop.Tree, error) {
-	read := func(ctx context.Context, siblings []handle) (nodes []node, _ error) {
+	read := func(ctx context.Context, siblings []handle, _ bool) (nodes []node, _ error) {
 		for _, h := range siblings {
 			n, err := d.node(s, h)
 			if err := cmp.Or(err, ctx.Err()); err != nil {

@@ -56,6 +56,7 @@ func (d *Driver) Parts() desktop.Driver {
 		WindowManager: d,
 		Launcher:      d,
 		Accessibility: d.a11y,
+		Controls:      d.a11y,
 	}
 }
 

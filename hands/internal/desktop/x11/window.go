@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,8 +23,7 @@ func (c *conn) windows(l layout) (list []window, err error) {
 	focus, err := c.focusedTop()
 	all := c.clients()
 	for _, cl := range all {
-		if c.lists(cl.window, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DESKTOP") ||
-			c.lists(cl.window, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DOCK") {
+		if !c.ordinary(cl.window) {
 			continue
 		}
 		app := c.appOf(cl.window, all)
@@ -35,10 +35,23 @@ func (c *conn) windows(l layout) (list []window, err error) {
 			list = append(list, window{desktop.Window{
 				Ref: desktop.WindowRef(app.PID, uint32(cl.window)), App: app, Title: title,
 				Bounds: l.region(box), Focused: cl.top == focus, Minimized: !c.onScreen(cl.window),
+				Dialog: c.isDialog(cl.window),
 			}, cl})
 		}
 	}
 	return list, cmp.Or(err, c.sync())
+}
+
+// ordinary is false for the desktop itself, panels and splash screens.
+func (c *conn) ordinary(w xproto.Window) bool {
+	types := c.numbers(w, "_NET_WM_WINDOW_TYPE")
+	return !slices.ContainsFunc([]string{"DESKTOP", "DOCK", "SPLASH"}, func(name string) bool {
+		return slices.Contains(types, uint32(c.atom("_NET_WM_WINDOW_TYPE_"+name)))
+	})
+}
+
+func (c *conn) isDialog(w xproto.Window) bool {
+	return c.number(w, "WM_TRANSIENT_FOR") != 0 || c.lists(w, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DIALOG")
 }
 
 func (c *conn) onScreen(w xproto.Window) bool {

@@ -1,0 +1,129 @@
+package control
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/perceive"
+)
+
+var errRelative = fault.Invalid("a file dialog takes an absolute path")
+
+// attachFile presses a button, and chooses a file in the dialog that it opens.
+func (w Worker) attachFile(ctx context.Context, button *desktop.Located, path string) error {
+	if !filepath.IsAbs(path) {
+		return unsuited(*button, "takes no value but a file's absolute path")
+	}
+	if err := w.Press(ctx, button); err != nil {
+		return err
+	}
+	if err := w.ChooseFile(ctx, path, 3*effectTime); err != nil {
+		return err
+	}
+	w.AwaitReaction(ctx)
+	if now, err := w.Driver.Locate(ctx, button.Ref); err == nil {
+		*button = now
+	}
+	return nil
+}
+
+// ChooseFile waits up to limit for a file dialog to have the focus, enters a path
+// and confirms it. It fails unless the dialog then closes.
+func (w Worker) ChooseFile(ctx context.Context, path string, limit time.Duration) error {
+	if !filepath.IsAbs(path) {
+		return errRelative
+	}
+	var dialog perceive.Window
+	found, err := desktop.Poll(ctx, limit, func() (bool, error) {
+		var err error
+		dialog, err = w.Observer.WindowOrFocused(ctx, "")
+		return err == nil && w.isFileDialog(ctx, dialog), nil
+	})
+	if err != nil {
+		return err
+	}
+	if !found {
+		return fault.New(fault.TargetNotFound, "no file dialog has the focus").Fix("Open one, as with menu_select.")
+	}
+	w.AwaitReaction(ctx)
+	if err := w.enterPath(ctx, dialog, path); err != nil {
+		return err
+	}
+	// GTK passes over a Return that comes while it reads the folder, and a Mac
+	// takes one for the path and one for the dialog.
+	for range 3 {
+		if err := w.press(ctx, "Return"); err != nil {
+			return err
+		}
+		if left, err := w.awaitLeaving(ctx, dialog); left || err != nil {
+			return err
+		}
+	}
+	return fault.New(fault.InputLost, "the file dialog did not take the path, and is still open").
+		Fix("The file or its folder may not exist. Look at the dialog.")
+}
+
+// isFileDialog knows one by its list of files and its lack of a document. Where a
+// dialog has no elements, being one must do.
+func (w Worker) isFileDialog(ctx context.Context, window perceive.Window) bool {
+	tree, err := w.Observer.Controls(ctx, window)
+	if err != nil || !window.Dialog {
+		return perceive.Treeless(err) && window.Dialog
+	}
+	_, lists := tree.Root.Find(func(e desktop.Element) bool {
+		return slices.Contains([]string{desktop.RoleTable, desktop.RoleList, "AXTree", "AXBrowser"}, e.Role)
+	})
+	return lists
+}
+
+func (w Worker) enterPath(ctx context.Context, dialog perceive.Window, path string) error {
+	goToPath := "ctrl+l"
+	if w.System() == "macos" {
+		goToPath = "cmd+shift+g"
+	}
+	if err := w.press(ctx, goToPath); err != nil {
+		return err
+	}
+	var focus desktop.Focus
+	_, err := desktop.Poll(ctx, 2*hintTime, func() (bool, error) {
+		var err error
+		focus, err = w.Driver.Focus(ctx, dialog.App, 0)
+		return focus.Editable, err
+	})
+	if err != nil {
+		return err
+	}
+	if !focus.Editable {
+		return w.replaceAll(ctx, path)
+	}
+	field, err := w.Driver.Locate(ctx, focus.Ref)
+	if err != nil {
+		return err
+	}
+	return w.SetValue(ctx, &field, path)
+}
+
+// awaitLeaving reports whether a dialog closes. A question that it raises is an error.
+func (w Worker) awaitLeaving(ctx context.Context, dialog perceive.Window) (bool, error) {
+	return desktop.Poll(ctx, 3*hintTime, func() (bool, error) {
+		windows, err := w.Observer.Windows(ctx)
+		if !slices.ContainsFunc(
+			windows,
+			func(other perceive.Window) bool { return other.Ref == dialog.Ref && !other.Minimized },
+		) {
+			return true, err
+		}
+		asks := func(other perceive.Window) bool {
+			return other.Focused && other.Dialog && other.Ref != dialog.Ref && other.PID == dialog.PID
+		}
+		if slices.ContainsFunc(windows[:1], asks) {
+			err = fault.New(fault.InputLost, "the file dialog has a question, such as whether to replace the file").
+				Fix("Take a snapshot, and answer it.")
+		}
+		return false, err
+	})
+}

@@ -1,0 +1,90 @@
+package control
+
+import (
+	"context"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+)
+
+// Press does what a click does. A page is asked, which also reaches what lies
+// under a banner. Other apps get a real click: their answer to being asked can
+// wait for as long as the dialog that it opens.
+func (w Worker) Press(ctx context.Context, e *desktop.Located) error {
+	if e.InPage && e.Offscreen {
+		if _, err := w.perform(ctx, *e, desktop.Reveal, ""); err != nil {
+			return err
+		}
+	}
+	placeless := e.Region.Empty() && !e.Offscreen
+	if len(e.Actions) > 0 && !e.Editable && (e.InPage || placeless) {
+		if accepted, err := w.perform(ctx, *e, desktop.Activate, ""); accepted || err != nil {
+			return err
+		}
+	}
+	return w.click(ctx, e)
+}
+
+// Check puts a check box, radio button or toggle in a state.
+func (w Worker) Check(ctx context.Context, e *desktop.Located, state desktop.Switch) error {
+	switch {
+	case e.Checked == state:
+		return nil
+	case e.Checked == desktop.NoSwitch:
+		return unsuited(*e, "has no checked state")
+	case e.Role == desktop.RoleRadioButton && state == desktop.Off:
+		return fault.Invalid("a radio button is not unchecked").Fix("Check another of its group.")
+	}
+	if err := w.Press(ctx, e); err != nil {
+		return err
+	}
+	return w.confirm(ctx, e, func(now desktop.Located) bool { return now.Checked == state })
+}
+
+// Expand opens or closes a branch, a section or a combo box.
+func (w Worker) Expand(ctx context.Context, e *desktop.Located, state desktop.Switch) error {
+	holds := func(now desktop.Located) bool { return now.Expanded == state }
+	switch {
+	case holds(*e):
+		return nil
+	case e.Expanded == desktop.NoSwitch:
+		return unsuited(*e, "has no expanded state")
+	case e.Role != desktop.RoleButton && e.Role != desktop.RoleComboBox: // a click only selects a branch
+		if done, err := w.try(ctx, e, desktop.Activate, "", holds); done || err != nil {
+			return err
+		}
+	}
+	if err := w.Press(ctx, e); err != nil {
+		return err
+	}
+	return w.confirm(ctx, e, holds)
+}
+
+// Focus gives an element the keyboard focus. Only a field is clicked for that.
+func (w Worker) Focus(ctx context.Context, e *desktop.Located) error {
+	has := func(now desktop.Located) bool {
+		if now.Focused {
+			return true
+		}
+		focus, _ := w.Driver.Focus(ctx, now.App, 0) // a failure shows in the next reading
+		inside := !focus.Region.Empty() && focus.Region.Intersect(now.Region) == focus.Region
+		return focus.Ref == now.Ref || inside && now.Role != desktop.RoleCell
+	}
+	if has(*e) {
+		return nil
+	}
+	if done, err := w.try(ctx, e, desktop.TakeFocus, "", has); done || err != nil {
+		return err
+	}
+	if !e.Editable && e.Role != desktop.RoleTerminal {
+		return unsuited(*e, "does not take the focus on request")
+	}
+	if err := w.click(ctx, e); err != nil {
+		return err
+	}
+	return w.confirm(ctx, e, has)
+}
+
+func unsuited(e desktop.Located, why string) error {
+	return fault.Invalid("%s %s", Describe(e), why).Fix("Use another action, such as press.")
+}

@@ -1,0 +1,140 @@
+package control
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+)
+
+// TakesValue reports whether SetValue is for such an element.
+func TakesValue(e desktop.Element) bool {
+	switch e.Role {
+	case desktop.RoleTextField, desktop.RolePassword, desktop.RoleSlider, desktop.RoleDateField, desktop.RoleComboBox:
+		return true
+	case desktop.RoleCell:
+		return e.Editable
+	}
+	return false
+}
+
+var errPassword = fault.New(fault.PolicyDenied, "a password field is not written").
+	Fix("Ask the person to enter the password.")
+
+// SetValue replaces what an element holds. On a button it chooses the file of that
+// path in the dialog that the button opens.
+func (w Worker) SetValue(ctx context.Context, e *desktop.Located, value string) error {
+	switch {
+	case e.Role == desktop.RolePassword:
+		return errPassword
+	case e.Role == desktop.RoleSlider, e.Max > e.Min && !e.InPage:
+		return w.setNumber(ctx, e, value)
+	case e.Role == desktop.RoleDateField:
+		return w.setDate(ctx, e, value)
+	case e.Role == desktop.RoleComboBox && !e.Editable:
+		return w.choose(ctx, e, value)
+	case e.Role == desktop.RoleCell && e.Editable:
+		return w.setCells(ctx, e, value)
+	case e.Role == desktop.RoleButton:
+		return w.attachFile(ctx, e, value)
+	// Selecting all in a paragraph would select its whole document.
+	case e.Editable && (TakesValue(e.Element) || e.InPage):
+		return w.setText(ctx, e, value)
+	}
+	return unsuited(*e, "takes no value")
+}
+
+func (w Worker) setNumber(ctx context.Context, e *desktop.Located, value string) error {
+	wanted, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
+	if err != nil || math.IsNaN(wanted) || e.Max > e.Min && (wanted < e.Min || wanted > e.Max) {
+		return fault.Invalid("the value must be a number from %g to %g", e.Min, e.Max)
+	}
+	value = strings.TrimSpace(value)
+	holds := func(now desktop.Located) bool {
+		held, err := strconv.ParseFloat(now.Value, 32)
+		return err == nil && float32(held) == float32(wanted)
+	}
+	if done, err := w.try(ctx, e, desktop.SetNumber, value, holds); done || err != nil {
+		return err
+	}
+	if e.Editable {
+		if err := w.typeNumber(ctx, e, value); err != nil {
+			return err
+		}
+	}
+	return w.confirm(ctx, e, holds)
+}
+
+// typeNumber leaves the field, since only that makes a spin button take its text.
+func (w Worker) typeNumber(ctx context.Context, e *desktop.Located, number string) error {
+	if err := w.Focus(ctx, e); err != nil {
+		return err
+	}
+	if err := w.replaceAll(ctx, number); err != nil {
+		return err
+	}
+	return w.press(ctx, "Tab")
+}
+
+// setText leaves the focus in the field. A page is always typed into, since its
+// scripts listen for keys.
+func (w Worker) setText(ctx context.Context, e *desktop.Located, value string) error {
+	if err := w.Focus(ctx, e); err != nil {
+		return err
+	}
+	holds := func(same func(held, wanted string) bool) func(desktop.Located) bool {
+		return func(now desktop.Located) bool {
+			if now.Partial || now.InPage && now.Value == "" {
+				now.Value, _ = w.Driver.ReadText(ctx, now.Ref, 2*len(value)+1) // a failure reads as a mismatch
+			}
+			return same(now.Value, value)
+		}
+	}
+	if !e.InPage {
+		exactly := func(held, wanted string) bool { return held == wanted }
+		if done, err := w.try(ctx, e, desktop.SetText, value, holds(exactly)); done || err != nil {
+			return err
+		}
+	}
+	if err := w.replaceAll(ctx, value); err != nil {
+		return err
+	}
+	return w.confirm(ctx, e, holds(sameButForMask))
+}
+
+// replaceAll enters text in place of all that the focused field holds.
+func (w Worker) replaceAll(ctx context.Context, text string) error {
+	const pasteFrom = 300 // characters
+	if err := w.press(ctx, "cmd+a"); err != nil {
+		return err
+	}
+	switch {
+	case text == "":
+		return w.press(ctx, "Backspace")
+	// As keys, Return and Tab would submit the form or leave the field.
+	case strings.ContainsAny(text, "\n\t") || utf8.RuneCountInString(text) >= pasteFrom:
+		_, err := w.Input.Paste(ctx, text, true)
+		return err
+	}
+	_, err := w.Input.Type(ctx, text, w.Settings.Keyboard.ChunkDelay.Duration())
+	return err
+}
+
+// sameButForMask allows for the spaces and punctuation that an input mask adds.
+func sameButForMask(held, wanted string) bool {
+	left := []rune(wanted)
+	for _, r := range held {
+		switch {
+		case len(left) > 0 && (r == left[0] || unicode.IsSpace(r) && unicode.IsSpace(left[0])):
+			left = left[1:]
+		case unicode.IsLetter(r) || unicode.IsDigit(r) || wanted == "" && !unicode.IsSpace(r):
+			return false
+		}
+	}
+	return len(left) == 0
+}

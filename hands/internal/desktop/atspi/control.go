@@ -1,0 +1,88 @@
+package atspi
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+// Perform implements desktop.Controls.
+func (c *Client) Perform(ctx context.Context, ref string, op desktop.Operation, to string) error {
+	_, err := onRef(ctx, c, ref, func(q *query, was known) (bool, error) {
+		h, _, found := q.handleOf(was.key)
+		switch {
+		case !found:
+			return false, errGone
+		case op >= desktop.Choose && q.isSecret(q.sight(h.object)):
+			return false, desktop.ErrPassword
+		case !q.perform(h, op, to):
+			return false, errors.ErrUnsupported
+		}
+		return true, nil
+	})
+	return err
+}
+
+// perform reports whether the element accepted.
+func (q *query) perform(h handle, op desktop.Operation, to string) bool {
+	o := h.object
+	offers := func(iface string) bool { return slices.Contains(q.interfaces(o), iface) }
+	switch {
+	case op == desktop.Activate:
+		return offers(action) && q.activate(o)
+	case op == desktop.TakeFocus, op == desktop.Reveal && h.cell != nil:
+		return q.toolkit != gtk4 && ask[bool](q, o, component+".GrabFocus")
+	case op == desktop.Reveal:
+		return q.reveal(o)
+	case op == desktop.Select:
+		return q.selectChild(q.parent(o), int(ask[int32](q, o, accessible+".GetIndexInParent")))
+	case op == desktop.Choose:
+		return q.choose(o, to)
+	case op == desktop.SetText:
+		return offers(editableText) && ask[bool](q, o, editableText+".SetTextContents", to)
+	}
+	n, err := strconv.ParseFloat(to, 64)
+	return err == nil && offers(value) && q.setNumber(o, n)
+}
+
+func (q *query) activate(o object) bool { return ask[bool](q, o, action+".DoAction", int32(0)) }
+
+func (q *query) selectChild(parent object, index int) bool {
+	return slices.Contains(q.interfaces(parent), selection) && ask[bool](q, parent, selection+".SelectChild", int32(index))
+}
+
+func (q *query) child(o object, index int) object {
+	return ask[object](q, o, accessible+".GetChildAtIndex", int32(index))
+}
+
+// options returns the choices of a combo box, which its first child holds.
+func (q *query) options(box object) (items []object, names []string) {
+	if q.toolkit == gtk4 || q.childCount(box) == 0 {
+		return nil, nil // GTK 4 makes them only once it is open
+	}
+	items, _ = q.children(q.child(box, 0), maxRows)
+	return items, each(q, items, q.name)
+}
+
+// Options implements desktop.Accessibility.
+func (c *Client) Options(ctx context.Context, ref string) ([]string, error) {
+	return onRef(ctx, c, ref, func(q *query, was known) ([]string, error) {
+		_, names := q.options(was.object)
+		return slices.DeleteFunc(names, func(name string) bool { return name == "" }), nil
+	})
+}
+
+func (q *query) choose(box object, name string) bool {
+	items, names := q.options(box)
+	i := slices.Index(names, name)
+	switch {
+	case i < 0 || q.toolkit == qt: // Qt selects in the list, and leaves the box as it was
+		return false
+	case q.toolkit.browser():
+		return q.activate(items[i])
+	}
+	return q.selectChild(box, i)
+}

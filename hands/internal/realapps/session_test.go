@@ -1,0 +1,235 @@
+//go:build desktop && linux
+
+package realapps_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
+	"github.com/devicemcp/devicemcp/hands/internal/perceive"
+	"github.com/devicemcp/devicemcp/shared/mcpclient"
+	"github.com/devicemcp/devicemcp/shared/mcptest"
+)
+
+// stage is a desktop for one task, with a home folder and apps to install.
+type stage interface {
+	Env() []string
+	Write(t testing.TB, name, text string) (path string)
+	Install(t testing.TB, name string, command ...string)
+	ChromiumCommand(t testing.TB, args ...string) []string
+	FirefoxCommand(t testing.TB, args ...string) []string
+	OfficeCommand(t testing.TB, args ...string) []string
+	FormCommand(t testing.TB, toolkit string) []string
+}
+
+// setting is a kind of desktop.
+type setting struct {
+	manager string
+	scale   int
+	loaded  bool
+}
+
+// settings has each pair of window manager, scale and load.
+var settings = []setting{
+	{"openbox", 1, false}, {"xfwm4", 2, false}, {"openbox", 2, true}, {"xfwm4", 1, true},
+}
+
+func (s setting) String() string {
+	return fmt.Sprintf("%s,scale%d,%s", s.manager, s.scale, map[bool]string{true: "loaded", false: "idle"}[s.loaded])
+}
+
+func (s setting) start(t testing.TB) stage {
+	size := xtest.Options{Manager: s.manager, Scale: s.scale}
+	if s.scale == 2 {
+		size.Width, size.Height = 2560, 1600
+	}
+	x := xtest.StartWith(t, size)
+	for i := 0; s.loaded && i < runtime.NumCPU(); i++ {
+		x.Spawn(t, "sh", "-c", "while :; do :; done")
+	}
+	return x
+}
+
+// cost is what a task's calls add to a conversation.
+type cost struct{ calls, bytes int }
+
+// session is the built server on a stage.
+type session struct {
+	stage
+	t      testing.TB
+	client *mcptest.Client
+	home   string
+	cost   cost
+	posted chan map[string]string
+}
+
+// attach starts the server with default settings, but for the rate limit, which no
+// model is quick enough to meet.
+func attach(t testing.TB, on stage, settings ...string) *session {
+	env := append(append(on.Env(), "HANDS_SECURITY__MAX_ACTIONS_PER_S=1000"), settings...)
+	cmd := mcptest.Build(t, "hands/cmd/hands-mcp").Command(t, env)
+	s := &session{stage: on, t: t, client: mcptest.Start(t, cmd, mcpclient.Options{})}
+	s.home = filepath.Dir(on.Write(t, ".home", ""))
+	t.Cleanup(s.keepPicture)
+	return s
+}
+
+// keepPicture shows how a failed test left the desktop.
+func (s *session) keepPicture() {
+	if !s.t.Failed() {
+		return
+	}
+	shot, err := s.client.Call(context.Background(), "screenshot", `{"fresh": true}`)
+	if err == nil && len(shot.Pictures) > 0 {
+		path := filepath.Join(s.t.ArtifactDir(), "desktop.png")
+		s.t.Log("picture:", path, os.WriteFile(path, shot.Pictures[0].Data, 0o600))
+	}
+}
+
+// try makes a call that is not counted. Its values go into args as JSON, at each %s.
+func (s *session) try(tool, args string, values ...any) mcpclient.Result {
+	s.t.Helper()
+	for i, v := range values {
+		text, err := json.Marshal(v)
+		require.NoError(s.t, err)
+		values[i] = text
+	}
+	args = fmt.Sprintf(args, values...)
+	result := s.client.Try(tool, args)
+	s.t.Logf("%s %.200s\n\t%.600s", tool, args, result.Text())
+	return result
+}
+
+// do makes a call that must succeed.
+func (s *session) do(tool, args string, values ...any) mcpclient.Result {
+	s.t.Helper()
+	result := s.try(tool, args, values...)
+	require.False(s.t, result.IsError, "%s: %s", tool, result.Text())
+	s.count(result)
+	return result
+}
+
+func (s *session) count(result mcpclient.Result) {
+	s.cost.calls++
+	s.cost.bytes += len(result.Text())
+}
+
+// until repeats a reading until it shows what is awaited. It counts once: a script
+// looks sooner than a model would.
+func (s *session) until(shows func(mcpclient.Result) bool, tool, args string, values ...any) (result mcpclient.Result) {
+	s.t.Helper()
+	xtest.Await(s.t, fmt.Sprint(tool, values), func() bool {
+		result = s.try(tool, args, slices.Clone(values)...)
+		return !result.IsError && shows(result)
+	})
+	s.count(result)
+	return result
+}
+
+func holding(text string) func(mcpclient.Result) bool {
+	return func(r mcpclient.Result) bool { return strings.Contains(r.Text(), text) }
+}
+
+func decode[T any](s *session, result mcpclient.Result) (v T) {
+	s.t.Helper()
+	require.NoError(s.t, result.Decode(&v))
+	return v
+}
+
+// launch opens a command as an app, which ends with the test.
+func (s *session) launch(command ...string) perceive.Window {
+	s.t.Helper()
+	s.Install(s.t, "Task", command...)
+	return s.open("Task")
+}
+
+func (s *session) open(app string) perceive.Window {
+	s.t.Helper()
+	w := decode[struct{ Window perceive.Window }](s, s.do("app_open", `{"app": %s, "timeout_ms": 120000}`, app)).Window
+	group, err := syscall.Getpgid(w.PID)
+	require.NoError(s.t, err)
+	s.t.Cleanup(func() {
+		s.keepPicture()
+		_ = syscall.Kill(-group, syscall.SIGKILL)
+	})
+	return w
+}
+
+func (s *session) key(chords ...string) {
+	s.t.Helper()
+	for _, chord := range chords {
+		s.do("key_press", `{"chord": %s}`, chord)
+	}
+}
+
+func (s *session) typeText(text string) {
+	s.t.Helper()
+	s.do("keyboard_type", `{"text": %s}`, text)
+}
+
+func (s *session) path(name string) string { return filepath.Join(s.home, name) }
+
+// saved waits for a file in the home folder to hold exactly that text, but for the
+// space around it.
+func (s *session) saved(name, want string) {
+	s.t.Helper()
+	var got string
+	defer func() { s.t.Logf("%s holds %.300q", name, got) }()
+	xtest.Await(s.t, fmt.Sprintf("%s to hold %.300q", name, want), func() bool {
+		data, _ := os.ReadFile(s.path(name))
+		got = strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF"))
+		return got == want
+	})
+}
+
+// serve puts a page on loopback, and returns its address. Its forms post to it.
+func (s *session) serve(page string) string {
+	s.posted = make(chan map[string]string, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		if r.Method != http.MethodPost {
+			_, _ = io.WriteString(w, "<!doctype html>"+page)
+			return
+		}
+		s.posted <- fieldsOf(r)
+		_, _ = io.WriteString(w, "<!doctype html><title>Thanks</title><h1>Thanks</h1>")
+	}))
+	s.t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server.URL
+}
+
+// fieldsOf gives a posted file as its content.
+func fieldsOf(r *http.Request) map[string]string {
+	fields := map[string]string{}
+	if file, _, err := r.FormFile("file"); err == nil {
+		data, _ := io.ReadAll(file) // a short read fails the comparison
+		fields["file"] = string(data)
+	}
+	for name, values := range r.PostForm {
+		fields[name] = strings.Join(values, ",")
+	}
+	return fields
+}
+
+func (s *session) received(want map[string]string) {
+	s.t.Helper()
+	xtest.Await(s.t, "the form to be posted", func() bool { return len(s.posted) > 0 })
+	require.Equal(s.t, want, <-s.posted)
+}
