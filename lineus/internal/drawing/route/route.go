@@ -2,12 +2,14 @@
 //
 // Every stroke has two ends, and a tour pairs each end with the one that the
 // pen hops to. Greedy matching builds a first tour, sequential k-opt moves
-// improve it, and seeded local kicks get it out of dead ends. Work is budgeted
-// in steps, so the same strokes always give the same order.
+// improve it, coarse rounds mend its long hops, and seeded local kicks get it out
+// of dead ends. Work is budgeted in steps, so
+// the same strokes always give the same order.
 package route
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
@@ -17,27 +19,84 @@ import (
 // After the strokes come the start, and the finish, which is no distance from anywhere.
 type end = int32
 
-// Fast returns the strokes reordered, some reversed, for a pen that starts at
-// from. Empty strokes are dropped. The points must be finite.
+// Fast returns the strokes reordered for a pen that starts at from. Some are reversed, and
+// closed ones may begin at another point. Empty strokes are dropped. The points must be finite.
 func Fast(strokes []geom.Stroke, from geom.Point) []geom.Stroke {
 	strokes = slices.DeleteFunc(slices.Clone(strokes), func(s geom.Stroke) bool { return len(s) == 0 })
 	if len(strokes) == 0 {
 		return nil
 	}
+	points := endsOf(strokes, from)
+	near := nearest(points, neighbours)
+	random := rand.New(rand.NewPCG(1, 1))
+	mate := bestStart(points, near, random)
+	newSearch(newTour(mate), points, near).run(kickSteps, random)
+	ordered := follow(strokes, mate)
+	if !slices.ContainsFunc(ordered, isLoop) {
+		return ordered
+	}
+
+	// Where loops begin and in what order they go depend on each other.
+	for range loopRounds {
+		turnLoops(ordered, from)
+		points = endsOf(ordered, from)
+		mate = inOrder(len(ordered))
+		newSearch(newTour(mate), points, nearest(points, neighbours)).run(0, random)
+		ordered = follow(ordered, mate)
+	}
+	turnLoops(ordered, from)
+	return ordered
+}
+
+const (
+	loopRounds = 2
+	twoStarts  = 20_000 // strokes up to which nearestFirst is quick enough to try
+)
+
+// bestStart builds a tour in two ways, improves both, and returns the better.
+func bestStart(points []geom.Point, near []neighbour, random *rand.Rand) (best []end) {
+	strokes := len(points) / 2
+	starts := [][]end{greedy(points, near)}
+	if strokes <= twoStarts {
+		starts = append(starts, make([]end, len(points)+1))
+		link(starts[1], nearestFirst(points, near))
+	}
+	least := 0.0
+	for _, mate := range starts {
+		newSearch(newTour(mate), points, near).run(0, random)
+		travel := coarsen(points, near, mate, min(coarseRounds, strokes/2, coarseStrokes/strokes), random)
+		if best == nil || travel < least {
+			best, least = mate, travel
+		}
+	}
+	return best
+}
+
+func endsOf(strokes []geom.Stroke, from geom.Point) []geom.Point {
 	points := make([]geom.Point, 0, 2*len(strokes)+1)
 	for _, s := range strokes {
-		points = append(points, s[0], s[len(s)-1])
+		points = append(points, s[0], s.Last())
 	}
-	points = append(points, from)
+	return append(points, from)
+}
 
-	near := nearest(points, neighbours)
-	t := newTour(greedy(points, near))
-	newSearch(t, points, near).run()
+// inOrder returns each end's mate in the tour that takes strokes as they come.
+func inOrder(strokes int) []end {
+	order := make([]end, strokes)
+	for i := range order {
+		order[i] = end(2 * i)
+	}
+	mate := make([]end, 2*strokes+2)
+	link(mate, order)
+	return mate
+}
 
+// follow returns the strokes as a tour meets them.
+func follow(strokes []geom.Stroke, mate []end) []geom.Stroke {
 	ordered := make([]geom.Stroke, 0, len(strokes))
-	for e := t.mate[t.start]; e != t.finish; e = t.mate[e^1] {
+	for _, e := range entries(mate, nil) {
 		s := strokes[e/2]
-		if e&1 == 1 && s[0] != s[len(s)-1] {
+		if e&1 == 1 && s[0] != s.Last() {
 			s = s.Reversed()
 		}
 		ordered = append(ordered, s)

@@ -83,15 +83,8 @@ func TestSmallDrawingsGetTheBestOrder(t *testing.T) {
 	for seed := range uint64(10) {
 		for _, kind := range []string{"long", "short"} {
 			strokes := drawing(kind, 5, seed)
-			assert.InDelta(
-				t,
-				best(geom.Point{}, strokes),
-				geom.Travel(route.Fast(strokes, geom.Point{})),
-				1e-9,
-				"%s, seed %d",
-				kind,
-				seed,
-			)
+			travel := geom.Travel(route.Fast(strokes, geom.Point{}))
+			assert.InDelta(t, best(geom.Point{}, strokes), travel, 1e-9, "%s, seed %d", kind, seed)
 		}
 	}
 }
@@ -116,4 +109,10 @@ func BenchmarkFast(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestALoopBeginsWhereThePenPasses(t *testing.T) {
+	box := geom.Rect{Min: geom.Point{X: -9, Y: -9}, Max: geom.Point{X: -1, Y: -1}}
+	want := geom.Stroke{box.Max, {X: -9, Y: -1}, box.Min, {X: -1, Y: -9}, box.Max}
+	assert.Equal(t, []geom.Stroke{want}, route.Fast([]geom.Stroke{box.Outline()}, geom.Point{}))
 }

@@ -11,8 +11,8 @@ const (
 	neighbours = 10
 
 	// A step is one hop considered.
-	descentSteps       = 400 // for each end; real drawings settle long before
-	kickSteps          = 1_000_000
+	descentSteps       = 400 // for each end; real drawings need far fewer
+	kickSteps          = 700_000
 	kickStepsPerStroke = 1000
 
 	minGain = 1e-9 // of the longest hop replaced; less is rounding
@@ -48,15 +48,15 @@ func (s *search) hop(a, b end) float64 {
 	return s.points[a].Dist(s.points[b])
 }
 
-func (s *search) run() {
+// run improves the tour, and then spends up to this many steps on kicks.
+func (s *search) run(steps int, random *rand.Rand) {
 	for e := range s.finish {
 		s.wake(e)
 	}
 	s.descend(descentSteps * len(s.points))
 
-	random := rand.New(rand.NewPCG(1, 1))
 	s.kicked = true
-	for limit := s.steps + min(kickSteps, kickStepsPerStroke*len(s.points)/2); s.steps < limit; {
+	for limit := s.steps + min(steps, kickStepsPerStroke*len(s.points)/2); s.steps < limit; {
 		s.gain, s.undo = 0, s.undo[:0]
 		s.kick(random)
 		s.descend(limit)
