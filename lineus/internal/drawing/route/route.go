@@ -3,8 +3,8 @@
 // Every stroke has two ends, and a tour pairs each end with the one that the
 // pen hops to. Greedy matching builds a first tour, sequential k-opt moves
 // improve it, coarse rounds mend its long hops, and seeded local kicks get it out
-// of dead ends. Work is budgeted in steps, so
-// the same strokes always give the same order.
+// of dead ends. Work is budgeted in steps, so the same strokes always give the
+// same order.
 package route
 
 import (
@@ -53,23 +53,46 @@ const (
 	twoStarts  = 20_000 // strokes up to which nearestFirst is quick enough to try
 )
 
-// bestStart builds a tour in two ways, improves both, and returns the better.
-func bestStart(points []geom.Point, near []neighbour, random *rand.Rand) (best []end) {
+// bestStart builds a tour and improves it. If long hops weigh in it, it tries harder, and from a second start.
+func bestStart(points []geom.Point, near []neighbour, random *rand.Rand) []end {
 	strokes := len(points) / 2
-	starts := [][]end{greedy(points, near)}
-	if strokes <= twoStarts {
-		starts = append(starts, make([]end, len(points)+1))
-		link(starts[1], nearestFirst(points, near))
+	rounds := min(coarseRounds, strokes/2, coarseStrokes/strokes)
+	first := greedy(points, near)
+	newSearch(newTour(first), points, near).run(0, random)
+	if !hasLongHops(points, first) {
+		coarsen(points, near, first, rounds/cutDoublings, random)
+		return first
 	}
-	least := 0.0
-	for _, mate := range starts {
-		newSearch(newTour(mate), points, near).run(0, random)
-		travel := coarsen(points, near, mate, min(coarseRounds, strokes/2, coarseStrokes/strokes), random)
-		if best == nil || travel < least {
-			best, least = mate, travel
+	travel := coarsen(points, near, first, rounds, random)
+	if strokes > twoStarts {
+		return first
+	}
+	second := make([]end, len(first))
+	link(second, nearestFirst(points, near))
+	newSearch(newTour(second), points, near).run(0, random)
+	if coarsen(points, near, second, rounds, random) < travel {
+		return second
+	}
+	return first
+}
+
+// hasLongHops reports whether a fair part of a tour's travel is in hops far longer than the rest.
+func hasLongHops(points []geom.Point, mate []end) bool {
+	const long, fairPart = 4, 0.1 // times the mean hop; of the travel
+	var hops []float64
+	total, at := 0.0, points[len(points)-1]
+	for _, e := range entries(mate, nil) {
+		hops = append(hops, at.Dist(points[e]))
+		total += at.Dist(points[e])
+		at = points[e^1]
+	}
+	inLong := 0.0
+	for _, hop := range hops {
+		if hop > long*total/float64(len(hops)) {
+			inLong += hop
 		}
 	}
-	return best
+	return inLong > fairPart*total
 }
 
 func endsOf(strokes []geom.Stroke, from geom.Point) []geom.Point {
