@@ -35,6 +35,8 @@ type Launched struct {
 	App App // with the PID of the process started, which may hand its work to another
 	// Failure gives the error, if that process ends badly. It may be nil.
 	Failure <-chan error
+	// Started reports whether a process comes of that one. It may be nil.
+	Started func(pid int) bool
 }
 
 // Window is an ordinary top-level window.

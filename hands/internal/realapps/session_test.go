@@ -58,7 +58,7 @@ func (s setting) start(t testing.TB) stage {
 		size.Width, size.Height = 2560, 1600
 	}
 	x := xtest.StartWith(t, size)
-	for i := 0; s.loaded && i < runtime.NumCPU(); i++ {
+	for i := 0; s.loaded && *load && i < runtime.NumCPU(); i++ {
 		x.Spawn(t, "sh", "-c", "while :; do :; done")
 	}
 	return x
@@ -159,7 +159,7 @@ func (s *session) launch(command ...string) perceive.Window {
 
 func (s *session) open(app string) perceive.Window {
 	s.t.Helper()
-	w := decode[struct{ Window perceive.Window }](s, s.do("app_open", `{"app": %s, "timeout_ms": 120000}`, app)).Window
+	w := decode[struct{ Window perceive.Window }](s, s.do("app_open", `{"app": %s, "timeout_ms": 60000}`, app)).Window
 	group, err := syscall.Getpgid(w.PID)
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() {

@@ -8,7 +8,10 @@ import (
 	"testing"
 )
 
-var shift = flag.Int("shift", 0, "moves each task on by this many kinds of desktop")
+var (
+	shift = flag.Int("shift", 0, "moves each task on by this many kinds of desktop")
+	load  = flag.Bool("load", true, "keeps every core busy where a desktop is to be loaded")
+)
 
 func (k task) start(t testing.TB, on setting) *session {
 	if k.unchecked {

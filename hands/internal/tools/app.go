@@ -89,7 +89,7 @@ func (k *kit) awaitApp(
 	app := launched.App
 	if in.WaitForWindow {
 		found, err := k.checker.Poll(ctx, in.Timeout.Duration(), func() (_ bool, err error) {
-			out.Window, err = k.windowOf(ctx, app, old)
+			out.Window, err = k.windowOf(ctx, launched, old)
 			if out.Window == nil && len(launched.Failure) > 0 {
 				err = <-launched.Failure
 			}
@@ -116,9 +116,10 @@ func (k *kit) awaitApp(
 // old one may be a sibling's, as Writer's is to Calc.
 func (k *kit) windowOf(
 	ctx context.Context,
-	app desktop.App,
+	launched desktop.Launched,
 	old []perceive.Window,
 ) (byName *perceive.Window, err error) {
+	app := launched.App
 	windows, err := k.Observer.Windows(ctx)
 	for _, w := range windows {
 		isOld := slices.ContainsFunc(old, func(other perceive.Window) bool {
@@ -126,7 +127,7 @@ func (k *kit) windowOf(
 		})
 		switch {
 		case w.Minimized, isOld && !w.App.Is(app.Name):
-		case w.PID == app.PID && app.PID != 0:
+		case w.PID != 0 && (w.PID == app.PID || launched.Started != nil && launched.Started(w.PID)):
 			return &w, nil
 		case byName == nil && slices.ContainsFunc(app.Names(), w.App.Is):
 			byName = &w

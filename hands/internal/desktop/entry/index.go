@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
 
@@ -108,13 +110,10 @@ func (x *Index) Launch(app desktop.App, env ...string) (desktop.Launched, error)
 		return desktop.Launched{}, desktop.Errorf(desktop.ErrNotFound, "the app's entry has changed since it was looked up")
 	}
 	cmd := exec.Command(e.Argv[0], e.Argv[1:]...)
-	cmd.Dir, cmd.SysProcAttr = cmp.Or(e.Dir, x.Session.Getenv("HOME")), &syscall.SysProcAttr{Setsid: true}
-	cmd.Env = append(
-		slices.DeleteFunc(
-			slices.Clone(x.Session.Env),
-			func(v string) bool { return strings.HasPrefix(strings.ToUpper(v), "HANDS_") },
-		),
-		env...)
+	cmd.Dir = cmp.Or(e.Dir, x.Session.Getenv("HOME"))
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	isSetting := func(v string) bool { return strings.HasPrefix(strings.ToUpper(v), "HANDS_") }
+	cmd.Env = append(slices.DeleteFunc(slices.Clone(x.Session.Env), isSetting), env...)
 	if err := cmd.Start(); err != nil {
 		return desktop.Launched{}, err
 	}
@@ -126,5 +125,9 @@ func (x *Index) Launch(app desktop.App, env ...string) (desktop.Launched, error)
 				WithFix("Ask the person to run %s in a terminal, where it will say why.", e.Argv[0])
 		}
 	}()
-	return desktop.Launched{App: app, Failure: failure}, nil
+	inSession := func(pid int) bool {
+		leader, err := unix.Getsid(pid)
+		return err == nil && leader == app.PID
+	}
+	return desktop.Launched{App: app, Failure: failure, Started: inSession}, nil
 }

@@ -27,7 +27,7 @@ func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 }
 
 func (c *conn) checkManager() error {
-	if !c.lists(c.root, "_NET_SUPPORTED", "_NET_CLIENT_LIST_STACKING") {
+	if !c.lists(c.root, "_NET_SUPPORTED", "_NET_CLIENT_LIST") {
 		return desktop.Errorf(desktop.ErrUnavailable, "no window manager lists its windows").
 			WithFix("Run one that follows EWMH, such as openbox.")
 	}

@@ -23,11 +23,19 @@ type client struct{ window, top xproto.Window }
 // clients are the managed windows, from front to back.
 type clients []client
 
+// clients takes its order from the X server, since xfwm4 does not keep
+// _NET_CLIENT_LIST_STACKING up to date.
 func (c *conn) clients() (list clients) {
-	for _, id := range slices.Backward(c.numbers(c.root, "_NET_CLIENT_LIST_STACKING")) {
+	asked := xproto.QueryTree(c.x, c.root)
+	for _, id := range c.numbers(c.root, "_NET_CLIENT_LIST") {
 		list = append(list, client{xproto.Window(id), xproto.Window(id)})
 	}
 	c.climb(list)
+	if stack, err := asked.Reply(); err == nil {
+		slices.SortStableFunc(list, func(a, b client) int {
+			return slices.Index(stack.Children, b.top) - slices.Index(stack.Children, a.top)
+		})
+	}
 	return slices.DeleteFunc(list, func(cl client) bool { return cl.top == 0 })
 }
 
