@@ -73,14 +73,18 @@ func BenchmarkConvertDome(b *testing.B) {
 
 func BenchmarkConvertBesidePDAL(b *testing.B) {
 	binary, pdal, dome := string(program(b)), testenv.Program(b, "pdal"), roomDome(b, 6.55e6, true)
-	for _, ending := range []string{".las", ".e57"} {
-		measure(b, binary, "convert", dome, dome+ending)
-		b.Run(ending[1:], func(b *testing.B) {
+	for _, pair := range [][2]string{
+		{".las", ".las"}, {".e57", ".las"}, {".laz", ".las"}, {".copc.laz", ".las"}, {".las", ".laz"}, {".las", ".copc.laz"},
+	} {
+		from, to := pair[0], pair[1]
+		b.Run(from[1:]+"-to-"+to[1:], func(b *testing.B) {
+			measure(b, binary, "convert", dome, dome+from)
 			var ours, theirs float64
 			for b.Loop() {
-				seconds, _ := measure(b, binary, "convert", dome+ending, dome+".ours.las")
+				seconds, peak := measure(b, binary, "convert", dome+from, dome+".ours"+to)
 				ours += seconds
-				seconds, _ = measure(b, pdal, "translate", dome+ending, dome+".pdal.las")
+				b.ReportMetric(peak, "peak-MB")
+				seconds, _ = measure(b, pdal, "translate", dome+from, dome+".pdal"+to)
 				theirs += seconds
 			}
 			b.ReportMetric(0, "ns/op")

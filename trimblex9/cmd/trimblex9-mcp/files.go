@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/shared/filedir"
@@ -13,11 +15,26 @@ import (
 )
 
 var convertCommand = command{
-	Name: "convert", Usage: "IN OUT", Run: convert,
-	Summary: "Convert .tzf, E57, LAS, PLY or PTX to the LAS, PLY or E57 that OUT's ending says.",
+	Name:    "convert",
+	Usage:   "[--crop BOX] [--thin SIDE] IN OUT",
+	Summary: "Convert a point cloud to the format that OUT's ending says: .las, .laz, .copc.laz, .e57 or .ply.",
+	Run:     convert,
 }
 
 func convert(ctx context.Context, inv *invocation) error {
+	var keep format.Reduction
+	inv.Flags.Float64Var(&keep.Thin, "thin", 0, "keep one point in each cube of this `side`, in the input's units")
+	inv.Flags.Func("crop", "keep the `box` XMIN,YMIN,XMAX,YMAX or XMIN,YMIN,ZMIN,XMAX,YMAX,ZMAX", func(text string) error {
+		keep.Crop = nil
+		for part := range strings.SplitSeq(text, ",") {
+			v, err := strconv.ParseFloat(strings.TrimSpace(part), 64)
+			if err != nil {
+				return fmt.Errorf("%q is not a number", part)
+			}
+			keep.Crop = append(keep.Crop, v)
+		}
+		return nil
+	})
 	args, err := inv.Parse(2, 2)
 	if err != nil {
 		return err
@@ -33,7 +50,7 @@ func convert(ctx context.Context, inv *invocation) error {
 	}
 	defer out.Close()
 	bar := cli.NewBar(inv.Stderr)
-	c, err := format.ConvertFile(ctx, in, out, func(done, total float64) { bar.Set(done, total, "converting") })
+	c, err := format.ConvertFile(ctx, in, out, keep, func(done, total float64) { bar.Set(done, total, "converting") })
 	bar.Clear()
 	if err != nil {
 		return err
@@ -50,6 +67,9 @@ func convert(ctx context.Context, inv *invocation) error {
 		c.Max,
 		c.Unit,
 	)
+	if c.Removed > 0 {
+		fmt.Fprintf(inv.Stdout, "Cropped or thinned away %d points.\n", c.Removed)
+	}
 	if c.Dropped > 0 {
 		fmt.Fprintf(inv.Stdout, "Left out %d records that were missed beams or marked invalid.\n", c.Dropped)
 	}

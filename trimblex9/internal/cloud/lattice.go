@@ -59,8 +59,8 @@ func (c Cloud) Resolution() float64 {
 // FitLattice returns the lattice on which to write the cloud: the input's own, or else the nearest to its resolution
 // that reaches every point, which costs a pass over them. It returns nil if LatticeNear any point will do.
 func (c Cloud) FitLattice(ctx context.Context) (*Lattice, error) {
-	if len(c) == 1 && c[0].Lattice != nil && c[0].Pose.IsStill() {
-		return c[0].Lattice, nil
+	if own := c.ownLattice(); own != nil {
+		return own, nil
 	}
 	if c.Resolution() == Step {
 		return nil, nil
@@ -75,6 +75,13 @@ func (c Cloud) FitLattice(ctx context.Context) (*Lattice, error) {
 		l.Origin[axis], l.Step[axis] = fitAxis(extent.Min[axis], extent.Max[axis], c.Resolution())
 	}
 	return &l, err
+}
+
+func (c Cloud) ownLattice() *Lattice {
+	if len(c) == 1 && c[0].Pose.IsStill() {
+		return c[0].Lattice
+	}
+	return nil
 }
 
 // fitAxis chooses a power of ten from the resolution up to Step, and a round origin.

@@ -24,6 +24,7 @@ type Converted struct {
 	From      string   `json:"from"`
 	Scans     int      `json:"scans"`
 	Dropped   int64    `json:"dropped" desc:"Records that were missed beams or marked invalid."`
+	Removed   int64    `json:"removed,omitempty" desc:"Points that were cropped or thinned away."`
 	Intensity bool     `json:"intensity"`
 	Color     bool     `json:"color"`
 	Warnings  []string `json:"warnings"`
@@ -35,6 +36,7 @@ func ConvertFile(
 	ctx context.Context,
 	in *os.File,
 	out *filedir.File,
+	keep Reduction,
 	progress func(done, total float64),
 ) (Converted, error) {
 	to, err := ForFile(out.Path())
@@ -54,14 +56,15 @@ func ConvertFile(
 	if err != nil {
 		return Converted{}, err
 	}
-	c, err := Convert(ctx, contents, to.Write, out, progress)
+	c, err := Convert(ctx, contents, keep, to.Write, out, progress)
 	if err != nil {
 		return c, err
 	}
 	if system := contents.System(); system != nil && (to.keeps == nil || !to.keeps(system)) {
 		c.Warnings = append(
 			c.Warnings,
-			"this format cannot hold the input's coordinate system; the numbers are unchanged",
+			"this format does not hold the input's coordinate system, so other programs may not know it; "+
+				"the numbers are unchanged",
 		)
 	}
 	if err := ctx.Err(); err != nil {
@@ -74,39 +77,72 @@ func ConvertFile(
 func Convert(
 	ctx context.Context,
 	in Contents,
+	keep Reduction,
 	write Writer,
 	out io.WriterAt,
 	progress func(done, total float64),
 ) (Converted, error) {
-	counted := slices.Clone(in.Cloud)
-	done, total := 0, float64(in.Records())
-	for i, scan := range in.Cloud {
-		counted[i].Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
-			return scan.Points(ctx, func(batch []cloud.Point) error {
-				done += len(batch)
-				progress(min(float64(done), total), total)
-				return visit(batch)
-			})
-		}
+	read := tally{progress: progress}
+	kept, err := keep.apply(read.of(in.Cloud))
+	if err != nil {
+		return Converted{}, err
 	}
-	extent, err := write(ctx, out, counted)
+	extent, err := write(ctx, out, kept)
+	if err != nil {
+		return Converted{}, err
+	}
+	points := read.points()
+	if extent.Points == 0 && points > 0 {
+		return Converted{}, errors.New("no point lies within the crop; convert without it to see the cloud's bounds")
+	}
 	c := Converted{
 		Extent:    extent,
 		Unit:      in.Unit(),
 		From:      in.Kind,
-		Scans:     len(counted),
+		Scans:     len(in.Cloud),
+		Removed:   points - extent.Points,
 		Intensity: in.HasIntensity(),
 		Color:     in.HasColor(),
 	}
-	if err != nil {
-		return c, err
-	}
 	if in.TZF == nil {
-		c.Dropped = in.Records() - extent.Points
+		c.Dropped = in.Records() - points
 		return c, nil
 	}
-	c.Warnings, err = scanWarnings(ctx, in.TZF, extent.Points)
+	c.Warnings, err = scanWarnings(ctx, in.TZF, points)
 	return c, err
+}
+
+// tally counts the points of each scan as they are read. A writer may read them twice.
+type tally struct {
+	progress func(done, total float64)
+	counts   []int64
+}
+
+func (t *tally) of(c cloud.Cloud) cloud.Cloud {
+	counted := slices.Clone(c)
+	t.counts = make([]int64, len(c))
+	var done int64
+	total := float64(c.Records())
+	for i, scan := range c {
+		counted[i].Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
+			done -= t.counts[i]
+			t.counts[i] = 0
+			return scan.Points(ctx, func(batch []cloud.Point) error {
+				t.counts[i] += int64(len(batch))
+				done += int64(len(batch))
+				t.progress(min(float64(done), total), total)
+				return visit(batch)
+			})
+		}
+	}
+	return counted
+}
+
+func (t *tally) points() (n int64) {
+	for _, count := range t.counts {
+		n += count
+	}
+	return n
 }
 
 // scanWarnings says what is wrong with a scanner's file that gave so many points.

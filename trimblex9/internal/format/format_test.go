@@ -23,7 +23,8 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 )
 
-var endings = []string{".las", ".ply", ".e57"}
+// endings are those of the written formats that keep the order of points.
+var endings = []string{".las", ".laz", ".ply", ".e57"}
 
 func collect(ctx context.Context, c cloud.Cloud) (all []cloud.Point, err error) {
 	err = c.Points(ctx, func(batch []cloud.Point) error { all = append(all, batch...); return nil })
@@ -82,7 +83,11 @@ func requireSame(t *testing.T, want, got []cloud.Point) {
 }
 
 func TestRealFilesGiveTheirKnownValues(t *testing.T) {
-	dir := testenv.Data(t, "trimblex9/formats")
+	checkKnownValues(t, testenv.Data(t, "trimblex9/formats"))
+	checkKnownValues(t, testenv.Data(t, "trimblex9/laz"))
+}
+
+func checkKnownValues(t *testing.T, dir string) {
 	var expected map[string]struct {
 		Records, Valid              int
 		First, Last, Min, Max, Mean []float64
@@ -241,7 +246,7 @@ func TestBadFilesGetAClearError(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "empty",
 		strings.ReplaceAll(plySample, "\n", "\r"):                         "bare CR",
-		"\xff\xfep\x00l\x00":                                              "UTF-16",
+		"\xff\xfep\x00l\x00":                                              "none of the formats",
 		strings.Replace(ptxSample, "0.5 0 0", "0,5 0 0", 1):               `line 13 holds "0,5"`,
 		strings.Replace(ptxSample, "1\n3\n", "99999\n99999\n", 1):         "declares 9999800001 beams and ends after 3",
 		strings.TrimSuffix(ptxSample, " 255\n"):                           "line 13 has 6 numbers",
@@ -264,7 +269,7 @@ func TestBadFilesGetAClearError(t *testing.T) {
 		}
 	}
 	_, err := format.ForFile("cloud.dwg")
-	assert.ErrorContains(t, err, "end the name in one of .las")
+	assert.ErrorContains(t, err, "end the name in one of .laz")
 }
 
 func TestFailedConversionLosesNothing(t *testing.T) {
@@ -275,7 +280,7 @@ func TestFailedConversionLosesNothing(t *testing.T) {
 		out, err := filedir.Create(to, 0o644)
 		require.NoError(t, err)
 		defer out.Close()
-		_, err = format.ConvertFile(t.Context(), in, out, func(_, _ float64) {})
+		_, err = format.ConvertFile(t.Context(), in, out, format.Reduction{}, func(_, _ float64) {})
 		return err
 	}
 	older := store(t, ".las", of(samplePoints...))
@@ -297,7 +302,7 @@ func fuzz(f *testing.F, seeds ...[]byte) {
 		to, _ := format.Named("ply")
 		if extent, err := to.Write(t.Context(), nowhere{}, contents.Cloud); err == nil {
 			require.False(t, math.IsNaN(extent.Min[0]+extent.Max[1]))
-			require.LessOrEqual(t, extent.Points, 8*int64(len(data))*int64(len(contents.Cloud)))
+			require.LessOrEqual(t, extent.Points, max(contents.Records(), 8*int64(len(data))))
 		}
 	})
 }

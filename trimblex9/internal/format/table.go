@@ -12,8 +12,10 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/e57"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/pcd"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/ply"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/ptx"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/rows"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/tzf"
 )
 
@@ -40,6 +42,15 @@ type reader func(r io.ReaderAt, size int64) (Contents, error)
 // formats is every format, in the order in which they are tried.
 var formats = []Format{
 	{Name: "tzf", Ending: ".tzf", recognise: begins(tzf.Magic), read: readTZF, metres: true},
+	{
+		Name:      "laz",
+		Ending:    ".laz",
+		recognise: las.IsCompressed,
+		read:      plain(las.Read),
+		Write:     las.WriteLAZ,
+		keeps:     las.Keeps,
+	},
+	{Name: "copc", Ending: ".copc.laz", Write: las.WriteCOPC, keeps: las.COPCKeeps}, // read as LAZ
 	{Name: "las", Ending: ".las", recognise: begins(las.Magic), read: plain(las.Read), Write: las.Write, keeps: las.Keeps},
 	{
 		Name:      "e57",
@@ -52,6 +63,9 @@ var formats = []Format{
 	},
 	{Name: "ply", Ending: ".ply", recognise: ply.Recognise, read: plain(ply.Read), Write: ply.Write},
 	{Name: "ptx", Ending: ".ptx", recognise: ptx.Recognise, read: plain(ptx.Read)},
+	{Name: "pcd", Ending: ".pcd", recognise: pcd.Recognise, read: plain(pcd.Read)},
+	{Name: "pts", Ending: ".pts", recognise: rows.IsPTS, read: plain(rows.Read)},
+	{Name: "xyz", Ending: ".xyz", recognise: rows.Recognise, read: plain(rows.Read)}, // and CSV
 }
 
 func begins(magic string) func([]byte) bool {
@@ -144,6 +158,6 @@ func Read(r io.ReaderAt, size int64) (Contents, error) {
 			return c, err
 		}
 	}
-	const text = "it is in none of the formats that are read: %s (text must be ASCII or UTF-8, not UTF-16)"
+	const text = "it is in none of the formats that are read: %s (PLY, PTX and PCD must be ASCII or UTF-8)"
 	return Contents{}, fmt.Errorf(text, strings.Join(Readable(), ", "))
 }

@@ -2,99 +2,55 @@ package las
 
 import (
 	"bytes"
-	"encoding/binary"
-	"io"
-	"math"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/crs"
 )
 
-// The records that name a coordinate system.
+// The records that name a coordinate system. Two more follow the GeoTIFF keys with their longer values.
 const (
 	systemOwner = "LASF_Projection"
 	wktID       = 2112
-	geoKeysID   = crs.GeoKeysID
+	lastGeoID   = crs.GeoKeysID + 2
 )
 
-// recordHead opens a variable-length record. Its size and a description follow.
-type recordHead struct {
-	_     uint16
-	Owner [16]byte
-	ID    uint16
-}
-
-const descriptionSize = 32
-
-// system reads the coordinate system, or nil. A damaged record ends the search,
-// since the points do not depend on it.
-func (f *file) system(size int64) *cloud.System {
+// systemIn returns the coordinate system that some records name, or nil.
+func systemIn(records []record) *cloud.System {
 	s := &cloud.System{GeoTIFF: map[uint16][]byte{}}
-	scan(io.NewSectionReader(f.r, int64(f.Size), int64(f.PointsAt)-int64(f.Size)), f.Records, 2, s)
-	var extended struct {
-		At    int64
-		Count uint32
+	for _, r := range records {
+		switch {
+		case r.owner != systemOwner:
+		case r.id == wktID:
+			s.WKT = string(bytes.TrimRight(r.payload, "\x00"))
+		case r.id >= crs.GeoKeysID && r.id <= lastGeoID:
+			s.GeoTIFF[r.id] = r.payload
+		}
 	}
-	if f.Minor >= 4 && binary.Read(io.NewSectionReader(f.r, extendedAt, size), le, &extended) == nil && extended.At > 0 {
-		scan(io.NewSectionReader(f.r, extended.At, size-extended.At), extended.Count, 8, s)
-	}
-	if s.WKT == "" && s.GeoTIFF[geoKeysID] == nil {
+	if !Keeps(s) {
 		return nil
 	}
 	crs.Complete(s)
 	return s
 }
 
-// scan goes through records whose size takes so many bytes.
-func scan(in *io.SectionReader, count uint32, sizeBytes int, s *cloud.System) {
-	for range min(count, 1000) {
-		var head recordHead
-		var size [8]byte
-		if binary.Read(in, le, &head) != nil || binary.Read(in, le, size[:sizeBytes]) != nil {
-			return
-		}
-		length := int64(le.Uint64(size[:]))
-		at, err := in.Seek(descriptionSize+length, io.SeekCurrent)
-		if err != nil || length < 0 || at > in.Size() {
-			return
-		}
-		if string(bytes.TrimRight(head.Owner[:], "\x00")) != systemOwner || length == 0 || length >= math.MaxUint16 {
-			continue
-		}
-		payload := make([]byte, length)
-		if _, err := in.ReadAt(payload, at-length); err != nil {
-			return
-		}
-		if head.ID == wktID {
-			s.WKT = string(bytes.TrimRight(payload, "\x00"))
-		} else if head.ID >= geoKeysID && head.ID <= geoKeysID+2 {
-			s.GeoTIFF[head.ID] = payload
-		}
-	}
-}
-
-// systemRecords returns the variable-length records for a system, which may be nil.
-func systemRecords(s *cloud.System) (records []byte, count uint32) {
+// systemRecords returns the records for a system, which may be nil.
+func systemRecords(s *cloud.System) (records []record) {
 	if s == nil {
-		return nil, 0
+		return nil
 	}
-	add := func(id uint16, payload []byte) {
-		head := recordHead{ID: id}
-		copy(head.Owner[:], systemOwner)
-		records, _ = binary.Append(records, le, head) // it has a fixed size
-		records = append(le.AppendUint16(records, uint16(len(payload))), make([]byte, descriptionSize)...)
-		records, count = append(records, payload...), count+1
-	}
-	for id := uint16(geoKeysID); id <= geoKeysID+2; id++ {
+	for id := uint16(crs.GeoKeysID); id <= lastGeoID; id++ {
 		if s.GeoTIFF[id] != nil {
-			add(id, s.GeoTIFF[id])
+			records = append(records, record{systemOwner, id, s.GeoTIFF[id]})
 		}
 	}
 	if s.WKT != "" {
-		add(wktID, []byte(s.WKT+"\x00"))
+		records = append(records, record{systemOwner, wktID, []byte(s.WKT + "\x00")})
 	}
-	return records, count
+	return records
 }
 
-// Keeps reports whether a written file holds a coordinate system.
-func Keeps(s *cloud.System) bool { return s.WKT != "" || s.GeoTIFF[geoKeysID] != nil }
+// Keeps reports whether LAS and LAZ hold a coordinate system.
+func Keeps(s *cloud.System) bool { return s.WKT != "" || s.GeoTIFF[crs.GeoKeysID] != nil }
+
+// COPCKeeps is Keeps for COPC, whose readers need look only for WKT.
+func COPCKeeps(s *cloud.System) bool { return s.WKT != "" }

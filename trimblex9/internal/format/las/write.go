@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/laz"
 )
 
 // Write stores a cloud as point format 0, or 2 if it has colour.
@@ -21,101 +22,173 @@ func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, err
 }
 
 // WriteOn is Write on a lattice. Nil chooses one near the first point.
-func WriteOn(
-	ctx context.Context,
-	w io.WriterAt,
-	c cloud.Cloud,
-	lattice *cloud.Lattice,
-) (extent cloud.Extent, err error) {
-	size := headerSize
-	if c.System() != nil && c.System().WKT != "" {
-		size += binary.Size(extension{}) // only version 1.4 can hold WKT
-	}
-	body, color := io.NewOffsetWriter(w, int64(size)), c.HasColor()
-	system, count := systemRecords(c.System())
-	if _, err := body.Write(system); err != nil {
-		return extent, err
-	}
+func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.Lattice) (cloud.Extent, error) {
+	o := newOutput(c, 0, 2)
+	o.lattice = lattice
+	body := io.NewOffsetWriter(w, o.pointsAt())
 	var records []byte
-	err = c.Points(ctx, func(batch []cloud.Point) (err error) {
-		if lattice == nil && len(batch) > 0 {
-			lattice = new(cloud.LatticeNear(batch[0]))
+	err := o.snap(ctx, c, func(batch []laz.Point) error {
+		records = records[:0]
+		for _, p := range batch {
+			records = o.layout.AppendRecord(records, p)
 		}
-		records, err = appendRecords(records[:0], batch, lattice, color)
-		if err != nil {
-			return err
-		}
-		extent.Add(batch)
-		if extent.Points > math.MaxUint32 {
-			return errors.New("LAS is written with at most 4,294,967,295 points; write E57 instead")
-		}
-		_, err = body.Write(records)
+		_, err := body.Write(records)
 		return err
 	})
 	if err != nil {
-		return extent, err
+		return o.extent, err
 	}
-	h := headerFor(extent, color)
-	h.Size, h.Records, h.PointsAt = uint16(size), count, uint32(size+len(system))
-	if lattice != nil {
-		h.Offset, h.Scale = lattice.Origin, lattice.Step
-	}
-	if size > headerSize {
-		const wktFlag = 16
-		h.Minor, h.Flags = 4, wktFlag
-		err = binary.Write(
-			io.NewOffsetWriter(w, headerSize),
-			le,
-			extension{Count: uint64(h.Count), ByReturn: [15]uint64{uint64(h.Count)}},
-		)
-	}
-	return extent, errors.Join(err, binary.Write(io.NewOffsetWriter(w, 0), le, h))
+	return o.extent, o.writeHead(w)
 }
 
-// extension is what version 1.4 adds to the header.
-type extension struct {
-	_        [20]byte
-	Count    uint64
-	ByReturn [15]uint64
-}
-
-func appendRecords(out []byte, batch []cloud.Point, lattice *cloud.Lattice, color bool) ([]byte, error) {
-	const firstOfOne = 0x09
-	for i := range batch {
-		p := &batch[i]
-		x, y, z, err := lattice.Snap(p)
-		if err != nil {
-			return nil, err
+// WriteLAZ is Write, compressed.
+func WriteLAZ(ctx context.Context, w io.WriterAt, c cloud.Cloud) (_ cloud.Extent, err error) {
+	o := newOutput(c, 0, 2)
+	o.compress(false)
+	o.lattice, err = c.FitLattice(ctx)
+	if err != nil {
+		return o.extent, err
+	}
+	chunks := laz.NewWriter(w, o.layout, o.pointsAt())
+	var chunk []laz.Point
+	err = o.snap(ctx, c, func(batch []laz.Point) error {
+		chunk = append(chunk, batch...)
+		for len(chunk) >= laz.ChunkSize {
+			full := chunk[:laz.ChunkSize]
+			chunk = append(make([]laz.Point, 0, laz.ChunkSize+cloud.BatchSize), chunk[laz.ChunkSize:]...)
+			if err := chunks.Add(full); err != nil {
+				return err
+			}
 		}
-		out = le.AppendUint32(le.AppendUint32(le.AppendUint32(out, uint32(x)), uint32(y)), uint32(z))
-		out = le.AppendUint64(out, uint64(p.Intensity)|firstOfOne<<16)
-		if color {
-			out = le.AppendUint16(le.AppendUint16(le.AppendUint16(out, p.R), p.G), p.B)
-		}
+		return nil
+	})
+	if err == nil && len(chunk) > 0 {
+		err = chunks.Add(chunk)
 	}
-	return out, nil
+	if err == nil {
+		_, err = chunks.Finish(false)
+	}
+	if err != nil {
+		return o.extent, err
+	}
+	return o.extent, o.writeHead(w)
 }
 
-func headerFor(extent cloud.Extent, color bool) header {
+// output is all of a file but its points.
+type output struct {
+	layout     laz.Layout
+	compressed bool
+	hasWKT     bool
+	records    []record
+	more       extension
+	lattice    *cloud.Lattice
+	extent     cloud.Extent
+}
+
+func newOutput(c cloud.Cloud, format, formatWithColor int) *output {
+	if c.HasColor() {
+		format = formatWithColor
+	}
+	system := c.System()
+	return &output{layout: laz.Plain(format), records: systemRecords(system), hasWKT: system != nil && system.WKT != ""}
+}
+
+func (o *output) compress(variableChunks bool) {
+	o.compressed = true
+	o.records = append(o.records, record{laz.Owner, laz.RecordID, laz.Describe(o.layout, variableChunks)})
+}
+
+// isVersion14 is false where version 1.2, which more programs read, will do.
+func (o *output) isVersion14() bool { return o.hasWKT || o.layout.IsLayered() }
+
+func (o *output) headerSize() int {
+	if o.isVersion14() {
+		return headerSize + extensionSize
+	}
+	return headerSize
+}
+
+func (o *output) encodeRecords() (data []byte) {
+	for _, r := range o.records {
+		data = r.appendTo(data, shortSize)
+	}
+	return data
+}
+
+func (o *output) pointsAt() int64 { return int64(o.headerSize() + len(o.encodeRecords())) }
+
+// snap visits the cloud's points on the lattice, and measures them.
+func (o *output) snap(ctx context.Context, c cloud.Cloud, visit func([]laz.Point) error) error {
+	var snapped []laz.Point
+	err := c.Points(ctx, func(batch []cloud.Point) error {
+		if o.lattice == nil && len(batch) > 0 {
+			o.lattice = new(cloud.LatticeNear(batch[0]))
+		}
+		snapped = snapped[:0]
+		for i := range batch {
+			p := &batch[i]
+			x, y, z, err := o.lattice.Snap(p)
+			if err != nil {
+				return err
+			}
+			snapped = append(snapped, laz.Point{X: x, Y: y, Z: z, Intensity: p.Intensity, Color: [3]uint16{p.R, p.G, p.B}})
+		}
+		o.extent.Add(batch)
+		if o.extent.Points > math.MaxUint32 {
+			return errors.New("LAS is written with at most 4,294,967,295 points; write E57 instead")
+		}
+		return visit(snapped)
+	})
+	if o.lattice == nil {
+		o.lattice = new(cloud.LatticeNear(cloud.Point{}))
+	}
+	return err
+}
+
+// writeHead writes all that comes before the points, once they are known.
+func (o *output) writeHead(w io.WriterAt) error {
+	head, _ := binary.Append(nil, le, o.header()) // they have fixed sizes
+	if o.isVersion14() {
+		o.more.Count = uint64(o.extent.Points)
+		o.more.ByReturn[0] = o.more.Count
+		head, _ = binary.Append(head, le, o.more)
+	}
+	_, err := w.WriteAt(append(head, o.encodeRecords()...), 0)
+	return err
+}
+
+func (o *output) header() header {
+	const wktFlag = 16
 	today := time.Now().UTC()
 	h := header{
-		Major:    1,
-		Minor:    2,
-		Day:      uint16(today.YearDay()),
-		Year:     uint16(today.Year()),
-		Count:    uint32(extent.Points),
-		ByReturn: [5]uint32{uint32(extent.Points)},
-		Scale:    [3]float64{cloud.Step, cloud.Step, cloud.Step},
+		Magic:      [4]byte([]byte(Magic)),
+		Major:      1,
+		Minor:      2,
+		Day:        uint16(today.YearDay()),
+		Year:       uint16(today.Year()),
+		Size:       uint16(o.headerSize()),
+		PointsAt:   uint32(o.pointsAt()),
+		Records:    uint32(len(o.records)),
+		Format:     uint8(o.layout.Format),
+		RecordSize: uint16(o.layout.RecordSize),
+		Scale:      o.lattice.Step,
+		Offset:     o.lattice.Origin,
 	}
-	if color {
-		h.Format = 2
+	if o.isVersion14() {
+		h.Minor = 4
+		h.Flags = wktFlag
 	}
-	h.RecordSize = uint16(layouts[h.Format].size)
-	copy(h.Magic[:], Magic)
+	if !o.layout.IsLayered() {
+		h.Count = uint32(o.extent.Points)
+		h.ByReturn[0] = h.Count
+	}
+	if o.compressed {
+		h.Format |= compressedBit
+	}
 	copy(h.System[:], "OTHER")
 	copy(h.Software[:], "trimblex9-mcp")
 	for axis := range h.Bounds {
-		h.Bounds[axis].Max, h.Bounds[axis].Min = extent.Max[axis], extent.Min[axis]
+		h.Bounds[axis].Max, h.Bounds[axis].Min = o.extent.Max[axis], o.extent.Min[axis]
 	}
 	return h
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/text"
@@ -136,8 +137,7 @@ func pointOf(beam []float64, grey cloud.Levels) cloud.Point {
 	return p
 }
 
-// Recognise reports whether a file that begins so may be PTX.
-func Recognise(head []byte) bool {
-	head = text.TrimStart(head)
-	return len(head) > 0 && head[0] >= '0' && head[0] <= '9'
-}
+// Recognise reports whether a file that begins so has the two counts of a PTX grid.
+func Recognise(head []byte) bool { return gridSize.Match(text.TrimStart(head)) }
+
+var gridSize = regexp.MustCompile(`^\d+[ \t]*[\r\n]\s*\d+[ \t]*([\r\n]|$)`)

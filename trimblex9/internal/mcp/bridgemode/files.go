@@ -65,7 +65,7 @@ type exportArg struct {
 
 func (t *tools) export(ctx context.Context, in struct {
 	scanArg
-	Format    string `json:"format" default:"ply" desc:"ply, las or e57."`
+	Format    string `json:"format" default:"ply" desc:"ply, las, laz, copc or e57."`
 	Intensity string `json:"intensity" default:"auto" enum:"auto,scan,preview,none" desc:"Where grey values come from. auto and scan take the file's own, else the preview's."`
 	Frame     string `json:"frame,omitempty" enum:"scanner,project,control" desc:"scanner, the default, has the scanner at the origin. project lines trusted stations up, and control puts them in the control's coordinates."`
 }) (json.RawMessage, error) {

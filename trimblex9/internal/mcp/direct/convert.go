@@ -24,8 +24,10 @@ func (t *tools) convertTool() mcpserver.Tool {
 }
 
 type convertArgs struct {
-	Scan   string `json:"scan_filename" desc:"A file in the download directory."`
-	Format string `json:"format,omitempty" desc:"Left out, it is the ending of filename, or else las."`
+	Scan   string    `json:"scan_filename" desc:"A file in the download directory."`
+	Format string    `json:"format,omitempty" desc:"Left out, it is the ending of filename, or else las."`
+	Crop   []float64 `json:"crop,omitempty" min:"4" max:"6" desc:"Keep [xmin, ymin, xmax, ymax], or the same with z, in the file's units."`
+	Thin   float64   `json:"thin,omitempty" min:"0" desc:"Keep one point in each cube of this side, such as 0.01."`
 	download.Target
 }
 
@@ -79,6 +81,6 @@ func (t *tools) convertTo(ctx context.Context, args convertArgs, name string) (c
 	}
 	defer out.Close()
 	progress := func(done, total float64) { mcpserver.Progress(ctx, done, total, "converting") }
-	c, err := format.ConvertFile(ctx, in, out, progress)
+	c, err := format.ConvertFile(ctx, in, out, format.Reduction{Crop: args.Crop, Thin: args.Thin}, progress)
 	return converted{Path: out.Path(), Converted: c}, err
 }

@@ -146,6 +146,7 @@ func (j Job) survey(ctx context.Context, scans []scan, files map[string]*filedir
 	_, err = format.Convert(
 		ctx,
 		format.Contents{Cloud: merged(scans, state.Registration.Stations)},
+		format.Reduction{},
 		las.Write,
 		files[mergedFile],
 		func(done, total float64) { j.Progress("writing the merged cloud", 0.75+0.25*done/total) },

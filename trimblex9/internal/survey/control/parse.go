@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -101,11 +102,18 @@ func parseTable(top row, rows []row, separator rune) ([]Point, error) {
 	return points, Validate(points)
 }
 
-// isRemark finds a line that begins with #, unless that is a point's name such as #12.
+// isRemark finds a line that begins with #, unless that is a name such as #12, or a spreadsheet's error. It also
+// finds the row of units that may stand under the headings.
 func (r row) isRemark() bool {
-	rest, marked := strings.CutPrefix(r.cells[0], "#")
-	return marked && (rest == "" || rest[0] < '0' || rest[0] > '9')
+	if strings.HasPrefix(r.cells[0], "#") && !notARemark.MatchString(r.cells[0]) {
+		return true
+	}
+	return !slices.ContainsFunc(r.cells, func(cell string) bool {
+		return !slices.Contains(metres, strings.Trim(cell, "()[]-"))
+	})
 }
+
+var notARemark = regexp.MustCompile(`^#(\d|N/A|[A-Z/0]+[!?])`)
 
 type table struct {
 	header

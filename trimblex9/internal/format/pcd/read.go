@@ -1,0 +1,188 @@
+package pcd
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/text"
+)
+
+var le = binary.LittleEndian
+
+// maxExpanded bounds a compressed file's points, in bytes. They are stored field by field, and so must be held whole.
+const maxExpanded = 1 << 30
+
+// record gives the value of a field of one point. A packed colour is given as its bits.
+type record func(*field) float64
+
+type file struct {
+	header
+	r                       io.ReaderAt
+	size                    int64
+	x, y, z, intensity, rgb *field
+	each                    func(visit func(record) error) error
+}
+
+// Read checks the header, and returns the file's points. Its VIEWPOINT is where they were seen from, and moves nothing.
+func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
+	h, err := readHeader(text.NewReader(r, size, text.Place{}))
+	if err != nil {
+		return nil, err
+	}
+	f := &file{header: h, r: r, size: size}
+	f.x, f.y, f.z = h.find("x"), h.find("y"), h.find("z")
+	f.intensity = h.find("intensity")
+	f.rgb = h.find("rgb", "rgba")
+	if f.x == nil || f.y == nil || f.z == nil {
+		return nil, errors.New("its points lack x, y or z")
+	}
+	f.each = map[string]func(func(record) error) error{
+		"ascii":             f.eachRow,
+		"binary":            f.eachRecord,
+		"binary_compressed": f.eachCompressed,
+	}[h.encoding]
+	if f.each == nil {
+		return nil, fmt.Errorf("its DATA is %.40q, which is not known", h.encoding)
+	}
+	scan := cloud.Scan{Points: f.read, Records: h.points, HasIntensity: f.intensity != nil, HasColor: f.rgb != nil}
+	scan.Resolution = cloud.FloatResolution
+	if f.x.size == 8 || h.encoding == "ascii" {
+		scan.Resolution = cloud.DoubleResolution
+	}
+	return cloud.Cloud{scan}, nil
+}
+
+func (f *field) isPackedColor() bool { return f.name == "rgb" || f.name == "rgba" }
+
+func (f *field) decode(data []byte) float64 {
+	var padded [8]byte
+	copy(padded[:f.size], data)
+	bits := le.Uint64(padded[:])
+	switch unused := 64 - 8*f.size; {
+	case f.kind == "U" || f.isPackedColor():
+		return float64(bits)
+	case f.kind == "I":
+		return float64(int64(bits) << unused >> unused)
+	case f.size == 4:
+		return float64(math.Float32frombits(uint32(bits)))
+	}
+	return math.Float64frombits(bits)
+}
+
+func (f *file) truncated(points int64) error {
+	return fmt.Errorf("truncated: it declares %d points and ends after %d", f.points, points)
+}
+
+func (f *file) eachRow(visit func(record) error) (err error) {
+	lines := text.NewReader(f.r, f.size, f.body)
+	var row []float64
+	value := func(of *field) float64 {
+		if of.isPackedColor() && of.kind == "F" {
+			return float64(math.Float32bits(float32(row[of.column])))
+		}
+		return row[of.column]
+	}
+	for i := range f.points {
+		row, err = lines.Numbers(row)
+		switch {
+		case errors.Is(err, io.EOF):
+			return f.truncated(i)
+		case err != nil:
+			return err
+		case len(row) != f.width:
+			return lines.Errorf("has %d numbers where %d are due", len(row), f.width)
+		}
+		if err := visit(value); err != nil {
+			return err
+		}
+	}
+	if _, err := lines.Next(); err == nil {
+		return lines.Errorf("is a point more than the file declares")
+	}
+	return nil
+}
+
+func (f *file) eachRecord(visit func(record) error) error {
+	in := bufio.NewReaderSize(io.NewSectionReader(f.r, f.body.Offset, f.size-f.body.Offset), maxRecord)
+	data := make([]byte, f.stride)
+	value := func(of *field) float64 { return of.decode(data[of.at:]) }
+	for i := range f.points {
+		if _, err := io.ReadFull(in, data); err != nil {
+			return f.truncated(i)
+		}
+		if err := visit(value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *file) eachCompressed(visit func(record) error) error {
+	in := io.NewSectionReader(f.r, f.body.Offset, f.size-f.body.Offset)
+	var sizes struct{ Packed, Expanded uint32 }
+	switch err := binary.Read(in, le, &sizes); {
+	case f.points > maxExpanded/int64(f.stride):
+		return errors.New("a compressed PCD is read up to 1 GB of points; save it as binary")
+	case err != nil || int64(sizes.Expanded) != f.points*int64(f.stride):
+		return errLZF
+	}
+	packed, err := io.ReadAll(io.LimitReader(in, int64(sizes.Packed)))
+	if err != nil {
+		return err
+	}
+	data, err := expand(packed, int(sizes.Expanded))
+	if err != nil {
+		return err
+	}
+	var i int
+	value := func(of *field) float64 { return of.decode(data[of.at*int(f.points)+i*of.size*of.count:]) }
+	for i = range int(f.points) {
+		if err := visit(value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *file) greyLevels(ctx context.Context) (cloud.Levels, error) {
+	if f.intensity == nil {
+		return cloud.Levels{}, nil
+	}
+	var least, greatest float64
+	err := f.each(func(value record) error {
+		if v := value(f.intensity); math.Abs(v) <= math.MaxFloat32 {
+			least, greatest = min(least, v), max(greatest, v)
+		}
+		return ctx.Err()
+	})
+	return cloud.LevelsFor(least, greatest), err
+}
+
+func (f *file) read(ctx context.Context, visit func([]cloud.Point) error) error {
+	grey, err := f.greyLevels(ctx)
+	if err != nil {
+		return err
+	}
+	out := cloud.NewBatcher(ctx, visit)
+	err = f.each(func(value record) error {
+		p := cloud.Point{X: value(f.x), Y: value(f.y), Z: value(f.z)}
+		if f.intensity != nil {
+			p.Intensity = grey.Scale(value(f.intensity))
+		}
+		if f.rgb != nil {
+			packed := int64(value(f.rgb))
+			p.R, p.G, p.B = 257*uint16(packed>>16&0xFF), 257*uint16(packed>>8&0xFF), 257*uint16(packed&0xFF)
+		}
+		return out.Add(p)
+	})
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
