@@ -15,9 +15,6 @@ import (
 	"github.com/devicemcp/devicemcp/lineus/internal/scene"
 )
 
-// speckMM is half a common nib. A shape that is smaller every way is a blot that costs a lift.
-const speckMM = 0.25
-
 // work is a drawing on its way to becoming passes.
 type work struct {
 	source scene.Drawing
@@ -87,11 +84,6 @@ func (w *work) strokes() (all []geom.Stroke) {
 
 func (w *work) empty() bool { return len(w.strokes()) == 0 }
 
-func isSpeck(s geom.Stroke) bool {
-	size := s.Bounds().Size()
-	return max(size.X, size.Y) < speckMM
-}
-
 // endsOf returns the ends of the lines that passed a test as they came, by which they are known after joining.
 func (s *share) endsOf(test func(layer.Kind, geom.Stroke) bool) map[geom.Point]bool {
 	ends := map[geom.Point]bool{}
@@ -104,26 +96,6 @@ func (s *share) endsOf(test func(layer.Kind, geom.Stroke) bool) map[geom.Point]b
 		}
 	}
 	return ends
-}
-
-// dropSpecks leaves out what is too small for the nib, but not what is meant as a dot.
-func (w *work) dropSpecks() {
-	dropped := 0
-	for i := range w.shares {
-		s := &w.shares[i]
-		dots := s.endsOf(func(kind layer.Kind, line geom.Stroke) bool {
-			meant := line.Length() == 0 || kind == layer.Lettering || kind == layer.Literal && len(line) == 2
-			return meant && isSpeck(line)
-		})
-		before := len(s.lines)
-		s.lines = slices.DeleteFunc(s.lines, func(line geom.Stroke) bool { return isSpeck(line) && !dots[line[0]] })
-		dropped += before - len(s.lines)
-		s.hatching = slices.DeleteFunc(s.hatching, func(line geom.Stroke) bool { return len(line) > 1 && isSpeck(line) })
-	}
-	if dropped > 0 {
-		const note = "Left out: %d detail(s) under %g mm, too small for the nib. Enlarge the drawing to keep them."
-		w.notes = append(w.notes, fmt.Sprintf(note, dropped, speckMM))
-	}
 }
 
 // within returns what of some strokes is in a box.

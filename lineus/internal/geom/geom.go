@@ -92,7 +92,8 @@ type Extent struct {
 func (e *Extent) Add(points ...Point) {
 	for _, p := range points {
 		if !e.Any {
-			e.Rect, e.Any = Rect{p, p}, true
+			e.Rect = Rect{p, p}
+			e.Any = true
 		}
 		e.Min = Point{min(e.Min.X, p.X), min(e.Min.Y, p.Y)}
 		e.Max = Point{max(e.Max.X, p.X), max(e.Max.Y, p.Y)}

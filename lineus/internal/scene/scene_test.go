@@ -248,7 +248,8 @@ func TestRefusals(t *testing.T) {
 		assert.ErrorContains(t, err, want, shape)
 		assert.ErrorContains(t, err, "shapes[1]", shape)
 	}
-	for text, want := range map[string]string{`{}`: "shapes", "{\n\"shapes\": NaN}": "line 2", `{"shapes": [], "jion": true}`: `"join"`, `{"shapes": [], "join": 3}`: "join"} {
+	for text, want := range map[string]string{`{}`: "shapes", "{\n\"shapes\": NaN}": "line 2",
+		`{"shapes": [], "jion": true}`: `"join"`, `{"shapes": [], "join": 3}`: "join"} {
 		_, err := compiler.Compile(t.Context(), scene.Source(text))
 		assert.ErrorContains(t, err, want)
 	}
@@ -256,10 +257,13 @@ func TestRefusals(t *testing.T) {
 
 func FuzzCompile(f *testing.F) {
 	f.Add(
-		`{"join":{"explode":true,"one_line":true},"occlude":{"rejoin":true},"fit":[0,0,9,9],"shapes":[{"paths":[[[0,0],[9,0],[4,7]],[[1,1]]],"closed":true,"smooth":2,"fill":true,"repeat":2,"transform":{"rotate":"9*i","scale":[1,2]}}]}`,
+		`{"join":{"explode":true,"one_line":true},"occlude":{"rejoin":true},"fit":[0,0,9,9],` +
+			`"shapes":[{"paths":[[[0,0],[9,0],[4,7]],[[1,1]]],"closed":true,"smooth":2,"fill":true,"repeat":2,` +
+			`"transform":{"rotate":"9*i","scale":[1,2]}}]}`,
 	)
 	f.Add(
-		`{"shapes":[{"text":["a b",{"s":"é"}],"height":2,"box":[0,0,3,3],"align":"center"},{"param":{"t":[0,1,5],"x":"t*t"}}]}`,
+		`{"shapes":[{"text":["a b",{"s":"é"}],"height":2,"box":[0,0,3,3],"align":"center"},{"param":{"t":[0,1,5],` +
+			`"x":"t*t"}}]}`,
 	)
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(strings.ToLower(text), "font") || strings.Contains(text, `\u`) {

@@ -112,6 +112,8 @@ func TestLooseSegmentsAreJoinedAndSpecksReported(t *testing.T) {
 	assert.Equal(t, 1, joined.Strokes)
 	assert.Contains(t, joined.Warnings[0], "1 detail(s) under 0.25 mm")
 	assert.Equal(t, 4, d.previewSVG(t, loose, `, "join": false`).Strokes)
+	const fullStop = `<svg viewBox="0 0 80 45" stroke="black"><path d="M5 5v3M6 8h.1"/></svg>`
+	assert.Equal(t, 2, d.previewSVG(t, fullStop, `, "frame": "canvas"`).Strokes)
 	assert.Equal(
 		t,
 		1,

@@ -45,11 +45,14 @@ func runsOn(pieces []piece) bool {
 func repeats(pieces []piece, weld float64) []bool {
 	const samples = 8
 	type key struct{ a, b, middle int }
-	repeated, seen, middles := make([]bool, len(pieces)), map[key][]geom.Stroke{}, newNodes(weld)
+	repeated := make([]bool, len(pieces))
+	seen := map[key][]geom.Stroke{}
+	middles := newNodes(weld)
 	near := func(p, q geom.Point) bool { return p.Dist(q) <= 2*weld }
 	for i, p := range pieces {
 		shape := p.points.Resample(samples)
-		k, back := key{min(p.ends[0], p.ends[1]), max(p.ends[0], p.ends[1]), middles.of(shape[samples/2])}, shape.Reversed()
+		back := shape.Reversed()
+		k := key{min(p.ends[0], p.ends[1]), max(p.ends[0], p.ends[1]), middles.of(shape[samples/2])}
 		repeated[i] = slices.ContainsFunc(seen[k], func(other geom.Stroke) bool {
 			return slices.EqualFunc(shape, other, near) || slices.EqualFunc(back, other, near)
 		})

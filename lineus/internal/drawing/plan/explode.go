@@ -13,7 +13,11 @@ import (
 const (
 	cornerCosine = 0.97  // a sharper turn than this can be a junction with another line's side
 	backCosine   = -0.99 // a sharper turn than this goes back over the same line
-	maxWork      = 100_000_000
+
+	// Work is counted in corners tested.
+	maxWork  = 100_000_000
+	lookWork = 10
+	cutWork  = 50 // it takes memory
 )
 
 // visit is a stroke's vertex and its node.
@@ -59,7 +63,8 @@ func explode(ctx context.Context, lines []geom.Stroke, n *nodes) (pieces []piece
 			for _, v := range walk[from : to+1] {
 				p.points = append(p.points, v.at)
 			}
-			pieces, from = append(pieces, p), to
+			pieces = append(pieces, p)
+			from = to
 		}
 		for first, nearest, i := 0, 0, 1; i < len(walk); i++ {
 			node := walk[first].node
@@ -101,7 +106,8 @@ func newCorners(lines []geom.Stroke, n *nodes) *corners {
 		last := -1
 		for _, p := range s {
 			if node := n.of(p); node != last {
-				visits[node], last = visits[node]+1, node
+				visits[node]++
+				last = node
 			}
 		}
 	}
@@ -126,14 +132,15 @@ func (c *corners) walkTo(walk []visit, to visit) []visit {
 	var between []visit
 	steps := math.Ceil(from.at.Dist(to.at) / c.step)
 	for i := 0.5; i < steps; i++ {
-		c.work += 10
+		c.work += lookWork
 		for found := range c.grid.Near(from.at.Lerp(to.at, i/steps), c.step/2+c.weld) {
 			node := c.ids[found]
 			foot := from.at.Lerp(to.at, geom.Along(c.at[node], from.at, to.at))
 			c.work++
-			if node != from.node && node != to.node && foot.Dist(c.at[node]) <= c.weld && foot != from.at &&
-				foot != to.at {
-				between, c.work = append(between, visit{foot, node}), c.work+50
+			atAnEnd := node == from.node || node == to.node || foot == from.at || foot == to.at
+			if !atAnEnd && foot.Dist(c.at[node]) <= c.weld {
+				between = append(between, visit{foot, node})
+				c.work += cutWork
 			}
 		}
 	}

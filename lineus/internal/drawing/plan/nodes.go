@@ -19,7 +19,8 @@ func (n *nodes) of(p geom.Point) int {
 		}
 	}
 	if found < 0 {
-		found, n.at = len(n.at), append(n.at, p)
+		found = len(n.at)
+		n.at = append(n.at, p)
 		n.grid.Add(p)
 	}
 	return found

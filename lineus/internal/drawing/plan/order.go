@@ -60,14 +60,20 @@ func human(strokes []geom.Stroke) (sorted []geom.Stroke) {
 
 // groups sorts items by their spans, and parts them where the spans leave a gap.
 func groups(items []int, span func(int) (lo, hi float64)) (all [][]int) {
-	slices.SortFunc(items, func(a, b int) int { x, _ := span(a); y, _ := span(b); return cmp.Compare(x, y) })
+	slices.SortFunc(items, func(a, b int) int {
+		startA, _ := span(a)
+		startB, _ := span(b)
+		return cmp.Compare(startA, startB)
+	})
 	var reach float64
 	for _, item := range items {
 		lo, hi := span(item)
 		if len(all) == 0 || lo > reach {
-			all, reach = append(all, nil), hi
+			all = append(all, nil)
+			reach = hi
 		}
-		all[len(all)-1], reach = append(all[len(all)-1], item), max(reach, hi)
+		all[len(all)-1] = append(all[len(all)-1], item)
+		reach = max(reach, hi)
 	}
 	return all
 }

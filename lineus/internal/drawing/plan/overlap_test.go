@@ -39,10 +39,10 @@ func TestOverlappingLinesAreDrawnOnce(t *testing.T) {
 }
 
 func TestDenseCurvesKeepTheirInk(t *testing.T) {
-	arc := func(centre geom.Point, radius, from, to float64, points int) (s geom.Stroke) {
+	arc := func(x, from, to float64, points int) (s geom.Stroke) {
 		for i := range points {
 			sin, cos := math.Sincos(from + (to-from)*float64(i)/float64(points-1))
-			s = append(s, centre.Add(geom.Point{X: cos, Y: sin}.Scale(radius)))
+			s = append(s, geom.Point{X: x + 10*cos, Y: 10 * sin})
 		}
 		return s
 	}
@@ -50,10 +50,10 @@ func TestDenseCurvesKeepTheirInk(t *testing.T) {
 		lines []geom.Stroke
 		ink   float64
 	}{
-		"crossing circles":        {[]geom.Stroke{arc(geom.Point{}, 10, 0, 2*math.Pi, 900), arc(geom.Point{X: 9}, 10, 0, 2*math.Pi, 700)}, 40 * math.Pi},
-		"a circle twice":          {[]geom.Stroke{arc(geom.Point{}, 10, 0, 2*math.Pi, 900), arc(geom.Point{}, 10, 2*math.Pi, 0, 900)}, 20 * math.Pi},
-		"sampled differently":     {[]geom.Stroke{arc(geom.Point{}, 10, 0, 2*math.Pi, 60), arc(geom.Point{}, 10, 0, 2*math.Pi, 97)}, 20 * math.Pi},
-		"arcs that overlap":       {[]geom.Stroke{arc(geom.Point{}, 10, 0, 2, 200), arc(geom.Point{}, 10, 1, 3, 170)}, 30},
+		"crossing circles":        {[]geom.Stroke{arc(0, 0, 2*math.Pi, 900), arc(9, 0, 2*math.Pi, 700)}, 40 * math.Pi},
+		"a circle twice":          {[]geom.Stroke{arc(0, 0, 2*math.Pi, 900), arc(0, 2*math.Pi, 0, 900)}, 20 * math.Pi},
+		"sampled differently":     {[]geom.Stroke{arc(0, 0, 2*math.Pi, 60), arc(0, 0, 2*math.Pi, 97)}, 20 * math.Pi},
+		"arcs that overlap":       {[]geom.Stroke{arc(0, 0, 2, 200), arc(0, 1, 3, 170)}, 30},
 		"a dense line on a plain": {[]geom.Stroke{{{}, {X: 30}}, geom.Stroke{{X: 10}, {X: 40}}.Resample(300)}, 40},
 	} {
 		t.Run(name, func(t *testing.T) {

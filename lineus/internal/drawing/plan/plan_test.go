@@ -65,14 +65,16 @@ func TestStrokesAndInk(t *testing.T) {
 		strokes int
 		ink     float64
 	}{
-		"overlap":      {[]geom.Stroke{line(10, 10, 30, 10), line(40, 10, 20, 10)}, 1, 30},
-		"side loop":    {[]geom.Stroke{line(10, 10, 20, 10), line(20, 10, 20, 20), line(20, 20, 25, 20), line(25, 20, 20, 10), line(20, 10, 30, 10)}, 1, 46.18},
-		"T junctions":  {[]geom.Stroke{line(0, 0, 20, 0, 20, 10, 0, 10, 0, 0), line(10, 0, 10, 10)}, 1, 70},
-		"offset boxes": {[]geom.Stroke{line(0, 0, 10, 0, 10, 10, 0, 10, 0, 0), line(10, 5, 20, 5, 20, 15, 10, 15, 10, 5)}, 1, 75},
-		"two ways":     {[]geom.Stroke{line(0, 0, 3, 4, 6, 0), line(0, 0, 3, -4, 6, 0), line(6, 0, 3, 4, 0, 0)}, 1, 20},
-		"near ends":    {[]geom.Stroke{line(0, 0, 0.44, 0), line(0.46, 0, 9, 0)}, 1, 9},
-		"dots":         {[]geom.Stroke{line(0, 0, 9, 0), line(5, 5), line(5, 5, 5, 5), line(0, 0)}, 3, 9},
-		"same circle":  {[]geom.Stroke{circle(0, 10, 90), circle(0, 10, 90).Reversed()}, 1, 62.82},
+		"overlap": {[]geom.Stroke{line(10, 10, 30, 10), line(40, 10, 20, 10)}, 1, 30},
+		"side loop": {[]geom.Stroke{line(10, 10, 20, 10), line(20, 10, 20, 20), line(20, 20, 25, 20), line(25, 20,
+			20, 10), line(20, 10, 30, 10)}, 1, 46.18},
+		"T junctions": {[]geom.Stroke{line(0, 0, 20, 0, 20, 10, 0, 10, 0, 0), line(10, 0, 10, 10)}, 1, 70},
+		"offset boxes": {[]geom.Stroke{line(0, 0, 10, 0, 10, 10, 0, 10, 0, 0), line(10, 5, 20, 5, 20, 15, 10, 15, 10,
+			5)}, 1, 75},
+		"two ways":    {[]geom.Stroke{line(0, 0, 3, 4, 6, 0), line(0, 0, 3, -4, 6, 0), line(6, 0, 3, 4, 0, 0)}, 1, 20},
+		"near ends":   {[]geom.Stroke{line(0, 0, 0.44, 0), line(0.46, 0, 9, 0)}, 1, 9},
+		"dots":        {[]geom.Stroke{line(0, 0, 9, 0), line(5, 5), line(5, 5, 5, 5), line(0, 0)}, 3, 9},
+		"same circle": {[]geom.Stroke{circle(0, 10, 90), circle(0, 10, 90).Reversed()}, 1, 62.82},
 	} {
 		got := join(t, whole, c.in...)
 		assert.Len(t, got, c.strokes, name)

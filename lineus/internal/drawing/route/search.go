@@ -68,7 +68,8 @@ func (s *search) run(steps int, random *rand.Rand) {
 
 func (s *search) wake(e end) {
 	if !s.queued[e] {
-		s.queued[e], s.queue = true, append(s.queue, e)
+		s.queued[e] = true
+		s.queue = append(s.queue, e)
 	}
 }
 

@@ -54,7 +54,8 @@ func (t *tour) cutBase() {
 	t.pieces, t.order = t.pieces[:0], t.order[:0]
 	for lo, n := int32(0), int32(len(t.base)); lo < n; lo += t.size {
 		id, hi := int32(len(t.pieces)), min(lo+t.size, n)
-		t.pieces, t.order = append(t.pieces, piece{lo, hi, lo, false}), append(t.order, id)
+		t.pieces = append(t.pieces, piece{lo, hi, lo, false})
+		t.order = append(t.order, id)
 		for i := lo; i < hi; i++ {
 			t.places[t.base[i]] = place{i, id}
 		}
@@ -176,7 +177,8 @@ func (t *tour) split(position int32) int {
 		small, large, where = head, tail, i-1
 	}
 	t.pieces[old] = large
-	t.pieces, t.order = append(t.pieces, small), slices.Insert(t.order, where, fresh)
+	t.pieces = append(t.pieces, small)
+	t.order = slices.Insert(t.order, where, fresh)
 	for _, e := range t.base[small.lo:small.hi] {
 		t.places[e].piece = fresh
 	}

@@ -90,7 +90,8 @@ func (k *Knife) sift(strokes []geom.Stroke, s sieve) (kept []geom.Stroke) {
 		}
 		// A ring that is cut need not also break where it happened to start.
 		if last := len(pieces) - 1; last > 0 && pieces[0][0] == stroke[0] && pieces[last][len(pieces[last])-1] == stroke[0] {
-			pieces[0], pieces = append(pieces[last], pieces[0][1:]...), pieces[:last]
+			pieces[0] = append(pieces[last], pieces[0][1:]...)
+			pieces = pieces[:last]
 		}
 		for _, piece := range pieces {
 			if piece.Length() >= k.CrumbMM*k.Unit {
@@ -125,14 +126,16 @@ func (k *Knife) pieces(stroke geom.Stroke, s sieve) (pieces []geom.Stroke, whole
 			case !keep:
 				whole, open = false, false
 			case !open:
-				pieces, open = append(pieces, geom.Stroke{from, to}), true
+				pieces = append(pieces, geom.Stroke{from, to})
+				open = true
 			case begun: // the same straight line goes on
 				piece := pieces[len(pieces)-1]
 				piece[len(piece)-1] = to
 			default:
 				pieces[len(pieces)-1] = append(pieces[len(pieces)-1], to)
 			}
-			from, begun = to, true
+			from = to
+			begun = true
 			if t == 1 {
 				break
 			}

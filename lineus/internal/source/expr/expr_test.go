@@ -35,9 +35,12 @@ func TestValues(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	for source, want := range map[string]string{
-		"": "too soon", "2t": "needs its *", "2^3": "**", "t.real": `"."`, "[1]": `"["`, "'a'": `"'"`, "lambda: 1": "unknown", "T": "atan2",
-		"min(a=1)": "unknown", "sin": "brackets", "sin(1,2)": "2 argument", "1e999": "finite", "0x10": "decimal", "1|2": `"|"`,
-		"1/(t-.5)": "t=0.5, i=2, n=3: division by zero", "1%0": "zero", "sqrt(-1)": "sqrt", "log(0)": "log", "asin(2)": "asin",
+		"": "too soon", "2t": "needs its *", "2^3": "**", "t.real": `"."`, "[1]": `"["`, "'a'": `"'"`,
+		"lambda: 1": "unknown", "T": "atan2",
+		"min(a=1)": "unknown", "sin": "brackets", "sin(1,2)": "2 argument", "1e999": "finite", "0x10": "decimal",
+		"1|2":      `"|"`,
+		"1/(t-.5)": "t=0.5, i=2, n=3: division by zero", "1%0": "zero", "sqrt(-1)": "sqrt", "log(0)": "log",
+		"asin(2)":  "asin",
 		"(-8)**.5": "no real value", "9**9**9": "overflows", "0**-1": "undefined", "1e308*10>0": "overflows",
 		strings.Repeat("(", 300): "deeply", strings.Repeat("1+", 3000): "characters",
 	} {

@@ -82,7 +82,8 @@ type parser struct {
 }
 
 func (p *parser) next() {
-	p.kind, p.tokens = p.scanner.Scan(), p.tokens+1
+	p.kind = p.scanner.Scan()
+	p.tokens++
 	p.token = p.scanner.TokenText()
 	if pair := p.token + string(p.scanner.Peek()); slices.Contains([]string{"**", "//", "<=", ">=", "==", "!="}, pair) {
 		p.token = pair
@@ -170,7 +171,8 @@ func (p *parser) comparison() term {
 	var operands []term
 	for test := comparisons[p.token]; test != nil; test = comparisons[p.token] {
 		p.next()
-		tests, operands = append(tests, test), append(operands, p.sum())
+		tests = append(tests, test)
+		operands = append(operands, p.sum())
 	}
 	if len(tests) == 0 {
 		return first
@@ -255,11 +257,8 @@ func (p *parser) atom() term {
 func (p *parser) call(name string) term {
 	f, known := functions[name]
 	if !known {
-		fail(
-			"%.30q is unknown; there are t, i, n, pi, tau, e and the functions %s",
-			name,
-			strings.Join(slices.Sorted(maps.Keys(functions)), ", "),
-		)
+		all := strings.Join(slices.Sorted(maps.Keys(functions)), ", ")
+		fail("%.30q is unknown; there are t, i, n, pi, tau, e and the functions %s", name, all)
 	}
 	if !p.accept("(") {
 		fail("%s needs its arguments in brackets", name)

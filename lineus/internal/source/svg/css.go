@@ -57,10 +57,8 @@ func cascade(root *node, warn *warnings) error {
 // onScreen reports whether a media list holds for any light screen.
 func onScreen(media string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(media), ","), func(query string) bool {
-		return slices.Contains(
-			[]string{"", "all", "screen", "onlyscreen", "(prefers-color-scheme:light)"},
-			strings.Join(strings.Fields(query), ""),
-		)
+		holding := []string{"", "all", "screen", "onlyscreen", "(prefers-color-scheme:light)"}
+		return slices.Contains(holding, strings.Join(strings.Fields(query), ""))
 	})
 }
 
@@ -95,7 +93,8 @@ func (s sheet) read(text string, order *int, warn *warnings) {
 		case css.EndAtRuleGrammar:
 			applies = applies[:max(len(applies)-1, 1)]
 		case css.QualifiedRuleGrammar, css.BeginRulesetGrammar:
-			selectors, declared = append(selectors, joined(parser.Values())), block{}
+			selectors = append(selectors, joined(parser.Values()))
+			declared = block{}
 		case css.DeclarationGrammar, css.CustomPropertyGrammar:
 			declared.add(string(name), joined(parser.Values()))
 		case css.EndRulesetGrammar:
@@ -195,7 +194,8 @@ func (m *matcher) visit(n *node, twin *html.Node, depth int) {
 	if len(matched) > 0 || len(inline.important) > 0 {
 		var all block
 		for _, r := range append(matched, &rule{block: inline}) {
-			all.normal, all.important = append(all.normal, r.normal...), append(all.important, r.important...)
+			all.normal = append(all.normal, r.normal...)
+			all.important = append(all.important, r.important...)
 		}
 		n.css = append(all.normal, all.important...)
 		m.work += 50 * float64(len(n.css)) // these take memory

@@ -43,12 +43,13 @@ func (d dashing) cut(lines []geom.Stroke, caps bool, finest float64) (dashes []g
 	for _, length := range d.lengths {
 		period += length * unit
 	}
-	if usable := period >= finest*float64(len(d.lengths)/2) && period > 0 &&
-		math.Abs(d.offset)+period < math.MaxFloat32; !usable {
+	coarse := period > 0 && period >= finest*float64(len(d.lengths)/2)
+	finite := math.Abs(d.offset)+period < math.MaxFloat32
+	if !coarse || !finite {
 		return lines, true
-	} else if (geom.Ink(lines)/period+float64(len(lines)))*float64(
-		len(d.lengths),
-	) > maxPoints {
+	}
+	periods := geom.Ink(lines)/period + float64(len(lines))
+	if periods*float64(len(d.lengths)) > maxPoints {
 		return nil, false
 	}
 	for _, line := range lines {
@@ -69,7 +70,8 @@ func (d dashing) cut(lines []geom.Stroke, caps bool, finest float64) (dashes []g
 				last := &dashes[len(dashes)-1]
 				*last = append(*last, between(line, along, lo, hi)[1:]...)
 			case hi-lo > slack:
-				dashes, on = append(dashes, between(line, along, lo, hi)), true
+				dashes = append(dashes, between(line, along, lo, hi))
+				on = true
 			case dot && !on:
 				dashes = append(dashes, between(line, along, hi, hi)[:1])
 			}

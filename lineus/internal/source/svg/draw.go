@@ -84,11 +84,12 @@ type pen struct {
 	fills   map[int]*region.Area
 	bands   map[*region.Cover]bool // the grounds that are strokes
 
-	frontFirst []layer.Layer
-	points     int
-	unseen     warnings
-	broadestMM float64 // of the strokes drawn as centre lines
-	smallestMM float64 // of the capitals
+	frontFirst  []layer.Layer
+	points      int
+	unseen      warnings
+	broadestMM  float64 // of the strokes drawn as centre lines
+	smallestMM  float64 // of the capitals
+	hasThinGaps bool    // something thin and white is only a gap in hatching
 }
 
 func newPen(ctx context.Context, d *Document, o Options) *pen {
@@ -119,6 +120,12 @@ func (pen *pen) notes() []string {
 	if pen.NibMM > 0 && pen.smallestMM < legibleMM {
 		const note = "Some text is only %.1f mm tall on paper, and needs %g mm to be read. Enlarge or tile the drawing."
 		notes = append(notes, fmt.Sprintf(note, math.Floor(10*pen.smallestMM)/10, legibleMM))
+	}
+	if pen.hasThinGaps {
+		notes = append(
+			notes,
+			`Thin white lines or letters may close up in the hatching. With fills "outline" they are drawn.`,
+		)
 	}
 	if len(pen.frontFirst) == 0 && len(notes)+len(pen.doc.warnings) == 0 {
 		notes = append(notes, pen.doc.whyBlank())

@@ -72,7 +72,8 @@ func (e *expander) expand(text []byte, depth int) bool {
 		name, _, ended := bytes.Cut(after[:min(len(after), longestName)], []byte(";"))
 		value, declared := e.values[string(name)]
 		if !ended || !declared {
-			e.out, text = append(e.out, '&'), after
+			e.out = append(e.out, '&')
+			text = after
 			continue
 		}
 		e.uses++

@@ -104,7 +104,8 @@ func (p *path) arcTo(rx, ry, degrees float64, large, sweep bool, to geom.Point) 
 	for i := range pieces {
 		s := segment{c1: at(i, handle), c2: at(i+1, -handle), to: at(i+1, 0), curved: true, inArc: true}
 		if i == pieces-1 {
-			s.to, s.inArc = to, false
+			s.to = to
+			s.inArc = false
 		}
 		p.add(s)
 	}

@@ -94,12 +94,13 @@ func (d *Document) hasStrayWhite() bool {
 // whyBlank explains a drawing with no lines, of which nothing was left out.
 func (d *Document) whyBlank() string {
 	canvas, _ := d.Canvas()
+	onCanvas := func(it item) bool { return canvas.Meets(it.bounds().Min, it.bounds().Max) }
 	switch {
 	case len(d.items) == 0:
 		return "The SVG shows no shape: it has none outside <defs>, or each is hidden, unpainted, transparent or of no size."
 	case d.firstInk == len(d.items):
 		return "The SVG shows only a white background."
-	case !slices.ContainsFunc(d.items[d.firstInk:], func(it item) bool { return canvas.Meets(it.bounds().Min, it.bounds().Max) }):
+	case !slices.ContainsFunc(d.items[d.firstInk:], onCanvas):
 		return "Every shape of the SVG lies outside its canvas; correct its viewBox, width and height."
 	}
 	return "Every shape of the SVG is clipped or masked away, covered by white, or of no length."

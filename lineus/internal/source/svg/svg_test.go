@@ -69,7 +69,8 @@ func TestWhatIsDrawn(t *testing.T) {
 		{`<path d="M10 10A0 0 0 0 1 30 10"/>`, "10,10 30,10"},
 		{`<path d=""/><path/><path d="M10 10h20"/>`, "10,10 30,10"},
 		{`<path d="m1 1 1E1-0.5.5.5 1e+1,0z l1 1"/>`, "1,1 11,0.5 11.5,1 21.5,1 1,1; 1,1 2,2"},
-		{`<polyline points="1,1 5,5"/><polygon points="1 1 5 1 5 5"/><line x2="1cm" y2="50%"/>`, "1,1 5,5; 1,1 5,1 5,5 1,1; 0,0 37.8,22.5"},
+		{`<polyline points="1,1 5,5"/><polygon points="1 1 5 1 5 5"/><line x2="1cm" y2="50%"/>`,
+			"1,1 5,5; 1,1 5,1 5,5 1,1; 0,0 37.8,22.5"},
 		{`<rect width="0" height="5"/><circle r="-1"/><ellipse/>`, ""},
 
 		// The cascade.
@@ -79,13 +80,15 @@ func TestWhatIsDrawn(t *testing.T) {
 		{`<style>.b{stroke:none} .a{stroke:red}</style><path class="a b" d="M0 20H80"/>`, whole},
 		{`<style>path{stroke:none}</style><path style="stroke:red" d="M0 20H80"/>`, whole},
 		{`<style>path{stroke:none !important}</style><path style="stroke:red" d="M0 20H80"/>`, ""},
-		{`<style>@media print{path{display:none}} @font-face{font-family:x} @keyframes k{to{opacity:0}}</style>` + line, whole},
+		{`<style>@media print{path{display:none}} @font-face{font-family:x} @keyframes k{to{opacity:0}}</style>` + line,
+			whole},
 		{`<style><![CDATA[@media screen{g path:not(.x){display:none}}]]></style><g>` + line + `</g>`, ""},
 		{`<style>:root{--ink:none} path{stroke:var(--ink, red)}</style>` + line, ""},
 		{`<style>.md\:off{DISPLAY:NONE}</style><path class="md:off" d="M0 20H80"/>`, ""},
 		{`<g visibility="hidden"><path d="M0 1h5"/><path visibility="visible" d="M0 20H80"/></g>`, whole},
 		{`<g opacity="0">` + line + `</g><g stroke-opacity="0%">` + line + `</g><g stroke-width="0">` + line + `</g>`, ""},
-		{`<g stroke="#0000">` + line + `</g><g stroke="rgb(0 0 0 / 0)">` + line + `</g><g color="transparent" stroke="currentColor">` + line + `</g>`, ""},
+		{`<g stroke="#0000">` + line + `</g><g stroke="rgb(0 0 0 / 0)">` + line +
+			`</g><g color="transparent" stroke="currentColor">` + line + `</g>`, ""},
 		{`<g stroke="none"><path stroke="hsl(-120, 50%, 50%)" d="M0 20H80"/></g>`, whole},
 
 		// Paint and hiding.
@@ -95,41 +98,59 @@ func TestWhatIsDrawn(t *testing.T) {
 		{line + `<rect ` + block + ` fill="red" stroke="none"/>`, parted + "; " + square},
 		{line + `<rect ` + block + ` fill="red" fill-opacity=".4" stroke="none"/>`, whole + "; " + square},
 		{`<rect ` + block + ` fill="#fff" stroke="none"/>` + line, whole},
-		{`<path d="M0 1h80"/><g opacity=".5">` + line + `<path d="M30 0h20v30H30z" fill="white" stroke="none"/></g>`, "0,1 80,1; " + parted},
-		{line + `<path d="M20 5h40v30H20zM30 10h20v20H30z" fill="white" stroke="none" fill-rule="evenodd"/>`, "0,20 20,20; 30,20 50,20; 60,20 80,20"},
+		{`<path d="M0 1h80"/><g opacity=".5">` + line + `<path d="M30 0h20v30H30z" fill="white" stroke="none"/></g>`,
+			"0,1 80,1; " + parted},
+		{line + `<path d="M20 5h40v30H20zM30 10h20v20H30z" fill="white" stroke="none" fill-rule="evenodd"/>`,
+			"0,20 20,20; 30,20 50,20; 60,20 80,20"},
 		{`<path d="M20 5h40v30H20zM30 10h20v20H30z" fill="red" stroke="none"/>`, "20,5 60,5 60,35 20,35 20,5"},
 		{`<path d="M1 1h9v9" fill="red"/><path d="M0 20H80" fill="red"/>`, "1,1 10,1 10,10 1,1; " + whole},
-		{`<g fill="red"><rect x="10" y="10" width="20" height="20"/><rect ` + block + `/></g>`, "30,30 10,30 10,10 30,10; " + square},
-		{`<linearGradient id="g"><stop stop-color="#fff"/></linearGradient><linearGradient id="h" href="#g"/>` + line + `<rect ` + block + ` fill="url('#h')" stroke="none"/>`, parted},
+		{`<g fill="red"><rect x="10" y="10" width="20" height="20"/><rect ` + block + `/></g>`,
+			"30,30 10,30 10,10 30,10; " + square},
+		{`<linearGradient id="g"><stop stop-color="#fff"/></linearGradient><linearGradient id="h" href="#g"/>` + line +
+			`<rect ` + block + ` fill="url('#h')" stroke="none"/>`, parted},
 
 		// Clipping.
-		{`<clipPath id="c"><circle cx="40" cy="20" r="10"/></clipPath><path d="M0 20H80" clip-path="url(#c)"/>`, "30,20 50,20"},
+		{`<clipPath id="c"><circle cx="40" cy="20" r="10"/></clipPath><path d="M0 20H80" clip-path="url(#c)"/>`,
+			"30,20 50,20"},
 		{`<path d="M-50 20H500M0 0h80M0 -1h80"/>`, whole + "; 0,0 80,0"},
 		{`<clipPath id="c"/><path d="M0 20H80" clip-path="url(#c)"/>`, ""},
-		{`<clipPath id="c"><rect width="30" height="40"/><rect x="20" width="20" height="40"/></clipPath><path d="M0 20H80" clip-path="url(#c)"/>`, "0,20 40,20"},
-		{`<clipPath id="c" clipPathUnits="objectBoundingBox"><rect width=".5" height="1"/></clipPath><path d="M10 10L50 30" clip-path="url(#c)"/>`, "10,10 30,20"},
-		{`<clipPath id="c"><rect ` + block + `/></clipPath><rect width="80" height="45" fill="red" stroke="none" clip-path="url(#c)"/>`, square},
-		{`<clipPath id="c"><rect ` + block + `/></clipPath><rect ` + block + ` fill="red" stroke="none" clip-path="url(#c)"/>`, square},
-		{line + `<clipPath id="c"><rect ` + block + `/></clipPath><rect width="80" height="45" fill="white" stroke="none" clip-path="url(#c)"/>`, parted},
+		{`<clipPath id="c"><rect width="30" height="40"/><rect x="20" width="20" height="40"/></clipPath><path ` +
+			`d="M0 20H80" clip-path="url(#c)"/>`, "0,20 40,20"},
+		{`<clipPath id="c" clipPathUnits="objectBoundingBox"><rect width=".5" height="1"/></clipPath><path ` +
+			`d="M10 10L50 30" clip-path="url(#c)"/>`, "10,10 30,20"},
+		{`<clipPath id="c"><rect ` + block + `/></clipPath><rect width="80" height="45" fill="red" stroke="none" ` +
+			`clip-path="url(#c)"/>`, square},
+		{`<clipPath id="c"><rect ` + block + `/></clipPath><rect ` + block +
+			` fill="red" stroke="none" clip-path="url(#c)"/>`, square},
+		{line + `<clipPath id="c"><rect ` + block + `/></clipPath><rect width="80" height="45" fill="white" ` +
+			`stroke="none" clip-path="url(#c)"/>`, parted},
 
 		// Dashes.
 		{`<path d="M0 10H50" stroke-dasharray="5 5"/>`, "0,10 5,10; 10,10 15,10; 20,10 25,10; 30,10 35,10; 40,10 45,10"},
 		{`<path d="M0 10H10v5" stroke-dasharray="6" stroke-dashoffset="-7"/>`, "0,10 1,10; 7,10 10,10 10,13"},
 		{`<path d="M0 10H10" stroke-dasharray="0 5" stroke-linecap="round"/>`, "0,10; 5,10; 10,10"},
 		{`<path d="M0 10H10" stroke-dasharray="1" pathLength="2" transform="scale(2 1)"/>`, "0,10 10,10"},
-		{`<path d="M0 20H80" stroke-dasharray="1e-9"/><path d="M0 20H80" stroke-dasharray="5 0"/>`, whole + "; 0,20 5,20 10,20 15,20 20,20 25,20 30,20 35,20 40,20 45,20 50,20 55,20 60,20 65,20 70,20 75,20 80,20"},
+		{`<path d="M0 20H80" stroke-dasharray="1e-9"/><path d="M0 20H80" stroke-dasharray="5 0"/>`, whole +
+			"; 0,20 5,20 10,20 15,20 20,20 25,20 30,20 35,20 40,20 45,20 50,20 55,20 60,20 65,20 70,20 75,20 80,20"},
 
 		// Structure.
 		{`<g transform="translate(10),scale(1000)"><path stroke-width=".001" d="M0 .01h.03"/></g>`, "10,10 40,10"},
-		{`<path d="M10 10h10" style="transform:rotate(.25turn);transform-origin:center;transform-box:fill-box"/>`, "15,5 15,15"},
+		{`<path d="M10 10h10" style="transform:rotate(.25turn);transform-origin:center;transform-box:fill-box"/>`,
+			"15,5 15,15"},
 		{`<use href="#p" x="5" transform="scale(2)"/><defs><path id="p" d="M0 1h5"/></defs>`, "10,2 20,2"},
-		{`<symbol id="s" viewBox="0 0 1 1"><path stroke-width=".1" d="M0 0L2 2"/></symbol><use xlink:href="#s" x="10" width="20" height="10"/>`, "15,0 25,10"},
-		{`<svg x="10" y="5" width="20" height="10" viewBox="0 0 1 1" preserveAspectRatio="none"><path stroke-width=".1" d="M0 0L1 1"/></svg>`, "10,5 30,15"},
-		{`<switch><path systemLanguage="de" d="M0 1h5"/><path requiredExtensions="x" d="M0 2h5"/>` + line + `<path d="M0 3h5"/></switch>`, whole},
-		{`<marker id="m" orient="auto" refX="1" overflow="visible"><path d="M0 1h1"/></marker><path d="M10 0v10" stroke-width="2" marker-end="url(#m)"/>`, "10,0 10,10; 8,8 8,10"},
-		{`<text x="40" y="20" font-size="10" text-anchor="middle"> a  <tspan dy="5">b</tspan> </text>`, "29.5,13 29.5,20; 43.5,18 43.5,25"},
+		{`<symbol id="s" viewBox="0 0 1 1"><path stroke-width=".1" d="M0 0L2 2"/></symbol><use xlink:href="#s" ` +
+			`x="10" width="20" height="10"/>`, "15,0 25,10"},
+		{`<svg x="10" y="5" width="20" height="10" viewBox="0 0 1 1" preserveAspectRatio="none"><path ` +
+			`stroke-width=".1" d="M0 0L1 1"/></svg>`, "10,5 30,15"},
+		{`<switch><path systemLanguage="de" d="M0 1h5"/><path requiredExtensions="x" d="M0 2h5"/>` + line +
+			`<path d="M0 3h5"/></switch>`, whole},
+		{`<marker id="m" orient="auto" refX="1" overflow="visible"><path d="M0 1h1"/></marker><path d="M10 0v10" ` +
+			`stroke-width="2" marker-end="url(#m)"/>`, "10,0 10,10; 8,8 8,10"},
+		{`<text x="40" y="20" font-size="10" text-anchor="middle"> a  <tspan dy="5">b</tspan> </text>`,
+			"29.5,13 29.5,20; 43.5,18 43.5,25"},
 		{`<text y="10" font-size="10">e&#x301;</text>`, "0,3 0,10"},
-		{`<text style="font: italic 700 10px/2 Verdana" x="1 20" y="10">ab<tspan x="1" y="30">c</tspan></text>`, "1,3 1,10; 20,3 20,10; 1,23 1,30"},
+		{`<text style="font: italic 700 10px/2 Verdana" x="1 20" y="10">ab<tspan x="1" y="30">c</tspan></text>`,
+			"1,3 1,10; 20,3 20,10; 1,23 1,30"},
 	} {
 		drawing := drawn(t, onPage(c.body), false)
 		assert.Equal(t, c.want, show(drawing.Lines()), c.body)
@@ -206,8 +227,10 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 	fmt.Fprint(w, declared("UTF-8"))
 	require.NoError(t, w.Close())
 	for name, markup := range map[string]string{
-		"UTF-16": wide, "Latin-1": latin, "svgz": zipped.String(), "BOM": "\ufeff\n" + declared("utf-8"), "pasted": declared("UTF-16") + "\x00",
-		"prefixed": `<s:svg xmlns:s="http://www.w3.org/2000/svg" xmlns:o="urn:o"><o:path d="M0 1h5"/><s:path d="M0 20H80"/></s:svg>`,
+		"UTF-16": wide, "Latin-1": latin, "svgz": zipped.String(), "BOM": "\ufeff\n" + declared("utf-8"),
+		"pasted": declared("UTF-16") + "\x00",
+		"prefixed": `<s:svg xmlns:s="http://www.w3.org/2000/svg" xmlns:o="urn:o"><o:path d="M0 1h5"/><s:path ` +
+			`d="M0 20H80"/></s:svg>`,
 		"entities": `<!DOCTYPE svg [<!ENTITY y "20"><!ENTITY line '<path d="M0 &y;H80"/>'>]>` + onPage("&line;"),
 	} {
 		assert.Equal(t, "0,20 80,20", show(drawn(t, markup, false).Lines()), name)
@@ -231,7 +254,8 @@ func TestRefusals(t *testing.T) {
 		`<!DOCTYPE svg [` + entities + `]><svg>&e11;</svg>`: "entities",
 		`<!DOCTYPE svg [<!ENTITY a "&a;">]><svg>&a;</svg>`:  "entities",
 		onPage(uses): "too complex",
-		onPage(`<style>x` + strings.Repeat(" g", 20) + `{fill:red}</style>` + strings.Repeat("<g>", 100) + strings.Repeat("</g>", 100)): "style sheets",
+		onPage(`<style>x` + strings.Repeat(" g", 20) + `{fill:red}</style>` + strings.Repeat("<g>", 100) +
+			strings.Repeat("</g>", 100)): "style sheets",
 	} {
 		_, err := svg.Parse([]byte(markup), bars)
 		assert.ErrorContains(t, err, want, "%.80s", markup)
@@ -272,7 +296,8 @@ func TestFrames(t *testing.T) {
 
 func TestCurvesAreFlattenedOnPaper(t *testing.T) {
 	for _, r := range []float64{0.001, 1, 1e6} {
-		circle := fit(t, fmt.Sprintf(`<svg viewBox="0 0 %g %[1]g"><circle cx="%g" cy="%[2]g" r="%[2]g"/></svg>`, 500*r, r), false, svg.Options{}).Lines()[0]
+		circle := fit(t, fmt.Sprintf(`<svg viewBox="0 0 %g %[1]g"><circle cx="%g" cy="%[2]g" r="%[2]g"/></svg>`, 500*r,
+			r), false, svg.Options{}).Lines()[0]
 		assert.Less(t, len(circle), 130)
 		for i := 1; i < len(circle); i++ {
 			require.InDelta(t, 22.5, circle[i-1].Lerp(circle[i], 0.5).Dist(geom.Point{X: 40, Y: 22.5}), 0.011)
@@ -305,7 +330,8 @@ func TestHatching(t *testing.T) {
 		return drawn(
 			t,
 			onPage(
-				`<path d="M10 5h60v35H10zM20 15h10v10H20z" fill-rule="evenodd" fill="`+fill+`"/><rect x="50" y="15" width="10" height="10" fill="white"/>`,
+				`<path d="M10 5h60v35H10zM20 15h10v10H20z" fill-rule="evenodd" fill="`+fill+
+					`"/><rect x="50" y="15" width="10" height="10" fill="white"/>`,
 			),
 			true,
 		).Hatching()
@@ -334,13 +360,16 @@ func TestHatching(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(
-		`<style>.a{fill:hsl(1,2%,3%)} g>*{stroke-dasharray:1 2}</style><g transform="rotate(3 1 1)"><path class="a" d="M1 1a5 5 0 0110 0q1 1 2 9t1 1s1 2 3 4z"/></g>`,
+		`<style>.a{fill:hsl(1,2%,3%)} g>*{stroke-dasharray:1 2}</style><g transform="rotate(3 1 1)"><path class="a" ` +
+			`d="M1 1a5 5 0 0110 0q1 1 2 9t1 1s1 2 3 4z"/></g>`,
 	)
 	f.Add(
-		`<clipPath id="c"><circle r="9"/></clipPath><symbol id="s" viewBox="0 0 9 9"><rect rx="1" width="9" height="9" fill="#888"/></symbol><use href="#s" clip-path="url(#c)"/>`,
+		`<clipPath id="c"><circle r="9"/></clipPath><symbol id="s" viewBox="0 0 9 9"><rect rx="1" width="9" height="9" ` +
+			`fill="#888"/></symbol><use href="#s" clip-path="url(#c)"/>`,
 	)
 	f.Add(
-		`<marker id="m" orient="auto"><text dx="1 2">a<tspan>b</tspan></text></marker><polyline points="1 1 9 9 9 1" style="marker:url(#m)"/>`,
+		`<marker id="m" orient="auto"><text dx="1 2">a<tspan>b</tspan></text></marker><polyline points="1 1 9 9 9 1" ` +
+			`style="marker:url(#m)"/>`,
 	)
 	f.Add(`<pattern id="p" width=".3" height=".3"><circle r="4" fill="red"/></pattern><mask id="m"><path stroke="#fff"
 		stroke-width="9" d="M0 0L70 40 9 40"/></mask><rect width="60" height="40" fill="url(#p)" mask="url(#m)"/>`)

@@ -232,10 +232,8 @@ func (w *walker) content(n *node, f *frame) {
 }
 
 func (w *walker) noteAnimation(n *node) {
-	if slices.ContainsFunc(
-		n.children,
-		func(c *node) bool { return c.name == "set" || strings.HasPrefix(c.name, "animate") },
-	) {
+	animates := func(c *node) bool { return c.name == "set" || strings.HasPrefix(c.name, "animate") }
+	if slices.ContainsFunc(n.children, animates) {
 		w.warn.leftOut("an animation")
 	}
 }

@@ -52,11 +52,15 @@ func (pen *pen) paintOf(ground *region.Cover) paint {
 func (pen *pen) isColored(ground *region.Cover) bool { return pen.paintOf(ground).depth > nearWhite }
 
 // needsLine reports whether something thin and white on a ground must be drawn as a line.
-// In close hatching, the gap that it leaves shows it better.
+// In close hatching a line would be lost, so only its gap can show it.
 func (pen *pen) needsLine(ground *region.Cover) bool {
 	const closeHatching = 0.5
-	return pen.isColored(ground) &&
-		(!pen.Options.Hatch || pen.bands[ground] || pen.itemOf(ground).darkness() < closeHatching)
+	if !pen.isColored(ground) {
+		return false
+	}
+	asGap := pen.Options.Hatch && !pen.bands[ground] && pen.itemOf(ground).darkness() >= closeHatching
+	pen.hasThinGaps = pen.hasThinGaps || asGap
+	return !asGap
 }
 
 // putWhite adds the lines of something white, each for the pen of its ground.

@@ -128,13 +128,15 @@ func readXML(data []byte, warn *warnings) (*node, error) {
 			ours := t.Name.Space == svgSpace || t.Name.Space == "" || open != nil && open.foreign
 			if open == nil && (t.Name.Local != "svg" || !ours) {
 				return nil, fmt.Errorf("this is not SVG: it starts with <%.40s>; wrap the shapes in <svg> and </svg>", t.Name.Local)
-			} else if !ours {
+			}
+			if !ours {
 				if err := decoder.Skip(); err != nil {
 					return nil, malformed(err)
 				}
 				continue
 			}
-			elements, depth = elements+1, depth+1
+			elements++
+			depth++
 			if elements > maxElements || depth > maxDepth {
 				return nil, fmt.Errorf("the SVG has more than %d elements, or nests them more than %d deep", maxElements, maxDepth)
 			}
