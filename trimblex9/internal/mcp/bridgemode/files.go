@@ -81,6 +81,7 @@ type saved struct {
 	ScanID   string `json:"scan_id,omitempty"`
 	Bytes    int64  `json:"bytes"`
 	Path     string `json:"path"`
+	Partial  bool   `json:"partial,omitempty"`
 }
 
 func (t *tools) downloadExport(ctx context.Context, in struct {
@@ -104,13 +105,10 @@ func (t *tools) downloadScan(ctx context.Context, in struct {
 	scanArg
 	download.Target
 }) (saved, error) {
-	return t.save(
-		ctx,
-		to(route.ScanFile, in.ScanID),
-		in.Target,
-		download.Name(in.ScanID, "tzf"),
-		saved{ScanID: in.ScanID},
-	)
+	name := download.Name(in.ScanID, "tzf")
+	file, err := t.save(ctx, to(route.ScanFile, in.ScanID), in.Target, name, saved{ScanID: in.ScanID})
+	file.Partial = err == nil && t.isPartial(ctx, in.ScanID)
+	return file, err
 }
 
 func (t *tools) save(

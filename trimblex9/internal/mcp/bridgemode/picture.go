@@ -9,10 +9,8 @@ import (
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/download"
 )
-
-// maxPixels is above the whole grid of the densest mode.
-const maxPixels = 200_000_000
 
 func unreadable(err error) error {
 	if err != nil {
@@ -29,7 +27,7 @@ func (t *tools) picture(ctx context.Context, target bridgeclient.Route) (canvas.
 	}
 	file, err := canvas.Read(data)
 	if err == nil {
-		file, err = file.Show(maxPixels, canvas.PNG)
+		file, err = download.Show(ctx, file, canvas.PNG)
 	}
 	return file, unreadable(err)
 }

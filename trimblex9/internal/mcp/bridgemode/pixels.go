@@ -13,6 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/bridgeclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api/route"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/download"
 )
 
 // scale relates a preview file's pixels, which the bridge takes, to those of the picture that the model is shown.
@@ -143,6 +144,17 @@ func (t *tools) preview(ctx context.Context, in scanArg) (mcpserver.Content, err
 		text += fmt.Sprintf(" (The file is %d x %d px; the tools convert.)", s.from[0], s.from[1])
 	}
 	// Quality gives way, never size: the size is what the model's pixels mean.
-	shown, err := file.Show(maxPixels, canvas.JPEG(85), canvas.JPEG(42), canvas.JPEG(21), canvas.JPEG(10), canvas.JPEG(1))
+	shown, err := download.Show(
+		ctx,
+		file,
+		canvas.JPEG(85),
+		canvas.JPEG(42),
+		canvas.JPEG(21),
+		canvas.JPEG(10),
+		canvas.JPEG(1),
+	)
+	if t.isPartial(ctx, in.ScanID) {
+		text += " The scan is partial: its sweep was stopped early."
+	}
 	return mcpserver.Content{mcpserver.Text(text), mcpserver.Image(shown)}, unreadable(err)
 }

@@ -200,3 +200,9 @@ func (t *tools) aim(ctx context.Context, in aimArgs) (mcpserver.Content, error) 
 	})
 	return alone(s.convert(parse(reply), ""), s.explain(err))
 }
+
+// isPartial reports whether the bridge has found that a scan's sweep was stopped early.
+func (t *tools) isPartial(ctx context.Context, scanID string) bool {
+	scan, err := bridgeclient.Call[api.Scan](ctx, t.agent, to(route.Scan, scanID), nil)
+	return err == nil && scan.Value.Partial
+}

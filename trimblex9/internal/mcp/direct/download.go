@@ -179,7 +179,7 @@ func (t *tools) downloadPreview(ctx context.Context, args downloadArgs) (mcpserv
 	if err != nil || s.Pending {
 		return content, err
 	}
-	file, picture, err := showPreview(s.Path)
+	file, picture, err := showPreview(ctx, s.Path)
 	if err != nil {
 		note := fmt.Sprintf("%s was saved, but cannot be shown: %v", filepath.Base(s.Path), err)
 		return append(content, mcpserver.Text(note)), nil
@@ -192,14 +192,13 @@ func (t *tools) downloadPreview(ctx context.Context, args downloadArgs) (mcpserv
 }
 
 // showPreview returns a saved preview as it is, and as clients take it.
-func showPreview(path string) (file, shown canvas.Picture, err error) {
-	const maxPixels = 100_000_000
+func showPreview(ctx context.Context, path string) (file, shown canvas.Picture, err error) {
 	data, err := os.ReadFile(path)
 	if err == nil {
 		file, err = canvas.Read(data)
 	}
 	if err == nil {
-		shown, err = file.Show(maxPixels, canvas.JPEG(85))
+		shown, err = download.Show(ctx, file, canvas.JPEG(85))
 	}
 	return file, shown, err
 }
