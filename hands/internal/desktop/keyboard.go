@@ -27,6 +27,9 @@ type Keyboard interface {
 type Target struct {
 	App    *App   // the one with the focus; nil for none
 	Window string // its window's ref; "" if there is none or the system cannot tell
+	// Floating has the apps whose panels float above App, where the system cannot
+	// say whether one of them has the keyboard.
+	Floating []App
 	// Grabbed says that another program has taken the keyboard from App.
 	Grabbed bool
 	// Activity is the person's so far. Any more means that the target no longer holds.

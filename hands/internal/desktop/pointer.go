@@ -37,6 +37,7 @@ type ButtonEvent struct {
 
 // Scroll is a turn of the wheel. Positive DY scrolls up, positive DX left.
 type Scroll struct {
+	At        Point // where the cursor is
 	DX, DY    int
 	Pixels    bool      // the unit is pixels, not wheel lines
 	Modifiers Modifiers // in force meanwhile

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -74,6 +75,9 @@ var errGrabbed = fault.New(fault.PolicyDenied,
 func (k *keys) judge(ctx context.Context, now focus.State) error {
 	if err := k.allow(ctx, now.App); err != nil {
 		return err
+	}
+	if i := slices.IndexFunc(now.Floating, k.d.Policy.Hides); i >= 0 {
+		return k.allow(ctx, &now.Floating[i])
 	}
 	switch {
 	case now.Grabbed && !k.escapes:

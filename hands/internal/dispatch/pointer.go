@@ -86,6 +86,7 @@ func (in Input) Scroll(ctx context.Context, at desktop.Point, by desktop.Scroll)
 		return err
 	}
 	in.c.touch()
+	by.At = at
 	return in.d.driver.Scroll(ctx, by)
 }
 

@@ -1,18 +1,21 @@
 package selftest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
 
 // scratch is the editors that the self-test has started, each on an empty file.
 type scratch struct {
+	ctx     context.Context
 	driver  desktop.Driver
 	cleanUp []func()
 }
@@ -27,34 +30,50 @@ func (s *scratch) open(title string) error {
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		return err
 	}
-	var editor *exec.Cmd
 	switch s.driver.Name {
 	case "x11":
-		editor = exec.Command("zenity", "--text-info", "--editable", "--title="+title, "--filename="+file)
+		return s.startZenity(title, file)
 	case "macos":
-		// The program itself is started, so that it is ours to end and not the user's
-		// TextEdit. The arguments keep it from restoring documents and correcting text.
-		editor = exec.Command(
-			"/System/Applications/TextEdit.app/Contents/MacOS/TextEdit",
-			"-NSOpen",
-			file,
-			"-ApplePersistenceIgnoreState",
-			"YES",
-			"-SmartQuotes",
-			"NO",
-			"-CorrectSpellingAutomatically",
-			"NO",
-			"-SmartCopyPaste",
-			"NO",
-		)
-	default:
-		return errors.New("the self-test needs a real desktop")
+		return s.startTextEdit(title, file)
 	}
+	return errors.New("the self-test needs a real desktop")
+}
+
+func (s *scratch) startZenity(title, file string) error {
+	editor := exec.Command("zenity", "--text-info", "--editable", "--title="+title, "--filename="+file)
 	if err := editor.Start(); err != nil {
 		return fmt.Errorf("cannot open the scratch window: %w", err)
 	}
-	s.cleanUp = append(s.cleanUp, func() { _ = editor.Process.Kill(); _ = editor.Wait() })
+	s.cleanUp = append(s.cleanUp, func() {
+		_ = editor.Process.Kill()
+		_ = editor.Wait()
+	})
 	return nil
+}
+
+// startTextEdit has the system start a second TextEdit, so that it is ours to end.
+// As our own child, macOS would kill it. Its process is known by its window.
+func (s *scratch) startTextEdit(title, file string) error {
+	// These keep it from restoring documents and correcting text.
+	plain := []string{
+		"-ApplePersistenceIgnoreState", "YES", "-SmartQuotes", "NO",
+		"-CorrectSpellingAutomatically", "NO", "-SmartCopyPaste", "NO",
+	}
+	args := append([]string{"-n", "-F", "-b", "com.apple.TextEdit", file, "--args"}, plain...)
+	if err := exec.Command("/usr/bin/open", args...).Run(); err != nil {
+		return fmt.Errorf("cannot open the scratch window: %w", err)
+	}
+	var editor desktop.App
+	_, err := desktop.Poll(s.ctx, patience, func() (bool, error) {
+		windows, err := s.driver.Windows(s.ctx)
+		i := slices.IndexFunc(windows, func(w desktop.Window) bool { return strings.Contains(w.Title, title) })
+		if i >= 0 {
+			editor = windows[i].App
+			s.cleanUp = append(s.cleanUp, func() { _ = s.driver.Quit(context.WithoutCancel(s.ctx), editor, true) })
+		}
+		return i >= 0, err
+	})
+	return err
 }
 
 func (s *scratch) close() {

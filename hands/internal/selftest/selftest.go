@@ -38,7 +38,7 @@ func Run(ctx context.Context, d desktop.Driver, in io.Reader, out io.Writer, yes
 	displays, _ := d.Displays(ctx) // the first clause reports the error
 	fmt.Fprintf(out, "      displays: %+v\n\n", displays)
 
-	scratch := &scratch{driver: d}
+	scratch := &scratch{ctx: ctx, driver: d}
 	defer scratch.close()
 	failed := 0
 	contract.Run(ctx, d, scratch.open, patience, func(o contract.Outcome) {

@@ -66,7 +66,7 @@ func (t *trial) points() error {
 			return expect(owner != nil && owner.Same(t.window.App), err, "the window's middle belongs to %v", owner)
 		},
 		click(true), click(false),
-		func() error { return t.Scroll(t.ctx, desktop.Scroll{DY: -1}) },
+		func() error { return t.Scroll(t.ctx, desktop.Scroll{At: at, DY: -1}) },
 	)
 }
 

@@ -38,19 +38,6 @@ func (s *scope) owner(pid int) (*desktop.App, error) {
 	return nil, desktop.Errorf(desktop.ErrUnknownOwner, "process %d is not an app", pid)
 }
 
-// frontPID asks live sources, since NSWorkspace learns of a change only later.
-func (s *scope) frontPID() int {
-	if pid := s.pid(s.attribute(s.own(s.AXUIElementCreateSystemWide()), "AXFocusedApplication")); pid != 0 {
-		return pid
-	}
-	return append(s.ordinary(onScreenOnly), listing{})[0].pid
-}
-
-// Focused implements desktop.WindowManager.
-func (d *Driver) Focused(ctx context.Context) (*desktop.App, error) {
-	return trusted(ctx, d, func(s *scope) (*desktop.App, error) { return s.owner(s.frontPID()) })
-}
-
 // OwnerAt implements desktop.WindowManager.
 func (d *Driver) OwnerAt(ctx context.Context, at desktop.Point) (*desktop.App, error) {
 	return trusted(ctx, d, func(s *scope) (*desktop.App, error) {
@@ -90,7 +77,11 @@ func (d *Driver) FindApp(ctx context.Context, name string) (desktop.App, error) 
 	return use(ctx, d, func(s *scope) (desktop.App, error) {
 		missing := desktop.Errorf(desktop.ErrNotFound, "no installed app has that name").
 			WithFix("Use one of details.installed.")
-		for _, folder := range []string{os.Getenv("HOME") + "/Applications", "/Applications", "/System/Applications", "/System/Library/CoreServices/Applications"} {
+		folders := []string{
+			os.Getenv("HOME") + "/Applications", "/Applications",
+			"/System/Applications", "/System/Library/CoreServices/Applications",
+		}
+		for _, folder := range folders {
 			direct, _ := filepath.Glob(folder + "/*.app")
 			nested, _ := filepath.Glob(folder + "/*/*.app")
 			for _, path := range append(direct, nested...) {

@@ -73,11 +73,12 @@ var Load = sync.OnceValues(func() (s *System, err error) {
 })
 
 func bind() (*System, error) {
-	for _, name := range []string{"CoreFoundation", "CoreGraphics", "ApplicationServices", "Carbon", "AppKit", "Vision", "ScreenCaptureKit"} {
-		if _, err := purego.Dlopen(
-			fmt.Sprintf("/System/Library/Frameworks/%s.framework/%[1]s", name),
-			purego.RTLD_GLOBAL|purego.RTLD_LAZY,
-		); err != nil {
+	frameworks := []string{
+		"CoreFoundation", "CoreGraphics", "ApplicationServices", "Carbon", "AppKit", "Vision", "ScreenCaptureKit",
+	}
+	for _, name := range frameworks {
+		path := fmt.Sprintf("/System/Library/Frameworks/%s.framework/%[1]s", name)
+		if _, err := purego.Dlopen(path, purego.RTLD_GLOBAL|purego.RTLD_LAZY); err != nil {
 			return nil, desktop.Errorf(desktop.ErrUnavailable, "cannot load %s: %v", name, err).
 				WithFix("macOS 13 or later is needed.")
 		}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/axtree"
@@ -15,6 +16,7 @@ import (
 // Driver is the parts of a desktop.Driver.
 type Driver struct {
 	load    func() (*System, error)
+	posted  atomic.Pointer[time.Time] // when the latest event was
 	used    atomic.Bool
 	refs    axtree.Refs[identity, known]
 	naming  sync.Mutex // held while an element is given its ref
@@ -58,7 +60,12 @@ func use[T any](ctx context.Context, d *Driver, work func(*scope) (T, error)) (v
 	system, err := d.load()
 	if err == nil {
 		d.used.Store(true)
-		system.within(func(s *scope) { v, err = work(s) })
+		system.within(func(s *scope) {
+			v, err = work(s)
+			if !s.posted.IsZero() {
+				d.posted.Store(new(s.posted))
+			}
+		})
 	}
 	return v, err
 }
@@ -105,5 +112,11 @@ func (d *Driver) Check(ctx context.Context) []desktop.Finding {
 func (d *Driver) Close() error {
 	defer d.refs.Clear()
 	defer d.secrets.clear()
-	return d.Halt()
+	err := d.Halt()
+	// Events that are still on their way when a process ends are dropped, releases too.
+	const deliveryTime = 100 * time.Millisecond
+	if posted := d.posted.Load(); posted != nil {
+		time.Sleep(deliveryTime - time.Since(*posted))
+	}
+	return err
 }

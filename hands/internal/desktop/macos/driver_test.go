@@ -106,13 +106,13 @@ func TestDragUsesDraggedEventsAndHaltReleases(t *testing.T) {
 	require.NoError(t, m.Halt())
 	require.NoError(t, m.Halt())
 	require.NoError(t, m.Move(ctx, desktop.Point{X: 3, Y: 3}))
-	require.NoError(t, m.Scroll(ctx, desktop.Scroll{DX: 1, DY: -2}))
+	require.NoError(t, m.Scroll(ctx, desktop.Scroll{At: desktop.Point{X: 3, Y: 3}, DX: 1, DY: -2}))
 	assert.Equal(t, []string{
 		"mouse 3 {1 1} b1 f1=2|20000",
 		"mouse 7 {-5 2} b1 f1=2|20000",
 		"mouse 4 {-5 2} b1 f1=2|20000",
 		"mouse 5 {3 3} b0 f1=0|0",
-		"scroll 1 2 -2 1|0",
+		"scroll 1 2 -2 1 at {3 3}|0",
 	}, m.drain())
 	at, err := m.Cursor(ctx)
 	require.NoError(t, err)
@@ -140,7 +140,9 @@ func TestChordsFollowTheLayout(t *testing.T) {
 		{russian, "ctrl+c", "down 59|40000 down 8|40000 up 8|40000 up 59|0"},
 		{usLayout, "cmd++", "down 55|100000 down 56|120000 down 24|120000 up 24|120000 up 56|100000 up 55|0"},
 		{usLayout, "ü", "down 0 ü|0 up 0 ü|0"},
-		{usLayout, "F20", "down 90|0 up 90|0"},
+		{usLayout, "F20", "down 90|800000 up 90|800000"},
+		{usLayout, "ctrl+Left", "down 59|40000 down 123|a40000 up 123|a40000 up 59|0"},
+		{usLayout, "PageDown", "down 121|800000 up 121|800000"},
 	} {
 		m := newMac(t)
 		m.layout = c.layout

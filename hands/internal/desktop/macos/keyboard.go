@@ -3,6 +3,7 @@ package macos
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -52,9 +53,29 @@ type heldKey struct {
 	is    desktop.Modifiers // for a modifier that is struck alone
 }
 
+// ownFlags are those that a real keyboard sets for the key itself. Shortcuts of
+// the system, such as ctrl+Left, do not match without them.
+func (k heldKey) ownFlags() uint64 {
+	const fn, numericPad = 0x800000, 0x200000
+	is := func(keys ...desktop.Key) bool {
+		return slices.ContainsFunc(keys, func(key desktop.Key) bool { return namedKeys[key] == k.code })
+	}
+	const firstKeypad, lastKeypad = 65, 92
+	switch {
+	case is(desktop.Left, desktop.Right, desktop.Up, desktop.Down):
+		return fn | numericPad
+	case is(desktop.Home, desktop.End, desktop.PageUp, desktop.PageDown, desktop.ForwardDelete),
+		slices.Contains(functionKeys, k.code):
+		return fn
+	case k.code >= firstKeypad && k.code <= lastKeypad:
+		return numericPad
+	}
+	return 0
+}
+
 func (s *scope) postKey(k heldKey, down bool, modifiers desktop.Modifiers) error {
 	event := s.CGEventCreateKeyboardEvent(0, k.code, down)
-	return s.post(event, modifiers, func() {
+	return s.post(event, flagsOf(modifiers)|k.ownFlags(), func() {
 		if len(k.text) > 0 {
 			s.CGEventKeyboardSetUnicodeString(event, uint64(len(k.text)), &k.text[0])
 		}
@@ -190,12 +211,15 @@ func (s *scope) resolve(chord desktop.Chord) (k heldKey, err error) {
 	}
 	char, isChar := chord.Key.Char()
 	if !isChar {
-		var known bool
 		if n, err := strconv.Atoi(strings.TrimPrefix(string(chord.Key), "F")); err == nil {
 			k.code = functionKeys[n-1]
-		} else if k.code, known = namedKeys[chord.Key]; !known {
+			return k, nil
+		}
+		code, known := namedKeys[chord.Key]
+		if !known {
 			return k, desktop.Errorf(desktop.ErrInvalid, "a Mac has no %s key", chord.Key)
 		}
+		k.code = code
 		return k, nil
 	}
 	found := false
@@ -258,12 +282,6 @@ func (s *scope) lookUp(copySource func() Ref, char rune, k *heldKey) bool {
 		}
 	}
 	return false
-}
-
-// Target implements desktop.Keyboard.
-func (d *Driver) Target(ctx context.Context) (desktop.Target, error) {
-	app, err := d.Focused(ctx)
-	return desktop.Target{App: app}, err
 }
 
 // SecureInput implements desktop.Keyboard. Any process can hold it on.

@@ -24,10 +24,12 @@ type mac struct {
 	hasKit   bool
 	onMain   bool
 	front    int
+	mute     bool   // the front app does not say that it is, as Electron's do not
 	layout   string // the character of each key code
 	windows  []*window
 	board    []ref
 	changes  ref
+	focused  ref                                              // element
 	complete func(call func(result, failure ref), result ref) // how ScreenCaptureKit answers
 	run      func(args []string) string
 }
@@ -37,6 +39,7 @@ type window struct {
 	bounds      macos.Rect
 	element     ref
 	onScreen    bool
+	layer       int
 }
 
 const (
@@ -50,6 +53,7 @@ var (
 )
 
 func newMac(t *testing.T) *mac {
+	t.Setenv("TMPDIR", t.TempDir())
 	m := &mac{heap: newHeap(), trusted: true, hasKit: true, front: editor, layout: usLayout}
 	m.Driver = macos.New(func() (*macos.System, error) { return &m.System, nil })
 	m.complete = func(call func(result, failure ref), result ref) { call(result, 0) }
@@ -149,6 +153,7 @@ func (m *mac) bindGraphics() {
 			if w.onScreen || options&1 == 0 {
 				list = append(list, m.with("dictionary", nil, map[string]ref{
 					"kCGWindowNumber": m.lend("number", float64(w.number)), "kCGWindowOwnerPID": m.lend("number", float64(w.pid)),
+					"kCGWindowLayer": m.lend("number", float64(w.layer)),
 					"kCGWindowAlpha": m.lend("number", 1.0), "kCGWindowBounds": m.lend("dictionary", w.bounds),
 					"kCGWindowName": m.get(w.element, "element").props["AXTitle"],
 				}))
@@ -188,6 +193,7 @@ func (m *mac) bindEvents() {
 		of(r).text += " " + text
 	}
 	m.CGEventSetIntegerValueField = func(r ref, field uint32, v int64) { of(r).text += fmt.Sprintf(" f%d=%d", field, v) }
+	m.CGEventSetLocation = func(r ref, at macos.Point) { of(r).text += fmt.Sprint(" at ", at) }
 	m.CGEventSetFlags = func(r ref, flags uint64) { of(r).flags = flags }
 	m.CGEventPost = func(_ uint32, r ref) { m.note("%s|%x", of(r).text, of(r).flags) }
 	m.IsSecureEventInputEnabled = func() bool { return false }
@@ -202,11 +208,8 @@ func (m *mac) bindEvents() {
 			return m.create("source", unsafe.Slice((*byte)(unsafe.Pointer(&keys[0])), 256))
 		}
 	}
-	m.TISCopyCurrentKeyboardLayoutInputSource, m.TISCopyCurrentASCIICapableKeyboardLayoutInputSource = source(
-		&m.layout,
-	), source(
-		new(usLayout),
-	)
+	m.TISCopyCurrentKeyboardLayoutInputSource = source(&m.layout)
+	m.TISCopyCurrentASCIICapableKeyboardLayoutInputSource = source(new(usLayout))
 	m.TISGetInputSourceProperty = func(r, _ ref) ref { return m.lend("data", value[[]byte](m.heap, r, "source")) }
 	m.LMGetKbdType = func() uint8 { return 40 }
 	m.UCKeyTranslate = func(layout *byte, code, _ uint16, modifiers, _, _ uint32, _ *uint32, _ uint64, got *uint64, out *uint16) int32 {
@@ -232,13 +235,17 @@ func (m *mac) bindAccessibility() {
 			"AXRole": m.str(
 				"AXApplication",
 			),
-			"AXWindows":       m.list(own...),
-			"AXChildren":      m.list(own...),
-			"AXFocusedWindow": append(own, 0)[0],
+			"AXWindows":          m.list(own...),
+			"AXChildren":         m.list(own...),
+			"AXFocusedUIElement": m.focused,
+			"AXFocusedWindow":    append(own, 0)[0],
 		})
 	}
 	m.AXUIElementCreateApplication = func(pid int32) ref { return m.CFRetain(application(int(pid))) }
 	m.AXUIElementCreateSystemWide = func() ref {
+		if m.mute {
+			return m.CFRetain(m.with("element", 0, map[string]ref{}))
+		}
 		return m.CFRetain(m.with("element", 0, map[string]ref{"AXFocusedApplication": application(m.front)}))
 	}
 	m.AXUIElementCopyAttributeValue = func(r, name ref, out *ref) int32 {
@@ -263,7 +270,7 @@ func (m *mac) bindAccessibility() {
 		return 0
 	}
 	m.AXUIElementSetAttributeValue = func(r, name, to ref) int32 {
-		kind := map[string]string{"AXPosition": "axvalue", "AXSize": "axvalue"}[m.text(name)]
+		kind := map[string]string{"AXPosition": "axvalue", "AXSize": "axvalue", "AXValue": "string"}[m.text(name)]
 		o := m.get(to, cmp.Or(kind, "boolean"))
 		m.note("set %s %v", m.text(name), o.value)
 		if m.text(name) == "AXFrontmost" {
@@ -275,6 +282,15 @@ func (m *mac) bindAccessibility() {
 	m.AXUIElementPerformAction = func(r, name ref) int32 {
 		m.note("%s at %v", m.text(name), m.get(m.get(r, "element").props["AXPosition"], "axvalue").value)
 		return 0
+	}
+	m.AXUIElementIsAttributeSettable = func(r, _ ref, out *bool) int32 {
+		m.get(r, "element")
+		*out = true
+		return 0
+	}
+	m.AXValueGetRange = func(r ref, _ uint32, out *macos.Range) bool {
+		*out = value[macos.Range](m.heap, r, "axvalue")
+		return true
 	}
 	m.AXUIElementGetPid = func(r ref, out *int32) int32 { *out = int32(value[int](m.heap, r, "element")); return 0 }
 	m.AXUIElementCopyElementAtPosition = func(ref, float32, float32, *ref) int32 { return -25204 } // the app is hung

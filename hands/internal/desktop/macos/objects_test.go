@@ -84,7 +84,10 @@ func (m *mac) appKit(self ref, o *object, name string, a, b, _ ref) (result ref,
 		result = m.with(
 			"workspace",
 			nil,
-			map[string]ref{"runningApplications": m.list(m.runningApp(editor), m.runningApp(vault))},
+			map[string]ref{
+				"runningApplications":  m.list(m.runningApp(editor), m.runningApp(vault)),
+				"frontmostApplication": m.runningApp(m.front),
+			},
 		)
 	case "bundleWithPath:":
 		result = m.with("bundle", m.text(a), map[string]ref{"bundleIdentifier": m.str(apps[editor][0])})

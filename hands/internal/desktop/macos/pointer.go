@@ -3,6 +3,7 @@ package macos
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
@@ -20,7 +21,7 @@ const (
 
 // post sends and releases a new event. Flags are set even when there are none,
 // or the event would inherit leftovers.
-func (s *scope) post(event Ref, modifiers desktop.Modifiers, adjust func()) error {
+func (s *scope) post(event Ref, flags uint64, adjust func()) error {
 	if event == 0 {
 		return errors.New("the system made no event")
 	}
@@ -28,18 +29,26 @@ func (s *scope) post(event Ref, modifiers desktop.Modifiers, adjust func()) erro
 	if adjust != nil {
 		adjust()
 	}
-	var flags uint64
+	s.CGEventSetFlags(event, flags)
+	s.CGEventPost(hidTap, event)
+	s.posted = time.Now()
+	return nil
+}
+
+func flagsOf(modifiers desktop.Modifiers) (flags uint64) {
 	for _, one := range modifiers.Each() {
 		flags |= modifierKeys[one].flag
 	}
-	s.CGEventSetFlags(event, flags)
-	s.CGEventPost(hidTap, event)
-	return nil
+	return flags
 }
 
 func (s *scope) postMouse(kind uint32, e desktop.ButtonEvent) error {
 	event := s.CGEventCreateMouseEvent(0, kind, Point(e.At), buttons[e.Button].number)
-	return s.post(event, e.Modifiers, func() { s.CGEventSetIntegerValueField(event, clickCountField, int64(e.Count)) })
+	return s.post(
+		event,
+		flagsOf(e.Modifiers),
+		func() { s.CGEventSetIntegerValueField(event, clickCountField, int64(e.Count)) },
+	)
 }
 
 // Cursor implements desktop.Pointer.
@@ -97,7 +106,9 @@ func (d *Driver) Scroll(ctx context.Context, by desktop.Scroll) error {
 		unit = pixelUnit
 	}
 	return d.do(ctx, func(s *scope) error {
-		return s.post(s.CGEventCreateScrollWheelEvent2(0, unit, wheels, int32(by.DY), int32(by.DX), 0), by.Modifiers, nil)
+		event := s.CGEventCreateScrollWheelEvent2(0, unit, wheels, int32(by.DY), int32(by.DX), 0)
+		// A new event has the cursor's place, which our move may not have reached yet.
+		return s.post(event, flagsOf(by.Modifiers), func() { s.CGEventSetLocation(event, Point(by.At)) })
 	})
 }
 

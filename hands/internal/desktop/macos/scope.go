@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"runtime"
 	"slices"
+	"time"
 	"unsafe"
 )
 
@@ -12,7 +13,8 @@ import (
 // either of which would crash the C function.
 type scope struct {
 	*System
-	owned []Ref
+	owned  []Ref
+	posted time.Time // when it last posted an event
 }
 
 // within runs work in a scope and an autorelease pool of its own.

@@ -1,6 +1,7 @@
 package macos
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -104,6 +106,11 @@ func (s *scope) captureWithKit(
 	display desktop.Display,
 	hide desktop.Filter,
 ) error {
+	done, err := takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	content, err := s.await(ctx, s.Class("SCShareableContent"), "getShareableContentWithCompletionHandler:")
 	if err != nil {
 		return err
@@ -165,6 +172,24 @@ func (s *scope) paint(to *image.RGBA, px image.Rectangle, picture Ref) error {
 	return nil
 }
 
+// takeTurn waits until no other capture of the user's is under way, in any process.
+// ScreenCaptureKit loses the answers to calls that overlap.
+func takeTurn(ctx context.Context) (done func(), _ error) {
+	path := filepath.Join(os.TempDir(), fmt.Sprintf("hands-capture-%d.lock", os.Getuid()))
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR|syscall.O_NOFOLLOW, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	ours, err := desktop.Poll(ctx, 4*answerTime, func() (bool, error) {
+		return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil, nil
+	})
+	if !ours {
+		_ = file.Close()
+		return nil, cmp.Or(err, errors.New("another capture of the screen does not end"))
+	}
+	return func() { _ = file.Close() }, nil
+}
+
 const answerTime = 5 * time.Second
 
 // await calls a method whose last argument is a completion handler. The handler
@@ -179,7 +204,8 @@ func (s *scope) await(ctx context.Context, receiver Ref, selector string, args .
 		mu.Lock()
 		defer mu.Unlock()
 		if waiting {
-			waiting, code = false, int64(s.send(failure, "code"))
+			waiting = false
+			code = int64(s.send(failure, "code"))
 			if got != 0 {
 				result = s.CFRetain(got)
 			}

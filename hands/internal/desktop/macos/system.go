@@ -65,6 +65,7 @@ type System struct {
 	CGEventCreateKeyboardEvent      func(source Ref, code uint16, down bool) Ref
 	CGEventKeyboardSetUnicodeString func(event Ref, count uint64, units *uint16)
 	CGEventSetIntegerValueField     func(event Ref, field uint32, value int64)
+	CGEventSetLocation              func(event Ref, at Point)
 	CGEventSetFlags                 func(event Ref, flags uint64)
 	CGEventPost                     func(tap uint32, event Ref)
 
@@ -73,7 +74,10 @@ type System struct {
 	TISCopyCurrentASCIICapableKeyboardLayoutInputSource func() Ref
 	TISGetInputSourceProperty                           func(source, key Ref) Ref
 	LMGetKbdType                                        func() uint8
-	UCKeyTranslate                                      func(layout *byte, code, action uint16, modifiers, keyboard, options uint32, dead *uint32, most uint64, got *uint64, out *uint16) int32
+	UCKeyTranslate                                      func(
+		layout *byte, code, action uint16, modifiers, keyboard, options uint32,
+		dead *uint32, most uint64, got *uint64, out *uint16,
+	) int32
 
 	AXIsProcessTrusted                func() bool
 	AXUIElementCreateApplication      func(pid int32) Ref

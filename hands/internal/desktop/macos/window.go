@@ -84,20 +84,23 @@ func (d *Driver) Windows(ctx context.Context) ([]desktop.Window, error) {
 			if element := elements[w.pid][w.number]; !seen[w.number] && (i < len(shown) || element != 0) {
 				seen[w.number] = true
 				windows = append(windows, desktop.Window{
-					Ref: desktop.WindowRef(
-						w.pid,
-						w.number,
-					),
+					Ref:       desktop.WindowRef(w.pid, w.number),
 					App:       s.app(w.pid, w.owner),
 					Title:     cmp.Or(s.text(s.attribute(element, "AXTitle")), w.title),
 					Bounds:    w.bounds,
 					Focused:   w.number == focused,
 					Minimized: i >= len(shown),
+					Dialog:    s.isDialog(element),
 				})
 			}
 		}
 		return windows, ctx.Err()
 	})
+}
+
+// isDialog counts a window that its app does not list, as a sheet is not.
+func (s *scope) isDialog(window Ref) bool {
+	return window == 0 || s.textOf(window, "AXSubrole") == "AXDialog" || s.truth(s.attribute(window, "AXModal"))
 }
 
 // effectTime bounds the wait for an app to comply, animation included.
@@ -146,7 +149,8 @@ func (s *scope) manage(
 		if err != nil {
 			return err
 		}
-		to = displays[max(0, slices.IndexFunc(displays, func(d desktop.Display) bool { return d.Bounds.Contains(w.bounds.Center()) }))].Bounds
+		holds := func(d desktop.Display) bool { return d.Bounds.Contains(w.bounds.Center()) }
+		to = displays[max(0, slices.IndexFunc(displays, holds))].Bounds
 		return cmp.Or(move(), resize())
 	case desktop.MinimizeWindow, desktop.UnminimizeWindow:
 		return s.set(element, "AXMinimized", s.boolean(action == desktop.MinimizeWindow))
