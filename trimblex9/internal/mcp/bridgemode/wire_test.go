@@ -193,15 +193,18 @@ func TestEveryToolUsesTheShownPixels(t *testing.T) {
 		"POST /aim":            `{"preview_size": [2500, 1000], "cells_per_pixel": [2, 2]}`,
 		"GET /scans/s/next-station/plan?subject=125%2C2500": `{"subject_px": [125, 2500], "candidates": ` +
 			`[{"preview_px": [500, 750], "landmark": {"preview_px": null}}]}`,
+		"GET /scans/s": `{"partial": true}`,
 		"POST /projects/p/mission/targets/t/ask": `{"unseen": [{"subject": {"scan_id": "s", "x0": 2499, ` +
 			`"x1": 250, "query": "2499,250"}}]}`,
 	})
 	shown := s.OK("scanner_preview", args{"scan_id": "s"})
 	assert.True(t, strings.HasPrefix(shown.Texts[0], "Preview of scan s: 2000 x 800 px."))
 	assert.Equal(t, []int{2000, 800}, []int{shown.Pictures[0].Width, shown.Pictures[0].Height})
+	assert.Contains(t, shown.Texts[0], "The scan is partial")
+	s.sent()
 	assert.JSONEq(t, `{"preview_size": [2000, 800], "cells_per_pixel": [2.5, 2.5]}`,
 		s.OK("scanner_aim", args{"reference_scan_id": "s", "x0": 100, "y0": 200, "x1": 2000, "y1": 800}).Text())
-	assert.Contains(t, s.sent()[1], `"box":{"x0":125,"y0":250,"x1":2500,"y1":1000}`)
+	assert.Contains(t, s.sent()[0], `"box":{"x0":125,"y0":250,"x1":2500,"y1":1000}`)
 	assert.JSONEq(
 		t,
 		`{"subject_px": [100, 2000], "candidates": [{"preview_px": [400, 600], "landmark": {"preview_px": null}}]}`,
