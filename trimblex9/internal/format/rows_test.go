@@ -32,6 +32,7 @@ func TestRowsAsPeopleSaveThem(t *testing.T) {
 	}
 	for _, text := range []string{
 		csvSample, ptsSample, pcdSample, utf16,
+		strings.NewReplacer("U U U", "U U F", "16711680", "2.3418052e-38").Replace(pcdSample),
 		"\ufeff" + csvWith("\n", "\r\n"), csvWith("\n", "\r"), csvWith("\n", ",,\n,,,\n"), csvWith(",", ", "),
 		csvWith(",", ";", ".", ","), csvWith(",", " ", ".", ","), csvWith("30.5", `"30,5"`),
 		csvWith("blue\n", "blue\nm,m,m\n"),

@@ -83,10 +83,12 @@ func (f *file) eachRow(visit func(record) error) (err error) {
 	lines := text.NewReader(f.r, f.size, f.body)
 	var row []float64
 	value := func(of *field) float64 {
-		if of.isPackedColor() && of.kind == "F" {
-			return float64(math.Float32bits(float32(row[of.column])))
+		v := row[of.column]
+		// A colour of type F is written either as the float that has its bits, which is tiny or negative, or as them.
+		if of.isPackedColor() && of.kind == "F" && v < 1 {
+			return float64(math.Float32bits(float32(v)))
 		}
-		return row[of.column]
+		return v
 	}
 	for i := range f.points {
 		row, err = lines.Numbers(row)
