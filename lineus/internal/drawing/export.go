@@ -75,7 +75,7 @@ func (p *Plan) Export(a motion.Arm, name string, split bool) (files []File, err 
 			case format == SVG:
 				file.Data = svg.Write(p.layersOf(passes), page)
 			case len(passes) > 1:
-				return nil, errors.New("G-code cannot wait for another pen; set split, for a file for each")
+				return nil, errors.New("a G-code file cannot wait for another pen; set split, for a file for each")
 			default:
 				file.Data = a.GCode(passes[0].Program)
 			}

@@ -154,9 +154,15 @@ func (s Stack) byName() []*group {
 	return groups
 }
 
-// byBoth splits each layer by colour. The parts keep the layer's name, if it has one.
+// byBoth splits each layer by colour. The parts keep the layer's name, if it has one. A great
+// many plain groups are only how a program wrote its shapes, and to keep them would cost travel.
 func (s Stack) byBoth() (groups []*group) {
-	for _, named := range s.byName() {
+	const mostPlainGroups = 16
+	layers := s.byName()
+	if len(layers) > mostPlainGroups && slices.ContainsFunc(s, func(l Layer) bool { return l.Group }) {
+		return s.byColor(s.all())
+	}
+	for _, named := range layers {
 		for _, g := range s.byColor(named.members) {
 			if named.pen.Name != unnamed {
 				g.pen.Name = named.pen.Name

@@ -69,14 +69,13 @@ func (c *Compiler) FromSVG(ctx context.Context, data []byte, box *geom.Rect, o S
 	return Drawing{Stack: drawn.Stack, Warnings: drawn.Warnings, Join: join, Paper: c.Paper, Canvas: drawn.Canvas}, err
 }
 
-// join is a scene's, but on by default. With a pen that is not known, the weld only takes up rounding.
+// join is a scene's, but on by default. Its weld is half the nib, so that close hatching is still solid
+// once repeated lines are dropped. With a pen that is not known, it only takes up rounding.
 func (o SVGOptions) join(nibMM float64) (*plan.Join, error) {
+	const roundingMM = 0.02
 	value := o.Join
 	if text := strings.Trim(string(value), `"`); text == "" || text == "true" || text == "null" {
-		value = raw("true")
-		if nibMM == 0 {
-			value = raw(`{"weld": 0.02}`)
-		}
+		value = fmt.Appendf(nil, `{"weld": %g}`, max(nibMM/2, roundingMM))
 	}
 	return switched[plan.Join]("join", value)
 }

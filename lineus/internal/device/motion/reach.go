@@ -38,7 +38,7 @@ type ReachError struct {
 func (e *ReachError) Error() string {
 	return fmt.Sprintf(
 		"the drawing is out of reach in %d place(s), first at (%.1f, %.1f) mm, machine X%d Y%d, which is %s; "+
-			"move or shrink it, or set clip to cut it at the edge",
+			"move or shrink it, or set tile, or clip to cut it at the edge",
 		e.Places,
 		e.At.X,
 		e.At.Y,

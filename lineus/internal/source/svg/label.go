@@ -234,7 +234,7 @@ func alignShare(value string) float64 {
 // lines breaks the letters where they must, and at spaces where a line would leave the box.
 func (l *label) lines() (lines [][]letter) {
 	const slack = 1.08 // a line that only our face makes too long is squeezed instead
-	for rest := l.letters; len(rest) > 0; {
+	for rest := l.letters; len(rest) > 0 && l.spend(len(rest)/100); {
 		end, width := indexOr(rest, 0, func(one letter) bool { return one.char == '\n' }), 0.0
 		for i, space := 0, -1; i < end; i++ {
 			width += rest[i].advance
@@ -250,7 +250,6 @@ func (l *label) lines() (lines [][]letter) {
 		} else {
 			lines = append(lines, trimmed(rest[:end]))
 		}
-		l.spend(len(rest) / 100)
 		rest = rest[min(end+1, len(rest)):]
 	}
 	return lines

@@ -374,7 +374,8 @@ func FuzzParse(f *testing.F) {
 	f.Add(`<pattern id="p" width=".3" height=".3"><circle r="4" fill="red"/></pattern><mask id="m"><path stroke="#fff"
 		stroke-width="9" d="M0 0L70 40 9 40"/></mask><rect width="60" height="40" fill="url(#p)" mask="url(#m)"/>`)
 	f.Add(`<path id="p" d="M0 9Q9 0 50 30"/><text textLength="30" rotate="9"><textPath href="#p">ab</textPath>c</text>
-		<foreignObject width="50" height="30"><div style="display:flex;margin:1px 2px"><u>a b</u><br/><p>c</p></div></foreignObject>`)
+		<foreignObject width="50" height="30"><div style="display:flex;margin:1px 2px">
+		<u>a b</u><br/><p>c</p></div></foreignObject>`)
 	f.Fuzz(func(t *testing.T, body string) {
 		doc, err := svg.Parse([]byte(onPage(body)), bars)
 		if err != nil {
