@@ -1,0 +1,145 @@
+package register
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+// offer is a fit by which two stations could be joined.
+type offer struct {
+	*edge
+	fit   Fit
+	doubt float64
+}
+
+// join makes the guess. It takes the offers with least against them first, and joins two groups if none of their
+// stations then contradict each other. Among what is left over it lets a few be outvoted, since one scan may have
+// a mirror in it, or a door that was shut.
+func (n *network) join(ctx context.Context) error {
+	const outvoted = 0.25 // share of what two groups see of each other
+	for _, e := range n.pinned() {
+		n.sure.Join(e.a, e.b)
+	}
+	for _, e := range n.strongestVouched() {
+		if n.groups.Of(e.a) != n.groups.Of(e.b) {
+			n.merge(e.a, e.b, n.moveFor(e, *e.vouched))
+		}
+	}
+	offers := n.offers()
+	for _, tolerated := range []float64{0, outvoted} {
+		for _, o := range offers {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if n.groups.Of(o.a) == n.groups.Of(o.b) {
+				continue
+			}
+			if move := n.moveFor(o.edge, o.fit); n.mayJoin(o.a, o.b, move, tolerated) {
+				n.merge(o.a, o.b, move)
+			}
+		}
+	}
+	return nil
+}
+
+func (n *network) offers() (offers []offer) {
+	for _, e := range n.edges {
+		good := slices.DeleteFunc(slices.Clone(e.Places), func(f Fit) bool {
+			return !f.good() || e.tooFar(f.Pose.Shift.Len())
+		})
+		if e.forbidden || len(good) > maxPlaces {
+			continue
+		}
+		for _, f := range good {
+			if (!f.Bare || e.near != nil) && n.mayOverrule(e, f) {
+				offers = append(offers, offer{e, f, doubt(e, f)})
+			}
+		}
+	}
+	slices.SortStableFunc(offers, func(o, p offer) int { return cmp.Compare(o.doubt, p.doubt) })
+	return offers
+}
+
+// doubt orders the offers, and has no part in proving them. So the order of scanning may count here.
+func doubt(e *edge, f Fit) float64 {
+	const (
+		chancePlanes = 5.0
+		consecutive  = 0.2
+		saidNear     = 10.0
+	)
+	changed := (f.Changed + 0.5) / (f.Changed + f.Same + 1)
+	disputed := f.disputed() / (1 + f.Seen/100)
+	d := f.strain() + disputed + changed + chancePlanes/float64(1+f.Planes)
+	if e.b == e.a+1 {
+		d -= consecutive
+	}
+	if e.near != nil {
+		d -= saidNear
+	}
+	return d
+}
+
+// moveFor returns the motion of b's group that makes a fit hold.
+func (n *network) moveFor(e *edge, f Fit) geom.Motion {
+	return n.poses[e.a].Mul(f.Pose.Motion()).Mul(n.poses[e.b].Inverse())
+}
+
+// merge moves b's group into the frame of a's.
+func (n *network) merge(a, b int, move geom.Motion) {
+	for _, i := range n.groups.Members(b) {
+		n.poses[i] = move.Mul(n.poses[i])
+	}
+	n.groups.Join(a, b)
+}
+
+// mayJoin reports whether b's group may be moved into a's, if those that object saw at most a share of all that
+// the groups see of each other.
+func (n *network) mayJoin(a, b int, move geom.Motion, tolerated float64) bool {
+	const hopelessM2 = 300 // of objections: no more stations need be asked
+	var seen, against float64
+	for _, m := range n.meetings(n.groups.Members(a), n.groups.Members(b), move) {
+		if n.edge(m.stays, m.moves).tooFar(m.distance) {
+			return false
+		}
+		if n.accepted[m.stays] || n.accepted[m.moves] {
+			continue
+		}
+		f := n.witness(m.stays, m.moves, n.poses[m.stays], move.Mul(n.poses[m.moves]), (*Fit).strained)
+		if f == nil {
+			continue
+		}
+		seen += f.Seen
+		refurnished := f.Changed > passersByM2+f.Same
+		if !f.strained() && (!refurnished || tolerated > 0 && !f.Bare) {
+			continue
+		}
+		against += f.Seen + f.Changed
+		otherRoom := f.Walls > roomM2 && f.Misfit > misfitLimit(f.Noise) // which no mirror or door explains
+		if tolerated == 0 || otherRoom || against > hopelessM2 && against > 2*tolerated*seen {
+			return false
+		}
+	}
+	return against <= tolerated*seen
+}
+
+// meeting is a station that stays and one that moves.
+type meeting struct {
+	stays, moves int
+	distance     float64 // after the move
+}
+
+// meetings returns them all, the nearest first: those are the likeliest to object.
+func (n *network) meetings(staying, moving []int, move geom.Motion) []meeting {
+	meetings := make([]meeting, 0, len(staying)*len(moving))
+	for _, j := range moving {
+		at := move.Point(n.poses[j].Shift)
+		for _, i := range staying {
+			meetings = append(meetings, meeting{i, j, at.Sub(n.poses[i].Shift).Len()})
+		}
+	}
+	slices.SortFunc(meetings, func(m, o meeting) int { return cmp.Compare(m.distance, o.distance) })
+	return meetings
+}
