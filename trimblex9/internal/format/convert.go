@@ -15,7 +15,7 @@ import (
 )
 
 // convertBytes is the peak memory of a conversion, whatever the size of the file.
-const convertBytes = 48 << 20
+const convertBytes = 80 << 20
 
 // Converted describes a file that Convert wrote.
 type Converted struct {
