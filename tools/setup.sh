@@ -42,7 +42,7 @@ if [[ ${2-} == bench ]]; then
 	exit
 fi
 
-debian git gcc libc6-dev python3 procps iproute2 chromium \
+debian git gcc libc6-dev python3 procps iproute2 chromium zbar-tools \
 	xvfb openbox at-spi2-core dbus dbus-x11 zenity mousepad tesseract-ocr fonts-dejavu-core \
 	xdotool xclip x11-xkb-utils x11-xserver-utils x11-utils
 # The apps of make test-desktop.

@@ -46,7 +46,7 @@ func call[S any](ctx context.Context, inv *Invocation[S]) error {
 	bar := NewBar(inv.Stderr)
 	defer bar.Clear()
 	options := mcpclient.Options{Progress: bar.Set}
-	if isTerminal(os.Stdin) {
+	if IsTerminal(os.Stdin) {
 		options.Answer = askOnTerminal(ctx, inv.Stderr)
 	}
 	return inv.withTools(ctx, options, func(b toolbox) error {

@@ -22,7 +22,7 @@ func serve[S any](ctx context.Context, inv *Invocation[S]) error {
 	if err != nil {
 		return err
 	}
-	if isTerminal(os.Stdin) {
+	if IsTerminal(os.Stdin) {
 		fmt.Fprintf(inv.Stderr, "%s is waiting for an MCP client on stdin; Ctrl-C ends it.\n"+
 			"Try `%[1]s demo`, or `%[1]s config claude-code` to set up a client.\n", inv.app.Name)
 	}

@@ -15,7 +15,8 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 )
 
-func isTerminal(stream any) bool {
+// IsTerminal reports whether a stream is a terminal.
+func IsTerminal(stream any) bool {
 	f, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd()))
 }
@@ -30,7 +31,7 @@ type Bar struct {
 
 // NewBar returns a bar that draws on stderr.
 func NewBar(stderr io.Writer) *Bar {
-	if !isTerminal(stderr) {
+	if !IsTerminal(stderr) {
 		stderr = io.Discard
 	}
 	return &Bar{to: stderr}

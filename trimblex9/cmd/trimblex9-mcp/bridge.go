@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
 	"github.com/devicemcp/devicemcp/shared/cli"
@@ -22,7 +23,12 @@ import (
 )
 
 var bridgeCommands = []command{
-	{Name: "bridge", Usage: "[init]", Summary: "Run the bridge service; with init, make its token files.", Run: runBridge},
+	{
+		Name:    "bridge",
+		Usage:   "[init | pair [--name NAME] | phones | unpair NAME]",
+		Summary: "Run the bridge service, make its token files, or pair phones with it.",
+		Run:     runBridge,
+	},
 	{
 		Name:    "worker",
 		Usage:   "--bridge URL [--name NAME]",
@@ -57,19 +63,36 @@ func newBridgeServer(s *settings.Settings) (*mcpserver.Server, error) {
 }
 
 func runBridge(ctx context.Context, inv *invocation) error {
-	args, err := inv.Parse(0, 1)
+	admin := phoneAdmin{out: inv.Stdout}
+	admin.declare(inv)
+	args, err := inv.Parse(0, 2)
 	if err != nil {
 		return err
 	}
 	s, err := inv.Settings()
-	switch {
-	case len(args) == 1 && args[0] != "init":
-		return cli.Usagef("unknown argument %q", args[0])
-	case err != nil:
+	if err != nil {
 		return err
-	case len(args) == 1:
-		return initBridge(inv, s)
 	}
+	admin.settings = s
+	switch action := strings.Join(args, " "); {
+	case action == "" && inv.Flags.NFlag() > 0:
+		return cli.Usagef("those flags are for pair, phones and unpair")
+	case action == "":
+		return serveBridge(ctx, inv, s)
+	case action == "init":
+		return initBridge(inv, s)
+	case action == "pair":
+		return admin.pair(ctx)
+	case action == "phones":
+		return admin.list(ctx)
+	case args[0] == "unpair" && len(args) == 2:
+		return admin.unpair(ctx, args[1])
+	default:
+		return cli.Usagef("%q is not init, pair, phones or unpair NAME", action)
+	}
+}
+
+func serveBridge(ctx context.Context, inv *invocation, s *settings.Settings) error {
 	tokens, err := token.Load(string(s.Tokens))
 	if err != nil {
 		return err
@@ -80,7 +103,8 @@ func runBridge(ctx context.Context, inv *invocation) error {
 		return fmt.Errorf("%w; stop what is using that address, or set BRIDGE_ADDR", err)
 	}
 	defer listener.Close()
-	// Spare threads let the kernel run a request at once. Go itself would make it wait out a registration's 10 ms slices.
+	// Spare threads let the kernel run a request at once.
+	// Go itself would make it wait out a registration's 10 ms slices.
 	runtime.GOMAXPROCS(runtime.NumCPU() + 4)
 	c := bridge.Config{Settings: s.Bridge, Tokens: tokens, Version: mcpserver.Version()}
 	// A user who cannot have the lock has no direct server that acts, either.
@@ -95,18 +119,11 @@ func runBridge(ctx context.Context, inv *invocation) error {
 	if s.TLSCert != "" {
 		scheme = "https"
 	} else if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
-		fmt.Fprintln(
-			inv.Stderr,
-			"Tokens will cross the network unencrypted. Set BRIDGE_TLS_CERT and BRIDGE_TLS_KEY, or use an ssh tunnel.",
-		)
+		fmt.Fprintln(inv.Stderr, "Tokens will cross the network unencrypted. Set BRIDGE_TLS_CERT and BRIDGE_TLS_KEY,")
+		fmt.Fprintln(inv.Stderr, "or use an ssh tunnel. A phone needs neither, nor BRIDGE_ADDR: run 'bridge pair'.")
 	}
-	fmt.Fprintf(
-		inv.Stdout,
-		"The bridge is at %s://%s (API /v1, web page /ui/). Its data is in %s.\n",
-		scheme,
-		listener.Addr(),
-		s.Data,
-	)
+	const started = "The bridge is at %s://%s (API /v1, web page /ui/). Its data is in %s.\n"
+	fmt.Fprintf(inv.Stdout, started, scheme, listener.Addr(), s.Data)
 	return errors.Join(b.Serve(ctx, listener), b.Close())
 }
 
@@ -118,9 +135,6 @@ func initBridge(inv *invocation, s *settings.Settings) error {
 	for _, path := range paths {
 		fmt.Fprintln(inv.Stdout, "Wrote", path)
 	}
-	fmt.Fprintln(
-		inv.Stdout,
-		"Start the bridge with 'trimblex9-mcp bridge'. Sign in to its web page with the content of operator.token.",
-	)
+	fmt.Fprintln(inv.Stdout, "Start the bridge with 'trimblex9-mcp bridge'. Then 'bridge pair' signs a phone in.")
 	return nil
 }

@@ -22,8 +22,9 @@ const (
 
 // Caller is the holder of a token.
 type Caller struct {
-	Name string `json:"name"`
-	Role Role   `json:"role"`
+	Name    string `json:"name"`
+	Role    Role   `json:"role"`
+	PhoneID string `json:"phone_id,omitempty"` // of a paired phone
 }
 
 // Self is the name under which the bridge itself acts. No token may have it.
@@ -80,6 +81,7 @@ type Readings struct {
 	BatteryPct         *float64 `json:"battery_pct"`
 	OnACPower          bool     `json:"on_ac_power"`
 	StorageFreeBytes   *int64   `json:"storage_free_bytes"`
+	NoCard             bool     `json:"no_card,omitempty"`
 	MovedSinceLastScan bool     `json:"moved_since_last_scan"`
 	Leveling           Leveling `json:"leveling"`
 }

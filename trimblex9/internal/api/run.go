@@ -114,6 +114,7 @@ type Run struct {
 	CreatedAt     time.Time       `json:"created_at"`
 	FinishedAt    *time.Time      `json:"finished_at"`
 	Problem       *Problem        `json:"problem,omitempty"`
+	CancelReason  string          `json:"cancel_reason,omitempty"`
 	Steps         []RunStep       `json:"steps"`
 	AuthorizedBy  []Authorization `json:"authorized_by"`
 	Interventions Interventions   `json:"interventions"`

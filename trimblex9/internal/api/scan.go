@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
@@ -213,6 +214,8 @@ type NextStation struct {
 	At          time.Time `json:"at"`
 	PreviewSize [2]int    `json:"preview_size"`
 	ImageURL    string    `json:"image_url"`
+	// Spot is the ground at the marker, in the scan's frame. It is absent if the scan saw none there.
+	Spot *geom.XY `json:"spot_m,omitempty"`
 }
 
 // Coverage says how densely a scan saw its surroundings.

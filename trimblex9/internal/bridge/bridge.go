@@ -8,7 +8,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"path/filepath"
 	"time"
@@ -24,6 +23,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/options"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/pairing"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/proposal"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
@@ -32,7 +32,6 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/stationcache"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/web"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/worker"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/recipe"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -93,14 +92,17 @@ func (b *Bridge) start(c Config) error {
 		return err
 	}
 	s := b.assemble(c, files)
-	mux := http.NewServeMux()
-	mux.Handle("/", s.Handler())
-	mux.Handle("/ui/", web.Handler())
-	mux.Handle("GET /{$}", http.RedirectHandler("/ui/", http.StatusFound))
-	b.handler = mux
+	s.Phones = &pairing.Phones{DB: b.db, Tokens: c.Tokens, Port: b.phonePort(c.Settings, s)}
+	b.handler = withPage(s.Handler(c.Tokens))
 	b.db.OnStop(stopWriter(s))
 	b.workers.Go(b.writeOwedStops)
-	return b.resume(c, s)
+	if err := b.resume(c, s); err != nil {
+		return err
+	}
+	if err := s.Phones.Resume(); err != nil {
+		fieldlog.Entry{Kind: fieldlog.Error}.Report(b.db, "Paired phones cannot reach the bridge: %v", err)
+	}
+	return nil
 }
 
 // assemble joins the services. Nothing runs yet.
@@ -108,8 +110,8 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 	db := b.db
 	set := c.Settings
 	s := &rest.Server{
-		About:  api.BridgeStatus{Version: c.Version, StartedAt: api.Now(), Simulated: c.Simulated},
-		Tokens: c.Tokens, DB: db, BodyPatience: b.patience,
+		About: api.BridgeStatus{Version: c.Version, StartedAt: api.Now(), Simulated: c.Simulated},
+		DB:    db, BodyPatience: b.patience,
 		Scanner: instrument.New(set.Base, c.LockPath, set.Poll(), b.workers),
 		Jobs:    job.NewRunner(db, b.workers),
 		Workers: worker.NewPool(c.Version, cmp.Or(c.WorkerPatience, 15*time.Second)),
@@ -174,34 +176,6 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 	s.Jobs.Handle(api.MeasureJob, s.Measurements.Handler())
 	s.Jobs.Handle(api.RegisterJob, s.Registrar.Handler())
 	return s
-}
-
-// Handler returns the API at /v1, and the web page at /ui/.
-func (b *Bridge) Handler() http.Handler { return b.handler }
-
-// Serve answers requests until ctx ends, over TLS if the settings name a certificate. It closes the listener.
-func (b *Bridge) Serve(ctx context.Context, listener net.Listener) error {
-	defer listener.Close()
-	if b.tls != nil {
-		listener = tls.NewListener(listener, b.tls)
-	}
-	server := &http.Server{
-		Handler:        b.handler,
-		ReadTimeout:    b.patience, // also of an idle connection
-		MaxHeaderBytes: 64 << 10,
-		BaseContext:    func(net.Listener) context.Context { return ctx },
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer cancel()
-	_ = server.Shutdown(grace) // what is still open then is cut
-	return server.Close()
 }
 
 // Close stops the bridge. A scan in flight runs on, and the next start picks it up.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/pairing"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/rest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
@@ -86,6 +87,8 @@ func stopWriter(s *rest.Server) func(*store.Tx, store.Stop) error {
 		switch prefix, _, _ := strings.Cut(stop.ID, "_"); prefix {
 		case "grant":
 			return s.Queue.WriteRevoke(tx, stop)
+		case "phone":
+			return pairing.WriteUnpair(tx, stop)
 		case "run":
 			return s.Runs.WriteCancel(tx, stop)
 		default:

@@ -137,6 +137,7 @@ func prepareRig(t testing.TB, site *world.World, density float64) *rig {
 	r.config = bridge.Config{Settings: options.Defaults(), Tokens: token.Set{}, Version: "test"}
 	s := &r.config.Settings
 	s.Data, s.Base, s.PollMS = config.Path(t.TempDir()), r.scanner.url, int(poll/time.Millisecond)
+	s.PhoneAddr = "127.0.0.1:0"
 	for _, role := range []api.Role{api.Viewer, api.Agent, api.Worker, api.Operator, api.Admin} {
 		r.secrets[role] = r.config.Tokens.Issue(api.Caller{Name: string(role), Role: role})
 	}

@@ -14,7 +14,7 @@ import (
 
 // access lists the routes by the roles that may use them. It is written out apart from the server's own table.
 var access = map[string]string{
-	"none viewer agent worker operator admin": "GET /health",
+	"none viewer agent worker operator admin": "GET /health, POST /phones",
 	"viewer agent worker operator admin":      "GET /whoami, GET /workers, GET /scans/{id}/tzf",
 	"viewer agent operator admin": `GET /rules, GET /status, GET /events, GET /log, GET /scan-modes,
 		GET /projects, GET /scans, GET /scans/{id}, GET /scans/{id}/preview, GET /scans/{id}/view,
@@ -25,7 +25,7 @@ var access = map[string]string{
 		GET /projects/{id}/mission/targets/{target}/ask/image, GET /projects/{id}/registration,
 		GET /projects/{id}/registration/plan, POST /projects/{id}/registration/face, GET /projects/{id}/minimap,
 		GET /projects/{id}/registration/choices, GET /projects/{id}/registration/stations/{station}/places,
-		GET /projects/{id}/control,
+		GET /projects/{id}/control, DELETE /phones/{id},
 		GET /recipes, GET /recipes/{id}, GET /runs, GET /runs/{id}, GET /runs/{id}/recipe`,
 	"agent operator admin": `POST /log, POST /projects, POST /scans, POST /scans/check, POST /scans/{id}/exports,
 		POST /scans/{id}/measurements, POST /jobs/{id}/cancel, PUT /scans/{id}/next-station, PUT /projects/{id}/mission,
@@ -36,7 +36,7 @@ var access = map[string]string{
 		PUT /projects/{id}/control, DELETE /projects/{id}/control,
 		POST /runs/{id}/cancel`,
 	"operator admin": `DELETE /scans/{id}, POST /jobs/{id}/approve, POST /grants, DELETE /grants/{id},
-		POST /projects/{id}/mission/sign-off`,
+		POST /projects/{id}/mission/sign-off, POST /pairings, GET /phones`,
 	"worker": `POST /work/claim, POST /work/{id}/progress, GET /work/{id}/merged, PUT /work/{id}/merged,
 		POST /work/{id}/result, POST /work/{id}/fail`,
 }
@@ -58,7 +58,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 				// The body is not JSON, which shows that the role is judged first.
 				got := r.as(api.Role(role)).send(concrete, "{")
 				switch {
-				case slices.Contains(strings.Fields(allowed), role) || route == "GET /health":
+				case slices.Contains(strings.Fields(allowed), role) || strings.HasPrefix(allowed, "none"):
 					assert.Contains(t, []int{200, 400, 404, 409, 412}, got.status, "%s as %s: %s", route, role, got.body)
 					assert.NotEmpty(t, got.body, route)
 				case role == "none" || role == "unknown":

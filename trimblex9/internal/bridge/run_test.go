@@ -146,8 +146,15 @@ func TestRunsEnd(t *testing.T) {
 	denied := r.agent.at(call[api.Run](r.agent, "POST /runs", request), "a")
 	r.person.ok("POST /jobs/"+*denied.Steps[0].JobID+"/cancel", nil)
 	denied = r.agent.at(denied, "")
-	assert.Equal(t, []api.State{api.Failed, api.Failed, api.StepPending}, states(denied))
-	assert.Equal(t, api.Conflict, denied.Problem.Code)
+	assert.Equal(t, []api.State{api.Cancelled, api.StepSkipped, api.StepPending}, states(denied))
+	assert.Equal(t, "operator denied it", denied.CancelReason)
+	assert.Nil(t, denied.Problem)
+
+	dropped := r.agent.at(call[api.Run](r.agent, "POST /runs", request), "a")
+	r.agent.ok("POST /jobs/"+*dropped.Steps[0].JobID+"/cancel", nil)
+	dropped = r.agent.at(dropped, "")
+	assert.Equal(t, []api.State{api.Failed, api.Failed, api.StepPending}, states(dropped))
+	assert.Equal(t, api.Conflict, dropped.Problem.Code)
 
 	checked := r.person.at(call[api.Run](r.person, "POST /runs", request), "")
 	assert.Equal(t, []api.State{api.Failed, api.StepDone, api.Failed}, states(checked))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/next"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/plumb"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -16,6 +17,9 @@ import (
 
 // Site answers questions from the trusted stations of a registration.
 type Site struct {
+	// Proposed, if set, is marked on the maps as where the tripod goes next.
+	Proposed *geom.XY
+
 	state   *State
 	inputs  []Input
 	trusted []station.Placed
@@ -123,5 +127,5 @@ func (s *Site) Rivals(number int) (*diagram.Drawing, bool) {
 }
 
 func (s *Site) mapOf(targets []diagram.Target) diagram.Map {
-	return diagram.Map{Registration: s.state.Registration, Layout: s.state.Layout, Targets: targets}
+	return diagram.Map{Registration: s.state.Registration, Layout: s.state.Layout, Targets: targets, Next: s.Proposed}
 }

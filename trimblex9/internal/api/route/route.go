@@ -23,6 +23,14 @@ const (
 	AddNote Pattern = "POST /log"
 )
 
+// Paired phones.
+const (
+	OfferPairing Pattern = "POST /pairings"
+	Pair         Pattern = "POST /phones"
+	Phones       Pattern = "GET /phones"
+	Unpair       Pattern = "DELETE /phones/{id}"
+)
+
 // Projects and scans.
 const (
 	Modes         Pattern = "GET /scan-modes"

@@ -35,7 +35,8 @@ func (x *Instrument) Readings(ctx context.Context) (api.Readings, error) {
 	}
 	if card := status.Storage; card != nil {
 		r.StorageFreeBytes = card.AvailableSize
-		if card.IsReadOnly || card.IsPresent != nil && !*card.IsPresent {
+		r.NoCard = card.IsPresent != nil && !*card.IsPresent
+		if card.IsReadOnly || r.NoCard {
 			r.StorageFreeBytes = new(int64(0))
 		}
 	}

@@ -15,6 +15,7 @@ import (
 type Bridge struct {
 	Base       string      `env:"X9_BASE" envDefault:"http://192.168.42.1:34567/api/v1" desc:"Bridge: the scanner's API. The default is its USB link."`
 	Addr       string      `env:"BRIDGE_ADDR" envDefault:"127.0.0.1:8795" desc:"Bridge: the address to listen on."`
+	PhoneAddr  string      `env:"BRIDGE_PHONE_ADDR" envDefault:":8796" desc:"Bridge: the address for paired phones, over TLS. Shut until 'bridge pair'."`
 	TLSCert    config.Path `env:"BRIDGE_TLS_CERT" desc:"Bridge: a PEM certificate. With BRIDGE_TLS_KEY, the bridge serves HTTPS."`
 	TLSKey     config.Path `env:"BRIDGE_TLS_KEY" desc:"Bridge: the PEM private key of BRIDGE_TLS_CERT."`
 	Tokens     config.Path `env:"BRIDGE_TOKENS" envDefault:"~/x9-bridge/tokens" desc:"Bridge: the token file, which 'bridge init' makes."`

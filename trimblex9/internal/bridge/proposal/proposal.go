@@ -99,14 +99,15 @@ func (s *Proposals) Put(
 		Proposal: p, ScanID: scanID, ProjectID: scan.ProjectID, Station: scan.Station, ProposedBy: by.Name, At: api.Now(),
 		PreviewSize: [2]int{view.Width, view.Height}, ImageURL: "/v1/scans/" + scanID + "/next-station/image",
 	}
+	var spot *geom.Vec
+	if ground, seen := st.Ground(view.Direction(float64(p.Marker.X), float64(p.Marker.Y))); seen {
+		spot = &ground
+		next.Spot = &geom.XY{geom.Round(ground.X, 2), geom.Round(ground.Y, 2)}
+	}
 	if err := s.DB.Update(func(tx *store.Tx) error { return save(tx, next, png.Data) }); err != nil {
 		return none, err
 	}
 	if s.Proposed != nil {
-		var spot *geom.Vec
-		if ground, seen := st.Ground(view.Direction(float64(p.Marker.X), float64(p.Marker.Y))); seen {
-			spot = &ground
-		}
 		s.Proposed(next, spot)
 	}
 	return next, nil
@@ -136,6 +137,25 @@ func Image(db *store.DB, scanID string) ([]byte, error) { return db.Picture(pict
 // List returns the proposals, newest first.
 func List(r store.Reader) ([]api.NextStation, error) {
 	return table.List(r, store.Filter{NewestFirst: true})
+}
+
+// Ahead returns where in the project frame the tripod is to go next. It is nil once a later station has been
+// taken, and if the spot is on no ground or was proposed from a station that is not trusted.
+func Ahead(r store.Reader, projectID string, stations []report.Station) (*geom.XY, error) {
+	latest, err := table.List(r, store.Filter{Owner: projectID, NewestFirst: true, Limit: 1})
+	if len(latest) == 0 || latest[0].Spot == nil {
+		return nil, err
+	}
+	var spot *geom.XY
+	for _, st := range stations {
+		if st.Station > latest[0].Station {
+			return nil, nil
+		}
+		if st.ScanID == latest[0].ScanID && st.Verdict.Trusted() {
+			spot = new(st.Pose().Motion().XY(*latest[0].Spot))
+		}
+	}
+	return spot, nil
 }
 
 // Forget removes the proposal of a deleted scan.

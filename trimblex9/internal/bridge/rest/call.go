@@ -13,6 +13,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/token"
 )
 
 const (
@@ -24,6 +25,7 @@ const (
 type call struct {
 	w        http.ResponseWriter
 	r        *http.Request
+	tokens   token.Set // that are good where the request arrived
 	by       api.Caller
 	patience time.Duration // with a body that stands still
 }
@@ -59,7 +61,9 @@ func (c *call) limit() (int, error) { return c.number("limit", 0, 1, 1_000_000) 
 // Read reads the body, which may take as long as it keeps coming: a worker's upload can be slow.
 func (c *call) Read(p []byte) (int, error) {
 	connection := http.NewResponseController(c.w)
-	_ = connection.SetReadDeadline(time.Now().Add(c.patience)) // not every writer has deadlines
+	if c.by.Name != "" { // a stranger's request keeps the server's one deadline
+		_ = connection.SetReadDeadline(time.Now().Add(c.patience)) // not every writer has deadlines
+	}
 	n, err := c.r.Body.Read(p)
 	if err == io.EOF {
 		_ = connection.SetReadDeadline(time.Time{}) // else it would end a slow handler's context

@@ -45,6 +45,11 @@ func (s *Server) endpoints() []endpoint {
 		{route.Log, readers, read, get(s.log)},
 		{route.AddNote, writers, "write notes", post(created, s.addNote)},
 
+		{route.OfferPairing, people, "pair phones", post(created, s.offerPairing)},
+		{route.Pair, nil, "", post(created, s.pair)},
+		{route.Phones, people, "list phones", get(s.phones)},
+		{route.Unpair, readers, "unpair phones", act(s.unpair)},
+
 		{route.Modes, readers, read, get(s.modes)},
 		{route.Projects, readers, read, get(s.projects)},
 		{route.CreateProject, writers, "create projects", post(created, s.createProject)},

@@ -16,6 +16,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/pairing"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/proposal"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
@@ -29,8 +30,7 @@ import (
 
 // Server is the services behind the API.
 type Server struct {
-	About  api.BridgeStatus
-	Tokens token.Set
+	About api.BridgeStatus
 	// BodyPatience is how long the body of a known caller's request may stand still.
 	BodyPatience time.Duration
 
@@ -48,15 +48,18 @@ type Server struct {
 	Missions     *mission.Missions
 	Book         *recipe.Book
 	Runs         *run.Runs
+	Phones       *pairing.Phones
+
+	repeats repeats
 }
 
-// Handler returns the API, whose paths start with /v1.
-func (s *Server) Handler() http.Handler {
+// Handler returns the API, whose paths start with /v1, for the holders of these tokens and for paired phones.
+func (s *Server) Handler(tokens token.Set) http.Handler {
 	mux := http.NewServeMux()
 	for _, e := range s.endpoints() {
 		method, path := e.pattern.Split()
 		mux.HandleFunc(method+" /v1"+path, func(w http.ResponseWriter, r *http.Request) {
-			c := &call{w: w, r: r, patience: s.BodyPatience}
+			c := &call{w: w, r: r, tokens: tokens, patience: s.BodyPatience}
 			if err := rescue.Call(func() error { return s.serve(c, e) }); err != nil {
 				c.refuse(api.AsProblem(err))
 			}
@@ -78,21 +81,35 @@ func Patterns() []string {
 }
 
 // serve decides on the token and role before any of the body is read.
-func (s *Server) serve(c *call, e endpoint) error {
-	if e.who != nil {
-		scheme, secret, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
-		var known bool
-		c.by, known = s.Tokens.Lookup(strings.TrimSpace(secret))
-		if !known || !strings.EqualFold(scheme, "Bearer") {
-			c.w.Header().Set("WWW-Authenticate", "Bearer")
-			return api.Unauthorized.Errorf("")
-		}
-		if !slices.Contains(e.who, c.by.Role) {
-			return api.Cannot(e.action).
-				WithHint(fmt.Sprintf("This token's role is %s; that takes one of %v.", c.by.Role, e.who))
-		}
+func (s *Server) serve(c *call, e endpoint) (err error) {
+	if e.who == nil {
+		return e.handle(c)
 	}
-	return e.handle(c)
+	c.by, err = s.identify(c)
+	if api.Unauthorized.Is(err) {
+		c.w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(e.who, c.by.Role) {
+		hint := fmt.Sprintf("This token's role is %s; that takes one of %v.", c.by.Role, e.who)
+		return api.Cannot(e.action).WithHint(hint)
+	}
+	return s.repeats.once(c, e.handle)
+}
+
+// identify returns the holder of a call's token.
+func (s *Server) identify(c *call) (api.Caller, error) {
+	scheme, secret, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return api.Caller{}, api.Unauthorized.Errorf("")
+	}
+	secret = strings.TrimSpace(secret)
+	if caller, known := c.tokens.Lookup(secret); known {
+		return caller, nil
+	}
+	return s.Phones.Lookup(secret)
 }
 
 // bodiless keeps the status and headers of an unknown route or method, and drops its text.

@@ -63,13 +63,16 @@ func (s *Server) addNote(c *call, note api.NoteRequest) (api.LogEntry, error) {
 	})
 }
 
-// events streams changes until the caller goes. A comment keeps an idle connection open.
+// events streams changes until the caller goes or is unpaired. A comment keeps an idle connection open.
 func (s *Server) events(c *call) error {
 	events, stop := s.DB.Events.Listen()
 	defer stop()
 	c.w.Header().Set("Content-Type", "text/event-stream")
 	stream := http.NewResponseController(c.w)
 	for next := ": listening\n\n"; ; {
+		if _, err := s.identify(c); err != nil {
+			return nil
+		}
 		_ = stream.SetWriteDeadline(time.Now().Add(time.Minute)) // not every writer has deadlines
 		if _, err := fmt.Fprint(c.w, next); err != nil || stream.Flush() != nil {
 			return nil

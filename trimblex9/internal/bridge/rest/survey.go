@@ -67,7 +67,14 @@ func (s *Server) minimap(c *call) error {
 	if err != nil {
 		return err
 	}
-	drawing := survey.NewSite(latest.State, nil).Minimap(targets)
+	site := survey.NewSite(latest.State, nil)
+	if latest.State != nil {
+		site.Proposed, err = proposal.Ahead(s.DB, c.id(), latest.State.Registration.Stations)
+		if err != nil {
+			return err
+		}
+	}
+	drawing := site.Minimap(targets)
 	if format == "svg" {
 		c.send(http.StatusOK, "image/svg+xml", drawing.SVG())
 		return nil

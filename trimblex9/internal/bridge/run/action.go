@@ -126,11 +126,18 @@ func (a *action) job(ctx context.Context, start func(job.Origin) (api.Job, error
 		return api.Job{}, err
 	case j.State == api.Failed:
 		return api.Job{}, api.Conflict.Errorf("its %s job failed: %v", j.Kind, j.Problem)
+	case j.State == api.Cancelled && j.CancelledBy != "" && j.CancelledBy != a.run.StartedBy:
+		return api.Job{}, calledOff{j.Job}
 	case j.State == api.Cancelled:
 		return api.Job{}, api.Conflict.Errorf("its %s job was cancelled: %s", j.Kind, j.CancelReason)
 	}
 	return j.Job, nil
 }
+
+// calledOff is a job that a person denied or stopped. That is their decision about its run, and no failure.
+type calledOff struct{ job api.Job }
+
+func (c calledOff) Error() string { return c.job.CancelReason }
 
 func (a *action) attach(tx *store.Tx, jobID string) error {
 	return editIn(tx, a.run.RunID, func(tx *store.Tx, r *record) error {

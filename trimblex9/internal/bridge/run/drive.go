@@ -32,7 +32,12 @@ func (s *Runs) drive(ctx context.Context, id string) {
 	}
 	if err != nil && ctx.Err() == nil {
 		problem := api.AsProblem(err)
+		decision, isDecision := errors.AsType[calledOff](err)
 		err = s.edit(ctx, id, func(tx *store.Tx, r *record) error {
+			if isDecision {
+				r.cancel(tx, decision.job.CancelledBy, decision.job.CancelReason)
+				return nil
+			}
 			step, definition := r.current()
 			step.State = api.Failed
 			r.Problem = problem

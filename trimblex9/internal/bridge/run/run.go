@@ -193,14 +193,20 @@ func (s *Runs) WriteCancel(tx *store.Tx, stop store.Stop) error {
 		return err
 	}
 	step, _ := r.current()
-	step.State = api.StepSkipped
-	r.end(api.Cancelled)
-	r.entry(fieldlog.Run, stop.By).Write(tx, "Cancelled the run of %s", r.Recipe.Title)
+	r.cancel(tx, stop.By, stop.By+" cancelled it")
 	r.save(tx)
 	if step.JobID == nil {
 		return nil
 	}
 	return s.Jobs.Stop(tx, *step.JobID, stop.By, stop.By+" cancelled its run")
+}
+
+func (r *record) cancel(tx *store.Tx, by, reason string) {
+	step, _ := r.current()
+	step.State = api.StepSkipped
+	r.CancelReason = reason
+	r.end(api.Cancelled)
+	r.entry(fieldlog.Run, by).Write(tx, "Cancelled the run of %s", r.Recipe.Title)
 }
 
 // steer changes a run for its starter or a person.

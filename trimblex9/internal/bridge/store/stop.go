@@ -13,7 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
-// Stop is somebody's order to end a job, a run or a grant.
+// Stop is somebody's order to end a job, a run, a grant or a phone's token.
 //
 // A stop holds even when the disk is full. It is then owed: no other change commits before it has, and
 // since a scan is recorded before it starts, nothing starts. For a restart it is also kept as the name

@@ -22,6 +22,7 @@ import (
 type Mock struct {
 	URL                     string // the API's base
 	AgentToken, PersonToken string
+	RecipeDir               string
 	Scanner                 *scannersim.Served
 
 	dir    string
@@ -55,6 +56,8 @@ func Start(sim scannersim.Options, version string) (_ *Mock, err error) {
 	}
 	c.Settings.Data = config.Path(m.dir)
 	c.Settings.Base = m.Scanner.URL
+	m.RecipeDir = c.Settings.RecipeDir()
+	c.Settings.PhoneAddr = "127.0.0.1:0"
 	c.Settings.PollMS = int(min(max(float64(c.Settings.PollMS)/sim.Speed, 20), 1000))
 	m.AgentToken = c.Tokens.Issue(api.Caller{Name: "agent", Role: api.Agent})
 	m.PersonToken = c.Tokens.Issue(api.Caller{Name: "person", Role: api.Operator})

@@ -24,6 +24,7 @@ type Map struct {
 	Registration report.Registration
 	Layout       wall.Layout
 	Targets      []Target
+	Next         *geom.XY // where the tripod is to go, or nil
 }
 
 var (
@@ -97,6 +98,9 @@ func (m Map) sheet(keys []Key, wide bool) *Sheet {
 			bounds.Add(nearestIn(near, w.To))
 		}
 	}
+	if m.Next != nil {
+		bounds.Add(*m.Next)
+	}
 	for _, t := range m.Targets {
 		bounds.Add(t.Face.From)
 		bounds.Add(t.Face.To)
@@ -160,9 +164,23 @@ func (m Map) annotate(s *Sheet) {
 		s.Line(targetKey(t.Status).Pen, []geom.XY{t.Face.From.Add(offset(t)), t.Face.To.Add(offset(t))})
 	}
 	s.stations(m.Registration.Stations)
+	if m.Next != nil {
+		s.nextSpot(*m.Next)
+	}
 	for _, t := range m.Targets {
 		s.Label(targetKey(t.Status).Pen.Color, t.Face.At(t.Face.Length()/2).Add(offset(t)), t.Face.Outward(), t.Name)
 	}
+}
+
+// nextSpot draws a ring where the tripod is to go.
+func (s *Sheet) nextSpot(spot geom.XY) {
+	const radius = 26
+	at := s.At(spot)
+	s.taken = append(s.taken, boxAt(at, geom.XY{2 * radius, 2 * radius}))
+	s.Fill(Ink, canvas.Circle(pt(at), radius))
+	s.Fill(Amber, canvas.Circle(pt(at), radius-4))
+	s.Fill(Ink, canvas.Circle(pt(at), 7))
+	s.Label(Ink, spot, geom.XY{1, 0}, "Set up here")
 }
 
 // stations draws each as a numbered dot with a tick for its heading. A dot that would cover another
