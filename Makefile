@@ -55,6 +55,7 @@ lint: lint-js
 
 lint-js:
 	tools/js/node_modules/.bin/eslint --config tools/js/eslint.config.js .
+	tools/js/node_modules/.bin/tsc -p tools/js
 
 fmt:
 	golangci-lint fmt $(MODULES:%=./%/...)

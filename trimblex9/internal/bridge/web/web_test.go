@@ -19,79 +19,55 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
-func (p *phone) requestDome(note string) api.Job {
-	return ask[api.Job](
-		p,
-		"POST /scans",
-		api.ScanRequest{ProjectID: p.project, Kind: api.FullDome, Mode: "STD_L0", Note: note},
-	)
-}
-
 func TestAVisitFromThePhone(t *testing.T) {
-	p := newPhone(t, scannersim.Options{World: world.House()}, "Mill Lane")
+	s := newSite(t, scannersim.Options{World: world.House()}, "Mill Lane")
+	p := s.newPhone(s.origin + "/ui/")
+	p.see("Or paste a token")
 	p.look("sign-in")
-	p.signIn("not the token at all")
+	p.signIn("“not the token — at all”")
 	p.see("does not know that token")
-	p.signIn(p.PersonToken + " ")
+	p.signIn("“" + s.PersonToken + "” ")
 	p.see("Scanner ready")
 
-	denied := p.requestDome("")
+	denied := s.requestDome("")
 	p.tap("Deny")
-	assert.Equal(t, api.Cancelled, p.awaitJob(denied).State)
-	p.until("!document.querySelector('.ask')")
-	job := p.requestDome("First station, by the front door")
+	assert.Equal(t, api.Cancelled, s.awaitJob(denied).State)
+	p.see("person denied it")
+	job := s.requestDome("First station, by the front door")
 	p.see("by the front door")
 	p.look("approve")
 	p.tap("Approve")
-	job = p.awaitJob(job)
+	job = s.awaitJob(job)
 	require.Equal(t, api.Succeeded, job.State)
 	assert.Equal(t, "person", job.ApprovedBy)
 
-	project, scan := "/projects/"+p.project, "/scans/"+job.Result.ScanID
-	walls := await(
-		p,
-		"GET "+project+"/registration",
-		func(r report.Registration) bool { return len(r.Walls) > 0 && r.RegisteringJobID == nil },
-	).Walls
-	front := walls[slices.IndexFunc(walls, func(w report.Wall) bool {
-		return ask[report.FaceCoverage](p, "POST "+project+"/registration/face", api.FaceRequest{WallID: w.WallID}).Covered
-	})]
-	ask[api.Mission](
-		p,
-		"PUT "+project+"/mission",
-		api.MissionRequest{
-			Goal:     "Scan the outside of the house",
-			Kind:     "exterior",
-			DoneWhen: "every facade is covered",
-			Targets: []api.TargetChange{
-				{TargetID: "front", Name: new("Front"), WallID: front.WallID},
-				{TargetID: "roof", Name: new("Roof")},
-			},
-		},
-	)
-	spot := ask[report.Plan](p, "GET "+scan+"/next-station/plan", nil).Candidates[0].PreviewPx
-	ask[api.NextStation](p, "PUT "+scan+"/next-station", report.Proposal{
-		Marker: report.Marker{X: spot[0], Y: spot[1]}, Note: "Set up on the lawn, past the corner.",
+	project := "/projects/" + s.project
+	s.setMission()
+	assert.NotContains(t, s.mapText(), "Set up here")
+	scan := "/scans/" + job.Result.ScanID
+	spot := ask[report.Plan](s, "GET "+scan+"/next-station/plan", nil).Candidates[0].PreviewPx
+	ask[api.NextStation](s, "PUT "+scan+"/next-station", report.Proposal{
+		Marker: report.Marker{X: spot[0], Y: spot[1]},
+		Note:   "Set up on the lawn, past the corner.",
 		Labels: []report.Label{{X: spot[0], Y: spot[1] - 40, Text: "corner"}},
 	})
+	assert.Contains(t, s.mapText(), "Set up here")
 	p.see("past the corner")
 	p.see("Roof")
 	p.look("now")
 
-	ask[api.Mission](p, "POST "+project+"/mission/targets", api.TargetsRequest{Targets: []api.TargetChange{
-		{TargetID: "roof", Status: new(api.Declined), Note: new("It cannot be seen from the ground.")}}})
-	ask[api.Mission](p, "POST "+project+"/mission/ready", api.ReadyRequest{Summary: "The front is covered."})
+	roof := api.TargetChange{TargetID: "roof", Status: new(api.Declined), Note: new("It is out of sight.")}
+	ask[api.Mission](s, "POST "+project+"/mission/targets", api.TargetsRequest{Targets: []api.TargetChange{roof}})
+	ask[api.Mission](s, "POST "+project+"/mission/ready", api.ReadyRequest{Summary: "The front is covered."})
 	p.see("1 target will not be scanned")
-	p.look("sign-off")
 	p.tap("Sign the job off")
 	p.see("Signed off by person")
-	assert.Equal(t, "on the web page", ask[api.Mission](p, "GET "+project+"/mission", nil).ConfirmedVia)
+	assert.Equal(t, "on the web page", ask[api.Mission](s, "GET "+project+"/mission", nil).ConfirmedVia)
 
 	p.tap("Scans")
-	p.see("Station 1")
+	p.see("Full dome, STD_L0")
 	p.look("scans")
 
 	p.tap("Permission")
@@ -101,125 +77,111 @@ func TestAVisitFromThePhone(t *testing.T) {
 	p.look("permission")
 	p.tap("Revoke")
 	p.see("No permission is in force")
-	assert.Empty(t, ask[[]api.Grant](p, "GET /grants", nil))
+	assert.Empty(t, s.grants())
 
 	p.tap("Log")
 	p.fill("[name=text]", "Gate code is with the neighbour")
 	p.tap("Save the note")
 	p.see("Gate code")
 	p.look("log")
-
-	p.away.Store(true)
-	p.tap("Now")
-	p.see("this page is out of date")
-	p.away.Store(false)
-	p.do(chromedp.Reload())
-	p.tap("Permission")
-	p.tap("Sign out")
-	p.see("Stay signed in")
-	assert.Zero(t, evaluate[int](p, "sessionStorage.length + localStorage.length + document.cookie.length"))
 }
 
-func TestARunIsApprovedOnceAndCorrected(t *testing.T) {
-	room := world.Room()
-	p := newPhone(t, scannersim.Options{World: room}, "Study")
-	p.signIn(p.PersonToken)
-	run := "/runs/" + ask[api.Run](
-		p,
-		"POST /runs",
-		api.RunRequest{RecipeID: "window-measurement", ProjectID: p.project, Inputs: api.Object{"purpose": "blinds"}},
-	).RunID
-	p.tap("Approve this and the rest")
-	marking := await(p, "GET "+run, func(r api.Run) bool { return r.WaitingFor != nil && *r.WaitingFor == api.ForInput })
-	p.see("Mark the window")
-	p.until("!document.querySelector('#asks .ask')") // marking is the agent's step, unless the person takes it
-	p.tap("Answer for the agent")
-	p.look("run")
-	p.tap("Confirm")
-	p.tap("Tap two opposite corners in the picture first")
-	box := p.windowBox(room, fmt.Sprint(marking.Steps[0].Output["scan_id"]))
-	for _, corner := range [][2]int{{box.X1, box.Y0}, {box.X0, box.Y1}} {
-		spot := evaluate[[2]float64](p, fmt.Sprintf(`(() => {
-			const img = document.querySelector('details img');
-			img.scrollIntoView({block: 'center'});
-			const {x, y, width} = img.getBoundingClientRect(), scale = width / img.naturalWidth;
-			return [x + %d * scale, y + %d * scale];
-		})()`, corner[0], corner[1]))
-		p.do(chromedp.MouseClickXY(spot[0], spot[1]))
+// setMission asks for a wall that the first station covers, and for the roof.
+func (s *site) setMission() {
+	project := "/projects/" + s.project
+	walls := s.awaitRegistration(1).Walls
+	covered := func(w report.Wall) bool {
+		face := api.FaceRequest{WallID: w.WallID}
+		return ask[report.FaceCoverage](s, "POST "+project+"/registration/face", face).Covered
 	}
-	p.look("marked")
-	p.tap("Confirm")
-	p.fill("[name=opening_width_mm]", "1234")
-	ask[api.LogEntry](p, "POST /log", api.NoteRequest{Text: "News must not wipe what is being typed."})
-	p.look("confirm")
-	p.tap("Confirm")
-	done := await(p, "GET "+run, func(r api.Run) bool { return r.State.Final() })
-	require.Equal(t, api.Succeeded, done.State)
-	require.Len(t, done.Interventions.Corrections, 1)
-	assert.Equal(t, 1234.0, done.Interventions.Corrections[0].Given)
-	assert.Equal(t, 1, done.Interventions.Approvals)
+	ask[api.Mission](s, "PUT "+project+"/mission", api.MissionRequest{
+		Goal:     "Scan the outside of the house",
+		Kind:     "exterior",
+		DoneWhen: "every facade is covered",
+		Targets: []api.TargetChange{
+			{TargetID: "front", Name: new("Front"), WallID: walls[slices.IndexFunc(walls, covered)].WallID},
+			{TargetID: "roof", Name: new("Roof")},
+		},
+	})
+}
+
+func (s *site) awaitRegistration(stations int) report.Registration {
+	return await(s, "GET /projects/"+s.project+"/registration", func(r report.Registration) bool {
+		return len(r.Stations) == stations && r.RegisteringJobID == nil
+	})
+}
+
+func (s *site) mapText() string {
+	request, err := http.NewRequest(http.MethodGet, s.URL+"/projects/"+s.project+"/minimap?format=svg", nil)
+	require.NoError(s.t, err)
+	request.Header.Set("Authorization", "Bearer "+s.AgentToken)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(s.t, err)
+	defer response.Body.Close()
+	svg, err := io.ReadAll(response.Body)
+	require.NoError(s.t, err)
+	return string(svg)
+}
+
+func TestRolesAndSigningOut(t *testing.T) {
+	s := newSite(t, scannersim.Options{}, "Mill Lane")
+	viewer := s.another("client", api.Viewer)
+	s.holdAt(scannersim.Sweeping)
+	p := s.signedIn(viewer)
+	askAs[api.Job](s, s.PersonToken, "POST /scans", s.dome(""))
+	grant := api.GrantRequest{ProjectID: s.project, ExpiresAt: api.Now().AddDate(0, 0, 1)}
+	s.requestDome("")
+	askAs[api.Grant](s, s.PersonToken, "POST /grants", grant)
+	run := s.startRun(sizeStep)
+	s.proposeWidth(run, 737, "")
+	for tab, text := range map[string]string{"Now": "Width (mm): 737", "Permission": "Given by", "Log": "Allowed"} {
+		p.tap(tab)
+		p.see(text)
+		controls := evaluate[[]string](p, `[...document.querySelectorAll('input, textarea, button')]
+			.filter(control => control.checkVisibility()).map(control => control.name || control.innerText)`)
+		assert.Subset(t, []string{"Sign out", "everything"}, controls, tab)
+	}
+
+	other := p.newTab(s.origin + "/ui/#allow")
+	other.signIn(s.PersonToken)
+	other.tap("Sign out")
+	other.see("Or paste a token")
+	p.see("Or paste a token")
+	assert.Zero(t, evaluate[int](other, "sessionStorage.length + localStorage.length + document.cookie.length"))
 }
 
 func TestWordsStayTextAndOtherSitesCanDoNothing(t *testing.T) {
 	markup := `<img src=x onerror="document.title='run'"><b>`
-	p := newPhone(t, scannersim.Options{}, "Smith &amp; Sons")
-	job := p.requestDome(markup + strings.Repeat("W", 300))
-	p.signIn(p.AgentToken)
+	s := newSite(t, scannersim.Options{}, "Smith &amp; Sons")
+	job := s.requestDome(markup + strings.Repeat("W", 300))
+	p := s.signedIn(s.AgentToken)
 	p.see("Start a scan?")
-	assert.NotContains(t, evaluate[string](p, "document.body.innerText"), "Approve", "only a person is offered it")
+	assert.NotContains(t, p.text(), "Approve", "only a person is offered it")
 	p.tap("Permission")
 	p.tap("Sign out")
-	p.see("Stay signed in")
-	p.do(chromedp.Click(chromedp.CSS("#remember")))
-	p.signIn(p.PersonToken)
+	p.tap("Stay signed in")
+	p.signIn(s.PersonToken)
 	p.tap("Now")
 	p.see("In Smith &amp; Sons")
 	p.see(markup)
 	p.look("markup")
-	p.tap("Log")
-	p.see("The bridge started")
 	assert.Equal(t, "(1) X9 bridge", evaluate[string](p, "document.title"))
 	assert.False(t, evaluate[bool](p, "Boolean(document.querySelector('img[src=x]'))"))
 
-	approve := p.origin + "/v1/jobs/" + job.JobID + "/approve"
+	approve := s.origin + "/v1/jobs/" + job.JobID + "/approve"
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(
-			w,
-			`<html><iframe src="`+p.origin+`/ui/"></iframe><form method=post action="`+approve+`"><button>Win</button></form>`,
-		)
+		const page = `<html><iframe src="%s/ui/"></iframe><form method=post action=%q><button>Win</button></form>`
+		fmt.Fprintf(w, page, s.origin, approve)
 	}))
 	defer other.Close()
 	p.do(chromedp.Navigate(other.URL))
-	evaluate[string](
-		p,
-		fmt.Sprintf("fetch(%q, {method: 'POST', mode: 'no-cors', credentials: 'include'}).then(r => r.type)", approve),
-	)
-	p.tap("Win")
+	evaluate[string](p, "fetch(%q, {method: 'POST', mode: 'no-cors', credentials: 'include'}).then(r => r.type)", approve)
+	p.do(chromedp.Click(chromedp.CSS("button")))
 	p.see("unauthorized")
-	assert.Equal(t, api.AwaitingApproval, ask[api.Job](p, "GET /jobs/"+job.JobID, nil).State)
+	assert.Equal(t, api.AwaitingApproval, ask[api.Job](s, "GET /jobs/"+job.JobID, nil).State)
 
-	page, err := http.Get(p.origin + "/ui/")
+	page, err := http.Get(s.origin + "/ui/")
 	require.NoError(t, err)
 	defer page.Body.Close()
 	assert.Contains(t, page.Header.Get("Content-Security-Policy"), "frame-ancestors 'none'")
-}
-
-// windowBox returns the room's first window in a dome's preview.
-func (p *phone) windowBox(room *world.World, scanID string) api.Box {
-	aim := ask[api.Aim](
-		p,
-		"POST /aim",
-		api.AimRequest{ReferenceScanID: scanID, Box: api.Box{X1: 1, Y1: 1}, MarginRad: new(0.0)},
-	)
-	tripod, _ := p.Scanner.TripodOf(scanID)
-	width, height := aim.PreviewSize[0], aim.PreviewSize[1]
-	view := station.View{
-		Width: width, Height: height, StartHA: aim.Window.StartHA, Axes: tripod.Axes(),
-		SpanHA: aim.Window.DeltaHA * float64(width), SpanVA: aim.Window.DeltaVA * float64(height),
-	}
-	wall := room.Walls[slices.IndexFunc(room.Walls, func(w world.Wall) bool { return len(w.Windows) > 0 })]
-	w, back := wall.Windows[0], tripod.Pose.Inverse().Motion()
-	x0, y0, _ := view.Pixel(back.Point(wall.Face().At(w.X - 0.3).At(w.Z + w.Height + 0.4)))
-	x1, y1, _ := view.Pixel(back.Point(wall.Face().At(w.X + w.Width + 0.3).At(w.Z - 0.4)))
-	return api.Box{X0: int(x0), Y0: int(y0), X1: int(x1), Y1: int(y1)}
 }

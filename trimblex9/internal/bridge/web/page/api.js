@@ -1,50 +1,195 @@
 // The bridge's API. The token travels in a header, and nowhere else.
 
-const KEY = 'x9-token';
-let token = sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
+import { randomText, storedToken } from './session.js';
 
-export const hasToken = () => Boolean(token);
+/** @import {Problem} from './types.js' */
 
-export function useToken(value, remember) {
-  token = value;
-  (remember ? localStorage : sessionStorage).setItem(KEY, value);
+const PATIENCE_MS = 20_000;
+const PICTURE_PATIENCE_MS = 120_000;
+// The bridge writes to an idle event stream every 15 s.
+const STREAM_PATIENCE_MS = 40_000;
+const MINUTE_MS = 60_000;
+
+/** Silence means that no whole reply came. The request may still have arrived. */
+export class Silence extends Error {
+  constructor() {
+    super('The bridge did not answer.');
+  }
 }
 
-export function forgetToken() {
-  token = null;
-  sessionStorage.removeItem(KEY);
-  localStorage.removeItem(KEY);
+/** Refusal is a reply that says no. */
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {Problem} problem
+   */
+  constructor(status, problem) {
+    super([`${explain(problem)}.`, problem.hint].filter(Boolean).join(' '));
+    this.status = status;
+  }
 }
 
-// path is a template tag that keeps each value inside its own segment.
+/** @param {Problem} problem */
+export function explain({ code, title, detail }) {
+  if (detail && (code === 'invalid_request' || code === 'conflict')) {
+    return detail[0].toUpperCase() + detail.slice(1); // their titles say nothing to a person
+  }
+  return detail ? `${title}: ${detail}` : title;
+}
+
+/**
+ * @param {unknown} error
+ * @param {number} status
+ */
+export const isRefusal = (error, status) => error instanceof Refusal && error.status === status;
+
+/** @param {unknown} error */
+export const messageOf = error => (error instanceof Error ? error.message : String(error));
+
+/**
+ * A template tag that keeps each value inside its own segment.
+ * @param {TemplateStringsArray} parts
+ * @param {(string | number)[]} values
+ */
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
-// request throws an Error that has the reply's status, or none if the bridge did not answer.
-async function request(method, route, body, signal = AbortSignal.timeout(30_000)) {
-  const options = { method, signal, headers: { Authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
-  const reply = await fetch(`../v1${route}`, options).catch(() => {
-    throw new Error('The bridge did not answer.');
-  });
-  if (reply.ok) return reply;
-  const problem = await reply.json().catch(() => ({ title: `The bridge answered ${reply.status}` }));
-  const message = [problem.title, problem.detail].filter(Boolean).join(': ');
-  throw Object.assign(new Error(`${message}. ${problem.hint ?? ''}`), { status: reply.status });
+/** @param {number} ms */
+export const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
+
+/** How far the bridge's clock is ahead of this device's. A bridge with no battery clock can be days out. */
+export let aheadMS = 0;
+
+export const bridgeNow = () => Date.now() + aheadMS;
+
+/** @param {Response} reply */
+function readClock(reply) {
+  const ahead = Date.parse(reply.headers.get('Date') ?? '') - Date.now();
+  if (Math.abs(ahead - aheadMS) > MINUTE_MS) aheadMS = Math.round(ahead / MINUTE_MS) * MINUTE_MS;
 }
 
-export const get = async route => (await request('GET', route)).json();
-export const blob = async route => (await request('GET', route)).blob();
-export const post = (route, body) => request('POST', route, body);
-export const remove = route => request('DELETE', route);
+/** @returns {never} */
+function silence() {
+  throw new Silence();
+}
 
-// watch calls changed whenever the bridge has news, and reconnects for as long as the page lives.
-export async function watch(changed) {
+/**
+ * @typedef {object} Options
+ * @property {object} [body]
+ * @property {AbortSignal} [signal]
+ * @property {Record<string, string>} [headers]
+ * @property {string} [token] in place of the stored one
+ */
+
+/**
+ * @param {string} method
+ * @param {string} route
+ * @param {Options} options
+ */
+async function request(method, route, options = {}) {
+  // A header holds bytes, so a token goes as UTF-8.
+  const token = String.fromCharCode(...new TextEncoder().encode(options.token ?? storedToken() ?? ''));
+  const reply = await fetch(`../v1${route}`, {
+    method,
+    signal: options.signal ?? AbortSignal.timeout(PATIENCE_MS),
+    headers: { ...options.headers, Authorization: `Bearer ${token}` },
+    body: JSON.stringify(options.body),
+  }).catch(silence);
+  readClock(reply);
+  if (reply.ok) return reply;
+  const problem = await reply.json().catch(() => ({ title: `The bridge answered ${reply.status}` }));
+  throw new Refusal(reply.status, problem);
+}
+
+/**
+ * @param {string} method
+ * @param {string} route
+ * @param {Options} [options]
+ * @returns {Promise<any>} the reply's JSON, for the caller to give a type
+ */
+export async function call(method, route, options) {
+  const reply = await request(method, route, options);
+  return reply.status === 204 ? null : reply.json().catch(silence);
+}
+
+/** @param {string} route */
+export const get = route => call('GET', route);
+
+/** @param {string} route */
+export const remove = route => call('DELETE', route);
+
+/** @param {string} route */
+export async function blob(route) {
+  const reply = await request('GET', route, { signal: AbortSignal.timeout(PICTURE_PATIENCE_MS) });
+  return reply.blob().catch(silence);
+}
+
+/** @type {{meaning: string, key: string} | undefined} */
+let unanswered;
+
+/**
+ * Posts under a key by which the bridge knows a repeat. Asking for the same again after a silence uses the same
+ * key, so that it is done once.
+ * @param {string} route
+ * @param {object} [body]
+ * @param {object} [gist] what tells one request from another, if not the whole body
+ */
+export async function post(route, body, gist = body) {
+  const meaning = route + JSON.stringify(gist);
+  const key = unanswered?.meaning === meaning ? unanswered.key : randomText();
+  unanswered = undefined;
+  try {
+    return await call('POST', route, { body, headers: { 'Idempotency-Key': key } });
+  } catch (error) {
+    if (error instanceof Silence) unanswered = { meaning, key };
+    throw error;
+  }
+}
+
+/**
+ * Repeats a request that is safe to repeat, until the bridge answers.
+ * @template T
+ * @param {() => Promise<T>} attempt
+ * @param {() => void} [unheard] hears of each silence
+ */
+export async function insist(attempt, unheard) {
   for (;;) {
     try {
-      const reader = (await request('GET', '/events', undefined, null)).body.getReader();
-      while (!(await reader.read()).done) changed();
-    } catch {
-      // The status line says when the bridge is away.
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Silence)) throw error;
+      unheard?.();
+      await sleep(500);
     }
-    await new Promise(resolve => setTimeout(resolve, 3000));
+  }
+}
+
+/**
+ * Calls changed whenever the bridge has news, for as long as the page lives. A hidden tab lets go of its
+ * connection, since a browser allows all tabs only six.
+ * @param {() => void} changed
+ */
+export async function watch(changed) {
+  let stream = new AbortController();
+  document.addEventListener('visibilitychange', () => stream.abort());
+  for (;;) {
+    stream = new AbortController();
+    if (!document.hidden) await listen(stream, changed).catch(() => {}); // the status line says if the bridge is away
+    await sleep(1000);
+  }
+}
+
+/**
+ * @param {AbortController} stream
+ * @param {() => void} changed
+ */
+async function listen(stream, changed) {
+  const impatience = () => setTimeout(() => stream.abort(), STREAM_PATIENCE_MS);
+  let timer = impatience();
+  const reply = await request('GET', '/events', { signal: stream.signal });
+  const reader = reply.body?.getReader();
+  while (reader && !(await reader.read()).done) {
+    clearTimeout(timer);
+    timer = impatience();
+    changed();
   }
 }

@@ -1,93 +1,121 @@
 // Elements are built from nodes and text, never from markup.
 
-import { blob } from './api.js';
+/**
+ * @typedef {Node | string | false | null | undefined} Part one that is no node or text is left out
+ * @typedef {Part | Part[]} Child
+ * @typedef {'good' | 'warn' | 'bad' | ''} Tone
+ */
 
-export const byId = id => document.getElementById(id);
-
-// el('p.aside', {title: 'x'}, 'text', node): properties are optional, and children that are false or null are left out.
-export function el(name, ...children) {
-  const [tag, ...classes] = name.split('.');
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string | Partial<HTMLElementTagNameMap[Tag]>} properties or just its classes
+ * @param {Child[]} children
+ */
+export function el(tag, properties, ...children) {
   const node = document.createElement(tag);
-  node.classList.add(...classes);
-  if (children[0]?.constructor === Object) Object.assign(node, children.shift());
-  node.append(...children.flat().filter(child => child || child === 0));
+  Object.assign(node, typeof properties === 'string' ? { className: properties } : properties);
+  fill(node, ...children);
   return node;
 }
 
-export const pill = (text, tone) => el(tone ? `span.pill.${tone}` : 'span.pill', text);
-export const words = text => text && el('p.words', text);
-export const spaced = name => name.replaceAll('_', ' ');
-export const count = (n, thing) => `${n} ${thing}${n === 1 ? '' : 's'}`;
-
-export function clock(time) {
-  const date = new Date(time);
-  const day = date.toDateString() === new Date().toDateString() ? {} : { day: 'numeric', month: 'short' };
-  return date.toLocaleString([], { ...day, hour: '2-digit', minute: '2-digit' });
+/**
+ * @param {Element} node
+ * @param {Child[]} children
+ */
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat().flatMap(child => (child ? [child] : [])));
 }
 
-export function complain(message) {
-  Object.assign(byId('problem'), { textContent: message, hidden: !message });
+/** @param {string} id of an element in index.html */
+export function byId(id) {
+  const node = document.getElementById(id);
+  if (!node) throw new Error(`The page has no #${id}.`);
+  return node;
 }
 
-// act runs what a control asks for, once at a time, and shows why if it is refused.
-export async function act(control, work) {
-  control.disabled = true;
-  complain('');
-  try {
-    await work();
-  } catch (error) {
-    complain(error.message);
-  }
-  control.disabled = false;
-  document.dispatchEvent(new Event('acted'));
+/** @param {Child[]} children */
+export const p = (...children) => el('p', '', ...children);
+
+/** @param {Child[]} children */
+export const aside = (...children) => el('p', 'aside', ...children);
+
+/** @param {string} text */
+export const bold = text => el('b', '', text);
+
+/** @param {string} text */
+export const heading = text => el('h2', '', text);
+
+/**
+ * @param {string} text
+ * @param {Tone} tone
+ */
+export const pill = (text, tone = '') => el('span', `pill ${tone}`, text);
+
+/**
+ * Sets someone else's words apart from the page's own.
+ * @param {string} [text]
+ */
+export const words = text => text && el('p', 'words', text);
+
+/**
+ * @typedef {object} Item one entry of a list
+ * @property {string} key while it stays the same, so does the node, with whatever was typed in it
+ * @property {unknown} [data]
+ * @property {() => View<any>} create
+ */
+
+/**
+ * @template Data
+ * @typedef {{node: HTMLElement, update?: (data: Data) => void}} View
+ */
+
+/**
+ * An item that is drawn afresh whenever its arguments change.
+ * @template {unknown[]} Arguments
+ * @param {(...args: Arguments) => HTMLElement} draw
+ * @param {Arguments} args
+ * @returns {Item}
+ */
+export function drawn(draw, ...args) {
+  return { key: draw.name + JSON.stringify(args), create: () => ({ node: draw(...args) }) };
 }
 
-export function button(kind, text, work) {
-  return el(`button.${kind}`, { type: 'button', onclick: event => act(event.target, work) }, text);
-}
+/**
+ * An item that keeps its node, and is told when its data changes.
+ * @template Data
+ * @param {string} key
+ * @param {Data} data
+ * @param {() => View<Data>} create
+ * @returns {Item}
+ */
+export const kept = (key, data, create) => ({ key, data, create });
 
-export function onSubmit(form, work) {
-  form.onsubmit = event => {
-    event.preventDefault();
-    act(form.querySelector('button:not([type=button])'), () => work(form.elements));
-  };
-  return form;
-}
+/** @type {WeakMap<Element, Map<string, View<unknown> & {told?: string}>>} */
+const viewsOf = new WeakMap();
 
-// show fills a container with one node for each [draw, ...data]. A node whose data is unchanged stays
-// as it is, with whatever was typed in it. It returns whether anything moved or changed.
+/**
+ * Fills a container with one node for each item, and touches none that has not changed.
+ * @param {Element} container
+ * @param {(Item | false | null | undefined)[]} items
+ */
 export function show(container, items) {
-  const before = [...container.children];
-  const spare = new Map(before.map(node => [node.drawnFrom, node]));
-  const after = items.filter(Boolean).map(([draw, ...data]) => {
-    const drawnFrom = draw.name + JSON.stringify(data);
-    const kept = spare.get(drawnFrom);
-    spare.delete(drawnFrom);
-    return kept ?? Object.assign(draw(...data), { drawnFrom });
-  });
-  before.filter(node => !after.includes(node)).forEach(node => node.remove());
-  after.forEach((node, i) => container.children[i] === node || container.insertBefore(node, container.children[i] ?? null));
-  return before.length !== after.length || after.some((node, i) => node !== before[i]);
-}
-
-const lazily = new IntersectionObserver(entries => {
-  for (const { target } of entries.filter(entry => entry.isIntersecting)) {
-    lazily.unobserve(target);
-    target.load();
+  const before = viewsOf.get(container) ?? new Map();
+  const after = new Map();
+  for (const item of items) {
+    if (!item) continue;
+    const view = before.get(item.key) ?? item.create();
+    const told = JSON.stringify([item.data]);
+    if (view.told !== told) view.update?.(item.data);
+    view.told = told;
+    after.set(item.key, view);
   }
-}, { rootMargin: '800px' });
-
-// picture fetches an image of the API once it is nearly in view.
-export function picture(route, alt) {
-  const frame = el('div.picture');
-  frame.load = async () => {
-    try {
-      const src = URL.createObjectURL(await blob(route));
-      frame.replaceChildren(el('img', { src, alt, onload: () => URL.revokeObjectURL(src) }));
-    } catch (error) {
-      frame.replaceChildren(el('button', { type: 'button', onclick: frame.load }, `No picture. ${error.message} Try again`));
-    }
-  };
-  lazily.observe(frame);
-  return frame;
+  viewsOf.set(container, after);
+  for (const [key, { node }] of before) {
+    if (!after.has(key)) node.remove();
+  }
+  [...after.values()].forEach(({ node }, i) => {
+    const there = container.children[i] ?? null;
+    if (there !== node) container.insertBefore(node, there);
+  });
 }

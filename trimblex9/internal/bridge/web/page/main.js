@@ -1,110 +1,147 @@
-// Signing in, the forms, and keeping the page fresh.
+// Starts the page, and keeps it fresh. The status line, the work and the open tab are each fetched by themselves,
+// so that approving and stopping wait for nothing else.
 
-import { forgetToken, get, hasToken, post, useToken, watch } from './api.js';
-import { statusPills } from './cards.js';
-import { byId, complain, el, onSubmit, show } from './dom.js';
-import { tabs, work } from './views.js';
+import { get, insist, messageOf, Refusal, Silence, sleep, watch } from './api.js';
+import { byId, drawn, el, p, show } from './dom.js';
+import { drawLog } from './log.js';
+import { linked } from './notice.js';
+import { drawPermission } from './permission.js';
+import { drawScans } from './scans.js';
+import { pairingCode, signIn } from './signin.js';
+import { drawSite } from './site.js';
+import { followStatus } from './status.js';
+import { drawWork } from './work.js';
 
-let rules;
+/** @import {Project, Visit} from './types.js' */
+
+const POLL_MS = 5000;
+const REST_MS = 300;
+
+/** @type {Record<string, (visit: Visit) => Promise<void>>} */
+const TABS = { now: drawSite, scans: drawScans, allow: drawPermission, log: drawLog };
+const currentTab = () => Object.keys(TABS).find(tab => `#${tab}` === location.hash) ?? 'now';
+
+const chooser = /** @type {HTMLSelectElement} */ (byId('project'));
+
+/** @type {Project[]} */
 let projects = [];
-let chosen; // until the person picks a project, the page follows the newest job
+/** @type {string | undefined} The project on show. Once there is one, only the person changes it. */
+let shownID;
+/** @type {string | null | undefined} The project of the newest job: null if there is none, undefined until known. */
+let workedID;
 
-const currentTab = () => Object.keys(tabs).find(tab => `#${tab}` === location.hash) ?? 'now';
-const option = (value, name) => el('option', { value }, name);
+/** @param {?string} [id] */
+const find = id => projects.find(project => project.project_id === id);
 
-async function draw() {
-  const [status, jobs] = await Promise.all([get('/status'), get('/jobs?limit=250')]);
-  show(byId('status'), statusPills(status, rules));
-  projects = await get('/projects').catch(() => projects); // approving must not depend on the scanner
-  show(byId('project'), projects.map(project => [option, project.project_id, project.name]));
-  const project = [chosen, jobs[0]?.project_id, projects.at(-1)?.project_id].find(id => projects.some(p => p.project_id === id));
-  byId('project').value = project ?? '';
-  const context = { jobs, project, nameOf: id => projects.find(p => p.project_id === id)?.name ?? 'an unlisted project' };
-  await Promise.all([work(context), tabs[currentTab()](context)]);
+/** @param {string} id */
+const nameOf = id => find(id)?.name ?? 'its project';
+
+/** @type {Map<Function, string>} why each drawing last failed, until it succeeds */
+const faults = new Map();
+
+/** @param {string} why */
+const faultLine = why => el('p', 'failed', `This may be out of date. ${why}`);
+
+/**
+ * Returns a function that draws now, or once more after the drawing that is under way.
+ * @param {() => Promise<void>} draw
+ */
+function refresher(draw) {
+  let drawing = false;
+  let stale = false;
+  return async () => {
+    stale = true;
+    if (drawing || document.hidden) return;
+    drawing = true;
+    while (stale) {
+      stale = false;
+      faults.set(draw, await draw().then(() => '', messageOf));
+      show(byId('faults'), [...faults.values()].filter(Boolean).map(why => drawn(faultLine, why)));
+      await sleep(REST_MS);
+    }
+    drawing = false;
+  };
 }
 
-let drawing = false, stale = false;
+const refreshWork = refresher(async () => {
+  const jobs = await drawWork(nameOf);
+  const before = workedID;
+  workedID = jobs[0]?.project_id ?? null;
+  linked();
+  if (workedID !== before) refreshTab();
+});
 
-// refresh draws now, or once more after the drawing that is under way.
-async function refresh() {
-  stale = true;
-  if (drawing || document.hidden) return;
-  drawing = true;
-  while (stale) {
-    stale = false;
-    await draw().catch(error => {
-      if (error.status === 401) signOut();
-      else if (error.status) complain(error.message);
-      else show(byId('status'), statusPills(null));
-    });
-    await new Promise(resolve => setTimeout(resolve, 300));
+const refreshProjects = refresher(async () => {
+  const before = JSON.stringify(projects);
+  try {
+    projects = await get('/projects');
+  } catch (error) {
+    // The status line tells of a scanner or a bridge that is away.
+    if (!(error instanceof Silence || (error instanceof Refusal && error.status > 500))) throw error;
   }
-  drawing = false;
+  if (JSON.stringify(projects) !== before) refresh();
+});
+
+const refreshTab = refresher(async () => {
+  if (workedID === undefined) return;
+  shownID ??= (find(workedID) ?? projects.at(-1))?.project_id;
+  const elsewhere = find(workedID);
+  show(chooser, projects.map(project => drawn(option, project.project_id, project.name)));
+  chooser.value = shownID ?? '';
+  show(byId('elsewhere'), [elsewhere && workedID !== shownID && drawn(offer, elsewhere.project_id, elsewhere.name)]);
+  await TABS[currentTab()]({ project: find(shownID), nameOf });
+});
+
+function refresh() {
+  refreshWork();
+  refreshProjects();
+  refreshTab();
+}
+
+/**
+ * @param {string} value
+ * @param {string} name
+ */
+function option(value, name) {
+  return el('option', { value }, name);
+}
+
+/**
+ * @param {string} id
+ * @param {string} name
+ */
+function offer(id, name) {
+  const onclick = () => choose(id);
+  return el('div', 'card', p(`The latest work is in ${name}.`), el('button', { onclick }, `Show ${name}`));
+}
+
+/** @param {string} id */
+function choose(id) {
+  shownID = id;
+  // On a slow link, the old project's forms must not stay under the new one's name.
+  for (const part of ['site', 'scans', 'allow', 'log']) show(byId(part), []);
+  refreshTab();
 }
 
 function showTab() {
-  for (const link of document.querySelectorAll('nav a')) {
+  for (const link of byId('tabs').querySelectorAll('a')) {
     const current = link.hash === `#${currentTab()}`;
     link.ariaCurrent = current ? 'page' : null;
-    document.querySelector(link.hash).hidden = !current;
+    byId(link.hash.slice(1)).hidden = !current;
   }
   scrollTo(0, 0);
   refresh();
 }
 
-function signOut() {
-  forgetToken();
-  location.reload();
-}
-
-async function start() {
-  const { name, role } = await get('/whoami');
-  rules = await get('/rules');
-  const isPerson = ['operator', 'admin'].includes(role);
-  document.body.classList.toggle('is-person', isPerson);
-  document.body.classList.toggle('is-writer', role !== 'viewer');
-  byId('who').textContent = `Signed in as ${name} (${role}).${isPerson ? '' : ' Only an operator can approve or sign off.'}`;
-  byId('sign-in').remove();
-  byId('app').hidden = false;
-  addEventListener('hashchange', showTab);
-  document.addEventListener('acted', refresh);
-  document.addEventListener('visibilitychange', refresh);
-  setInterval(refresh, 5000);
-  showTab();
-  watch(refresh);
-}
-
-// enter keeps a token only if the bridge may yet take it.
-const enter = () => start().catch(error => {
-  if ([401, 403].includes(error.status)) forgetToken();
-  byId('sign-in').hidden = false;
-  complain(error.status === 401 ? 'The bridge does not know that token.' : error.message);
-});
-
-onSubmit(byId('sign-in'), ({ token, remember }) => {
-  useToken(token.value.trim(), remember.checked);
-  return enter();
-});
-
-onSubmit(byId('grant'), ({ hours, scans, colour }) => post('/grants', {
-  project_id: byId('project').value,
-  expires_at: new Date(Date.now() + hours.valueAsNumber * 3_600_000).toISOString(),
-  max_scans: scans.valueAsNumber,
-  allow_color: colour.checked,
-  note: 'given on the web page',
-}));
-
-onSubmit(byId('note'), async ({ text }) => {
-  await post('/log', { text: text.value, project_id: byId('project').value });
-  text.value = '';
-});
-
-byId('project').onchange = ({ target }) => {
-  chosen = target.value;
-  refresh();
-};
-byId('sign-out').onclick = signOut;
-byId('problem').onclick = () => complain('');
-
-if (hasToken()) enter();
-else byId('sign-in').hidden = false;
+addEventListener('hashchange', () => pairingCode() && location.reload());
+await signIn();
+followStatus(await insist(() => get('/rules')), () => location.reload());
+document.body.classList.add('signed-in');
+byId('entrance').remove();
+chooser.onchange = () => choose(chooser.value);
+addEventListener('hashchange', showTab);
+document.addEventListener('acted', refresh);
+document.addEventListener('visibilitychange', refresh);
+setInterval(refresh, POLL_MS);
+showTab();
+watch(refresh);

@@ -1,48 +1,75 @@
-// The cards that show how the visit stands.
+// The rest of Now: where to stand next, the map, the stations in doubt, and the mission.
 
-import { path } from './api.js';
-import { clock, el, picture, pill, words } from './dom.js';
+import { get, isRefusal, path } from './api.js';
+import { aside, byId, drawn, el, heading, kept, show, words } from './dom.js';
+import { missionCard } from './mission.js';
+import { Picture, picture } from './picture.js';
+import { choicesCard, doubtCard } from './stations.js';
+import { untouched } from './taps.js';
+import { clock } from './text.js';
 
-export function nextStation(proposal) {
+/** @import {Choice, Mission, NextStation, Registration, Visit} from './types.js' */
+/** @import {View} from './dom.js' */
+
+/** @param {unknown} error */
+function orNone(error) {
+  if (!isRefusal(error, 404)) throw error;
+  return undefined;
+}
+
+/** @param {Visit} visit */
+export async function drawSite({ project }) {
+  if (!project) {
+    show(byId('site'), [drawn(aside, 'There is no project yet. The agent makes one.')]);
+    return;
+  }
+  const id = project.project_id;
+  /** @type {[Registration, Mission | undefined, NextStation[], Choice[] | undefined]} */
+  const [registration, mission, proposals, choices] = await Promise.all([
+    get(path`/projects/${id}/registration`),
+    get(path`/projects/${id}/mission`).catch(orNone),
+    get('/next-stations'),
+    get(path`/projects/${id}/registration/choices`).catch(orNone),
+  ]);
+  const { stations, summary, updated_at: updated } = registration;
+  const latest = proposals.find(proposal => proposal.project_id === id);
+  const goesOn = !mission || mission.state === 'active';
+  const ahead = latest && goesOn && stations.every(({ station }) => station <= latest.station);
+  const doubted = stations.filter(station => !station.counts_for_coverage);
+  const version = [updated, mission?.revision, latest?.at].join();
+
+  await untouched();
+  show(byId('site'), [
+    ahead && drawn(nextStationCard, latest),
+    stations.length === 0 && drawn(aside, 'The map appears after the first full dome.'),
+    stations.length > 0 && kept(`map of ${id}`, { summary, version }, () => mapCard(id)),
+    ...doubted.map(station => drawn(doubtCard, id, station, updated)),
+    choices && choices.length > 0 && drawn(choicesCard, id, choices),
+    mission && mission.state !== 'ready' && drawn(missionCard, mission),
+  ]);
+}
+
+/** @param {NextStation} proposal */
+function nextStationCard(proposal) {
   const distance = proposal.marker.distance_m;
-  return el('div.card',
-    el('h2', distance ? `Next station, ${Math.round(distance)} m away` : 'Next station'),
+  return el('div', 'card',
+    heading(distance ? `Next station, ${Math.round(distance)} m away` : 'Next station'),
     words(proposal.note),
     picture(path`/scans/${proposal.scan_id}/next-station/image`, 'Where to set up the tripod'),
-    el('p.aside', `As seen from station ${proposal.station}. Proposed at ${clock(proposal.at)}.`));
+    aside(`As seen from station ${proposal.station}. Proposed at ${clock(proposal.at)}.`));
 }
 
-// minimap is drawn again whenever its further arguments change.
-export function minimap(projectID, summary, stations) {
-  return el('div.card',
-    el('h2', 'Map'),
-    stations.filter(station => !station.counts_for_coverage).map(station =>
-      el('div.line', pill(station.verdict, 'warn'), el('b', `Station ${station.station} is not trusted`), el('p', station.reasons[0]))),
-    picture(path`/projects/${projectID}/minimap`, summary));
-}
-
-export function missionCard(mission) {
-  return el('div.card',
-    el('h2', mission.goal),
-    mission.signed_off_by
-      ? el('p', pill(`Signed off by ${mission.signed_off_by} at ${clock(mission.signed_off_at)}`, 'good'))
-      : el('p.aside', `Done when: ${mission.done_when}`),
-    ledger(mission));
-}
-
-const TONES = { open: 'bad', covered: 'good', measured: 'good', declined: 'warn' };
-
-export function ledger(mission) {
-  return mission.targets.map(target => el('div.line',
-    pill(target.status, TONES[target.status]),
-    el('b', target.name),
-    target.geometry && el('p.aside', `${Math.floor(100 * target.geometry.seen_share)}% seen`),
-    target.question && el('p', plumb(target.question)),
-    words(target.note)));
-}
-
-function plumb({ answer, reason }) {
-  if (!answer) return `Plumb: no answer yet${reason ? ` (${reason})` : ''}.`;
-  const verdict = answer.within === undefined ? '' : `, ${answer.within ? 'within' : 'outside'} the ${answer.allowed_mm} mm allowed`;
-  return `Out of plumb by ${Math.abs(answer.out_of_plumb_mm)} ± ${answer.uncertainty_mm} mm over ${answer.over_m} m${verdict}.`;
+/**
+ * @param {string} projectID
+ * @returns {View<{summary: string, version: string}>}
+ */
+function mapCard(projectID) {
+  const map = new Picture('The site from above');
+  return {
+    node: el('div', 'card', heading('Map'), map.node),
+    update({ summary }) {
+      map.zoom.image.alt = summary;
+      map.load(path`/projects/${projectID}/minimap`);
+    },
+  };
 }

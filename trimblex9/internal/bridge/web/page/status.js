@@ -1,0 +1,112 @@
+// The status line, and the Stop button beside it. Both stay at the top of the screen.
+
+import { call, isRefusal, sleep } from './api.js';
+import { aside, byId, drawn, el, kept, show } from './dom.js';
+import { stop } from './scan.js';
+import { isPerson } from './session.js';
+import { button } from './taps.js';
+
+/** @import {Job, Readings, Rules, Status} from './types.js' */
+/** @import {Tone, View} from './dom.js' */
+
+const POLL_MS = 1500;
+const PATIENCE_MS = 8000;
+// A reading is shown for this long: a poll, the bridge's own wait for a scanner that hangs, and a slow link.
+const FRESH_MS = 5000;
+
+/** @type {{tone: Tone, text: string, facts: string}} */
+let last = { tone: '', text: 'Asking the bridge…', facts: '' };
+let heardAt = Date.now();
+
+const isFresh = () => Date.now() - heardAt < FRESH_MS;
+
+export const scannerIsReady = () => isFresh() && last.tone === 'good';
+
+/**
+ * Returns why the bridge would refuse a scan now, or why it would be no use.
+ * @param {Readings} scanner
+ * @param {Rules} rules
+ */
+function obstacles(scanner, rules) {
+  const flat = (scanner.battery_pct ?? Infinity) < rules.min_battery_pct_to_scan && !scanner.on_ac_power;
+  const full = (scanner.storage_free_bytes ?? Infinity) < rules.min_storage_free_bytes;
+  return [
+    flat && 'battery low',
+    scanner.no_card ? 'no card' : full && 'card full or locked',
+    scanner.leveling.state === 'error' && 'not level',
+  ].filter(Boolean);
+}
+
+/**
+ * @param {Status} status
+ * @param {Rules} rules
+ * @returns {typeof last}
+ */
+function judge({ bridge, scanner }, rules) {
+  const simulated = bridge.simulated && 'Simulated';
+  /** @param {(string | false | undefined)[]} facts */
+  const list = (...facts) => [simulated, ...facts].filter(Boolean).join(' · ');
+  if (!scanner.connected) {
+    return { tone: 'bad', text: scanner.detail ? 'Scanner not answering' : 'Scanner not connected', facts: list() };
+  }
+  const { battery_pct: battery, storage_free_bytes: free } = scanner;
+  const facts = list(
+    battery !== null && `Battery ${Math.floor(battery)}%${scanner.on_ac_power ? ', on mains' : ''}`,
+    free !== null && !scanner.no_card && `${(free / 1e9).toFixed(1)} GB free`,
+  );
+  const against = obstacles(scanner, rules);
+  if (scanner.busy) return { tone: 'warn', text: 'Scanning: keep clear', facts };
+  if (against.length > 0) return { tone: 'bad', text: `Cannot scan: ${against.join(', ')}`, facts };
+  return { tone: 'good', text: 'Scanner ready', facts };
+}
+
+/**
+ * @param {Tone} tone
+ * @param {string} text
+ */
+const headline = (tone, text) => el('p', { className: `headline ${tone}`, role: 'status' }, text);
+
+function draw() {
+  const away = [drawn(headline, 'bad', 'No answer from the bridge'), drawn(aside, 'This page is out of date')];
+  show(byId('status'), isFresh() ? [drawn(headline, last.tone, last.text), drawn(aside, last.facts)] : away);
+}
+
+/**
+ * Keeps the line true for as long as the page lives, whatever else is slow.
+ * @param {Rules} rules
+ * @param {() => void} unknown hears that the bridge no longer knows the token
+ */
+export async function followStatus(rules, unknown) {
+  draw();
+  setInterval(draw, 250);
+  for (;;) {
+    try {
+      if (!document.hidden) {
+        last = judge(await call('GET', '/status', { signal: AbortSignal.timeout(PATIENCE_MS) }), rules);
+        heardAt = Date.now();
+      }
+    } catch (error) {
+      if (isRefusal(error, 401)) unknown(); // after any other, the reading grows old
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+/** @returns {View<Job[]>} */
+function stopButton() {
+  /** @type {Job[]} */
+  let scans = [];
+  const node = button('stop', 'Stop', () => stop(scans));
+  return {
+    node,
+    update(now) {
+      scans = now;
+      node.textContent = now.length > 1 ? `Stop all ${now.length}` : 'Stop';
+    },
+  };
+}
+
+/** @param {Job[]} scans those that are queued or running, oldest first */
+export function showStop(scans) {
+  show(byId('stop'), [isPerson() && scans.length > 0 && kept('stop', scans, stopButton)]);
+}
