@@ -217,11 +217,6 @@ func (p *phone) look(name string) {
 		return loaded;
 	}) && !document.querySelector('[aria-disabled]')`)
 	assert.LessOrEqual(p.t, evaluate[int](p, "scrollTo(0, 0), document.documentElement.scrollWidth"), screenWidth, name)
-	if dir := os.Getenv("WEB_SCREENSHOTS"); dir != "" {
-		png, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-		require.NoError(p.t, err)
-		require.NoError(p.t, os.WriteFile(filepath.Join(dir, name+".png"), png, 0o600))
-	}
 	axe, err := os.ReadFile(axePath)
 	if err != nil {
 		testenv.Missing(p.t, "axe-core (`make setup` installs it)")
@@ -232,4 +227,12 @@ func (p *phone) look(name string) {
 	faults := evaluate[[]string](p, `axe.run({preload: false, resultTypes: ['violations']}).then(({violations}) =>
 		violations.flatMap(rule => rule.nodes.map(node => rule.id + ': ' + node.html)))`)
 	assert.Empty(p.t, faults, name)
+	if dir := os.Getenv("WEB_SCREENSHOTS"); dir != "" {
+		const footer = "document.querySelector('footer').style.position = %q"
+		evaluate[string](p, footer, "static") // or it would cover the middle of a long page
+		png, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
+		require.NoError(p.t, err)
+		require.NoError(p.t, os.WriteFile(filepath.Join(dir, name+".png"), png, 0o600))
+		evaluate[string](p, footer, "")
+	}
 }

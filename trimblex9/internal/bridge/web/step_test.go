@@ -111,6 +111,10 @@ func TestAWindowIsMarkedMeasuredAndCorrected(t *testing.T) {
 		const box = outline.getBoundingClientRect(), pane = outline.closest('.pane').getBoundingClientRect();
 		return box.left > pane.left && box.right < pane.right && box.top > pane.top && box.bottom < pane.bottom;
 	})()`), "the window that was measured is in view")
+
+	p.tap("Scans")
+	p.see("Close-up")
+	assert.Regexp(t, `Close-up, STD_L2 · [1-9][\d,]* points`, p.text())
 }
 
 // pinchAndDrag spreads two fingers on the preview to twice their distance, and then drags it with one.

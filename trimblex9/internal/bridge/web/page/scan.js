@@ -48,10 +48,10 @@ async function approve({ job_id: id }, run) {
 
 /**
  * Cancels a job, trying until the bridge has heard.
- * @param {Job} job
+ * @param {string} id
  * @returns {Promise<Job>}
  */
-function cancel({ job_id: id }) {
+function cancel(id) {
   return insist(
     () => call('POST', path`/jobs/${id}/cancel`, { signal: AbortSignal.timeout(STOP_PATIENCE_MS) }),
     () => say('No answer yet; still trying. If the scanner is moving, stop it at the scanner.', { lasting: true }),
@@ -60,7 +60,7 @@ function cancel({ job_id: id }) {
 
 /** @param {Job} job */
 async function deny(job) {
-  const now = await cancel(job);
+  const now = await cancel(job.job_id);
   if (!now.approved_by) return;
   if (!now.cancel_reason) return `Too late: ${now.approved_by} had approved that scan, and it has ${now.state}.`;
   return `${now.approved_by} had already approved that scan. It is now being stopped.`;
@@ -68,11 +68,11 @@ async function deny(job) {
 
 /**
  * Stops scans, the last in the queue first, so that none starts in the place of another.
- * @param {Job[]} jobs oldest first
+ * @param {string[]} ids of their jobs, oldest first
  */
-export async function stop(jobs) {
+export async function stop(ids) {
   const replies = [];
-  for (const job of jobs.toReversed()) replies.push(await cancel(job));
+  for (const id of ids.toReversed()) replies.push(await cancel(id));
   if (replies.some(job => job.state === 'succeeded')) return 'A scan had already finished, and is kept.';
 }
 
@@ -111,7 +111,7 @@ export function describeProblem(problem, ready) {
  */
 export function endedCard(job, ready) {
   return el('div', 'card',
-    heading(`The last scan ${ending(job)} at ${clock(job.finished_at ?? '')}`),
+    heading(`A scan ${ending(job)} at ${clock(job.finished_at ?? '')}`),
     aside(`In ${job.project_name}`),
     job.cancel_reason && p(`${job.cancel_reason}.`),
     job.problem && describeProblem(job.problem, ready),

@@ -34,7 +34,8 @@ export async function drawScans({ project }) {
  * @param {boolean} partial
  */
 function scanCard(scan, partial) {
-  const facts = [describeScan(scan, partial), points(scan.point_count), scan.created_at && clock(scan.created_at)];
+  const size = scan.point_count > 0 && points(scan.point_count);
+  const facts = [describeScan(scan, partial), size, scan.created_at && clock(scan.created_at)];
   const share = scan.swept_share === undefined ? '' : `: it covers ${Math.round(100 * scan.swept_share)}% of its sweep`;
   return el('div', 'card',
     heading(`Station ${scan.station}`),

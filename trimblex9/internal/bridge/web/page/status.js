@@ -18,6 +18,12 @@ const FRESH_MS = 5000;
 let last = { tone: '', text: 'Asking the bridge…', facts: '' };
 let heardAt = Date.now();
 
+// Stop learns of scans from the list of jobs and from the status, so that either is enough.
+/** @type {string[]} */
+let listedIDs = [];
+/** @type {?string} */
+let runningID = null;
+
 const isFresh = () => Date.now() - heardAt < FRESH_MS;
 
 export const scannerIsReady = () => isFresh() && last.tone === 'good';
@@ -82,8 +88,12 @@ export async function followStatus(rules, unknown) {
   for (;;) {
     try {
       if (!document.hidden) {
-        last = judge(await call('GET', '/status', { signal: AbortSignal.timeout(PATIENCE_MS) }), rules);
+        /** @type {Status} */
+        const status = await call('GET', '/status', { signal: AbortSignal.timeout(PATIENCE_MS) });
+        last = judge(status, rules);
         heardAt = Date.now();
+        runningID = status.scanner.connected ? status.scanner.current_job_id : null;
+        drawStop();
       }
     } catch (error) {
       if (isRefusal(error, 401)) unknown(); // after any other, the reading grows old
@@ -92,21 +102,27 @@ export async function followStatus(rules, unknown) {
   }
 }
 
-/** @returns {View<Job[]>} */
+/** @returns {View<string[]>} */
 function stopButton() {
-  /** @type {Job[]} */
-  let scans = [];
-  const node = button('stop', 'Stop', () => stop(scans));
+  /** @type {string[]} */
+  let ids = [];
+  const node = button('stop', 'Stop', () => stop(ids));
   return {
     node,
     update(now) {
-      scans = now;
+      ids = now;
       node.textContent = now.length > 1 ? `Stop all ${now.length}` : 'Stop';
     },
   };
 }
 
+function drawStop() {
+  const ids = [...new Set(runningID ? [runningID, ...listedIDs] : listedIDs)];
+  show(byId('stop'), [isPerson() && ids.length > 0 && kept('stop', ids, stopButton)]);
+}
+
 /** @param {Job[]} scans those that are queued or running, oldest first */
 export function showStop(scans) {
-  show(byId('stop'), [isPerson() && scans.length > 0 && kept('stop', scans, stopButton)]);
+  listedIDs = scans.map(job => job.job_id);
+  drawStop();
 }

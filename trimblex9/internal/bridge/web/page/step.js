@@ -1,13 +1,13 @@
 // The card of a run's step that waits for an answer.
 
-import { isRefusal, get, path, post } from './api.js';
+import { get, isRefusal, path, post } from './api.js';
 import { aside, el, fill, heading, p, words } from './dom.js';
 import { boxField, valueField } from './fields.js';
 import { picture } from './picture.js';
 import { evidence, measurementOf, outputOf } from './results.js';
 import { isPerson } from './session.js';
 import { button, pause, submitter } from './taps.js';
-import { fieldName, valueText, VIA } from './text.js';
+import { capital, fieldName, spaced, valueText, VIA } from './text.js';
 
 /** @import {FullRun, Proposal, Run} from './types.js' */
 /** @import {View} from './dom.js' */
@@ -21,7 +21,7 @@ export function currentStep(run) {
 
 /** @param {Run} run */
 export function cancelRunButton({ run_id: id }) {
-  return button('stop', 'Cancel the run', async () => {
+  return button('stop', 'Cancel run', async () => {
     /** @type {Run} */
     const run = await post(path`/runs/${id}/cancel`);
     if (run.state !== 'cancelled') return `The run had already ${run.state}, so nothing was cancelled.`;
@@ -54,7 +54,7 @@ export function stepCard(run, projectName) {
     return answer(run, step.step_id, { ...proposal?.input, ...given, confirmed_via: VIA });
   });
   fill(form,
-    heading(step.title || step.step_id),
+    heading(step.title || capital(spaced(step.step_id))),
     aside(`${run.recipe.title}, in ${projectName}`),
     p(step.instructions),
     measured && evidence(run, measured),

@@ -19,6 +19,7 @@
  * @typedef {object} Readings
  * @property {true} connected
  * @property {boolean} busy
+ * @property {?string} current_job_id
  * @property {?number} battery_pct
  * @property {boolean} on_ac_power
  * @property {?number} storage_free_bytes

@@ -52,7 +52,7 @@ export async function drawWork(nameOf) {
   show(byId('work'), [
     ...active.map(job => kept(job.job_id, job, () => activeCard(job))),
     ...open.filter(run => !asksPerson(run)).map(run => runItem(run, runCard)),
-    ...endings(jobs.find(job => job.kind === 'scan'), shown[0]),
+    ...endings(jobs.filter(job => job.kind === 'scan'), shown[0]),
   ]);
   return jobs;
 }
@@ -66,16 +66,20 @@ function showAsks(asks) {
 }
 
 /**
- * @param {Job | undefined} scan the latest
+ * Says how the latest run ended, and the latest scans if that was not well, until another scan starts.
+ * @param {Job[]} scans newest first
  * @param {FullRun | undefined} run the latest
  */
-function endings(scan, run) {
+function endings(scans, run) {
   const items = [];
   const ready = scannerIsReady();
   const runEnded = run && endedRecently(run);
-  const toldByRun = runEnded && scan?.run_id === run.run_id && !scan.started_at;
-  if (scan && endedRecently(scan) && !toldByRun && (scan.state !== 'succeeded' || scan.result?.note)) {
-    items.push(drawn(endedCard, scan, ready));
+  const latest = new Set([scans.find(job => job.started_at), scans.find(job => job.started_at ?? job.finished_at)]);
+  for (const scan of latest) {
+    if (!scan || !endedRecently(scan)) continue;
+    const toldByRun = runEnded && scan.run_id === run.run_id && !scan.started_at;
+    const wentWell = scan.state === 'succeeded' && !scan.result?.note;
+    if (!toldByRun && !wentWell) items.push(drawn(endedCard, scan, ready));
   }
   if (runEnded) items.push(run.state === 'succeeded' ? drawn(resultCard, run) : drawn(unfinishedCard, run, ready));
   return items;
