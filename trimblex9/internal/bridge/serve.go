@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/klauspost/compress/gzhttp"
+
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/options"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/pairing"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/rest"
@@ -66,7 +68,8 @@ func (b *Bridge) phonePort(set options.Bridge, s *rest.Server) *pairing.Port {
 	}
 	port.Serve = func(listener net.Listener) {
 		b.workers.Go(func(ctx context.Context) {
-			if err := b.serve(ctx, listener, withPage(s.Handler(nil))); err != nil {
+			handler := gzhttp.GzipHandler(withPage(s.Handler(nil))) // a phone's link may be slow
+			if err := b.serve(ctx, listener, handler); err != nil {
 				slog.Error("stopped listening for phones", "error", err)
 			}
 		})

@@ -73,7 +73,11 @@ func TestAWindowIsMarkedMeasuredAndCorrected(t *testing.T) {
 	room := world.Room()
 	s := newSite(t, scannersim.Options{World: room}, "Study")
 	p := s.signedIn(s.PersonToken)
-	request := api.RunRequest{RecipeID: "window-measurement", ProjectID: s.project, Inputs: api.Object{"purpose": "blinds"}}
+	request := api.RunRequest{
+		RecipeID:  "window-measurement",
+		ProjectID: s.project,
+		Inputs:    api.Object{"purpose": "blinds"},
+	}
 	run := "/runs/" + ask[api.Run](s, "POST /runs", request).RunID
 	p.tap("Approve this and the rest")
 	marking := s.awaitStep(run, "box")

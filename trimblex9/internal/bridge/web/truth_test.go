@@ -81,6 +81,7 @@ func TestAStoppedScanStaysInSightAndInReach(t *testing.T) {
 	assert.Equal(t, api.Cancelled, s.awaitJob(job).State)
 	p.lose("still trying")
 	evaluate[string](p, "document.documentElement.style.fontSize = ''")
+	p.tap("Now")
 	p.see("A scan was stopped at")
 	p.tap("Scans")
 	p.see("Stopped early")
