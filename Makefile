@@ -12,7 +12,7 @@ export CGO_ENABLED := 0
 # With -trimpath everywhere, tests and release builds share one build cache.
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 
-.PHONY: demo build install test setup setup-bench lint lint-js fmt tidy docs bench fuzz dist
+.PHONY: demo build install test test-desktop setup setup-bench lint lint-js fmt tidy docs bench fuzz dist
 
 demo: build
 	@for server in $(SERVERS); do bin/$$server-mcp demo --out demo-out/$$server && echo || exit; done
@@ -33,6 +33,13 @@ ifdef RACE
 else
 	go test -count=1 $(PACKAGES)
 endif
+
+# Whole tasks in real apps, each on a desktop of its own, and the command's tests
+# that are tagged desktop.
+DESKTOP_TESTS = $(shell grep -l '^//go:build.*desktop' hands/cmd/hands-mcp/*_test.go | xargs grep -oh '^func Test\w*' | cut -c6- | paste -sd'|' -)
+test-desktop:
+	go test -tags desktop -count=1 -parallel 2 -timeout 40m ./hands/internal/realapps
+	go test -tags desktop -count=1 -timeout 20m -run '^($(DESKTOP_TESTS))$$' ./hands/cmd/hands-mcp
 
 setup:
 	tools/setup.sh "$(PROGRAMS)"

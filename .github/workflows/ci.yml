@@ -8,7 +8,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     # Debian, so that the packages are those of `make setup`. The mDNS test
     # makes a network namespace of its own.
     container:

@@ -84,3 +84,14 @@ func (w Worker) setCell(ctx context.Context, e *desktop.Located, text string) er
 		return now.Value == strings.TrimPrefix(text, "'") || now.Value == text || computed && now.Value != ""
 	})
 }
+
+// revealCell goes to a cell, steps off it and back, since only a key makes the view follow.
+func (w Worker) revealCell(ctx context.Context, e *desktop.Located) error {
+	if err := w.Focus(ctx, e); err != nil {
+		return err
+	}
+	if err := w.press(ctx, "Down", "Up"); err != nil {
+		return err
+	}
+	return w.confirm(ctx, e, func(now desktop.Located) bool { return now.Focused && !now.Offscreen })
+}

@@ -51,6 +51,14 @@ func (w Worker) PointOf(ctx context.Context, e *desktop.Located) (desktop.Point,
 	if err == nil && (owner == nil || owner.PID != e.App.PID || underSibling(*e, at, windows)) {
 		err = fault.New(fault.TargetNotFound, "the element is covered").Fix("Raise its window with window_focus.")
 	}
+	if err != nil || !e.InPage {
+		return at, err
+	}
+	obscured, err := w.Driver.Obscured(ctx, e.Ref, at)
+	if obscured {
+		err = fault.New(fault.TargetNotFound, "the element is covered by another part of its page").
+			Fix("Close that part, or use element_act.")
+	}
 	return at, err
 }
 
@@ -87,6 +95,9 @@ func homeOf(e desktop.Located, windows []desktop.Window) int {
 func (w Worker) Reveal(ctx context.Context, e *desktop.Located) error {
 	if !e.Offscreen {
 		return nil
+	}
+	if _, inSheet := desktop.ParseCell(e.Title); inSheet && e.Role == desktop.RoleCell && e.Editable {
+		return w.revealCell(ctx, e)
 	}
 	accepted, err := w.perform(ctx, *e, desktop.Reveal, "")
 	if err != nil {

@@ -70,7 +70,7 @@ func (w Worker) Focus(ctx context.Context, e *desktop.Located) error {
 		inside := !focus.Region.Empty() && focus.Region.Intersect(now.Region) == focus.Region
 		return focus.Ref == now.Ref || inside && now.Role != desktop.RoleCell
 	}
-	if has(*e) {
+	if has(*e) && e.Role != desktop.RoleCell { // a cell may be one of many that are selected
 		return nil
 	}
 	if done, err := w.try(ctx, e, desktop.TakeFocus, "", has); done || err != nil {

@@ -108,7 +108,8 @@ func (w Worker) choose(ctx context.Context, box *desktop.Located, option string)
 		return err
 	}
 	if len(options) > 0 {
-		i, err := pick(slices.Compact(options), option)
+		options = slices.Compact(options)
+		i, err := pick(options, option)
 		if err != nil {
 			return err
 		}

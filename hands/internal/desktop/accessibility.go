@@ -11,6 +11,9 @@ type Accessibility interface {
 	// Locate reads the element ref again, with its app and window.
 	// One that is gone or hidden is ErrNotFound.
 	Locate(ctx context.Context, ref string) (Located, error)
+	// Obscured reports whether a click at a point of an element would reach
+	// something else in its page, such as a banner. Outside a page it is false.
+	Obscured(ctx context.Context, ref string, at Point) (bool, error)
 	// Focus describes the element of an app that has the keyboard focus, with up
 	// to back code points of its text. It is quick enough to be polled.
 	Focus(ctx context.Context, app App, back int) (Focus, error)

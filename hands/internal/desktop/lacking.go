@@ -72,3 +72,4 @@ func (l lacking) ReadText(context.Context, string, int) (string, error)        {
 func (l lacking) Cells(context.Context, string, Cell, Cell) ([]Element, error) { return nil, l.why }
 func (l lacking) Options(context.Context, string) ([]string, error)            { return nil, l.why }
 func (l lacking) Perform(context.Context, string, Operation, string) error     { return l.why }
+func (l lacking) Obscured(context.Context, string, Point) (bool, error)        { return false, l.why }

@@ -61,6 +61,9 @@ func Control(e desktop.Element) bool { return slices.Contains(controlRoles, e.Ro
 
 // Label gives an element's role and title.
 func Label(e desktop.Element) string {
+	if e.Title == "" && e.Role == desktop.RoleButton {
+		e.Title = e.Value
+	}
 	if e.Title == "" {
 		return Role(e.Role)
 	}
@@ -73,7 +76,7 @@ func (l Line) String() string {
 		return quote(strings.TrimSpace(l.Title+" "+l.Value), maxValue)
 	}
 	words := []string{"[" + l.Ref + "]", Label(l.Element)}
-	if l.Value != "" && l.Checked == desktop.NoSwitch {
+	if l.Value != "" && l.Checked == desktop.NoSwitch && l.Role != desktop.RoleButton {
 		words = append(words, "=", quote(l.Value, maxValue))
 	}
 	return strings.Join(append(words, l.states()...), " ")

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -88,6 +89,8 @@ func of(e desktop.Element, depth int) Outline {
 		return nil
 	case e.Role == desktop.RoleMenuBar && !menuOpen(e):
 		return Outline{lineOf(summary(e, ", "), depth)}
+	case e.Role == desktop.RoleSheet:
+		return append(Outline{lineOf(e, depth)}, sheetRows(e, depth+1)...)
 	case e.Role == desktop.RoleRow && plain(e):
 		return Outline{lineOf(summary(e, " | "), depth)}
 	case slices.Contains(silent, e.Role) && e.Title == "" && e.Value == "" && !e.Focused && !e.Partial:
@@ -96,11 +99,31 @@ func of(e desktop.Element, depth int) Outline {
 		_, e.Focused = e.Find(func(part desktop.Element) bool { return part.Focused })
 		return Outline{lineOf(e, depth)}
 	}
+	if e.Role == desktop.RoleToolbar && len(e.Children) == 1 && e.Children[0].Title == "" && e.Title != "" {
+		only := e.Children[0] // GTK names the item, and not its button
+		only.Title = e.Title
+		return of(only, depth)
+	}
 	repeats := func(l Line) bool {
 		words := strings.TrimSpace(l.Title + " " + l.Value)
 		return (!Control(l.Element) || l.Role == e.Role) && !l.Focused && Control(e) && strings.Contains(e.Title, words)
 	}
 	return append(Outline{lineOf(e, depth)}, slices.DeleteFunc(Of(e.Children, depth+1), repeats)...)
+}
+
+// sheetRows has a line of text for each row. Cells need no refs, as their names find them.
+func sheetRows(sheet desktop.Element, depth int) (rows Outline) {
+	for _, cell := range sheet.Children {
+		at, _ := desktop.ParseCell(cell.Title)
+		id := fmt.Sprint(sheet.Ref, "/", at.Row)
+		if len(rows) == 0 || rows[len(rows)-1].Ref != id {
+			rows = append(rows, Line{desktop.Element{Ref: id, Role: desktop.RoleText}, depth})
+		} else {
+			rows[len(rows)-1].Value += " | "
+		}
+		rows[len(rows)-1].Value += cell.Title + ": " + cell.Value
+	}
+	return rows
 }
 
 func menuOpen(bar desktop.Element) bool {
@@ -144,6 +167,10 @@ func withoutCaptions(lines Outline) (kept Outline) {
 		caption := normal(l.Title + l.Value)
 		if Role(l.Role) != "text" || l.Editable || !names(i-1, caption) && !names(i+1, caption) {
 			kept = append(kept, l)
+			continue
+		}
+		for j := i + 1; j < len(lines) && lines[j].Depth > l.Depth; j++ {
+			lines[j].Depth--
 		}
 	}
 	return kept

@@ -33,7 +33,10 @@ func (q *query) perform(h handle, op desktop.Operation, to string) bool {
 	switch {
 	case op == desktop.Activate:
 		return offers(action) && q.activate(o)
-	case op == desktop.TakeFocus, op == desktop.Reveal && h.cell != nil:
+	case op == desktop.TakeFocus:
+		if h.cell != nil { // keys would act on all that is selected
+			ask[bool](q, h.cell.sheet, selection+".ClearSelection")
+		}
 		return q.toolkit != gtk4 && ask[bool](q, o, component+".GrabFocus")
 	case op == desktop.Reveal:
 		return q.reveal(o)
@@ -63,7 +66,15 @@ func (q *query) options(box object) (items []object, names []string) {
 	if q.toolkit == gtk4 || q.childCount(box) == 0 {
 		return nil, nil // GTK 4 makes them only once it is open
 	}
-	items, _ = q.children(q.child(box, 0), maxRows)
+	all, _ := q.children(q.child(box, 0), maxChildren)
+	for _, s := range each(q, all, q.sight) {
+		if s.role.group() { // a page's optgroup
+			inside, _ := q.children(s.object, maxChildren)
+			items = append(items, inside...)
+		} else {
+			items = append(items, s.object)
+		}
+	}
 	return items, each(q, items, q.name)
 }
 

@@ -159,6 +159,9 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 	if v.inPage && s.role.is(section, label, tableCell, tableRow, listItem, columnHeader, rowHeader) {
 		return e
 	}
+	if s.role.is(rootPane, documentSpreadsheet) { // these repeat the window's title
+		return e
+	}
 	name := q.name(s.object)
 	unlabelled := s.role.group() || s.states.has(multiLine)
 	if q.toolkit == gtk4 && (className.MatchString(name) || unlabelled && ownClassName.MatchString(name)) {
@@ -185,7 +188,7 @@ func (q *query) labelOf(o object) string {
 }
 
 func setStates(e *desktop.Element, s sighting) {
-	e.Focused = s.states.has(focused)
+	e.Focused = s.states.has(focused) && s.role != rootPane
 	e.Selected = s.states.has(selected)
 	switch {
 	case s.states.has(expandable | expanded), s.states.has(hasPopup) && s.role.is(pushButton, toggleButton, menuItem):
@@ -261,8 +264,15 @@ func (q *query) paddedRange(o object, start, end int) string {
 func (q *query) choice(box object) string {
 	switch q.toolkit {
 	case chromium, gecko:
-		options := q.child(box, 0)
-		return q.name(ask[object](q, options, selection+".GetSelectedChild", int32(0)))
+		chosen := ask[object](q, q.child(box, 0), selection+".GetSelectedChild", int32(0))
+		if !chosen.null() {
+			return q.name(chosen)
+		}
+		items, names := q.options(box) // it may be in a group
+		if i := slices.IndexFunc(each(q, items, q.states), func(s states) bool { return s.has(selected) }); i >= 0 {
+			return names[i]
+		}
+		return ""
 	case gtk4:
 		button := q.child(box, 0)
 		labels, _ := q.search(button, func(s sighting) bool { return s.role == label })

@@ -87,6 +87,7 @@ func (q *query) cellElement(h handle) desktop.Element {
 	e := q.cellValue(h.object, h.cell.Cell)
 	state := q.states(h.object)
 	e.Selected = state.has(selected)
+	e.Focused = state.has(focused)
 	if state.has(showing) {
 		whole, _ := q.place(h.object, tableCell, h.view)
 		e.Region = h.view.cut(whole)

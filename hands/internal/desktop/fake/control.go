@@ -49,3 +49,8 @@ func textOf(e desktop.Element) (string, error) {
 	}
 	return strings.Join(lines, "\n"), nil
 }
+
+// Obscured implements desktop.Accessibility. No window here has a page.
+func (d *Desktop) Obscured(ctx context.Context, _ string, _ desktop.Point) (bool, error) {
+	return read(ctx, d, "Obscured", func() (bool, error) { return false, nil })
+}

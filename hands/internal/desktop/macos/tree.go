@@ -112,12 +112,7 @@ func (s *scope) keepWindow(children []handle, only desktop.Window) []handle {
 
 // handleOf works out what a walk would have given an element, and finds its window.
 func (s *scope) handleOf(element Ref) (h handle, window Ref) {
-	const maxAncestors = 300
-	var line []Ref
-	for above := element; above != 0 && len(line) < maxAncestors; above = s.attribute(above, "AXParent") {
-		line = append(line, above)
-	}
-	for _, above := range slices.Backward(line[1:]) {
+	for _, above := range slices.Backward(s.lineage(element)[1:]) {
 		role := s.textOf(above, "AXRole")
 		if role == desktop.RoleWindow {
 			window = above
@@ -202,4 +197,30 @@ func (s *scope) readAtCaret(element Ref, focus *desktop.Focus, back int) {
 	focus.Caret = len(before)
 	focus.Selected = len(utf16.Decode(units[selection.Location:end]))
 	focus.Before = string(before[max(0, len(before)-back):])
+}
+
+// Obscured implements desktop.Accessibility.
+func (d *Driver) Obscured(ctx context.Context, ref string, at desktop.Point) (bool, error) {
+	return onRef(ctx, d, ref, func(s *scope, was known) (bool, error) {
+		var hit Ref
+		s.AXUIElementCopyElementAtPosition(s.application(s.pid(was.element)), float32(at.X), float32(at.Y), &hit)
+		if h, _ := s.handleOf(was.element); s.own(hit) == 0 || !h.inPage {
+			return false, nil
+		}
+		return !s.holds(was.element, hit) && !s.holds(hit, was.element), nil
+	})
+}
+
+// holds reports whether inner is outer, or lies below it.
+func (s *scope) holds(outer, inner Ref) bool {
+	return slices.ContainsFunc(s.lineage(inner), func(above Ref) bool { return s.same(above, outer) })
+}
+
+// lineage lists an element and all above it.
+func (s *scope) lineage(element Ref) (line []Ref) {
+	const maxAncestors = 300
+	for ; element != 0 && len(line) < maxAncestors; element = s.attribute(element, "AXParent") {
+		line = append(line, element)
+	}
+	return line
 }
