@@ -159,14 +159,15 @@ func (w *work) findings(speed int) []check.Finding {
 	if filled == nil {
 		filled = func(geom.Point) bool { return false }
 	}
-	var pens [][]geom.Stroke
+	var pens []check.Lines
 	var shapes, lines []geom.Stroke
 	for _, s := range w.shares {
-		pens = append(pens, s.lines)
 		lines = append(lines, s.lines...)
 		letters := s.endsOf(func(kind layer.Kind, _ geom.Stroke) bool { return kind == layer.Lettering })
+		lettering := func(line geom.Stroke) bool { return letters[line[0]] }
+		pens = append(pens, check.Lines{Strokes: s.lines, Lettering: lettering})
 		for _, line := range s.lines {
-			if !letters[line[0]] {
+			if !lettering(line) {
 				shapes = append(shapes, line)
 			}
 		}

@@ -134,3 +134,10 @@ func TestNothingToDrawSaysWhy(t *testing.T) {
 		assert.Contains(t, d.Fails("plan_scene", `{"scene": {"shapes": [`+shapes+`]}}`), want)
 	}
 }
+
+func TestAFontsOwnRetracingIsNoFinding(t *testing.T) {
+	d := open(t, simulator.Options{})
+	const name = `{"text": "Grace Hopper", "font": "architect", "height": 6, "box": [0, 5, 80, 20]}`
+	assert.Empty(t, figures(t, d.OK("preview_scene", `{"scene": {"shapes": [`+name+`]}}`)).Warnings)
+	assert.Contains(t, d.OK("preview_scene", `{"scene": {"shapes": [`+name+`,`+name+`]}}`).Text(), "drawn twice")
+}

@@ -39,7 +39,9 @@ func kinds(findings []check.Finding) (all []check.Kind) {
 }
 
 func TestCrowding(t *testing.T) {
-	crowding := func(lines ...geom.Stroke) []check.Finding { return check.Crowding([][]geom.Stroke{lines}, nowhere) }
+	crowding := func(lines ...geom.Stroke) []check.Finding {
+		return check.Crowding([]check.Lines{{Strokes: lines}}, nowhere)
+	}
 	merging := crowding(level(10), level(10.6))
 	require.Len(t, merging, 1)
 	assert.Contains(t, merging[0].Message, "(25,10): for 30 mm they are as little as 0.6 mm apart")
@@ -55,7 +57,10 @@ func TestCrowding(t *testing.T) {
 	assert.Empty(t, crowding(oval(10, 2.8), geom.Stroke{{}}))
 	assert.Empty(
 		t,
-		check.Crowding([][]geom.Stroke{{level(10), level(10.6)}}, func(p geom.Point) bool { return p.Y > 10.5 }),
+		check.Crowding(
+			[]check.Lines{{Strokes: []geom.Stroke{level(10), level(10.6)}}},
+			func(p geom.Point) bool { return p.Y > 10.5 },
+		),
 	)
 
 	var many []geom.Stroke
@@ -104,7 +109,7 @@ func BenchmarkCrowding(b *testing.B) {
 					geom.Translation(geom.Point{X: float64(i % 50 * 3), Y: float64(i / 50 * 3)}).Moved([]geom.Stroke{oval(4, 2)})...)
 			}
 			for b.Loop() {
-				check.Crowding([][]geom.Stroke{lines}, nowhere)
+				check.Crowding([]check.Lines{{Strokes: lines}}, nowhere)
 			}
 		})
 	}

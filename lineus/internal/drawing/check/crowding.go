@@ -36,10 +36,45 @@ type run struct {
 	length, gap float64
 }
 
+// Lines are what one pen draws, in the order made.
+type Lines struct {
+	Strokes   []geom.Stroke
+	Lettering func(geom.Stroke) bool // may be nil
+}
+
+// letterSizes returns the size of each stroke that is a font's, and 0 for the rest.
+func (l Lines) letterSizes() []float64 {
+	sizes := make([]float64, len(l.Strokes))
+	for i, s := range l.Strokes {
+		if l.Lettering != nil && l.Lettering(s) {
+			size := s.Bounds().Size()
+			sizes[i] = max(size.X, size.Y, sameMM)
+		}
+	}
+	return sizes
+}
+
+// leastGap is how near two strokes can count as being. Nobody can stop a font from
+// retracing a letter, so that is a finding only if the letter is small enough to clog.
+func leastGap(letterSizes []float64, a, b int32) float64 {
+	const strokesInALetter, smallLetterMM = 4, 3
+	switch {
+	case letterSizes[a] == 0 || letterSizes[b] == 0 || max(a-b, b-a) >= strokesInALetter:
+		return 0
+	case max(letterSizes[a], letterSizes[b]) < smallLetterMM:
+		return 2 * sameMM
+	}
+	return fuseMM
+}
+
 // Crowding finds lines of one pen that are drawn twice or that will fuse. Lines
 // in or near a place for which filled returns true are meant to be dense.
-func Crowding(pens [][]geom.Stroke, filled func(geom.Point) bool) []Finding {
-	if geom.Ink(slices.Concat(pens...)) > maxInkMM {
+func Crowding(pens []Lines, filled func(geom.Point) bool) []Finding {
+	ink := 0.0
+	for _, lines := range pens {
+		ink += geom.Ink(lines.Strokes)
+	}
+	if ink > maxInkMM {
 		const note = "With over %d m of line, the drawing was not checked for doubled or merging lines."
 		return Notes([]string{fmt.Sprintf(note, maxInkMM/1000)})
 	}
@@ -98,7 +133,8 @@ func nearFill(p geom.Point, filled func(geom.Point) bool) bool {
 }
 
 // measure samples the lines, and gives each sample's distance to another line, up to fuseMM.
-func measure(lines []geom.Stroke) (samples []sample, gaps []float64) {
+func measure(pen Lines) (samples []sample, gaps []float64) {
+	lines, letterSizes := pen.Strokes, pen.letterSizes()
 	grid := geom.NewGrid(fuseMM)
 	lap := make([]float64, len(lines)) // the way round a closed stroke
 	for i, s := range lines {
@@ -126,7 +162,8 @@ func measure(lines []geom.Stroke) (samples []sample, gaps []float64) {
 				apart := math.Abs(other.along - s.along)
 				if other.stroke != s.stroke || min(apart, lap[s.stroke]-apart) > ownMM {
 					d := other.at.Sub(s.at)
-					square = min(square, d.Dot(d))
+					least := leastGap(letterSizes, s.stroke, other.stroke)
+					square = min(square, max(d.Dot(d), least*least))
 				}
 			}
 		}
