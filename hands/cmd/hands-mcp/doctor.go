@@ -90,7 +90,7 @@ func checks(ctx context.Context, s *settings.Settings) []cli.Check {
 	}
 	defer opened.Close()
 	list := driverChecks(ctx, opened.Parts)
-	if s.Security.Confirmation == "dialog" && s.Driver != "fake" {
+	if server.ConfirmationMode(s) == "dialog" && s.Driver != "fake" {
 		list = append(list, checkOf(dialog.Check(server.PersonsSession())))
 	}
 	return append(list, toolChecks(opened)...)

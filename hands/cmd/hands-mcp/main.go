@@ -36,6 +36,12 @@ func main() {
 			{Name: "doctor", Usage: "[--metrics | --self-test [--yes]]", Run: doctor,
 				Summary: "Show the settings, check the desktop and say how to fix what is wrong."},
 			{
+				Name:    "watch",
+				Usage:   "[--desktop N] [--port N] [--no-open]",
+				Run:     watchDesktop,
+				Summary: "Show a private desktop in the browser, to stop the agent or take over.",
+			},
+			{
 				Name:    "permissions",
 				Run:     permissions,
 				Summary: "Say whether the system lets this program see the screen and send input.",

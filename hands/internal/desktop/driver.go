@@ -19,6 +19,11 @@ import (
 type Driver struct {
 	// Name is "x11", "macos", "fake", or "none" where there is no desktop.
 	Name string
+	// Session is where programs must be started to show on this desktop. It is zero
+	// where a system has only the one.
+	Session Session
+	// TakenOver, if set, reports whether the person has claimed the desktop for themselves.
+	TakenOver func() bool
 
 	Link
 	Screen

@@ -1,8 +1,10 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -12,11 +14,26 @@ type Session struct {
 	// Env is the whole environment of its programs, in the form of os.Environ.
 	// It names the display, its key and the buses. Later entries win.
 	Env []string
+
+	// A session that begins on first use has these two. A driver calls Start before
+	// each attempt to connect; Started then gives the environment that Env adds to.
+	Start   func() error
+	Started func() []string
+}
+
+// Environ returns the environment. It is never nil, which to a command would mean
+// the process's own.
+func (s Session) Environ() []string {
+	env := []string{}
+	if s.Started != nil {
+		env = append(env, s.Started()...)
+	}
+	return append(env, s.Env...)
 }
 
 // Getenv returns a variable's value, or "".
 func (s Session) Getenv(name string) string {
-	for _, entry := range slices.Backward(s.Env) {
+	for _, entry := range slices.Backward(s.Environ()) {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value
 		}
@@ -27,12 +44,22 @@ func (s Session) Getenv(name string) string {
 // Display is the X display, such as ":0", or "".
 func (s Session) Display() string { return s.Getenv("DISPLAY") }
 
+// DataDirs lists the folders of installed apps' data, the user's own first.
+func (s Session) DataDirs() []string {
+	own := cmp.Or(s.Getenv("XDG_DATA_HOME"), s.Getenv("HOME")+"/.local/share")
+	shared := cmp.Or(s.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")
+	return append([]string{own}, filepath.SplitList(shared)...)
+}
+
 // With returns the session with more variables, each as NAME=value.
-func (s Session) With(vars ...string) Session { return Session{Env: slices.Concat(s.Env, vars)} }
+func (s Session) With(vars ...string) Session {
+	s.Env = slices.Concat(s.Env, vars)
+	return s
+}
 
 // Command prepares a program to run in the session.
 func (s Session) Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Env = append([]string{}, s.Env...) // nil would mean the process's own
+	cmd.Env = s.Environ()
 	return cmd
 }

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -107,7 +108,8 @@ func (c *Call) Run(ctx context.Context) Envelope {
 	envelope := Envelope{RequestID: c.id, Simulated: c.d.driver.Name == "fake" && c.parent == nil}
 	err := rescue.Call(func() error {
 		result, err := c.pass(ctx)
-		if err != nil {
+		// Whatever was seen after the person took over is theirs alone.
+		if err := cmp.Or(c.d.takenOver(), err); err != nil {
 			return err
 		}
 		return envelope.fill(result)

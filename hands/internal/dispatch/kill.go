@@ -33,10 +33,18 @@ func (d *Dispatcher) Killed() error {
 
 // Stopped returns why the call that has ctx must go no further, or nil.
 func (d *Dispatcher) Stopped(ctx context.Context) error {
-	return cmp.Or(d.Killed(), context.Cause(ctx))
+	return cmp.Or(d.Killed(), d.takenOver(), context.Cause(ctx))
 }
 
-// watch returns a context that also ends at the kill switch and at Close.
+func (d *Dispatcher) takenOver() error {
+	if d.driver.TakenOver == nil || !d.driver.TakenOver() {
+		return nil
+	}
+	return fault.New(fault.TakenOver, "the person has taken the desktop over").
+		Fix("Wait until they say that they have handed it back, which they do in `hands-mcp watch`.")
+}
+
+// watch returns a context that also ends at the kill switch, at a takeover and at Close.
 func (d *Dispatcher) watch(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
@@ -49,7 +57,7 @@ func (d *Dispatcher) watch(ctx context.Context) (context.Context, func()) {
 			case <-d.calls.Life().Done():
 				cancel(errClosed)
 			case <-poll.C:
-				if err := d.Killed(); err != nil {
+				if err := cmp.Or(d.Killed(), d.takenOver()); err != nil {
 					cancel(err)
 				}
 			}

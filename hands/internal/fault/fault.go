@@ -27,6 +27,7 @@ const (
 	Timeout           Code = "TIMEOUT"
 	FocusMoved        Code = "FOCUS_MOVED"
 	Interrupted       Code = "INTERRUPTED"
+	TakenOver         Code = "TAKEN_OVER"
 	InputLost         Code = "INPUT_LOST"
 	ToolError         Code = "TOOL_ERROR"
 	AuditFailed       Code = "AUDIT_FAILED"
@@ -45,6 +46,7 @@ var meanings = map[Code]string{
 	Timeout:           "time ran out",
 	FocusMoved:        "the focus was not where the agent expected it",
 	Interrupted:       "the person used the keyboard or mouse",
+	TakenOver:         "the person had taken the desktop over",
 	InputLost:         "typed text did not arrive",
 	ToolError:         "an added tool failed",
 	AuditFailed:       "the audit log could not be written",

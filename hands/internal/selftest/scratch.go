@@ -40,7 +40,7 @@ func (s *scratch) open(title string) error {
 }
 
 func (s *scratch) startZenity(title, file string) error {
-	editor := exec.Command("zenity", "--text-info", "--editable", "--title="+title, "--filename="+file)
+	editor := s.driver.Session.Command(s.ctx, "zenity", "--text-info", "--editable", "--title="+title, "--filename="+file)
 	if err := editor.Start(); err != nil {
 		return fmt.Errorf("cannot open the scratch window: %w", err)
 	}

@@ -7,8 +7,18 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/dialog"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
+	"github.com/devicemcp/devicemcp/hands/internal/settings"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 )
+
+// ConfirmationMode is how the person is asked. Beside a private desktop they may
+// have none of their own to show a dialog on, and are then asked in the chat.
+func ConfirmationMode(s *settings.Settings) string {
+	if s.Security.Confirmation == "dialog" && s.Private() && !dialog.Check(PersonsSession()).OK {
+		return "chat"
+	}
+	return s.Security.Confirmation
+}
 
 // confirmer asks as the settings say. A dialog goes to the person's own session.
 func confirmer(mode, driver string, person desktop.Session) dispatch.Confirmer {

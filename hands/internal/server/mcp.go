@@ -14,6 +14,11 @@ import (
 //go:embed instructions.txt
 var instructions string
 
+const privateInstructions = "\n\nThis desktop is your own, and starts empty: open apps with app_open. " +
+	"They have none of the person's sign-ins, and their home folder is not the person's, whose files are at their " +
+	"full paths. For a sign-in, ask the person to run `hands-mcp watch` and take over; " +
+	"calls fail with TAKEN_OVER until they hand back."
+
 // MCP offers the tools registered so far. Closing the result closes s, and so
 // does an error.
 func (s *Server) MCP() (*mcpserver.Server, error) {
@@ -23,6 +28,9 @@ func (s *Server) MCP() (*mcpserver.Server, error) {
 	config := mcpserver.Config{
 		Name: "hands", Instructions: instructions, Audit: s.Audit,
 		Halt: func(context.Context) error { return s.Close() },
+	}
+	if s.Settings.Private() {
+		config.Instructions += privateInstructions
 	}
 	for _, t := range s.Tools() {
 		input, err := json.Marshal(t.Schema)

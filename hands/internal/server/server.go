@@ -34,6 +34,9 @@ func Driver(s *settings.Settings) (desktop.Driver, error) {
 	if s.Driver == "fake" {
 		return fake.New().Parts(), nil
 	}
+	if s.Private() {
+		return system.OpenPrivate(string(s.Dir), PersonsSession()), nil
+	}
 	return system.Open(s.Driver, PersonsSession())
 }
 
@@ -55,7 +58,7 @@ func New(
 	confirm dispatch.Confirmer,
 ) (*Server, error) {
 	if confirm == nil {
-		confirm = confirmer(s.Security.Confirmation, driver.Name, PersonsSession())
+		confirm = confirmer(ConfirmationMode(s), driver.Name, PersonsSession())
 	}
 	d := dispatch.New(s, driver, confirm)
 	if err := d.Register(tools.All(d)...); err != nil {

@@ -17,7 +17,8 @@ var Scope = config.Scope{Prefixes: []string{"HANDS_"}, Strict: true}
 // Settings are all the variables of the server.
 type Settings struct {
 	Driver  string                           `env:"HANDS_DRIVER" envDefault:"auto" enum:"auto,x11,macos,fake" desc:"The desktop to drive. auto never picks fake, the simulated one."`
-	Dir     config.Path                      `env:"HANDS_DIR" absolute:"true" envDefault:"~/.hands" desc:"The folder for plugin manifests, the redaction key and the input lock. Servers that share it take turns to act."`
+	Desktop string                           `env:"HANDS_DESKTOP" envDefault:"shared" enum:"shared,private" desc:"Whose desktop the agent works on: the person's (shared), or one of its own that the server starts (private; Linux)."`
+	Dir     config.Path                      `env:"HANDS_DIR" absolute:"true" envDefault:"~/.hands" desc:"The folder for plugin manifests, private desktops, the redaction key and the input lock. Servers that share it take turns to act."`
 	Plugins JSON[map[string]json.RawMessage] `env:"HANDS_PLUGINS" envDefault:"{}" secret:"true" desc:"A JSON object from a plugin's name to that plugin's own settings."`
 
 	Security   Security   `envPrefix:"HANDS_SECURITY__"`
@@ -91,10 +92,15 @@ type Waiter struct {
 	PollMax   Millis `env:"POLL_MAX_MS" envDefault:"500" min:"1" max:"60000" desc:"The longest pause between two checks, in milliseconds."`
 }
 
-// Validate refuses a deny-list that would deny less than it seems to.
+// Private reports whether the agent has a desktop of its own.
+func (s *Settings) Private() bool { return s.Desktop == "private" }
+
+// Validate refuses settings at odds, and a deny-list that would deny less than it seems to.
 func (s *Settings) Validate() error {
 	const name = "HANDS_SECURITY__DENY_APPS"
 	switch denied := s.Security.DenyApps.Value; {
+	case s.Private() && s.Driver != "auto" && s.Driver != "x11":
+		return errors.New("HANDS_DESKTOP=private does not go with HANDS_DRIVER=" + s.Driver + "; unset one")
 	case denied == nil:
 		return errors.New(name + " must be a list; [] denies no app, and leaving it unset keeps the default")
 	case slices.Contains(denied, ""):

@@ -4,6 +4,7 @@ package dialog
 
 import (
 	"context"
+	"errors"
 	"html"
 	"os/exec"
 	"runtime"
@@ -88,7 +89,10 @@ func (p program) ask(ctx context.Context, session desktop.Session, prompt string
 	// Under a bare launch's C locale, zenity refuses arguments that are not ASCII.
 	cmd := session.With("LC_ALL=C.UTF-8").Command(ctx, p.name, p.args(prompt)...)
 	out, err := cmd.Output()
-	if cmd.ProcessState != nil && cmd.ProcessState.ExitCode() == declined {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == declined {
+		if strings.Contains(string(exit.Stderr), "open display") { // zenity gives the same status for that
+			return false, errors.New("the dialog cannot open their display")
+		}
 		return false, nil
 	}
 	return err == nil && strings.TrimSpace(string(out)) == p.yes, err

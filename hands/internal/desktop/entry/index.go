@@ -35,9 +35,8 @@ func (x *Index) list(again bool) []Entry {
 
 // scan reads the data folders in order; the first file with an ID hides the others.
 func scan(session desktop.Session) []Entry {
-	home := cmp.Or(session.Getenv("XDG_DATA_HOME"), session.Getenv("HOME")+"/.local/share")
 	entries, seen := []Entry{}, map[string]bool{}
-	for _, dir := range filepath.SplitList(home + ":" + cmp.Or(session.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")) {
+	for _, dir := range session.DataDirs() {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
@@ -113,7 +112,7 @@ func (x *Index) Launch(app desktop.App, env ...string) (desktop.Launched, error)
 	cmd.Dir = cmp.Or(e.Dir, x.Session.Getenv("HOME"))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	isSetting := func(v string) bool { return strings.HasPrefix(strings.ToUpper(v), "HANDS_") }
-	cmd.Env = append(slices.DeleteFunc(slices.Clone(x.Session.Env), isSetting), env...)
+	cmd.Env = append(slices.DeleteFunc(x.Session.Environ(), isSetting), env...)
 	if err := cmd.Start(); err != nil {
 		return desktop.Launched{}, err
 	}

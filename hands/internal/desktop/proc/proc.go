@@ -94,3 +94,28 @@ func Busy(pid int) bool {
 		return p.state == running || p.state == awaitingDisk || p.state == stopped && p.session == family[0].session
 	})
 }
+
+// Marked returns the processes that were started with an entry, NAME=value, in their
+// environment, and all that descend from them.
+func Marked(entry string) (pids []int) {
+	all := read()
+	for _, p := range all {
+		environment, _ := os.ReadFile("/proc/" + strconv.Itoa(p.pid) + "/environ")
+		if !slices.Contains(strings.Split(string(environment), "\x00"), entry) {
+			continue
+		}
+		for _, member := range all.family(p.pid) {
+			pids = append(pids, member.pid)
+		}
+	}
+	slices.Sort(pids)
+	return slices.Compact(pids)
+}
+
+// Alive reports whether a process exists and has not ended.
+func Alive(pid int) bool {
+	const ended = 'Z'
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	p, ok := parse(stat)
+	return ok && p.state != ended
+}

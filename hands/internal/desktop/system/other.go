@@ -6,12 +6,35 @@ import (
 	"runtime"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/private"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/x11"
 )
 
 // Main runs the program and returns its exit code. Call it first in main: it
 // gives the drivers what they need from the process as a whole.
-func Main(run func() int) int { return x11.Main(run) }
+func Main(run func() int) int {
+	return private.Main(func() int { return x11.Main(run) })
+}
+
+// OpenPrivate returns the driver of a desktop of the agent's own, which starts on
+// first use, keeps its apps' settings below dir, and ends when the driver is closed.
+func OpenPrivate(dir string, person desktop.Session) desktop.Driver {
+	own := private.New(dir, person)
+	driver := x11.New(own.Session()).Parts()
+	driver.Link = privateLink{driver.Link, own}
+	driver.TakenOver = own.TakenOver
+	return driver
+}
+
+type privateLink struct {
+	desktop.Link
+	own *private.Desktop
+}
+
+func (l privateLink) Close() error {
+	defer l.own.Close()
+	return l.Link.Close()
+}
 
 func openMacOS() desktop.Driver {
 	return none(desktop.Errorf(desktop.ErrUnavailable, "the macos driver cannot run on %s", runtime.GOOS).

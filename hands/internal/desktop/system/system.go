@@ -31,4 +31,5 @@ func none(why *desktop.Error) desktop.Driver { return desktop.Lacking("none", wh
 
 var errNoDisplay = desktop.Errorf(desktop.ErrUnavailable, "there is no desktop to drive: DISPLAY is not set").
 	WithFix("Some clients start servers without it. Put DISPLAY and XAUTHORITY, as a terminal on the desktop " +
-		"shows them, in this server's \"env\" in the client's settings.")
+		"shows them, in this server's \"env\" in the client's settings. " +
+		"For a desktop of the agent's own, set HANDS_DESKTOP=private.")

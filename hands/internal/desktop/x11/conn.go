@@ -54,6 +54,11 @@ var (
 )
 
 func dial(session desktop.Session, entries *entry.Index) (*conn, error) {
+	if session.Start != nil {
+		if err := session.Start(); err != nil {
+			return nil, err
+		}
+	}
 	silence()
 	c := &conn{session: session, entries: entries, gone: make(chan struct{})}
 	c.bystander.awaited = map[byte]int{}

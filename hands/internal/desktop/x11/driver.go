@@ -21,7 +21,8 @@ import (
 // ErrWayland says why a Wayland session is not driven through XWayland.
 var ErrWayland = desktop.Errorf(desktop.ErrUnavailable,
 	"this is a Wayland session, where X11 can see and reach only some windows").
-	WithFix("Log in to an X11 (Xorg) session. To drive a separate X server such as Xvfb, set DISPLAY to it and " +
+	WithFix("Set HANDS_DESKTOP=private, or log in to an X11 (Xorg) session. " +
+		"To drive a separate X server such as Xvfb, set DISPLAY to it and " +
 		"HANDS_DRIVER=x11.")
 
 // Driver is the parts of a desktop.Driver. It connects on first use, and again after
@@ -46,6 +47,7 @@ func New(session desktop.Session) *Driver {
 func (d *Driver) Parts() desktop.Driver {
 	return desktop.Driver{
 		Name:          "x11",
+		Session:       d.session,
 		Link:          d,
 		Screen:        d,
 		Recognizer:    d,

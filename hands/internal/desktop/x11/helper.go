@@ -28,7 +28,7 @@ func restart(name string, session desktop.Session) *exec.Cmd {
 	return &exec.Cmd{
 		Path:        "/proc/self/exe",
 		Args:        []string{name},
-		Env:         session.Env,
+		Env:         session.Environ(),
 		Dir:         "/",
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
