@@ -22,7 +22,8 @@ func BenchmarkSoak(b *testing.B) {
 	x.Setenv(b)
 	x.Spawn(b, "zenity", "--entry", "--title=Soak")
 	x.AwaitWindow(b, "Soak")
-	h, err := hands.New(b.Context(), hands.Config{Env: []string{"HANDS_SECURITY__MAX_ACTIONS_PER_S=100000"}})
+	env := []string{"HANDS_SECURITY__MAX_ACTIONS_PER_S=100000", "HANDS_OBSERVE__AFTER_ACTIONS=false"}
+	h, err := hands.New(b.Context(), hands.Config{Env: env})
 	require.NoError(b, err)
 	defer h.Close()
 	call := func(tool, args string) {

@@ -33,6 +33,8 @@ type App[S any] struct {
 	// Checks examines the device and whatever else the server needs, for `doctor`.
 	Checks func(context.Context, *S) []Check
 	Demo   Demo
+	// DemoStage says where the demo will run, if not always "simulated". It may be nil.
+	DemoStage func() string
 	// Follow lets `call` see a job to its end. It may be nil.
 	Follow Follow
 	// Simulator names the variable that puts a simulator in the device's place

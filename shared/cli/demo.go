@@ -125,7 +125,11 @@ func demo[S any](ctx context.Context, inv *Invocation[S]) error {
 	t.cmd.Stderr = inv.Stderr
 	t.cmd.Env = append(slices.DeleteFunc(os.Environ(), inv.app.Scope.Owns), mcpclient.HomeEnv(t.Scratch)...)
 
-	fmt.Fprintf(inv.Stdout, "%s, simulated, through a real MCP client:\n", inv.app.Name)
+	stage := "simulated"
+	if inv.app.DemoStage != nil {
+		stage = inv.app.DemoStage()
+	}
+	fmt.Fprintf(inv.Stdout, "%s, %s, through a real MCP client:\n", inv.app.Name, stage)
 	err = inv.app.Demo(ctx, t)
 	if t.err != nil {
 		err = t.err // what the demo made of missing results is beside the point

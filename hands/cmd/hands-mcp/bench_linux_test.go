@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -86,6 +87,30 @@ func BenchmarkTools(b *testing.B) {
 		s.x.Run(b, "xsetroot", "-solid", fmt.Sprintf("#3040%02x", changes%256))
 	}, find)
 	measure(b, "find_text/unchanged", nil, find)
+}
+
+// BenchmarkObserved times actions of several kinds that say what they did.
+func BenchmarkObserved(b *testing.B) {
+	s := attach(b, xtest.StartSize(b, 1280, 800), "HANDS_OBSERVE__AFTER_ACTIONS=true")
+	s.x.Spawn(b, "mousepad", "--disable-server")
+	s.x.AwaitWindow(b, "Mousepad")
+	actions := [][2]string{
+		{"keyboard_type", `{"text": "word "}`},
+		{"mouse_click", `{"ref": "` + s.element("menu", "Edit").Ref + `"}`},
+		{"key_press", `{"chord": "Escape"}`},
+		{"key_press", `{"chord": "cmd+f"}`},
+		{"key_press", `{"chord": "Escape"}`},
+		{"mouse_move", `{"x": 1, "y": 1}`},
+	}
+	var next [2]string
+	var sizes []int
+	measure(b, "mousepad", func(i int) { next = actions[i%len(actions)] }, func() {
+		var reply struct{ Observed json.RawMessage }
+		require.NoError(b, s.OK(next[0], next[1]).Decode(&reply))
+		sizes = append(sizes, len(reply.Observed))
+	})
+	slices.Sort(sizes)
+	fmt.Printf("observed: median %d bytes, at most %d\n", sizes[len(sizes)/2], sizes[len(sizes)-1])
 }
 
 // BenchmarkKillSwitch times a drag from the kill file's appearing to the X

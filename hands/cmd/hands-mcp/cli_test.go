@@ -24,15 +24,25 @@ import (
 func binary(t testing.TB) mcptest.Binary { return mcptest.Build(t, "hands/cmd/hands-mcp") }
 
 func TestDemo(t *testing.T) {
-	dir := t.TempDir()
-	out := binary(t).Run(t, nil, "demo", "--out", dir)
-	require.Zero(t, out.Status, out.Stderr)
-	assert.Contains(t, out.Stdout, "the app is denied")
-	data, err := os.ReadFile(filepath.Join(dir, "hands-typed.png"))
-	require.NoError(t, err)
-	header, err := png.DecodeConfig(bytes.NewReader(data))
-	require.NoError(t, err)
-	assert.Equal(t, 1568, header.Width)
+	for stage, env := range map[string][]string{"simulated": {"PATH=" + t.TempDir()}, "on a private desktop": nil} {
+		t.Run(stage, func(t *testing.T) {
+			if env == nil {
+				for _, program := range []string{"Xvfb", "openbox", "dbus-daemon", "mousepad"} {
+					testenv.Program(t, program)
+				}
+			}
+			dir := t.TempDir()
+			out := binary(t).Run(t, env, "demo", "--out", dir)
+			require.Zero(t, out.Status, out.Stderr)
+			for _, said := range []string{stage, "arrival was exact", "the app is denied"} {
+				assert.Contains(t, out.Stdout, said)
+			}
+			data, err := os.ReadFile(filepath.Join(dir, "hands-typed.png"))
+			require.NoError(t, err)
+			_, err = png.Decode(bytes.NewReader(data))
+			assert.NoError(t, err)
+		})
+	}
 }
 
 func TestMainJobOnTheSimulatedDesktop(t *testing.T) {

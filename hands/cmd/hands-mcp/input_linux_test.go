@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
+	"github.com/devicemcp/devicemcp/hands/internal/observe"
+	"github.com/devicemcp/devicemcp/shared/mcptest"
 )
 
 // xevEvent picks an event's kind, time, state, and key or button from xev's report.
@@ -44,4 +46,26 @@ func TestRareInputReachesAnApp(t *testing.T) {
 		"Control_L/0x0 4/0x4 4/0x804 Shift_L/0x0 1/0x1 1/0x101 Alt_L/0x0"
 	assert.Equal(t, want, strings.Join(seen, " "))
 	assert.GreaterOrEqual(t, times[len(times)-1]-times[len(times)-2], 299)
+}
+
+func TestActionsOnARealAppSayWhatTheyDid(t *testing.T) {
+	s := small(t, "HANDS_OBSERVE__AFTER_ACTIONS=true")
+	s.x.Spawn(t, "mousepad", "--disable-server")
+	s.x.AwaitWindow(t, "Mousepad")
+	s.element("menu", "File")
+	observed := func(tool, args string) observe.Report {
+		return mcptest.Get[struct{ Observed observe.Report }](s.Client, tool, args).Observed
+	}
+	assert.Contains(t, strings.Join(observed("keyboard_type", `{"text": "hello"}`).Changed, ""), "'hello'")
+	quiet := observed("key_press", `{"chord": "shift"}`)
+	assert.Empty(t, quiet.Changed)
+	assert.NotEmpty(t, quiet.Note)
+
+	saving := observed("key_press", `{"chord": "cmd+s"}`)
+	if strings.Contains(saving.Note, "still busy") { // as on a loaded machine
+		s.x.AwaitWindow(t, "Save As")
+		return
+	}
+	require.Len(t, saving.Opened, 1)
+	assert.Equal(t, "Save As", saving.Focus.Title)
 }

@@ -23,6 +23,7 @@ func main() {
 		AuditPath: func(s *settings.Settings) string { return string(s.Security.AuditPath) },
 		Checks:    checks,
 		Demo:      demo,
+		DemoStage: demoStage,
 		Simulator: simulatorSetting,
 		PassEnv: []string{
 			"DISPLAY",

@@ -30,7 +30,9 @@ type session struct {
 }
 
 func attach(t testing.TB, x *xtest.Desktop, settings ...string) *session {
-	env := append(append(x.Env(), "HANDS_SECURITY__MAX_ACTIONS_PER_S=100000"), settings...)
+	// Observing would wait after each action, and so hide the races that tests here set up.
+	env := append(x.Env(), "HANDS_SECURITY__MAX_ACTIONS_PER_S=100000", "HANDS_OBSERVE__AFTER_ACTIONS=false")
+	env = append(env, settings...)
 	cmd := binary(t).Command(t, env)
 	return &session{mcptest.Start(t, cmd, mcpclient.Options{}), t, x, cmd}
 }

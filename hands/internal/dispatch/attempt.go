@@ -47,7 +47,7 @@ func (c *Call) attempt(ctx context.Context) (Result, error) {
 	if err := c.begin(); err != nil {
 		return Result{}, err
 	}
-	return limited(ctx, c.job.Takes, c.act)
+	return limited(ctx, c.job.Takes, c.actObserved)
 }
 
 // limited gives fn a time limit, since a client's cancellation may never come.

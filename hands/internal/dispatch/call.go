@@ -10,6 +10,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/observe"
 	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/shared/audit"
 	"github.com/devicemcp/devicemcp/shared/rescue"
@@ -40,6 +41,7 @@ type Call struct {
 	touched      atomic.Bool // input may have reached the desktop
 	steered      bool        // its own input may have moved the focus
 	secretsNoted bool
+	observed     *observe.Report
 }
 
 type parentKey struct{}
@@ -112,6 +114,7 @@ func (c *Call) Run(ctx context.Context) Envelope {
 		if err := cmp.Or(c.d.takenOver(), err); err != nil {
 			return err
 		}
+		envelope.Observed = c.observed
 		return envelope.fill(result)
 	})
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/observe"
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/shared/schema"
 )
@@ -17,6 +18,7 @@ type Envelope struct {
 	Error     *fault.Error    // nil for success
 	Fields    json.RawMessage // the tool's own, as a JSON object
 	Images    []canvas.Picture
+	Observed  *observe.Report // what an action did
 	Simulated bool
 }
 
@@ -44,7 +46,7 @@ func (e *Envelope) fill(r Result) error {
 }
 
 // MarshalJSON writes ok and request_id, and then the error or the tool's
-// fields. The images are not part of it.
+// fields and what was observed. The images are not part of it.
 func (e Envelope) MarshalJSON() ([]byte, error) {
 	head, err := json.Marshal(struct {
 		OK        bool         `json:"ok"`
@@ -52,8 +54,19 @@ func (e Envelope) MarshalJSON() ([]byte, error) {
 		Simulated bool         `json:"simulated,omitempty"`
 		Error     *fault.Error `json:"error,omitempty"`
 	}{e.Error == nil, e.RequestID, e.Simulated, e.Error})
-	if err != nil || len(e.Fields) <= len("{}") {
-		return head, err
+	if err != nil {
+		return nil, err
 	}
-	return slices.Concat(head[:len(head)-1], []byte{','}, e.Fields[1:]), nil
+	tail, err := schema.Marshal(struct {
+		Observed *observe.Report `json:"observed,omitempty"`
+	}{e.Observed})
+	return join(join(head, e.Fields), tail), err
+}
+
+// join adds the members of one JSON object to another, which has some.
+func join(object, more []byte) []byte {
+	if len(more) <= len("{}") {
+		return object
+	}
+	return slices.Concat(object[:len(object)-1], []byte{','}, more[1:])
 }

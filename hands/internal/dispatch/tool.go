@@ -26,6 +26,8 @@ type Tool struct {
 	// Plan turns arguments that fit the schema into a job, or refuses them. It
 	// must not touch the desktop: a sequence plans all its steps before the first.
 	Plan func(args json.RawMessage) (Job, error)
+
+	observed bool // see Observed
 }
 
 // Define completes a tool whose arguments are an In, with the tags of package schema.

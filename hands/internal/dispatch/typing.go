@@ -112,11 +112,14 @@ func (t *typist) sendChunks(ctx context.Context, text []rune) error {
 		if err := send(ctx, string(chunk)); err != nil {
 			return err
 		}
-		// Keys that piled up in the app could be neither stopped nor judged.
-		if err := t.d.driver.AwaitApp(ctx); err != nil {
+		if err := t.Pause(ctx, t.pause); err != nil {
 			return err
 		}
-		if err := t.Pause(ctx, t.pause); err != nil {
+		if i == len(chunks)-1 && t.Field.Readable { // reading it back will wait for the app
+			break
+		}
+		// Keys that piled up in the app could be neither stopped nor judged.
+		if err := t.d.driver.AwaitApp(ctx); err != nil {
 			return err
 		}
 	}

@@ -179,17 +179,23 @@ func (t *Tracker) await(ctx context.Context, back int, judge goal) (State, endin
 }
 
 // AwaitIdle returns when the focused app has read its input and then been idle for
-// that long, or after limit.
-func (t *Tracker) AwaitIdle(ctx context.Context, idle, limit time.Duration) {
+// that long. It is false if that did not happen within limit.
+func (t *Tracker) AwaitIdle(ctx context.Context, idle, limit time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	target, err := t.driver.Target(ctx)
-	if err != nil || target.App == nil || t.driver.AwaitApp(ctx) != nil {
-		return
+	target, _ := t.driver.Target(ctx)
+	if target.App == nil { // one may be about to open
+		return clock.Sleep(ctx, idle) == nil
 	}
-	watch := newIdleClock(t.driver)
-	for watch.idle < idle && watch.tick(ctx, *target.App) == nil {
+	if t.driver.AwaitApp(ctx) != nil {
+		return false
 	}
+	for watch := newIdleClock(t.driver); watch.idle < idle; {
+		if watch.tick(ctx, *target.App) != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // idleClock adds up, by sampling, the time for which an app is idle. A busy sample

@@ -49,6 +49,7 @@ func load(t testing.TB, dir string, extra ...string) *settings.Settings {
 		"DIR=" + dir, "SECURITY__AUDIT_PATH=" + dir + "/audit.jsonl", "SECURITY__KILL_SWITCH_PATH=" + dir + "/KILL",
 		"SECURITY__MAX_ACTIONS_PER_S=100000", "MOUSE__CLICK_DELAY_MS=0", "MOUSE__DRAG_DURATION_MS=0",
 		"KEYBOARD__CHUNK_DELAY_MS=0", "CLIPBOARD__RESTORE_DELAY_MS=0", "WAITER__POLL_START_MS=1",
+		"OBSERVE__AFTER_ACTIONS=false",
 	}, extra...)
 	for i := range env {
 		env[i] = "HANDS_" + env[i]

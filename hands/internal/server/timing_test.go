@@ -117,7 +117,7 @@ func TestRateLimitPacesStepsAndRepeats(t *testing.T) {
 	steps := strings.TrimSuffix(strings.Repeat(`{"tool": "key_press", "args": {"chord": "Down"}},`, 20), ",")
 	for tool, args := range map[string]string{
 		"key_press":        `{"chord": "Down", "repeat": 20}`,
-		"execute_sequence": `{"steps": [` + steps + `]}`,
+		"execute_sequence": `{"screenshot_after": false, "steps": [` + steps + `]}`,
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := newDirect(t, "SECURITY__MAX_ACTIONS_PER_S=5")
@@ -157,7 +157,8 @@ func TestNothingWaitsForEver(t *testing.T) {
 
 		holding := r.start(
 			"execute_sequence",
-			`{"steps": [{"tool": "mouse_click", "guard": {"type": "duration", "ms": 120000}, "guard_timeout_ms": 60000}]}`,
+			`{"screenshot_after": false, "steps": [
+				{"tool": "mouse_click", "guard": {"type": "duration", "ms": 120000}, "guard_timeout_ms": 60000}]}`,
 		)
 		synctest.Wait()
 		r.fails(fault.Timeout, "mouse_click", oneClick)

@@ -68,8 +68,9 @@ type Mouse struct {
 	DragDuration Millis `env:"DRAG_DURATION_MS" envDefault:"300" min:"0" max:"10000" desc:"Milliseconds that a drag takes, unless the call says otherwise."`
 }
 
-// Observe is when the agent must look before it acts.
+// Observe is how actions and looking go together.
 type Observe struct {
+	AfterActions        bool    `env:"AFTER_ACTIONS" envDefault:"true" desc:"Whether an action waits for the app to settle and says what it did, unless the call says otherwise."`
 	MaxScreenshotAge    Seconds `env:"MAX_SCREENSHOT_AGE_S" envDefault:"5" min:"0" max:"86400" desc:"Seconds for which a screenshot counts as fresh."`
 	RequireFreshDefault bool    `env:"REQUIRE_FRESH_DEFAULT" envDefault:"false" desc:"Whether moves, clicks and drags need a fresh screenshot, unless the call says otherwise."`
 }

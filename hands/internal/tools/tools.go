@@ -10,6 +10,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/condition"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/dispatch"
+	"github.com/devicemcp/devicemcp/hands/internal/policy"
 	"github.com/devicemcp/devicemcp/hands/internal/settings"
 )
 
@@ -28,7 +29,7 @@ func All(d *dispatch.Dispatcher) []dispatch.Tool {
 		Cursor:    d.Driver.Cursor,
 		Clipboard: k.readClipboard,
 	}
-	return []dispatch.Tool{
+	all := []dispatch.Tool{
 		k.snapshot(), k.elementAct(), k.menuSelect(), k.readText(),
 		k.screenshot(), k.getState(), k.findText(), k.getUITree(), k.findElement(), k.wait(), k.verify(),
 		k.mouseMove(), k.mouseClick(), k.mouseDrag(), k.mouseScroll(), k.keyboardType(), k.keyPress(),
@@ -36,6 +37,12 @@ func All(d *dispatch.Dispatcher) []dispatch.Tool {
 		k.windowList(), k.windowFocus(), k.windowManage(), k.appOpen(), k.appClose(), k.appList(),
 		k.executeSequence(),
 	}
+	for i, t := range all {
+		if t.Class == policy.Act {
+			all[i] = dispatch.Observed(t)
+		}
+	}
+	return all
 }
 
 type (

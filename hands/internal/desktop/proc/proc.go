@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 )
 
 // process is a line of /proc/PID/stat. The state is its main thread's.
@@ -50,19 +52,56 @@ func parse(stat []byte) (process, bool) {
 // table is all processes at one moment.
 type table []process
 
-// read leaves out what it cannot read, such as a process that has just ended.
-func read() (all table) {
+// ids lists the processes.
+func ids() (pids []int) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
-		if _, err := strconv.Atoi(entry.Name()); err != nil {
-			continue
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
 		}
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+	}
+	return pids
+}
+
+// read leaves out what it cannot read, such as a process that has just ended.
+func read(pids ...int) (all table) {
+	for _, pid := range pids {
+		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 		if p, ok := parse(stat); ok {
 			all = append(all, p)
 		}
 	}
 	return all
+}
+
+// strangers are the processes known not to descend from one app. That cannot change
+// while they live, and no id is reused in the short time for which they are kept.
+// Typing asks many times a second, and reading every process takes milliseconds.
+var strangers struct {
+	sync.Mutex
+	to    int
+	since time.Time
+	pids  map[int]bool
+}
+
+// familyOf is family on the processes as they are now.
+func familyOf(pid int) table {
+	const keptFor = time.Second
+	strangers.Lock()
+	defer strangers.Unlock()
+	if strangers.to != pid || time.Since(strangers.since) > keptFor {
+		strangers.to = pid
+		strangers.since = time.Now()
+		strangers.pids = map[int]bool{}
+	}
+	others := read(slices.DeleteFunc(ids(), func(id int) bool { return strangers.pids[id] })...)
+	family := others.family(pid)
+	for _, p := range others {
+		if !slices.Contains(family, p) {
+			strangers.pids[p.pid] = true
+		}
+	}
+	return family
 }
 
 // family returns a process and then all that descend from it. It stops at this
@@ -87,7 +126,7 @@ func (t table) family(pid int) table {
 // Busy reports whether a process or a descendant has its main thread at work or
 // held up. That is where toolkits and web engines handle input.
 func Busy(pid int) bool {
-	family := read().family(pid)
+	family := familyOf(pid)
 	return slices.ContainsFunc(family, func(p process) bool {
 		const running, awaitingDisk, stopped = 'R', 'D', 'T'
 		// A stopped job in a terminal, which has a session of its own, holds nothing up.
@@ -98,7 +137,7 @@ func Busy(pid int) bool {
 // Marked returns the processes that were started with an entry, NAME=value, in their
 // environment, and all that descend from them.
 func Marked(entry string) (pids []int) {
-	all := read()
+	all := read(ids()...)
 	for _, p := range all {
 		environment, _ := os.ReadFile("/proc/" + strconv.Itoa(p.pid) + "/environ")
 		if !slices.Contains(strings.Split(string(environment), "\x00"), entry) {
@@ -115,7 +154,6 @@ func Marked(entry string) (pids []int) {
 // Alive reports whether a process exists and has not ended.
 func Alive(pid int) bool {
 	const ended = 'Z'
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	p, ok := parse(stat)
-	return ok && p.state != ended
+	found := read(pid)
+	return len(found) == 1 && found[0].state != ended
 }

@@ -22,13 +22,12 @@ var multiplexers = map[string]string{"tmux: client": "tmux: server", "screen": "
 // them is in view cannot be told, so any counts. For an app that is no terminal
 // emulator, a no is only MaybeSecret.
 func Secrecy(pid int) desktop.Secrecy {
-	all := read()
-	family := all.family(pid)
+	family := familyOf(pid)
 	if len(family) == 0 {
 		return desktop.MaybeSecret
 	}
 	app, answer := family[0], desktop.MaybeSecret
-	for _, p := range slices.Concat(family, all.multiplexed(family)) {
+	for _, p := range slices.Concat(family, multiplexed(family)) {
 		if p.terminal == 0 || p.terminal == app.terminal {
 			continue
 		}
@@ -52,14 +51,15 @@ func readsPassword(p process, m mode) bool {
 }
 
 // multiplexed returns the processes under the servers of family's multiplexers.
-func (t table) multiplexed(family table) (more table) {
+func multiplexed(family table) (more table) {
 	for client, server := range multiplexers {
 		if !slices.ContainsFunc(family, func(p process) bool { return p.name == client }) {
 			continue
 		}
-		for _, p := range t {
+		all := read(ids()...)
+		for _, p := range all {
 			if p.name == server {
-				more = append(more, t.family(p.pid)...)
+				more = append(more, all.family(p.pid)...)
 			}
 		}
 	}
