@@ -63,25 +63,21 @@ func (w Worker) setCell(ctx context.Context, e *desktop.Located, text string) er
 	if err := w.Focus(ctx, e); err != nil {
 		return err
 	}
-	// An empty cell first, so that whatever it then shows has come of the text.
-	if e.Value != "" {
-		if err := w.press(ctx, "ForwardDelete"); err != nil {
+	// The sheet says truly what a cell holds only once the cursor has left it.
+	keys := []string{"ForwardDelete", "Down"}
+	if text != "" {
+		if _, err := w.Input.Type(ctx, text, w.Settings.Keyboard.ChunkDelay.Duration()); err != nil {
 			return err
 		}
-		if err := w.confirm(ctx, e, func(now desktop.Located) bool { return now.Value == "" }); err != nil || text == "" {
-			return err
-		}
+		keys = []string{"ForwardDelete", "Return"} // the first drops what the sheet offers to complete the text with
 	}
-	if _, err := w.Input.Type(ctx, text, w.Settings.Keyboard.ChunkDelay.Duration()); err != nil {
+	if err := w.press(ctx, keys...); err != nil {
 		return err
 	}
-	// ForwardDelete drops what the sheet offers to complete the text with.
-	if err := w.press(ctx, "ForwardDelete", "Return"); err != nil {
-		return err
-	}
-	computed := strings.HasPrefix(text, "=") || !strings.ContainsFunc(text, unicode.IsLetter)
+	computed := strings.HasPrefix(text, "=") || text != "" && !strings.ContainsFunc(text, unicode.IsLetter)
 	return w.confirm(ctx, e, func(now desktop.Located) bool {
-		return now.Value == strings.TrimPrefix(text, "'") || now.Value == text || computed && now.Value != ""
+		shows := now.Value == text || now.Value == strings.TrimPrefix(text, "'") || computed && now.Value != ""
+		return shows && !now.Focused
 	})
 }
 

@@ -109,7 +109,8 @@ func (c *conn) init() (err error) {
 	return errors.Join(
 		xproto.CreateWindowChecked(c.x, 0, c.own, c.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
 			xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange}).Check(),
-		c.watch(c.root, xproto.EventMaskSubstructureNotify), // for echoes
+		// For echoes: GTK sends them by the first of these masks, and Qt by the second.
+		c.watch(c.root, xproto.EventMaskSubstructureNotify|xproto.EventMaskStructureNotify),
 	)
 }
 
