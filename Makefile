@@ -8,6 +8,7 @@ PROGRAMS ?= $(HOME)/.cache/devicemcp/programs
 COMMANDS = $(foreach server,$(SERVERS),./$(server)/cmd/$(server)-mcp)
 
 export PATH := $(PROGRAMS)/bin:$(PATH)
+export DEVICEMCP_DEBIAN13 ?= $(PROGRAMS)-debian13
 export CGO_ENABLED := 0
 # With -trimpath everywhere, tests and release builds share one build cache.
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)

@@ -7,14 +7,15 @@
 set -euo pipefail
 dir=$1
 cd "$(dirname "$0")"
+sudo=
+((EUID == 0)) || sudo=sudo
 
 debian() {
-	local missing=() package sudo=
+	local missing=() package
 	for package; do
 		[[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
 	done
 	((${#missing[@]})) || return 0
-	((EUID == 0)) || sudo=sudo
 	$sudo apt-get update -qq
 	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
@@ -49,6 +50,9 @@ debian git gcc libc6-dev python3 procps iproute2 chromium zbar-tools \
 debian libreoffice-calc libreoffice-writer libreoffice-gtk3 firefox-esr keepassxc thunar xfce4-terminal xterm \
 	gnome-text-editor focuswriter qt6-qpa-plugins xfwm4 xfconf adwaita-icon-theme \
 	python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6
+# For running what we ship to other systems.
+debian mmdebstrap debian-archive-keyring qemu-user-static unzip
+$sudo ./debian13.sh "$dir-debian13"
 conda_forge "$dir" golangci-lint=2.12.2 actionlint=1.7.12 nodejs=22 libpdal-core libpdal-e57
 for package in clients js; do
 	(cd $package && PATH=$dir/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)

@@ -21,8 +21,8 @@ import (
 type settings struct {
 	File      config.Path `env:"LAMP_FILE" envDefault:"~/lamp" desc:"The lamp."`
 	Watts     int         `env:"LAMP_WATTS" envDefault:"40" min:"1" max:"100" desc:"The bulb's power."`
-	Locked bool `env:"LAMP_LOCKED" desc:"Whether the lamp can only be looked at."`
-	Mock bool `env:"LAMP_MOCK" desc:"Whether LAMP_FILE only stands for a lamp."`
+	Locked    bool        `env:"LAMP_LOCKED" desc:"Whether the lamp can only be looked at."`
+	Mock      bool        `env:"LAMP_MOCK" desc:"Whether LAMP_FILE only stands for a lamp."`
 	Token     string      `env:"LAMP_TOKEN" secret:"true" desc:"The lamp's password."`
 	AuditPath config.Path `env:"LAMP_AUDIT_PATH" envDefault:"~/audit.jsonl" desc:"The audit log."`
 }

@@ -1,0 +1,31 @@
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Debian13 returns the path of the root that tools/in-debian13.sh enters.
+func Debian13(t testing.TB) string {
+	t.Helper()
+	root := os.Getenv("DEVICEMCP_DEBIAN13")
+	if _, err := os.Stat(filepath.Join(root, ".packages")); err != nil {
+		Missing(t, "a Debian 13 root at DEVICEMCP_DEBIAN13 (`make setup` builds it)")
+	}
+	if os.Geteuid() != 0 {
+		Missing(t, "root's rights, to enter the Debian 13 root")
+	}
+	return root
+}
+
+// Self prepares a second run of the test binary. Under an emulator, which the
+// kernel would not start by itself, DEVICEMCP_EMULATOR names that program.
+func Self(args ...string) *exec.Cmd {
+	emulator := os.Getenv("DEVICEMCP_EMULATOR")
+	if emulator == "" {
+		return exec.Command(os.Args[0], args...)
+	}
+	return exec.Command(emulator, append([]string{os.Args[0]}, args...)...)
+}
