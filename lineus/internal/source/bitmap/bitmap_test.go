@@ -57,7 +57,8 @@ func TestEveryEXIFOrientation(t *testing.T) {
 	require.NoError(t, jpeg.Encode(&plain, corner(color.White), nil))
 	for i, want := range []string{"#...", ".#..", "...#", "..#.", "#...", ".#..", "...#", "..#."} {
 		exif := []byte(
-			"\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00?\x00\x00\x00\x00\x00\x00",
+			"\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08" +
+				"\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00?\x00\x00\x00\x00\x00\x00",
 		)
 		exif[bytes.IndexByte(exif, '?')] = byte(i + 1)
 		data := slices.Concat(plain.Bytes()[:2], exif, plain.Bytes()[2:])
@@ -74,7 +75,9 @@ func TestRefusals(t *testing.T) {
 	var whole bytes.Buffer
 	require.NoError(t, png.Encode(&whole, corner(color.White)))
 	for data, want := range map[string]string{
-		"a secret": "not PNG, JPEG", whole.String()[:60]: "PNG image is damaged", "GIF89a\x10\x27\x10\x27\x00\x00\x00": "10000 by 10000",
+		"a secret":                           "not PNG, JPEG",
+		whole.String()[:60]:                  "PNG image is damaged",
+		"GIF89a\x10\x27\x10\x27\x00\x00\x00": "10000 by 10000",
 	} {
 		_, err := bitmap.Decode([]byte(data), 100)
 		assert.ErrorContains(t, err, want)
@@ -85,7 +88,12 @@ func TestRefusals(t *testing.T) {
 func TestInline(t *testing.T) {
 	raw := bytes.Repeat([]byte{0xfb, 0xff, 1, 2}, 50)
 	text := base64.StdEncoding.EncodeToString(raw)
-	for _, source := range []string{text, "data:image/png;base64," + text, text[:76] + "\r\n " + text[76:] + "\n", base64.RawURLEncoding.EncodeToString(raw)} {
+	for _, source := range []string{
+		text,
+		"data:image/png;base64," + text,
+		text[:76] + "\r\n " + text[76:] + "\n",
+		base64.RawURLEncoding.EncodeToString(raw),
+	} {
 		data, ok, err := bitmap.Inline(source)
 		require.NoError(t, err)
 		assert.True(t, ok)
