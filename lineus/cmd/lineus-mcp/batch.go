@@ -47,7 +47,7 @@ func (f *batchFlags) plan(
 	if f.csv == "" {
 		return nil, cli.Usagef("--only needs --rows")
 	}
-	if flags.box != nil || flags.forSVG() || flags.stipple {
+	if flags.box != nil || flags.forSVG() || flags.image.given() {
 		return nil, cli.Usagef("--rows is for a scene, so it takes no flags for an SVG or an image")
 	}
 	compiler, err := s.Compiler().On(flags.paper)

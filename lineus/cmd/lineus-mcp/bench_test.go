@@ -38,8 +38,9 @@ func BenchmarkExport(b *testing.B) {
 		)
 	}
 	for name, file := range map[string]string{
-		"7k":   testenv.Data(b, "lineus/svg/plot-7k-lines.svg"),
-		"100k": write(b, "100k.svg", `<svg width="100mm" height="100mm" viewBox="0 0 100 100" stroke="black">`+many.String()+`</svg>`),
+		"7k": testenv.Data(b, "lineus/svg/plot-7k-lines.svg"),
+		"100k": write(b, "100k.svg", `<svg width="100mm" height="100mm" viewBox="0 0 100 100" stroke="black">`+
+			many.String()+`</svg>`),
 	} {
 		b.Run(name, func(b *testing.B) {
 			binary := mcptest.Build(b, command)
@@ -74,7 +75,8 @@ func BenchmarkSaxi(b *testing.B) {
 	require.NoError(b, err)
 	lines, err := json.Marshal(drawing.Lines())
 	require.NoError(b, err)
-	const script = `const lines = JSON.parse(fs.readFileSync(0, "utf8").toLowerCase()), {reorder} = require(process.argv[1]);
+	const script = `const lines = JSON.parse(fs.readFileSync(0, "utf8").toLowerCase());
+const {reorder} = require(process.argv[1]);
 		const start = performance.now(), strokes = reorder(lines);
 		console.log(JSON.stringify({ms: performance.now() - start, strokes}))`
 	for b.Loop() {

@@ -3,9 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"image"
 	"io"
 	"os"
 	"path/filepath"
@@ -66,26 +64,22 @@ func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path stri
 		return scene.Drawing{}, cli.Usagef("%v", err)
 	}
 	text := textOf(data)
-	_, _, err = image.DecodeConfig(bytes.NewReader(data))
-	isImage, ending := !errors.Is(err, image.ErrFormat), strings.ToLower(filepath.Ext(path))
+	isImage := bitmap.IsImage(data)
+	ending := strings.ToLower(filepath.Ext(path))
 	isScene := !isImage && (bytes.HasPrefix(text, []byte("{")) || ending == ".json")
 	isSVG := bytes.HasPrefix(text, []byte("<")) || ending == ".svg" || ending == ".svgz"
 
 	switch {
 	case (isImage || isScene) && f.forSVG():
 		return scene.Drawing{}, cli.Usagef("--frame, --fills and --join are for an SVG")
-	case f.stipple && !isImage:
-		return scene.Drawing{}, cli.Usagef("--stipple is for an image")
+	case f.image.given() && !isImage:
+		return scene.Drawing{}, cli.Usagef("--sketch, --trace, --stipple, --crop and --detail are for an image")
 	case isScene && f.box != nil:
 		return scene.Drawing{}, cli.Usagef("--box is for an SVG or an image; a scene has fit")
 	case f.svg.Frame == "true" && f.box != nil:
 		return scene.Drawing{}, cli.Usagef("--frame true keeps the size and place, so it takes no --box")
 	case isImage:
-		c.ReadFile = func(string, int64) ([]byte, error) { return data, nil }
-		if f.stipple {
-			return c.FromShape(ctx, []byte(`{"stipple": "it"}`), f.box)
-		}
-		return c.FromShape(ctx, []byte(`{"trace": "it"}`), f.box)
+		return f.image.compile(ctx, c, data, f.box)
 	case isScene:
 		c.ReadFile = readBeside(path)
 		return c.Compile(ctx, text)

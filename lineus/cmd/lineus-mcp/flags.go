@@ -19,10 +19,10 @@ import (
 // fileFlags say how a file becomes a drawing.
 type fileFlags struct {
 	drawing.Options
-	svg     scene.SVGOptions
-	paper   paper.Options
-	box     *geom.Rect
-	stipple bool
+	svg   scene.SVGOptions
+	paper paper.Options
+	box   *geom.Rect
+	image imageFlags
 }
 
 func declareFileFlags(flags *flag.FlagSet) *fileFlags {
@@ -39,7 +39,7 @@ func (f *fileFlags) forSVG() bool { return f.svg.Frame != "" || f.svg.Fills != "
 
 // forArm reports whether a flag was given that means nothing to another plotter.
 func (f *fileFlags) forArm() bool {
-	return f.box != nil || f.Clip || f.stipple || f.Speed != nil || f.paper != paper.Options{}
+	return f.box != nil || f.Clip || f.image.given() || f.Speed != nil || f.paper != paper.Options{}
 }
 
 func choice[T ~string](flags *flag.FlagSet, name, usage string, set *T, allowed ...string) {
@@ -60,7 +60,7 @@ func (f *fileFlags) declareSource(flags *flag.FlagSet) {
 		f.svg.Join = []byte(value)
 		return nil
 	})
-	flags.BoolVar(&f.stipple, "stipple", false, "turn an image's tones into dots instead of tracing its lines")
+	f.image.declare(flags)
 	flags.Func("box", "`x,y,w,h` in mm to fit an SVG or image into (default the page)", func(value string) error {
 		var x, y, w, h float64
 		if _, err := fmt.Sscanf(strings.ReplaceAll(value, ",", " ")+"\n", "%g %g %g %g\n", &x, &y, &w, &h); err != nil {

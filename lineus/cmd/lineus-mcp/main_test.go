@@ -71,7 +71,8 @@ func TestTheAnchorReachesThePaper(t *testing.T) {
 		id := mcptest.Get[job](c, "draw_svg", anchor).ID
 		require.Equal(t, "done", mcptest.Get[job](c, "get_job", fmt.Sprintf(`{"job_id": %q, "wait_s": 60}`, id)).State)
 
-		// In the icon's units: a ring, a shank, and a half circle with a fluke at each end. It is 20 tall, so the scale is 2.25.
+		// In the icon's units: a ring, a shank, and a half circle with a fluke at each end.
+		// It is 20 tall, so the scale is 2.25.
 		ink := motion.Default().OnPage(motion.Program{Strokes: sim.Ink()})
 		assert.Len(t, ink, 3)
 		assert.InEpsilon(t, 2.25*(6*math.Pi+14+10*math.Pi+6), geom.Ink(ink), 0.002)
@@ -157,7 +158,8 @@ func TestFilesAreKnownByTheirContent(t *testing.T) {
 		assert.Regexp(t, `^1 strokes, \d+ points, 14[012] mm of line`, succeed(t, nil, "preview", file, "--out", out))
 		assert.FileExists(t, out)
 	}
-	for status, args := range map[int][]string{1: {"preview", write(t, "a.heic", "ftyp")}, 2: {"preview", image, "--out", image}} {
+	failures := map[int][]string{1: {"preview", write(t, "a.heic", "ftyp")}, 2: {"preview", image, "--out", image}}
+	for status, args := range failures {
 		assert.Equal(t, status, mcptest.Build(t, command).Run(t, nil, args...).Status)
 	}
 }
@@ -197,7 +199,10 @@ func TestFastOrderOnSevenThousandLines(t *testing.T) {
 
 func TestCalibrationCards(t *testing.T) {
 	for card, sends := range map[string][]string{
-		"orientation": {"G01 X1600 Y800 Z300"}, "pen": {" Z0\n", " Z450\n"}, "corners": {"G94 S2\n", "G94 S30\n"}, "reach": {"G01 X1940 Y0 Z300"},
+		"orientation": {"G01 X1600 Y800 Z300"},
+		"pen":         {" Z0\n", " Z450\n"},
+		"corners":     {"G94 S2\n", "G94 S30\n"},
+		"reach":       {"G01 X1940 Y0 Z300"},
 	} {
 		sim, env := startArm(t, simulator.Options{})
 		assert.Contains(t, succeed(t, env, "calibrate", card), "LINEUS_")
@@ -246,4 +251,10 @@ func TestTheSquirrelTakesSixStrokesOrFewer(t *testing.T) {
 		`^[1-6] strokes`,
 		succeed(t, nil, "export", testenv.Data(t, "lineus/lineart/transparent-squirrel.png"), "out.svg"),
 	)
+}
+
+func TestAPhotoIsSketchedUnlessAFlagSaysOtherwise(t *testing.T) {
+	photo := testenv.Data(t, "lineus/photos/astronaut.png")
+	assert.Contains(t, succeed(t, nil, "export", photo, "out.svg"), "cropped to the 1 face")
+	assert.Contains(t, succeed(t, nil, "export", photo, "out.svg", "--trace"), "looks like a photo")
 }

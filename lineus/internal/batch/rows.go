@@ -68,6 +68,9 @@ func (t Template) columns(names []string) ([]int, error) {
 // wholeLine separates nothing. It is tried first, so that a file of one column may hold commas.
 const wholeLine = '\x1f'
 
+// codeFence ends a table that was copied from a chat.
+const codeFence = "```"
+
 // ReadCSV reads a table whose header names the template's fields. The header
 // also shows which separator is used, and whatever stands above it is skipped.
 func (t Template) ReadCSV(data []byte) ([]Row, error) {
@@ -108,7 +111,7 @@ func (t Template) readRows(table table, header []string) ([]Row, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if len(cells) == 0 || slices.Equal(cells, header) {
+		if len(cells) == 0 || slices.Equal(cells, header) || slices.Equal(cells, []string{codeFence}) {
 			continue
 		}
 		if len(cells) > len(header) {

@@ -32,6 +32,7 @@ type Sheet struct {
 	page, area geom.Rect // area is within the margins
 	named      bool      // otherwise it is the page, whose edge is no limit
 	turn       bool
+	upright    bool // turning was forbidden
 	reaches    func(geom.Rect) bool
 }
 
@@ -55,6 +56,7 @@ func New(o Options, page geom.Rect, reaches func(geom.Rect) bool) (*Sheet, error
 		s.turn = true
 		margin = defaultMarginMM
 	}
+	s.upright = o.Turn != nil && !*o.Turn
 	s.turn = *cmp.Or(o.Turn, &s.turn)
 	margin = *cmp.Or(o.Margin, &margin)
 	s.area = s.Edge.Grow(-margin)
@@ -73,6 +75,9 @@ func centred(centre, size geom.Point) geom.Rect {
 
 // Room returns the part of the page that is within the margins.
 func (s *Sheet) Room() geom.Rect { return s.area.Intersect(s.page) }
+
+// Upright reports whether turning was forbidden. A nil sheet forbids nothing.
+func (s *Sheet) Upright() bool { return s != nil && s.upright }
 
 // Holds reports whether a box is on the paper.
 func (s *Sheet) Holds(box geom.Rect) bool { return !s.named || s.Edge.Grow(slackMM).Holds(box) }

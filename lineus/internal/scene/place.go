@@ -111,14 +111,14 @@ func (p placement) matrix(vars *expr.Vars, f *figure, otherwise *geom.Rect) (geo
 		return m, errors.New("a coordinate is absurdly large")
 	}
 	box, err := p.box.box(vars)
-	box = cmp.Or(box, otherwise)
+	box = cmp.Or(box, f.room, otherwise)
 	if err != nil || box == nil || f.sized {
 		return m, err
 	}
 	m = geom.Fitting(bounds, *box).After(m)
 	if f.align != nil {
-		spare := box.Size().X - f.bounds(m).Size().X
-		m = geom.Translation(geom.Point{X: (*f.align - 0.5) * spare}).After(m)
+		spare := box.Size().Sub(f.bounds(m).Size())
+		m = geom.Translation(geom.Point{X: (f.align.X - 0.5) * spare.X, Y: (f.align.Y - 0.5) * spare.Y}).After(m)
 	}
 	return m, nil
 }

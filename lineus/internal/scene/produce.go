@@ -17,9 +17,10 @@ import (
 // figure is what a producer makes, in its own units.
 type figure struct {
 	lines []geom.Stroke
-	frame *geom.Rect // what is fitted to a box, if not the lines
-	align *float64   // where it sits in a box that is too wide, from 0 to 1; nil is the middle
-	sized bool       // it has its size and place already
+	frame *geom.Rect  // what is fitted to a box, if not the lines
+	align *geom.Point // where it sits in a box with room to spare, from 0 to 1 each way; nil is the middle
+	room  *geom.Rect  // its box, if the shape has none
+	sized bool        // it has its size and place already
 	// redraw makes it again for this many millimetres on paper to a unit. Most need not.
 	redraw func(scale float64) (layer.Stack, error)
 }

@@ -26,13 +26,14 @@ var producers = []producer{
 	{name: "paths", prepare: (*compilation).paths, kind: layer.Literal},
 	{
 		name:    "text",
-		keys:    []string{"font", "align", "leading", "height"},
+		keys:    []string{"font", "align", "valign", "leading", "height", "along", "vary", "seed"},
 		prepare: (*compilation).text,
 		kind:    layer.Lettering,
 	},
 	{name: "svg", keys: []string{"fills", "frame"}, prepare: (*compilation).svg},
 	{name: "doodle", keys: []string{"pick", "source"}, prepare: (*compilation).doodle, fillsPage: true, smooth: 6},
 	{name: "trace", prepare: (*compilation).trace, fillsPage: true},
+	{name: "sketch", prepare: (*compilation).sketch, fillsPage: true},
 	{name: "stipple", prepare: (*compilation).stipple, fillsPage: true},
 }
 

@@ -89,9 +89,11 @@ type compilation struct {
 	warnings     []string
 	points, work int
 
-	fillPaper bool       // fit the paper even if the drawing is within its margins
-	batch     *batch     // nil for a scene on its own
-	making    instanceID // what a producer is at work on
+	ownFaces  map[string]*font.Face // by file name
+	fitted    bool                  // the scene has a fit
+	fillPaper bool                  // fit the paper even if the drawing is within its margins
+	batch     *batch                // nil for a scene on its own
+	making    instanceID            // what a producer is at work on
 }
 
 func (c *compilation) spend(work int) error {
@@ -132,6 +134,7 @@ func (c *compilation) compile(s sceneSyntax) (Drawing, error) {
 		return Drawing{}, err
 	}
 
+	c.fitted = s.Fit != nil
 	for i := range s.Shapes {
 		if err := c.add(i, &s.Shapes[i]); err != nil {
 			return Drawing{}, shapeError{i, err}

@@ -59,7 +59,7 @@ func (c *Compiler) FromSVG(ctx context.Context, data []byte, box *geom.Rect, o S
 	if err != nil {
 		return Drawing{}, err
 	}
-	options := svg.Options{Hatch: o.Fills == "hatch", NibMM: c.NibMM}
+	options := svg.Options{Hatch: o.Fills == "hatch", NibMM: c.NibMM, Picture: pictureDrawer(ctx)}
 	var drawn svg.Drawing
 	if o.Frame == frameTrue {
 		drawn, err = c.atTrueSize(ctx, doc, box, options)
@@ -119,9 +119,11 @@ func (c *Compiler) FromShape(ctx context.Context, text []byte, box *geom.Rect) (
 	run := &compilation{Compiler: c, ctx: ctx}
 	if box == nil {
 		box = new(c.room())
-		run.fillPaper = only.Height == nil && only.Align == nil
+		run.fillPaper = only.Height == nil && only.Align == nil && only.VAlign == nil
 	}
-	only.Box = fmt.Appendf(nil, "[%g,%g,%g,%g]", box.Min.X, box.Min.Y, box.Size().X, box.Size().Y)
+	if only.Sketch == nil || !run.fillPaper { // a sketch with no box may turn
+		only.Box = fmt.Appendf(nil, "[%g,%g,%g,%g]", box.Min.X, box.Min.Y, box.Size().X, box.Size().Y)
+	}
 	s := sceneSyntax{Shapes: []shape{only}}
 	if only.Trace != nil {
 		s.Join = raw("true")

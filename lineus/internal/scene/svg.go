@@ -57,7 +57,12 @@ func (c *compilation) svg(s *shape) (maker, error) {
 		if err := c.spend(2 * len(data)); err != nil {
 			return nil, err
 		}
-		o := svg.Options{Scale: scale * toUnits.Stretch(), Hatch: or(s.Fills, "") == "hatch", NibMM: c.NibMM}
+		o := svg.Options{
+			Scale:   scale * toUnits.Stretch(),
+			Hatch:   or(s.Fills, "") == "hatch",
+			NibMM:   c.NibMM,
+			Picture: pictureDrawer(c.ctx),
+		}
 		drawing, err := doc.Draw(c.ctx, o)
 		c.warn(drawing.Warnings...)
 		drawing.Move(toUnits)

@@ -17,7 +17,7 @@ import (
 type raw = json.RawMessage
 
 type sceneSyntax struct {
-	Shapes  []shape `json:"shapes" desc:"Back to front. Each has exactly one producer: param, path, paths, text, svg, doodle, trace or stipple. Keys that start with _ are remarks."`
+	Shapes  []shape `json:"shapes" desc:"Back to front. Each has exactly one producer: param, path, paths, text, svg, doodle, sketch, trace or stipple. Keys that start with _ are remarks."`
 	Fit     raw     `json:"fit,omitempty" desc:"[x, y, w, h] in mm: scale and centre the whole drawing in this box."`
 	Occlude raw     `json:"occlude,omitempty" desc:"true: closed or filled shapes hide what came before. {\"rejoin\": true} also links up hatching that was cut."`
 	Join    raw     `json:"join,omitempty" desc:"true, or {explode: false, dedupe: true, chain: true, one_line: false, weld: 0.3}: draw with the fewest lifts. explode cuts at junctions so that a mesh's shared edges are drawn once; weld is in mm."`
@@ -27,18 +27,23 @@ type shape struct {
 	Param   *param  `json:"param,omitempty" desc:"One stroke from two expressions in t."`
 	Path    raw     `json:"path,omitempty" desc:"One stroke: [[u, v], ...], numbers only."`
 	Paths   raw     `json:"paths,omitempty" desc:"Several strokes: [[[u, v], ...], ...]."`
-	Text    raw     `json:"text,omitempty" desc:"A string, or a list of lines, each a string or {\"s\": text, \"font\": name}. Give it a box."`
+	Text    raw     `json:"text,omitempty" desc:"A string, or a list of lines, each a string or {\"s\": text, \"font\": name}."`
 	SVG     *string `json:"svg,omitempty" desc:"SVG markup, or the name of an SVG in the files directory. Give it a box."`
 	Doodle  *string `json:"doodle,omitempty" desc:"A category from the doodles tool."`
-	Trace   raw     `json:"trace,omitempty" desc:"Line art to trace along its centres: an image (a name in the files directory, a data: URL or base64), or {image, threshold, invert, flatten, resolution: 600, despeckle: 0.00004, spur: 0.02, smooth: 5}."`
-	Stipple raw     `json:"stipple,omitempty" desc:"A picture's tones as dots: an image as for trace, or {image, spacing: 0.6 (mm, in black), gamma: 1.5, cutoff: 0.04, invert, seed}."`
+	Sketch  raw     `json:"sketch,omitempty" desc:"A photo or silhouette as outlines, solids and hatching, framed round any faces: an image (a name in the files directory, a data: URL or base64), or {image, crop: false or [x, y, w, h], detail: 1, darkness: 1, tones: 2, background: false, turn}."`
+	Trace   raw     `json:"trace,omitempty" desc:"Line art to trace along its centres: an image, or {image, threshold, invert, flatten, resolution: 600, despeckle: 0.00004, spur: 0.02, smooth: 5}."`
+	Stipple raw     `json:"stipple,omitempty" desc:"A picture's tones as dots: an image, or {image, spacing: 0.6 (mm, in black), gamma: 1.5, cutoff: 0.04, invert, seed}."`
 
 	Smooth  raw      `json:"smooth,omitempty" desc:"true, or samples per span up to 100: a curve through every point. On for doodles."`
 	Closed  bool     `json:"closed,omitempty" desc:"Return each stroke to its first point."`
-	Font    *string  `json:"font,omitempty" desc:"For text: a name from list_fonts. The default is futural."`
+	Font    *string  `json:"font,omitempty" desc:"For text: a name from list_fonts (futural), or an SVG font's file."`
 	Align   *string  `json:"align,omitempty" enum:"left,center,right" desc:"For text: lines within the block, and the block within its box."`
+	VAlign  *string  `json:"valign,omitempty" enum:"top,middle,bottom" desc:"For text: the block within its box."`
+	Along   raw      `json:"along,omitempty" desc:"For text: points for its baseline to curve through, or {center: [u, v], radius, side: top or bottom}."`
+	Vary    *float64 `json:"vary,omitempty" min:"0" max:"3" desc:"For text: 1 is a naturally unsteady hand."`
+	Seed    *int     `json:"seed,omitempty" desc:"For vary."`
 	Leading *float64 `json:"leading,omitempty" above:"0" max:"100" desc:"For text: line pitch in capital heights, 1.4 by default. Lines never touch."`
-	Height  *float64 `json:"height,omitempty" above:"0" max:"1000" desc:"For text: capital height in mm. The text then wraps in its box, from the top, and is not scaled."`
+	Height  *float64 `json:"height,omitempty" above:"0" max:"1000" desc:"For text: capital height in mm. The text then wraps in its box and is not scaled."`
 	Pick    *int     `json:"pick,omitempty" desc:"For a doodle: its number on the contact sheet, 0 by default."`
 	Source  *string  `json:"source,omitempty" desc:"For a doodle: auto, bundled or web."`
 	Fills   *string  `json:"fills,omitempty" enum:"outline,hatch" desc:"For svg: hatch also hatches its fills, closer for darker colours."`
@@ -47,7 +52,7 @@ type shape struct {
 	Repeat    int   `json:"repeat,omitempty" min:"1" max:"1000" desc:"Make this many, with i = 0..n-1 in the expressions of param, transform and box."`
 	Fill      raw   `json:"fill,omitempty" desc:"true, or {hatch: 45 (degrees), spacing: 1.15 (mm on paper; 0.45 is solid), cross: false, outline: true}. Holes stay blank."`
 	Transform *move `json:"transform,omitempty" desc:"Scale, then rotate, both round about; then translate. Each number may be an expression in i and n."`
-	Box       raw   `json:"box,omitempty" desc:"[x, y, w, h] in mm, numbers or expressions in i and n: scale and centre the shape in it. Doodles and pictures default to the page."`
+	Box       raw   `json:"box,omitempty" desc:"[x, y, w, h] in mm, numbers or expressions in i and n: scale and centre the shape in it. Text, doodles and pictures default to the page."`
 	Fit       raw   `json:"fit,omitempty" desc:"The same as box."`
 	Pen       raw   `json:"pen,omitempty" desc:"A colour, or any name. With pens, each gets a pass."`
 	Opaque    *bool `json:"opaque,omitempty" desc:"false: with occlude, this shape hides nothing."`

@@ -33,7 +33,7 @@ func TestWhatIsPreviewedIsWhatReachesThePaper(t *testing.T) {
 	}
 	for _, e := range examples.List() {
 		scene, _ := examples.Get(e.Name)
-		inputs = append(inputs, [2]string{"scene", fmt.Sprintf(`{"scene": %s}`, scene)})
+		inputs = append(inputs, [2]string{"scene", fmt.Sprintf(`{"pens": "one", "scene": %s}`, scene)})
 	}
 	for _, in := range inputs {
 		d := open(t, simulator.Options{})
@@ -64,20 +64,19 @@ func TestWhatIsPreviewedIsWhatReachesThePaper(t *testing.T) {
 
 func TestExamples(t *testing.T) {
 	d := open(t, simulator.Options{})
-	require.Len(t, mcptest.Get[struct{ Examples []examples.Example }](d.Client, "get_example", nil).Examples, 6)
-	for _, name := range []string{"one_line_cat", "geometric_fox", "layered_landscape", "flowing_walker"} {
-		plan := mcptest.Get[drawing.Report](
-			d.Client,
-			"plan_scene",
-			`{"scene": `+d.OK("get_example", `{"name": "`+name+`"}`).Text()+`}`,
-		)
-		assert.Empty(t, plan.Warnings, name)
+	all := mcptest.Get[struct{ Examples []examples.Example }](d.Client, "get_example", nil).Examples
+	require.Len(t, all, 9)
+	for _, e := range all {
+		scene := d.OK("get_example", `{"name": "`+e.Name+`"}`).Text()
+		plan := mcptest.Get[drawing.Report](d.Client, "plan_scene", `{"pens": "color", "scene": `+scene+`}`)
+		assert.Empty(t, plan.Warnings, e.Name)
 	}
 	assert.Contains(t, d.OK("get_example", `{"name": "guide"}`).Text(), "# The scene language")
 	assert.Contains(t, d.Fails("get_example", `{"name": "../guide"}`), `"examples":["flowing_walker"`)
 
 	var request mcp.ReadResourceRequest
-	for uri, found := range map[string]bool{"guide": true, "examples": true, "examples/one_line_cat": true, "examples/dog": false} {
+	exists := map[string]bool{"guide": true, "examples": true, "examples/one_line_cat": true, "examples/dog": false}
+	for uri, found := range exists {
 		request.Params.URI = "lineus://" + uri
 		_, err := d.MCP.ReadResource(t.Context(), request)
 		assert.Equal(t, found, err == nil, uri)
@@ -127,7 +126,11 @@ func TestFontsAndDoodles(t *testing.T) {
 	defer web.Close()
 	d := open(t, simulator.Options{}, "LINEUS_QD_URL="+web.URL)
 	fonts := d.OK("list_fonts", `{"include_hershey": true}`).Text()
-	for _, want := range []string{`[{"font":"cursive2"`, `"distinct_faces":25,"advertised_names":32`, `{"font":"futural","aliases":["meteorology","rowmans"],"strokes_for_sample":26}`} {
+	for _, want := range []string{
+		`[{"font":"cursive2"`,
+		`"distinct_faces":25,"advertised_names":32`,
+		`{"font":"futural","aliases":["meteorology","rowmans"],"strokes_for_sample":26}`,
+	} {
 		assert.Contains(t, fonts, want)
 	}
 

@@ -58,6 +58,7 @@ type hersheyRow struct {
 var fontNotes = []string{
 	"The aperture is the narrowest opening of s, a, e, o and g, by the capital height that the file declares; " +
 		"the true one is with capitals that really are 5 mm. A letter stays legible while that is over about 1.15 mm.",
+	"Every face has Greek, Cyrillic and common symbols, from a plain spare face where it lacks its own.",
 	"A face that is not at_hand is downloaded on first use.",
 	"One user reports that casual lost its s on paper, and that brush and allure need capitals of about 8 mm.",
 	"Fitted text takes its size from its longest line, not from the box's height. Set height to choose the size.",
@@ -65,7 +66,7 @@ var fontNotes = []string{
 		"under the SIL Open Font License 1.1.",
 }
 
-func (t *tools) listFonts(ctx context.Context, in fontArgs) (list fontList, err error) {
+func (t *tools) listFonts(_ context.Context, in fontArgs) (list fontList, err error) {
 	const declaredCapital, safeAperture, marginalAperture = 500, 2.2, 1.6
 	for _, hand := range font.Hands {
 		row := handRow{
@@ -96,23 +97,19 @@ func (t *tools) listFonts(ctx context.Context, in fontArgs) (list fontList, err 
 	list.Recommended.Cursive = []string{"italienne", "cursive2"}
 	list.Notes = fontNotes
 	if in.IncludeHershey {
-		list.Hershey, err = t.listHershey(ctx)
+		list.Hershey = listHershey()
 	}
 	return list, err
 }
 
-func (t *tools) listHershey(ctx context.Context) (*hersheyList, error) {
+func listHershey() *hersheyList {
 	const sample = "Hamburgefons 123"
 	list := &hersheyList{
-		Note: "Faces that draw " + sample + " alike are aliases. futural is the default. timesg is Greek.",
+		Note: "Faces that draw " + sample + " alike are aliases. futural is the default.",
 	}
 	rowOf := map[string]int{}
 	for _, name := range font.Hershey() {
-		face, err := t.compiler.Fonts.Face(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		strokes, _ := font.Set([]font.Line{{Text: sample, Face: face}}, font.Layout{})
+		strokes, _ := font.Set([]font.Line{{Text: sample, Face: font.HersheyAsFiled(name)}}, font.Layout{})
 		if i, seen := rowOf[fmt.Sprint(strokes)]; seen {
 			list.Fonts[i].Aliases = append(list.Fonts[i].Aliases, name)
 		} else {
@@ -121,5 +118,5 @@ func (t *tools) listHershey(ctx context.Context) (*hersheyList, error) {
 		}
 	}
 	list.Distinct, list.Advertised = len(list.Fonts), len(font.Hershey())
-	return list, nil
+	return list
 }

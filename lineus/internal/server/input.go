@@ -130,10 +130,18 @@ func (in svgInput) compile(ctx context.Context, c *scene.Compiler) (scene.Drawin
 type textInput struct {
 	Text string `json:"text" desc:"The text. A newline starts a new line."`
 	box
-	Font   string  `json:"font" default:"futural" desc:"A name from list_fonts."`
-	Height float64 `json:"height,omitempty" above:"0" max:"1000" desc:"Capital height in mm. The text then wraps from the top of the box, instead of being scaled to fit it."`
-	Align  string  `json:"align,omitempty" enum:"left,center,right" desc:"Aligns the lines, and the block in its box. By default lines are left-aligned and the block is centred."`
+	lettering
 	common
+}
+
+// lettering has the keys of a scene's text shape.
+type lettering struct {
+	Font   string  `json:"font" default:"futural" desc:"A name from list_fonts, or an SVG font's file."`
+	Height float64 `json:"height,omitempty" above:"0" max:"1000" desc:"Capital height in mm. The text then wraps in the box, and is not scaled."`
+	Align  string  `json:"align,omitempty" enum:"left,center,right" desc:"Aligns the lines, and the block in its box."`
+	VAlign string  `json:"valign,omitempty" enum:"top,middle,bottom" desc:"The block in its box."`
+	Vary   float64 `json:"vary,omitempty" min:"0" max:"3" desc:"1 is a naturally unsteady hand."`
+	Seed   int     `json:"seed,omitempty" desc:"For vary."`
 }
 
 func (in textInput) compile(ctx context.Context, c *scene.Compiler) (scene.Drawing, error) {
@@ -142,11 +150,9 @@ func (in textInput) compile(ctx context.Context, c *scene.Compiler) (scene.Drawi
 		return scene.Drawing{}, err
 	}
 	shape, err := json.Marshal(struct {
-		Text   string  `json:"text"`
-		Font   string  `json:"font"`
-		Height float64 `json:"height,omitempty"`
-		Align  string  `json:"align,omitempty"`
-	}{in.Text, in.Font, in.Height, in.Align})
+		Text string `json:"text"`
+		lettering
+	}{in.Text, in.lettering})
 	if err != nil {
 		return scene.Drawing{}, err
 	}

@@ -34,6 +34,7 @@ To draw well:
 - Lay tall subjects on their side to use the 80 mm.
 - Nothing under 2 mm survives; an eye needs 2.5 mm. Lines nearer than 1.15 mm fuse. Solid black is a fill at 0.45 mm.
 - Each lift leaves a tick, so use few strokes. One-line art is one designed path.
+- For a photo use sketch; trace is for line art.
 - Use occlude for overlaps and join for meshes.
 - Look at a doodles sheet before you pick one. Choose fonts by aperture (list_fonts).
 - Fix what the findings report, and preview again.`

@@ -10,8 +10,10 @@ import (
 
 // What the person does when the arm is parked for a pen, and once the holder is lowered.
 const (
-	FittingAdvice = "The arm is parked with the holder up. Take the old pen out, and lay a scrap of paper under the holder."
-	LoweredAdvice = "The holder is at drawing height. Slide the pen down until its nib rests on the scrap, and tighten the screw."
+	FittingAdvice = "The arm is parked with the holder up. " +
+		"Take the old pen out, and lay a scrap of paper under the holder."
+	LoweredAdvice = "The holder is at drawing height. " +
+		"Slide the pen down until its nib rests on the scrap, and tighten the screw."
 )
 
 // Home lifts the pen, goes home and returns the arm's reply.

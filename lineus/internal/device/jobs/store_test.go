@@ -22,7 +22,8 @@ func TestJobsOfFormat1StillOpen(t *testing.T) {
 	d.address = "127.0.0.1:13391"
 	require.NoError(t, os.CopyFS(d.dir, os.DirFS("testdata/format1")))
 	q := d.queue()
-	for id, want := range map[string]string{stopped: "interrupted 15/40", finished: "done 4/4", killed: "interrupted 10/40"} {
+	states := map[string]string{stopped: "interrupted 15/40", finished: "done 4/4", killed: "interrupted 10/40"}
+	for id, want := range states {
 		job := d.wait(q, id)
 		assert.Equal(t, want, fmt.Sprintf("%s %d/%d", job.State, job.Drawn, job.Points))
 	}

@@ -86,7 +86,8 @@ func respond(t *testing.T, name string, addr [4]byte, toGroup bool) {
 			if toGroup {
 				to = group
 			}
-			reply, _ := (&dnsmessage.Message{Header: dnsmessage.Header{Response: true}, Answers: answers[m.Questions[0].Name.String()]}).Pack()
+			found := answers[m.Questions[0].Name.String()]
+			reply, _ := (&dnsmessage.Message{Header: dnsmessage.Header{Response: true}, Answers: found}).Pack()
 			_, _ = conn.WriteToUDP([]byte("noise"), to)
 			_, _ = conn.WriteToUDP(reply, to)
 		}

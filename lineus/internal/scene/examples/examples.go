@@ -13,7 +13,13 @@ var (
 	// Guide explains the scene language.
 	//go:embed guide.md
 	Guide string
+	// Photo is the portrait example's picture. Its source is in photo/NOTICE.txt.
+	//go:embed photo/grace_hopper.jpg
+	Photo []byte
 )
+
+// PhotoName stands for Photo wherever a scene takes an image.
+const PhotoName = "example:portrait"
 
 // Example names a scene and says what it teaches.
 type Example struct {

@@ -19,8 +19,8 @@ type Face struct {
 	weld   float64 // letters join across a gap up to this; 0 for print
 }
 
-// Glyph returns a character. One that the face lacks is made, if it can be,
-// from plainer ones: a straight quote for a curly one, a letter and its accent.
+// Glyph returns a character. One that the face lacks comes from the spare face,
+// or is made from plainer ones: a straight quote for a curly one, a letter and its accent.
 func (f *Face) Glyph(char rune) (svg.Glyph, bool) {
 	if g, has := f.glyphs[char]; has {
 		return g, true
@@ -33,24 +33,48 @@ func (f *Face) Glyph(char rune) (svg.Glyph, bool) {
 	case unicode.In(char, unicode.Cf, unicode.Variation_Selector):
 		return svg.Glyph{}, true
 	default:
+		if g, has := f.ownOrSpare(char); has {
+			return g, true
+		}
 		spelling = strings.ReplaceAll(norm.NFKD.String(string(char)), "⁄", "/")
 	}
 	var made svg.Glyph
 	for _, part := range spelling {
 		if mark, isMark := marks[part]; isMark && len(made.Strokes) > 0 {
-			made.Strokes = accented(made.Strokes, mark, strings.ContainsAny(spelling, "ij"))
-		} else if g, has := f.glyphs[part]; has {
-			made.Strokes = append(made.Strokes, geom.Translation(geom.Point{X: made.Advance}).Moved(g.Strokes)...)
-			made.Advance += g.Advance
-		} else {
+			made.Strokes = accented(made.Strokes, mark, strings.ContainsAny(spelling, "ijі"))
+			continue
+		}
+		g, has := f.ownOrSpare(part)
+		if !has {
 			return svg.Glyph{}, false
 		}
+		made.Strokes = append(made.Strokes, geom.Translation(geom.Point{X: made.Advance}).Moved(g.Strokes)...)
+		made.Advance += g.Advance
 	}
 	if stroke, crossed := crossbars[char]; crossed {
 		made.Strokes = append(made.Strokes, within(svg.PathData(stroke, 1), geom.Bounds(made.Strokes))...)
 	}
 	return made, true
 }
+
+func (f *Face) ownOrSpare(char rune) (svg.Glyph, bool) {
+	if g, has := f.glyphs[char]; has {
+		return g, true
+	}
+	g, has := spare().glyphs[char]
+	return g, has
+}
+
+// orSpace returns a character, or a space in its place.
+func (f *Face) orSpace(char rune) svg.Glyph {
+	g, has := f.Glyph(char)
+	if !has {
+		g, _ = f.ownOrSpare(' ')
+	}
+	return g
+}
+
+func decomposes(char rune) bool { return norm.NFD.String(string(char)) != string(char) }
 
 var plain = map[rune]string{
 	'‘': "'",
@@ -72,7 +96,6 @@ var plain = map[rune]string{
 	'–': "-",
 	'—': "--",
 	'−': "-",
-	'×': "x",
 	'⁄': "/",
 	'ß': "ss",
 	'æ': "ae",
@@ -119,6 +142,9 @@ var marks = map[rune]string{
 	'\u030a': "M0-1.2a1.2 1.2 0 010-2.4a1.2 1.2 0 010 2.4",
 	'\u030b': "M0-3.5L-1.5-1.5M2.2-3.5L.7-1.5",
 	'\u030c': "M-1.8-3.5L0-1.5L1.8-3.5",
+	'\u0313': "M.5-3.5Q1-2 -.5-1.5",
+	'\u0314': "M-.5-3.5Q-1-2 .5-1.5",
+	'\u0342': "M-2-1.8Q-1-3.8 0-2.4T2-3",
 	'\u0323': "M0 1.8v.5",
 	'\u0326': "M.3 1.2L-.5 3",
 	'\u0327': "M0 0V1Q2.5 2.5-1 3",

@@ -42,7 +42,7 @@ func measure(f *Face) Figures {
 	}
 	m.Passes, m.Aperture = round(m.Passes), round(m.Aperture)
 	if f.weld > 0 {
-		m.Minimum = len(f.row("minimum"))
+		m.Minimum = len(f.row("minimum").joined())
 	}
 	return m
 }
@@ -59,7 +59,7 @@ func TestTheFiguresAreThoseOfTheFiles(t *testing.T) {
 	l = &Library{Cache: l.Cache, JoinEm: 1e-9, URL: l.URL}
 	unwelded, err := l.Face(t.Context(), "Cursive2")
 	require.NoError(t, err)
-	assert.Len(t, unwelded.row("minimum"), 9)
+	assert.Len(t, unwelded.row("minimum").joined(), 9)
 }
 
 func TestABadDownloadLeavesNoFile(t *testing.T) {
@@ -82,12 +82,12 @@ func TestABadDownloadLeavesNoFile(t *testing.T) {
 func TestHershey(t *testing.T) {
 	require.Len(t, Hershey(), 32)
 	for _, name := range Hershey() {
-		assert.NotEmpty(t, face(t, name).row("Hamburgefons"), name)
+		assert.NotEmpty(t, face(t, name).row("Hamburgefons").joined(), name)
 	}
 	for name, want := range map[string][2]int{"futural": {3, 26}, "timesr": {9, 76}, "rowmant": {27, 164}} {
 		f := face(t, name)
-		assert.Equal(t, want, [2]int{len(f.row("H")), len(f.row("Hamburgefons 123"))})
-		assert.InDelta(t, 1, geom.Bounds(f.row("H")).Size().Y, 1e-9)
+		assert.Equal(t, want, [2]int{len(f.row("H").joined()), len(f.row("Hamburgefons 123").joined())})
+		assert.InDelta(t, 1, geom.Bounds(f.row("H").joined()).Size().Y, 1e-9)
 	}
 }
 
@@ -114,7 +114,7 @@ func TestTypedCharacters(t *testing.T) {
 func TestLinesWrapAndKeepApart(t *testing.T) {
 	f := face(t, "allure")
 	both, _ := Set([]Line{{"gjy\nÉHl", f}}, Layout{Leading: 1})
-	n := len(f.row("gjy"))
+	n := len(f.row("gjy").joined())
 	assert.InDelta(t, lineGap, geom.Bounds(both[n:]).Min.Y-geom.Bounds(both[:n]).Max.Y, 1e-9)
 
 	assert.Equal(t, []string{"one two ", "three ", "WWWWW", "WW"}, face(t, "futural").wrap("one two three WWWWWWW", 6))

@@ -27,116 +27,192 @@ type Layout struct {
 	Width   float64 // wrap to this; 0 does not wrap
 	// Even spaces lines for any letters of their faces, so that baselines do not depend on the text.
 	Even bool
+	// Vary is how unsteady the hand is, from 0; 1 looks natural. Seed chooses the unsteadiness.
+	Vary float64
+	Seed uint64
+	// Along is a line for the first baseline to follow, or nil. Align then says where on it the text lies.
+	Along geom.Stroke
+}
+
+// letter is a glyph in its place.
+type letter struct {
+	strokes []geom.Stroke
+	// A cursive letter is entered by the stroke that starts farthest left, and left by the one that ends farthest right.
+	entry, exit int
+}
+
+// row is one line of letters.
+type row struct {
+	face    *Face
+	letters []letter
+}
+
+func (r row) bounds() geom.Rect {
+	var all geom.Extent
+	for _, l := range r.letters {
+		for _, s := range l.strokes {
+			all.Add(s...)
+		}
+	}
+	return all.Rect
 }
 
 // Set returns the strokes of some text, with its first baseline at 0 and its
 // left edge at 0, and a warning for each face that lacks some of it.
 func Set(lines []Line, layout Layout) (strokes []geom.Stroke, warnings []string) {
-	var rows [][]geom.Stroke
-	var faces, rowFaces []*Face
-	missing := map[*Face][]rune{}
-	for _, line := range lines {
-		text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", "    ").Replace(norm.NFC.String(line.Text))
-		for paragraph := range strings.SplitSeq(text, "\n") {
-			for _, row := range line.Face.wrap(paragraph, layout.Width) {
-				rows = append(rows, line.Face.row(row))
-				rowFaces = append(rowFaces, line.Face)
-			}
-		}
-		for _, char := range text {
-			if _, has := line.Face.Glyph(
-				char,
-			); !has && len(missing[line.Face]) < 20 &&
-				!slices.Contains(missing[line.Face], char) {
-				missing[line.Face] = append(missing[line.Face], char)
-				if len(missing[line.Face]) == 1 {
-					faces = append(faces, line.Face)
-				}
-			}
-		}
-	}
-	for _, face := range faces {
-		warnings = append(
-			warnings,
-			fmt.Sprintf("The font %s has no %q, so a gap is left for each.", face.Name, string(missing[face])),
-		)
-	}
-
+	rows := rowsOf(lines, layout.Width)
 	widest := 0.0
-	for _, row := range rows {
-		widest = max(widest, geom.Bounds(row).Max.X)
+	for _, r := range rows {
+		widest = max(widest, r.bounds().Max.X)
+	}
+	var guide *guide
+	if layout.Along != nil {
+		guide = newGuide(layout.Along)
+		widest = guide.length
 	}
 	baseline, floor := -layout.Leading, math.Inf(-1)
-	for i, row := range rows {
-		box := geom.Bounds(row)
+	for i, r := range rows {
+		box := r.bounds()
 		tall := box
 		if layout.Even {
-			tall = geom.Bounds(rowFaces[i].row("Hbdfgjlpqy"))
+			tall = r.face.row("Hbdfgjlpqy").bounds()
 		}
 		baseline = max(baseline+layout.Leading, floor+lineGap-tall.Min.Y)
 		floor = baseline + tall.Max.Y
-		geom.Translation(geom.Point{X: layout.Align * (widest - box.Max.X), Y: baseline}).Move(row)
-		strokes = append(strokes, row...)
+		wobble := newWobble(layout.Vary, layout.Seed, uint64(i))
+		place := geom.Translation(geom.Point{X: layout.Align * (widest - box.Max.X), Y: baseline})
+		for _, l := range r.letters {
+			wobble.move(l.strokes)
+			place.Move(l.strokes)
+			if guide != nil {
+				guide.carry(l.strokes)
+			}
+		}
+		strokes = append(strokes, r.joined()...)
 	}
-	return strokes, warnings
+	return strokes, missing(lines)
+}
+
+func cleaned(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", "    ").Replace(norm.NFC.String(text))
+}
+
+func rowsOf(lines []Line, width float64) (rows []row) {
+	for _, line := range lines {
+		for paragraph := range strings.SplitSeq(cleaned(line.Text), "\n") {
+			for _, text := range line.Face.wrap(paragraph, width) {
+				rows = append(rows, line.Face.row(text))
+			}
+		}
+	}
+	return rows
+}
+
+// Points returns how many points some text has, without making them.
+func Points(lines []Line) (points int) {
+	for _, line := range lines {
+		for _, char := range line.Text {
+			points += geom.Points(line.Face.orSpace(char).Strokes)
+		}
+	}
+	return points
+}
+
+// missing names the first characters that each face cannot draw.
+func missing(lines []Line) (warnings []string) {
+	const most = 20
+	var names []string
+	lacks := map[string][]rune{}
+	for _, line := range lines {
+		name := line.Face.Name
+		for _, char := range cleaned(line.Text) {
+			_, has := line.Face.Glyph(char)
+			if has || len(lacks[name]) == most || slices.Contains(lacks[name], char) {
+				continue
+			}
+			if lacks[name] == nil {
+				names = append(names, name)
+			}
+			lacks[name] = append(lacks[name], char)
+		}
+	}
+	for _, name := range names {
+		warnings = append(
+			warnings,
+			fmt.Sprintf("The font %s has no %q, so a gap is left for each.", name, string(lacks[name])),
+		)
+	}
+	return warnings
 }
 
 // wrap breaks a paragraph at spaces, and inside a word that is wider than a line.
 func (f *Face) wrap(paragraph string, width float64) (rows []string) {
-	if width == 0 {
-		return []string{paragraph}
-	}
 	chars := []rune(paragraph)
-	for x, space, i := 0.0, 0, 0; i < len(chars); i++ {
-		g, has := f.Glyph(chars[i])
-		if !has {
-			g = f.glyphs[' ']
+	for {
+		end := f.fitting(chars, width)
+		rows = append(rows, string(chars[:end]))
+		chars = chars[end:]
+		if len(chars) == 0 {
+			return rows
 		}
-		if chars[i] == ' ' {
-			space = i
-		} else if i > 0 && x+geom.Bounds(g.Strokes).Max.X > width {
-			if space > 0 {
-				i = space + 1
-			}
-			rows, chars = append(rows, string(chars[:i])), chars[i:]
-			x, space, i = 0, 0, -1
-			continue
-		}
-		x += g.Advance
 	}
-	return append(rows, string(chars))
 }
 
-// row sets one line. In a cursive face the pen stays down from the stroke of a
-// letter that ends farthest right into the next one's that starts farthest left.
-func (f *Face) row(text string) (strokes []geom.Stroke) {
-	x, exit := 0.0, -1
-	for _, char := range text {
-		g, has := f.Glyph(char)
-		if !has {
-			g = f.glyphs[' ']
+// fitting returns how many characters go on a line.
+func (f *Face) fitting(chars []rune, width float64) int {
+	x, lastSpace := 0.0, 0
+	for i, char := range chars {
+		g := f.orSpace(char)
+		overflows := width > 0 && i > 0 && x+geom.Bounds(g.Strokes).Max.X > width
+		switch {
+		case char == ' ':
+			lastSpace = i
+		case overflows && lastSpace > 0:
+			return lastSpace + 1
+		case overflows:
+			return i
 		}
-		letter := geom.Translation(geom.Point{X: x}).Moved(g.Strokes)
 		x += g.Advance
-		entry, last := 0, 0
-		for i, s := range letter {
-			if s[0].X < letter[entry][0].X {
-				entry = i
+	}
+	return len(chars)
+}
+
+func (f *Face) row(text string) row {
+	r := row{face: f}
+	x := 0.0
+	for _, char := range text {
+		g := f.orSpace(char)
+		l := letter{strokes: geom.Translation(geom.Point{X: x}).Moved(g.Strokes)}
+		for i, s := range l.strokes {
+			if s[0].X < l.strokes[l.entry][0].X {
+				l.entry = i
 			}
-			if s.Last().X > letter[last].Last().X {
-				last = i
+			if s.Last().X > l.strokes[l.exit].Last().X {
+				l.exit = i
 			}
 		}
+		r.letters = append(r.letters, l)
+		x += g.Advance
+	}
+	return r
+}
+
+// joined returns the row's strokes. In a cursive face the pen stays down between letters that nearly meet.
+func (r row) joined() (strokes []geom.Stroke) {
+	const none = -1
+	exit := none
+	for _, l := range r.letters {
 		previous := exit
-		exit = -1
-		for i, s := range letter {
+		exit = none
+		for i, s := range l.strokes {
 			at := len(strokes)
-			if i == entry && previous >= 0 && f.weld > 0 && strokes[previous].Last().Dist(s[0]) <= f.weld {
-				at, strokes[previous] = previous, append(strokes[previous], s...)
+			if i == l.entry && previous != none && r.face.weld > 0 && strokes[previous].Last().Dist(s[0]) <= r.face.weld {
+				at = previous
+				strokes[at] = append(strokes[at], s...)
 			} else {
 				strokes = append(strokes, s)
 			}
-			if i == last {
+			if i == l.exit {
 				exit = at
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/download"
 	"github.com/devicemcp/devicemcp/lineus/internal/source/svg"
 	"github.com/devicemcp/devicemcp/shared/filedir"
@@ -26,11 +27,15 @@ var embedded embed.FS
 // Default is the face used when none is named.
 const Default = "futural"
 
-const maxFontBytes = 1 << 20
+const (
+	maxFontBytes = 1 << 20
+	unitsPerEm   = 1000 // in the handwriting files
+)
 
 var publishers = []string{
 	"https://gitlab.com/oskay/svg-fonts/-/raw/master/fonts/EMS",
-	"https://raw.githubusercontent.com/tobiaszimmer/ofxHersheyFont/330a5f25e299a72eefc0a9ced884a34fbdb2da0c/svg-fonts/fonts/EMS",
+	"https://raw.githubusercontent.com/tobiaszimmer/ofxHersheyFont/" +
+		"330a5f25e299a72eefc0a9ced884a34fbdb2da0c/svg-fonts/fonts/EMS",
 }
 
 // Library loads faces on first use. It is safe for concurrent use.
@@ -40,15 +45,6 @@ type Library struct {
 	JoinEm float64 // cursive letters join across a gap of up to this many ems
 
 	loaded sync.Map
-}
-
-// Hershey returns the names of the Hershey faces, sorted.
-func Hershey() (names []string) {
-	files, _ := embedded.ReadDir("data/hershey") // it is embedded
-	for _, file := range files {
-		names = append(names, strings.TrimSuffix(file.Name(), ".jhf"))
-	}
-	return names
 }
 
 // Face returns a face by name, in any letter case, downloading it if need be.
@@ -65,40 +61,47 @@ func (l *Library) Face(ctx context.Context, name string) (*Face, error) {
 }
 
 func (l *Library) load(ctx context.Context, name string) (*Face, error) {
-	if data, err := embedded.ReadFile("data/hershey/" + name + ".jhf"); err == nil {
-		return readHershey(name, data), nil
+	if face := loadHershey(name); face != nil {
+		return face, nil
 	}
-	var names, atHand []string
-	for _, hand := range Hands {
-		names = append(names, hand.Name)
-	}
-	i := slices.Index(names, name)
+	i := slices.IndexFunc(Hands, func(hand Hand) bool { return hand.Name == name })
 	if i < 0 {
-		return nil, fmt.Errorf(
-			"there is no font %.40q%s; list_fonts lists them all",
-			name,
-			suggest.Hint(name, append(names, Hershey()...)),
-		)
+		hint := suggest.Hint(name, append(handNames(func(Hand) bool { return true }), Hershey()...))
+		return nil, fmt.Errorf("there is no font %.40q%s; list_fonts lists them, or name an .svg font's file", name, hint)
 	}
-	data, found := l.local(Hands[i])
-	if !found {
-		var err error
-		data, err = l.fetch(ctx, Hands[i])
-		if err != nil {
-			for _, hand := range Hands {
-				if l.AtHand(hand) {
-					atHand = append(atHand, hand.Name)
-				}
-			}
-			return nil, fmt.Errorf("the font %s could not be downloaded (%s); at hand are %s and the Hershey faces",
-				name, strings.ReplaceAll(err.Error(), "\n", "; "), strings.Join(atHand, ", "))
+	hand := Hands[i]
+	data, err := l.data(ctx, hand)
+	if err != nil {
+		return nil, fmt.Errorf("the font %s could not be downloaded (%s); at hand are %s and the Hershey faces",
+			name, strings.ReplaceAll(err.Error(), "\n", "; "), strings.Join(handNames(l.AtHand), ", "))
+	}
+	face, err := Read(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if name != "osmotron" { // its corners are cut on purpose
+		face.smooth()
+	}
+	if hand.Cursive {
+		face.weld = l.JoinEm * unitsPerEm / face.unit
+	}
+	return face, nil
+}
+
+func handNames(wanted func(Hand) bool) (names []string) {
+	for _, hand := range Hands {
+		if wanted(hand) {
+			names = append(names, hand.Name)
 		}
 	}
-	face, err := readEMS(name, data)
-	if err == nil && Hands[i].Cursive {
-		face.weld = l.JoinEm * 1000 / face.unit
+	return names
+}
+
+func (l *Library) data(ctx context.Context, hand Hand) ([]byte, error) {
+	if data, found := l.local(hand); found {
+		return data, nil
 	}
-	return face, err
+	return l.fetch(ctx, hand)
 }
 
 // AtHand reports whether a face works without the network.
@@ -144,5 +147,11 @@ func (l *Library) Neutral(char rune) (svg.Glyph, bool) {
 	if err != nil {
 		return svg.Glyph{}, false
 	}
-	return face.Glyph(char)
+	const tolerance = 0.003 // capitals; the size of an SVG's text is not known here, and is mostly small
+	g, has := face.Glyph(char)
+	g.Strokes = slices.Clone(g.Strokes)
+	for i, s := range g.Strokes {
+		g.Strokes[i] = geom.Simplify(s, tolerance)
+	}
+	return g, has
 }

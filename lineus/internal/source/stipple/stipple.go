@@ -111,7 +111,8 @@ func throw(grey *image.Gray, radii [256]float64, seed int64) (hits []geom.Point)
 		}
 		if d.radius > 0 && !crowded(d) {
 			home := int(d.at.Y)/cell*columns + int(d.at.X)/cell
-			grid[home], hits = append(grid[home], d), append(hits, d.at)
+			grid[home] = append(grid[home], d)
+			hits = append(hits, d.at)
 		}
 	}
 	return hits

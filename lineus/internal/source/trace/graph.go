@@ -67,7 +67,9 @@ func newGraph(m *mask) *graph {
 			if nodeAt[j] != nil || j != i && (degree < 2 || m.degree(j) <= 2) {
 				return false
 			}
-			nodeAt[j], n.sum, n.pixels = n, n.sum.Add(m.centre(j)), n.pixels+1
+			nodeAt[j] = n
+			n.sum = n.sum.Add(m.centre(j))
+			n.pixels++
 			return true
 		})
 	}
@@ -123,7 +125,9 @@ func (g *graph) mergeJunctions(within float64) {
 		for _, other := range b.runs {
 			other.ends[slices.Index(other.ends[:], b)] = a
 		}
-		a.sum, a.pixels, a.runs = a.sum.Add(b.sum), a.pixels+b.pixels, append(a.runs, b.runs...)
+		a.sum = a.sum.Add(b.sum)
+		a.pixels += b.pixels
+		a.runs = append(a.runs, b.runs...)
 		*b = node{}
 	}
 }
@@ -170,7 +174,8 @@ func dissolve(n *node) {
 	a, b := n.runs[0], n.runs[1]
 	*n = node{}
 	if a == b {
-		a.points, a.ends = append(a.points, a.points[0]), [2]*node{}
+		a.points = append(a.points, a.points[0])
+		a.ends = [2]*node{}
 		return
 	}
 	if len(a.points) < len(b.points) {
@@ -183,6 +188,8 @@ func dissolve(n *node) {
 		b.reverse()
 	}
 	far := b.ends[1]
-	a.points, a.ends[1], b.gone = append(a.points, b.points...), far, true
+	a.points = append(a.points, b.points...)
+	a.ends[1] = far
+	b.gone = true
 	far.runs[slices.Index(far.runs, b)] = a
 }

@@ -10,6 +10,8 @@ const (
 	paperWindow = 1.0 / 20
 	// darkestShadow is the share of the paper's white below which a patch is ink, however wide.
 	darkestShadow = 0.4
+	// darkestPaper is the level below which nothing is paper, however dark the picture.
+	darkestPaper = 48
 	// faintest is the lightest level that can be ink once the paper is 255. Grain lies above it.
 	faintest = 232
 	// fading is how far from the threshold towards the paper a line may fade and still be followed.
@@ -130,10 +132,8 @@ func flatten(grey *image.Gray) {
 		dilate(paper, stride, radius)
 		negate(paper)
 	}
-	floor := max(
-		int(darkestShadow*float64(percentile(histogram(grey), 0.99))),
-		48,
-	) // not the lightest, which may be a glint
+	white := percentile(histogram(grey), 0.99) // not the lightest, which may be a glint
+	floor := max(int(darkestShadow*float64(white)), darkestPaper)
 	for i, level := range grey.Pix {
 		grey.Pix[i] = uint8(255 * int(level) / max(int(paper[(i/width+radius)*stride+i%width+radius]), floor))
 	}

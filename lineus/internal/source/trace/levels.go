@@ -62,12 +62,14 @@ func percentile(shares [256]float64, share float64) int {
 func otsu(shares [256]float64) int {
 	var total, mean float64
 	for level, share := range shares {
-		total, mean = total+share, mean+share*float64(level)
+		total += share
+		mean += share * float64(level)
 	}
 	first, last := 127, 127
 	var best, weight, sum float64
 	for level, share := range shares {
-		weight, sum = weight+share, sum+share*float64(level)
+		weight += share
+		sum += share * float64(level)
 		if weight == 0 || weight >= total {
 			continue
 		}

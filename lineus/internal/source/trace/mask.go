@@ -82,7 +82,11 @@ func (m *mask) flood(i int, take func(int) bool) []int {
 func (m *mask) blobs() iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		seen := make([]bool, len(m.on))
-		take := func(i int) (fresh bool) { fresh, seen[i] = !seen[i], true; return fresh }
+		take := func(i int) bool {
+			fresh := !seen[i]
+			seen[i] = true
+			return fresh
+		}
 		for i := range m.on {
 			if blob := m.flood(i, take); blob != nil && !yield(blob) {
 				return
@@ -115,7 +119,8 @@ func (m *mask) depth(p, direction geom.Point, limit float64) float64 {
 // thickness returns the shortest of four chords through p.
 func (m *mask) thickness(p geom.Point) float64 {
 	least := 40.0
-	for _, d := range []geom.Point{{X: 1}, {Y: 1}, {X: math.Sqrt2 / 2, Y: math.Sqrt2 / 2}, {X: math.Sqrt2 / 2, Y: -math.Sqrt2 / 2}} {
+	const diagonal = math.Sqrt2 / 2
+	for _, d := range []geom.Point{{X: 1}, {Y: 1}, {X: diagonal, Y: diagonal}, {X: diagonal, Y: -diagonal}} {
 		least = min(least, m.depth(p, d, least)+m.depth(p, d.Scale(-1), least))
 	}
 	return least

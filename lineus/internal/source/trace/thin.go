@@ -13,6 +13,12 @@ const (
 	west
 )
 
+// keepersByPass are the sets of neighbours that keep a pixel, in each of the two passes.
+var keepersByPass = [][2]uint8{
+	{north | east | south, east | south | west},
+	{north | east | west, north | south | west},
+}
+
 // thin wears the mask down to lines one pixel wide, by Zhang and Suen's
 // method. A pixel needs three neighbours to go, as Lü and Wang advise, and is
 // checked again as it goes, so that diagonals and dots do not vanish.
@@ -21,7 +27,8 @@ func (m *mask) thin() {
 	var edge, doomed []int // edge has the pixels whose surroundings changed lately
 	list := func(i int) {
 		if m.on[i] && !listed[i] {
-			listed[i], edge = true, append(edge, i)
+			listed[i] = true
+			edge = append(edge, i)
 		}
 	}
 	for i, on := range m.on {
@@ -31,7 +38,7 @@ func (m *mask) thin() {
 	}
 	for changed := true; changed; {
 		changed = false
-		for _, keepers := range [][2]uint8{{north | east | south, east | south | west}, {north | east | west, north | south | west}} {
+		for _, keepers := range keepersByPass {
 			doomed = doomed[:0]
 			for _, i := range edge {
 				ring := m.ring(i)
@@ -42,7 +49,8 @@ func (m *mask) thin() {
 			}
 			for _, i := range doomed {
 				if removable(m.ring(i)) {
-					m.on[i], changed = false, true
+					m.on[i] = false
+					changed = true
 					for _, offset := range m.around {
 						list(i + offset)
 					}

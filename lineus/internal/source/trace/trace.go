@@ -2,7 +2,6 @@
 package trace
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
@@ -20,38 +19,81 @@ type Options struct {
 	Smooth     int      `json:"smooth" default:"5" min:"0" max:"100" desc:"Pixels averaged along each line; 1 is off."`
 }
 
-const maxInk = 0.6
+const (
+	maxInk = 0.6
+	// Shares of the resolution.
+	junctionShare = 0.012
+	shortestShare = 0.006
+)
 
-// Lines traces an encoded image. The strokes are in pixels at the chosen
-// resolution; a dot is a stroke of one point.
-func Lines(data []byte, o Options) ([]geom.Stroke, error) {
+// Scale says what is too small to matter, in pixels.
+type Scale struct {
+	Junction float64 // junctions nearer than this are one
+	Spur     float64 // whiskers shorter than this are removed
+	Shortest float64 // a lone line under this is a dot or dust
+	Smooth   int     // points averaged along each line
+}
+
+// CentreLines traces the pixels that are ink, in a picture of this size.
+func CentreLines(width, height int, isInk func(x, y int) bool, scale Scale) []geom.Stroke {
+	ink := newMask(width, height)
+	for y := range height {
+		for x := range width {
+			ink.on[ink.index(x, y)] = isInk(x, y)
+		}
+	}
+	return centreLines(ink, scale)
+}
+
+func centreLines(ink *mask, scale Scale) []geom.Stroke {
+	skeleton := ink.clone()
+	skeleton.thin()
+	g := newGraph(skeleton)
+	g.mergeJunctions(scale.Junction)
+	g.prune(scale.Spur)
+	f := finisher{ink: ink, width: ink.lineWidth(skeleton), window: scale.Smooth, shortest: scale.Shortest}
+	return f.strokes(g)
+}
+
+// Defaults returns the options that their tags give.
+func Defaults() Options { return Options{Resolution: 600, Despeckle: 0.00004, Spur: 0.02, Smooth: 5} }
+
+// Tracing is a picture's lines, in pixels at the chosen resolution. A dot is a stroke of one point.
+type Tracing struct {
+	Strokes []geom.Stroke
+	Size    geom.Point
+	Kind    Kind
+}
+
+// Lines traces an encoded image.
+func Lines(data []byte, o Options) (Tracing, error) {
 	resolution := min(max(o.Resolution, 50), 1500)
 	grey, err := bitmap.Decode(data, resolution)
 	if err != nil {
-		return nil, err
+		return Tracing{}, err
+	}
+	t := Tracing{Size: geom.Point{X: float64(grey.Rect.Dx()), Y: float64(grey.Rect.Dy())}}
+	t.Kind = KindOf(bitmap.Resized(grey, KindSide))
+	advice := "set invert for light lines on a dark ground, or give a threshold"
+	if t.Kind == Masses {
+		advice += "; but it looks like a photo or a silhouette, which is better drawn with sketch"
 	}
 	ink := findInk(grey, o)
 	area := float64(len(grey.Pix))
 	if share := float64(ink.count()) / area; share > maxInk {
-		return nil, fmt.Errorf(
-			"%.0f%% of the picture counts as ink; set invert for light lines on a dark ground, or give a threshold",
-			100*share,
-		)
+		return t, fmt.Errorf("%.0f%% of the picture counts as ink; %s", 100*share, advice)
 	}
 	ink.despeckle(o.Despeckle * area)
 
-	skeleton := ink.clone()
-	skeleton.thin()
 	size := float64(resolution)
-	g := newGraph(skeleton)
-	g.mergeJunctions(max(3, 0.012*size))
-	g.prune(o.Spur * size)
-	f := finisher{ink: ink, width: ink.lineWidth(skeleton), window: o.Smooth, shortest: max(2, 0.006*size)}
-	strokes := f.strokes(g)
-	if len(strokes) == 0 {
-		return nil, errors.New(
-			"the picture has no lines to trace; set invert for light lines, give a threshold, or raise the resolution",
-		)
+	t.Strokes = centreLines(ink, Scale{
+		Junction: max(3, junctionShare*size),
+		Spur:     o.Spur * size,
+		Shortest: max(2, shortestShare*size),
+		Smooth:   o.Smooth,
+	})
+	if len(t.Strokes) == 0 {
+		return t, fmt.Errorf("the picture has no lines to trace; raise the resolution, %s", advice)
 	}
-	return strokes, nil
+	return t, nil
 }

@@ -45,7 +45,7 @@ func encode(t testing.TB, img image.Image) []byte {
 }
 
 func lines(t *testing.T, c *canvas.Canvas) []geom.Stroke {
-	strokes, err := trace.Lines(encode(t, c.RGBA), defaults(t))
+	strokes, err := traced(encode(t, c.RGBA), defaults(t))
 	require.NoError(t, err)
 	return strokes
 }
@@ -110,7 +110,7 @@ func TestLinesAtEveryAngleAndWidthKeepTheirLength(t *testing.T) {
 			)
 			o := defaults(t)
 			o.Resolution = 100
-			strokes, err := trace.Lines(encode(t, c.RGBA), o)
+			strokes, err := traced(encode(t, c.RGBA), o)
 			require.NoError(t, err)
 			require.Len(t, strokes, 1, "%g degrees, %g wide", degrees, width)
 			require.InDelta(t, 80, strokes[0].Length(), 4, "%g degrees, %g wide", degrees, width)
@@ -139,15 +139,15 @@ func TestFaintPencilInAShadowOnADesk(t *testing.T) {
 
 func TestLightOnDark(t *testing.T) {
 	data, o := encode(t, ring(color.Black, color.White).RGBA), defaults(t)
-	_, err := trace.Lines(data, o)
+	_, err := traced(data, o)
 	assert.ErrorContains(t, err, "invert")
 	o.Invert = true
 	for _, o.Threshold = range []*float64{nil, new(128.0)} {
-		strokes, err := trace.Lines(data, o)
+		strokes, err := traced(data, o)
 		require.NoError(t, err)
 		requireRing(t, strokes)
 	}
-	_, err = trace.Lines(encode(t, sheet().RGBA), defaults(t))
+	_, err = traced(encode(t, sheet().RGBA), defaults(t))
 	assert.ErrorContains(t, err, "no lines")
 }
 
@@ -160,7 +160,7 @@ func TestNoiseGivesSoundStrokes(t *testing.T) {
 				img.Pix[i] = 255
 			}
 		}
-		strokes, err := trace.Lines(
+		strokes, err := traced(
 			encode(t, img),
 			trace.Options{Threshold: new(128.0), Spur: 0.2 * random.Float64(), Smooth: random.IntN(9)},
 		)
@@ -170,6 +170,11 @@ func TestNoiseGivesSoundStrokes(t *testing.T) {
 			require.True(t, box.Min.X >= 0 && box.Min.Y >= 0 && box.Max.X <= 50 && box.Max.Y <= 50, "%v", s)
 		}
 	}
+}
+
+func traced(data []byte, o trace.Options) ([]geom.Stroke, error) {
+	t, err := trace.Lines(data, o)
+	return t.Strokes, err
 }
 
 func defaults(t testing.TB) (o trace.Options) {
@@ -207,7 +212,7 @@ func TestTheSquirrelFollowsItsKnownCentreLines(t *testing.T) {
 	require.NoError(t, err)
 	truth, err := doc.Fit(t.Context(), geom.Rect{Max: geom.Point{X: 600, Y: 600}}.Fit, true, svg.Options{})
 	require.NoError(t, err)
-	strokes, err := trace.Lines(sample(t, "lineart/transparent-squirrel.png"), defaults(t))
+	strokes, err := traced(sample(t, "lineart/transparent-squirrel.png"), defaults(t))
 	require.NoError(t, err)
 
 	there, back := meanGap(strokes, truth.Lines()), meanGap(truth.Lines(), strokes)
@@ -219,7 +224,7 @@ func TestTheSquirrelFollowsItsKnownCentreLines(t *testing.T) {
 }
 
 func TestThePhonePhotoIsUprightAndFreeOfItsShadow(t *testing.T) {
-	strokes, err := trace.Lines(sample(t, "lineart/phone-garlic-exif6.jpg"), defaults(t))
+	strokes, err := traced(sample(t, "lineart/phone-garlic-exif6.jpg"), defaults(t))
 	require.NoError(t, err)
 	box := slices.Concat(strokes...).Bounds()
 	assert.InDeltaSlice(t, []float64{78, 113, 379, 467}, []float64{box.Min.X, box.Min.Y, box.Max.X, box.Max.Y}, 12)
@@ -237,10 +242,11 @@ func BenchmarkPhonePhoto(b *testing.B) {
 	}
 	var plain bytes.Buffer
 	require.NoError(b, jpeg.Encode(&plain, large, &jpeg.Options{Quality: 92}))
-	const sideways = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	const sideways = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08" +
+		"\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
 	photo := slices.Insert(plain.Bytes(), 2, []byte(sideways)...)
 	for b.Loop() {
-		_, err := trace.Lines(photo, defaults(b))
+		_, err := traced(photo, defaults(b))
 		require.NoError(b, err)
 	}
 }
