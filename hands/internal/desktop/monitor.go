@@ -9,8 +9,8 @@ type Monitor interface {
 	// AwaitApp returns once the focused app has read the input so far. It fails
 	// if the app stays silent for seconds.
 	AwaitApp(ctx context.Context) error
-	// Busy reports whether one of an app's processes is at work, or held up, now.
-	Busy(ctx context.Context, app App) bool
+	// Busy lists those of an app's processes that are at work, or held up, now.
+	Busy(ctx context.Context, app App) (pids []int)
 }
 
 // Activity is counts of the person's input. They mean nothing but to compare.
@@ -30,4 +30,4 @@ func (Unmonitored) Activity(context.Context) (Activity, error) { return Activity
 func (Unmonitored) AwaitApp(context.Context) error { return nil }
 
 // Busy implements Monitor.
-func (Unmonitored) Busy(context.Context, App) bool { return false }
+func (Unmonitored) Busy(context.Context, App) []int { return nil }

@@ -130,7 +130,7 @@ func (t *Tracker) AtRest(ctx context.Context) (State, error) {
 	if t.pending == stir {
 		t.pending = nil
 	}
-	if end == overdue && state.Field.Lags {
+	if end == overdue && state.Field.Lags && state.Secrecy != desktop.Secret {
 		return state, errRestless
 	}
 	return state, nil
@@ -167,7 +167,7 @@ func (t *Tracker) await(ctx context.Context, back int, judge goal) (State, endin
 			return now, reached, nil
 		case now.Activity != first.Activity:
 			return now, disturbed, nil
-		case now.App == nil, watch.idle >= idle:
+		case now.App == nil, watch.idle(now.Field.Lags) >= idle:
 			return now, idled, nil
 		case time.Since(watch.start) > limit:
 			return now, overdue, nil
@@ -190,7 +190,8 @@ func (t *Tracker) AwaitIdle(ctx context.Context, idle, limit time.Duration) bool
 	if t.driver.AwaitApp(ctx) != nil {
 		return false
 	}
-	for watch := newIdleClock(t.driver); watch.idle < idle; {
+	field, _ := t.driver.Focus(ctx, *target.App, 0)
+	for watch := newIdleClock(t.driver); watch.idle(field.Lags) < idle; {
 		if watch.tick(ctx, *target.App) != nil {
 			return false
 		}
@@ -198,27 +199,3 @@ func (t *Tracker) AwaitIdle(ctx context.Context, idle, limit time.Duration) bool
 	return true
 }
 
-// idleClock adds up, by sampling, the time for which an app is idle. A busy sample
-// does not set it back, or an animation would keep it at zero.
-type idleClock struct {
-	monitor     desktop.Monitor
-	start, last time.Time
-	idle        time.Duration
-}
-
-func newIdleClock(monitor desktop.Monitor) *idleClock {
-	now := time.Now()
-	return &idleClock{monitor: monitor, start: now, last: now}
-}
-
-func (c *idleClock) tick(ctx context.Context, app desktop.App) error {
-	const interval, mostPerSample = 5 * time.Millisecond, 20 * time.Millisecond
-	if err := clock.Sleep(ctx, interval); err != nil {
-		return err
-	}
-	if !c.monitor.Busy(ctx, app) {
-		c.idle += min(time.Since(c.last), mostPerSample)
-	}
-	c.last = time.Now()
-	return nil
-}

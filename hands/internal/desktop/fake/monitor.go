@@ -37,6 +37,9 @@ func (d *Desktop) AwaitApp(ctx context.Context) error {
 }
 
 // Busy implements desktop.Monitor. An app is busy while the hook of that name fails.
-func (d *Desktop) Busy(ctx context.Context, _ desktop.App) bool {
-	return d.do(ctx, "Busy", func() error { return nil }) != nil
+func (d *Desktop) Busy(ctx context.Context, app desktop.App) []int {
+	if d.do(ctx, "Busy", func() error { return nil }) != nil {
+		return []int{app.PID}
+	}
+	return nil
 }

@@ -123,15 +123,18 @@ func (t table) family(pid int) table {
 	return family
 }
 
-// Busy reports whether a process or a descendant has its main thread at work or
-// held up. That is where toolkits and web engines handle input.
-func Busy(pid int) bool {
+// Busy lists a process and its descendants, as far as their main threads are at work
+// or held up. That is where toolkits and web engines handle input.
+func Busy(pid int) (pids []int) {
+	const running, awaitingDisk, stopped = 'R', 'D', 'T'
 	family := familyOf(pid)
-	return slices.ContainsFunc(family, func(p process) bool {
-		const running, awaitingDisk, stopped = 'R', 'D', 'T'
+	for _, p := range family {
 		// A stopped job in a terminal, which has a session of its own, holds nothing up.
-		return p.state == running || p.state == awaitingDisk || p.state == stopped && p.session == family[0].session
-	})
+		if p.state == running || p.state == awaitingDisk || p.state == stopped && p.session == family[0].session {
+			pids = append(pids, p.pid)
+		}
+	}
+	return pids
 }
 
 // Marked returns the processes that were started with an entry, NAME=value, in their

@@ -116,7 +116,7 @@ func (d *Driver) Activity(ctx context.Context) (desktop.Activity, error) {
 }
 
 // Busy implements desktop.Monitor.
-func (d *Driver) Busy(_ context.Context, app desktop.App) bool { return proc.Busy(app.PID) }
+func (d *Driver) Busy(_ context.Context, app desktop.App) []int { return proc.Busy(app.PID) }
 
 // AwaitApp implements desktop.Monitor.
 func (d *Driver) AwaitApp(ctx context.Context) error {

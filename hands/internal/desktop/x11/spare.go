@@ -101,6 +101,6 @@ func (c *conn) awaitReading(ctx context.Context) error {
 	if err := clock.Sleep(ctx, moment); err != nil {
 		return err
 	}
-	_, err = desktop.Poll(ctx, longest, func() (bool, error) { return !proc.Busy(pid), nil })
+	_, err = desktop.Poll(ctx, longest, func() (bool, error) { return len(proc.Busy(pid)) == 0, nil })
 	return err
 }
