@@ -54,6 +54,7 @@ func newServer(ctx context.Context, s *settings.Settings) (*mcpserver.Server, er
 	}
 	c := direct.Config{
 		Base:      s.ScannerBase,
+		Relay:     s.AllowRelay,
 		StateDir:  filepath.Dir(string(s.AuditPath)),
 		Downloads: filedir.New(string(s.DownloadDir)),
 		Audit:     audit.New(string(s.AuditPath)),

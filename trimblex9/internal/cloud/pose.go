@@ -22,8 +22,10 @@ func (m Matrix) Transposed() (t Matrix) {
 }
 
 // IsRotation reports whether m is orthonormal with determinant +1, within 1e-6.
-func (m Matrix) IsRotation() bool {
-	const tolerance = 1e-6
+func (m Matrix) IsRotation() bool { return m.IsRotationWithin(1e-6) }
+
+// IsRotationWithin is IsRotation with another tolerance.
+func (m Matrix) IsRotationWithin(tolerance float64) bool {
 	for i, row := range m {
 		x, y, z := m.Times(row[0], row[1], row[2])
 		for j, dot := range [3]float64{x, y, z} {

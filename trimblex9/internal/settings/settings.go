@@ -28,7 +28,7 @@ type Settings struct {
 	AgentToken  string  `env:"SCANNER_BRIDGE_TOKEN" secret:"true" desc:"Bridge mode: the agent's token."`
 	PersonToken string  `env:"SCANNER_PERSON_TOKEN" secret:"true" desc:"Bridge mode: an operator's token, used only for what the person agrees to in the chat. Without it they answer on the bridge's web page."`
 	VisitHours  float64 `env:"SCANNER_VISIT_HOURS" envDefault:"8" min:"0.01" max:"24" desc:"Bridge mode: how many hours a permission given in the chat lasts."`
-	AllowRelay  bool    `env:"SCANNER_ALLOW_RELAY" envDefault:"true" desc:"Bridge mode: whether the agent may relay the person's yes where no form can be shown."`
+	AllowRelay  bool    `env:"SCANNER_ALLOW_RELAY" envDefault:"true" desc:"Whether the agent may relay the person's yes where no form can be shown."`
 	Mode        string  `env:"X9_MCP_MODE" enum:"bridge,direct,auto" desc:"For the field computer: bridge reads the tokens from their files; direct is read-only while a bridge runs; auto is bridge if one answers, and else direct. Under the name trimblex9-mcp-auto the default is auto."`
 
 	Mock       string  `env:"SCANNER_MOCK" enum:"0,1,bridge" desc:"1 runs direct mode on the simulator; bridge runs bridge mode on the simulator and a bridge of its own."`

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/audit"
@@ -14,6 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/lifetime"
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/httplink"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/consent"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/mcp/longcall"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/batch"
@@ -25,7 +27,9 @@ type Config struct {
 	Actuation bool   // offer the tools that move the scanner or change its contents
 	Downloads filedir.Dir
 	Audit     *audit.Log
-	// StateDir is where the scans found to be partial are remembered.
+	// Relay says whether person_said may count.
+	Relay bool
+	// StateDir is where partial scans and the person's refusals are remembered.
 	StateDir string
 	// LockPath is the file by which several servers take turns to act.
 	LockPath string
@@ -45,8 +49,10 @@ type Simulator struct {
 
 type tools struct {
 	Config
-	scanner *scanner.Client
-	tracker *scanner.Tracker
+	scanner  *scanner.Client
+	tracker  *scanner.Tracker
+	asker    *consent.Asker
+	accepted sync.Map // how the person agreed, for each survey whose places they accepted
 
 	workers     *lifetime.Group // all that outlasts a call
 	downloads   longcall.Calls[saved]
@@ -57,6 +63,7 @@ type tools struct {
 // New returns the server. It contacts the scanner only when a tool is called.
 func New(c Config) *mcpserver.Server {
 	t := &tools{Config: c, scanner: scanner.New(c.Base, c.LockPath), workers: lifetime.New()}
+	t.asker = &consent.Asker{AllowRelay: c.Relay, Dir: c.StateDir}
 	t.tracker = &scanner.Tracker{Client: t.scanner, Second: time.Second}
 	if c.Simulator != nil {
 		t.tracker.Second = time.Duration(float64(time.Second) / c.Simulator.Speed)

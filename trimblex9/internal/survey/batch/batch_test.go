@@ -40,11 +40,14 @@ func (f *folder) write(name string, scans ...cloud.Scan) {
 }
 
 func (f *folder) survey(names ...string) (*batch.Result, error) {
-	return batch.Job{
-		Names: names, Open: f.Open,
-		Create:   func(name string) (*filedir.File, error) { return f.Create(name, true) },
-		Progress: func(_ string, done float64) { f.progress = append(f.progress, done) },
-	}.Run(f.t.Context())
+	return f.run(batch.Job{Names: names})
+}
+
+func (f *folder) run(job batch.Job) (*batch.Result, error) {
+	job.Open = f.Open
+	job.Create = func(name string) (*filedir.File, error) { return f.Create(name, true) }
+	job.Progress = func(_ string, done float64) { f.progress = append(f.progress, done) }
+	return job.Run(f.t.Context())
 }
 
 func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
@@ -62,7 +65,7 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	f.write("a.ply", a)
 	f.write("two.e57", b, c)
 
-	result, err := f.survey("a.ply", "two.e57")
+	result, err := f.run(batch.Job{Names: []string{"a.ply", "two.e57"}, Poses: batch.Afresh})
 	require.NoError(t, err)
 	assert.True(t, slices.IsSorted(f.progress))
 	assert.Contains(t, result.String(), "Station 3 (two.e57#2): confirmed")

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
@@ -19,79 +19,113 @@ import (
 // scan is one station. Its name becomes its scan id.
 type scan struct {
 	cloud.Scan
-	name string
-	note string // what is amiss with it, if anything
+	name, file string
+	levelled   bool
+	partial    string // how much it covers, if not all
+
+	supplied   *geom.Pose
+	suppliedIn *cloud.System
+}
+
+func (s scan) isSupplied() bool { return s.supplied != nil }
+
+func (r *run) openScans(ctx context.Context) error {
+	for _, name := range r.Names {
+		found, err := r.scansIn(ctx, name)
+		if err != nil {
+			return err
+		}
+		r.scans = append(r.scans, found...)
+		if len(r.scans) > survey.MaxStations {
+			return fmt.Errorf("a survey takes at most %d stations; split the site", survey.MaxStations)
+		}
+	}
+	for _, c := range r.Choices {
+		if n := max(c.Station, c.Other); n > len(r.scans) {
+			return fmt.Errorf("there is no station %d: they are numbered 1 to %d, in the order of the files", n, len(r.scans))
+		}
+	}
+	return takePoses(r.scans, r.Poses)
 }
 
 // scansIn returns the stations in a file.
-func scansIn(ctx context.Context, name string, f *os.File) ([]scan, error) {
+func (r *run) scansIn(ctx context.Context, name string) ([]scan, error) {
+	f, err := r.open(name)
+	if err != nil {
+		return nil, err
+	}
 	contents, err := format.Open(f)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(contents.Cloud) == 0:
 		return nil, fmt.Errorf("%s holds no scan", name)
-	case contents.TZF != nil && !contents.TZF.IsDome():
-		return nil, fmt.Errorf("%s is an area scan; only full domes are stations", name)
 	case contents.System() != nil && !contents.System().InMetres():
 		return nil, fmt.Errorf("%s is in %s; a station must be in metres", name, contents.Unit())
+	case contents.TZF != nil:
+		dome, err := domeIn(ctx, name, contents)
+		return []scan{dome}, err
 	case len(contents.Cloud) == 1:
-		note, err := sweepNote(ctx, contents)
-		return []scan{{station.Centred(contents.Cloud[0]), name, note}}, err
+		return []scan{{Scan: contents.Cloud[0], name: name, file: name}}, nil
 	}
 	var scans []scan
 	for i, s := range contents.Cloud {
-		scans = append(scans, scan{station.Centred(s), fmt.Sprintf("%s#%d", name, i+1), ""})
+		scans = append(scans, scan{Scan: s, name: fmt.Sprintf("%s#%d", name, i+1), file: name})
 	}
 	return scans, nil
 }
 
-func sweepNote(ctx context.Context, contents format.Contents) (string, error) {
-	if contents.TZF == nil {
-		return "", nil
+func domeIn(ctx context.Context, name string, contents format.Contents) (scan, error) {
+	if !contents.TZF.IsDome() {
+		return scan{}, fmt.Errorf("%s is an area scan; only full domes are stations", name)
 	}
 	coverage, err := contents.TZF.Coverage(ctx, 2*math.Pi)
-	if err != nil || coverage.Whole() {
-		return "", err
+	if err != nil {
+		return scan{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return fmt.Sprintf("The scan is partial: it covers %s.", coverage), nil
+	dome := scan{Scan: contents.Cloud[0], name: name, file: name, levelled: contents.TZF.Levelled}
+	if !coverage.Whole() {
+		dome.partial = coverage.String()
+	}
+	return dome, nil
 }
 
-func prepare(ctx context.Context, scans []scan, progress func(done float64)) ([]survey.Input, error) {
-	tick := parallel.Counter(len(scans), progress)
-	inputs, err := parallel.Map(ctx, len(scans), func(i int) (survey.Input, error) {
-		prepared, err := station.Prepare(ctx, station.Of(scans[i].Scan))
-		if errors.Is(err, station.ErrNotAStation) {
-			err = fmt.Errorf("%s: %w", scans[i].name, err)
-		} else if err == nil && len(prepared.Patches) == 0 {
-			err = fmt.Errorf("%s has no points from 0.5 to %g m from its origin", scans[i].name, station.MaxRange)
+func (r *run) prepare(ctx context.Context) ([]survey.Input, error) {
+	tick := parallel.Counter(len(r.scans), func(done float64) { r.Progress("reading scans", readShare*done) })
+	inputs, err := parallel.Map(ctx, len(r.scans), func(i int) (survey.Input, error) {
+		defer tick()
+		s := r.scans[i]
+		in := survey.Input{Number: i + 1, ScanID: s.name, Levelled: s.levelled, Supplied: s.supplied}
+		var err error
+		in.Station, err = station.Prepare(ctx, station.Of(s.Scan))
+		switch {
+		case errors.Is(err, station.ErrNotAStation):
+			return in, fmt.Errorf("%s: %w", s.name, err)
+		case err == nil && len(in.Station.Patches) == 0 && !r.isLeftOut(in):
+			return in, fmt.Errorf("%s has no points from 0.5 to %g m from its origin", s.name, station.MaxRange)
 		}
-		tick()
-		return survey.Input{Number: i + 1, ScanID: scans[i].name, Station: prepared}, err
+		return in, err
 	})
 	if err != nil {
 		return nil, err
 	}
+	return inputs, checkDistinct(slices.DeleteFunc(slices.Clone(inputs), r.isLeftOut))
+}
+
+func (r *run) isLeftOut(in survey.Input) bool {
+	return slices.ContainsFunc(r.Choices, func(c report.Choice) bool {
+		return c.Kind == report.LeaveOut && c.Station == in.Number
+	})
+}
+
+func checkDistinct(inputs []survey.Input) error {
 	for i, in := range inputs {
 		for _, earlier := range inputs[:i] {
 			if slices.Equal(in.Station.Patches, earlier.Station.Patches) {
-				return nil, fmt.Errorf("stations %d (%s) and %d (%s) are the same scan, which cannot confirm itself; leave one out",
-					earlier.Number, earlier.ScanID, in.Number, in.ScanID)
+				const text = "stations %d (%s) and %d (%s) are the same scan, which cannot confirm itself; leave one out"
+				return fmt.Errorf(text, earlier.Number, earlier.ScanID, in.Number, in.ScanID)
 			}
 		}
 	}
-	return inputs, nil
-}
-
-// merged returns the trusted stations in the project frame.
-func merged(scans []scan, stations []report.Station) (all cloud.Cloud) {
-	for i, s := range stations {
-		if !s.Verdict.Trusted() {
-			continue
-		}
-		placed := scans[i].Scan
-		placed.Points, placed.Pose = cloud.Cloud{placed}.Points, station.CloudPose(s.Pose())
-		all = append(all, placed)
-	}
-	return all
+	return nil
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
@@ -53,4 +54,8 @@ type Place struct {
 	Matrix  Matrix     `json:"pose"`
 	Beside  int        `json:"beside"`         // the nearest trusted station
 	Note    string     `json:"note,omitempty"` // what suggests it, or speaks against it
+}
+
+func (p Place) String() string {
+	return strings.TrimSuffix(fmt.Sprintf("place %s, beside station %d: %s", p.Place, p.Beside, p.Note), ": ")
 }

@@ -1,5 +1,7 @@
 package report
 
+import "fmt"
+
 // Control is how a registration fits the client's control points.
 type Control struct {
 	Verdict ControlVerdict `json:"verdict"`
@@ -50,4 +52,12 @@ type ControlledStation struct {
 	East    float64 `json:"east"`
 	North   float64 `json:"north"`
 	Height  float64 `json:"height"`
+}
+
+func (r Residual) String() string {
+	if r.MM == nil {
+		return fmt.Sprintf("%s (%s): %s", r.Name, r.Role, r.Note)
+	}
+	const text = "%s (%s): %.1f mm; east %+.1f, north %+.1f, height %+.1f"
+	return fmt.Sprintf(text, r.Name, r.Role, *r.TotalMM, r.MM[0], r.MM[1], r.MM[2])
 }

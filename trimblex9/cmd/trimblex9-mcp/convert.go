@@ -4,14 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/batch"
 )
 
 var convertCommand = command{
@@ -74,32 +72,4 @@ func convert(ctx context.Context, inv *invocation) error {
 		fmt.Fprintf(inv.Stdout, "Left out %d records that were missed beams or marked invalid.\n", c.Dropped)
 	}
 	return nil
-}
-
-var surveyCommand = command{
-	Name: "survey", Usage: "--out DIR FILE...", Run: survey,
-	Summary: "Register stations, and write the registration, the maps and the merged cloud.",
-}
-
-func survey(ctx context.Context, inv *invocation) error {
-	out := inv.Flags.String("out", "", "the folder for the results")
-	names, err := inv.Parse(1, -1)
-	if err != nil {
-		return err
-	}
-	if *out == "" {
-		return cli.Usagef("--out is missing")
-	}
-	bar := cli.NewBar(inv.Stderr)
-	result, err := batch.Job{
-		Names: names, Open: os.Open,
-		Create:   func(name string) (*filedir.File, error) { return filedir.Create(filepath.Join(*out, name), 0o644) },
-		Progress: func(phase string, done float64) { bar.Set(done, 1, phase) },
-	}.Run(ctx)
-	bar.Clear()
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(inv.Stdout, result)
-	return err
 }
