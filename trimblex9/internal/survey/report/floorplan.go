@@ -1,0 +1,88 @@
+package report
+
+import "github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+
+// FloorPlanVersion is that of floorplan.json.
+const FloorPlanVersion = 1
+
+// FloorPlan is a building's storeys, in metres in the project frame. An outdoor site has none.
+// Each uncertainty is meant to cover the error 95 times in 100.
+type FloorPlan struct {
+	Version int      `json:"version"`
+	Summary string   `json:"summary"`
+	Storeys []Storey `json:"storeys"` // from the lowest up
+}
+
+// Storey is one floor.
+type Storey struct {
+	Storey             int          `json:"storey"` // from 1
+	FloorM             float64      `json:"floor_m"`
+	FloorUncertaintyMM float64      `json:"floor_uncertainty_mm"`
+	Stations           []int        `json:"stations"`
+	Rooms              []Room       `json:"rooms"`
+	Openings           []Aperture   `json:"openings"`
+	OtherWalls         [][2]geom.XY `json:"other_walls"` // faces that reach the ceiling, and bound no room
+}
+
+// Room is the space within walls that reach the ceiling.
+type Room struct {
+	Name    string      `json:"name"`
+	Outline []geom.XY   `json:"outline"`         // anticlockwise, on the walls' faces
+	Holes   [][]geom.XY `json:"holes,omitempty"` // columns and shafts, clockwise
+	Walls   []RoomWall  `json:"walls"`           // the sides of the outline in order, and then of the holes
+	// Enclosed is false if part of the outline is no wall, but only where the scans end.
+	Enclosed            bool    `json:"enclosed"`
+	AreaM2              float64 `json:"area_m2"`
+	AreaUncertaintyM2   float64 `json:"area_uncertainty_m2"`
+	FloorM              float64 `json:"floor_m"`
+	HeightM             float64 `json:"height_m"` // to the main part of its ceiling
+	HeightUncertaintyMM float64 `json:"height_uncertainty_mm"`
+	VolumeM3            float64 `json:"volume_m3"`
+	VolumeUncertaintyM3 float64 `json:"volume_uncertainty_m3"`
+	Stations            []int   `json:"stations"` // those that stood in it
+}
+
+// RoomWall is one side of a room, which lies to its left.
+type RoomWall struct {
+	From                geom.XY `json:"from"`
+	To                  geom.XY `json:"to"`
+	LengthM             float64 `json:"length_m"`
+	LengthUncertaintyMM float64 `json:"length_uncertainty_mm"`
+	// ThicknessM is null unless the wall's other face was seen, along Backed.
+	ThicknessM             *float64 `json:"thickness_m"`
+	ThicknessUncertaintyMM *float64 `json:"thickness_uncertainty_mm"`
+	Backed                 []Span   `json:"other_face_seen_m,omitempty"`
+	Unseen                 []Span   `json:"unseen_m,omitempty"`
+}
+
+// Span is a stretch of a wall: the metres from its start to each end of the stretch.
+type Span [2]float64
+
+// Length returns the stretch's length.
+func (s Span) Length() float64 { return s[1] - s[0] }
+
+// ApertureKind tells a door from a window.
+type ApertureKind string
+
+// The kinds.
+const (
+	Door   ApertureKind = "door"
+	Window ApertureKind = "window"
+)
+
+// Aperture is the hole that a door or a window makes in a wall.
+type Aperture struct {
+	Name  string       `json:"name"`
+	Kind  ApertureKind `json:"kind"`
+	Rooms []string     `json:"rooms"` // From and To are on the first one's wall, with that room to the left
+	Place geom.XY      `json:"place"` // its middle
+	From  geom.XY      `json:"from"`
+	To    geom.XY      `json:"to"`
+
+	WidthM              float64 `json:"width_m"`
+	WidthUncertaintyMM  float64 `json:"width_uncertainty_mm"`
+	HeightM             float64 `json:"height_m"`
+	HeightUncertaintyMM float64 `json:"height_uncertainty_mm"`
+	SillM               float64 `json:"sill_m"` // above its room's floor
+	SillUncertaintyMM   float64 `json:"sill_uncertainty_mm"`
+}
