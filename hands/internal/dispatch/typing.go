@@ -23,6 +23,7 @@ type typist struct {
 	keys
 	Typed
 	pause time.Duration // after each chunk
+	multiline string // the field in which Return has proved to only break the line
 }
 
 // Type enters text in the focused window, with a pause after each chunk. A failure
@@ -46,7 +47,7 @@ func (t *typist) enter(ctx context.Context, text string) error {
 		return err
 	}
 	for {
-		end := strings.IndexAny(text, "\t\n")
+		end := strings.IndexAny(text, t.leadingKeys())
 		if end < 0 {
 			return t.run(ctx, text, false)
 		}
@@ -56,6 +57,7 @@ func (t *typist) enter(ctx context.Context, text string) error {
 		if err := t.sendStirring(ctx, text[end:end+1]); err != nil {
 			return err
 		}
+		key, from := text[end], t.Field
 		text = text[end+1:]
 		if text == "" {
 			return nil
@@ -63,10 +65,21 @@ func (t *typist) enter(ctx context.Context, text string) error {
 		if err := t.follow(ctx, true); err != nil {
 			return err
 		}
+		if key == '\n' && from.Readable && t.Field.Ref == from.Ref && t.Field.Length > from.Length {
+			t.multiline = from.Ref
+		}
 	}
 }
 
-// run types text that holds no Tab or Return, and reads it back. If more is to
+// leadingKeys are the characters that may move the focus from where it is.
+func (t *typist) leadingKeys() string {
+	if t.multiline != "" && t.multiline == t.Field.Ref {
+		return "\t"
+	}
+	return "\t\n"
+}
+
+// run types text that holds no leading key, and reads it back. If more is to
 // follow, it judges the focus that it leaves.
 func (t *typist) run(ctx context.Context, text string, more bool) error {
 	if text == "" {

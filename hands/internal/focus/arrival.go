@@ -28,7 +28,7 @@ func Worse(a, b Arrival) Arrival {
 	return ranking[max(slices.Index(ranking, a), slices.Index(ranking, b))]
 }
 
-// AwaitText waits for text, which holds no Tab or Return, to show before the caret.
+// AwaitText waits for text to show before the caret.
 // from is the focus before its first key.
 func (t *Tracker) AwaitText(ctx context.Context, from State, text string) (State, Arrival, error) {
 	// Giving up fails the call, so these are longer than the waits for the focus.

@@ -97,7 +97,7 @@ const (
 	lateWebIdle = 80 * time.Millisecond // for input of long ago, which it may only just have finished
 
 	toolkitLimit = time.Second
-	webLimit     = 10 * time.Second
+	webLimit     = 25 * time.Second
 )
 
 var errRestless = desktop.Errorf(desktop.ErrUnavailable,
