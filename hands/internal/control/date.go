@@ -31,7 +31,7 @@ func (w Worker) setDate(ctx context.Context, e *desktop.Located, value string) e
 	if err != nil {
 		return err
 	}
-	parts, err := dateParts(tree.Root.All(func(box desktop.Element) bool { return box.Max > 0 }), value)
+	parts, err := dateParts(dateBoxes(tree.Root), value)
 	if err != nil {
 		return err
 	}
@@ -56,6 +56,22 @@ func (w Worker) setDate(ctx context.Context, e *desktop.Located, value string) e
 	return err
 }
 
+// dateBoxes returns the boxes of a field, each with its range. Firefox gives none
+// for an empty box, so there the name must do.
+func dateBoxes(field desktop.Element) []desktop.Element {
+	boxes := field.All(func(e desktop.Element) bool { return e.Role == desktop.RoleTextField || e.Max > 0 })
+	mostByName := map[string]float64{"Year": 9999, "Month": 12, "Day": 31, "Hours": 23, "Minutes": 59, "Seconds": 59}
+	if slices.ContainsFunc(boxes, func(box desktop.Element) bool { return box.Title == "AM/PM" }) {
+		mostByName["Hours"], mostByName["AM/PM"] = 12, 2
+	}
+	for i, box := range boxes {
+		if !(box.Max > 0) {
+			boxes[i].Max = mostByName[box.Title]
+		}
+	}
+	return boxes
+}
+
 func (p datePart) heldBy(box desktop.Located) bool {
 	n, err := strconv.Atoi(box.Value)
 	return err == nil && n == p.number || strings.HasPrefix(strings.ToLower(box.Value), p.keys)
@@ -73,7 +89,10 @@ func dateParts(boxes []desktop.Element, value string) (parts []datePart, _ error
 		return slices.ContainsFunc(boxes, func(box desktop.Element) bool { return fits(box.Max) })
 	}
 	monthDue := has(func(most float64) bool { return most > leastYear })
-	if form < 0 || len(boxes) == 0 ||
+	if len(boxes) == 0 || has(func(most float64) bool { return most == 0 }) {
+		return nil, fault.Invalid("the parts of this field cannot be told apart").Fix("Focus it, and use keyboard_type.")
+	}
+	if form < 0 ||
 		monthDue != strings.Contains(dateForms[form], "2006") ||
 		has(func(most float64) bool { return most == 31 }) != strings.Contains(dateForms[form], "-02") ||
 		has(func(most float64) bool { return most == 59 }) != strings.Contains(dateForms[form], "15") {

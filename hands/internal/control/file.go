@@ -18,17 +18,31 @@ func (w Worker) attachFile(ctx context.Context, button *desktop.Located, path st
 	if !filepath.IsAbs(path) {
 		return unsuited(*button, "takes no value but a file's absolute path")
 	}
+	if err := w.Reveal(ctx, button); err != nil {
+		return err
+	}
+	before, err := w.Observer.Glimpse(ctx)
+	if err != nil {
+		return err
+	}
 	if err := w.Press(ctx, button); err != nil {
 		return err
 	}
 	if err := w.ChooseFile(ctx, path, 3*effectTime); err != nil {
 		return err
 	}
-	w.AwaitReaction(ctx)
+	taken, err := desktop.Poll(ctx, effectTime, func() (bool, error) {
+		after, err := w.Observer.Glimpse(ctx)
+		return after.Window != "" && len(perceive.Changes(before.Page(), after.Page())) > 0, err
+	})
+	if err == nil && !taken {
+		return fault.New(fault.InputLost, "the file dialog closed, but the window shows no sign of the file").
+			Fix("Look whether it has the file.")
+	}
 	if now, err := w.Driver.Locate(ctx, button.Ref); err == nil {
 		*button = now
 	}
-	return nil
+	return err
 }
 
 // ChooseFile waits up to limit for a file dialog to have the focus, enters a path
@@ -50,13 +64,19 @@ func (w Worker) ChooseFile(ctx context.Context, path string, limit time.Duration
 		return fault.New(fault.TargetNotFound, "no file dialog has the focus").Fix("Open one, as with menu_select.")
 	}
 	w.AwaitReaction(ctx)
-	if err := w.enterPath(ctx, dialog, path); err != nil {
-		return err
-	}
 	// GTK passes over a Return that comes while it reads the folder, and a Mac
 	// takes one for the path and one for the dialog.
-	for range 3 {
-		if err := w.press(ctx, "Return"); err != nil {
+	confirms := []string{"Return", "Return", "Return"}
+	_, err = w.Observer.Controls(ctx, dialog)
+	blind := perceive.Treeless(err)
+	if blind && w.System() == "x11" {
+		confirms = []string{"alt+o", "Return"} // Chromium's has no elements, and Return cancels its Open
+	}
+	if err := w.enterPath(ctx, dialog, path, blind); err != nil {
+		return err
+	}
+	for _, chord := range confirms {
+		if err := w.press(ctx, chord); err != nil {
 			return err
 		}
 		if left, err := w.awaitLeaving(ctx, dialog); left || err != nil {
@@ -80,7 +100,7 @@ func (w Worker) isFileDialog(ctx context.Context, window perceive.Window) bool {
 	return lists
 }
 
-func (w Worker) enterPath(ctx context.Context, dialog perceive.Window, path string) error {
+func (w Worker) enterPath(ctx context.Context, dialog perceive.Window, path string, blind bool) error {
 	goToPath := "ctrl+l"
 	if w.System() == "macos" {
 		goToPath = "cmd+shift+g"
@@ -92,13 +112,15 @@ func (w Worker) enterPath(ctx context.Context, dialog perceive.Window, path stri
 	_, err := desktop.Poll(ctx, 2*hintTime, func() (bool, error) {
 		var err error
 		focus, err = w.Driver.Focus(ctx, dialog.App, 0)
-		return focus.Editable, err
+		return focus.Editable || blind, err
 	})
 	if err != nil {
 		return err
 	}
-	if !focus.Editable {
-		return w.replaceAll(ctx, path)
+	if blind || !focus.Editable {
+		err := w.replaceAll(ctx, path)
+		w.AwaitReaction(ctx)
+		return err
 	}
 	field, err := w.Driver.Locate(ctx, focus.Ref)
 	if err != nil {

@@ -47,7 +47,12 @@ func (w Worker) findNow(ctx context.Context, q Query) (desktop.Located, error) {
 	if err != nil {
 		return desktop.Located{}, err
 	}
-	found := outline.Find(tree.Root, q.Name, suits)
+	// A page comes before the browser around it.
+	pages := desktop.Element{Role: desktop.RoleApp, Children: outline.Pages(tree.Root.Children[0])}
+	found := outline.Find(pages, q.Name, suits)
+	if len(found) == 0 {
+		found = outline.Find(tree.Root, q.Name, suits)
+	}
 	switch len(found) {
 	case 0:
 		return desktop.Located{}, notThere(q.Name, tree, suits)

@@ -103,7 +103,10 @@ func (w Worker) firstEntries(ctx context.Context, name string) ([]desktop.Elemen
 		return entries, nil
 	}
 	opensMenu := func(e desktop.Element) bool {
-		return e.Role == desktop.RoleButton && e.Expanded != desktop.NoSwitch && e.Title != ""
+		// GTK 3's menu button is a toggle, and GTK 4's holds another button.
+		wraps := len(e.Children) > 0 && e.Children[0].Role == desktop.RoleButton
+		leads := e.Expanded != desktop.NoSwitch || e.Checked != desktop.NoSwitch || wraps
+		return e.Role == desktop.RoleButton && e.Title != "" && leads
 	}
 	return slices.Concat(entries, outline.Find(tree.Root, "", opensMenu)), nil
 }

@@ -66,7 +66,11 @@ func Find(root desktop.Element, name string, suits func(desktop.Element) bool) (
 			child.All(func(below desktop.Element) bool { inside[below.Ref] = true; return false })
 		}
 	}
-	return slices.DeleteFunc(found, func(e desktop.Element) bool { return inside[e.Ref] })
+	return slices.DeleteFunc(found, func(e desktop.Element) bool {
+		drop := inside[e.Ref]
+		inside[e.Ref] = true // a pop-up can be in a tree twice
+		return drop
+	})
 }
 
 // nameOf is what an element is called. A field is not called by what it holds.

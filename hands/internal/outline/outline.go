@@ -21,24 +21,31 @@ func OfWindows(tops []desktop.Element) (lines Outline) {
 			}
 			continue
 		}
-		pages := outermost(top, func(e desktop.Element) bool { return e.Role == desktop.RolePage })
+		pages := Pages(top)
 		if len(pages) == 0 {
 			lines = Of(top.Children, 0)
 			continue
 		}
 		lines = slices.Concat(Of(pages, 0), Of(aroundPage(top.Children), 0))
 	}
-	return lines
+	// A pop-up can be both a window of its own and a part of its opener.
+	seen := map[string]bool{}
+	return slices.DeleteFunc(lines, func(l Line) bool {
+		again := seen[l.Ref]
+		seen[l.Ref] = l.Ref != ""
+		return again
+	})
 }
 
-func outermost(e desktop.Element, fits func(desktop.Element) bool) (found []desktop.Element) {
-	if fits(e) {
+// Pages returns the web pages in an element, without those inside others.
+func Pages(e desktop.Element) (pages []desktop.Element) {
+	if e.Role == desktop.RolePage {
 		return []desktop.Element{e}
 	}
 	for _, child := range e.Children {
-		found = append(found, outermost(child, fits)...)
+		pages = append(pages, Pages(child)...)
 	}
-	return found
+	return pages
 }
 
 // aroundPage keeps of a browser's own elements its tabs, its fields, and the
@@ -85,7 +92,7 @@ var silent = []string{
 
 func of(e desktop.Element, depth int) Outline {
 	switch {
-	case e.Role == desktop.RoleScrollBar, e.Role == "AXSeparator", e.Role == "AXRuler":
+	case e.Role == desktop.RoleScrollBar, e.Role == "AXSeparator", e.Role == "AXRuler", e.Role == "AXToolTip":
 		return nil
 	case e.Role == desktop.RoleMenuBar && !menuOpen(e):
 		return Outline{lineOf(summary(e, ", "), depth)}

@@ -83,3 +83,17 @@ func TestWhatIsOnScreenIsKeptFirstAndAllStaysSmall(t *testing.T) {
 		assert.Less(t, len(strings.Join(outline.Changes(nil, lines), "")), 800)
 	}
 }
+
+func TestANamelessFieldTakesTheCaptionBesideIt(t *testing.T) {
+	at := func(e element, x, y float64) element {
+		e.Region = desktop.Region{X: x, Y: y, Width: 80, Height: 20}
+		return e
+	}
+	root := el("w", desktop.RoleWindow, "",
+		at(el("", desktop.RoleText, "Find:"), 0, 0), at(el("a", desktop.RoleTextField, ""), 90, 0),
+		at(el("b", desktop.RoleTextField, ""), 180, 0),
+		at(el("", desktop.RoleText, "Far"), 0, 100), at(el("c", desktop.RoleTextField, ""), 0, 400),
+	)
+	want := "[a] textfield 'Find:'\n[b] textfield\n'Far'\n[c] textfield"
+	assert.Equal(t, want, outline.Of(outline.Captioned(root).Children, 0).String())
+}

@@ -22,7 +22,7 @@ func (o *Observer) marksIn(ctx context.Context, request ShotRequest) (marks, err
 	if err != nil || w.Withheld {
 		return nil, err
 	}
-	tree, err := o.driver.Tree(ctx, w.App, w.limits(searchLimits))
+	tree, err := o.captioned(ctx, w.App, w.limits(searchLimits))
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -90,7 +91,7 @@ func (o *Observer) elements(ctx context.Context, w Window, limits desktop.TreeLi
 	if w.Withheld {
 		return desktop.Tree{}, errWithheld
 	}
-	tree, err := o.driver.Tree(ctx, w.App, w.limits(limits))
+	tree, err := o.captioned(ctx, w.App, w.limits(limits))
 	if err == nil && (len(tree.Root.Children) == 0 || len(tree.Root.Children[0].Children) == 0) {
 		err = desktop.Errorf(desktop.ErrNotFound, "the window publishes no elements").
 			WithFix("Use find_text, and click where it says.")
@@ -129,7 +130,7 @@ func (o *Observer) SnapshotOf(ctx context.Context, e desktop.Located) (Snapshot,
 	s.Title = e.Window.Title
 	limits := snapshotLimits
 	limits.Below, limits.MaxOffscreen = e.Ref, limits.MaxNodes
-	tree, err := o.driver.Tree(ctx, e.App, limits)
+	tree, err := o.captioned(ctx, e.App, limits)
 	if err != nil {
 		return s, err
 	}
@@ -178,6 +179,17 @@ func (o *Observer) Glimpse(ctx context.Context) (Glimpse, error) {
 		return Glimpse{}, nil
 	}
 	return Glimpse{w.Ref, outline.OfWindows(tree.Root.Children)}, err
+}
+
+// Page leaves out the browser around a page, whose tabs change by themselves.
+func (g Glimpse) Page() Glimpse {
+	if len(g.Lines) > 0 && g.Lines[0].Role == desktop.RolePage {
+		end := slices.IndexFunc(g.Lines[1:], func(l outline.Line) bool { return l.Depth == 0 })
+		if end >= 0 {
+			g.Lines = g.Lines[:end+1]
+		}
+	}
+	return g
 }
 
 // Changes lists, in a few short lines, how the elements in view have changed. For

@@ -95,7 +95,7 @@ func (o *Observer) FindElements(ctx context.Context, app desktop.App, role, name
 	if o.hide(app) {
 		return Found{Withheld: true}, nil
 	}
-	tree, err := o.driver.Tree(ctx, app, searchLimits)
+	tree, err := o.captioned(ctx, app, searchLimits)
 	if err != nil {
 		return Found{}, err
 	}
@@ -143,4 +143,11 @@ func (el Element) rank(name string) (rank int) {
 		rank++
 	}
 	return rank
+}
+
+// captioned walks an app, and names its nameless fields after their captions.
+func (o *Observer) captioned(ctx context.Context, app desktop.App, limits desktop.TreeLimits) (desktop.Tree, error) {
+	tree, err := o.driver.Tree(ctx, app, limits)
+	tree.Root = outline.Captioned(tree.Root)
+	return tree, err
 }

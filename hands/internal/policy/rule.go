@@ -33,8 +33,21 @@ func (r *Rule) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// doesWorkOf has the tools that do the work of others. What a rule forbids one of
+// those must not be had through these.
+var doesWorkOf = map[string][]string{
+	"snapshot":    {"get_ui_tree", "find_element", "find_text"},
+	"read_text":   {"get_ui_tree", "find_element", "find_text"},
+	"element_act": {"mouse_click", "keyboard_type", "key_press", "clipboard_paste"},
+	"menu_select": {"mouse_click"},
+}
+
+func (r Rule) matchesTool(tool string) bool {
+	return anyMatch(r.Tools, tool) || r.Effect != Allow && anyMatch(r.Tools, doesWorkOf[tool]...)
+}
+
 func (r Rule) matchesCall(call Request) bool {
-	if !anyMatch(r.Tools, call.Tool) || r.Text != nil && call.Text == nil {
+	if !r.matchesTool(call.Tool) || r.Text != nil && call.Text == nil {
 		return false
 	}
 	if r.Text == nil {

@@ -159,7 +159,9 @@ func (a classic) menu(path ...string) {
 	}
 }
 
-func (a classic) file(path string) {
+func (a classic) file(path string) { a.confirmFile(path, "Return") }
+
+func (a classic) confirmFile(path, chord string) {
 	var dialog perceive.Window
 	a.until(func(r mcpclient.Result) bool {
 		windows := decode[struct{ Windows []perceive.Window }](a.session, r).Windows
@@ -170,13 +172,13 @@ func (a classic) file(path string) {
 	a.key("ctrl+l", "cmd+a")
 	a.typeText(path)
 	a.do("wait", `{"condition": {"type": "screen_stable"}}`)
-	a.key("Return")
+	a.key(chord)
 	a.until(func(r mcpclient.Result) bool { return !holding(dialog.Ref)(r) }, "window_list", `{}`)
 }
 
 func (a classic) attach(button, path string) {
 	a.press("button", button)
-	a.file(path)
+	a.confirmFile(path, "alt+o") // Return would cancel Chromium's dialog
 }
 
 // read scrolls until the tree holds the marker.

@@ -13,11 +13,16 @@ var (
 	load  = flag.Bool("load", true, "keeps every core busy where a desktop is to be loaded")
 )
 
-func (k task) start(t testing.TB, on setting) *session {
+// start gives the classic way its actions without what they observe.
+func (k task) start(t testing.TB, on setting, way string) *session {
+	var env []string
 	if k.unchecked {
-		return attach(t, on.start(t), "HANDS_SECURITY__PROFILE=trusted")
+		env = append(env, "HANDS_SECURITY__PROFILE=trusted")
 	}
-	return attach(t, on.start(t))
+	if way == "classic" {
+		env = append(env, "HANDS_OBSERVE__AFTER_ACTIONS=false")
+	}
+	return attach(t, on.start(t), env...)
 }
 
 // TestTasks does each task in both ways, on two kinds of desktop that differ in
@@ -28,7 +33,7 @@ func TestTasks(t *testing.T) {
 			on := settings[(i+i/len(settings)+j+*shift)%len(settings)]
 			t.Run(fmt.Sprintf("%s/%s/%s", k.name, way, on), func(t *testing.T) {
 				t.Parallel()
-				s := k.start(t, on)
+				s := k.start(t, on, way)
 				k.run(s, agents[way](s))
 			})
 		}
@@ -42,7 +47,7 @@ func BenchmarkTasks(b *testing.B) {
 			b.Run(k.name+"/"+way, func(b *testing.B) {
 				var total cost
 				for range b.N {
-					s := k.start(b, settings[0])
+					s := k.start(b, settings[0], way)
 					k.run(s, agents[way](s))
 					total.calls += s.cost.calls
 					total.bytes += s.cost.bytes

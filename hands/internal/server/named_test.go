@@ -154,3 +154,12 @@ func TestALongValueSaysThatItIsCut(t *testing.T) {
 	assert.Equal(t, "true", r.ok("get_ui_tree", `{}`).at("truncated"))
 	assert.Len(t, r.ok("read_text", `{}`).at("text"), 8892)
 }
+
+func TestARuleAgainstAToolHoldsForThoseThatDoItsWork(t *testing.T) {
+	r := newRig(t, `SECURITY__RULES=[{"match_tools": ["key*", "get_ui_tree"], "match_apps": ["Notes"], "effect": "deny"}]`)
+	r.desk.Open(fake.Notes, "List", left)
+	r.fails(fault.PolicyDenied, "element_act", `{"role": "textfield", "action": "set_value", "value": "x"}`)
+	r.fails(fault.PolicyDenied, "snapshot", `{}`)
+	r.fails(fault.PolicyDenied, "read_text", `{}`)
+	assert.Empty(t, r.desk.Events())
+}

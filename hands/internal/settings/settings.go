@@ -50,7 +50,7 @@ type Security struct {
 
 // Screenshot is how pictures are made.
 type Screenshot struct {
-	MaxDim      int     `env:"MAX_DIM" envDefault:"1568" min:"64" max:"4096" desc:"A screenshot's longer side in pixels, unless the call says otherwise. No picture exceeds 2,000."`
+	MaxDim      int     `env:"MAX_DIM" envDefault:"1568" min:"64" max:"4096" desc:"A screenshot's longer side in pixels, unless the call says otherwise. Up to 1568, the area too is kept to 1.15 megapixels. No picture exceeds 2,000."`
 	JPEGQuality int     `env:"JPEG_QUALITY" envDefault:"80" min:"0" max:"100" desc:"The quality of JPEG screenshots."`
 	CacheTTL    Seconds `env:"CACHE_TTL_S" envDefault:"2" min:"0" max:"3600" desc:"Seconds for which a screenshot is served again while nothing has acted."`
 }

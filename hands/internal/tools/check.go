@@ -24,7 +24,7 @@ func (k *kit) wait() dispatch.Tool {
 		Class:      policy.Read,
 		Idempotent: true,
 		Description: "Waits until a condition holds, or pauses for duration_ms; give exactly one. Running out of time is not an error: " +
-			"met is false, and evidence says what was there. screen_stable compares every pixel, so a blinking cursor is a change.",
+			"met is false, and evidence says what was there. screen_stable compares every pixel but a blinking text cursor's.",
 	}, func(in waitArgs) (job, error) {
 		if count(in.Condition != nil, in.Duration != nil) != 1 {
 			return job{}, fault.Invalid("give exactly one of condition and duration_ms")

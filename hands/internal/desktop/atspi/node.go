@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -196,104 +195,4 @@ func setStates(e *desktop.Element, s sighting) {
 	case s.role.is(checkBox, radioButton, toggleButton, checkMenuItem, radioMenuItem), s.states.has(checked):
 		e.Checked = desktop.SwitchOf(s.states.has(checked) || s.role == toggleButton && s.states.has(pressed))
 	}
-}
-
-// embedded stands in an element's text where a child is.
-const embedded = "\uFFFC"
-
-func (q *query) setValue(e *desktop.Element, s sighting, offers []string, inside *view) {
-	switch {
-	case e.Role == desktop.RolePassword:
-	case e.Checked == desktop.On:
-		e.Value = "1"
-	case s.role.is(checkBox, radioButton):
-		e.Value = "0"
-	case s.role == comboBox && !s.states.has(editable):
-		e.Value = q.choice(s.object)
-	case s.role == dateEditor:
-		e.Value = q.date(s.object)
-	case slices.Contains(offers, value) && (s.role != spinButton && s.role != tableCell || !slices.Contains(offers, text)):
-		e.Value = formatNumber(property[float64](q, s.object, value, "CurrentValue"))
-	case slices.Contains(offers, text):
-		q.setText(e, s, inside)
-		if s.role == spinButton && !s.states.has(editable) && q.toolkit == chromium { // a part of a date
-			e.Value = formatNumber(property[float64](q, s.object, value, "CurrentValue"))
-		}
-	}
-}
-
-func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 32) }
-
-func (q *query) setText(e *desktop.Element, s sighting, inside *view) {
-	length := q.textLength(s.object)
-	own := q.textRange(s.object, 0, min(length, desktop.MaxValueLen))
-	e.Partial = length > desktop.MaxValueLen
-	bare := strings.TrimSpace(strings.ReplaceAll(own, embedded, ""))
-	if inside.inPage {
-		inside.inText = bare != ""
-		inside.leaf = inside.leaf || length > 0 && !e.Partial && !strings.Contains(own, embedded)
-	}
-	switch {
-	case e.Editable:
-		e.Value = strings.ReplaceAll(own, embedded, "")
-	case bare != "" && bare != e.Title:
-		e.Value = strings.ReplaceAll(strings.Trim(own, embedded+" \n"), embedded, "…")
-	}
-	if e.Value != "" && e.Role == desktop.RoleGroup && inside.leaf {
-		e.Role = desktop.RoleText
-	}
-}
-
-func (q *query) textLength(o object) int { return int(property[int32](q, o, text, "CharacterCount")) }
-
-// textRange is paddedRange without the U+FEFF that Firefox puts after each
-// character beyond U+FFFF.
-func (q *query) textRange(o object, start, end int) string {
-	return strings.ReplaceAll(q.paddedRange(o, start, end), "\uFEFF", "")
-}
-
-// paddedRange has one code point for each offset.
-func (q *query) paddedRange(o object, start, end int) string {
-	if start >= end {
-		return ""
-	}
-	return ask[string](q, o, text+".GetText", int32(start), int32(end))
-}
-
-// choice is what a combo box shows.
-func (q *query) choice(box object) string {
-	switch q.toolkit {
-	case chromium, gecko:
-		chosen := ask[object](q, q.child(box, 0), selection+".GetSelectedChild", int32(0))
-		if !chosen.null() {
-			return q.name(chosen)
-		}
-		items, names := q.options(box) // it may be in a group
-		if i := slices.IndexFunc(each(q, items, q.states), func(s states) bool { return s.has(selected) }); i >= 0 {
-			return names[i]
-		}
-		return ""
-	case gtk4:
-		button := q.child(box, 0)
-		labels, _ := q.search(button, func(s sighting) bool { return s.role == label })
-		for _, l := range labels {
-			if !q.extents(l.object).Empty() {
-				return q.name(l.object)
-			}
-		}
-		return ""
-	}
-	return q.name(box)
-}
-
-// date joins the parts of a date or time field, in the order shown.
-func (q *query) date(field object) string {
-	found, _ := q.search(field, func(s sighting) bool { return s.role == spinButton })
-	var parts []string
-	for _, part := range found {
-		if n := property[float64](q, part.object, value, "CurrentValue"); n > 0 {
-			parts = append(parts, formatNumber(n))
-		}
-	}
-	return strings.Join(parts, "/")
 }

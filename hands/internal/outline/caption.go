@@ -1,0 +1,44 @@
+package outline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+)
+
+var captionedRoles = []string{
+	desktop.RoleTextField, desktop.RolePassword, desktop.RoleComboBox, desktop.RoleSlider, desktop.RoleDateField,
+}
+
+// Captioned returns root with each nameless field named after the text that comes
+// directly before it, if that is short and stands beside or above it.
+func Captioned(root desktop.Element) desktop.Element {
+	var last desktop.Element // the latest text or control
+	var visit func(e desktop.Element) desktop.Element
+	visit = func(e desktop.Element) desktop.Element {
+		if e.Title == "" && slices.Contains(captionedRoles, e.Role) && captions(last, e) {
+			e.Title = strings.TrimSpace(last.Title + last.Value)
+		}
+		if Control(e) || Role(e.Role) == "text" && e.Title+e.Value != "" {
+			last = e
+		}
+		e.Children = slices.Clone(e.Children)
+		for i, child := range e.Children {
+			e.Children[i] = visit(child)
+		}
+		return e
+	}
+	return visit(root)
+}
+
+func captions(text, field desktop.Element) bool {
+	const maxLength = 60 // bytes
+	t, f := text.Region, field.Region
+	if Role(text.Role) != "text" || text.Editable || len(text.Title+text.Value) > maxLength || t.Empty() {
+		return false
+	}
+	beside := t.X <= f.X && t.Y < f.Y+f.Height && f.Y < t.Y+t.Height
+	above := t.Y <= f.Y && f.Y < t.Y+3*t.Height && t.X < f.X+f.Width && f.X < t.X+t.Width
+	return beside || above
+}
