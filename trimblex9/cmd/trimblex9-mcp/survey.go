@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/cli"
 	"github.com/devicemcp/devicemcp/shared/filedir"
+	"github.com/devicemcp/devicemcp/shared/mcpserver"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/batch"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
@@ -25,8 +27,9 @@ var surveyCommand = command{
 }
 
 func survey(ctx context.Context, inv *invocation) error {
-	job := batch.Job{Open: os.Open}
+	job := batch.Job{Open: os.Open, Version: mcpserver.Version()}
 	out := inv.Flags.String("out", "", "the folder for the results")
+	inv.Flags.StringVar(&job.Title, "title", "", "the report's heading; the folder's name by default")
 	refine := inv.Flags.Bool("refine", false, "improve the poses that E57 or PTX files supply, instead of keeping them")
 	afresh := inv.Flags.Bool("afresh", false, "ignore the poses that the files supply")
 	inv.Flags.StringVar(&job.Control, "control", "", "a CSV `file` of control points: name, station, east, north, height")
@@ -48,6 +51,7 @@ func survey(ctx context.Context, inv *invocation) error {
 	}
 	bar := cli.NewBar(inv.Stderr)
 	job.Progress = func(phase string, done float64) { bar.Set(done, 1, phase) }
+	job.Title = cmp.Or(job.Title, folderName(*out))
 	job.Create = func(name string) (*filedir.File, error) { return filedir.Create(filepath.Join(*out, name), 0o644) }
 	result, err := job.Run(ctx)
 	bar.Clear()
@@ -106,4 +110,10 @@ func personAtKeyboard() string {
 		return account.Username + " (on the command line)"
 	}
 	return "the person on the command line"
+}
+
+// folderName returns a folder's own name, also for ".".
+func folderName(path string) string {
+	absolute, _ := filepath.Abs(path) // if that fails, so will writing there
+	return filepath.Base(absolute)
 }

@@ -33,6 +33,7 @@ const (
 	ExportJob   JobKind = "export"
 	MeasureJob  JobKind = "measure"
 	RegisterJob JobKind = "register"
+	HandoverJob JobKind = "handover"
 )
 
 // Job is work that takes a while.

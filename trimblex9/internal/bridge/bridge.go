@@ -16,6 +16,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/cache"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/delivery"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
@@ -159,6 +160,15 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 		Exports:      s.Exports,
 		Measurements: s.Measurements,
 	}
+	s.Deliveries = &delivery.Deliveries{
+		DB:        db,
+		Catalogue: s.Catalogue,
+		Files:     files,
+		Jobs:      s.Jobs,
+		Registrar: s.Registrar,
+		Missions:  s.Missions,
+		About:     s.About,
+	}
 
 	s.Registrar.Follower = s.Missions
 	s.Catalogue.Deleted = func(tx *store.Tx, scan api.Scan) error {
@@ -174,6 +184,7 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 	s.Jobs.Handle(api.ScanJob, s.Queue.Handler())
 	s.Jobs.Handle(api.ExportJob, s.Exports.Handler())
 	s.Jobs.Handle(api.MeasureJob, s.Measurements.Handler())
+	s.Jobs.Handle(api.HandoverJob, s.Deliveries.Handler())
 	s.Jobs.Handle(api.RegisterJob, s.Registrar.Handler())
 	return s
 }

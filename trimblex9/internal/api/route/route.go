@@ -111,6 +111,14 @@ const (
 	RemoveControl Pattern = "DELETE /projects/{id}/control"
 )
 
+// What the client is given.
+const (
+	ProjectView   Pattern = "GET /projects/{id}/view"
+	StartHandover Pattern = "POST /projects/{id}/handover"
+	Handover      Pattern = "GET /projects/{id}/handover"
+	HandoverFile  Pattern = "GET /projects/{id}/handover/{handover}/{name}"
+)
+
 // Recipes and their runs.
 const (
 	Recipes   Pattern = "GET /recipes"

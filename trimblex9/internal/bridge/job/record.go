@@ -123,6 +123,8 @@ func (r Record) topic() (kind api.LogKind, name string) {
 	switch r.Kind {
 	case api.ExportJob:
 		return fieldlog.Export, "Export"
+	case api.HandoverJob:
+		return fieldlog.Export, "Handover"
 	case api.MeasureJob:
 		return fieldlog.Measure, "Measurement"
 	case api.RegisterJob:

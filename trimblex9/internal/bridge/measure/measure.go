@@ -47,6 +47,11 @@ var table = store.Table[api.Measurement]{
 // Get returns a measurement.
 func Get(r store.Reader, id string) (api.Measurement, error) { return table.Get(r, id) }
 
+// List returns a scan's measurements, oldest first.
+func List(r store.Reader, scanID string) ([]api.Measurement, error) {
+	return table.List(r, store.Filter{Owner: scanID})
+}
+
 // Evidence returns a measurement's picture.
 func Evidence(db *store.DB, id string) ([]byte, error) {
 	if _, err := Get(db, id); err != nil {

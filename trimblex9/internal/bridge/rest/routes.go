@@ -109,6 +109,11 @@ func (s *Server) endpoints() []endpoint {
 		{route.SetControl, writers, "set control", post(ok, s.setControl)},
 		{route.RemoveControl, writers, "set control", act(s.removeControl)},
 
+		{route.ProjectView, readers, read, file("text/plain", s.projectView)},
+		{route.StartHandover, writers, "hand over", post(accepted, s.startHandover)},
+		{route.Handover, readers, read, get(s.handover)},
+		{route.HandoverFile, readers, read, file(binary, s.handoverFile)},
+
 		{route.Recipes, readers, read, get(s.recipes)},
 		{route.Recipe, readers, read, get(s.recipe)},
 		{route.Runs, readers, read, get(s.runs)},

@@ -11,6 +11,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/rescue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/delivery"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/instrument"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
@@ -48,6 +49,7 @@ type Server struct {
 	Missions     *mission.Missions
 	Book         *recipe.Book
 	Runs         *run.Runs
+	Deliveries   *delivery.Deliveries
 	Phones       *pairing.Phones
 
 	repeats repeats

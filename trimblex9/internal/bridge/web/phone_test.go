@@ -36,7 +36,7 @@ type phone struct {
 type point [2]float64
 
 // startBrowser starts one that can reach loopback and nothing else.
-func startBrowser(t *testing.T, options ...chromedp.ExecAllocatorOption) (context.Context, context.CancelFunc) {
+func startBrowser(t testing.TB, options ...chromedp.ExecAllocatorOption) (context.Context, context.CancelFunc) {
 	options = append(options, chromedp.DefaultExecAllocatorOptions[:]...)
 	options = append(options,
 		chromedp.ExecPath(testenv.Program(t, "chromium")),
@@ -228,7 +228,7 @@ func (p *phone) look(name string) {
 		violations.flatMap(rule => rule.nodes.map(node => rule.id + ': ' + node.html)))`)
 	assert.Empty(p.t, faults, name)
 	if dir := os.Getenv("WEB_SCREENSHOTS"); dir != "" {
-		const footer = "document.querySelector('footer').style.position = %q"
+		const footer = "(document.querySelector('footer') ?? document.body).style.position = %q"
 		evaluate[string](p, footer, "static") // or it would cover the middle of a long page
 		png, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
 		require.NoError(p.t, err)

@@ -119,6 +119,9 @@ func TestAWindowIsMarkedMeasuredAndCorrected(t *testing.T) {
 	p.tap("Scans")
 	p.see("Close-up")
 	assert.Regexp(t, `Close-up, STD_L2 · [1-9][\d,]* points`, p.text())
+	p.tap("Show the site in 3D")
+	p.until(drawnWhole)
+	p.saveReport().checkReport()
 }
 
 // pinchAndDrag spreads two fingers on the preview to twice their distance, and then drags it with one.
@@ -126,20 +129,24 @@ func (p *phone) pinchAndDrag() {
 	const pane = "document.querySelector('details .pane')"
 	y := evaluate[float64](p, "%[1]s.scrollIntoView({block: 'center'}), %[1]s.getBoundingClientRect().y + 100", pane)
 	width := evaluate[float64](p, pane+".scrollWidth")
+	const held = "(200 - %[1]s.getBoundingClientRect().x + %[1]s.scrollLeft) / %[1]s.scrollWidth"
+	between := evaluate[float64](p, held, pane)
 	p.fingers(input.DispatchTouchEventTypeTouchStart, time.Now(), point{150, y}, point{250, y})
 	for _, more := range []float64{20, 35, 50} {
 		p.fingers(input.DispatchTouchEventTypeTouchMove, time.Now(), point{150 - more, y}, point{250 + more, y})
 	}
 	p.fingers(input.DispatchTouchEventTypeTouchEnd, time.Now())
 	p.until("Math.abs(%s.scrollWidth - %f) < 4 && visualViewport.scale === 1", pane, 2*width)
+	assert.InDelta(p.t, between, evaluate[float64](p, held, pane), 0.005, "what is between the fingers stays there")
 
 	left := evaluate[float64](p, pane+".scrollLeft")
 	p.fingers(input.DispatchTouchEventTypeTouchStart, time.Now(), point{300, y})
 	for _, x := range []float64{270, 200, 100} {
 		p.fingers(input.DispatchTouchEventTypeTouchMove, time.Now(), point{x, y})
 	}
+	p.until("%s.scrollLeft > %f + 100", pane, left)
 	p.fingers(input.DispatchTouchEventTypeTouchCancel, time.Now()) // so that it does not glide on
-	p.until("%s.scrollLeft > %f + 100 && !document.querySelector('.marked')", pane, left)
+	assert.False(p.t, evaluate[bool](p, "Boolean(document.querySelector('.marked'))"), "neither is a tap")
 }
 
 // touchPixel pans the preview to one of its pixels, and taps that.

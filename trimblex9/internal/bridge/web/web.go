@@ -8,6 +8,8 @@ import (
 	"embed"
 	"io/fs"
 	"net/http"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/view3d"
 )
 
 //go:embed page
@@ -20,7 +22,9 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect
 // Handler serves the page at /ui/.
 func Handler() http.Handler {
 	page, _ := fs.Sub(files, "page") // fails only for a malformed name
-	serve := http.StripPrefix("/ui", http.FileServerFS(page))
+	serve := http.NewServeMux()
+	serve.Handle("/ui/", http.StripPrefix("/ui", http.FileServerFS(page)))
+	serve.Handle("/ui/view3d/", http.StripPrefix("/ui/view3d", http.FileServerFS(view3d.Viewer())))
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /ui/", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)

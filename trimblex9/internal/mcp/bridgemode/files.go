@@ -56,6 +56,7 @@ func (t *tools) fileTools() []mcpserver.Tool {
 			"A measurement with its evidence picture. Look at the picture before you report, give the uncertainty, and "+
 				"mention any check that failed; after a failed check there is no size.",
 		), t.measurement),
+		t.handoverTool(),
 	}
 }
 

@@ -103,13 +103,17 @@ func (t *tools) validate(ctx context.Context, n need) (projectName string, err e
 	if _, err := t.agent.JSON(ctx, n.check, n.request); err != nil && !bridgeclient.IsUnknownRoute(err) {
 		return "", err
 	}
+	return t.projectName(ctx, n.projectID)
+}
+
+func (t *tools) projectName(ctx context.Context, id string) (string, error) {
 	projects, err := bridgeclient.Call[[]api.Project](ctx, t.agent, to(route.Projects), nil)
 	for _, p := range projects.Value {
-		if p.ProjectID == n.projectID {
+		if p.ProjectID == id {
 			return cmp.Or(p.Name, p.ProjectID), nil
 		}
 	}
-	return "", cmp.Or[error](err, api.NoSuch("project", n.projectID).WithHint("scanner_projects lists them."))
+	return "", cmp.Or[error](err, api.NoSuch("project", id).WithHint("scanner_projects lists them."))
 }
 
 const notAYes = "person_said does not read as a plain yes, so it does not count. " +

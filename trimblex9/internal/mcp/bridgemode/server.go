@@ -52,6 +52,7 @@ type tools struct {
 	workers             *lifetime.Group // all that outlasts a call
 	views               longcall.Calls[mcpserver.Content]
 	downloads           longcall.Calls[saved]
+	handovers           longcall.Calls[handedOver]
 	unfinished          unfinishedStations
 	changes             atomic.Int64 // how often this server has asked the bridge to change a project
 	placesShown         sync.Map     // scan id to the revision of the registration whose places were shown for it

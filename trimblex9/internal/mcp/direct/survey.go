@@ -81,6 +81,8 @@ func (t *tools) surveyJob(ctx context.Context, args surveyArgs, choices []report
 		Choices: choices,
 		Control: args.Control,
 		CRS:     args.CRS,
+		Title:   args.Name,
+		Version: mcpserver.Version(),
 		Open:    t.open,
 		Create: func(name string) (*filedir.File, error) {
 			return t.Downloads.Create(args.Name+"-"+name, args.Overwrite)

@@ -12,19 +12,20 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/control"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/handover"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
 // The peak memory of a survey.
 const (
-	baseBytes    = 128 << 20
+	baseBytes    = handover.PeakBytes
 	stationBytes = 6 << 20
 )
 
 // How far the progress is when each phase ends.
 const (
-	readShare       = 0.35
-	registeredShare = 0.75
+	readShare       = 0.3
+	registeredShare = 0.6
 )
 
 // Job is a survey to make. Stations are numbered from 1 in the order of the names, and of the scans in each file.
@@ -36,6 +37,9 @@ type Job struct {
 	Control string
 	// CRS is the coordinate system of the control, or of supplied poses: a code, WKT, or a .prj or .wkt file.
 	CRS string
+
+	// Title heads the report, which also gives the program's Version.
+	Title, Version string
 
 	Open     func(name string) (*os.File, error)
 	Create   func(name string) (*filedir.File, error)
@@ -121,11 +125,5 @@ func (r *run) survey(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.draw(survey.NewSite(state, inputs), result); err != nil {
-		return nil, err
-	}
-	if err := r.writeRegistration(result); err != nil {
-		return nil, err
-	}
-	return result, r.writeMerged(ctx, result)
+	return result, r.handOver(ctx, survey.NewSite(state, inputs), result)
 }

@@ -69,7 +69,7 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, slices.IsSorted(f.progress))
 	assert.Contains(t, result.String(), "Station 3 (two.e57#2): confirmed")
-	assert.Len(t, result.Paths, 5)
+	assert.Len(t, result.Paths, 6)
 	data, err := f.ReadFile("registration.json", 1<<20)
 	require.NoError(t, err)
 	var written report.Registration

@@ -123,6 +123,21 @@ export async function blob(route) {
   return reply.blob().catch(silence);
 }
 
+/**
+ * Returns a reply whose body may take as long as it needs.
+ * @param {string} route
+ */
+export const stream = route => request('GET', route, { signal: new AbortController().signal });
+
+/**
+ * Takes a refusal of something that does not exist as nothing.
+ * @param {unknown} error
+ */
+export function orNone(error) {
+  if (!isRefusal(error, 404)) throw error;
+  return undefined;
+}
+
 /** @type {{meaning: string, key: string} | undefined} */
 let unanswered;
 

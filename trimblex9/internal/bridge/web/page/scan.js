@@ -11,7 +11,13 @@ import { capital, clock, describeScan, spaced } from './text.js';
 /** @import {View} from './dom.js' */
 
 const STOP_PATIENCE_MS = 5000;
-const DOING = { scan: 'Scanning', export: 'Exporting', measure: 'Measuring', register: 'Placing the stations' };
+const DOING = {
+  scan: 'Scanning',
+  export: 'Exporting',
+  measure: 'Measuring',
+  register: 'Placing the stations',
+  handover: 'Making the handover',
+};
 
 /** @param {Job} job */
 const titleOf = job => (job.request ? describeScan(job.request) : DOING[job.kind]);

@@ -1,6 +1,6 @@
 // The rest of Now: where to stand next, the map, the stations in doubt, and the mission.
 
-import { get, isRefusal, path } from './api.js';
+import { get, orNone, path } from './api.js';
 import { aside, byId, drawn, el, heading, kept, show, words } from './dom.js';
 import { missionCard } from './mission.js';
 import { Picture, picture } from './picture.js';
@@ -11,12 +11,6 @@ import { clock } from './text.js';
 /** @import {Choice, Mission, NextStation, Registration, Visit} from './types.js' */
 /** @import {View} from './dom.js' */
 
-/** @param {unknown} error */
-function orNone(error) {
-  if (!isRefusal(error, 404)) throw error;
-  return undefined;
-}
-
 /** @param {Visit} visit */
 export async function drawSite({ project }) {
   if (!project) {
@@ -24,12 +18,12 @@ export async function drawSite({ project }) {
     return;
   }
   const id = project.project_id;
-  /** @type {[Registration, Mission | undefined, NextStation[], Choice[] | undefined]} */
+  /** @type {[Registration, Mission | undefined, NextStation[], Choice[]]} */
   const [registration, mission, proposals, choices] = await Promise.all([
     get(path`/projects/${id}/registration`),
     get(path`/projects/${id}/mission`).catch(orNone),
     get('/next-stations'),
-    get(path`/projects/${id}/registration/choices`).catch(orNone),
+    get(path`/projects/${id}/registration/choices`),
   ]);
   const { stations, summary, updated_at: updated } = registration;
   const latest = proposals.find(proposal => proposal.project_id === id);
@@ -44,7 +38,7 @@ export async function drawSite({ project }) {
     stations.length === 0 && drawn(aside, 'The map appears after the first full dome.'),
     stations.length > 0 && kept(`map of ${id}`, { summary, version }, () => mapCard(id)),
     ...doubted.map(station => drawn(doubtCard, id, station, updated)),
-    choices && choices.length > 0 && drawn(choicesCard, id, choices),
+    choices.length > 0 && drawn(choicesCard, id, choices),
     mission && mission.state !== 'ready' && drawn(missionCard, mission),
   ]);
 }

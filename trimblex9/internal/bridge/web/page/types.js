@@ -45,7 +45,7 @@
 /**
  * @typedef {object} Job
  * @property {string} job_id
- * @property {'scan' | 'export' | 'measure' | 'register'} kind
+ * @property {'scan' | 'export' | 'measure' | 'register' | 'handover'} kind
  * @property {'awaiting_approval' | 'queued' | 'running' | 'succeeded' | 'failed' | 'cancelled'} state
  * @property {string} project_id
  * @property {string} requested_by
@@ -157,6 +157,16 @@
  * @property {string} note
  * @property {string} at
  * @property {{distance_m?: number}} marker
+ */
+
+/**
+ * @typedef {object} Handover
+ * @property {string} handover_id
+ * @property {string} made_at
+ * @property {string} made_by
+ * @property {boolean} current
+ * @property {{name: string, bytes: number}[]} files the report last
+ * @property {string[]} [warnings]
  */
 
 /**
