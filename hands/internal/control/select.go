@@ -118,12 +118,26 @@ func (w Worker) choose(ctx context.Context, box *desktop.Located, option string)
 	if shows(*box) {
 		return nil
 	}
-	if done, err := w.try(ctx, box, desktop.Choose, option, shows); done || err != nil {
-		return err
+	// For an option in a group, Chromium only opens the list at it.
+	opened := func(now desktop.Located) bool { return now.InPage && now.Expanded == desktop.On }
+	reacts := func(now desktop.Located) bool { return shows(now) || opened(now) }
+	done, err := w.try(ctx, box, desktop.Choose, option, reacts)
+	if err == nil && done && opened(*box) {
+		w.AwaitReaction(ctx)
+		err = w.press(ctx, "Return")
 	}
-	if box.Editable && !box.InPage {
+	switch {
+	case err != nil:
+		return err
+	case done:
+		return w.confirm(ctx, box, shows)
+	case box.Editable && !box.InPage:
 		return w.setText(ctx, box, option)
 	}
+	return w.chooseByHand(ctx, box, option)
+}
+
+func (w Worker) chooseByHand(ctx context.Context, box *desktop.Located, option string) error {
 	opened, err := w.open(ctx, box, items)
 	if err != nil {
 		return err
@@ -132,11 +146,10 @@ func (w Worker) choose(ctx context.Context, box *desktop.Located, option string)
 	if err != nil {
 		return errors.Join(err, w.press(ctx, "Escape"))
 	}
-	option = outline.Words(item)
 	if err := w.pressRef(ctx, item.Ref); err != nil {
 		return err
 	}
-	return w.confirm(ctx, box, shows)
+	return w.confirm(ctx, box, func(now desktop.Located) bool { return now.Value == outline.Words(item) })
 }
 
 func (w Worker) pressRef(ctx context.Context, ref string) error {

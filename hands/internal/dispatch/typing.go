@@ -22,8 +22,8 @@ type Typed struct {
 type typist struct {
 	keys
 	Typed
-	pause time.Duration // after each chunk
-	multiline string // the field in which Return has proved to only break the line
+	pause     time.Duration // after each chunk
+	multiline string        // the field in which Return has proved to only break the line
 }
 
 // Type enters text in the focused window, with a pause after each chunk. A failure

@@ -198,4 +198,3 @@ func (t *Tracker) AwaitIdle(ctx context.Context, idle, limit time.Duration) bool
 	}
 	return true
 }
-

@@ -27,7 +27,9 @@ func (o *Observer) marksIn(ctx context.Context, request ShotRequest) (marks, err
 		return nil, err
 	}
 	found := tree.Root.All(func(e desktop.Element) bool {
-		return outline.Control(e) && !e.Disabled && request.Region.Contains(e.Region.Center()) && !e.Region.Empty()
+		wraps := e.Role == desktop.RoleButton && len(e.Children) > 0 && e.Children[0].Role == desktop.RoleButton
+		shown := !e.Region.Empty() && request.Region.Contains(e.Region.Center())
+		return outline.Control(e) && !e.Disabled && shown && !wraps
 	})
 	return found[:min(len(found), maxMarks)], nil
 }

@@ -255,7 +255,7 @@ func focusWriterSaves(s *session, a agent) {
 	a.look("Once upon a time")
 	s.key("ctrl+End")
 	s.typeText(" in Łódź")
-	s.key("cmd+shift+s")
+	a.menu("File", "Save As")
 	a.file(s.path("second draft.txt"))
 	s.saved("second draft.txt", "Once upon a time in Łódź")
 }

@@ -69,7 +69,8 @@ const pageTime = 2 * time.Second
 func (q *query) focusHolder() (holder sighting, known bool) {
 	if hint := q.client.focus.of(q.peer); !hint.null() {
 		holder = q.sight(hint)
-		if holder.states.has(focused) && q.inActiveWindow(hint) && q.client.focus.of(q.peer) == hint {
+		if holder.states.has(focused) && !q.claimsFalsely(holder) && q.inActiveWindow(hint) &&
+			q.client.focus.of(q.peer) == hint {
 			return holder, true
 		}
 	}
@@ -86,12 +87,30 @@ func (q *query) focusHolder() (holder sighting, known bool) {
 		return sighting{}, known
 	}
 	// Containers of the focused element may claim the focus too.
-	holder = found[len(found)-1]
-	if i := slices.IndexFunc(found, func(s sighting) bool { return s.role == passwordText }); i >= 0 {
-		holder = found[i]
-	}
+	slices.Reverse(found)
+	holder = slices.MaxFunc(found, func(a, b sighting) int { return q.claim(a) - q.claim(b) })
 	q.client.focus.note(holder.object)
 	return holder, true
+}
+
+// claimsFalsely knows Qt's lists and tab bars, whose current entry says that it has
+// the focus wherever that is.
+func (q *query) claimsFalsely(s sighting) bool {
+	return q.toolkit == qt && s.role.is(listItem, tableCell, treeItem, pageTab)
+}
+
+// claim ranks the elements that say that they have the focus. The one that must
+// not be typed into comes first.
+func (q *query) claim(s sighting) int {
+	switch {
+	case s.role == passwordText:
+		return 3
+	case s.role.field():
+		return 2
+	case q.claimsFalsely(s):
+		return 0
+	}
+	return 1
 }
 
 // inActiveWindow matters where each window keeps a focused element of its own.

@@ -27,6 +27,8 @@ func (q *query) hidden(s sighting, v view) bool {
 		return false
 	case s.states.gone() || !s.states.has(visible):
 		return true
+	case q.toolkit == gtk4 && s.role == menu: // which says that it shows long after it has closed
+		return !slices.ContainsFunc(q.panes(), func(p Pane) bool { return p.Popup })
 	case q.shows(s.states):
 		return false
 	}
@@ -112,6 +114,7 @@ func (q *query) element(s sighting, v view) (desktop.Element, view) {
 	}
 	e.Offscreen = e.Region.Empty() && v.scrolls && (!q.shows(s.states) || !whole.Empty())
 	setStates(&e, s)
+	e.Focused = e.Focused && !q.claimsFalsely(s)
 	// What is inside a field or a plain control only repeats it.
 	inside.leaf = e.Role == desktop.RolePassword || s.role.is(slider, scrollBar, checkBox, radioButton, spinButton) ||
 		q.toolkit == gtk4 && s.role == menuItem && e.Title != "" && e.Expanded == desktop.NoSwitch
@@ -151,6 +154,8 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 		e.Role = desktop.RolePassword
 	case s.role == plainText && e.Editable:
 		e.Role = desktop.RoleTextField
+	case s.role == menuItem && q.toolkit == qt && q.childCount(s.object) > 0:
+		e.Role = desktop.RoleMenu
 	case s.role == grid && v.inSheet:
 		e.Role = desktop.RoleSheet
 	}
@@ -158,7 +163,7 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 	if v.inPage && s.role.is(section, label, tableCell, tableRow, listItem, columnHeader, rowHeader) {
 		return e
 	}
-	if s.role.is(rootPane, documentSpreadsheet) { // these repeat the window's title
+	if s.role.is(rootPane, documentSpreadsheet, popupMenu) { // these repeat the title of their window or opener
 		return e
 	}
 	name := q.name(s.object)

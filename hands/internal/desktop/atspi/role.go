@@ -66,6 +66,7 @@ const (
 	section             role = 85
 	link                role = 88
 	tableRow            role = 90
+	treeItem            role = 91
 	documentSpreadsheet role = 92
 	documentText        role = 94
 	documentWeb         role = 95

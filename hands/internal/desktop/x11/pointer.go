@@ -37,6 +37,12 @@ func (c *conn) down(strokes ...stroke) error {
 	return c.sync()
 }
 
+func (c *conn) holdsInput() bool {
+	c.heldMu.Lock()
+	defer c.heldMu.Unlock()
+	return len(c.held) > 0
+}
+
 // releaseAll releases what is held, newest first.
 func (c *conn) releaseAll() error {
 	c.heldMu.Lock()
@@ -94,6 +100,10 @@ func (c *conn) move(to image.Point) (err error) {
 	b := &c.bystander
 	b.pointing.Lock()
 	defer b.pointing.Unlock()
+	// After a popover has closed, GTK 4 loses a click that follows a single motion.
+	if !c.holdsInput() {
+		xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X^1), int16(to.Y), 0)
+	}
 	xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X), int16(to.Y), 0)
 	b.known = true
 	b.sentTo = to
