@@ -13,7 +13,7 @@ export CGO_ENABLED := 0
 # With -trimpath everywhere, tests and release builds share one build cache.
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 
-.PHONY: demo build install test test-desktop setup setup-bench lint lint-js fmt tidy docs bench fuzz dist
+.PHONY: demo build install test test-desktop test-shipped setup setup-bench lint lint-js fmt tidy docs bench fuzz dist
 
 demo: build
 	@for server in $(SERVERS); do bin/$$server-mcp demo --out demo-out/$$server && echo || exit; done
@@ -41,6 +41,10 @@ DESKTOP_TESTS = $(shell grep -l '^//go:build.*desktop' hands/cmd/hands-mcp/*_tes
 test-desktop:
 	go test -tags desktop -count=1 -parallel 2 -timeout 40m ./hands/internal/realapps
 	go test -tags desktop -count=1 -timeout 20m -run '^($(DESKTOP_TESTS))$$' ./hands/cmd/hands-mcp
+
+# The Windows and arm64 builds, under Wine and qemu.
+test-shipped:
+	go test -tags shipped -count=1 -timeout 30m -run '^TestShipped' ./tools/checks
 
 setup:
 	tools/setup.sh "$(PROGRAMS)"

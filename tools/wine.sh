@@ -6,4 +6,4 @@
 set -euo pipefail
 : "${WINEPREFIX:?names no folder}"
 export WINEDEBUG=-all LANG=C.UTF-8 WINEDLLOVERRIDES="mscoree,mshtml=;winemenubuilder.exe=d"
-exec "$(dirname "$0")/in-debian13.sh" wine "$@"
+exec "$(dirname "$0")/in-debian13.sh" /usr/lib/wine/wine64 "$@"

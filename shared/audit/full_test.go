@@ -4,20 +4,19 @@ package audit
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/devicemcp/devicemcp/shared/testenv"
 )
 
 // A limit on file size stands in for a disk that fills in the middle of a line.
 // It binds the whole process, so a child runs the test.
 func TestFullDisk(t *testing.T) {
 	if os.Getenv("AUDIT_TEST_CHILD") == "" {
-		cmd := testenv.Self("-test.run=^" + t.Name() + "$")
+		cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		cmd.Env = append(os.Environ(), "AUDIT_TEST_CHILD=1")
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", out)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -15,8 +16,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/devicemcp/devicemcp/shared/testenv"
 )
 
 func newLog(t testing.TB, records int) *Log {
@@ -246,7 +245,7 @@ func TestProcessesShareOneChain(t *testing.T) {
 	var writers sync.WaitGroup
 	for range 2 {
 		writers.Go(func() {
-			cmd := testenv.Self("-test.run=^" + t.Name() + "$")
+			cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 			cmd.Env = append(os.Environ(), "AUDIT_TEST_LOG="+log.path)
 			out, err := cmd.CombinedOutput()
 			assert.NoError(t, err, "%s", out)

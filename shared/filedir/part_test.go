@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
-	"github.com/devicemcp/devicemcp/shared/testenv"
 )
 
 const writerVariable = "FILEDIR_TEST_WRITES"
@@ -39,7 +38,7 @@ func TestMain(m *testing.M) {
 }
 
 func startWriter(t *testing.T, path string) (writer *exec.Cmd, finish io.Closer) {
-	writer = testenv.Self()
+	writer = exec.Command(os.Args[0])
 	writer.Env = append(os.Environ(), writerVariable+"="+path)
 	finish, err := writer.StdinPipe()
 	require.NoError(t, err)

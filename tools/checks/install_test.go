@@ -67,7 +67,7 @@ func requireDemo(t *testing.T, binary mcptest.Binary) {
 	dir := t.TempDir()
 	out := binary.Run(t, []string{"PATH="}, "demo", "--out", dir)
 	requireSuccess(t, out)
-	assert.Contains(t, out.Stdout, dir)
+	assert.Contains(t, strings.ReplaceAll(out.Stdout, `\`, "/"), filepath.ToSlash(dir))
 	pictures, err := filepath.Glob(filepath.Join(dir, "*.png"))
 	require.NoError(t, err)
 	require.NotEmpty(t, pictures)

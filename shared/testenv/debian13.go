@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 )
@@ -18,14 +17,4 @@ func Debian13(t testing.TB) string {
 		Missing(t, "root's rights, to enter the Debian 13 root")
 	}
 	return root
-}
-
-// Self prepares a second run of the test binary. Under an emulator, which the
-// kernel would not start by itself, DEVICEMCP_EMULATOR names that program.
-func Self(args ...string) *exec.Cmd {
-	emulator := os.Getenv("DEVICEMCP_EMULATOR")
-	if emulator == "" {
-		return exec.Command(os.Args[0], args...)
-	}
-	return exec.Command(emulator, append([]string{os.Args[0]}, args...)...)
 }
