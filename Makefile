@@ -60,9 +60,10 @@ lint: lint-js
 	GOOS=darwin GOARCH=amd64 go vet $(QUICK) ./hands/...
 	GOOS=darwin GOARCH=arm64 go build $(QUICK) -o /dev/null ./hands/cmd/hands-mcp
 	GOOS=darwin GOARCH=amd64 go build $(QUICK) -o /dev/null ./hands/cmd/hands-mcp
-	GOOS=windows GOARCH=amd64 go vet $(QUICK) $(filter-out ./hands/...,$(MODULES:%=./%/...))
+	GOOS=windows GOARCH=amd64 go vet $(QUICK) work
 	golangci-lint run $(MODULES:%=./%/...)
 	GOOS=darwin GOARCH=arm64 GOFLAGS="$(GOFLAGS) '$(subst ',,$(QUICK))'" golangci-lint run ./hands/internal/desktop/...
+	GOOS=windows GOARCH=amd64 GOFLAGS="$(GOFLAGS) '$(subst ',,$(QUICK))'" golangci-lint run ./hands/internal/desktop/... ./hands/internal/plugin/... ./shared/filedir/...
 	actionlint
 
 lint-js:

@@ -51,7 +51,7 @@ debian libreoffice-calc libreoffice-writer libreoffice-gtk3 firefox-esr keepassx
 	gnome-text-editor focuswriter qt6-qpa-plugins xfwm4 xfconf adwaita-icon-theme \
 	python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6
 # For running what we ship to other systems.
-debian mmdebstrap debian-archive-keyring qemu-user-static unzip
+debian mmdebstrap debian-archive-keyring qemu-user-static unzip gcc-mingw-w64-x86-64-win32
 $sudo ./debian13.sh "$dir-debian13"
 conda_forge "$dir" golangci-lint=2.12.2 actionlint=1.7.12 nodejs=22 libpdal-core libpdal-e57
 for package in clients js; do

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/filelock"
 )
 
@@ -116,6 +117,11 @@ func openPrivate(path string) (f *os.File, size int64, err error) {
 	}
 	if info.Mode().IsRegular() && info.Mode().Perm() != 0o600 {
 		_ = f.Chmod(0o600) // some file systems have no modes
+	}
+	if info.Mode().IsRegular() && info.Size() == 0 {
+		if err := filedir.MakePrivate(path); err != nil {
+			return nil, 0, errors.Join(err, f.Close())
+		}
 	}
 	return f, info.Size(), nil
 }

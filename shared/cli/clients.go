@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -111,6 +112,9 @@ func claudeCommand(name string, e entry) string {
 }
 
 func shellQuote(word string) string {
+	if runtime.GOOS == "windows" { // the one form that cmd and PowerShell both take; a path holds no quote
+		return `"` + strings.ReplaceAll(word, `"`, `\"`) + `"`
+	}
 	const harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:="
 	if strings.Trim(word, harmless) == "" {
 		return word

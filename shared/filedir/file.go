@@ -60,6 +60,11 @@ func create(dir, name string, perm fs.FileMode, overwrite bool) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, root.Close())
 	}
+	if perm&0o077 == 0 {
+		if err := MakePrivate(filepath.Join(dir, f.part)); err != nil {
+			return nil, errors.Join(err, f.Close())
+		}
+	}
 	return f, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -90,7 +91,7 @@ func TestLinksDoNotLeadOut(t *testing.T) {
 	put(t, filepath.Join(outside, "secret"), "mine")
 	require.NoError(t, os.Mkdir(dir.Path(), 0o755))
 	for link, target := range map[string]string{"file": "secret", "dangling": "new", "folder": "", "a.part": "secret"} {
-		require.NoError(t, os.Symlink(filepath.Join(outside, target), filepath.Join(dir.Path(), link)))
+		symlink(t, filepath.Join(outside, target), filepath.Join(dir.Path(), link))
 	}
 	for _, name := range []string{"file", "dangling"} {
 		_, err := dir.Create(name, true)
@@ -109,7 +110,7 @@ func TestLinksDoNotLeadOut(t *testing.T) {
 
 func TestReadsTakeAnyNameInside(t *testing.T) {
 	actual, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
-	require.NoError(t, os.Symlink(actual, link))
+	symlink(t, actual, link)
 	dir := filedir.New(link)
 	put(t, filepath.Join(actual, "pets", "My cat é.svg"), "<svg/>")
 	for _, prefix := range []string{"", "./", dir.Path() + "/", link + "/"} {
@@ -128,8 +129,16 @@ func TestReadsTakeAnyNameInside(t *testing.T) {
 func TestWriteFileKeepsAPersonsLink(t *testing.T) {
 	dir := t.TempDir()
 	put(t, filepath.Join(dir, "target"), "old")
-	require.NoError(t, os.Symlink("target", filepath.Join(dir, "link")))
+	symlink(t, "target", filepath.Join(dir, "link"))
 	put(t, filepath.Join(dir, "link"), "new")
 	assert.Equal(t, map[string]string{"link": "new", "target": "new"}, contents(t, dir))
 	assert.ErrorContains(t, filedir.WriteFile(dir, nil, 0o644), "not a regular file")
+}
+
+func symlink(t *testing.T, target, link string) {
+	err := os.Symlink(target, link)
+	if _, made := os.Readlink(link); made != nil && runtime.GOOS == "windows" {
+		t.Skip("needs symbolic links, which Wine only pretends to make")
+	}
+	require.NoError(t, err)
 }

@@ -7,10 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 
-	"github.com/devicemcp/devicemcp/hands/internal/desktop/private"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/system"
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 	"github.com/devicemcp/devicemcp/hands/internal/server"
 	"github.com/devicemcp/devicemcp/shared/cli"
@@ -27,7 +26,7 @@ var editors = []string{
 // realEditor returns the command of an editor for a private desktop, or "" if the
 // programs for that are not all there.
 func realEditor() string {
-	if runtime.GOOS != "linux" || private.Check(server.PersonsSession()) != nil {
+	if system.CheckPrivate(server.PersonsSession()) != nil {
 		return ""
 	}
 	for _, command := range editors {

@@ -16,11 +16,11 @@ type Modifiers uint8
 
 // The modifiers, in the order they are pressed.
 const (
-	Cmd Modifiers = 1 << iota // Command on macOS, Control on X11
+	Cmd Modifiers = 1 << iota // Command on macOS, Control elsewhere
 	Shift
 	Alt
 	Ctrl
-	Super // the logo key on X11, Command on macOS
+	Super // Command on macOS, the logo key elsewhere
 )
 
 var modifierNames = map[string]Modifiers{
@@ -129,7 +129,7 @@ func (c Chord) MayEnter() bool {
 
 // PasteChord is the shortcut that pastes, which differs in the terminals of Linux.
 func PasteChord(terminal bool) Chord {
-	if terminal && runtime.GOOS != "darwin" {
+	if terminal && runtime.GOOS != "darwin" && runtime.GOOS != "windows" {
 		return Chord{Cmd | Shift, "v"}
 	}
 	return Chord{Cmd, "v"}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -59,13 +58,8 @@ func checkPrivate(path string) error {
 	if err != nil {
 		return err
 	}
-	switch owner := int(info.Sys().(*syscall.Stat_t).Uid); {
-	case !info.IsDir() && !info.Mode().IsRegular():
+	if !info.IsDir() && !info.Mode().IsRegular() {
 		return &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
-	case owner != os.Getuid() && owner != 0:
-		return fmt.Errorf("%s belongs to another user", path)
-	case info.Mode().Perm()&0o022 != 0:
-		return fmt.Errorf("other users can write %s; run chmod go-w on it", path)
 	}
-	return nil
+	return checkWriters(path, info)
 }

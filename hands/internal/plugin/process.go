@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 )
 
@@ -24,40 +23,21 @@ type process struct {
 	reaped chan struct{}
 }
 
-// watchdog leads the plugin's process group and kills it when its own input
-// ends, which happens however the server ends, even by SIGKILL.
-const watchdog = "trap '' HUP INT TERM; read _; kill -s KILL 0"
-
 func startProcess(cmd *exec.Cmd) (*process, error) {
-	guard := exec.Command("/bin/sh", "-c", watchdog)
-	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	leash, err := guard.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := guard.Start(); err != nil {
-		return nil, err
-	}
-	killGroup := func() {
-		_ = syscall.Kill(-guard.Process.Pid, syscall.SIGKILL) // the id is ours until Wait
-		_ = leash.Close()
-		_ = guard.Wait()
-	}
-
 	p := &process{stderr: new(excerpt), reaped: make(chan struct{})}
 	p.life, p.kill = context.WithCancelCause(context.Background())
 	fromPlugin, toServer := io.Pipe()
 	p.stdout = &meter{from: fromPlugin, flooded: p.kill}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
 	cmd.Stdout = toServer
 	cmd.Stderr = p.stderr
 	cmd.WaitDelay = 200 * time.Millisecond
-	p.stdin, err = cmd.StdinPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
+	stdin, err := cmd.StdinPipe()
 	if err != nil {
-		killGroup()
+		return nil, err
+	}
+	p.stdin = stdin
+	killGroup, err := startGroup(cmd)
+	if err != nil {
 		return nil, err
 	}
 	exited := make(chan struct{})

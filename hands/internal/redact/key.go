@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/devicemcp/devicemcp/shared/filedir"
 )
 
 const keySize = 32
@@ -41,7 +43,7 @@ func publish(path string, key []byte) ([]byte, error) {
 	}
 	part := path + "." + rand.Text()
 	defer os.Remove(part)
-	if err := os.WriteFile(part, key, 0o600); err != nil {
+	if err := filedir.WriteFile(part, key, 0o600); err != nil {
 		return nil, err
 	}
 	if err := os.Link(part, path); err != nil && !errors.Is(err, fs.ErrExist) {

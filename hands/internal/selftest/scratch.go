@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/windows"
 )
 
 // scratch is the editors that the self-test has started, each on an empty file.
@@ -33,6 +34,8 @@ func (s *scratch) open(title string) error {
 	switch s.driver.Name {
 	case "x11":
 		return s.startZenity(title, file)
+	case "windows":
+		return s.startOwn(title)
 	case "macos":
 		return s.startTextEdit(title, file)
 	}
@@ -40,7 +43,19 @@ func (s *scratch) open(title string) error {
 }
 
 func (s *scratch) startZenity(title, file string) error {
-	editor := s.driver.Session.Command(s.ctx, "zenity", "--text-info", "--editable", "--title="+title, "--filename="+file)
+	args := []string{"--text-info", "--editable", "--title=" + title, "--filename=" + file}
+	return s.start(s.driver.Session.Command(s.ctx, "zenity", args...))
+}
+
+func (s *scratch) startOwn(title string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	return s.start(exec.CommandContext(s.ctx, self, windows.ScratchFlag, title))
+}
+
+func (s *scratch) start(editor *exec.Cmd) error {
 	if err := editor.Start(); err != nil {
 		return fmt.Errorf("cannot open the scratch window: %w", err)
 	}
@@ -65,10 +80,10 @@ func (s *scratch) startTextEdit(title, file string) error {
 	}
 	var editor desktop.App
 	_, err := desktop.Poll(s.ctx, patience, func() (bool, error) {
-		windows, err := s.driver.Windows(s.ctx)
-		i := slices.IndexFunc(windows, func(w desktop.Window) bool { return strings.Contains(w.Title, title) })
+		all, err := s.driver.Windows(s.ctx)
+		i := slices.IndexFunc(all, func(w desktop.Window) bool { return strings.Contains(w.Title, title) })
 		if i >= 0 {
-			editor = windows[i].App
+			editor = all[i].App
 			s.cleanUp = append(s.cleanUp, func() { _ = s.driver.Quit(context.WithoutCancel(s.ctx), editor, true) })
 		}
 		return i >= 0, err

@@ -16,7 +16,7 @@ var Scope = config.Scope{Prefixes: []string{"HANDS_"}, Strict: true}
 
 // Settings are all the variables of the server.
 type Settings struct {
-	Driver  string                           `env:"HANDS_DRIVER" envDefault:"auto" enum:"auto,x11,macos,fake" desc:"The desktop to drive. auto never picks fake, the simulated one."`
+	Driver  string                           `env:"HANDS_DRIVER" envDefault:"auto" enum:"auto,x11,macos,windows,fake" desc:"The desktop to drive. auto never picks fake, the simulated one."`
 	Desktop string                           `env:"HANDS_DESKTOP" envDefault:"shared" enum:"shared,private" desc:"Whose desktop the agent works on: the person's (shared), or one of its own that the server starts (private; Linux)."`
 	Dir     config.Path                      `env:"HANDS_DIR" absolute:"true" envDefault:"~/.hands" desc:"The folder for plugin manifests, private desktops, the redaction key and the input lock. Servers that share it take turns to act."`
 	Plugins JSON[map[string]json.RawMessage] `env:"HANDS_PLUGINS" envDefault:"{}" secret:"true" desc:"A JSON object from a plugin's name to that plugin's own settings."`
@@ -38,7 +38,7 @@ type Settings struct {
 // Security is the policy and its records.
 type Security struct {
 	Profile         policy.Profile         `env:"PROFILE" envDefault:"default" enum:"strict,default,trusted" desc:"What needs the person's confirmation: every action (strict), sensitive ones (default) or none (trusted)."`
-	DenyApps        JSON[[]policy.Glob]    `env:"DENY_APPS" envDefault:"[\"com.apple.systempreferences*\",\"com.apple.Passwords*\",\"com.apple.keychainaccess\",\"com.apple.SecurityAgent\",\"com.agilebits.onepassword*\",\"*1password*\",\"*keepass*\",\"*bitwarden*\",\"*seahorse*\",\"*kwallet*\",\"*pinentry*\",\"*gcr-prompter*\",\"*askpass*\",\"*polkit*\",\"*policykit*\",\"gnome-control-center\",\"org.gnome.Settings\",\"*systemsettings*\",\"kcmshell*\"]" desc:"A JSON list of globs for apps that are never acted on or shown, in any letter case. Setting it replaces the list."`
+	DenyApps        JSON[[]policy.Glob]    `env:"DENY_APPS" envDefault:"[\"com.apple.systempreferences*\",\"com.apple.Passwords*\",\"com.apple.keychainaccess\",\"com.apple.SecurityAgent\",\"com.agilebits.onepassword*\",\"*1password*\",\"*keepass*\",\"*bitwarden*\",\"*seahorse*\",\"*kwallet*\",\"*pinentry*\",\"*gcr-prompter*\",\"*askpass*\",\"*polkit*\",\"*policykit*\",\"gnome-control-center\",\"org.gnome.Settings\",\"*systemsettings*\",\"kcmshell*\",\"CredentialUIBroker\",\"consent\",\"LogonUI\",\"LockApp\",\"credwiz\",\"UserAccountControlSettings\",\"*SecHealthUI*\",\"windows.immersivecontrolpanel*\",\"*lastpass*\",\"*dashlane*\",\"enpass*\",\"*nordpass*\",\"*roboform*\",\"proton*pass*\",\"*keeper*password*\",\"pwsafe\"]" desc:"A JSON list of globs for apps that are never acted on or shown, in any letter case. Setting it replaces the list."`
 	Rules           JSON[[]policy.Rule]    `env:"RULES" envDefault:"[]" desc:"A JSON list of rules, each with match_tools, match_apps, match_text and an effect of allow, deny or confirm. The first that matches decides."`
 	SecretPatterns  JSON[[]policy.Pattern] `env:"SECRET_PATTERNS" envDefault:"[]" desc:"A JSON list of regular expressions. Text that matches one needs confirmation in every profile, also when it is split across calls."`
 	MaxActionsPerS  float64                `env:"MAX_ACTIONS_PER_S" envDefault:"10" min:"0" desc:"Actions allowed in any one second. Further calls are refused; steps and repeats within a call are slowed."`

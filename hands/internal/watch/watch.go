@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package watch is the page on which the person sees a private desktop, stops the
 // agent, or takes the desktop over. It runs in a process of its own.
 package watch

@@ -54,7 +54,7 @@ var Servers = []Server{
 	},
 	{
 		Name: "hands", Title: "Hands", Summary: "See and drive a desktop, behind a policy, a kill switch and an audit log.",
-		Systems: []string{"linux", "darwin"},
+		Systems: []string{"linux", "darwin", "windows"},
 		Modes:   []Mode{{"Tools", []string{"HANDS_DRIVER=fake"}}},
 		Options: []string{"HANDS_SECURITY__PROFILE", "HANDS_SECURITY__CONFIRMATION", "HANDS_DRIVER"},
 	},

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package dialog puts a yes-or-no question to the person, in a window on their
 // own desktop whose default answer is no.
 package dialog

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package entry finds and starts installed apps by their desktop entries
 // (freedesktop.org Desktop Entry Specification).
 package entry

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package macos drives the desktop of macOS 13 and later without cgo. All its
 // logic stands on the table System, and builds everywhere; only the binding of
 // that table is for darwin.

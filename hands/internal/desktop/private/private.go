@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package private is a desktop of the agent's own: an Xvfb with a window manager,
 // buses and a home folder, apart from the person's screen, input and clipboard. It
 // is no sandbox, for its programs run as the person.

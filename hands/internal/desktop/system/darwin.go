@@ -11,9 +11,4 @@ import (
 // gives the drivers what they need from the process as a whole.
 func Main(run func() int) int { return macos.Main(run) }
 
-// OpenPrivate says why there is no private desktop here.
-func OpenPrivate(string, desktop.Session) desktop.Driver {
-	return none(desktop.Errorf(desktop.ErrUnavailable, "a private desktop needs Linux").WithFix("Unset HANDS_DESKTOP."))
-}
-
 func openMacOS() desktop.Driver { return macos.New(macos.Load).Parts() }

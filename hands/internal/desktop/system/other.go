@@ -1,4 +1,4 @@
-//go:build !darwin
+//go:build unix && !darwin
 
 package system
 
@@ -15,6 +15,9 @@ import (
 func Main(run func() int) int {
 	return private.Main(func() int { return x11.Main(run) })
 }
+
+// CheckPrivate names what a private desktop lacks here, or is nil.
+func CheckPrivate(person desktop.Session) error { return private.Check(person) }
 
 // OpenPrivate returns the driver of a desktop of the agent's own, which starts on
 // first use, keeps its apps' settings below dir, and ends when the driver is closed.

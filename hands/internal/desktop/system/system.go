@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package system chooses the driver for a session's desktop.
 package system
 
@@ -17,6 +19,9 @@ func Open(name string, session desktop.Session) (desktop.Driver, error) {
 	switch {
 	case name == "macos", name == "auto" && runtime.GOOS == "darwin":
 		return openMacOS(), nil
+	case name == "windows":
+		return none(desktop.Errorf(desktop.ErrUnavailable, "the windows driver cannot run on %s", runtime.GOOS).
+			WithFix("Unset HANDS_DRIVER, or set it to auto.")), nil
 	case name != "auto" && name != "x11":
 		return desktop.Driver{}, fmt.Errorf("unknown driver %q; use auto, x11, macos or fake", name)
 	case name == "auto" && wayland:

@@ -34,8 +34,15 @@ type pulse struct {
 	at   time.Time
 }
 
-// Busy implements desktop.Monitor.
-func (d *Driver) Busy(_ context.Context, app desktop.App) bool {
+// Busy implements desktop.Monitor. It takes an app's processes as one.
+func (d *Driver) Busy(_ context.Context, app desktop.App) (pids []int) {
+	if d.working(app) {
+		return []int{app.PID}
+	}
+	return nil
+}
+
+func (d *Driver) working(app desktop.App) bool {
 	// Windows counts processor time in ticks of 16 ms.
 	const twoTicks, moment = 32 * time.Millisecond, 20 * time.Millisecond
 	if front, _ := d.sys.Describe(d.sys.Foreground()); front.PID == app.PID && !d.sys.Responds(front.Handle, moment) {

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package x11 drives an X11 desktop in pure Go: XTEST for input, XKB for the
 // layout, MIT-SHM for capture, RandR for monitors, and ICCCM and EWMH for
 // windows and the clipboard. A point is one pixel.

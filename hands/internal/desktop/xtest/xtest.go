@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package xtest gives a test an X desktop of its own: Xvfb, a window manager and a
 // D-Bus session, with a private home folder. Everything it starts ends with
 // the test.
