@@ -46,7 +46,7 @@ func registerPoints(t testing.TB, scans ...[]geom.Vec) *survey.State {
 type carPark struct {
 	Stations []struct {
 		File string
-		Pose [4][4]float64
+		Pose report.Matrix
 	}
 	Pairs []struct {
 		A, B    int
@@ -65,10 +65,7 @@ func loadCarPark(t testing.TB) (c carPark) {
 	return c
 }
 
-func (c carPark) pose(i int) geom.Pose {
-	m := c.Stations[i].Pose
-	return geom.Pose{Turn: math.Atan2(m[1][0], m[0][0]), Shift: geom.Vec{X: m[0][3], Y: m[1][3], Z: m[2][3]}}
-}
+func (c carPark) pose(i int) geom.Pose { return c.Stations[i].Pose.Pose() }
 
 func TestTheCarParkAtAnyHeadingsHeightsAndOrder(t *testing.T) {
 	c := loadCarPark(t)
@@ -88,6 +85,7 @@ func TestTheCarParkAtAnyHeadingsHeightsAndOrder(t *testing.T) {
 		r := registerPoints(t, scans...).Registration
 		for _, s := range r.Stations {
 			require.Equal(t, report.Confirmed, s.Verdict, "seed %d: %v", seed, s.Reasons)
+			assert.Equal(t, report.LevelAgreed, s.Level, "free tilts would bend it")
 		}
 		var errors []float64
 		for _, pair := range c.Pairs {
@@ -108,11 +106,25 @@ func TestTheCarParkAtAnyHeadingsHeightsAndOrder(t *testing.T) {
 	assert.True(t, worst.within(0.003, 0.005), worst)
 }
 
+func TestARealRoomWhoseScansAreNotLevel(t *testing.T) {
+	var reference carPark
+	data, err := os.ReadFile(testenv.Data(t, "trimblex9/room/reference.json"))
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &reference))
+	stations := registerPoints(t, realPoints(t, "room/scan1.ply"), realPoints(t, "room/scan2.ply")).Registration.Stations
+	second := stations[1]
+	require.Equal(t, report.Single, second.Verdict, second.Reasons)
+	assert.Equal(t, report.LevelSolved, second.Level)
+	off := offsetOf(stations[0].Pose().To(second.Pose()), reference.pose(1))
+	t.Logf("%v from the reference; stated ±%g mm and %g°", off, *second.UncertaintyMM, *second.UncertaintyDeg)
+	assert.True(t, off.within(0.015, 0.4), "twice what the reference itself varies by: %v", off)
+	assert.True(t, off.within(*second.UncertaintyMM/1000, *second.UncertaintyDeg), off)
+}
+
 func TestRealScansThatMustNotBeTrusted(t *testing.T) {
 	for _, c := range [][3]string{
 		{"tilted/scan1.ply", "tilted/scan2.ply", "tilted"},
 		{"tilted/scan2.ply", "tilted/scan1.ply", "tilted"},
-		{"room/scan1.ply", "room/scan2.ply", "tilted 1.5°"},
 		{"garage/station03.ply", "room/scan2.ply", "no fit"},
 	} {
 		second := registerPoints(t, realPoints(t, c[0]), realPoints(t, c[1])).Registration.Stations[1]

@@ -14,6 +14,8 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
 )
 
 func TestFurnishedRoomsAreWithinAMillimetre(t *testing.T) {
@@ -199,12 +201,31 @@ func TestTheFrameMovesToTheLargestGroupAndFacesFollow(t *testing.T) {
 
 	// Without its first station the same site has another frame.
 	before := v.state
-	wall := before.Registration.Walls[0]
+	first := before.Registration.Walls[0]
 	after, err := survey.Register(t.Context(), v.inputs[2:], survey.Options{Previous: before})
 	require.NoError(t, err)
 	carry, linked := after.Carry(before)
 	require.True(t, linked)
-	same, found := after.Wall(wall.WallID)
+	same, found := after.Wall(first.WallID)
 	require.True(t, found)
-	assert.InDelta(t, 0, wall.Face().Moved(carry).From.Sub(same.From).Dot(same.Face().Outward()), 0.01)
+	assert.InDelta(t, 0, first.Face().Moved(carry).From.Sub(same.From).Dot(same.Face().Outward()), 0.01)
+}
+
+func TestASpotIsPlannedForEachFacadeInReach(t *testing.T) {
+	site, facades := world.Garden(1)
+	front := facades[0].Face()
+	corner := front.To.Add(front.To.Sub(front.From).Unit().Scale(4)).Add(front.Outward().Scale(5))
+	v := walk(t, site, 1, 0.005, front.At(3).Add(front.Outward().Scale(5)), corner)
+	for _, facade := range facades[:2] {
+		face := v.inFrame(facade.Face())
+		plan, err := v.asSite().NextFor("2", v.scanners[1].View(), face)
+		require.NoError(t, err)
+		require.NotEmpty(t, plan.Candidates, plan.Reason)
+		assert.Contains(t, plan.Frame, "project_xy_m is in the project frame")
+		spot := v.fromTruth().Inverse().Motion().XY(*plan.Candidates[0].ProjectXY)
+		there := sitetest.Placed(t, site, 3, sitetest.Tripod(site, spot, 0.005, 3))
+		seen, err := wall.Cover(facade.Face(), []station.Placed{there})
+		require.NoError(t, err)
+		assert.Greater(t, seen.SeenShare, 0.6)
+	}
 }

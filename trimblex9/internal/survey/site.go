@@ -2,6 +2,7 @@ package survey
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -33,16 +34,17 @@ func NewSite(state *State, inputs []Input) *Site {
 	}
 	site := &Site{state: state, inputs: inputs}
 	for _, s := range state.Registration.Stations {
-		if i := slices.IndexFunc(
-			inputs,
-			func(in Input) bool { return in.ScanID == s.ScanID },
-		); i >= 0 &&
-			s.Verdict.Trusted() {
-			site.trusted = append(
-				site.trusted,
-				station.Placed{Station: inputs[i].Station, Number: s.Station, ScanID: s.ScanID, Pose: s.Pose()},
-			)
+		i := slices.IndexFunc(inputs, func(in Input) bool { return in.ScanID == s.ScanID })
+		if i < 0 || !s.Verdict.Trusted() {
+			continue
 		}
+		site.trusted = append(site.trusted, station.Placed{
+			Station:      inputs[i].Station,
+			Number:       s.Station,
+			ScanID:       s.ScanID,
+			Pose:         s.Pose(),
+			LevelUnknown: s.Level == report.LevelAgreed || s.Level == report.LevelSolved,
+		})
 	}
 	return site
 }
@@ -52,17 +54,61 @@ func (s *Site) Cover(face report.Face) (report.FaceCoverage, error) {
 	return wall.Cover(face, s.trusted)
 }
 
-// Next plans the station after a scan. If the scan is trusted, what the other stations saw counts too.
-func (s *Site) Next(scanID string, scan *station.Station, view station.View, subject *[2]int) (report.Plan, error) {
+// Next plans the station after a scan, for whatever is hidden or for those columns of its preview.
+// If the scan is trusted, what the other stations saw counts too.
+func (s *Site) Next(scanID string, scan *station.Station, view station.View, columns *[2]int) (report.Plan, error) {
+	return s.plan(scanID, scan, view, next.Subject{Columns: columns})
+}
+
+// NextFor plans the station after a trusted scan so that it sees a face of the project: what is still unseen of it
+// or, if it is covered, all of it once more.
+func (s *Site) NextFor(scanID string, view station.View, face report.Face) (report.Plan, error) {
+	here, trusted := s.placed(scanID)
+	if !trusted {
+		return report.Plan{}, errors.New("the scan has no trusted place, so the wall cannot be found from it")
+	}
+	seen, err := s.Cover(face)
+	if err != nil {
+		return report.Plan{}, err
+	}
+	stretches := seen.Unseen
+	if seen.Covered {
+		stretches = []report.Stretch{{From: seen.Face.From, To: seen.Face.To}}
+	}
+	var subject next.Subject
+	for _, stretch := range stretches {
+		part := report.Face{From: stretch.From, To: stretch.To, Side: seen.Face.Side}
+		subject.Faces = append(subject.Faces, part.Moved(here.Pose.Inverse()))
+	}
+	return s.plan(scanID, here.Station, view, subject)
+}
+
+func (s *Site) placed(scanID string) (station.Placed, bool) {
+	i := slices.IndexFunc(s.trusted, func(p station.Placed) bool { return p.ScanID == scanID })
+	if i < 0 {
+		return station.Placed{}, false
+	}
+	return s.trusted[i], true
+}
+
+func (s *Site) plan(scanID string, scan *station.Station, view station.View, of next.Subject) (report.Plan, error) {
+	here, trusted := s.placed(scanID)
 	var others []station.Placed
-	if i := slices.IndexFunc(s.trusted, func(p station.Placed) bool { return p.ScanID == scanID }); i >= 0 {
-		for _, other := range slices.Delete(slices.Clone(s.trusted), i, i+1) {
-			other.Pose = s.trusted[i].Pose.To(other.Pose)
+	for _, other := range s.trusted {
+		if trusted && other.ScanID != scanID {
+			other.Pose = here.Pose.To(other.Pose)
 			others = append(others, other)
 		}
 	}
-	plan, err := next.Plan(scan, others, view, subject)
+	plan, err := next.Plan(scan, others, view, of)
 	plan.ScanID = scanID
+	plan.Frame = "xy_m is in this scan's own levelled frame, in metres from its scanner"
+	if trusted {
+		plan.Frame += "; project_xy_m is in the project frame"
+		for i, c := range plan.Candidates {
+			plan.Candidates[i].ProjectXY = new(here.Pose.Motion().XY(c.XY).Round())
+		}
+	}
 	return plan, err
 }
 

@@ -43,40 +43,34 @@ type Options struct {
 
 // Register places the stations and finds the walls.
 func Register(ctx context.Context, inputs []Input, options Options) (*State, error) {
-	previous, progress := options.Previous, options.Progress
 	if len(inputs) > MaxStations {
-		return nil, fmt.Errorf(
-			"%d stations are more than the %d that one project may have; split the site",
-			len(inputs),
-			MaxStations,
-		)
+		return nil, fmt.Errorf("%d stations are more than the %d that one project may have; split the site",
+			len(inputs), MaxStations)
 	}
+	const matching = 0.9 // share of the time
+	progress := options.Progress
 	if progress == nil {
 		progress = func(string, float64) {}
 	}
-	previous = cmp.Or(previous, &State{})
-	var known []register.Pair
-	if previous.PairsVersion == register.Version {
-		known = previous.Pairs
+	previous := cmp.Or(options.Previous, &State{})
+	job := register.Job{
+		Stations: slices.Clone(inputs),
+		Refine:   options.Refine,
+		Progress: func(done float64) { progress("matching stations", matching*done) },
 	}
-	inputs = slices.SortedStableFunc(
-		slices.Values(inputs),
-		func(a, b Input) int { return cmp.Compare(a.Number, b.Number) },
-	)
-	registration, pairs, err := register.Run(
-		ctx,
-		inputs,
-		known,
-		func(done float64) { progress("matching stations", 0.9*done) },
-	)
+	slices.SortStableFunc(job.Stations, func(a, b Input) int { return cmp.Compare(a.Number, b.Number) })
+	if previous.PairsVersion == register.Version {
+		job.Known = previous.Pairs
+	}
+	s, err := steer(ctx, job, options.Choices)
 	if err != nil {
 		return nil, err
 	}
-	progress("finding walls", 0.9)
-	s := &State{Registration: registration, PairsVersion: register.Version, Pairs: pairs}
+	progress("finding walls", matching)
 	s.Layout = wall.Find(NewSite(s, inputs).trusted)
 	s.WallNames = previous.WallNames.Moved(s.Carry(previous)).Assign(s.Layout.Walls)
-	s.Registration.Walls, s.Layout.Walls = s.Layout.Walls, nil
+	s.Registration.Walls = s.Layout.Walls
+	s.Layout.Walls = nil
 	return s, nil
 }
 

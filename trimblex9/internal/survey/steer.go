@@ -1,11 +1,13 @@
 package survey
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/register"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
@@ -14,6 +16,47 @@ var ErrChoice = errors.New("cannot steer the survey so")
 
 // maxWithinM is the furthest that two stations can be said to be near each other.
 const maxWithinM = 100
+
+// steer runs a job under some choices. Acceptances that were not pinned are first pinned to a run without them.
+func steer(ctx context.Context, job register.Job, choices []report.Choice) (*State, error) {
+	var numbers []int
+	for _, s := range job.Stations {
+		numbers = append(numbers, s.Number)
+	}
+	var unpinned []report.Choice
+	for _, c := range choices {
+		if err := checkChoice(c, numbers); err != nil {
+			return nil, err
+		}
+		if c.Kind == report.Accept && c.Pose == nil {
+			unpinned = append(unpinned, c)
+		} else {
+			job.Choices = append(job.Choices, c)
+		}
+	}
+	s, err := run(ctx, job)
+	if err != nil || unpinned == nil {
+		return s, err
+	}
+	for _, c := range unpinned {
+		pinned, err := s.Pin(c)
+		if err != nil {
+			return nil, err
+		}
+		job.Choices = append(job.Choices, pinned)
+	}
+	job.Known = s.Pairs
+	job.Progress = func(float64) {}
+	return run(ctx, job)
+}
+
+func run(ctx context.Context, job register.Job) (*State, error) {
+	registration, pairs, err := job.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &State{Registration: registration, PairsVersion: register.Version, Pairs: pairs}, nil
+}
 
 // Pin checks a choice against the registration that its maker saw, and returns it fit for storing:
 // an accepted place is fixed to a trusted station, so that it outlasts its letter. Errors are ErrChoice.

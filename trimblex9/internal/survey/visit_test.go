@@ -3,7 +3,6 @@ package survey_test
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
 	"testing"
@@ -41,13 +40,8 @@ func walk(t testing.TB, site world.Site, seed uint64, step float64, places ...ge
 
 func (v *visit) scan(sc sitetest.Scanner) {
 	s := sitetest.Placed(v.t, v.site, len(v.inputs)+1, sc)
-	v.scanners, v.inputs = append(
-		v.scanners,
-		sc,
-	), append(
-		v.inputs,
-		survey.Input{Number: s.Number, ScanID: s.ScanID, Station: s.Station},
-	)
+	v.scanners = append(v.scanners, sc)
+	v.inputs = append(v.inputs, survey.Input{Number: s.Number, ScanID: s.ScanID, Station: s.Station, Levelled: true})
 }
 
 func (v *visit) register() report.Registration {
@@ -83,16 +77,20 @@ func (v *visit) inFrame(face report.Face) report.Face { return face.Moved(v.from
 func (v *visit) worst() (worst offset) {
 	for i, s := range v.state.Registration.Stations {
 		if s.Verdict.Trusted() {
-			worst = worst.max(offsetOf(s.Pose(), v.fromTruth().Mul(v.scanners[i].Pose)))
+			worst = worst.max(v.errorOf(i))
 		}
 	}
 	return worst
 }
 
+func (v *visit) errorOf(i int) offset {
+	return offsetOf(v.state.Registration.Stations[i].Pose(), v.fromTruth().Mul(v.scanners[i].Pose))
+}
+
 type offset struct{ metres, degrees float64 }
 
 func offsetOf(got, want geom.Pose) offset {
-	return offset{got.Shift.Sub(want.Shift).Len(), math.Abs(geom.Wrap(got.Turn-want.Turn)) / geom.Degree}
+	return offset{got.Shift.Sub(want.Shift).Len(), got.To(want).Motion().Angle() / geom.Degree}
 }
 
 func (o offset) max(p offset) offset {

@@ -89,8 +89,6 @@ const (
 	doorHeight = 2.05
 	sill       = 0.9
 	windowHead = 2.1
-	// tolerance is how far a wall or an opening may stand from the drawing, either way.
-	tolerance = 0.025
 )
 
 // builder makes one building.
@@ -99,12 +97,28 @@ type builder struct {
 	drawing
 	random *rand.Rand
 	doors  []leaf
+	// How far a wall or an opening, and a loose piece of furniture, may stand from the drawing, either way.
+	tolerance, pushedAbout float64
 }
 
 // Generate returns the building of a seed.
 func Generate(seed uint64) *Building {
+	b := newBuilder(seed, []Kind{Hotel, Ward, Offices, Hotel, Shell}[seed%5])
+	b.tolerance, b.pushedAbout = 0.025, 0.12
+	return b.build()
+}
+
+// Copies returns a hotel whose rooms and floors are exact copies, furniture and all, as no real one's are.
+// Scans alone cannot place most of its stations.
+func Copies(seed uint64) *Building { return newBuilder(seed, Hotel).build() }
+
+func newBuilder(seed uint64, kind Kind) *builder {
 	b := &builder{Building: &Building{}, random: rand.New(rand.NewPCG(seed, 11))}
-	b.draw([]Kind{Hotel, Ward, Offices, Hotel, Shell}[seed%5])
+	b.draw(kind)
+	return b
+}
+
+func (b *builder) build() *Building {
 	for floor := range b.floors {
 		b.buildFloor(floor)
 	}
@@ -117,7 +131,9 @@ func (b *builder) between(low, high float64) float64 { return low + (high-low)*b
 func (b *builder) chance(share float64) bool { return b.random.Float64() < share }
 
 // asBuilt returns a length of the drawing as the builders made it.
-func (b *builder) asBuilt(length float64) float64 { return length + b.between(-tolerance, tolerance) }
+func (b *builder) asBuilt(length float64) float64 {
+	return length + b.between(-b.tolerance, b.tolerance)
+}
 
 func (b *builder) draw(kind Kind) {
 	b.Kind = kind

@@ -174,11 +174,21 @@ func (b *builder) walk(rooms []room, length float64) {
 		}
 		b.Rooms = append(b.Rooms, truth)
 	}
+	const longestStepM = 9.0 // along the corridor
+	along := 0.0
+	if b.floors == 1 {
+		along = rooms[visited[0]].left
+	}
 	for _, i := range visited {
 		r := rooms[i]
 		outside := r.at(r.door+b.between(-0.2, 0.2), -b.wall-b.between(0.55, b.corridor/2+0.1))
 		inCorridor := geom.XY{b.between(0.5, length-0.5), b.between(-0.5, 0.5)}
 		inRoom := r.at(b.between(1.6, r.width()-0.8), b.between(1.5, r.depth-0.5))
+		for outside[0]-along > longestStepM {
+			along += (outside[0] - along) / math.Ceil((outside[0]-along)/longestStepM)
+			b.stop(geom.XY{along, b.between(-0.2, 0.3)}, r.floor, inCorridor)
+		}
+		along = outside[0]
 		b.stop(outside, r.floor, inCorridor)
 		if b.doorways {
 			b.stop(r.at(r.door+b.between(-0.1, 0.1), b.between(-b.wall, 0.35)), r.floor, inRoom)

@@ -24,7 +24,6 @@ func (b *builder) drawFurniture() []piece {
 }
 
 func (b *builder) furnish(r room) {
-	const pushedAbout = 0.12 // how far loose furniture stands from its place on the drawing
 	pieces := b.furniture
 	switch b.kind {
 	case Shell:
@@ -39,7 +38,7 @@ func (b *builder) furnish(r room) {
 			across = r.width() - across
 		}
 		if !p.builtIn {
-			p.in += b.between(-pushedAbout, pushedAbout)
+			p.in += b.between(-b.pushedAbout, b.pushedAbout)
 		}
 		b.Site.Boxes = append(b.Site.Boxes, block(r.at(across, p.in), -r.side*math.Atan(r.skew), p.size, r.floor, p.height))
 	}

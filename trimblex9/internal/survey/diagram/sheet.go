@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"strconv"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -117,8 +118,9 @@ func (s *Sheet) grid(step float64, paint color.Color) {
 			from, to := low, high
 			from[axis], to[axis] = k*step, k*step
 			rules = append(rules, path(s.At(from), s.At(to)))
-			name := []string{fmt.Sprintf("%g", k*step+0)}
-			box := boxAt(s.At(from).Add([]geom.XY{{0, -18}, {26, 0}}[axis]), s.blockSize(font, name))
+			name := []string{strconv.FormatFloat(k*step+0, 'f', -1, 64)}
+			size := s.blockSize(font, name)
+			box := boxAt(s.At(from).Add([]geom.XY{{0, -18}, {8 + size[0]/2, 0}}[axis]), size)
 			if math.Mod(k, every) == 0 && s.free(box) {
 				numbers.block(font, box.Centre(), name)
 				s.taken = append(s.taken, box)

@@ -14,22 +14,16 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
-// Plan ranks up to three spots. The other stations are placed in the frame of here. A subject limits
-// what counts as hidden to those columns of the preview and 15° either side.
-func Plan(here *station.Station, others []station.Placed, view station.View, subject *[2]int) (report.Plan, error) {
+// Plan ranks up to three spots. The other stations are placed in the frame of here.
+func Plan(here *station.Station, others []station.Placed, view station.View, subject Subject) (report.Plan, error) {
 	plan := report.Plan{
 		PreviewSize:  [2]int{view.Width, view.Height},
-		SubjectPx:    subject,
+		SubjectPx:    subject.Columns,
 		StationsUsed: 1 + len(others),
 		Candidates:   []report.Candidate{},
 	}
-	if subject != nil && (min(subject[0], subject[1]) < 0 || max(subject[0], subject[1]) > view.Width) {
-		return plan, fmt.Errorf(
-			"subject columns %d,%d must lie within the preview's 0 to %d",
-			subject[0],
-			subject[1],
-			view.Width,
-		)
+	if err := subject.check(view); err != nil {
+		return plan, err
 	}
 	reach := reaches(here)
 	plan.CellM = geom.Round(min(0.5, max(0.1, geom.Quantile(reach, 0.9)/50)), 3)
@@ -50,16 +44,13 @@ func Plan(here *station.Station, others []station.Placed, view station.View, sub
 	)
 	t := newTerrain(append([]station.Placed{{Station: here}}, others...), plan.CellM, floor)
 	plan.HiddenM2 = t.hiddenArea()
-	if subject != nil {
-		t.focus(view, *subject)
+	t.focus(view, subject)
+	if subject.Columns != nil {
 		plan.SubjectHiddenM2 = new(t.hiddenArea())
 	}
-	tried := t.spots(plan.MinStepM)
-	spots, err := parallel.Map(
-		context.Background(),
-		len(tried),
-		func(i int) (spot, error) { return t.foresee(tried[i]), nil },
-	)
+	tried := t.spots(plan.MinStepM, subject)
+	foresee := func(i int) (spot, error) { return t.foresee(tried[i]), nil }
+	spots, err := parallel.Map(context.Background(), len(tried), foresee)
 	if err != nil {
 		return plan, err
 	}
@@ -67,29 +58,26 @@ func Plan(here *station.Station, others []station.Placed, view station.View, sub
 	for len(plan.Candidates) < 3 && t.pick(&plan, spots, view) {
 	}
 	plan.StillHiddenM2 = t.hiddenArea()
-	switch {
-	case len(plan.Candidates) > 0:
-	case len(spots) == 0:
-		plan.Reason = fmt.Sprintf(
-			"there is no open ground %.1f m or more from here that can be reached on foot",
-			plan.MinStepM,
-		)
-	case slices.ContainsFunc(spots, func(s spot) bool { area, _ := t.gain(s); return area >= 1 }):
-		plan.Reason = "no spot that sees hidden ground shares enough wall with the stations so far to register"
-	default:
-		plan.Reason = "nothing hidden can be seen from the ground within reach"
+	if len(plan.Candidates) == 0 {
+		plan.Reason = t.whyNone(spots, subject, plan.MinStepM)
 	}
 	return plan, nil
 }
 
-// focus forgets the hidden cells away from a subject.
-func (t *terrain) focus(view station.View, subject [2]int) {
-	margin := float64(view.Width) * 15 / 360
-	for i := range t.Cells {
-		x, _, _ := view.Pixel(t.Centre(i).At(0))
-		t.Cells[i].hidden = t.Cells[i].hidden &&
-			view.Between(x, float64(subject[0])-margin, view.Span(subject[0], subject[1])+2*margin)
+func (t *terrain) whyNone(spots []spot, subject Subject, minStep float64) string {
+	useful := slices.ContainsFunc(spots, func(s spot) bool {
+		area, _ := t.gain(s)
+		return area >= t.leastGain
+	})
+	switch {
+	case useful:
+		return "no spot that sees what is wanted shares enough wall with the stations so far to register"
+	case subject.Faces != nil:
+		return "no ground that has been seen within reach of here looks onto that wall; take a station towards it first"
+	case len(spots) == 0:
+		return fmt.Sprintf("there is no open ground %.1f m or more from here that can be reached on foot", minStep)
 	}
+	return "nothing hidden can be seen from the ground within reach"
 }
 
 // pick adds the best remaining spot to the plan, and counts what it reveals as seen.
@@ -101,7 +89,7 @@ func (t *terrain) pick(plan *report.Plan, spots []spot, view station.View) bool 
 			plan.Candidates,
 			func(c report.Candidate) bool { return c.XY.Dist(t.Centre(s.cell)) < plan.MinStepM },
 		)
-		if area, worth := t.gain(s); area >= 1 && worth > bestWorth && !crowded {
+		if area, worth := t.gain(s); area >= t.leastGain && worth > bestWorth && !crowded {
 			best, bestArea, bestWorth = s, area, worth
 		}
 	}
@@ -113,9 +101,7 @@ func (t *terrain) pick(plan *report.Plan, spots []spot, view station.View) bool 
 	}
 	at := t.Centre(best.cell)
 	c := report.Candidate{
-		Rank: len(
-			plan.Candidates,
-		) + 1,
+		Rank:           len(plan.Candidates) + 1,
 		XY:             at.Round(),
 		DistanceM:      geom.Round(at.Len(), 2),
 		WalkM:          geom.Round(max(best.walk, at.Len()), 1),

@@ -63,7 +63,7 @@ func TestSteepGroundCanBeWalked(t *testing.T) {
 		site.Block(geom.XY{6 + 10*side, 0}, 0, geom.XY{0.3, 10}, -5, 6)
 	}
 	sc := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{Z: 1.5}}, Step: 0.008}
-	plan, err := next.Plan(sitetest.Placed(t, site, 1, sc).Station, nil, sc.View(), nil)
+	plan, err := next.Plan(sitetest.Placed(t, site, 1, sc).Station, nil, sc.View(), Subject{})
 	require.NoError(t, err)
 	require.NotEmpty(t, plan.Candidates, plan.Reason)
 	assert.Greater(t, plan.Candidates[0].XY[0], 9.0, "past the building, nearly 2 m uphill")

@@ -54,7 +54,7 @@ func (t *terrain) clear(i int, distance float64) bool {
 }
 
 // spots returns places on seen ground, clear of things, a step from here and from every earlier station.
-func (t *terrain) spots(minStep float64) []spot {
+func (t *terrain) spots(minStep float64, subject Subject) []spot {
 	var spots []spot
 	for i, walk := range t.walks() {
 		at := t.Centre(i)
@@ -62,7 +62,7 @@ func (t *terrain) spots(minStep float64) []spot {
 		for _, s := range t.stations {
 			ok = ok && at.Dist(s.Pose.Shift.XY()) >= 2
 		}
-		if ok {
+		if ok && subject.faces(at) {
 			spots = append(spots, spot{cell: i, walk: walk})
 		}
 	}

@@ -47,9 +47,10 @@ type face struct {
 // terrain is the site from above, in the frame of the present station, which is the first.
 type terrain struct {
 	*geom.Grid[cell]
-	stations []station.Placed
-	home     int
-	rays     [][][2]int
+	stations  []station.Placed
+	home      int
+	rays      [][][2]int
+	leastGain float64 // hidden square metres that a spot must reveal to be proposed
 }
 
 // reaches returns how far the station saw in each degree that has a return.
@@ -83,9 +84,10 @@ func tripodFloor(s *station.Station) (float64, bool) {
 func newTerrain(stations []station.Placed, size, floor float64) *terrain {
 	half := size * gridSide / 2
 	t := &terrain{
-		Grid:     geom.NewGrid[cell](geom.XY{-half, -half}, size, gridSide, gridSide),
-		stations: stations,
-		rays:     rays(gridSide / 2),
+		Grid:      geom.NewGrid[cell](geom.XY{-half, -half}, size, gridSide, gridSide),
+		stations:  stations,
+		leastGain: 1,
+		rays:      rays(gridSide / 2),
 	}
 	t.home, _ = t.Index(geom.XY{})
 	for i := range t.Cells {

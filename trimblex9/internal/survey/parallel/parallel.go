@@ -46,3 +46,12 @@ func Counter(n int, progress func(done float64)) (tick func()) {
 		progress(float64(done) / float64(n))
 	}
 }
+
+// Each does some work that cannot fail on every item. It stops when ctx ends.
+func Each[T any](ctx context.Context, items []T, work func(T)) error {
+	_, err := Map(ctx, len(items), func(i int) (struct{}, error) {
+		work(items[i])
+		return struct{}{}, nil
+	})
+	return err
+}

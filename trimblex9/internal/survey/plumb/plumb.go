@@ -8,6 +8,8 @@ import (
 	"image"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -54,7 +56,8 @@ func Ask(
 	walls []report.Wall,
 	open func(scanID string) station.Source,
 ) (Result, error) {
-	seen, err := wall.Cover(q.Face, stations)
+	level := slices.DeleteFunc(slices.Clone(stations), func(s station.Placed) bool { return s.LevelUnknown })
+	seen, err := wall.Cover(q.Face, level)
 	if err != nil {
 		return Result{}, err
 	}
@@ -64,45 +67,96 @@ func Ask(
 		Face: report.PlumbFace{From: face.From, To: face.To, LengthM: seen.LengthM, RunsOn: runsOn(face, walls)},
 	}}
 	reply := &result.Report
-	stations = witnesses(seen, stations)
-	var scans []string
-	for _, s := range stations {
-		reply.Stations, scans = append(reply.Stations, s.Number), append(scans, s.ScanID)
+	level = witnesses(seen, level)
+	for _, s := range level {
+		reply.Stations = append(reply.Stations, s.Number)
 	}
 	if !seen.Covered {
-		reply.Reason, reply.Unseen = fmt.Sprintf(
-			"%.0f%% of the face is seen; %.0f%% needed",
-			reply.SeenPct,
-			100*wall.Enough,
-		), seen.Unseen
+		reply.Unseen = seen.Unseen
+		reply.Reason = fmt.Sprintf("%.0f%% of the face is seen; %.0f%% needed", reply.SeenPct, 100*wall.Enough)
+		reply.Reason += refused(q.Face, stations)
 		return result, nil
 	}
-	s, err := gather(ctx, face, stations, open)
+	s, err := gather(ctx, face, level, open)
 	if err != nil {
 		return Result{}, err
 	}
 	r, enough := s.read()
 	switch {
 	case face.Length() < minLength:
-		reply.Verdict, reply.Reason = report.DoesNotFit, fmt.Sprintf(
-			"the face is %.2f m long; plumb is judged over %g m or more",
-			math.Floor(100*face.Length())/100,
-			minLength,
-		)
+		reply.Verdict = report.DoesNotFit
+		length := math.Floor(100*face.Length()) / 100
+		reply.Reason = fmt.Sprintf("the face is %.2f m long; plumb is judged over %g m or more", length, minLength)
 	case !enough:
 		reply.Reason = "too few points on the face to fit a plane; scan it from closer"
 		return result, nil
 	case r.rms > maxRMS || r.featureShare > maxFeatures:
-		reply.Verdict, reply.Reason = report.DoesNotFit, "the face is not one plane within 15 mm RMS; choose a stretch without steps or bends, or scan it from closer"
+		reply.Verdict = report.DoesNotFit
+		reply.Reason = "the face is not one plane within 15 mm RMS; " +
+			"choose a stretch without steps or bends, or scan it from closer"
 	default:
-		if result.Memory = q.Previous.after(r, scans); !result.Memory.Settled {
+		previous, err := q.Previous.orEarlier(ctx, face, level, open)
+		if err != nil {
+			return Result{}, err
+		}
+		result.Memory = previous.after(r, scanIDs(level))
+		if !result.Memory.Settled {
 			reply.Reason = "settling"
 			return result, nil
 		}
-		reply.Verdict, reply.Answer = report.Answer, r.answer(reply.Stations, q.Tolerance)
+		reply.Verdict = report.Answer
+		reply.Answer = r.answer(reply.Stations, q.Tolerance)
 	}
 	result.Evidence = s.evidence(face, *reply)
 	return result, nil
+}
+
+// refused names the stations that saw a face and do not count for plumb, as a clause to end a reason with.
+// A scan that was stood upright by its walls would find every wall plumb.
+func refused(face report.Face, stations []station.Placed) string {
+	unknown := slices.DeleteFunc(slices.Clone(stations), func(s station.Placed) bool { return !s.LevelUnknown })
+	seen, err := wall.Cover(face, unknown)
+	if err != nil {
+		return ""
+	}
+	var numbers []string
+	for _, s := range witnesses(seen, unknown) {
+		numbers = append(numbers, strconv.Itoa(s.Number))
+	}
+	if numbers == nil {
+		return ""
+	}
+	return "; stations that no scanner levelled do not count: " + strings.Join(numbers, ", ")
+}
+
+func scanIDs(stations []station.Placed) (ids []string) {
+	for _, s := range stations {
+		ids = append(ids, s.ScanID)
+	}
+	return ids
+}
+
+// orEarlier returns the memory if it is settled or of fewer stations. Otherwise it returns the reading of all but
+// the last station, so that the answer does not depend on when the question was first asked.
+func (m Memory) orEarlier(
+	ctx context.Context,
+	face report.Face,
+	stations []station.Placed,
+	open func(scanID string) station.Source,
+) (Memory, error) {
+	if len(m.Scans) > 0 && (m.Settled || len(m.Scans) < len(stations)) || len(stations) < 2 {
+		return m, nil
+	}
+	earlier := stations[:len(stations)-1]
+	s, err := gather(ctx, face, earlier, open)
+	if err != nil {
+		return m, err
+	}
+	r, enough := s.read()
+	if !enough {
+		return m, nil
+	}
+	return Memory{Scans: scanIDs(earlier), Lean: r.lean}, nil
 }
 
 // after returns the memory once the scans have given a reading. Readings are compared over one height,
@@ -135,13 +189,8 @@ func runsOn(face report.Face, walls []report.Wall) *report.RunsOn {
 	var on report.RunsOn
 	for _, w := range walls {
 		if start, end, ok := wall.Project(w, face); ok && w.Kind != report.Vegetation && start < face.Length() && end > 0 {
-			on.PastFromM, on.PastToM = max(
-				on.PastFromM,
-				geom.Round(-start, 1),
-			), max(
-				on.PastToM,
-				geom.Round(end-face.Length(), 1),
-			)
+			on.PastFromM = max(on.PastFromM, geom.Round(-start, 1))
+			on.PastToM = max(on.PastToM, geom.Round(end-face.Length(), 1))
 		}
 	}
 	if max(on.PastFromM, on.PastToM) <= 1 {

@@ -114,6 +114,21 @@ func TestFiguresComeOnlyOnceSettled(t *testing.T) {
 	waiting(f.scan(geom.XY{4, -3}, 4, 0), "settling")
 }
 
+func TestAQuestionAskedAfterTwoStationsIsAnswered(t *testing.T) {
+	f := newFacade(t, 0.004)
+	f.scan(geom.XY{3, -5}, 1, 0)
+	f.scan(geom.XY{6, -4}, 2, 0)
+	f.question.Previous = Memory{}
+	late := f.ask().Report
+	require.Equal(t, report.Answer, late.Verdict, late.Reason)
+	assert.InDelta(t, 4, late.Answer.LeanMMPerM, 0.2)
+
+	f.stations[0].LevelUnknown, f.stations[1].LevelUnknown = true, true
+	refused := f.ask().Report
+	assert.Nil(t, refused.Answer)
+	assert.Contains(t, refused.Reason, "stations that no scanner levelled do not count: 1, 2")
+}
+
 func TestFacesThatAreNotOnePlane(t *testing.T) {
 	f := newFacade(t, 0)
 	f.question.Face.To = geom.XY{3.5, 0}

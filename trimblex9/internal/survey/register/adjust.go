@@ -1,145 +1,159 @@
 package register
 
 import (
-	"context"
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
 )
 
-// A pair that the adjustment leaves further than this from its own fit is an outlier.
-const (
-	outlierShift = 0.10
-	outlierTurn  = 0.3 * geom.Degree
-)
+// adjustment moves stations together to agree best with their ties, by weighted least squares. Each tie is a spring
+// as stiff as its shared surfaces make it, and slackens the further it is left, so that one bad tie cannot drag the
+// rest. The unknowns are each station's small motion about its own scanner. The first station stays put.
+type adjustment struct {
+	ties   []*edge
+	poses  []geom.Motion // by station
+	locked []bool        // by station: its tilt is not solved
+	first  int
+	order  []int // in which neighbours lie close, which keeps the equations narrow
+	slot   []int // by station: where its unknowns start
 
-// bond is a fit between two stations of one group.
-type bond struct {
-	edge
-	fit    Fit
-	guided bool // found only by starting from the network's pose, so no evidence of where the station is
+	factors geom.Factors
+	solved  bool
+	misfit  float64 // how many times further the ties are left than their weights expect, squared
 }
 
-func (n *network) outlier(b bond) bool {
-	return !n.relative(b.edge).Near(b.fit.Pose, outlierShift, outlierTurn)
+func newAdjustment(stations []int, ties []*edge, poses []geom.Motion, locked []bool) *adjustment {
+	ad := &adjustment{ties: ties, poses: poses, locked: locked, first: stations[0], slot: make([]int, len(poses))}
+	ad.order, _ = newGraph(len(poses), ties).walk(stations[:1], nil)
+	for _, i := range stations {
+		if !slices.Contains(ad.order, i) {
+			ad.order = append(ad.order, i)
+		}
+	}
+	for k, i := range ad.order {
+		ad.slot[i] = allUnknowns * k
+	}
+	return ad
 }
 
-// left returns how far the network puts a bond's second station from where the fit does.
-func (n *network) left(b bond) float64 { return n.relative(b.edge).Shift.Sub(b.fit.Pose.Shift).Len() }
-
-// bind adjusts a group on the fits that its pairs found, adds the pairs that overlap too little to find
-// each other, and adjusts it again.
-func (n *network) bind(ctx context.Context, group int) ([]bond, error) {
-	var bonds []bond
-	var loose []edge
-	for _, e := range n.edges {
-		if n.group[e.a] != group || n.group[e.b] != group {
-			continue
-		}
-		i := slices.IndexFunc(e.Fits, func(f Fit) bool { return f.good() && f.Pose.Near(n.relative(e), samePlace, sameTurn) })
-		switch {
-		case i >= 0 && len(e.Fits) <= maxPlaces:
-			bonds = append(bonds, bond{edge: e, fit: e.Fits[i]})
-		case e.unique():
-			bonds = append(bonds, bond{edge: e, fit: e.Fits[0]})
-		default:
-			loose = append(loose, e)
-		}
-	}
-	n.adjust(group, bonds)
-	guided, err := parallel.Map(ctx, len(loose), func(i int) (*Guided, error) { return n.guide(loose[i]), nil })
-	if err != nil {
-		return nil, err
-	}
-	for i, e := range loose {
-		if e.Guided = guided[i]; e.Guided != nil && e.Guided.Fit.good() {
-			bonds = append(bonds, bond{e, e.Guided.Fit, true})
-		}
-	}
-	n.adjust(group, bonds)
-	return bonds, nil
-}
-
-// guide fits a pair from the network's pose, unless that was done before or the two see nothing in common.
-func (n *network) guide(e edge) *Guided {
-	a, b, from := n.scans[e.a], n.scans[e.b], n.relative(e)
-	if e.Guided != nil && e.Guided.From.Near(from, 0.02, 0.05*geom.Degree) {
-		return e.Guided
-	}
-	if look(a, b, rigidOf(from)).seen < minSightings {
-		return nil
-	}
-	return &Guided{from, refine(a, b, from, fine, 0.005, 0.0005)}
-}
-
-// adjust moves a group's stations together to agree best with the bonds, the first staying put.
-// Each bond pulls with the stiffness of its matched surfaces, and less the further it is left.
-func (n *network) adjust(group int, bonds []bond) {
-	members := n.members(group)
-	for _, tolerance := range []float64{0.5, 0.2, 0.1, 0.05, 0.03, 0.02, 0.02} { // m; wide at first, so that no start is favoured
-		eq := geom.NewSystem(levelled * (len(members) - 1))
-		for _, b := range bonds {
-			if !n.relative(b.edge).Near(b.fit.Pose, samePlace, sameTurn) {
-				continue
-			}
-			strain := n.left(b) / tolerance
-			slack := 1 + strain*strain
-			stiffness, pull := n.spring(b)
-			addSpring(eq, slices.Index(members, b.a)-1, slices.Index(members, b.b)-1, stiffness, pull, 1/(slack*slack))
-		}
-		step, ok := eq.Solve()
-		if !ok {
+func (ad *adjustment) run() {
+	for _, toleranceM := range []float64{0.5, 0.1, 0.03, 0.02, 0.02} { // wide at first, so that no start is favoured
+		eq, squares := ad.equations(toleranceM)
+		ad.factors, ad.solved = eq.Factor()
+		if !ad.solved {
 			return
 		}
-		for k, i := range members[1:] {
-			x := step[levelled*k:]
-			n.poses[i] = geom.Pose{Turn: x[3], Shift: geom.Vec{X: x[0], Y: x[1], Z: x[2]}}.Mul(n.poses[i])
+		step := ad.factors.Solve(eq.B)
+		for _, i := range ad.order {
+			move := smallMotion(step[ad.slot[i]:][:allUnknowns])
+			shift := ad.poses[i].Shift.Add(move.Shift)
+			ad.poses[i] = move.Mul(ad.poses[i])
+			ad.poses[i].Shift = shift
 		}
+		spare := levelUnknowns * (len(ad.ties) - len(ad.order) + 1)
+		ad.misfit = squares / float64(max(levelUnknowns, spare))
 	}
 }
 
-// spring returns a bond's normal equations for a small motion of its second station in the group's frame.
-func (n *network) spring(b bond) (stiffness [levelled][levelled]float64, pull [levelled]float64) {
-	off := n.relative(b.edge).Mul(b.fit.Pose.Inverse())
-	residual := [levelled]float64{off.Shift.X, off.Shift.Y, off.Shift.Z, off.Turn}
-	back := n.poses[b.a].Inverse()
-	by, s := geom.Polar(back.Turn), back.Shift
-	local := [levelled][levelled]float64{{by[0], -by[1], 0, s.Y}, {by[1], by[0], 0, -s.X}, {0, 0, 1, 0}, {0, 0, 0, 1}}
-	for k := range levelled {
-		for l := range levelled {
-			w := b.fit.Weight[max(k, l)][min(k, l)]
-			for i := range levelled {
-				pull[i] -= local[k][i] * w * residual[l]
-				for j := range levelled {
-					stiffness[i][j] += local[k][i] * w * local[l][j]
-				}
-			}
-		}
+// free reports whether one of a station's unknowns is solved. The first station may tilt only if another
+// fixes the vertical.
+func (ad *adjustment) free(i, unknown int) bool {
+	if unknown < levelUnknowns {
+		return i != ad.first
 	}
-	return stiffness, pull
+	if i == ad.first && !slices.ContainsFunc(ad.order, func(j int) bool { return ad.locked[j] }) {
+		return false
+	}
+	return !ad.locked[i]
 }
 
-// addSpring adds a spring between two stations' unknowns; −1 is the station that stays put.
-func addSpring(
-	eq geom.System,
-	a, b int,
-	stiffness [levelled][levelled]float64,
-	pull [levelled]float64,
-	weight float64,
-) {
-	ends := [2]struct {
-		at   int
-		sign float64
-	}{{a, -1}, {b, 1}}
-	for _, row := range ends {
-		for i := 0; i < levelled && row.at >= 0; i++ {
-			eq.B[levelled*row.at+i] += weight * row.sign * pull[i]
-			for _, col := range ends {
-				for j := 0; j < levelled && col.at >= 0; j++ {
-					eq.A[levelled*row.at+i][levelled*col.at+j] += weight * row.sign * col.sign * stiffness[i][j]
-				}
+// untiedM is the uncertainty of a station that no tie holds, which keeps the equations solvable.
+const untiedM = 10.0
+
+func (ad *adjustment) equations(toleranceM float64) (eq geom.System, squares float64) {
+	eq = geom.NewSystem(allUnknowns * len(ad.order))
+	for i := range eq.A {
+		eq.A[i][i] = 1 / (untiedM * untiedM)
+	}
+	for _, e := range ad.ties {
+		strain := ad.left(e) / toleranceM
+		squares += ad.addSpring(eq, e, 1/math.Pow(1+strain*strain, 2))
+	}
+	return eq, squares
+}
+
+// left returns how far the poses put an edge's second station from where its tie does.
+func (ad *adjustment) left(e *edge) float64 {
+	return ad.poses[e.a].To(ad.poses[e.b]).Shift.Sub(e.Tie.Pose.Shift).Len()
+}
+
+// addSpring adds a tie to the equations, and returns its weighted residual, squared.
+func (ad *adjustment) addSpring(eq geom.System, e *edge, slack float64) (squares float64) {
+	off := ad.poses[e.a].To(ad.poses[e.b]).Mul(e.Tie.Pose.Motion().Inverse())
+	residual := unknownsOf(off.Shift, off.Axis())
+	weigh := func(u, v [allUnknowns]float64) (sum float64) {
+		for i := range u {
+			for j := range v {
+				sum += u[i] * e.Tie.weight(i, j) * v[j]
+			}
+		}
+		return slack * sum
+	}
+	effects := ad.effects(e)
+	for _, row := range effects {
+		eq.B[row.unknown] -= weigh(row.on, residual)
+		for _, col := range effects {
+			if col.unknown <= row.unknown {
+				eq.A[row.unknown][col.unknown] += weigh(row.on, col.on)
 			}
 		}
 	}
+	return weigh(residual, residual)
+}
+
+// effect is the small motion of a tie's b, in the frame of its a, that one unknown makes.
+type effect struct {
+	unknown int
+	on      [allUnknowns]float64
+}
+
+func (ad *adjustment) effects(e *edge) (effects []effect) {
+	x, y, z := geom.Still.X, geom.Still.Y, geom.Still.Z
+	shifts, axes := [allUnknowns]geom.Vec{x, y, z}, [allUnknowns]geom.Vec{3: z, 4: x, 5: y}
+	back := ad.poses[e.a].Inverse()
+	for _, i := range []int{e.a, e.b} {
+		sign := 1.0
+		if i == e.a {
+			sign = -1
+		}
+		arm := ad.poses[e.a].Shift.Sub(ad.poses[i].Shift)
+		for k := range allUnknowns {
+			if ad.free(i, k) {
+				shift, axis := shifts[k].Add(axes[k].Cross(arm)).Scale(sign), axes[k].Scale(sign)
+				effects = append(effects, effect{ad.slot[i] + k, unknownsOf(back.Direction(shift), back.Direction(axis))})
+			}
+		}
+	}
+	return effects
+}
+
+// variances returns those of a station's position and rotation relative to the first, each summed over
+// three axes, or false if no ties lead to it.
+func (ad *adjustment) variances(i int) (position, rotation float64, known bool) {
+	if !ad.solved {
+		return 0, 0, false
+	}
+	for k := range allUnknowns {
+		if !ad.free(i, k) {
+			continue
+		}
+		if v := ad.factors.Variance(ad.slot[i] + k); k < 3 {
+			position += v
+		} else {
+			rotation += v
+		}
+	}
+	scale := max(1, ad.misfit)
+	return scale * position, scale * rotation, position < untiedM/100
 }

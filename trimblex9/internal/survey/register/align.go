@@ -7,154 +7,151 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
-// rigid is a pose that may also tilt: the images of the three axes, and a shift.
-type rigid struct{ x, y, z, shift geom.Vec }
-
-func rigidOf(p geom.Pose) rigid {
-	x := geom.Polar(p.Turn)
-	return rigid{x.At(0), x.Left().At(0), geom.Vec{Z: 1}, p.Shift}
-}
-
-func (r *rigid) pose() geom.Pose { return geom.Pose{Turn: r.x.XY().Angle(), Shift: r.shift} }
-
-func (r *rigid) tilt() float64 { return math.Atan2(r.z.XY().Len(), r.z.Z) }
-
-func (r *rigid) turn(v geom.Vec) geom.Vec {
-	return r.x.Scale(v.X).Add(r.y.Scale(v.Y)).Add(r.z.Scale(v.Z))
-}
-
-func (r *rigid) apply(v geom.Vec) geom.Vec { return r.turn(v).Add(r.shift) }
-
-func (r *rigid) undo(v geom.Vec) geom.Vec {
-	v = v.Sub(r.shift)
-	return geom.Vec{X: r.x.Dot(v), Y: r.y.Dot(v), Z: r.z.Dot(v)}
-}
-
-// nudge applies a rotation vector and then a shift.
-func (r *rigid) nudge(rotation, shift geom.Vec) {
-	if angle := rotation.Len(); angle > 0 {
-		axis := rotation.Unit()
-		sin, cos := math.Sincos(angle)
-		for _, v := range []*geom.Vec{&r.x, &r.y, &r.z, &r.shift} {
-			*v = v.Scale(cos).Add(axis.Cross(*v).Scale(sin)).Add(axis.Scale(axis.Dot(*v) * (1 - cos)))
-		}
-	}
-	r.shift = r.shift.Add(shift)
-}
-
-// link joins a patch of a to the nearest like patch of b.
-type link struct {
-	a, b   *station.Patch
-	weight float64 // patches that it stands for
-}
-
-// measure returns, in a's frame, where the link is, its normal, and how far b's surface lies off a's.
-func (l link) measure(r *rigid) (at, normal geom.Vec, gap float64) {
-	pa, pb := l.a.Position(), r.apply(l.b.Position())
-	normal = l.a.Normal().Add(r.turn(l.b.Normal())).Unit()
-	return pa.Add(pb).Scale(0.5), normal, pb.Sub(pa).Dot(normal)
-}
-
-// trust weighs a link by its gap and its patches' roughness, against the gap that is usual.
-func (l link) trust(gap, usual float64) float64 {
-	ta, tb := l.a.Thickness(), l.b.Thickness()
-	variance := usual*usual + (ta*ta+tb*tb)/4
-	outlying := 1 + gap*gap/(9*variance)
-	return l.weight / (variance * outlying * outlying)
-}
-
-// detail picks one of a scan's samples.
-type detail func(*scan) sample
-
-func rough(s *scan) sample    { return s.rough }
-func middling(s *scan) sample { return s.middling }
-func fine(s *scan) sample     { return s.fine }
-
-// links pairs patches in both directions, so that a and b count alike and each scanner's bias cancels.
-func links(a, b *scan, of detail, r *rigid, radius float64) []link {
-	const alike = 0.9 // cosine between normals
-	var found []link
-	add := func(l link) {
-		if l.a != nil && l.b != nil && l.a.Kind() == station.Flat && l.b.Kind() == station.Flat &&
-			l.a.Normal().Dot(r.turn(l.b.Normal())) > alike {
-			found = append(found, l)
-		}
-	}
-	for _, s := range of(b) {
-		for _, p := range s.patches {
-			add(link{a.Nearest(r.apply(p.Position()), radius), p, s.weight})
-		}
-	}
-	for _, s := range of(a) {
-		for _, p := range s.patches {
-			add(link{p, b.Nearest(r.undo(p.Position()), radius), s.weight})
-		}
-	}
-	return found
-}
-
-// The unknowns of a step are the shift and the turn, and then the two tilts.
+// The unknowns of a small motion are its shift along x, y and z, its turn, and then its two tilts.
 const (
-	levelled = 4
-	tilting  = 6
+	levelUnknowns = 4
+	allUnknowns   = 6
 )
 
-// equations returns the point-to-plane normal equations of the links.
-func equations(ls []link, r *rigid, usual float64, unknowns int) geom.System {
+// smallMotion returns the motion of some unknowns.
+func smallMotion(unknowns []float64) geom.Motion {
+	var x [allUnknowns]float64
+	copy(x[:], unknowns)
+	m := geom.Rotation(geom.Vec{X: x[4], Y: x[5], Z: x[3]})
+	m.Shift = geom.Vec{X: x[0], Y: x[1], Z: x[2]}
+	return m
+}
+
+func unknownsOf(shift, axis geom.Vec) [allUnknowns]float64 {
+	return [...]float64{shift.X, shift.Y, shift.Z, axis.Z, axis.X, axis.Y}
+}
+
+// alignment draws station b onto station a by point-to-plane ICP: it links each sampled patch to the nearest of
+// the other scan, moves b to close the gaps along the normals, and repeats. Links that stay wide count for ever
+// less, so the pose settles on the surfaces that agree and leaves the others as evidence against it.
+type alignment struct {
+	a, b     *scan
+	pose     geom.Motion
+	unknowns int
+	links    []link
+	usual    float64 // the standard deviation of the gaps, in metres
+}
+
+// link joins a patch of a to the nearest like patch of b. At and normal are in a's frame.
+type link struct {
+	a, b       *station.Patch
+	area       float64
+	fromB      bool // b's patch is the one that was sampled
+	at, normal geom.Vec
+	gap        float64 // how far b's surface lies off a's
+}
+
+// linkRadiusM is how far apart two patches of one surface may lie, once the pose is close.
+const linkRadiusM = 0.15
+
+func align(a, b *scan, from geom.Motion) *alignment {
+	al := &alignment{a: a, b: b, pose: from, unknowns: allUnknowns}
+	if a.levelled && b.levelled {
+		al.unknowns = levelUnknowns
+		al.pose = geom.Pose{Turn: from.Pose().Turn, Shift: from.Shift}.Motion()
+	}
+	return al
+}
+
+// approach draws in a pose that may be off by some metres.
+func (al *alignment) approach(off float64) {
+	for radius := off; radius > linkRadiusM; radius *= 0.55 {
+		al.link(al.a.rough, al.b.rough, radius)
+		for _, usual := range []float64{radius / 3, radius / 8} {
+			al.usual = usual
+			al.pull()
+		}
+	}
+}
+
+// converge finishes a close pose on samples of the two scans. It links them once, and then heeds ever smaller gaps,
+// from and to so many metres, but none smaller than is usual.
+func (al *alignment) converge(ofA, ofB []pick, from, to float64) {
+	al.link(ofA, ofB, linkRadiusM)
+	for least := from; ; least = max(to, least/2) {
+		al.usual = max(least, al.usualGap())
+		al.pull()
+		if least == to {
+			return
+		}
+	}
+}
+
+// link pairs patches in both directions, so that a and b count alike and each scanner's bias cancels.
+func (al *alignment) link(ofA, ofB []pick, radius float64) {
+	const alike = 0.9 // cosine between normals
+	al.links = al.links[:0]
+	add := func(a, b *station.Patch, area float64, fromB bool) {
+		if a == nil || b == nil || a.Kind() != station.Flat || b.Kind() != station.Flat {
+			return
+		}
+		na, nb := a.Normal(), al.pose.Direction(b.Normal())
+		if na.Dot(nb) > alike {
+			al.links = append(al.links, link{a: a, b: b, area: area, fromB: fromB, normal: na.Add(nb).Unit()})
+		}
+	}
+	for _, p := range ofB {
+		add(al.a.nearest(al.pose.Point(p.Position()), radius), p.Patch, p.area, true)
+	}
+	back := al.pose.Inverse()
+	for _, p := range ofA {
+		add(p.Patch, al.b.nearest(back.Point(p.Position()), radius), p.area, false)
+	}
+	al.measure()
+}
+
+func (al *alignment) measure() {
+	for i := range al.links {
+		l := &al.links[i]
+		l.at = l.a.Position()
+		l.gap = al.pose.Point(l.b.Position()).Sub(l.at).Dot(l.normal)
+	}
+}
+
+// pull moves b to close the links. A little damping keeps it still in a direction that nothing holds.
+func (al *alignment) pull() {
+	const damping = 2e-4
+	eq := al.equations(al.unknowns)
+	stiffness := eq.A[0][0] + eq.A[1][1] + eq.A[2][2]
+	for i := range eq.A {
+		eq.A[i][i] += damping * stiffness
+	}
+	if step, ok := eq.Solve(); ok {
+		al.pose = smallMotion(step).Mul(al.pose)
+		al.measure()
+	}
+}
+
+// equations returns the normal equations of the links, for a small motion of b in a's frame.
+func (al *alignment) equations(unknowns int) geom.System {
 	eq := geom.NewSystem(unknowns)
-	for _, l := range ls {
-		at, n, gap := l.measure(r)
-		arm := at.Cross(n)
-		row := [tilting]float64{n.X, n.Y, n.Z, arm.Z, arm.X, arm.Y}
-		eq.Observe(row[:unknowns], -gap, l.trust(gap, usual))
+	for i := range al.links {
+		l := &al.links[i]
+		row := unknownsOf(l.normal, l.at.Cross(l.normal))
+		eq.Observe(row[:unknowns], -l.gap, l.weight(al.usual))
 	}
 	return eq
 }
 
-// pull moves r to close the links. A little damping keeps it still in a direction that nothing holds.
-func pull(ls []link, r *rigid, usual float64, unknowns int) {
-	eq := equations(ls, r, usual, unknowns)
-	damping := 1e-4 * (eq.A[0][0] + eq.A[1][1] + eq.A[2][2])
-	for i := range eq.A {
-		eq.A[i][i] += damping
-	}
-	if step, ok := eq.Solve(); ok {
-		var x [tilting]float64
-		copy(x[:], step)
-		r.nudge(geom.Vec{X: x[4], Y: x[5], Z: x[3]}, geom.Vec{X: x[0], Y: x[1], Z: x[2]})
-	}
-}
-
-// approach draws a rough pose in, linking within each of the radii in turn.
-func approach(a, b *scan, r *rigid, unknowns int, radii ...float64) {
-	for _, radius := range radii {
-		ls := links(a, b, rough, r, radius)
-		pull(ls, r, radius/3, unknowns)
-		pull(ls, r, radius/6, unknowns)
-	}
-}
-
-// linkRadius is how far apart two patches of one surface may lie, once the pose is close.
-const linkRadius = 0.15
-
-// settle refines a close pose. It returns the last links and the gap that is usual among them.
-func settle(a, b *scan, of detail, r *rigid, unknowns int, from ...float64) (ls []link, usual float64) {
-	for _, least := range from {
-		ls = links(a, b, of, r, linkRadius)
-		for range 3 {
-			usual = max(least, usualGap(ls, r))
-			pull(ls, r, usual, unknowns)
-		}
-	}
-	return ls, usual
+// weight is less for a rough patch, and falls away for a gap beyond three times the usual.
+func (l *link) weight(usual float64) float64 {
+	ta, tb := l.a.Thickness(), l.b.Thickness()
+	variance := usual*usual + (ta*ta+tb*tb)/4
+	outlying := 1 + l.gap*l.gap/(9*variance)
+	return l.area / (variance * outlying * outlying)
 }
 
 // usualGap estimates the standard deviation of the gaps from their median.
-func usualGap(ls []link, r *rigid) float64 {
-	var gaps []float64
-	for _, l := range geom.Thin(ls, 500) {
-		_, _, gap := l.measure(r)
-		gaps = append(gaps, math.Abs(gap))
+func (al *alignment) usualGap() float64 {
+	const sampled, sigmaPerMedian = 100, 1.5
+	gaps := make([]float64, 0, 2*sampled)
+	for i := 0; i < len(al.links); i += 1 + len(al.links)/sampled {
+		gaps = append(gaps, math.Abs(al.links[i].gap))
 	}
-	return 1.5 * geom.Median(gaps)
+	return sigmaPerMedian * geom.Median(gaps)
 }

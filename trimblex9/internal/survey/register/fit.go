@@ -2,104 +2,94 @@ package register
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
-// What a fit must meet to tie two stations.
+// What a fit must meet to tie two stations. Areas are summed over both.
 const (
-	maxRMS        = 0.015
-	minMatches    = 2000
-	minConstraint = 0.01
-	maxThrough    = 0.05
-	leastHold     = 100 // matches: half a square metre, counted from both stations
-	maxTilt       = 0.15 * geom.Degree
+	maxRMSM       = 0.015 // beyond the roughness of the scans; more means other surfaces
+	minSharedM2   = 10.0  // about the least that two stations share through a door
+	minWallsM2    = 4.0
+	minConstraint = 0.002 // a door's jamb, among the walls of two rooms
+	maxThrough    = 0.05  // of the building, which glass, mirrors and closed doors may explain
 )
+
+// roomM2 is the wall that two stations in one small room share.
+const roomM2 = 40
 
 // Fit is one way to place station B in station A's frame, with the evidence for and against it.
 type Fit struct {
-	Pose       geom.Pose   `json:"pose"`
-	RMS        float64     `json:"rms_m"`
-	Matches    int         `json:"matches"`
-	Upright    int         `json:"upright"` // matches on walls
-	Constraint float64     `json:"constraint"`
-	Through    float64     `json:"through"`
-	Bare       bool        `json:"bare,omitempty"`   // the matches are the sides of a plain box and no more
-	Weight     [][]float64 `json:"weight,omitempty"` // lower triangle of the normal equations in shift and turn
+	Pose       geom.Pose `json:"pose"`
+	RMS        float64   `json:"rms_m"`
+	Rough      float64   `json:"rough_m"` // the scatter of the points on a plane, in the noisier scan
+	Shared     float64   `json:"shared_m2"`
+	Walls      float64   `json:"walls_m2"`   // the part of that which is not level
+	Constraint float64   `json:"constraint"` // share of it that holds the weakest slide or turn
+	// Planes counts the different planes of wall in it. Any two that meet at a corner fit any other two.
+	Planes int `json:"planes"`
+	// Bare says that the two share a plain box and little more, as any two rooms or corners of one size would.
+	Bare bool `json:"bare,omitempty"`
+
+	// Of the building itself: the walls that the other station could see, the share that it saw through,
+	// how far walls that both saw stand apart, and the noise in that.
+	Seen    float64 `json:"seen_m2"`
+	Through float64 `json:"through"`
+	Misfit  float64 `json:"misfit_m"`
+	Offset  float64 `json:"offset_m2"` // surface that stands further apart than the noise explains
+	Noise   float64 `json:"noise_m"`
+
+	// Of furniture and other small things: what is in the same place in both scans, and what is not.
+	Same    float64 `json:"same_m2"`
+	Changed float64 `json:"changed_m2"`
 }
 
-// refine settles a close pose and weighs the result.
-func refine(a, b *scan, pose geom.Pose, of detail, from ...float64) Fit {
-	const matched = 0.05 // m between surfaces
-	r := rigidOf(pose)
-	ls, usual := settle(a, b, of, &r, levelled, from...)
-	var held holding
-	var squares float64
-	for _, l := range ls {
-		if at, normal, gap := l.measure(&r); math.Abs(gap) < matched {
-			held.add(at, normal, l.weight)
-			squares += l.weight * gap * gap
-		}
-	}
-	through := look(a, b, r).share()
-	return Fit{
-		Pose:       r.pose(),
-		RMS:        math.Sqrt(geom.Share(squares, held.all)),
-		Matches:    int(held.all),
-		Upright:    int(held.upright),
-		Constraint: held.weakest(),
-		Through:    through,
-		Bare:       bare(ls, &r, through),
-		Weight:     equations(ls, &r, usual, levelled).A,
-	}
-}
+// misfitLimit is how far a wall may stand from itself in two scans of some noise. Rooms built to one drawing
+// differ by more.
+func misfitLimit(noise float64) float64 { return 0.004 + 5*noise }
 
+// strain is how hard the building contradicts the fit. At 1 it is as much as a true fit may show.
+func (f Fit) strain() float64 { return max(f.Through/maxThrough, f.Misfit/misfitLimit(f.Noise)) }
+
+// strained reports whether that is more.
+func (f Fit) strained() bool { return f.strain() > 1 }
+
+// disputed returns the square metres of the building that the scans disagree on.
+func (f Fit) disputed() float64 { return f.Through*(f.Seen+unopposedM2) + f.Offset }
+
+// overlaps reports whether the scans share enough surface for a fit to mean anything.
+func (f Fit) overlaps() bool { return f.Shared >= minSharedM2 && f.Walls >= minWallsM2 }
+
+// firm reports whether the shared surfaces hold the pose every way.
 func (f Fit) firm() bool { return f.Constraint >= minConstraint }
 
-// close reports whether the surfaces agree, whether or not they hold the pose.
-func (f Fit) close() bool { return f.Matches >= minMatches && f.RMS <= maxRMS }
+// plausible reports whether the stations may have stood so.
+func (f Fit) plausible() bool { return f.overlaps() && f.RMS <= maxRMSM+f.Rough && f.strain() <= 1 }
 
-func (f Fit) plausible() bool { return f.close() && f.Through <= maxThrough }
-
+// good reports whether the fit fixes the pose, if it is the right place.
 func (f Fit) good() bool { return f.plausible() && f.firm() }
 
-// fault says why a fit is not good.
+// matches returns the number of patches shared.
+func (f Fit) matches() int { return int(f.Shared / patchArea) }
+
+// fault says why a fit is no tie.
 func (f Fit) fault() string {
 	switch {
-	case f.Matches < minMatches:
-		return fmt.Sprintf("too little shared surface (%d matches, %d needed)", f.Matches, minMatches)
+	case !f.overlaps():
+		return fmt.Sprintf("too little shared surface (%.0f m² with %.0f of wall; %g with %g needed)",
+			f.Shared, f.Walls, minSharedM2, minWallsM2)
 	case f.Through > maxThrough:
-		return fmt.Sprintf("no fit: the best puts %.0f%% of the walls where the other station saw empty space", 100*f.Through)
-	case f.RMS > maxRMS:
-		return fmt.Sprintf(
-			"no fit: the best leaves the surfaces %.0f mm apart (RMS), over the %.0f mm allowed",
-			1000*f.RMS,
-			1000*maxRMS,
-		)
+		return fmt.Sprintf("no fit: the best puts %.0f%% of the walls where the other station saw empty space",
+			100*f.Through)
+	case f.RMS > maxRMSM+f.Rough:
+		return fmt.Sprintf("no fit: the best leaves the surfaces %.0f mm apart (RMS), over the %.0f mm allowed",
+			1000*f.RMS, 1000*(maxRMSM+f.Rough))
+	case f.strain() > 1:
+		return fmt.Sprintf("no fit: at the best, walls stand %.0f mm apart, as those of two like rooms do", 1000*f.Misfit)
+	case !f.firm():
+		return "the shared surfaces let it slide or turn, as a corridor or a lone wall does"
+	case f.Bare:
+		return "the two share only bare, square walls, which would fit as well in another room or at another corner"
 	}
-	return "the shared surfaces let it slide or turn, as a corridor or a lone wall does"
-}
-
-// sightings counts the solid patches of each station that the other could see, and those it saw through.
-type sightings struct{ seen, through int }
-
-func (s sightings) share() float64 { return geom.Share(s.through, s.seen) }
-
-func look(a, b *scan, r rigid) (s sightings) {
-	count := func(from, of *scan, move func(geom.Vec) geom.Vec) {
-		for _, p := range of.solids {
-			switch from.Sees(move(p)) {
-			case station.Through:
-				s.through++
-				s.seen++
-			case station.Reached:
-				s.seen++
-			}
-		}
-	}
-	count(a, b, r.apply)
-	count(b, a, r.undo)
-	return s
+	return "the two fit each other, but the other stations put them elsewhere or leave that in doubt"
 }

@@ -2,57 +2,44 @@ package register
 
 import (
 	"math"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
 
-// bare reports whether under half a square metre of the linked walls lies off the four sides of one box,
-// on level ground, beyond as much as the share seen through: rooms of one size match by chance that well.
-// Every room and building has such corners, and the other ones may be out of the search's sight.
-func bare(ls []link, r *rigid, through float64) bool {
-	type wall struct {
-		at, normal geom.XY
-		weight     float64
-	}
-	var walls []wall
-	var ground geom.Vec
-	var square geom.XY // the mean direction, with those a quarter turn apart counted alike
-	for _, l := range ls {
-		switch at, normal, gap := l.measure(r); {
-		case math.Abs(gap) > maxRMS:
-		case normal.Z > 0.9:
-			ground = ground.Add(normal)
-		case normal.Z > -0.9:
-			n := normal.XY().Unit()
-			walls, square = append(walls, wall{at.XY(), n, l.weight}), square.Add(n.Turn(n).Turn(n).Turn(n))
+// The least surface, summed over both stations, that holds a slide.
+const (
+	leastFixedHoldM2 = 0.25 // of the building: a door's jamb
+	leastLooseHoldM2 = 1.5  // of anything: more than a person or a chair, which may have moved, shows one way
+)
+
+// constraint returns the share of the contacts that holds the weakest slide or turn. Those are counted among the
+// walls alone, so that open ground does not drown them.
+func constraint(contacts []contact) float64 {
+	const across = 0.3 // sine of the least angle to a slide at which a surface holds it; noise in normals is less
+	var all holding
+	for _, c := range contacts {
+		for _, l := range c.links {
+			all.add(l)
 		}
 	}
-	if ground.XY().Len() > 0.015*ground.Z {
-		return false
-	}
-	var all, onBox float64
-	for _, w := range walls {
-		all += w.weight
-	}
-	for k := range 4 {
-		way := geom.Polar((square.Angle() + 2*math.Pi*float64(k)) / 4)
-		var offsets []float64
-		for _, w := range walls {
-			if w.normal.Dot(way) > 0.9 {
-				offsets = append(offsets, w.at.Dot(way))
-			}
-		}
-		side := geom.Median(offsets)
-		for _, w := range walls {
-			if w.normal.Dot(way) > 0.5 && math.Abs(w.at.Dot(way)-side) < 0.06 {
-				onBox += w.weight
+	slide := all.normals.Axis().Left()
+	var built, held float64
+	for _, c := range contacts {
+		if facing := c.normal.XY().Dot(slide); math.Abs(facing) > across && !c.level() {
+			held += c.area * facing * facing
+			if c.matter == fixed {
+				built += c.area * facing * facing
 			}
 		}
 	}
-	return all-onBox < leastHold+through*all
+	if built < leastFixedHoldM2 && held < leastLooseHoldM2 {
+		return 0
+	}
+	return all.weakest()
 }
 
-// holding sums how matches resist a shift or a turn.
+// holding sums how links resist a shift or a turn.
 type holding struct {
 	all, upright, vertical float64
 	normals                geom.Scatter
@@ -60,33 +47,125 @@ type holding struct {
 	spread, turn           float64
 }
 
-func (h *holding) add(at, normal geom.Vec, weight float64) {
-	h.all += weight
-	h.vertical += weight * normal.Z * normal.Z
-	if math.Abs(normal.Z) > 0.9 {
+func (h *holding) add(l *link) {
+	h.all += l.area
+	h.vertical += l.area * l.normal.Z * l.normal.Z
+	if l.a.Level() {
 		return
 	}
-	p, n := at.XY(), normal.XY()
-	h.upright += weight
-	h.normals.Add(n, weight)
-	h.centre = h.centre.Add(p.Scale(weight))
-	h.spread += weight * p.Dot(p)
-	h.coupling = h.coupling.Add(n.Scale(weight * p.Cross(n)))
-	h.turn += weight * p.Cross(n) * p.Cross(n)
+	p, n := l.at.XY(), l.normal.XY()
+	h.upright += l.area
+	h.normals.Add(n, l.area)
+	h.centre = h.centre.Add(p.Scale(l.area))
+	h.spread += l.area * p.Dot(p)
+	h.coupling = h.coupling.Add(n.Scale(l.area * p.Cross(n)))
+	h.turn += l.area * p.Cross(n) * p.Cross(n)
 }
 
-// weakest returns the share of the matches that hold the least held direction. Slides and turns are
-// counted among the walls alone, so that open ground does not drown them, and a turn is counted on an
-// arm of 10 m or the size of the shared part. Under half a square metre of wall holds nothing.
+// weakest counts a turn on an arm of the size of the shared part, and about the point where it is held least.
 func (h *holding) weakest() float64 {
-	n := h.normals
-	slide := n.Least()
-	if slide < leastHold {
-		return geom.Share(max(0, slide), max(h.upright, 2*leastHold/minConstraint))
-	}
-	c := h.coupling
+	const longestArmM = 10
+	n, c := h.normals, h.coupling
 	turn := h.turn - (c[0]*c[0]*n.YY-2*c[0]*c[1]*n.XY+c[1]*c[1]*n.XX)/(n.XX*n.YY-n.XY*n.XY)
 	centre := h.centre.Scale(1 / h.upright)
-	armSquared := min(100, h.spread/h.upright-centre.Dot(centre))
-	return max(0, min(slide/h.upright, geom.Share(turn, armSquared)/h.upright, h.vertical/h.all))
+	armSquared := min(longestArmM*longestArmM, h.spread/h.upright-centre.Dot(centre))
+	return max(0, min(n.Least()/h.upright, geom.Share(turn, armSquared)/h.upright, h.vertical/h.all))
+}
+
+// bare reports whether the contacts are the sides of one box and too little else, given the square metres on which
+// the scans disagree. Out of doors any corner of a building looks like another that may be out of sight, so something
+// more must match, or the ground slope. Indoors two rooms may be of one size, so their contents must not differ.
+func bare(contacts []contact, disputed float64, indoors bool) bool {
+	const (
+		cornerM2    = 1.0   // that must match besides, out of doors
+		levelGround = 0.015 // slope
+	)
+	var ground geom.Vec
+	var walls []contact
+	for _, c := range contacts {
+		switch {
+		case !c.level():
+			walls = append(walls, c)
+		case c.normal.Z > 0:
+			for _, l := range c.links {
+				ground = ground.Add(l.normal.Scale(l.area))
+			}
+		}
+	}
+	if indoors {
+		return offBox(walls)+passersByM2 < disputed
+	}
+	return ground.XY().Len() <= levelGround*ground.Z && offBox(walls) < cornerM2+disputed
+}
+
+// offBox returns the area of wall that is not on the largest plane facing each of four square directions.
+func offBox(walls []contact) (area float64) {
+	const onPlaneM = 0.06 // takes in trim
+	var largest contact
+	for _, w := range walls {
+		area += w.area
+		if w.area > largest.area {
+			largest = w
+		}
+	}
+	way := largest.normal.XY()
+	for range 4 {
+		way = way.Left()
+		var side contact
+		for _, w := range walls {
+			if w.normal.XY().Dot(way) > 0.9 && w.area > side.area {
+				side = w
+			}
+		}
+		if side.area == 0 {
+			continue
+		}
+		plane := side.plane()
+		for _, w := range walls {
+			if w.normal.Dot(plane.Normal) > 0.9 && math.Abs(plane.Distance(w.links[0].at)) < onPlaneM {
+				area -= w.area
+			}
+		}
+	}
+	return area
+}
+
+func (c contact) plane() geom.Plane {
+	p := geom.Plane{Normal: c.normal}
+	for _, l := range c.links {
+		p.Centre = p.Centre.Add(l.at.Scale(l.area / c.area))
+	}
+	return p
+}
+
+// planes counts the different planes among the contacts that are not level.
+func planes(contacts []contact) (count int) {
+	const apartM, leastM2 = 0.03, 0.15
+	var found []geom.Plane
+	var areas []float64
+	for _, c := range contacts {
+		if c.level() {
+			continue
+		}
+		own := c.plane()
+		i := slices.IndexFunc(found, func(p geom.Plane) bool {
+			return p.Normal.Dot(own.Normal) > 0.98 && math.Abs(p.Distance(own.Centre)) < apartM
+		})
+		if i < 0 {
+			i = len(found)
+			found = append(found, own)
+			areas = append(areas, 0)
+		}
+		if areas[i] < leastM2 && areas[i]+c.area >= leastM2 {
+			count++
+		}
+		areas[i] += c.area
+	}
+	return count
+}
+
+// byChance reports whether a fit is no more than a corner, or a glimpse of a corridor's end, which fit almost anywhere.
+func byChance(f Fit) bool {
+	const glimpseM2 = 30
+	return f.Planes <= 2 || f.Planes == 3 && f.Walls < glimpseM2
 }

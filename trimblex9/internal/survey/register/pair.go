@@ -2,127 +2,168 @@ package register
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
 // Two poses further apart than this are different places.
 const (
-	samePlace = 0.3
-	sameTurn  = 2 * geom.Degree
+	samePlaceM = 0.1
+	sameTurn   = 1 * geom.Degree
 )
 
-// maxPlaces is the most fits of one pair that other stations may choose between. A pair with more
-// repeats so much that the true place may not be among them.
-const maxPlaces = 4
+// maxPlaces is the most good fits that a pair may have and still tie its stations. With more, it repeats so much
+// that the true place may not be among them.
+const maxPlaces = 10
 
-const severalPlaces = "it fits in several places, and nothing that either station saw tells them apart"
-
-// Pair is what matching two scans found. It depends on those two alone, so it can be kept.
+// Pair is what is known of two scans. It depends on those two alone, so it can be kept.
 type Pair struct {
-	A    string `json:"a"`
-	B    string `json:"b"`
-	Fits []Fit  `json:"fits,omitempty"` // the places that the two scans cannot rule out, best first
+	A        string `json:"a"`
+	B        string `json:"b"`
+	Searched bool   `json:"searched,omitempty"`
+	Places   []Fit  `json:"places,omitempty"` // the plausible fits that the search found, with most wall first
+	Miss     *Miss  `json:"miss,omitempty"`   // if there are none
 
-	// Why the pair is no tie by itself, and the figures of the nearest miss.
-	Why     string  `json:"why,omitempty"`
-	RMS     float64 `json:"rms_m"`
-	Matches int     `json:"matches"`
-
-	Guided *Guided `json:"guided,omitempty"`
+	Trials []Trial `json:"trials,omitempty"`
+	Tie    *Tie    `json:"tie,omitempty"`
 }
 
-// Guided is a fit that started from where the other stations put the pair.
-type Guided struct {
+// Miss is the nearest that a pair came to a fit.
+type Miss struct {
+	Why     string  `json:"why"`
+	RMS     float64 `json:"rms_m,omitempty"`
+	Matches int     `json:"matches,omitempty"`
+	// Pose is set if the fit was firm and not far off, so that a person may accept it.
+	Pose *geom.Pose `json:"pose,omitempty"`
+}
+
+// Trial is a fit that started from where other stations, or the files, put the pair.
+type Trial struct {
 	From geom.Pose `json:"from"`
 	Fit  Fit       `json:"fit"`
 }
 
-func (p *Pair) unique() bool { return len(p.Fits) == 1 && !p.Fits[0].Bare }
-
-// match finds every place where b may stand in a's frame.
-func match(a, b *scan, guesses []geom.Pose) Pair {
-	fits := explore(a, b, guesses)
-	if !slices.ContainsFunc(fits, Fit.good) {
-		return miss(a, b, fits)
+// match finds every place where b may stand in a's frame, or else the nearest miss.
+func match(a, b *scan) ([]Fit, *Miss) {
+	fits := explore(a, b, search(a, b))
+	places := slices.DeleteFunc(slices.Clone(fits), func(f Fit) bool {
+		return !f.plausible() || byChance(f) && f.disputed() > 2*chanceM2+maxThrough*f.Seen/10
+	})
+	if len(places) == 0 {
+		return nil, miss(a, b, fits)
 	}
-	fits = contenders(fits)
-	pair := Pair{RMS: fits[0].RMS, Matches: fits[0].Matches}
-	if tilt, _ := tiltOf(a, b, fits[0].Pose, 0.3); tilt > maxTilt {
-		pair.Why = tilted(tilt)
-		return pair
-	}
-	for i, f := range fits {
-		if f.firm() && len(fits) <= maxPlaces {
-			fits[i] = refine(a, b, f.Pose, fine, 0.0005, 0.0005)
-		}
-	}
-	pair.RMS, pair.Matches = fits[0].RMS, fits[0].Matches
-	switch {
-	case len(fits) > 1:
-		pair.Fits, pair.Why = fits, severalPlaces
-	case fits[0].good() && fits[0].Bare:
-		pair.Fits, pair.Why = fits, "the two share only bare, square walls, which would fit as well at another end or corner"
-	case fits[0].good():
-		pair.Fits = fits
-	default:
-		pair.Why = fits[0].fault()
-	}
-	return pair
+	return places, nil
 }
 
-// explore refines the guesses into different fits, with most wall matched first.
-// Those that are plainly contradicted get no more than a rough fit.
-func explore(a, b *scan, guesses []geom.Pose) []Fit {
-	var fits []Fit
-	known := func(pose geom.Pose) bool {
-		return slices.ContainsFunc(fits, func(f Fit) bool { return f.Pose.Near(pose, samePlace, sameTurn) })
-	}
-	for _, guess := range guesses {
-		r := rigidOf(guess)
-		approach(a, b, &r, levelled, 0.6, 0.3)
-		if known(r.pose()) {
+// explore refines the guesses into different fits, with most wall first. After the first, it drops
+// those that are plainly wrong as soon as that shows.
+func explore(a, b *scan, guesses []guess) (fits []Fit) {
+	const (
+		slacks = 4 // that a guess may be off by, its turn and tilt included
+	)
+	var reached []geom.Motion
+	al := &alignment{}
+	for i, g := range guesses {
+		if i >= boldGuesses && lookAt(a, b, g.pose, math.MaxInt, g.slack).share() > plainlyThrough {
 			continue
 		}
-		fit := refine(a, b, r.pose(), rough, 0.02)
-		if fit.Through <= 3*maxThrough {
-			fit = refine(a, b, fit.Pose, middling, 0.02, 0.005, 0.001)
+		links := al.links
+		al = align(a, b, g.pose)
+		al.links = links
+		al.approach(slacks * g.slack)
+		if slices.ContainsFunc(reached, func(m geom.Motion) bool { return m.Near(al.pose, samePlaceM/2, sameTurn) }) {
+			continue
 		}
-		if !known(fit.Pose) {
+		reached = append(reached, al.pose)
+		if i > 0 && al.hopeless() {
+			continue
+		}
+		al.converge(a.middling, b.middling, closeGapM, finestGapM)
+		fit := al.fit()
+		switch known := nearestPlace(fits, fit.Pose, samePlaceM); {
+		case known == nil:
 			fits = append(fits, fit)
+		case fit.good() && (!known.good() || fit.Changed < known.Changed):
+			*known = fit
 		}
 	}
-	slices.SortStableFunc(fits, func(f, g Fit) int { return cmp.Compare(g.Upright, f.Upright) })
+	slices.SortStableFunc(fits, func(f, g Fit) int { return cmp.Compare(g.Walls, f.Walls) })
 	return fits
 }
 
-// contenders returns the plausible fits that no good fit beats, or all of them if each is beaten.
-func contenders(fits []Fit) []Fit {
-	fits = slices.DeleteFunc(fits, func(f Fit) bool { return !f.plausible() })
-	left := slices.DeleteFunc(slices.Clone(fits), func(rival Fit) bool {
-		return slices.ContainsFunc(fits, func(f Fit) bool { return f.good() && f.beats(rival) })
-	})
-	if len(left) == 0 {
-		return fits
+const (
+	closeGapM  = 0.016  // that is left when a pose has been approached
+	finestGapM = 0.0005 // the least noise that any scanner is credited with
+)
+
+// plainlyThrough is the share seen through that no refining of a pose will mend.
+const plainlyThrough = 1.5 * maxThrough
+
+// hopeless reports whether an approached pose is not worth refining. Most are a corner of one room laid on a corner
+// of another, which takes a small overlap through a wall by the size of a door.
+func (al *alignment) hopeless() bool {
+	const smallM2, doorM2 = 2 * roomM2, 0.8
+	linked := 0.0
+	for i := range al.links {
+		linked += al.links[i].area
 	}
-	return left
+	if linked < minSharedM2 {
+		return true
+	}
+	s := look(al.a, al.b, al.pose)
+	return s.share() > plainlyThrough || linked < smallM2 && s.through > doorM2 && s.share() > maxThrough/2
 }
 
-// beats reports whether f rules a rival out. More overlap alone is weak evidence: where a site repeats,
-// the pose with most overlap is the one that puts the two tripods together.
-func (f Fit) beats(rival Fit) bool {
-	share := geom.Share(rival.Upright, f.Upright)
-	switch {
-	case rival.Through >= 0.03 && rival.Through >= 3*f.Through:
-		return true
-	case share < 0.1, share < 0.25 && !rival.firm():
-		return true
-	case share < 0.8:
-		return rival.Through > clearlyWorse(f.Through)
-	}
-	return false
+// try fits a pair from a pose that may be off by some metres.
+func try(a, b *scan, from geom.Motion, off float64) Fit {
+	al := align(a, b, from)
+	al.approach(off)
+	al.converge(a.middling, b.middling, closeGapM, finestGapM)
+	return al.fit()
 }
 
-// clearlyWorse returns the share seen through that noise and passers-by do not explain, given the best fit's.
-func clearlyWorse(through float64) float64 { return min(maxThrough, 3*through+0.005) }
+// miss explains why none of the fits is plausible.
+func miss(a, b *scan, fits []Fit) *Miss {
+	const (
+		allRound = 0.75
+		nearMiss = 4 // times the strain allowed
+	)
+	m := &Miss{Why: "no walls in common"}
+	if len(fits) > 0 {
+		best := fits[0]
+		m = &Miss{Why: best.fault(), RMS: best.RMS, Matches: best.matches()}
+		if best.overlaps() && best.firm() && best.strain() <= nearMiss {
+			m.Pose = &best.Pose
+		}
+		if why, tilted := notLevel(a, b, best); tilted {
+			return &Miss{Why: why, RMS: best.RMS, Matches: best.matches()}
+		}
+	}
+	if min(a.outline().swept, b.outline().swept) < allRound {
+		m.Why += "; one scan does not go all round its origin, so it is partial or not in its scanner's own frame"
+	}
+	if lean := max(a.upright.Lean(), b.upright.Lean()); lean > station.MaxTilt {
+		m.Why = fmt.Sprintf("one of the two scans is tilted by about %.0f°, and at most %.0f° is solved",
+			math.Ceil(lean/geom.Degree), station.MaxTilt/geom.Degree)
+	}
+	return m
+}
+
+// notLevel reports whether two scans that are said to be level fit once they may tilt.
+func notLevel(a, b *scan, best Fit) (why string, tilted bool) {
+	const beyondCompensator = 0.05 * geom.Degree
+	if !a.levelled || !b.levelled || best.Through > 2*maxThrough {
+		return "", false
+	}
+	al := &alignment{a: a, b: b, pose: best.Pose.Motion(), unknowns: allUnknowns}
+	al.approach(2 * linkRadiusM)
+	al.converge(a.rough, b.rough, closeGapM, finestGapM)
+	lean := al.pose.Lean()
+	why = fmt.Sprintf("the two scans are tilted %.2f° to each other, though both say that they were levelled",
+		lean/geom.Degree)
+	return why, lean > beyondCompensator && al.fit().good()
+}

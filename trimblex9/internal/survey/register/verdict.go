@@ -1,180 +1,185 @@
 package register
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
-// judge gives every station its verdict. The group is the one that defines the frame.
-func (n *network) judge(group int, bonds []bond, audits []audit) []report.Station {
+// A tie that the adjustment leaves further than this from its own fit is an outlier, and ties nothing.
+const (
+	outlierM    = 0.10
+	outlierTurn = 0.3 * geom.Degree
+)
+
+// adjusted returns where the adjustment put an edge's b in the frame of its a.
+func (n *network) adjusted(e *edge) geom.Motion {
+	return n.results[e.a].adjusted.To(n.results[e.b].adjusted)
+}
+
+func (n *network) outlier(e *edge) bool {
+	return !n.adjusted(e).Near(e.Tie.Pose.Motion(), outlierM, outlierTurn)
+}
+
+// judge gives every station its verdict.
+func (n *network) judge() []report.Station {
 	stations := make([]report.Station, len(n.stations))
 	for i, s := range n.stations {
-		stations[i] = report.Station{Station: s.Number, ScanID: s.ScanID, TiedTo: []int{}, Reasons: []string{}}
-		if n.group[i] != group {
-			n.judgeOutsider(&stations[i], i, group)
-			continue
-		}
-		stations[i].Place(n.poses[i])
-		own := slices.DeleteFunc(slices.Clone(audits), func(a audit) bool { return a.a != i && a.b != i })
-		stations[i].Checks = checks(own)
-		if against := objections(own); against != nil {
-			stations[i].Verdict, stations[i].Reasons = report.Doubtful, against
+		stations[i] = unjudged(s)
+		if n.results[i].placed {
+			n.describePose(&stations[i], i)
 		}
 	}
-
-	var ties graph
-	for _, b := range bonds {
-		if !b.guided && !n.outlier(b) {
-			stations[b.a].TiedTo = append(stations[b.a].TiedTo, n.stations[b.b].Number)
-			stations[b.b].TiedTo = append(stations[b.b].TiedTo, n.stations[b.a].Number)
-			if stations[b.a].Verdict == "" && stations[b.b].Verdict == "" {
-				ties = append(ties, b.edge)
-			}
+	ties := n.soundTies()
+	loops := ties.loops()
+	for _, core := range n.cores() {
+		n.doubtHangers(core, ties)
+		looped := loops.Largest(core)
+		for _, i := range core {
+			n.judgePlaced(&stations[i], i, len(ties.at[i]), len(looped) > 1 && slices.Contains(looped, i))
 		}
 	}
-	core := ties.core(stations)
-	n.judgeBlocks(stations, ties.among(core), audits)
-	for _, i := range n.members(group) {
-		s := &stations[i]
-		slices.Sort(s.TiedTo)
-		switch {
-		case s.Verdict != "":
-		case !slices.Contains(core, i):
-			s.Verdict, s.Reasons = report.Doubtful, []string{"it hangs only on doubted stations"}
-		default:
-			s.Verdict = [...]report.Verdict{report.Frame, report.Single, report.Confirmed}[min(2, ties.trustedAt(i, stations))]
+	for i := range stations {
+		if !n.results[i].placed {
+			n.judgeOutsider(&stations[i], i)
 		}
-		s.CountsForCoverage = s.Verdict.Trusted()
+		stations[i].CountsForCoverage = stations[i].Verdict.Trusted()
 	}
 	return stations
 }
 
-// judgeOutsider says why station i did not join the group.
-func (n *network) judgeOutsider(s *report.Station, i, group int) {
-	open, refuted := n.options(group, n.group[i])
-	fellows := n.members(n.group[i])
+func unjudged(s Station) report.Station {
+	return report.Station{Station: s.Number, ScanID: s.ScanID, TiedTo: []int{}, Reasons: []string{}}
+}
+
+// describePose gives a station of a core its pose and what its neighbours make of it, and notes their objections.
+func (n *network) describePose(s *report.Station, i int) {
+	r := &n.results[i]
+	s.Place(r.pose.Pose())
+	s.Level = r.level
+	var neighbours []*edge
+	for _, j := range n.proved.Members(i) {
+		if j == i || n.edge(i, j).fit == nil {
+			continue
+		}
+		e := n.edge(i, j)
+		neighbours = append(neighbours, e)
+		if e.adjusted && !n.outlier(e) {
+			s.TiedTo = append(s.TiedTo, n.stations[j].Number)
+		}
+	}
+	s.Checks = n.checks(neighbours)
+	r.against = append(r.against, n.objections(neighbours)...)
+}
+
+// objections returns the tests on which most of a station's neighbours object, by how much of it they saw.
+func (n *network) objections(neighbours []*edge) (found []string) {
+	tests := []struct {
+		complaint string
+		applies   func(e *edge) bool
+		objects   func(e *edge) bool
+	}{
+		{
+			"fit it over 15 mm or 0.1° from here",
+			func(e *edge) bool { return e.adjusted },
+			func(e *edge) bool { return !agrees(n.adjusted(e), e.Tie.Pose.Motion(), e.fit.Noise) },
+		},
+		{
+			"saw through over 5% of its walls",
+			func(*edge) bool { return true },
+			func(e *edge) bool { return e.fit.Through > maxThrough },
+		},
+		{
+			"have walls that stand apart from its own",
+			func(e *edge) bool { return e.fit.overlaps() },
+			func(e *edge) bool { return e.fit.Misfit > misfitLimit(e.fit.Noise) },
+		},
+	}
+	for _, test := range tests {
+		var asked, against int
+		var balance float64
+		for _, e := range neighbours {
+			switch {
+			case !test.applies(e):
+			case test.objects(e):
+				asked++
+				against++
+				balance += e.fit.Seen
+			default:
+				asked++
+				balance -= e.fit.Seen
+			}
+		}
+		if balance > 0 {
+			found = append(found, fmt.Sprintf("%d of %d neighbours %s", against, asked, test.complaint))
+		}
+	}
+	return found
+}
+
+// sound reports whether a station is in a core with nothing against it, or on a person's word.
+func (n *network) sound(i int) bool {
+	return n.results[i].placed && (len(n.results[i].against) == 0 || n.accepted[i])
+}
+
+// soundTies returns the adjusted ties between sound stations.
+func (n *network) soundTies() *graph {
+	return newGraph(len(n.stations), slices.DeleteFunc(slices.Clone(n.edges), func(e *edge) bool {
+		return !e.adjusted || n.outlier(e) || !n.sound(e.a) || !n.sound(e.b)
+	}))
+}
+
+// doubtHangers doubts the stations that only doubted ones tie to the rest of their core, or to a supplied pose.
+func (n *network) doubtHangers(core []int, ties *graph) {
+	sets := geom.NewSets(len(n.stations))
+	for _, e := range append(n.pinned(), ties.edges...) {
+		sets.Join(e.a, e.b)
+	}
+	sound := slices.DeleteFunc(slices.Clone(core), func(i int) bool { return !n.sound(i) })
+	held := sets.Largest(sound)
+	for _, i := range sound {
+		if n.supplied(i) {
+			held = append(held, sets.Members(i)...)
+		}
+	}
+	for _, i := range sound {
+		if !slices.Contains(held, i) {
+			n.results[i].against = []string{"it hangs only on doubted stations"}
+		}
+	}
+}
+
+// judgePlaced gives the verdict of a station in a core. Only the largest set of loops confirms its stations:
+// any other hangs on a single tie, and would be wrong as a whole.
+func (n *network) judgePlaced(s *report.Station, i, ties int, looped bool) {
+	r := n.results[i]
+	s.Reasons = append(s.Reasons, r.against...)
 	switch {
-	case len(fellows) > 1:
-		s.Verdict = report.Grouped
-		s.Reasons = []string{
-			fmt.Sprintf(
-				"it is in a separate group of %d stations with no sure tie to the rest; scan between the two",
-				len(fellows),
-			),
-		}
-	case len(open) > 0:
-		s.Verdict = report.Ambiguous
-		s.Reasons = []string{
-			"it could fit in more than one place; scan between it and a trusted station, in sight of something that does not repeat",
-		}
-	case len(refuted) > 0:
-		s.Place(refuted[0].pose)
+	case n.accepted[i]:
+		s.Verdict = report.Accepted
+	case !n.sound(i):
 		s.Verdict = report.Doubtful
-		s.Reasons = []string{"where it fits one station, others saw empty space in place of its walls"}
+		s.Places = n.lettered(i, []place{{pose: r.pose, note: r.against[0]}})
+		return
+	case looped:
+		s.Verdict = report.Confirmed
+	case ties > 0:
+		s.Verdict = report.Single
+	case n.supplied(i):
+		s.Verdict = report.Supplied
+		s.Reasons = append(s.Reasons, "its pose is as supplied; no trusted scan overlaps it enough to check that")
+		return
 	default:
-		s.Verdict, s.Reasons = report.Unplaced, n.misses(i, group)
+		s.Verdict = report.Frame
 	}
-}
-
-// misses gives the reasons of a station's three nearest misses with the group.
-func (n *network) misses(i, group int) []string {
-	edges := slices.DeleteFunc(slices.Clone(n.edges), func(e edge) bool {
-		return e.a != i && e.b != i || n.group[e.a+e.b-i] != group
-	})
-	slices.SortStableFunc(edges, func(e, f edge) int { return cmp.Compare(f.Matches, e.Matches) })
-	var reasons []string
-	for _, e := range edges[:min(3, len(edges))] {
-		reasons = append(reasons, fmt.Sprintf("with station %d: %s", n.stations[e.a+e.b-i].Number, e.Why))
+	if r.note != "" {
+		s.Reasons = append(s.Reasons, r.note)
 	}
-	return reasons
-}
-
-// judgeBlocks marks each block that hangs on one tie which fewer than two other pairs support.
-// A block has a loop: its stations would confirm each other, and be wrong together.
-func (n *network) judgeBlocks(stations []report.Station, ties graph, audits []audit) {
-	for k, tie := range ties {
-		rest := slices.Delete(slices.Clone(ties), k, k+1)
-		block := rest.reach(tie.b)
-		if slices.Contains(block, tie.a) {
-			continue
-		}
-		if other := rest.reach(
-			tie.a,
-		); len(other) < len(block) ||
-			len(other) == len(block) && slices.Min(other) > slices.Min(block) {
-			block = other
-		}
-		support := 0
-		for _, a := range audits {
-			if a.Pair != tie.Pair && slices.Contains(block, a.a) != slices.Contains(block, a.b) && a.supports() {
-				support++
-			}
-		}
-		if support >= 2 || len(rest.among(block)) < len(block) {
-			continue
-		}
-		for _, i := range block {
-			stations[i].Verdict = report.Grouped
-			stations[i].Reasons = []string{
-				fmt.Sprintf("its block of %d stations hangs on the one tie between %d and %d; scan between those two",
-					len(block), n.stations[tie.a].Number, n.stations[tie.b].Number),
-			}
-		}
+	if r.spread != nil && ties > 0 {
+		s.UncertaintyMM = new(roundUp(1000*r.spread.metres, 1))
+		s.UncertaintyDeg = new(roundUp(r.spread.radians/geom.Degree, 4))
+		s.PointsUncertaintyMM = new(roundUp(1000*(r.spread.metres+r.spread.radians*n.scans[i].reachM), 1))
 	}
-}
-
-// graph is ties between stations.
-type graph []edge
-
-// reach returns the stations connected to one, itself included.
-func (g graph) reach(from int) []int {
-	found := map[int]bool{from: true}
-	list := []int{from}
-	for before := 0; before < len(list); {
-		before = len(list)
-		for _, e := range g {
-			if found[e.a] != found[e.b] {
-				next := e.a
-				if found[next] {
-					next = e.b
-				}
-				found[next], list = true, append(list, next)
-			}
-		}
-	}
-	return list
-}
-
-func (g graph) among(stations []int) graph {
-	return slices.DeleteFunc(
-		slices.Clone(g),
-		func(e edge) bool { return !slices.Contains(stations, e.a) || !slices.Contains(stations, e.b) },
-	)
-}
-
-// core returns the largest connected set of stations that have nothing against them yet.
-func (g graph) core(stations []report.Station) (largest []int) {
-	for i, s := range stations {
-		if s.Verdict == "" && !slices.Contains(largest, i) {
-			if found := g.reach(i); len(found) > len(largest) {
-				largest = found
-			}
-		}
-	}
-	return largest
-}
-
-// trustedAt counts a station's ties to stations that have nothing against them.
-func (g graph) trustedAt(i int, stations []report.Station) (count int) {
-	for _, e := range g {
-		if e.a == i || e.b == i {
-			if v := stations[e.a+e.b-i].Verdict; v == "" || v.Trusted() {
-				count++
-			}
-		}
-	}
-	return count
 }

@@ -2,9 +2,10 @@ package report
 
 import "github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 
-// Plan ranks the spots for the next station. Positions are in the frame of the scan.
+// Plan ranks the spots for the next station. Frame says which frame its positions are in.
 type Plan struct {
 	ScanID          string      `json:"scan_id"`
+	Frame           string      `json:"frame"`
 	PreviewSize     [2]int      `json:"preview_size"`
 	CellM           float64     `json:"cell_m"`
 	RadiusM         float64     `json:"radius_m"`
@@ -23,6 +24,7 @@ type Plan struct {
 type Candidate struct {
 	Rank           int       `json:"rank"`
 	XY             geom.XY   `json:"xy_m"`
+	ProjectXY      *geom.XY  `json:"project_xy_m,omitempty"` // if the scan is trusted
 	DistanceM      float64   `json:"distance_m"`
 	WalkM          float64   `json:"walk_m"`
 	SeesHiddenM2   float64   `json:"sees_hidden_m2"`

@@ -8,11 +8,11 @@ import (
 	"math"
 )
 
-// A stored station is, little-endian: this line, u64 points, f64 step, the depth map as u16, 20 bytes
+// A stored station is, little-endian: this line, u64 points, f64 step, the depth map as u16, 22 bytes
 // for each patch, and a CRC-32 of all that. The version changes with anything that Prepare does.
 const (
-	magic      = "trimblex9 station 1\n"
-	patchBytes = 20
+	magic      = "trimblex9 station 2\n"
+	patchBytes = 22
 	headBytes  = len(magic) + 16 + 2*depthCols*depthRows
 )
 
@@ -34,6 +34,7 @@ func (s *Station) MarshalBinary() ([]byte, error) {
 			b = le.AppendUint16(le.AppendUint32(b, math.Float32bits(p.at[a])), uint16(p.normal[a]))
 		}
 		b = append(b, p.thickness, p.flags)
+		b = le.AppendUint16(b, p.surface)
 	}
 	return le.AppendUint32(b, crc32.ChecksumIEEE(b)), nil
 }
@@ -61,6 +62,7 @@ func (s *Station) UnmarshalBinary(b []byte) error {
 			p.at[a], p.normal[a] = math.Float32frombits(le.Uint32(record[6*a:])), int16(le.Uint16(record[6*a+4:]))
 		}
 		p.thickness, p.flags = record[18], record[19]
+		p.surface = le.Uint16(record[20:])
 		if p.flags>>2 > 2 || !(p.Position().Len() < MaxRange+1) {
 			return ErrStale
 		}

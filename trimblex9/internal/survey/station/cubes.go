@@ -21,13 +21,10 @@ type cubes struct {
 func newCubes(size float64) *cubes { return &cubes{perMetre: 1 / size, slots: make([]int32, 1<<12)} }
 
 func (c *cubes) key(p geom.Vec) cubeKey {
-	return cubeKey(
-		p.X*c.perMetre+keyOffset,
-	)<<42 | cubeKey(
-		p.Y*c.perMetre+keyOffset,
-	)<<21 | cubeKey(
-		p.Z*c.perMetre+keyOffset,
-	)
+	x := cubeKey(p.X*c.perMetre + keyOffset)
+	y := cubeKey(p.Y*c.perMetre + keyOffset)
+	z := cubeKey(p.Z*c.perMetre + keyOffset)
+	return x<<42 | y<<21 | z
 }
 
 func (c *cubes) sum(i int) *geom.Moments { return &c.blocks[uint(i)/blockSize][uint(i)%blockSize] }
@@ -62,17 +59,22 @@ func (c *cubes) index(key cubeKey) int {
 	return len(c.keys) - 1
 }
 
-// around sums a cube and its 26 neighbours.
-func (c *cubes) around(key cubeKey) (sum geom.Moments) {
+// neighbours visits the positions of a cube and of those among the 26 round it that hold points.
+func (c *cubes) neighbours(key cubeKey, visit func(i int)) {
 	for x := cubeKey(-1); x <= 1; x++ {
 		for y := cubeKey(-1); y <= 1; y++ {
 			for z := cubeKey(-1); z <= 1; z++ {
 				if s := *c.slot(key + x<<42 + y<<21 + z); s != 0 {
-					sum.Merge(c.sum(int(s - 1)))
+					visit(int(s - 1))
 				}
 			}
 		}
 	}
+}
+
+// around sums a cube and its neighbours.
+func (c *cubes) around(key cubeKey) (sum geom.Moments) {
+	c.neighbours(key, func(i int) { sum.Merge(c.sum(i)) })
 	return sum
 }
 

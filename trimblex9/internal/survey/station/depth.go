@@ -18,29 +18,26 @@ const (
 type depthMap []uint16
 
 func bin(p geom.Vec) (col, row int) {
-	col = int((roughAtan2(p.Y, p.X) + math.Pi) / depthBin)
-	row = int((roughAtan2(p.Z, p.XY().Len()) + math.Pi/2) / depthBin)
-	return col % depthCols, min(row, depthRows-1)
+	const perRadian = 1 / depthBin
+	col = int((roughAtan2(p.Y, p.X) + math.Pi) * perRadian)
+	row = int((roughAtan2(p.Z, math.Sqrt(p.X*p.X+p.Y*p.Y)) + math.Pi/2) * perRadian)
+	return min(col, depthCols-1), min(row, depthRows-1)
 }
 
-// roughAtan2 is within a fifth of a bin of math.Atan2, at a fraction of its cost.
+// roughAtan2 is within a fifth of a bin of math.Atan2, at a fraction of its cost. It has no branch to mispredict:
+// it finds the angle from the diagonal of the first quadrant, and then reflects that by the signs.
 func roughAtan2(y, x float64) float64 {
 	ax, ay := math.Abs(x), math.Abs(y)
-	t := min(ax, ay) / max(ax, ay, 1e-300)
-	angle := t * (math.Pi/4 + (1-t)*(0.2447+0.0663*t))
-	if ay > ax {
-		angle = math.Pi/2 - angle
-	}
-	if x < 0 {
-		angle = math.Pi - angle
-	}
-	return math.Copysign(angle, y)
+	t := (ay - ax) / (ay + ax + 1e-300)
+	size := math.Abs(t)
+	fromAxis := math.Pi/4 - t*(math.Pi/4+(1-size)*(0.2447+0.0663*size)) // from the y axis
+	return math.Copysign(math.Pi/2-math.Copysign(fromAxis, x), y)
 }
 
 // block records something of a given radius at p.
 func (d depthMap) block(p geom.Vec, radius float64) {
 	r := p.Len()
-	cm := uint16(min(100*r, math.MaxUint16))
+	cm := uint16(min(max(1, 100*r), math.MaxUint16))
 	col, row := bin(p)
 	rows := int(math.Ceil(radius / r / depthBin))
 	cols := int(math.Ceil(min(depthCols/2, radius/(p.XY().Len()+1e-9)/depthBin)))
@@ -86,13 +83,21 @@ const (
 )
 
 // Sees says whether the scanner's beam stopped short of p, near it or beyond it.
-func (s *Station) Sees(p geom.Vec) Sight {
+func (s *Station) Sees(p geom.Vec) Sight { return s.SeesRoughly(p, 0) }
+
+// SeesRoughly is Sees for a point that may be misplaced by some metres of slack.
+func (s *Station) SeesRoughly(p geom.Vec, slack float64) Sight {
+	const (
+		nearestM = 0.6  // closer than this, a patch's width is too many degrees
+		beyondM  = 0.15 // a patch and a half
+		spread   = 0.005
+	)
 	col, row := bin(p)
 	clearM, r := float64(s.depth[row*depthCols+col])/100, p.Len()
 	switch {
-	case clearM == 0 || r < 1 || clearM < 0.9*r-0.3:
+	case clearM == 0 || r < nearestM || clearM < 0.9*r-2*beyondM-slack: // a slanting surface is nearer at a bin's edge
 		return Hidden
-	case clearM > r+0.15+0.005*r:
+	case clearM > r+beyondM+spread*r+slack:
 		return Through
 	}
 	return Reached

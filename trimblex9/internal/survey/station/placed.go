@@ -8,6 +8,8 @@ type Placed struct {
 	Number int
 	ScanID string
 	Pose   geom.Pose
+	// LevelUnknown says that no scanner levelled the scan, so its vertical is only as good as the registration.
+	LevelUnknown bool
 }
 
 // Each visits every patch, with its position and normal in the common frame.

@@ -25,44 +25,61 @@ var ErrNotAStation = errors.New("not a station")
 // Prepare reads a scan once and reduces it. Memory grows with the area seen, not with the number of points.
 func Prepare(ctx context.Context, source Source) (*Station, error) {
 	s := &Station{depth: make(depthMap, depthCols*depthRows)}
-	fine, far := newCubes(PatchSize), int64(0)
-	err := source(ctx, func(points []geom.Vec) error {
-		s.Points += int64(len(points))
-		lastKey, last := cubeKey(-1), (*geom.Moments)(nil)
-		for _, p := range points {
-			switch squared := p.Dot(p); {
-			case squared >= minRange*minRange && squared <= MaxRange*MaxRange:
-				if key := fine.key(p); key != lastKey {
-					lastKey, last = key, fine.sum(fine.index(key))
-				}
-				last.Add(p)
-			case squared > MaxRange*MaxRange && squared <= math.MaxFloat64:
-				far++
-				s.depth.block(p, PatchSize)
-			}
-		}
-		if len(fine.keys) > maxPatches {
-			return fmt.Errorf("%w: the points fill more than %d cubes of 10 cm", ErrNotAStation, maxPatches)
-		}
-		return nil
-	})
+	r := reading{Station: s, fine: newCubes(PatchSize)}
+	if err := source(ctx, r.add); err != nil {
+		return nil, err
+	}
+	if 2*r.far > s.Points {
+		const frame = "a station must be in its scanner's own frame, in metres"
+		return nil, fmt.Errorf("%w: most points are over %g m from the origin; %s", ErrNotAStation, MaxRange, frame)
+	}
+	var err error
+	s.Patches, err = shape(ctx, r.fine)
 	if err != nil {
 		return nil, err
 	}
-	if 2*far > s.Points {
-		return nil, fmt.Errorf(
-			"%w: most points are over %g m from the origin; a station must be in its scanner's own frame, in metres",
-			ErrNotAStation,
-			MaxRange,
-		)
-	}
-	if s.Patches, err = shape(ctx, fine); err != nil {
-		return nil, err
-	}
-	s.Step = estimateStep(fine)
+	findSurfaces(s.Patches)
+	findNarrow(s.Patches, r.fine, r.near)
+	findSurfaces(s.Patches) // again, for the narrow ones
+	s.Step = estimateStep(r.fine)
 	s.fillDepth()
 	arrange(s.Patches)
 	return s, nil
+}
+
+// reading is a station whose points are being summed.
+type reading struct {
+	*Station
+	fine *cubes
+	near specimens
+	far  int64 // points beyond MaxRange
+}
+
+func (r *reading) add(points []geom.Vec) error {
+	r.Points += int64(len(points))
+	lastKey, cube := cubeKey(-1), 0
+	for _, p := range points {
+		switch squared := p.Dot(p); {
+		case squared >= minRange*minRange && squared <= MaxRange*MaxRange:
+			if key := r.fine.key(p); key != lastKey {
+				lastKey = key
+				cube = r.fine.index(key)
+			}
+			r.fine.sum(cube).Add(p)
+			if squared < narrowRangeM*narrowRangeM {
+				r.near.add(cube, p)
+			}
+		case squared > MaxRange*MaxRange && squared <= math.MaxFloat64:
+			r.far++
+			r.depth.block(p, PatchSize)
+		case squared > 0 && squared < minRange*minRange: // too near to use, but it hides what lies behind
+			r.depth.block(p, 0)
+		}
+	}
+	if len(r.fine.keys) > maxPatches {
+		return fmt.Errorf("%w: the points fill more than %d cubes of 10 cm", ErrNotAStation, maxPatches)
+	}
+	return nil
 }
 
 func (s *Station) fillDepth() {

@@ -1,6 +1,6 @@
 // Package station reduces a scan to what the survey needs of it: small patches of surface,
-// and how far the scanner saw in each direction. Everything is in the scan's own levelled frame,
-// with the scanner at the origin.
+// and how far the scanner saw in each direction. Everything is in the scan's own frame,
+// with the scanner at the origin and z within MaxTilt of straight up.
 package station
 
 import (
@@ -51,6 +51,7 @@ const (
 type Patch struct {
 	at        [3]float32
 	normal    [3]int16
+	surface   uint16
 	thickness uint8 // 0.1 mm
 	flags     uint8 // the kind, and above it the axis on which the k-d tree splits here
 }
@@ -67,6 +68,9 @@ func (p *Patch) Normal() geom.Vec {
 
 // Thickness returns the RMS scatter of a flat patch about its plane.
 func (p *Patch) Thickness() float64 { return float64(p.thickness) * 1e-4 }
+
+// Surface returns the number of the plane surface that the patch is part of, or 0 if it is part of none.
+func (p *Patch) Surface() int { return int(p.surface) }
 
 // Kind returns the patch's kind.
 func (p *Patch) Kind() Kind { return Kind(p.flags & 3) }

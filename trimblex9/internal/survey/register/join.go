@@ -1,0 +1,167 @@
+package register
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+// offer is a fit by which two stations could be joined.
+type offer struct {
+	*edge
+	fit   Fit
+	doubt float64
+}
+
+// standard is how much may speak against joining two groups.
+type standard int
+
+const (
+	spotless  standard = iota // nothing that stands out on this site
+	unopposed                 // nothing beyond the limits
+	outvoted                  // a few stations may object, since a scan may have a mirror in it, or a door that was shut
+)
+
+// join makes the guess. It takes the offers with least against them first, and joins two groups if what all their
+// stations then make of each other meets a standard, which it lowers for the groups that are left over.
+func (n *network) join(ctx context.Context) error {
+	for _, e := range n.pinned() {
+		n.sure.Join(e.a, e.b)
+	}
+	for _, e := range n.strongestVouched() {
+		if n.groups.Of(e.a) != n.groups.Of(e.b) {
+			n.merge(e.a, e.b, n.moveFor(e, *e.vouched))
+		}
+	}
+	offers := n.offers()
+	n.findNorm(offers)
+	offers = slices.DeleteFunc(offers, func(o offer) bool { return !n.norm.credible(&o.fit) && o.near == nil })
+	for _, bar := range []standard{spotless, unopposed, outvoted} {
+		for _, o := range offers {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if n.groups.Of(o.a) == n.groups.Of(o.b) {
+				continue
+			}
+			if move := n.moveFor(o.edge, o.fit); n.mayJoin(o.a, o.b, move, bar) {
+				n.merge(o.a, o.b, move)
+			}
+		}
+	}
+	return nil
+}
+
+func (n *network) offers() (offers []offer) {
+	for _, e := range n.edges {
+		good := slices.DeleteFunc(slices.Clone(e.Places), func(f Fit) bool {
+			return !f.good() || e.tooFar(f.Pose.Shift.Len())
+		})
+		if e.forbidden || len(good) > maxPlaces {
+			continue
+		}
+		for _, f := range good {
+			if (!f.Bare || e.near != nil) && n.mayOverrule(e, f) {
+				offers = append(offers, offer{e, f, doubt(e, f)})
+			}
+		}
+	}
+	slices.SortStableFunc(offers, func(o, p offer) int { return cmp.Compare(o.doubt, p.doubt) })
+	return offers
+}
+
+// doubt orders the offers, and has no part in proving them. So the order of scanning may count here.
+func doubt(e *edge, f Fit) float64 {
+	const (
+		chancePlanes  = 5.0
+		eachChangedM2 = 0.15
+		consecutive   = 0.2
+		saidNear      = 10.0
+	)
+	changed := (f.Changed + 0.5) / (f.Changed + f.Same + 1)
+	disputed := f.disputed() / (1 + f.Seen/100)
+	d := f.strain() + disputed + changed + eachChangedM2*f.Changed + chancePlanes/float64(1+f.Planes)
+	if e.b == e.a+1 {
+		d -= consecutive
+	}
+	if e.near != nil {
+		d -= saidNear
+	}
+	return d
+}
+
+// moveFor returns the motion of b's group that makes a fit hold.
+func (n *network) moveFor(e *edge, f Fit) geom.Motion {
+	return n.poses[e.a].Mul(f.Pose.Motion()).Mul(n.poses[e.b].Inverse())
+}
+
+// merge moves b's group into the frame of a's.
+func (n *network) merge(a, b int, move geom.Motion) {
+	for _, i := range n.groups.Members(b) {
+		n.poses[i] = move.Mul(n.poses[i])
+	}
+	n.groups.Join(a, b)
+}
+
+// mayJoin reports whether b's group may be moved into a's.
+func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
+	const (
+		minority   = 0.25 // of what the two groups see of each other
+		hopelessM2 = 300  // of objections: no more stations need be asked
+	)
+	objects := func(f *Fit) bool {
+		refurnished := f.Changed > passersByM2+f.Same
+		switch bar {
+		case spotless:
+			return f.strained() || !n.norm.spotless(f)
+		case unopposed:
+			return f.strained() || refurnished
+		default:
+			return f.strained() || refurnished && f.Bare
+		}
+	}
+	var seen, against float64
+	for _, m := range n.meetings(n.groups.Members(a), n.groups.Members(b), move) {
+		if n.edge(m.stays, m.moves).tooFar(m.distance) {
+			return false
+		}
+		if n.accepted[m.stays] || n.accepted[m.moves] {
+			continue
+		}
+		f := n.witness(m.stays, m.moves, n.poses[m.stays], move.Mul(n.poses[m.moves]), objects)
+		if f == nil {
+			continue
+		}
+		seen += f.Seen
+		if !objects(f) {
+			continue
+		}
+		against += f.Seen + f.Changed
+		otherRoom := f.Walls > roomM2 && f.Misfit > misfitLimit(f.Noise) // which no mirror or door explains
+		if bar != outvoted || otherRoom || against > max(hopelessM2, 2*minority*seen) {
+			return false
+		}
+	}
+	return against <= minority*seen
+}
+
+// meeting is a station that stays and one that moves.
+type meeting struct {
+	stays, moves int
+	distance     float64 // after the move
+}
+
+// meetings returns them all, the nearest first: those are the likeliest to object.
+func (n *network) meetings(staying, moving []int, move geom.Motion) []meeting {
+	meetings := make([]meeting, 0, len(staying)*len(moving))
+	for _, j := range moving {
+		at := move.Point(n.poses[j].Shift)
+		for _, i := range staying {
+			meetings = append(meetings, meeting{i, j, at.Sub(n.poses[i].Shift).Len()})
+		}
+	}
+	slices.SortFunc(meetings, func(m, o meeting) int { return cmp.Compare(m.distance, o.distance) })
+	return meetings
+}

@@ -1,0 +1,75 @@
+package register
+
+import (
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+// passersByM2 is the surface that people, a chair and a door may change between two scans of one room.
+const passersByM2 = 2.0
+
+// norm is how well true fits agree on this site, with this scanner. The limits that every fit must meet allow for
+// the worst of both, and rooms built to one drawing can pass them. Beside the site's own true fits they stand out.
+type norm struct {
+	misfit, noise   float64 // metres
+	offset, through float64 // shares of the wall
+	changed         float64 // square metres
+}
+
+// findNorm takes each station's least doubtful fit to be true, and the median of those to be usual.
+func (n *network) findNorm(offers []offer) {
+	var fits []*Fit
+	taken := make([]bool, len(n.stations))
+	for _, o := range offers {
+		for _, i := range []int{o.a, o.b} {
+			if !taken[i] {
+				taken[i] = true
+				fits = append(fits, &o.fit)
+			}
+		}
+	}
+	n.norm = norm{
+		misfit:  quantile(fits, 0.5, func(f *Fit) float64 { return f.Misfit }),
+		noise:   quantile(fits, 0.5, func(f *Fit) float64 { return f.Noise }),
+		offset:  quantile(fits, 0.5, func(f *Fit) float64 { return f.Offset / f.Walls }),
+		through: quantile(fits, 0.5, func(f *Fit) float64 { return f.Through }),
+		changed: quantile(fits, 0.5, func(f *Fit) float64 { return f.Changed }),
+	}
+}
+
+func quantile(fits []*Fit, share float64, of func(*Fit) float64) float64 {
+	var values []float64
+	for _, f := range fits {
+		values = append(values, of(f))
+	}
+	return geom.Quantile(values, share)
+}
+
+// A fit stands out if it shows this many times what is usual, and then what the cleanest scans may show by chance.
+const (
+	clearly  = 3
+	chanceM  = 0.0015
+	chanceM2 = 0.35
+)
+
+// apart returns how far the building's surfaces stand apart in a fit: it stands out at over 1.
+func (m norm) apart(f *Fit) float64 {
+	return max(f.Misfit/(clearly*m.misfit+chanceM), f.Offset/(clearly*m.offset*f.Walls+chanceM2))
+}
+
+// pierced is likewise for how much of the building was seen through.
+func (m norm) pierced(f *Fit) float64 {
+	seen := f.Seen + unopposedM2
+	return f.Through * seen / (min(clearly*m.through, maxThrough)*seen + chanceM2)
+}
+
+// spotless reports whether nothing about a fit stands out.
+func (m norm) spotless(f *Fit) bool {
+	return m.apart(f) <= 1 && m.pierced(f) <= 1 && f.Changed <= clearly*m.changed+passersByM2/2
+}
+
+// credible reports whether a fit may tie two stations on this site. Its walls may not stand much apart, as those of
+// two like rooms do. A door that was shut may have been seen through, if enough else agrees.
+func (m norm) credible(f *Fit) bool {
+	const leeway = 2
+	return m.apart(f) <= leeway && (m.pierced(f) <= leeway || f.Planes > chancePlanes+1)
+}

@@ -1,0 +1,164 @@
+package register
+
+import (
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+// rival is another way for a group to stand: some of its stations moved, all by one motion.
+type rival struct {
+	edge  *edge
+	fit   *Fit // of the edge, which suggests it
+	move  geom.Motion
+	chain []int // of the ties between the edge's stations
+	sides []side
+	until [2]int // if they differ, two stations whose being proved together ends the rival
+}
+
+// side says what a station does if a rival is the truth.
+type side uint8
+
+const (
+	apart   side = iota // it is of another group
+	stays               //
+	moves               //
+	torn                // it could stay or move
+	crushed             // it can do neither, so it rules the rival out once it is proved to be where it is
+)
+
+// breaks reports whether a tie would not hold.
+func (r *rival) breaks(e *edge) bool {
+	a, b := r.sides[e.a], r.sides[e.b]
+	return a == torn || b == torn || a != b && a != crushed && b != crushed
+}
+
+// cuts returns the positions at which the chain could break, with the stations from there on being moved.
+func (r *rival) cuts(n *network) (open []int) {
+	for cut := 1; cut < len(r.chain); cut++ {
+		if !r.outweighed(n, n.edge(r.chain[cut-1], r.chain[cut])) {
+			open = append(open, cut)
+		}
+	}
+	// The stations near the two ends are the likeliest to meet, and their objection rules out most cuts.
+	for span := len(r.chain) - 1; span > 0 && len(open) > 0; span-- {
+		for i := 0; i+span < len(r.chain); i++ {
+			between := func(cut int) bool { return i < cut && cut <= i+span }
+			if slices.ContainsFunc(open, between) && r.opposed(n, r.chain[i], r.chain[i+span]) {
+				open = slices.DeleteFunc(open, between)
+			}
+		}
+	}
+	return open
+}
+
+// opposed reports whether a station that stays and one that moves rule the rival out.
+func (r *rival) opposed(n *network, stays, moves int) bool {
+	return r.outweighed(n, n.edge(stays, moves)) || n.objects(stays, moves, r.move)
+}
+
+// chancePlanes is the most planes that two scans of different places often have in common.
+const chancePlanes = 4
+
+// outweighed reports whether the rival's fit is too slight to break a tie: it has so few planes beside the tie's
+// that it may well be chance, or it is much the smaller and flawed. Any other fit stands however large the tie,
+// since that may join two exact copies.
+func (r *rival) outweighed(n *network, tie *edge) bool {
+	const small, leastChangedM2 = 0.4, 0.5
+	if !tie.tied() {
+		return false
+	}
+	f := r.fit
+	morePlanes := tie.fit.Planes - f.Planes
+	if f.Walls >= small*tie.fit.Walls {
+		return f.Planes <= chancePlanes && morePlanes >= 3
+	}
+	noise := max(n.norm.noise, finestGapM)
+	flawed := !f.firm() || f.Noise > 2*noise || f.Changed > max(leastChangedM2, f.Same)
+	return flawed || f.Planes <= chancePlanes && morePlanes >= 2 || byChance(*f) && morePlanes >= 1
+}
+
+// takeSides sorts a group between the two parts of a broken chain. A station that hangs on one part alone goes
+// with it. One that is tied to both goes where it is not contradicted, and those that hang on it follow.
+func (r *rival) takeSides(n *network, ties *graph, staying, moving []int) {
+	r.sides = make([]side, len(n.stations))
+	staying, moving = slices.Clone(staying), slices.Clone(moving)
+	for _, i := range staying {
+		r.sides[i] = stays
+	}
+	for _, i := range moving {
+		r.sides[i] = moves
+	}
+	for decided := true; decided; {
+		decided = false
+		withStaying, withMoving := ties.reach(staying, moving), ties.reach(moving, staying)
+		var both []int
+		for i := range r.sides {
+			switch {
+			case r.sides[i] != apart && r.sides[i] != torn:
+			case withStaying[i] && withMoving[i]:
+				both = append(both, i)
+			case withStaying[i]:
+				r.sides[i] = stays
+			case withMoving[i]:
+				r.sides[i] = moves
+			}
+		}
+		for _, i := range both {
+			r.sides[i] = r.sideOf(n, i, staying, moving)
+			switch r.sides[i] {
+			case stays:
+				staying = append(staying, i)
+				decided = true
+			case moves:
+				moving = append(moving, i)
+				decided = true
+			default:
+			}
+		}
+	}
+}
+
+func (r *rival) sideOf(n *network, i int, staying, moving []int) side {
+	mustMove := slices.ContainsFunc(moving, func(j int) bool { return r.opposed(n, i, j) })
+	mustStay := slices.ContainsFunc(staying, func(j int) bool { return r.opposed(n, j, i) })
+	switch {
+	case mustMove && mustStay:
+		return crushed
+	case mustMove:
+		return moves
+	case mustStay:
+		return stays
+	}
+	return torn
+}
+
+// ruledOut reports whether stations that are proved to stand with one of the chain contradict the rival.
+// One that rests on a slight fit is not worth moving other stations for, so any of them may contradict it.
+func (r *rival) ruledOut(n *network) bool {
+	if r.chain == nil {
+		return r.until[0] != r.until[1] && n.proved.Of(r.until[0]) == n.proved.Of(r.until[1])
+	}
+	slight := !r.fit.good() || r.fit.Bare || r.fit.Planes < chancePlanes
+	var staying, moving, undecided []int
+	for i, s := range r.sides {
+		proved := slices.ContainsFunc(r.chain, func(j int) bool { return n.proved.Of(i) == n.proved.Of(j) })
+		if s == apart || !proved && !slight {
+			continue
+		}
+		switch s {
+		case stays:
+			staying = append(staying, i)
+		case moves:
+			moving = append(moving, i)
+		default:
+			undecided = append(undecided, i)
+		}
+	}
+	if slices.ContainsFunc(undecided, func(i int) bool { return r.sideOf(n, i, staying, moving) == crushed }) {
+		return true
+	}
+	return slices.ContainsFunc(n.meetings(staying, moving, r.move), func(m meeting) bool {
+		return r.opposed(n, m.stays, m.moves)
+	})
+}
