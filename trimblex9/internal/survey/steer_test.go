@@ -4,8 +4,6 @@ package survey_test
 
 import (
 	"fmt"
-	"image/png"
-	"os"
 	"slices"
 	"testing"
 
@@ -13,30 +11,30 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/building"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
 // twins is a corridor of rooms that are exact copies. Stations 1 and 2 stand before two of the doors, and 3 in the
-// room of the second.
+// room of the second. Only the corridor's ends, which no room looks onto, tell its places apart.
 func twins(t *testing.T) *visit {
-	b := sitetest.Example(t, "hotel-bare")
-	for i, box := range b.Site.Boxes { // its walls differ by centimetres: put them all to one drawing
-		for _, x := range []*float64{&box.Min.X, &box.Max.X} {
-			for from, to := range map[float64]float64{
-				4.012: 4, 4.132: 4.12, 4.518: 4.5, 5.368: 5.35, 7.998: 8, 8.118: 8.12, 8.49: 8.5, 9.34: 9.35,
-				12.004: 12, 12.124: 12.12,
-			} {
-				if *x == from {
-					*x = to
-				}
-			}
-		}
-		b.Site.Boxes[i] = box
+	b := &building.Building{Site: world.Hall(20, 8)}
+	block := func(x0, x1, y0, y1, bottom, top float64) {
+		b.Site.Block(geom.XY{(x0 + x1) / 2, (y0 + y1) / 2}, 0, geom.XY{x1 - x0, y1 - y0}, bottom, top)
 	}
-	b.Stops = []building.Stop{b.Stops[0], b.Stops[3], b.Stops[5]}
+	for x := -10.0; x < 10; x += 4 {
+		block(x, x+0.12, -4, 2, 0, 3)
+		block(x, x+0.5, 1.88, 2, 0, 3)
+		block(x+0.5, x+1.35, 1.88, 2, 2.05, 3)
+		block(x+1.35, x+4, 1.88, 2, 0, 3)
+	}
+	block(-10, -9, 3.3, 4, 0, 2.4)
+	block(8.5, 9.3, 3.5, 4, 0, 1.8)
+	for i, at := range []geom.XY{{-5, 2.9}, {-1.1, 2.9}, {-0.4, -0.7}} {
+		b.Stops = append(b.Stops, building.Stop{Pose: geom.Pose{Turn: float64(i), Shift: at.At(1.5)}})
+	}
 	return tour(t, b, outing{levelled: true})
 }
 
@@ -74,10 +72,6 @@ func TestSteering(t *testing.T) {
 		require.True(t, ok)
 		for _, text := range []string{"Where did station 3 stand?", ">A<", ">B<", "m from station 2"} {
 			assert.Contains(t, string(drawing.SVG()), text)
-		}
-		if path := os.Getenv("SURVEY_PICTURE"); path != "" {
-			f, _ := os.Create(path)
-			_ = png.Encode(f, drawing.Image())
 		}
 		_, ok = v.asSite().Rivals(1)
 		assert.False(t, ok)

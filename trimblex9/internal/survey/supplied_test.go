@@ -14,6 +14,8 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
 )
 
 // onMap takes a building to Swiss map coordinates.
@@ -53,7 +55,14 @@ func TestSuppliedPoses(t *testing.T) {
 		require.GreaterOrEqual(t, k, 0, "the walls are on the map too")
 		seen, err := v.asSite().Cover(r.Walls[k].Face())
 		require.NoError(t, err)
-		assert.Greater(t, seen.SeenShare, 0.8)
+		var atHome []station.Placed
+		for i, in := range v.inputs {
+			atHome = append(atHome, station.Placed{Station: in.Station, Pose: v.scanners[i].Pose})
+		}
+		want, err := wall.Cover(r.Walls[k].Face().Moved(onMap.Inverse()), atHome)
+		require.NoError(t, err)
+		assert.Greater(t, want.SeenShare, 0.5)
+		assert.InDelta(t, want.SeenShare, seen.SeenShare, 0.001, "as it is near the origin")
 		assert.Contains(t, string(v.asSite().Minimap(nil).SVG()), ">26829")
 	})
 

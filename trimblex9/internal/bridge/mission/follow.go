@@ -10,6 +10,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
 // Carry moves the faces into a new frame. With no link to it, they are dropped, since they would name other walls.
@@ -106,4 +107,20 @@ func Faces(r store.Reader, projectID string) ([]diagram.Target, error) {
 		}
 	}
 	return targets, ignoreMissing(err)
+}
+
+// Face returns the face of one of a project's targets.
+func Face(r store.Reader, projectID, targetID string) (report.Face, error) {
+	m, err := current(r, projectID)
+	if err != nil {
+		return report.Face{}, err
+	}
+	switch t := m.target(targetID); {
+	case t == nil:
+		return report.Face{}, api.NoSuch("target", targetID)
+	case t.Face == nil || m.OffMap:
+		return report.Face{}, api.InvalidRequest.Errorf("target %s has no face", targetID).WithHint("Give it a wall_id.")
+	default:
+		return *t.Face, nil
+	}
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/stationcache"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -51,8 +53,14 @@ func (s *Proposals) open(
 	return scan, view, st, err
 }
 
-// Plan ranks the spots for the station after a scan. A subject limits it to those columns of the preview.
-func (s *Proposals) Plan(ctx context.Context, scanID string, subject *[2]int) (none report.Plan, err error) {
+// Subject is what a plan is for: some columns of the preview, or a target of the mission, or else whatever is hidden.
+type Subject struct {
+	Columns  *[2]int
+	TargetID string
+}
+
+// Plan ranks the spots for the station after a scan.
+func (s *Proposals) Plan(ctx context.Context, scanID string, subject Subject) (none report.Plan, err error) {
 	scan, view, st, err := s.open(ctx, scanID)
 	if err != nil {
 		return none, err
@@ -66,9 +74,29 @@ func (s *Proposals) Plan(ctx context.Context, scanID string, subject *[2]int) (n
 	if err != nil {
 		return none, err
 	}
-	plan, err := opened.Next(scanID, st, view, subject)
+	if subject.TargetID != "" {
+		return s.planFor(opened, scan, view, subject.TargetID)
+	}
+	plan, err := opened.Next(scanID, st, view, subject.Columns)
 	if err != nil {
 		return none, api.InvalidRequest.Errorf("%v", err)
+	}
+	return plan, nil
+}
+
+func (s *Proposals) planFor(
+	site *survey.Site,
+	scan api.Scan,
+	view station.View,
+	targetID string,
+) (none report.Plan, err error) {
+	face, err := mission.Face(s.DB, scan.ProjectID, targetID)
+	if err != nil {
+		return none, err
+	}
+	plan, err := site.NextFor(scan.ScanID, view, face)
+	if err != nil {
+		return none, api.Conflict.Errorf("%v", err).WithHint("Plan from a trusted station, or leave target_id out.")
 	}
 	return plan, nil
 }

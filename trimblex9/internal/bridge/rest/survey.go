@@ -85,7 +85,10 @@ func (s *Server) minimap(c *call) error {
 
 func (s *Server) planStation(c *call) (report.Plan, error) {
 	if c.query("subject") == "" {
-		return s.Proposals.Plan(c.ctx(), c.id(), nil)
+		return s.Proposals.Plan(c.ctx(), c.id(), proposal.Subject{TargetID: c.query("target_id")})
+	}
+	if c.query("target_id") != "" {
+		return report.Plan{}, api.InvalidRequest.Errorf("give a target_id or a subject, not both")
 	}
 	from, to, _ := strings.Cut(c.query("subject"), ",")
 	x0, err0 := strconv.Atoi(strings.TrimSpace(from))
@@ -96,7 +99,7 @@ func (s *Server) planStation(c *call) (report.Plan, error) {
 			c.query("subject"),
 		)
 	}
-	return s.Proposals.Plan(c.ctx(), c.id(), &[2]int{x0, x1})
+	return s.Proposals.Plan(c.ctx(), c.id(), proposal.Subject{Columns: &[2]int{x0, x1}})
 }
 
 func (s *Server) proposeStation(c *call, p report.Proposal) (api.NextStation, error) {

@@ -56,10 +56,14 @@ func (s *Stations) Get(ctx context.Context, scanID string) (*station.Station, er
 		return st, nil
 	}
 	return s.preparing.Do(ctx, s.workers, scanID, func(ctx context.Context) (*station.Station, error) {
-		if st, err := s.read(scanID); err == nil {
-			return s.use(scanID, st), nil
+		stored, unreadable := s.read(scanID)
+		if unreadable == nil && !stored.Dated {
+			return s.use(scanID, stored), nil
 		}
 		st, err := station.Prepare(ctx, s.catalogue.Source(scanID))
+		if err != nil && unreadable == nil && ctx.Err() == nil { // the scanner may be away
+			return s.use(scanID, stored), nil
+		}
 		if _, known := errors.AsType[*api.Problem](err); err != nil && !known && ctx.Err() == nil {
 			err = api.DecodeFailed.Errorf("%v", err)
 		}

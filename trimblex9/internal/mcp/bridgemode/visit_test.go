@@ -197,13 +197,17 @@ func TestPlumbQuestion(t *testing.T) {
 	)
 	assert.Empty(t, first.Pictures)
 
-	before(0.7, 2)
+	c.Fails("scanner_plan_station", args{"scan_id": scan, "target_id": "back"})
+	plan := get[report.Plan](c, "scanner_plan_station", args{"scan_id": scan, "target_id": "front"})
+	require.NotEmpty(t, plan.Candidates, plan.Reason)
+	planned := c.fromWorld(scan).Inverse().Motion().XY(*plan.Candidates[0].ProjectXY)
+	c.mock.Scanner.MoveTripod(house.Stand(planned, 2))
 	c.station()
 	assert.Equal(
 		t,
 		api.Covered,
 		get[api.Mission](c, "scanner_mission", c.in(args{})).Targets[0].Status,
-		"it is judged again unasked",
+		"the planned spot sees the wall, which is judged again unasked",
 	)
 	var result api.AskResult
 	require.NoError(t, c.look("scanner_ask", c.in(args{"target_id": "front"})).Decode(&result))

@@ -20,7 +20,7 @@ func TestASpotSeesBehindAPartitionUnlessAStationAlreadyDid(t *testing.T) {
 	sc := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{X: -3, Z: 1.5}}, Step: 0.012}
 	here, view := sitetest.Placed(t, site, 1, sc).Station, sc.View()
 
-	plan, err := next.Plan(here, nil, view, nil)
+	plan, err := next.Plan(here, nil, view, next.Subject{})
 	require.NoError(t, err)
 	require.NotEmpty(t, plan.Candidates, plan.Reason)
 	best := plan.Candidates[0]
@@ -36,21 +36,21 @@ func TestASpotSeesBehindAPartitionUnlessAStationAlreadyDid(t *testing.T) {
 	assert.InDelta(t, 0, marked.XY().Dist(best.XY), 0.15)
 
 	west, _, _ := view.Pixel(geom.Vec{X: -1})
-	plan, err = next.Plan(here, nil, view, &[2]int{int(west) - 5, int(west) + 5})
+	plan, err = next.Plan(here, nil, view, next.Subject{Columns: &[2]int{int(west) - 5, int(west) + 5}})
 	require.NoError(t, err)
 	assert.Empty(t, plan.Candidates, "nothing is hidden to the west")
 
 	other := sitetest.Placed(t, site, 2, sitetest.Tripod(site, geom.XY{4, 0}, 0.012, 2))
 	other.Pose = sc.Pose.To(other.Pose)
-	plan, err = next.Plan(here, []station.Placed{other}, view, nil)
+	plan, err = next.Plan(here, []station.Placed{other}, view, next.Subject{})
 	require.NoError(t, err)
 	assert.Empty(t, plan.Candidates)
 	assert.Contains(t, plan.Reason, "nothing hidden")
 
-	_, err = next.Plan(here, nil, view, &[2]int{0, 3000})
+	_, err = next.Plan(here, nil, view, next.Subject{Columns: &[2]int{0, 3000}})
 	assert.ErrorContains(t, err, "subject")
 	view.SpanHA = 1
-	plan, err = next.Plan(here, nil, view, nil)
+	plan, err = next.Plan(here, nil, view, next.Subject{})
 	require.NoError(t, err)
 	assert.Contains(t, plan.Reason, "not a full dome")
 }
@@ -63,7 +63,7 @@ func TestSteepGroundCanBeWalked(t *testing.T) {
 		site.Block(geom.XY{6 + 10*side, 0}, 0, geom.XY{0.3, 10}, -5, 6)
 	}
 	sc := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{Z: 1.5}}, Step: 0.008}
-	plan, err := next.Plan(sitetest.Placed(t, site, 1, sc).Station, nil, sc.View(), Subject{})
+	plan, err := next.Plan(sitetest.Placed(t, site, 1, sc).Station, nil, sc.View(), next.Subject{})
 	require.NoError(t, err)
 	require.NotEmpty(t, plan.Candidates, plan.Reason)
 	assert.Greater(t, plan.Candidates[0].XY[0], 9.0, "past the building, nearly 2 m uphill")

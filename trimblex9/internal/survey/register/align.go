@@ -73,6 +73,11 @@ func (al *alignment) approach(off float64) {
 // from and to so many metres, but none smaller than is usual.
 func (al *alignment) converge(ofA, ofB []pick, from, to float64) {
 	al.link(ofA, ofB, linkRadiusM)
+	al.tighten(from, to)
+}
+
+// tighten is converge on the links that there are.
+func (al *alignment) tighten(from, to float64) {
 	for least := from; ; least = max(to, least/2) {
 		al.usual = max(least, al.usualGap())
 		al.pull()

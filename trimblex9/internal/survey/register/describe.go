@@ -79,9 +79,10 @@ func (n *network) describeTie(e *edge) report.Pair {
 func (n *network) resolvedBy(e *edge) string {
 	found, rivalled := false, false
 	for i := range e.Places {
-		if f := &e.Places[i]; f == e.fit {
+		r := rival{edge: e, fit: &e.Places[i]}
+		if r.fit == e.fit {
 			found = true
-		} else if f.good() && !n.contradicts(e.a, e.b, f) {
+		} else if r.fit.good() && !n.contradicts(e.a, e.b, r.fit) && !r.outweighed(n, e) {
 			rivalled = true
 		}
 	}

@@ -122,7 +122,7 @@ func (n *network) findLevels(core []int, ties []*edge) (tiltError float64) {
 		parallel.Join(known[0], i)
 	}
 	for _, e := range ties {
-		if e.Tie.Pose.Tilt.Len() < parallelTilt {
+		if e.Tie.Lean < parallelTilt {
 			parallel.Join(e.a, e.b)
 		}
 	}
@@ -143,7 +143,7 @@ func (n *network) findLevels(core []int, ties []*edge) (tiltError float64) {
 	var squares, count float64
 	for _, e := range ties {
 		if slices.Contains(level, e.a) && slices.Contains(level, e.b) {
-			squares += e.Tie.Pose.Tilt.Dot(e.Tie.Pose.Tilt) / 2
+			squares += e.Tie.Lean * e.Tie.Lean / 2
 			count++
 		}
 	}

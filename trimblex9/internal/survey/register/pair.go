@@ -155,7 +155,6 @@ func miss(a, b *scan, fits []Fit) *Miss {
 
 // notLevel reports whether two scans that are said to be level fit once they may tilt.
 func notLevel(a, b *scan, best Fit) (why string, tilted bool) {
-	const beyondCompensator = 0.05 * geom.Degree
 	if !a.levelled || !b.levelled || best.Through > 2*maxThrough {
 		return "", false
 	}
@@ -165,5 +164,5 @@ func notLevel(a, b *scan, best Fit) (why string, tilted bool) {
 	lean := al.pose.Lean()
 	why = fmt.Sprintf("the two scans are tilted %.2f° to each other, though both say that they were levelled",
 		lean/geom.Degree)
-	return why, lean > beyondCompensator && al.fit().good()
+	return why, lean > offLevel && al.fit().good()
 }

@@ -56,10 +56,42 @@ func (n *network) vouch(ctx context.Context) error {
 			e.remember(Trial{f.Pose, f})
 		}
 	})
+	n.withdrawOutvoted(edges)
 	for _, e := range n.strongestVouched() {
 		n.sure.Join(e.a, e.b)
 	}
 	return err
+}
+
+// withdrawOutvoted takes back what vouches for a station if more of the building speaks against it: a scan that
+// was put in the next room still fits the corridor. The worst goes first, since it also clashes with sound ones.
+func (n *network) withdrawOutvoted(edges []*edge) {
+	edges = slices.Clone(edges)
+	for len(edges) > 0 {
+		against := make([]float64, len(n.stations)) // square metres, less those in favour
+		for _, e := range edges {
+			var area float64
+			switch {
+			case e.vouched != nil:
+				area = -e.vouched.Seen
+			case e.clash != nil:
+				area = e.clash.Seen
+			}
+			against[e.a] += area
+			against[e.b] += area
+		}
+		worst := slices.Index(against, slices.Max(against))
+		if against[worst] <= 0 {
+			return
+		}
+		edges = slices.DeleteFunc(edges, func(e *edge) bool {
+			own := e.a == worst || e.b == worst
+			if own {
+				e.vouched = nil
+			}
+			return own
+		})
+	}
 }
 
 func (n *network) strongestVouched() []*edge {

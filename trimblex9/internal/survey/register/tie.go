@@ -16,6 +16,8 @@ const tiesEach = 8
 // Tie is a fit made on the finest samples, for the adjustment.
 type Tie struct {
 	Pose geom.Pose `json:"pose"`
+	// Lean is the radians by which the scans stand tilted to each other. Pose has none of it if both were levelled.
+	Lean float64 `json:"lean"`
 	// Weight is the lower triangle of the inverse of its covariance, for a small motion of B in A's frame.
 	Weight [][]float32 `json:"weight"`
 }
@@ -64,6 +66,11 @@ func newTie(a, b *scan, f Fit) *Tie {
 			t.Weight[i] = append(t.Weight[i], float32(scale*w))
 		}
 	}
+	if al.unknowns == levelUnknowns {
+		al.unknowns = allUnknowns
+		al.tighten(closeGapM, finestGapM)
+	}
+	t.Lean = al.pose.Lean()
 	return t
 }
 

@@ -14,6 +14,10 @@ const (
 	outlierTurn = 0.3 * geom.Degree
 )
 
+// offLevel is more than two levelled scans stand tilted to each other: a compensator is ten times better,
+// but a scanner's error in elevation also shows as a tilt.
+const offLevel = 0.08 * geom.Degree
+
 // adjusted returns where the adjustment put an edge's b in the frame of its a.
 func (n *network) adjusted(e *edge) geom.Motion {
 	return n.results[e.a].adjusted.To(n.results[e.b].adjusted)
@@ -85,6 +89,11 @@ func (n *network) objections(neighbours []*edge) (found []string) {
 			"fit it over 15 mm or 0.1° from here",
 			func(e *edge) bool { return e.adjusted },
 			func(e *edge) bool { return !agrees(n.adjusted(e), e.Tie.Pose.Motion(), e.fit.Noise) },
+		},
+		{
+			"stand tilted to it, though both say that they were levelled",
+			func(e *edge) bool { return e.adjusted && n.stations[e.a].Levelled && n.stations[e.b].Levelled },
+			func(e *edge) bool { return e.Tie.Lean > offLevel },
 		},
 		{
 			"saw through over 5% of its walls",

@@ -18,7 +18,9 @@ type Station struct {
 	Points  int64   // in the scan
 	Step    float64 // radians between neighbouring points, estimated from their density
 	Patches []Patch // in the order of a k-d tree, so evenly spaced ones spread evenly over the surfaces
-	depth   depthMap
+	// Dated says that an earlier version prepared it. It serves, but lacks narrow surfaces such as door jambs.
+	Dated bool
+	depth depthMap
 }
 
 // Bytes returns the memory that the station holds.

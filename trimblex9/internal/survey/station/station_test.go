@@ -109,14 +109,14 @@ func FuzzUnmarshal(f *testing.F) {
 	require.NoError(f, err)
 	head, err := empty.MarshalBinary()
 	require.NoError(f, err)
-	f.Add(make([]byte, 400))
+	f.Add(make([]byte, 440))
 	f.Fuzz(func(t *testing.T, patches []byte) {
 		data := append(head[:len(head)-4:len(head)-4], patches...)
 		var s station.Station
 		if s.UnmarshalBinary(binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))) == nil {
 			s.Nearest(geom.Vec{X: 1}, 100)
 			s.Indoors()
-			assert.Len(t, s.Patches, len(patches)/20)
+			assert.Len(t, s.Patches, len(patches)/22)
 		}
 	})
 }

@@ -17,6 +17,7 @@ const (
 	columnWidth = 0.5  // m
 	bandHeight  = 0.25 // m; a column's height is counted in 64 of these
 	maxSpacing  = 0.12 // m between points; a wall sampled more thinly is not seen
+	farthestM   = 1e8  // from the origin: supplied poses may be on a map whose eastings start with their zone
 )
 
 // CheckFace says what is wrong with a face, if anything.
@@ -24,8 +25,8 @@ func CheckFace(f report.Face) error {
 	switch length := f.Length(); {
 	case !(length >= 0.2 && length <= 1000):
 		return fmt.Errorf("a face must be 0.2 to 1000 m long; this one is %.2f m", length)
-	case f.From.Len() > 10_000:
-		return fmt.Errorf("a face must lie within 10 km of the project's origin; this one starts at %g", f.From)
+	case f.From.Len() > farthestM:
+		return fmt.Errorf("no map has a face that starts at %g; give it in metres", f.From)
 	case f.Side != "" && f.Side != report.Left && f.Side != report.Right:
 		return fmt.Errorf("a face's side is left or right, going from its start to its end; got %q", f.Side)
 	}
