@@ -77,8 +77,8 @@ func (s *Site) NextFor(scanID string, view station.View, face report.Face) (repo
 	}
 	var subject next.Subject
 	for _, stretch := range stretches {
-		part := report.Face{From: stretch.From, To: stretch.To, Side: seen.Face.Side}
-		subject.Faces = append(subject.Faces, part.Moved(here.Pose.Inverse()))
+		part := report.Face{From: here.Local(stretch.From).XY(), To: here.Local(stretch.To).XY(), Side: seen.Face.Side}
+		subject.Faces = append(subject.Faces, part)
 	}
 	return s.plan(scanID, here.Station, view, subject)
 }
@@ -131,10 +131,9 @@ func (s *Site) Subjects(unseen []report.Stretch, viewOf func(scanID string) (sta
 	if err != nil {
 		return err
 	}
-	back := latest.Pose.Inverse().Motion()
 	for i, stretch := range unseen {
-		from, _, _ := view.Pixel(back.XY(stretch.From).At(0))
-		to, _, _ := view.Pixel(back.XY(stretch.To).At(0))
+		from, _, _ := view.Pixel(latest.Local(stretch.From))
+		to, _, _ := view.Pixel(latest.Local(stretch.To))
 		x0, x1 := min(int(from), view.Width), min(int(to), view.Width)
 		if view.Span(x0, x1) > view.Span(x1, x0) {
 			x0, x1 = x1, x0

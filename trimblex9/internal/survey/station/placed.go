@@ -21,15 +21,21 @@ func (s Placed) Each(visit func(p *Patch, at, normal geom.Vec)) {
 	}
 }
 
+// Local returns, in the scan's own frame, the point at the scanner's height over a place in the common plan.
+func (s Placed) Local(at geom.XY) geom.Vec {
+	return s.Pose.Motion().Inverse().Point(at.At(s.Pose.Shift.Z))
+}
+
 // Along visits the patches within a distance of a stretch of the plan. It gives their position and normal
 // in the stretch's own frame: x from its start towards its end, y to its left, z as in the common frame.
 func (s Placed) Along(from, to geom.XY, distance float64, visit func(p *Patch, at, normal geom.Vec)) {
 	stretch := geom.Pose{Turn: to.Sub(from).Angle(), Shift: from.At(0)}
-	move, back, length := stretch.To(s.Pose).Motion(), s.Pose.Inverse().Motion(), from.Dist(to)
+	move, length := stretch.To(s.Pose).Motion(), from.Dist(to)
 	var box geom.Bounds
-	box.Add(back.XY(from))
-	box.Add(back.XY(to))
-	s.Within(box.Grown(distance), func(p *Patch) {
+	box.Add(s.Local(from).XY())
+	box.Add(s.Local(to).XY())
+	slant := s.Pose.Tilt.Len() * MaxRange // the most that the tilt moves a patch in plan
+	s.Within(box.Grown(distance+slant), func(p *Patch) {
 		if at := move.Point(p.Position()); at.X >= 0 && at.X <= length && at.Y >= -distance && at.Y <= distance {
 			visit(p, at, move.Direction(p.Normal()))
 		}
