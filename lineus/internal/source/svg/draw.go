@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
 
@@ -167,7 +168,8 @@ func (pen *pen) item(index int) {
 	if !slim || it.whiteFill() {
 		pen.coverFill(index, it)
 	}
-	if it.traced() && it.hides(it.stroke) && it.capital == 0 && pen.onPaper(it, it.line.width) >= coverMM {
+	erases := it.matched && pen.doc.isPaper(it.stroke.color)
+	if it.traced() && it.hides(it.stroke) && it.capital == 0 && (erases || pen.onPaper(it, it.line.width) >= coverMM) {
 		// Lines of its own colour run into it, as an icon's do.
 		spares := func(other int) bool { return layer.Near(pen.doc.items[other].stroke.color, it.stroke.color) }
 		pen.covers.Add(&region.Cover{Area: pen.area(it.stroked()), Floor: it.floor, Spares: spares})
@@ -194,6 +196,15 @@ func (pen *pen) put(it *item, l layer.Layer) {
 	pen.frontFirst = append(pen.frontFirst, it.inLayer(l))
 }
 
+// putLines adds lines of a colour. No pen has the paper's, so those go as white ones do.
+func (pen *pen) putLines(index int, it *item, c color.RGBA, lines []geom.Stroke) {
+	if pen.doc.isPaper(c) {
+		pen.putWhite(index, it, lines)
+		return
+	}
+	pen.put(it, layer.Layer{Color: c, Lines: lines})
+}
+
 // trace draws an item's path.
 func (pen *pen) trace(index int, it *item) {
 	lines := pen.centreLines(it)
@@ -211,10 +222,16 @@ func (pen *pen) trace(index int, it *item) {
 		lines = append(lines, pen.ClipEdges(pen.fill(index), pen.canvas)...)
 	}
 	lines = pen.shown(index, lines)
+	if it.matched {
+		lines = pen.Against(lines, nil, pen.grounds, index, func(ground *region.Cover) bool {
+			return ground == nil || pen.bands[ground] || !pen.itemOf(ground).flat() ||
+				pen.itemOf(ground).fill.color != it.stroke.color
+		})
+	}
 	if len(lines) > 0 && it.capital == 0 && !it.bare && !it.line.capped() {
 		pen.broadestMM = max(pen.broadestMM, pen.onPaper(it, it.line.width))
 	}
-	pen.put(it, layer.Layer{Color: cmp.Or(it.stroke.color, layer.Black), Lines: lines})
+	pen.putLines(index, it, cmp.Or(it.stroke.color, layer.Black), lines)
 }
 
 // slimmedBare draws a shape with no paint as its centre lines, if all of it is thinner than the nib.
@@ -250,7 +267,7 @@ func (pen *pen) outline(index int, it *item) (slim bool) {
 			return ground == nil || pen.bands[ground] || !sameLook(it, pen.itemOf(ground))
 		})
 	}
-	pen.put(it, layer.Layer{Color: it.fill.color, Lines: append(edge, centres...)})
+	pen.putLines(index, it, it.fill.color, append(edge, centres...))
 	return slim
 }
 

@@ -48,6 +48,7 @@ type item struct {
 	picture  *picture // which fills it
 	quiet    bool     // it is white, and only erases
 	backdrop bool     // it is the canvas's own colour, and has no edge
+	matched  bool     // all its paint has the colour of an earlier fill, on which it would not show
 }
 
 // Shares of full ink.
@@ -75,6 +76,13 @@ func (it *item) inked() bool { return it.traced() || it.outlined() || it.picture
 
 // hides reports whether a paint of the item hides the items from its floor on.
 func (it *item) hides(p paint) bool { return p.kind == solid && p.alpha >= seeThrough && !it.blends }
+
+// plainStroke reports whether its stroke is opaque, and any fill is no different.
+func (it *item) plainStroke() bool {
+	opaque := it.stroke.kind == solid && it.stroke.alpha*it.fade == 1 && !it.stroke.varies && !it.blends
+	unfilled := it.fill.kind == none || it.fill.kind == unnamed && !it.path.closed()
+	return opaque && (unfilled || it.flat() && it.fill.color == it.stroke.color)
+}
 
 // flat reports whether its fill looks the same all over, whatever is beneath.
 func (it *item) flat() bool {

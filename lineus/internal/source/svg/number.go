@@ -134,7 +134,10 @@ func share(text string) (float64, bool) {
 func (s *scanner) angle() (float64, bool) {
 	value, unit, ok := s.quantity()
 	turn, known := unitsPerTurn[unit]
-	return value / turn * 2 * math.Pi, ok && known
+	if !ok || !known {
+		return 0, false
+	}
+	return value / turn * 2 * math.Pi, true
 }
 
 var unitsPerTurn = map[string]float64{"": 360, "deg": 360, "grad": 400, "rad": 2 * math.Pi, "turn": 1}

@@ -176,6 +176,10 @@ func plainColor(text string) (plain string, alpha float64) {
 		return text, 1
 	}
 	parts := strings.FieldsFunc(arguments, func(r rune) bool { return r == ',' || r == '/' || r <= ' ' })
+	if name == "color" && len(parts) > 0 { // its space comes first
+		name = parts[0]
+		parts = parts[1:]
+	}
 	switch len(parts) {
 	case 3:
 		alpha = 1
@@ -188,7 +192,20 @@ func plainColor(text string) (plain string, alpha float64) {
 		value, _ := ruler{percentOf: whole}.length(parts[i])
 		return int(math.Round(min(max(value, 0), whole)))
 	}
+	number := func(i int, whole float64) float64 {
+		value, _ := ruler{percentOf: whole}.length(parts[i])
+		return min(max(value, -1), 1)
+	}
+	const fullChroma = 0.4 // what 100% stands for
 	switch strings.TrimSuffix(name, "a") {
+	case "srgb", "display-p3": // they are near enough to call for the same pen
+		return rgbText(number(0, 1), number(1, 1), number(2, 1)), alpha
+	case "oklab":
+		return oklabText(number(0, 1), number(1, fullChroma), number(2, fullChroma)), alpha
+	case "oklch":
+		hue, _ := (&scanner{parts[2]}).angle()
+		chroma := number(1, fullChroma)
+		return oklabText(number(0, 1), chroma*math.Cos(hue), chroma*math.Sin(hue)), alpha
 	case "rgb":
 		return fmt.Sprintf("rgb(%d,%d,%d)", part(0, 255), part(1, 255), part(2, 255)), alpha
 	case "hsl":

@@ -145,3 +145,47 @@ func TestDrawingStopsWhenCancelled(t *testing.T) {
 	_, err = doc.Draw(ctx, svg.Options{})
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestPaintOfItsGroundsOwnColour(t *testing.T) {
+	const (
+		cream  = `<rect width="80" height="45" fill="#fdf6e3"/><path d="M0 20H80" stroke="black"/>`
+		ground = `<path d="M0 0h9v9H0z" fill="red"/>`
+		square = "0,0 9,0 9,9 0,9 0,0"
+	)
+	assertSamples(t, []sample{
+		{cream, "0,20 80,20", ""},
+		{cream + `<path d="M40 5V40" stroke="#fdf6e3" stroke-width="2"/>`, "0,20 39,20; 41,20 80,20", ""},
+		{cream + `<path d="M2 2h2v2z" fill="white"/>`, "0,20 80,20; 2,2 4,2 4,4 2,2", ""},
+		{ground + `<path d="M2 5H20" stroke="red"/>`, square + "; 9,5 20,5", ""},
+		{ground + `<path d="M2 2h2v2z" fill="red" stroke="red"/>`, square, ""},
+		{ground + `<path d="M2 2h2v2z" fill="blue" stroke="red"/>`, square + "; 2,2 4,2 4,4 2,2", ""},
+	})
+	moon := drawn(t, `<svg viewBox="0 0 80 45">`+cream+
+		`<circle cx="30" cy="20" r="15" fill="black"/><circle cx="36" cy="18" r="13" fill="#fdf6e3"/></svg>`, false)
+	for _, l := range moon.Stack {
+		assert.Equal(t, color.RGBA{A: 255}, l.Color, "no pen has the paper's colour")
+	}
+}
+
+func TestALengthThatIsNotUnderstoodIsReported(t *testing.T) {
+	assertSamples(t, []sample{
+		{`<rect width="calc(20% + 10px)" height="5"/>`, "", "calc(20% + 10px)"},
+		{`<circle style="r: 5vmin"/>`, "", "5vmin"},
+		{`<rect width="2" height="2" rx="auto"/>`, "0,0 2,0 2,2 0,2 0,0", ""},
+	})
+}
+
+func TestNewerColourSpaces(t *testing.T) {
+	for text, want := range map[string]color.RGBA{
+		"oklch(62.8% 0.2577 29.23)":     {255, 0, 0, 255},
+		"oklch(0.452 0.3132 264.05deg)": {0, 0, 255, 255},
+		"oklab(0.52 -0.14 0.1077 / 1)":  {0, 128, 0, 255},
+		"color(display-p3 1 0 0)":       {255, 0, 0, 255},
+		"color(srgb 0 50% 1 / 0.95)":    {0, 128, 255, 255},
+	} {
+		drawing := drawn(t, onPage(`<path d="M0 9H9" stroke="`+text+`"/>`), false)
+		require.Len(t, drawing.Stack, 1, text)
+		got := drawing.Stack[0].Color
+		assert.InDeltaSlice(t, []uint8{want.R, want.G, want.B}, []uint8{got.R, got.G, got.B}, 3, text)
+	}
+}

@@ -1,6 +1,7 @@
 package svg
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
@@ -9,7 +10,17 @@ import (
 // shape returns the path of a basic shape or a <path>. isShape is false for other elements.
 func (w *walker) shape(n *node, f *frame) (p path, isShape bool) {
 	x, y := f.across(), f.down()
-	get := func(r ruler, name string) float64 { value, _ := lengthOf(n, r, name); return value }
+	get := func(r ruler, name string) float64 {
+		text := geometry(n, name)
+		value, given := r.length(text)
+		if given {
+			return value
+		}
+		if text != "" && text != "auto" {
+			w.warn.leftOut(fmt.Sprintf("the length %.30q, which is not understood and counts as 0", text))
+		}
+		return 0
+	}
 	point := func(xName, yName string) geom.Point { return geom.Point{X: get(x, xName), Y: get(y, yName)} }
 	// A radius that is missing or negative takes the other one's value.
 	radii := func() geom.Point {
@@ -58,15 +69,19 @@ func (w *walker) shape(n *node, f *frame) (p path, isShape bool) {
 	return p, true
 }
 
-// lengthOf reads a geometry attribute, which CSS may set too.
-func lengthOf(n *node, r ruler, name string) (value float64, given bool) {
+// geometry returns an attribute that CSS may set too.
+func geometry(n *node, name string) string {
 	text := n.attr(name)
 	for _, d := range n.css {
 		if d.name == name && (n.name == "rect" || n.name == "circle" || n.name == "ellipse") {
 			text = d.value
 		}
 	}
-	value, given = r.length(text)
+	return text
+}
+
+func lengthOf(n *node, r ruler, name string) (value float64, given bool) {
+	value, given = r.length(geometry(n, name))
 	if !given {
 		return 0, false
 	}

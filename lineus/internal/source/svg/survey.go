@@ -20,10 +20,18 @@ func (d *Document) survey(warn *warnings) (notes []string) {
 	}
 	first := &d.items[d.firstInk]
 	d.darkGround = first.fill.darkness > 0.5 && first.fill.kind == solid && d.coversCanvas(first)
+	tintedPaper := first.flat() && first.fill.depth < pale && !first.traced() && first.clip == nil && d.coversCanvas(first)
+	if tintedPaper && d.firstInk < len(d.items)-1 {
+		first.backdrop = true
+		d.paper = first.fill.color
+	}
 
 	seen := map[color.RGBA]bool{}
 	for i := range d.items {
-		if it := &d.items[i]; it.flat() && !it.whiteFill() {
+		it := &d.items[i]
+		it.matched = it.plainStroke() && seen[it.stroke.color]
+		d.repeatsColors = d.repeatsColors || it.matched
+		if it.flat() && !it.whiteFill() {
 			d.repeatsColors = d.repeatsColors || seen[it.fill.color] && !it.traced()
 			seen[it.fill.color] = true
 		}
@@ -47,6 +55,8 @@ func (d *Document) takeUnnamedAsBlack() {
 		}
 	}
 }
+
+func (d *Document) isPaper(c color.RGBA) bool { return d.paper.A != 0 && c == d.paper }
 
 func (d *Document) coversCanvas(it *item) bool {
 	const slack = 0.01 // of the canvas

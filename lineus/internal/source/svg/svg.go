@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image/color"
 	"math"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
@@ -43,7 +44,9 @@ type Document struct {
 
 	firstInk      int  // the first item that is not all white
 	darkGround    bool // that item is a dark background, so white lines on it are meant as lines
-	repeatsColors bool // two fills have one colour, so the edge between them may not show
+	repeatsColors bool // an item has an earlier fill's colour, so its edge or line may not show
+
+	paper color.RGBA // of a pale background, for which the paper stands; zero if there is none
 }
 
 // Parse reads an SVG or SVGZ file. Text is set in face.

@@ -70,6 +70,9 @@ func (pen *pen) putWhite(index int, it *item, lines []geom.Stroke) {
 		if ground := pen.grounds.Top(s[0].Lerp(s[min(1, len(s)-1)], 0.5), index); pen.isColored(ground) {
 			color = pen.paintOf(ground).color
 		}
+		if pen.doc.isPaper(color) {
+			color = layer.Black
+		}
 		pen.put(it, layer.Layer{Color: color, Lines: []geom.Stroke{s}})
 	}
 }
