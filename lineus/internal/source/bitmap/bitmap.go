@@ -94,6 +94,7 @@ func resampled(data []byte, longSide func(own int) int) (*image.NRGBA, image.Poi
 	}
 	size := img.Bounds().Size()
 	small := resize(img, longSide(max(size.X, size.Y)))
+	inkLoneWhite(small)
 	for i := 0; i < len(small.Pix); i += 4 {
 		p := small.Pix[i:][:4]
 		alpha := int(p[3])

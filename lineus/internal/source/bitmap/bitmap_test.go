@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/gif"
 	"image/jpeg"
 	"image/png"
@@ -106,4 +107,21 @@ func TestInline(t *testing.T) {
 	}
 	_, _, err := bitmap.Inline("data:image/png;base64,!!")
 	assert.ErrorContains(t, err, "base64")
+}
+
+func TestWhiteShapesOnAClearGroundAreKept(t *testing.T) {
+	logo := image.NewNRGBA(image.Rect(0, 0, 64, 32))
+	paint := func(box image.Rectangle, c color.Color) {
+		draw.Draw(logo, box, image.NewUniform(c), image.Point{}, draw.Src)
+	}
+	paint(image.Rect(4, 2, 28, 14), color.White)
+	paint(image.Rect(34, 17, 63, 31), color.Black)
+	paint(image.Rect(38, 19, 59, 29), color.White) // within an outline, it is paper
+	var file bytes.Buffer
+	require.NoError(t, png.Encode(&file, logo))
+	grey, err := bitmap.Decode(file.Bytes(), 64)
+	require.NoError(t, err)
+	assert.Zero(t, grey.GrayAt(16, 8).Y)
+	assert.EqualValues(t, 255, grey.GrayAt(48, 24).Y)
+	assert.EqualValues(t, 255, grey.GrayAt(16, 24).Y)
 }

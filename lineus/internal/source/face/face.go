@@ -107,10 +107,13 @@ func search(img *image.NRGBA, least, degrees float64) []Face {
 	return slices.DeleteFunc(merged(hits), func(f Face) bool { return f.Hits < largeHits || !couldBeSkin(img, f) })
 }
 
-// couldBeSkin rules out a face that is plainly green or blue. Skin of every tone is on the red side of grey.
+// couldBeSkin rules out a face that is plainly green or blue, or mostly the blank paper between a drawing's
+// marks. Skin of every tone is on the red side of grey.
 func couldBeSkin(img *image.NRGBA, f Face) bool {
 	const steps, leastCast = 4, 1.25 // allows for cold light
+	const samples, paperLevel = (2*steps + 1) * (2*steps + 1), 250
 	var red, green, blue float64
+	blank := 0
 	for i := -steps; i <= steps; i++ {
 		for j := -steps; j <= steps; j++ {
 			p := f.Centre.Add(geom.Point{X: float64(i), Y: float64(j)}.Scale(f.Side / (4 * steps)))
@@ -118,9 +121,12 @@ func couldBeSkin(img *image.NRGBA, f Face) bool {
 			red += float64(c.R)
 			green += float64(c.G)
 			blue += float64(c.B)
+			if min(c.R, c.G, c.B) >= paperLevel {
+				blank++
+			}
 		}
 	}
-	return max(green, blue) <= leastCast*red
+	return max(green, blue) <= leastCast*red && blank < samples/2
 }
 
 // scan returns the centres of the windows that pass, from the picture's middle.

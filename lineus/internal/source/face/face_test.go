@@ -51,3 +51,13 @@ func TestOtherPicturesHaveNone(t *testing.T) {
 		assert.Empty(t, face.Find(imaging.New(size.X, size.Y, color.White)))
 	}
 }
+
+func TestMarksOnBlankPaperAreNoFace(t *testing.T) {
+	marks := imaging.AdjustFunc(photo(t, "astronaut.png"), func(c color.NRGBA) color.NRGBA {
+		if c.G > 140 {
+			return color.NRGBA{255, 255, 255, 255}
+		}
+		return c
+	})
+	assert.Empty(t, face.Find(marks))
+}
