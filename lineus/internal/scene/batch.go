@@ -69,7 +69,7 @@ func (c *compilation) measure(s sceneSyntax, textOnly bool) error {
 	if !textOnly && s.Fit == nil && c.Paper == nil {
 		return nil // nothing will ask
 	}
-	c.fitted = s.Fit != nil
+	c.survey(s)
 	for i := range s.Shapes {
 		if textOnly && s.Shapes[i].Text == nil {
 			continue

@@ -91,6 +91,7 @@ type compilation struct {
 
 	ownFaces  map[string]*font.Face // by file name
 	fitted    bool                  // the scene has a fit
+	stacked   []int                 // the texts that nothing places, which share the page
 	fillPaper bool                  // fit the paper even if the drawing is within its margins
 	batch     *batch                // nil for a scene on its own
 	making    instanceID            // what a producer is at work on
@@ -134,7 +135,7 @@ func (c *compilation) compile(s sceneSyntax) (Drawing, error) {
 		return Drawing{}, err
 	}
 
-	c.fitted = s.Fit != nil
+	c.survey(s)
 	for i := range s.Shapes {
 		if err := c.add(i, &s.Shapes[i]); err != nil {
 			return Drawing{}, shapeError{i, err}
@@ -157,6 +158,17 @@ func (c *compilation) compile(s sceneSyntax) (Drawing, error) {
 		d.Warnings = []string{whyEmpty(s)}
 	}
 	return d, nil
+}
+
+// survey notes what a shape needs to know of the whole scene.
+func (c *compilation) survey(s sceneSyntax) {
+	c.fitted = s.Fit != nil
+	for i, one := range s.Shapes {
+		placed := one.Box != nil || one.Fit != nil || one.Transform != nil || one.Along != nil || one.VAlign != nil
+		if one.Text != nil && !placed {
+			c.stacked = append(c.stacked, i)
+		}
+	}
 }
 
 func whyEmpty(s sceneSyntax) string {

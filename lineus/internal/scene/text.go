@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
@@ -25,6 +27,9 @@ const (
 
 // shares say how far across its box, or down it, a block lies.
 var shares = map[string]float64{"center": 0.5, "right": 1, "middle": 0.5, "bottom": 1}
+
+// fieldName matches what is meant as a batch's placeholder.
+var fieldName = regexp.MustCompile(`\{\pL[\pL\pN _-]{0,40}\}`)
 
 // textLine is one item of a text's list.
 type textLine struct {
@@ -50,6 +55,9 @@ func (c *compilation) textLines(s *shape) (lines []font.Line, err error) {
 		}
 		if err != nil {
 			return nil, fmt.Errorf("text: %w", err)
+		}
+		if field := fieldName.FindString(line.S); field != "" && c.batch == nil {
+			c.warn(field + " is drawn as it stands. To fill it in from a table, use the batch tools, or --rows.")
 		}
 		face, err := c.face(line.Font)
 		if err != nil {
@@ -121,9 +129,11 @@ func (c *compilation) text(s *shape) (maker, error) {
 
 // textOnPage centres text that nothing places. Unless it has a height, it shrinks if it must.
 func (c *compilation) textOnPage(s *shape, lines []font.Line, layout font.Layout) *figure {
-	room := c.room()
+	room := c.textRoom()
 	if s.Height != nil {
 		layout.Width = room.Size().X / *s.Height
+	} else {
+		layout = wrappedIfCramped(lines, layout, room.Size())
 	}
 	f := c.fittedText(s, lines, layout)
 	block := c.block(f.lines, f.align.X)
@@ -135,12 +145,30 @@ func (c *compilation) textOnPage(s *shape, lines []font.Line, layout font.Layout
 	return c.placeText(&figure{lines: f.lines, redraw: f.redraw}, room, *f.align)
 }
 
+// textRoom is the page, or the text's band of it where several lie one under another.
+func (c *compilation) textRoom() geom.Rect {
+	const gapShare = 0.2 // of a band's height
+	room := c.room()
+	band, shared := slices.BinarySearch(c.stacked, c.making.shape)
+	if !shared {
+		return room
+	}
+	bands := float64(len(c.stacked))
+	height := room.Size().Y / (bands + gapShare*(bands-1))
+	room.Min.Y += float64(band) * height * (1 + gapShare)
+	room.Max.Y = room.Min.Y + height
+	return room
+}
+
 // lettering sets text with capitals of this height. It keeps only the points that its size on paper needs.
 func (c *compilation) lettering(lines []font.Line, layout font.Layout, height float64) *figure {
 	strokes, warnings := font.Set(lines, layout)
 	c.warn(warnings...)
 	geom.Scaling(height, height).Move(strokes)
 	return &figure{lines: strokes, redraw: func(scale float64) (layer.Stack, error) {
+		if len(strokes) > 0 {
+			c.checkLegible(height * scale)
+		}
 		plain := make([]geom.Stroke, len(strokes))
 		for i, s := range strokes {
 			plain[i] = geom.Simplify(s, facetMM/scale)
@@ -151,6 +179,9 @@ func (c *compilation) lettering(lines []font.Line, layout font.Layout, height fl
 
 // textBlock sets text to be fitted to its box or, if it has a height, wrapped and placed in it.
 func (c *compilation) textBlock(s *shape, lines []font.Line, layout font.Layout, box *geom.Rect) *figure {
+	if s.Height == nil && box != nil && s.Transform == nil && !c.fitted { // so the box is its room on paper
+		layout = wrappedIfCramped(lines, layout, box.Size())
+	}
 	if s.Height == nil || box == nil {
 		return c.fittedText(s, lines, layout)
 	}

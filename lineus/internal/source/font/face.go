@@ -40,6 +40,10 @@ func (f *Face) Glyph(char rune) (svg.Glyph, bool) {
 	}
 	var made svg.Glyph
 	for _, part := range spelling {
+		if part == horn && len(made.Strokes) > 0 {
+			made.Strokes = horned(made.Strokes)
+			continue
+		}
 		if mark, isMark := marks[part]; isMark && len(made.Strokes) > 0 {
 			made.Strokes = accented(made.Strokes, mark, strings.ContainsAny(spelling, "ijі"))
 			continue
@@ -82,6 +86,7 @@ var plain = map[rune]string{
 	'‚': ",",
 	'′': "'",
 	'ʼ': "'",
+	'ʻ': "'",
 	'“': `"`,
 	'”': `"`,
 	'„': ",,",
@@ -108,6 +113,11 @@ var plain = map[rune]string{
 	'Ł': "L",
 	'đ': "d",
 	'Đ': "D",
+	'Ð': "D",
+	'ħ': "h",
+	'Ħ': "H",
+	'ŧ': "t",
+	'Ŧ': "T",
 }
 
 // crossbars are path data in a letter's box, from 0 to 1 each way.
@@ -118,6 +128,11 @@ var crossbars = map[rune]string{
 	'Ł': "M-.2.6L.5.4",
 	'đ': "M.6.2H1.3",
 	'Đ': "M-.2.5H.4",
+	'Ð': "M-.2.5H.4",
+	'ħ': "M-.2.2H.6",
+	'Ħ': "M-.15.25H1.15",
+	'ŧ': "M0 .6H1",
+	'Ŧ': "M.2.5H.8",
 }
 
 func within(strokes []geom.Stroke, box geom.Rect) []geom.Stroke {
@@ -139,6 +154,7 @@ var marks = map[rune]string{
 	'\u0306': "M-1.8-3.2Q0 0 1.8-3.2",
 	'\u0307': "M0-2.4v.5",
 	'\u0308': "M-1.5-2.4v.5M1.5-2.4v.5",
+	'\u0309': "M-1-3.4Q1.4-4.4 1-2.8L0-2V-1.4",
 	'\u030a': "M0-1.2a1.2 1.2 0 010-2.4a1.2 1.2 0 010 2.4",
 	'\u030b': "M0-3.5L-1.5-1.5M2.2-3.5L.7-1.5",
 	'\u030c': "M-1.8-3.5L0-1.5L1.8-3.5",
@@ -149,6 +165,21 @@ var marks = map[rune]string{
 	'\u0326': "M.3 1.2L-.5 3",
 	'\u0327': "M0 0V1Q2.5 2.5-1 3",
 	'\u0328': "M2 0Q0 2.5 2.5 2.7",
+}
+
+const horn = '\u031b'
+
+// horned adds the hook of Vietnamese ơ and ư, at the right end of the letter's top.
+func horned(letter []geom.Stroke) []geom.Stroke {
+	const top = 0.3 // of the letter's height
+	box := geom.Bounds(letter)
+	at := box.Min
+	for _, p := range slices.Concat(letter...) {
+		if p.Y <= box.Min.Y+top*box.Size().Y && p.X > at.X {
+			at = p
+		}
+	}
+	return append(letter, geom.Translation(at).Moved(svg.PathData("M0 0Q.17 0 .15-.22", 0.005))...)
 }
 
 func accented(letter []geom.Stroke, mark string, dotted bool) []geom.Stroke {

@@ -25,6 +25,8 @@ type Layout struct {
 	Align   float64 // 0 left, 0.5 centre, 1 right
 	Leading float64 // from one baseline to the next; more where the ink would touch
 	Width   float64 // wrap to this; 0 does not wrap
+	// WholeWords lets a word that is wider than Width stick out, instead of breaking it.
+	WholeWords bool
 	// Even spaces lines for any letters of their faces, so that baselines do not depend on the text.
 	Even bool
 	// Vary is how unsteady the hand is, from 0; 1 looks natural. Seed chooses the unsteadiness.
@@ -60,7 +62,7 @@ func (r row) bounds() geom.Rect {
 // Set returns the strokes of some text, with its first baseline at 0 and its
 // left edge at 0, and a warning for each face that lacks some of it.
 func Set(lines []Line, layout Layout) (strokes []geom.Stroke, warnings []string) {
-	rows := rowsOf(lines, layout.Width)
+	rows := rowsOf(lines, layout)
 	widest := 0.0
 	for _, r := range rows {
 		widest = max(widest, r.bounds().Max.X)
@@ -97,10 +99,10 @@ func cleaned(text string) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", "    ").Replace(norm.NFC.String(text))
 }
 
-func rowsOf(lines []Line, width float64) (rows []row) {
+func rowsOf(lines []Line, layout Layout) (rows []row) {
 	for _, line := range lines {
 		for paragraph := range strings.SplitSeq(cleaned(line.Text), "\n") {
-			for _, text := range line.Face.wrap(paragraph, width) {
+			for _, text := range line.Face.wrap(paragraph, layout) {
 				rows = append(rows, line.Face.row(text))
 			}
 		}
@@ -146,10 +148,10 @@ func missing(lines []Line) (warnings []string) {
 }
 
 // wrap breaks a paragraph at spaces, and inside a word that is wider than a line.
-func (f *Face) wrap(paragraph string, width float64) (rows []string) {
+func (f *Face) wrap(paragraph string, layout Layout) (rows []string) {
 	chars := []rune(paragraph)
 	for {
-		end := f.fitting(chars, width)
+		end := f.fitting(chars, layout)
 		rows = append(rows, string(chars[:end]))
 		chars = chars[end:]
 		if len(chars) == 0 {
@@ -159,17 +161,17 @@ func (f *Face) wrap(paragraph string, width float64) (rows []string) {
 }
 
 // fitting returns how many characters go on a line.
-func (f *Face) fitting(chars []rune, width float64) int {
+func (f *Face) fitting(chars []rune, layout Layout) int {
 	x, lastSpace := 0.0, 0
 	for i, char := range chars {
 		g := f.orSpace(char)
-		overflows := width > 0 && i > 0 && x+geom.Bounds(g.Strokes).Max.X > width
+		overflows := layout.Width > 0 && i > 0 && x+geom.Bounds(g.Strokes).Max.X > layout.Width
 		switch {
 		case char == ' ':
 			lastSpace = i
 		case overflows && lastSpace > 0:
 			return lastSpace + 1
-		case overflows:
+		case overflows && !layout.WholeWords:
 			return i
 		}
 		x += g.Advance

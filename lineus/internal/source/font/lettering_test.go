@@ -118,3 +118,17 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestEveryFaceSpellsNamesInTheLatinAlphabets(t *testing.T) {
+	const letters = "þðħŧŋəıœßøłđơưảắằẳẵặấầẩẫậẻẽẹếềểễệỉĩịỏốồổỗộớờởỡợủũụứừửữựỳỷỹỵāčēģīķļņšūžőűşğțŵŷ"
+	for _, name := range builtIn() {
+		f := face(t, name)
+		var lacks []rune
+		for _, char := range letters + strings.ToUpper(letters) + "ʻ" {
+			if g, has := f.Glyph(char); !has || len(g.Strokes) == 0 {
+				lacks = append(lacks, char)
+			}
+		}
+		require.Empty(t, string(lacks), name)
+	}
+}
