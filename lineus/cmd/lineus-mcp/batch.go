@@ -59,6 +59,9 @@ func (f *batchFlags) plan(
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseToolArguments(path, textOf(source)); err != nil {
+		return nil, err
+	}
 	template, err := batch.NewTemplate(textOf(source))
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -53,6 +54,16 @@ func textOf(data []byte) []byte {
 	return bytes.TrimSpace(text)
 }
 
+// refuseToolArguments explains a file that holds a scene among a tool's other arguments.
+func refuseToolArguments(path string, text []byte) error {
+	var arguments struct{ Scene json.RawMessage }
+	_ = json.Unmarshal(text, &arguments) // compiling reports bad JSON
+	if arguments.Scene == nil {
+		return nil
+	}
+	return fmt.Errorf(`%s holds a tool's arguments; save only what is under "scene", and give the rest as flags`, path)
+}
+
 // compile tells a file's kind from its content.
 func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path string) (scene.Drawing, error) {
 	data, err := readFile(path, bitmap.MaxBytes)
@@ -81,6 +92,9 @@ func (f *fileFlags) compile(ctx context.Context, s *settings.Settings, path stri
 	case isImage:
 		return f.image.compile(ctx, c, data, f.box)
 	case isScene:
+		if err := refuseToolArguments(path, text); err != nil {
+			return scene.Drawing{}, err
+		}
 		c.ReadFile = readBeside(path)
 		return c.Compile(ctx, text)
 	case isSVG:

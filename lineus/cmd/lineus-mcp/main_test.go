@@ -258,3 +258,12 @@ func TestAPhotoIsSketchedUnlessAFlagSaysOtherwise(t *testing.T) {
 	assert.Contains(t, succeed(t, nil, "export", photo, "out.svg"), "cropped to the 1 face")
 	assert.Contains(t, succeed(t, nil, "export", photo, "out.svg", "--trace"), "looks like a photo")
 }
+
+func TestAToolsArgumentsAreToldFromAScene(t *testing.T) {
+	card := write(t, "card.json", `{"paper": "a8", "scene": {"shapes": [{"text": "{name}"}]}}`)
+	for _, more := range [][]string{nil, {"--rows", write(t, "rows.csv", "name\nAda\n")}} {
+		out := mcptest.Build(t, command).Run(t, nil, append([]string{"preview", card}, more...)...)
+		assert.NotZero(t, out.Status)
+		assert.Contains(t, out.Stderr, `only what is under "scene"`)
+	}
+}

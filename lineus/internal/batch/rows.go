@@ -38,11 +38,13 @@ func (t Template) RowsOf(items []json.RawMessage) ([]Row, error) {
 		}
 		for _, column := range columns {
 			value := members[names[column]]
-			if strings.ContainsAny(string(value[:1]), "[{n") {
+			if strings.ContainsAny(string(value[:1]), "[{") {
 				return nil, fmt.Errorf("row %d: %s is %.30s, and must be text or a number", i+1, names[column], value)
 			}
-			text := string(value) // a number keeps its spelling
-			_ = json.Unmarshal(value, &text)
+			var text string // null is an empty cell
+			if json.Unmarshal(value, &text) != nil {
+				text = string(value) // a number keeps its spelling
+			}
 			rows[i] = append(rows[i], text)
 		}
 	}

@@ -60,7 +60,11 @@ func TestAValueStaysText(t *testing.T) {
 	want := `{"shapes": [{"text": ["{{b} $1 \"}], \"x\": [}", {"s": "1.50"}], "font": "{a}"}, {"svg": "{b}"}]}`
 	assert.JSONEq(t, want, string(filled))
 
-	for row, want := range map[string]string{`{"a": 1}`: "no value for {b}", `{"a": 1, "b": null}`: "must be text"} {
+	rows, err = made.RowsOf([]json.RawMessage{[]byte(`{"a": 1, "b": null}`)})
+	require.NoError(t, err)
+	assert.Equal(t, []Row{{"1", ""}}, rows)
+
+	for row, want := range map[string]string{`{"a": 1}`: "no value for {b}", `{"a": 1, "b": []}`: "must be text"} {
 		_, err := made.RowsOf([]json.RawMessage{[]byte(row)})
 		assert.ErrorContains(t, err, want)
 	}

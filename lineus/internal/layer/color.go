@@ -59,6 +59,14 @@ func Describe(c color.RGBA) string {
 	return fmt.Sprintf("%s (%s)", word, Hex(c))
 }
 
+// colorWord returns the layer's name if that is the name of its colour, as a scene's "crimson" is.
+func (l *Layer) colorWord() string {
+	if named, known := colornames.Map[l.Name]; known && named == l.Color {
+		return l.Name
+	}
+	return ""
+}
+
 // nearColors is the distance in CIELAB under which nobody would change pens: black and #333333 are just within it.
 const nearColors = 22
 

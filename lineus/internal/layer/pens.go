@@ -134,7 +134,7 @@ func (s Stack) byColor(members []int) (groups []*group) {
 		groups[near].absorb(g)
 	}
 	for _, g := range groups {
-		g.pen.Name = cmp.Or(g.pen.Name, Describe(g.pen.Color))
+		g.pen.Name = cmp.Or(g.pen.Name, s[g.members[0]].colorWord(), Describe(g.pen.Color))
 	}
 	slices.SortFunc(groups, func(a, b *group) int { return slices.Min(a.members) - slices.Min(b.members) })
 	return groups
@@ -263,8 +263,8 @@ func (s Stack) pick(choice string, named []*group) (picked []int) {
 	}
 	wanted, isColor := ParseColor(choice)
 	for _, g := range s.byColor(s.all()) {
-		word, _, _ := strings.Cut(g.pen.Name, " (")
-		called := strings.EqualFold(word, choice) || strings.EqualFold(g.pen.Name, choice)
+		word, _, _ := strings.Cut(Describe(g.pen.Color), " (")
+		called := g.pen.Color.A != 0 && strings.EqualFold(word, choice) || strings.EqualFold(g.pen.Name, choice)
 		if called || isColor && g.pen.Color.A != 0 && Near(g.pen.Color, wanted) {
 			picked = append(picked, g.members...)
 		}

@@ -69,3 +69,18 @@ func TestColorsAreNamedAsPensAre(t *testing.T) {
 		assert.False(t, ok, text)
 	}
 }
+
+func TestAPenKeepsTheNameThatItWasGiven(t *testing.T) {
+	crimson, _ := layer.ParseColor("crimson")
+	s := layer.Stack{
+		{Name: "crimson", Color: crimson, Lines: numbered(1)},
+		{Name: "blue", Color: layer.Black, Lines: numbered(2)},
+	}
+	shares, _, err := s.Share(layer.ByColor, 0)
+	require.NoError(t, err)
+	assert.Equal(t, "crimson", shares[0].Pen.Name)
+	assert.Equal(t, "black", shares[1].Pen.Name, "a layer's name may not be its colour")
+	chosen, err := s.Choose([]string{"red"})
+	require.NoError(t, err)
+	assert.Equal(t, s[:1], chosen)
+}
