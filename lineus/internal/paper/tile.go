@@ -30,25 +30,44 @@ func (s *Sheet) Tiles(box geom.Rect) (tiles []Tile, err error) {
 	if min(size.X, size.Y) < markMM {
 		return nil, fmt.Errorf("the margins leave no room for a tile and its %d mm marks", markMM)
 	}
-	columns := max(1, math.Ceil((box.Size().X+slackMM)/size.X))
-	rows := max(1, math.Ceil((box.Size().Y+slackMM)/size.Y))
+	columns := max(1, math.Ceil((box.Size().X-slackMM)/size.X))
+	rows := max(1, math.Ceil((box.Size().Y-slackMM)/size.Y))
 	if rows*columns > maxTiles {
 		return nil, fmt.Errorf("a drawing of %.0f by %.0f mm would take %.0f sheets, and the limit is %d; make it smaller",
 			box.Size().X, box.Size().Y, rows*columns, maxTiles)
 	}
-	first := centred(box.Centre(), geom.Point{X: columns * size.X, Y: rows * size.Y}).Min
+	grid := centred(box.Centre(), geom.Point{X: columns * size.X, Y: rows * size.Y})
 	for row := range int(rows) {
 		for column := range int(columns) {
-			corner := first.Add(geom.Point{X: float64(column) * size.X, Y: float64(row) * size.Y})
+			corner := grid.Min.Add(geom.Point{X: float64(column) * size.X, Y: float64(row) * size.Y})
+			cut := geom.Rect{Min: corner, Max: corner.Add(size)}
 			tiles = append(tiles, Tile{
 				Row:     row + 1,
 				Column:  column + 1,
-				Cut:     geom.Rect{Min: corner, Max: corner.Add(size)},
+				Cut:     pastEdge(cut, grid),
 				ToSheet: geom.Translation(window.Min.Sub(corner)),
 			})
 		}
 	}
 	return tiles, nil
+}
+
+// pastEdge moves a tile's outer sides out a little, so that it keeps a line along the grid's edge.
+func pastEdge(tile, grid geom.Rect) geom.Rect {
+	inner := grid.Grow(-slackMM)
+	if tile.Min.X < inner.Min.X {
+		tile.Min.X -= slackMM
+	}
+	if tile.Min.Y < inner.Min.Y {
+		tile.Min.Y -= slackMM
+	}
+	if tile.Max.X > inner.Max.X {
+		tile.Max.X += slackMM
+	}
+	if tile.Max.Y > inner.Max.Y {
+		tile.Max.Y += slackMM
+	}
+	return tile
 }
 
 // Marks returns the crop marks on a sheet: each side of the tile, carried on a little past both its ends.

@@ -75,3 +75,11 @@ func TestTilesHoldAllTheInkWithinReach(t *testing.T) {
 	huge := withSVG(rectangle(5000, 5000, 5, 5, 4000, 4000), `, "frame": "true", "tile": true`)
 	assert.Contains(t, d.Fails("preview_svg", huge), "the limit is 200")
 }
+
+func TestADrawingThatJustFillsItsTilesTakesNoMore(t *testing.T) {
+	const marksMM = 8 * 2.5
+	d := open(t, simulator.Options{})
+	r := d.previewSVG(t, rectangle(210, 148, 5, 5, 148, 78), `, "frame": "true", "tile": true`)
+	require.Len(t, r.Passes, 4)
+	assert.InDelta(t, 2*(148+78)+4*marksMM, r.InkMM, 0.01)
+}
