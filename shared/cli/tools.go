@@ -107,9 +107,28 @@ func (inv *Invocation[S]) describeTool(ctx context.Context, name string) error {
 			return nil
 		}
 		fmt.Fprintln(inv.Stdout, "Arguments, as members of one JSON object:")
+		for i, p := range input.Properties {
+			input.Properties[i].Schema = b.inFull(p.Name, p.Schema)
+		}
 		listArguments(inv.Stdout, "  ", input)
 		return nil
 	})
+}
+
+// inFull follows a parameter's reference to the tool that describes it, if it has one.
+func (b toolbox) inFull(name string, brief *schema.Schema) *schema.Schema {
+	for _, tool := range b.tools {
+		input, err := tool.Input()
+		if err != nil || brief.Description != mcpserver.Reference(tool.Name) {
+			continue
+		}
+		for _, p := range input.Properties {
+			if p.Name == name {
+				return p.Schema
+			}
+		}
+	}
+	return brief
 }
 
 func listArguments(w io.Writer, indent string, object *schema.Schema) {

@@ -34,10 +34,13 @@ func Abridge(tools []Tool) []Tool {
 	return tools
 }
 
+// Reference is the description of a parameter that another tool describes.
+func Reference(tool string) string { return "See " + tool + "." }
+
 func refer(whole *schema.Schema, tool string) *schema.Schema {
 	brief := &schema.Schema{
 		Type:        whole.Type,
-		Description: "See " + tool + ".",
+		Description: Reference(tool),
 		Default:     whole.Default,
 		Enum:        whole.Enum,
 		Items:       whole.Items,

@@ -267,3 +267,9 @@ func TestAToolsArgumentsAreToldFromAScene(t *testing.T) {
 		assert.Contains(t, out.Stderr, `only what is under "scene"`)
 	}
 }
+
+func TestAToolsHelpDescribesTheArgumentsThatItShares(t *testing.T) {
+	help := succeed(t, nil, "call", "draw_text", "--help")
+	assert.Contains(t, help, "Capital height in mm")
+	assert.NotContains(t, help, "See preview_")
+}
