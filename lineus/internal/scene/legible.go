@@ -42,9 +42,14 @@ func wrappedIfCramped(lines []font.Line, layout font.Layout, box geom.Point) fon
 }
 
 func (c *compilation) checkLegible(capitalMM float64) {
-	const note = "Some text is only %.1f mm tall on paper, and needs %d mm to be read. Shorten it, or give it more room."
+	const note = "Some text is only %.1f mm tall on paper, and needs %d mm to be read. Shorten %s, or give it more room."
 	const slackMM = 0.01
-	if capitalMM < legibleMM-slackMM {
-		c.warn(fmt.Sprintf(note, math.Floor(10*(capitalMM+slackMM))/10, legibleMM))
+	if capitalMM >= legibleMM-slackMM {
+		return
 	}
+	culprit := "it"
+	if c.batch != nil {
+		culprit = "the longest value, which sets every row's size"
+	}
+	c.warn(fmt.Sprintf(note, math.Floor(10*(capitalMM+slackMM))/10, legibleMM, culprit))
 }

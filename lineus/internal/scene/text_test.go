@@ -56,6 +56,16 @@ func TestTextTooSmallToReadIsReported(t *testing.T) {
 	}
 }
 
+func TestABatchBlamesItsLongestValueForSmallText(t *testing.T) {
+	var rows []scene.Source
+	for _, name := range []string{"Hal", strings.Repeat("long", 20)} {
+		rows = append(rows, fmt.Appendf(nil, `{"shapes": [{"text": %q, "box": [5,5,70,25]}]}`, name))
+	}
+	cards, err := compiler.CompileBatch(t.Context(), rows)
+	require.NoError(t, err)
+	assert.Contains(t, strings.Join(cards[0].Warnings, " "), "the longest value")
+}
+
 func TestTextsThatNothingPlacesShareThePage(t *testing.T) {
 	d := shapes(t, `{"text": "Hello", "pen": "red"}, {"text": "big\nworld", "pen": "blue"}`)
 	require.Len(t, d.Stack, 2)

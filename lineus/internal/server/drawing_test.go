@@ -69,6 +69,11 @@ func TestExamples(t *testing.T) {
 	for _, e := range all {
 		scene := d.OK("get_example", `{"name": "`+e.Name+`"}`).Text()
 		plan := mcptest.Get[drawing.Report](d.Client, "plan_scene", `{"pens": "color", "scene": `+scene+`}`)
+		if e.Name == "place_cards" {
+			assert.Contains(t, plan.String(), "use the batch tools")
+			const rows = `[{"name": "Ada", "table": 1}]`
+			plan = figures(t, d.OK("preview_batch", `{"pens": "color", "rows": `+rows+`, "scene": `+scene+`}`))
+		}
 		assert.Empty(t, plan.Warnings, e.Name)
 	}
 	assert.Contains(t, d.OK("get_example", `{"name": "guide"}`).Text(), "# The scene language")

@@ -117,5 +117,9 @@ func TestLinesWrapAndKeepApart(t *testing.T) {
 	n := len(f.row("gjy").joined())
 	assert.InDelta(t, lineGap, geom.Bounds(both[n:]).Min.Y-geom.Bounds(both[:n]).Max.Y, 1e-9)
 
-	assert.Equal(t, []string{"one two ", "three ", "WWWWW", "WW"}, face(t, "futural").wrap("one two three WWWWWWW", 6))
+	assert.Equal(
+		t,
+		[]string{"one two ", "three ", "WWWWW", "WW"},
+		face(t, "futural").wrap("one two three WWWWWWW", Layout{Width: 6}),
+	)
 }
