@@ -44,15 +44,26 @@ func runsOn(pieces []piece) bool {
 // repeats reports, for each piece, whether it follows an earlier one.
 func repeats(pieces []piece, weld float64) []bool {
 	const samples = 8
-	type key struct{ a, b, middle int }
+	type key struct {
+		ends   [2]int
+		middle int
+	}
+	endsOf := func(p piece) [2]int { return [2]int{min(p.ends[0], p.ends[1]), max(p.ends[0], p.ends[1])} }
+	between := make(map[[2]int]int, len(pieces))
+	for _, p := range pieces {
+		between[endsOf(p)]++
+	}
 	repeated := make([]bool, len(pieces))
 	seen := map[key][]geom.Stroke{}
 	middles := newNodes(weld)
 	near := func(p, q geom.Point) bool { return p.Dist(q) <= 2*weld }
 	for i, p := range pieces {
+		if between[endsOf(p)] == 1 {
+			continue
+		}
 		shape := p.points.Resample(samples)
 		back := shape.Reversed()
-		k := key{min(p.ends[0], p.ends[1]), max(p.ends[0], p.ends[1]), middles.of(shape[samples/2])}
+		k := key{endsOf(p), middles.of(shape[samples/2])}
 		repeated[i] = slices.ContainsFunc(seen[k], func(other geom.Stroke) bool {
 			return slices.EqualFunc(shape, other, near) || slices.EqualFunc(back, other, near)
 		})

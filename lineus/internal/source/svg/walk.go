@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/geom"
 )
@@ -128,12 +129,17 @@ func (w *walker) element(n *node, parent *frame) {
 		return
 	}
 	defer w.leave()
-	f := *parent
+	f := spareFrames.Get().(*frame)
+	defer spareFrames.Put(f)
+	*f = *parent
 	f.style = w.styleOf(n, &parent.style)
-	if w.place(n, &f) {
-		w.content(n, &f)
+	if w.place(n, f) {
+		w.content(n, f)
 	}
 }
+
+// spareFrames saves a kilobyte of garbage for each element. No item keeps its frame.
+var spareFrames = sync.Pool{New: func() any { return new(frame) }}
 
 // place applies an element's transform, opacity and clip, and reports whether it can show.
 func (w *walker) place(n *node, f *frame) bool {
