@@ -77,11 +77,21 @@ func (s sheet) read(text string, order *int, warn *warnings) {
 	var selectors []string
 	var declared block
 	applies := []bool{true} // for each open at-rule
+	inRule := false
 	for {
-		switch grammar, _, name := parser.Next(); grammar {
+		grammar, _, name := parser.Next()
+		if inRule && opensBlock(grammar) {
+			warn.leftOut(nestedRule)
+			skipBlock(parser)
+			continue
+		}
+		switch grammar {
 		case css.ErrorGrammar:
 			if !parser.HasParseError() {
 				return
+			}
+			if inRule && strings.Contains(joined(parser.Values()), "{") {
+				warn.leftOut(nestedRule)
 			}
 		case css.AtRuleGrammar:
 			if string(name) == "@import" {
@@ -95,6 +105,7 @@ func (s sheet) read(text string, order *int, warn *warnings) {
 		case css.QualifiedRuleGrammar, css.BeginRulesetGrammar:
 			selectors = append(selectors, joined(parser.Values()))
 			declared = block{}
+			inRule = grammar == css.BeginRulesetGrammar
 		case css.DeclarationGrammar, css.CustomPropertyGrammar:
 			declared.add(string(name), joined(parser.Values()))
 		case css.EndRulesetGrammar:
@@ -103,6 +114,27 @@ func (s sheet) read(text string, order *int, warn *warnings) {
 				s.add(strings.Join(selectors, ","), declared, *order, warn)
 			}
 			selectors = nil
+			inRule = false
+		}
+	}
+}
+
+const nestedRule = "a CSS rule that is nested in another"
+
+func opensBlock(grammar css.GrammarType) bool {
+	return grammar == css.BeginRulesetGrammar || grammar == css.BeginAtRuleGrammar
+}
+
+// skipBlock reads to the end of the block that has just been opened.
+func skipBlock(parser *css.Parser) {
+	for depth := 1; depth > 0; {
+		switch grammar, _, _ := parser.Next(); {
+		case opensBlock(grammar):
+			depth++
+		case grammar == css.EndRulesetGrammar || grammar == css.EndAtRuleGrammar:
+			depth--
+		case grammar == css.ErrorGrammar && !parser.HasParseError():
+			return
 		}
 	}
 }

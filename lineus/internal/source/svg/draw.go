@@ -104,6 +104,7 @@ func newPen(ctx context.Context, d *Document, o Options) *pen {
 		grounds:    region.NewCovers(d.visible()),
 		fills:      map[int]*region.Area{},
 		bands:      map[*region.Cover]bool{},
+		frontFirst: make([]layer.Layer, 0, len(d.items)),
 		smallestMM: math.Inf(1),
 	}
 	if d.canvas != nil {
@@ -167,6 +168,9 @@ func (pen *pen) item(index int) {
 	}
 	if !slim || it.whiteFill() {
 		pen.coverFill(index, it)
+	}
+	if it.line.halo > 0 {
+		pen.coverHalo(it)
 	}
 	erases := it.matched && pen.doc.isPaper(it.stroke.color)
 	if it.traced() && it.hides(it.stroke) && it.capital == 0 && (erases || pen.onPaper(it, it.line.width) >= coverMM) {

@@ -21,6 +21,7 @@ type band struct {
 	width     float64
 	cap, join string
 	dashing   dashing
+	halo      float64 // how much wider a letter's white outline is
 }
 
 // capped reports whether a line of no length is a dot.
@@ -172,12 +173,17 @@ func (w *walker) paintShape(n *node, p path, f *frame) {
 	w.add(it, f)
 }
 
-func (w *walker) strokeShape(it *item, n *node, f *frame) {
-	stroke := f.resolve(f.stroke, f.strokeOpacity)
+func (f *frame) lineWidth() float64 {
 	width, given := f.diagonal().length(f.strokeWidth)
 	if !given || width < 0 {
-		width = 1
+		return 1
 	}
+	return width
+}
+
+func (w *walker) strokeShape(it *item, n *node, f *frame) {
+	stroke := f.resolve(f.stroke, f.strokeOpacity)
+	width := f.lineWidth()
 	if stroke.kind != solid || width == 0 {
 		if it.bare && f.lineCap != "" {
 			it.line = &band{cap: f.lineCap}
@@ -185,11 +191,23 @@ func (w *walker) strokeShape(it *item, n *node, f *frame) {
 		return
 	}
 	it.stroke = stroke
-	it.line = &band{width: width, cap: f.lineCap, join: f.lineJoin, dashing: dashingOf(n, f)}
+	it.line = w.shared(band{width: width, cap: f.lineCap, join: f.lineJoin, dashing: dashingOf(n, f)})
 	if n.property("vector-effect") == "non-scaling-stroke" { // its width and dashes are in pixels
 		it.path = it.path.moved(geom.Scaling(1/w.pixel, 1/w.pixel).After(it.matrix))
 		it.matrix = geom.Scaling(w.pixel, w.pixel)
 	}
+}
+
+// shared returns the last item's band if that is the same solid one, as it mostly is.
+func (w *walker) shared(b band) *band {
+	if len(w.items) > 0 {
+		last := w.items[len(w.items)-1].line
+		solid := len(b.dashing.lengths)+len(last.dashing.lengths) == 0
+		if solid && last.width == b.width && last.cap == b.cap && last.join == b.join && last.halo == b.halo {
+			return last
+		}
+	}
+	return new(b)
 }
 
 // add adds an item, less any paint of it that is too faint to see.

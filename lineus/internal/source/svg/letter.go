@@ -218,6 +218,10 @@ func (w *walker) addLettering(strokes []geom.Stroke, f *frame) {
 		if it.stroke.kind == none || it.stroke.depth < faint {
 			it.stroke = edge
 		}
+		const mostlyOpaque = 0.7 // maps often let a little show through
+		if edge.depth < pale && edge.alpha*f.fade >= mostlyOpaque {
+			it.line.halo = f.lineWidth()
+		}
 	}
 	if f.clipping {
 		it.figure = it.stroked()

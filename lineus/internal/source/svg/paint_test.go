@@ -189,3 +189,39 @@ func TestNewerColourSpaces(t *testing.T) {
 		assert.InDeltaSlice(t, []uint8{want.R, want.G, want.B}, []uint8{got.R, got.G, got.B}, 3, text)
 	}
 }
+
+func TestAWhiteLineWhoseFillHasNoAreaIsDrawn(t *testing.T) {
+	const (
+		ground = `<path d="M0 0h9v9H0z" fill="red"/>`
+		square = "0,0 9,0 9,9 0,9 0,0"
+	)
+	assertSamples(t, []sample{
+		{ground + `<path d="M2 5H7" stroke="white"/>`, square + "; 2,5 7,5", ""},
+		{ground + `<path d="M2 5H7M2 2L7 3" stroke="white" fill="blue"/>`, square + "; 2,5 7,5; 2,2 7,3", ""},
+		{ground + `<path d="M2 2h2v2z" stroke="white" fill="blue"/>`, square + "; 2,2 4,2 4,4 2,2", ""},
+	})
+}
+
+func TestALabelsWhiteHaloErasesLinesAndSparesLetters(t *testing.T) {
+	const (
+		line   = `<path d="M0 17H80" stroke="black"/>`
+		place  = `x="10 12" y="20" font-size="10" `
+		halo   = `stroke="white" stroke-width="5" `
+		parted = "0,17 7,17; 15,17 80,17; 10,13 10,20; 12,13 12,20"
+	)
+	assertSamples(t, []sample{
+		{line + `<text ` + place + halo + `paint-order="stroke">II</text>`, parted, ""},
+		{line + `<text ` + place + halo + `fill="none">II</text><text ` + place + `>II</text>`, parted, ""},
+		{line + `<text ` + place + halo + `stroke-opacity=".2">II</text>`, "0,17 80,17; 10,13 10,20; 12,13 12,20", ""},
+	})
+}
+
+func TestNestedCSSIsReportedAndLeavesItsParentAlone(t *testing.T) {
+	const lines = `<g><path d="M0 1H9"/><path d="M0 2H9" class="a" id="b"/></g>`
+	assertSamples(t, []sample{
+		{`<style>g{.a{display:none}}</style>` + lines, "0,1 9,1; 0,2 9,2", "nested"},
+		{`<style>g{#b{display:none}}</style>` + lines, "0,1 9,1; 0,2 9,2", "nested"},
+		{`<style>g{@media print{display:none}}</style>` + lines, "0,1 9,1; 0,2 9,2", "nested"},
+		{`<style>.a{display:none; .c{fill:red}}</style>` + lines, "0,1 9,1", "nested"},
+	})
+}

@@ -81,7 +81,7 @@ func (pen *pen) putWhite(index int, it *item, lines []geom.Stroke) {
 func (pen *pen) whiteStroke(index int, it *item) {
 	widthMM := pen.onPaper(it, it.line.width)
 	broad := widthMM >= twoEdgeMM && it.capital == 0 && !pen.doc.darkGround
-	if it.outlined() && !broad {
+	if it.outlined() && !broad && len(pen.Outline(pen.fill(index))) > 0 {
 		return // it only parts its fill from the next, as the fill's outline will
 	}
 	band := it.stroked()
@@ -126,4 +126,13 @@ func (pen *pen) coverWhite(it *item, p paint, area *region.Area, edged bool) {
 	if opacity := p.alpha * it.fade; opacity < 1 {
 		pen.veils.Add(&region.Cover{Area: area, Clear: 1 - opacity})
 	}
+}
+
+// coverHalo lets a letter's white outline erase what runs beneath it. The letters
+// beside it are spared, since a viewer paints all their outlines first.
+func (pen *pen) coverHalo(it *item) {
+	halo := it.stroked()
+	halo.band = &band{width: it.line.width + it.line.halo, cap: "round", join: "round"}
+	isLetter := func(other int) bool { return pen.doc.items[other].capital > 0 }
+	pen.covers.Add(&region.Cover{Area: pen.area(halo), Floor: it.floor, Spares: isLetter})
 }
