@@ -8,7 +8,7 @@ root=$1
 
 packages=(
 	wine wine64 mingw-w64-common
-	gnome-shell kwin-wayland xwayland dbus-daemon at-spi2-core libgl1-mesa-dri
+	gnome-shell ibus kwin-wayland xwayland dbus-daemon at-spi2-core libgl1-mesa-dri
 	python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6 qt6-wayland
 	fonts-dejavu-core wl-clipboard
 )

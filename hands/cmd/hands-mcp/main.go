@@ -32,10 +32,18 @@ func main() {
 			"WAYLAND_DISPLAY",
 			"XDG_SESSION_TYPE",
 			"XDG_DATA_DIRS",
+			"XDG_CURRENT_DESKTOP",
+			"XDG_RUNTIME_DIR",
 		},
 		Commands: []cli.Command[settings.Settings]{
 			{Name: "doctor", Usage: "[--metrics | --self-test [--yes]]", Run: doctor,
 				Summary: "Show the settings, check the desktop and say how to fix what is wrong."},
+			{
+				Name:    "setup",
+				Usage:   "[--remove | --allow PROGRAM]",
+				Run:     setup,
+				Summary: "Install, for this user, what a Wayland desktop needs before it can be driven.",
+			},
 			{
 				Name:    "watch",
 				Usage:   "[--desktop N] [--port N] [--no-open]",

@@ -267,7 +267,8 @@ func TestNoisy4KScreenAndThenNone(t *testing.T) {
 }
 
 func TestWithoutAUsableDesktopTheToolsSayWhy(t *testing.T) {
-	for says, env := range map[string][]string{"DISPLAY is not set": nil, "Wayland": {"WAYLAND_DISPLAY=wayland-test"}} {
+	gnome := []string{"WAYLAND_DISPLAY=wayland-test", "XDG_CURRENT_DESKTOP=ubuntu:GNOME", "XDG_RUNTIME_DIR=" + t.TempDir()}
+	for says, env := range map[string][]string{"DISPLAY is not set": nil, "hands-mcp setup": gnome} {
 		c := mcptest.Start(t, binary(t).Command(t, env), mcpclient.Options{})
 		assert.Contains(t, c.Fails("screenshot", nil), says)
 		assert.Contains(t, c.Fails("keyboard_type", `{"text": "a"}`), says)

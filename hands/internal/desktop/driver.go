@@ -17,7 +17,7 @@ import (
 // ends. Callers serialise input themselves; reads and Halt may run beside it.
 // Failures that a caller can act on are an *Error.
 type Driver struct {
-	// Name is "x11", "macos", "fake", or "none" where there is no desktop.
+	// Name is "x11", "wayland", "macos", "fake", or "none" where there is no desktop.
 	Name string
 	// Session is where programs must be started to show on this desktop. It is zero
 	// where a system has only the one.
@@ -36,6 +36,12 @@ type Driver struct {
 	Launcher
 	Accessibility
 	Controls
+}
+
+// Safeguards is the little that a driver may need to know of the policy.
+type Safeguards struct {
+	KillSwitch string // the file that a desktop's own Stop creates
+	Denied     Filter // for a system that can tell where such an app is only roughly
 }
 
 // Link is the driver's hold on the system.
@@ -57,6 +63,7 @@ type Screen interface {
 	// around the displays it touches; what lies on no display is black. The
 	// cursor is not drawn, nor is any window of an app that hide accepts.
 	// A region that touches no display is ErrInvalid. hide may be nil.
+	// Where a hidden app could show all the same, it is ErrExposed.
 	Capture(ctx context.Context, region Region, hide Filter) (Frame, error)
 }
 

@@ -19,6 +19,8 @@ var (
 	ErrInvalid = errors.New("invalid")
 	// ErrAstray: a key was held back, since it would have missed its Target.
 	ErrAstray = errors.New("astray")
+	// ErrExposed: no picture was taken, since it could have shown what is denied.
+	ErrExposed = errors.New("exposed")
 )
 
 // ErrPassword is the answer to an operation on a password field.

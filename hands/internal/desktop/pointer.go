@@ -1,6 +1,9 @@
 package desktop
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
 // Pointer works the mouse. Its methods wait for no delay of their own.
 type Pointer interface {
@@ -41,4 +44,14 @@ type Scroll struct {
 	DX, DY    int
 	Pixels    bool      // the unit is pixels, not wheel lines
 	Modifiers Modifiers // in force meanwhile
+}
+
+// Notches gives the turn in whole notches, for a system that knows no pixels.
+func (s Scroll) Notches() (dx, dy int) {
+	const pixelsPerNotch = 40 // about what toolkits scroll for one
+	if !s.Pixels {
+		return s.DX, s.DY
+	}
+	notches := func(px int) int { return (px + cmp.Compare(px, 0)*(pixelsPerNotch-1)) / pixelsPerNotch }
+	return notches(s.DX), notches(s.DY)
 }

@@ -3,6 +3,8 @@ package desktop
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -43,6 +45,16 @@ func (s Session) Getenv(name string) string {
 
 // Display is the X display, such as ":0", or "".
 func (s Session) Display() string { return s.Getenv("DISPLAY") }
+
+// RuntimeDir is the folder of the login's sockets on Linux.
+func (s Session) RuntimeDir() string {
+	return cmp.Or(s.Getenv("XDG_RUNTIME_DIR"), fmt.Sprint("/run/user/", os.Getuid()))
+}
+
+// Bus is the address of the login's D-Bus.
+func (s Session) Bus() string {
+	return cmp.Or(s.Getenv("DBUS_SESSION_BUS_ADDRESS"), "unix:path="+s.RuntimeDir()+"/bus")
+}
 
 // DataDirs lists the folders of installed apps' data, the user's own first.
 func (s Session) DataDirs() []string {

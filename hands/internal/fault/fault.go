@@ -180,6 +180,9 @@ func fromDesktop(cause *desktop.Error) *Error {
 	case errors.Is(cause, desktop.ErrInvalid):
 		e.Code = InvalidArgs
 		e.Details.Known = cause.Known
+	case errors.Is(cause, desktop.ErrExposed):
+		e.Code = PolicyDenied
+		e.Message = "no picture was taken: " + cause.Message
 	case errors.Is(cause, desktop.ErrUnknownOwner):
 		e.Code = PolicyDenied
 		e.Message = "the app that would receive this cannot be determined: " + cause.Message

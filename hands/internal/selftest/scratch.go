@@ -32,7 +32,7 @@ func (s *scratch) open(title string) error {
 		return err
 	}
 	switch s.driver.Name {
-	case "x11":
+	case "x11", "wayland":
 		return s.startZenity(title, file)
 	case "windows":
 		return s.startOwn(title)

@@ -37,7 +37,12 @@ func Driver(s *settings.Settings) (desktop.Driver, error) {
 	if s.Private() {
 		return system.OpenPrivate(string(s.Dir), PersonsSession()), nil
 	}
-	return system.Open(s.Driver, PersonsSession())
+	return system.Open(s.Driver, PersonsSession(), Safeguards(s))
+}
+
+// Safeguards is what a desktop must know of the settings.
+func Safeguards(s *settings.Settings) desktop.Safeguards {
+	return desktop.Safeguards{KillSwitch: string(s.Security.KillSwitchPath), Denied: s.Security.Policy().Hides}
 }
 
 // Open is New on the driver that the settings name.

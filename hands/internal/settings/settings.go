@@ -16,7 +16,7 @@ var Scope = config.Scope{Prefixes: []string{"HANDS_"}, Strict: true}
 
 // Settings are all the variables of the server.
 type Settings struct {
-	Driver  string                           `env:"HANDS_DRIVER" envDefault:"auto" enum:"auto,x11,macos,windows,fake" desc:"The desktop to drive. auto never picks fake, the simulated one."`
+	Driver  string                           `env:"HANDS_DRIVER" envDefault:"auto" enum:"auto,x11,wayland,macos,windows,fake" desc:"The desktop to drive. auto never picks fake, the simulated one."`
 	Desktop string                           `env:"HANDS_DESKTOP" envDefault:"shared" enum:"shared,private" desc:"Whose desktop the agent works on: the person's (shared), or one of its own that the server starts (private; Linux)."`
 	Dir     config.Path                      `env:"HANDS_DIR" absolute:"true" envDefault:"~/.hands" desc:"The folder for plugin manifests, private desktops, the redaction key and the input lock. Servers that share it take turns to act."`
 	Plugins JSON[map[string]json.RawMessage] `env:"HANDS_PLUGINS" envDefault:"{}" secret:"true" desc:"A JSON object from a plugin's name to that plugin's own settings."`

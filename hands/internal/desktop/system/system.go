@@ -11,10 +11,10 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/x11"
 )
 
-// Open returns the driver of that name: "auto", "x11" or "macos". It does not
+// Open returns the driver of that name: "auto", "x11", "wayland" or "macos". It does not
 // touch the desktop. Where the desktop cannot be driven, the driver's every
 // method says why and how to fix it.
-func Open(name string, session desktop.Session) (desktop.Driver, error) {
+func Open(name string, session desktop.Session, guards desktop.Safeguards) (desktop.Driver, error) {
 	wayland := session.Getenv("WAYLAND_DISPLAY") != "" || session.Getenv("XDG_SESSION_TYPE") == "wayland"
 	switch {
 	case name == "macos", name == "auto" && runtime.GOOS == "darwin":
@@ -22,10 +22,10 @@ func Open(name string, session desktop.Session) (desktop.Driver, error) {
 	case name == "windows":
 		return none(desktop.Errorf(desktop.ErrUnavailable, "the windows driver cannot run on %s", runtime.GOOS).
 			WithFix("Unset HANDS_DRIVER, or set it to auto.")), nil
+	case name == "wayland", name == "auto" && wayland:
+		return openWayland(session, guards), nil
 	case name != "auto" && name != "x11":
-		return desktop.Driver{}, fmt.Errorf("unknown driver %q; use auto, x11, macos or fake", name)
-	case name == "auto" && wayland:
-		return none(x11.ErrWayland), nil
+		return desktop.Driver{}, fmt.Errorf("unknown driver %q; use auto, x11, wayland, macos or fake", name)
 	case session.Display() == "":
 		return none(errNoDisplay), nil
 	}

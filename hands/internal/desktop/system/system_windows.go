@@ -11,7 +11,7 @@ import (
 func Main(run func() int) int { return win32.Main(run) }
 
 // Open returns the driver of that name, "auto" or "windows", without touching the desktop.
-func Open(name string, _ desktop.Session) (desktop.Driver, error) {
+func Open(name string, _ desktop.Session, _ desktop.Safeguards) (desktop.Driver, error) {
 	if name != "auto" && name != "windows" {
 		why := desktop.Errorf(desktop.ErrUnavailable, "the %s driver cannot run on Windows", name)
 		return desktop.Lacking("none", why.WithFix("Unset HANDS_DRIVER, or set it to auto.")), nil

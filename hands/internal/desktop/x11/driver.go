@@ -23,7 +23,7 @@ import (
 // ErrWayland says why a Wayland session is not driven through XWayland.
 var ErrWayland = desktop.Errorf(desktop.ErrUnavailable,
 	"this is a Wayland session, where X11 can see and reach only some windows").
-	WithFix("Set HANDS_DESKTOP=private, or log in to an X11 (Xorg) session. " +
+	WithFix("Unset HANDS_DRIVER, and pass this server WAYLAND_DISPLAY. " +
 		"To drive a separate X server such as Xvfb, set DISPLAY to it and " +
 		"HANDS_DRIVER=x11.")
 

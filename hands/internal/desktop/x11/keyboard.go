@@ -11,6 +11,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/keysym"
 )
 
 // keyboard is the keyboard for the length of one Type or Press.
@@ -65,7 +66,7 @@ func (d *Driver) Type(ctx context.Context, into desktop.Target, text string) (in
 	}
 	var symbols []xproto.Keysym
 	for _, r := range text {
-		symbols = append(symbols, charSymbol(r))
+		symbols = append(symbols, xproto.Keysym(keysym.OfChar(r)))
 	}
 	return use(ctx, d, func(c *conn) (typed int, err error) {
 		err = c.withKeyboard(ctx, into, func(k *keyboard) error {
@@ -163,7 +164,7 @@ func (d *Driver) Hold(ctx context.Context, into desktop.Target, chord desktop.Ch
 // findChord returns a chord's key and its modifiers. A shortcut's letter is struck
 // as someone with a non-Latin layout does: on the key that has it in their other one.
 func (k *keyboard) findChord(ctx context.Context, chord desktop.Chord) (main stroke, modifiers []stroke, err error) {
-	sym := keySymbol(chord.Key)
+	sym := xproto.Keysym(keysym.OfKey(chord.Key))
 	_, present := k.active[sym]
 	isShortcut := sym >= 'a' && sym <= 'z' && chord.Modifiers&^desktop.Shift != 0
 	p := place{code: k.anywhere[sym]}

@@ -5,14 +5,13 @@ package x11
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/keysym"
 )
 
 // Requests of the X Keyboard Extension, version 1.0. Only it tells which of
@@ -122,58 +121,16 @@ func (k *keymap) add(code xproto.Keycode, symbols []uint32, groups, width int) {
 	}
 }
 
-var modifierSymbols = map[desktop.Modifiers]xproto.Keysym{
-	desktop.Shift: 0xffe1, desktop.Ctrl: 0xffe3, desktop.Cmd: 0xffe3, desktop.Alt: 0xffe9, desktop.Super: 0xffeb,
-}
-
 func (k keymap) modifiers(set desktop.Modifiers) (strokes []stroke, err error) {
 	if set&desktop.Cmd != 0 {
 		set &^= desktop.Ctrl
 	}
 	for _, one := range set.Each() {
-		code := k.anywhere[modifierSymbols[one]]
+		code := k.anywhere[xproto.Keysym(keysym.OfModifier(one))]
 		if code == 0 {
 			return nil, fmt.Errorf("the keyboard layout has no %s key", one)
 		}
 		strokes = append(strokes, key(code))
 	}
 	return strokes, nil
-}
-
-var namedSymbols = map[desktop.Key]xproto.Keysym{
-	desktop.Return: 0xff0d, desktop.KeypadEnter: 0xff8d, desktop.Tab: 0xff09, desktop.Space: ' ',
-	desktop.Backspace: 0xff08, desktop.ForwardDelete: 0xffff, desktop.Escape: 0xff1b,
-	desktop.Home: 0xff50, desktop.Left: 0xff51, desktop.Up: 0xff52, desktop.Right: 0xff53, desktop.Down: 0xff54,
-	desktop.PageUp: 0xff55, desktop.PageDown: 0xff56, desktop.End: 0xff57, desktop.Insert: 0xff63, desktop.Menu: 0xff67,
-	desktop.Print: 0xff61,
-}
-
-func keySymbol(k desktop.Key) xproto.Keysym {
-	const f1, keypadBase = 0xffbe, 0xff80
-	if char, ok := k.Keypad(); ok {
-		return xproto.Keysym(keypadBase + char)
-	}
-	if modifier := k.Modifier(); modifier != 0 {
-		return modifierSymbols[modifier]
-	}
-	if char, ok := k.Char(); ok {
-		return charSymbol(char)
-	}
-	if n, err := strconv.Atoi(strings.TrimPrefix(string(k), "F")); err == nil {
-		return xproto.Keysym(f1 + n - 1)
-	}
-	return namedSymbols[k]
-}
-
-func charSymbol(r rune) xproto.Keysym {
-	const unicodeBase = 0x01000000
-	switch {
-	case r == '\n':
-		return namedSymbols[desktop.Return]
-	case r == '\t':
-		return namedSymbols[desktop.Tab]
-	case r <= 0xff:
-		return xproto.Keysym(r)
-	}
-	return xproto.Keysym(unicodeBase + r)
 }

@@ -6,10 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"image"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,7 +67,7 @@ func (list clients) within(top xproto.Window) xproto.Window {
 }
 
 // appOf returns the zero App for a window with neither a class nor a process.
-func (c *conn) appOf(w xproto.Window, all clients) (app desktop.App) {
+func (c *conn) appOf(w xproto.Window, all clients) desktop.App {
 	class := c.property(w, "WM_CLASS")
 	for i := 0; len(class) == 0 && i < len(all); i++ { // a menu may leave it to the app's other windows
 		if c.sameClient(all[i].window, w) {
@@ -78,14 +75,7 @@ func (c *conn) appOf(w xproto.Window, all clients) (app desktop.App) {
 		}
 	}
 	names := append(strings.Split(latin1(class), "\x00"), "")
-	app = desktop.App{BundleID: names[1], PID: cmp.Or(c.peerPID(w), int(c.number(w, "_NET_WM_PID")))}
-	installed, _ := c.entries.OfClass(names[1], names[0])
-	program := executable(app.PID)
-	app.Name = cmp.Or(installed.Name, names[1], names[0], program)
-	if app.Name != "" {
-		app.Aliases = []string{names[0], program, installed.ID}
-	}
-	return app
+	return c.entries.AppOf(names[1], names[0], cmp.Or(c.peerPID(w), int(c.number(w, "_NET_WM_PID"))))
 }
 
 // peerPID asks the server which process created a window. It is 0 if not known.
@@ -100,14 +90,6 @@ func (c *conn) peerPID(w xproto.Window) int {
 		return 0
 	}
 	return int(binary.LittleEndian.Uint32(reply[valueAt:]))
-}
-
-func executable(pid int) string {
-	if path, err := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); err == nil {
-		return strings.TrimSuffix(filepath.Base(path), " (deleted)")
-	}
-	name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid)) // all that a guarded process shows
-	return strings.TrimSpace(string(name))
 }
 
 // occupant returns the app's window in a child of the root, and the app. A top of

@@ -161,12 +161,10 @@ func (c *conn) letGo(ctx context.Context, e desktop.ButtonEvent) error {
 	return errors.Join(c.awaitManager(ctx), c.releaseAll())
 }
 
-// pixelsPerNotch is about what toolkits scroll for one notch of the wheel.
-const pixelsPerNotch = 40
-
 // Scroll implements desktop.Pointer. X knows only notches of the wheel.
 func (d *Driver) Scroll(ctx context.Context, by desktop.Scroll) error {
 	const up, left = 4, 6 // the button after each is its opposite
+	dx, dy := by.Notches()
 	return d.do(ctx, func(c *conn) error {
 		modifiers, err := c.modifierKeys(by.Modifiers)
 		if err != nil {
@@ -174,20 +172,17 @@ func (d *Driver) Scroll(ctx context.Context, by desktop.Scroll) error {
 		}
 		return errors.Join(
 			c.down(modifiers...),
-			c.turn(up, by.DY, by.Pixels),
-			c.turn(left, by.DX, by.Pixels),
+			c.turn(up, dy),
+			c.turn(left, dx),
 			c.awaitManager(ctx), // it may hold the notches back, and then the modifiers must still be down
 			c.releaseAll(),
 		)
 	})
 }
 
-func (c *conn) turn(button byte, amount int, pixels bool) error {
+func (c *conn) turn(button byte, amount int) error {
 	if amount < 0 {
 		button, amount = button+1, -amount
-	}
-	if pixels {
-		amount = (amount + pixelsPerNotch - 1) / pixelsPerNotch
 	}
 	return c.tap(slices.Repeat([][]stroke{{c.button(button)}}, amount)...)
 }

@@ -32,6 +32,7 @@ type Desktop struct {
 	vars    []string
 	server  *Process
 	manager *Process
+	person  Person
 }
 
 // Start starts a 1920x1080 desktop.

@@ -1,0 +1,139 @@
+//go:build desktop
+
+package main_test
+
+import (
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/godbus/dbus/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
+	"github.com/devicemcp/devicemcp/shared/mcptest"
+)
+
+var gnomeCases = []waylandCase{
+	{"overview", theOverviewIsNeitherShownNorWorked},
+	{"prompt", theShellsPromptIsDenied},
+	{"stop-button", theTopBarStopsTheAgent},
+	{"strangers", theExtensionServesNoOtherProgram},
+}
+
+func theOverviewIsNeitherShownNorWorked(t *testing.T, s onWayland) {
+	vault := s.tape("KeePassXC", 50)
+	s.tape("foot", 600)
+	s.x.Person().Keys(t, keySuper)
+	xtest.Await(t, "the overview", func() bool { return s.Try("screenshot", freshPNG).IsError })
+	assert.Contains(t, s.Fails("screenshot", freshPNG), "no picture was taken")
+	_, allowed := vault.s.screenshot(freshPNG)
+	assert.NotZero(t, vaultPixels(allowed))
+	assert.Contains(t, s.Fails("mouse_click", `{"x": 640, "y": 400}`), "overview")
+	s.windows()
+	assert.Contains(t, s.Fails("keyboard_type", `{"text": "a"}`), "POLICY_DENIED")
+	s.do("key_press", `{"chord": "Escape"}`)
+	xtest.Await(t, "the overview to close", func() bool { return !s.Try("screenshot", freshPNG).IsError })
+}
+
+// theShellsPromptIsDenied has the shell ask for a disk's password, in the kind of dialog
+// that it also draws for polkit and the keyring.
+func theShellsPromptIsDenied(t *testing.T, s onWayland) {
+	notes := s.tape("foot", 50)
+	const handler, needsPassword = "org.Gtk.MountOperationHandler", uint32(1)
+	shell := s.x.Bus(t).Object("org.gtk.MountOperationHandler", "/org/gtk/MountOperationHandler")
+	asking := shell.Go(handler+".AskPassword", 0, make(chan *dbus.Call, 1), "id", "Unlock\nthe disk", "", "", "", needsPassword)
+	xtest.Await(t, "the prompt", func() bool { return s.Try("screenshot", freshPNG).IsError })
+	for tool, args := range map[string]string{
+		"screenshot":      freshPNG,
+		"keyboard_type":   `{"text": "secret\n"}`,
+		"clipboard_paste": `{"text": "secret"}`,
+		"key_press":       `{"chord": "Return"}`,
+		"mouse_click":     `{"x": 640, "y": 400}`,
+	} {
+		assert.Regexp(t, "POLICY_DENIED.*prompt", s.Fails(tool, args), tool)
+	}
+	assert.Empty(t, asking.Done)
+	require.NoError(t, shell.Call(handler+".Close", 0).Err)
+	assert.Empty(t, notes.received())
+}
+
+func theTopBarStopsTheAgent(t *testing.T, s onWayland) {
+	s.tape("foot", 50)
+	const middleOfBar = 12
+	var button []int
+	xtest.Await(t, "a red button in the top bar", func() bool {
+		_, img := s.screenshot(freshPNG)
+		for x := range img.Bounds().Dx() {
+			if r, g, b, _ := img.At(x, middleOfBar).RGBA(); r>>8 == 0xb3 && g>>8 == 0x26 && b>>8 == 0x1e {
+				button = append(button, x)
+			}
+		}
+		return len(button) > 0
+	})
+	s.do("mouse_move", `{"x": %d, "y": %d}`, button[len(button)/2], middleOfBar)
+	s.x.Person().Click(t)
+	s.awaitStop()
+}
+
+func theExtensionServesNoOtherProgram(t *testing.T, s onWayland) {
+	conn, err := net.Dial("unix", s.path("hands-mcp-shell"))
+	require.NoError(t, err)
+	defer conn.Close()
+	_, _ = io.WriteString(conn, `{"id": 1, "method": "scene", "args": []}`+"\n")
+	said, _ := io.ReadAll(conn)
+	assert.Contains(t, string(said), `"granted":false`)
+	assert.NotContains(t, string(said), "monitors")
+	aMovedProgramIsToldToSetUp(t, s)
+}
+
+func aMovedProgramIsToldToSetUp(t *testing.T, s onWayland) {
+	program, err := os.ReadFile(string(binary(t)))
+	require.NoError(t, err)
+	moved := filepath.Join(t.TempDir(), "hands-mcp")
+	require.NoError(t, os.WriteFile(moved, program, 0o700))
+	out := mcptest.Binary(moved).Run(t, s.x.Env(), "doctor")
+	assert.Equal(t, 1, out.Status)
+	assert.Regexp(t, "(?s)moved.*hands-mcp setup", out.Stdout)
+}
+
+func TestGNOMESetupNeedsNoShellAndIsUndone(t *testing.T) {
+	x := xtest.StartBare(t)
+	env := append(x.Env(), "XDG_CURRENT_DESKTOP=ubuntu:GNOME", "WAYLAND_DISPLAY=wayland-test", "GSETTINGS_BACKEND=keyfile")
+	settings := x.Write(t, ".config/glib-2.0/settings/keyfile", "[org/gnome/shell]\nenabled-extensions=['dock@example']\n")
+	enabled := func() string {
+		text, err := os.ReadFile(settings)
+		require.NoError(t, err)
+		return strings.TrimSpace(strings.SplitN(string(text), "=", 2)[1])
+	}
+	var written [][]string
+	for range 2 {
+		out := binary(t).Run(t, env, "setup")
+		require.Zero(t, out.Status, out.Stderr)
+		assert.Contains(t, out.Stdout, "Log out and in")
+		assert.Equal(t, "['dock@example', 'hands-mcp@devicemcp']", enabled())
+		written = regexp.MustCompile(`Wrote (.*)`).FindAllStringSubmatch(out.Stdout, -1)
+	}
+	require.NotEmpty(t, written)
+	assert.FileExists(t, written[0][1])
+
+	older, err := net.Listen("unix", filepath.Join(x.Home, "hands-mcp-shell"))
+	require.NoError(t, err)
+	defer older.Close()
+	go func() {
+		for conn, err := older.Accept(); err == nil; conn, err = older.Accept() {
+			_, _ = io.WriteString(conn, `{"result": {"version": "older", "granted": true}}`+"\n")
+			_ = conn.Close()
+		}
+	}()
+	assert.Regexp(t, "(?s)another version.*hands-mcp setup", binary(t).Run(t, env, "doctor").Stdout)
+
+	require.Zero(t, binary(t).Run(t, env, "setup", "--remove").Status)
+	assert.Equal(t, "['dock@example']", enabled())
+	assert.NoDirExists(t, filepath.Dir(written[0][1]))
+}

@@ -1,0 +1,155 @@
+//go:build unix
+
+package wayland
+
+import (
+	"context"
+	"image"
+	"image/draw"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/atspi"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/entry"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/tesseract"
+	"github.com/devicemcp/devicemcp/shared/rescue"
+)
+
+type driver struct {
+	compositor Compositor
+	entries    entry.Index
+	a11y       *atspi.Client
+	firstUse   sync.Once
+}
+
+// New returns the driver for a session, on a back end for its compositor.
+func New(session desktop.Session, compositor Compositor) desktop.Driver {
+	d := &driver{compositor: compositor, entries: entry.Index{Session: session}}
+	d.a11y = &atspi.Client{Session: session, Panes: d.panes}
+	return desktop.Driver{
+		Name:          "wayland",
+		Session:       session,
+		Link:          d,
+		Screen:        d,
+		Recognizer:    d,
+		Pointer:       d,
+		Keyboard:      d,
+		Monitor:       d,
+		Clipboard:     d,
+		WindowManager: d,
+		Launcher:      d,
+		Accessibility: d.a11y,
+		Controls:      d.a11y,
+	}
+}
+
+func (d *driver) scene(ctx context.Context) (Scene, error) {
+	s, err := d.compositor.Scene(ctx)
+	if err == nil {
+		// Browsers publish their fields only if the bus was in use when they started.
+		d.firstUse.Do(func() { rescue.Go(func() { _ = d.a11y.Check(context.Background()) }) })
+	}
+	return s, err
+}
+
+func (d *driver) Check(ctx context.Context) []desktop.Finding {
+	if _, err := d.scene(ctx); err != nil {
+		return []desktop.Finding{desktop.Found("desktop", "", err)}
+	}
+	_, captureErr := d.Capture(ctx, desktop.Region{Width: 1, Height: 1}, nil)
+	return []desktop.Finding{
+		desktop.Found(desktop.ScreenRecording, "through "+d.compositor.Name(), captureErr),
+		desktop.Found(desktop.InputAccess, "through "+d.compositor.Name(), nil),
+		desktop.Found("elements", "AT-SPI answers", d.a11y.Check(ctx)),
+		desktop.Found("text recognition", "tesseract is installed", tesseract.Check()),
+	}
+}
+
+func (d *driver) Halt() error {
+	const limit = 10 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	return d.compositor.Release(ctx)
+}
+
+func (d *driver) Close() error {
+	d.a11y.Close()
+	d.compositor.Close() // which releases everything
+	return nil
+}
+
+func (d *driver) Displays(ctx context.Context) ([]desktop.Display, error) {
+	s, err := d.scene(ctx)
+	if err == nil && len(s.Monitors) == 0 {
+		err = desktop.Errorf(desktop.ErrUnavailable, "no monitor is switched on")
+	}
+	return s.displays(), err
+}
+
+func (s Scene) displays() (all []desktop.Display) {
+	for _, primary := range []bool{true, false} {
+		for _, m := range s.Monitors {
+			if m.Primary == primary {
+				all = append(all, desktop.Display{ID: len(all) + 1, Bounds: s.points(m.Bounds), Scale: m.Scale, Main: primary})
+			}
+		}
+	}
+	return all
+}
+
+func (d *driver) Capture(ctx context.Context, region desktop.Region, hide desktop.Filter) (desktop.Frame, error) {
+	s, err := d.scene(ctx)
+	if err != nil {
+		return desktop.Frame{}, err
+	}
+	bounds, err := desktop.Visible(region, s.displays())
+	if err != nil {
+		return desktop.Frame{}, err
+	}
+	var shown []uint32 // a window that opens meanwhile is not among them
+	for _, w := range s.Windows {
+		if hide == nil || !hide(d.appOf(s, w)) {
+			shown = append(shown, w.ID)
+		}
+	}
+	img, s, err := d.compositor.Capture(ctx, s.nativeRegion(bounds), shown)
+	if err != nil {
+		return desktop.Frame{}, err
+	}
+	f := desktop.Frame{Image: image.NewRGBA(image.Rectangle{Max: img.Bounds().Size()}), Bounds: bounds}
+	draw.Draw(f.Image, f.Image.Rect, image.Black, image.Point{}, draw.Src)
+	draw.Draw(f.Image, f.Image.Rect, img, img.Bounds().Min, draw.Over)
+	// Hidden windows are out of the picture already. This only marks where they are.
+	var surfaces []desktop.Surface
+	for _, w := range slices.DeleteFunc(slices.Clone(s.Windows), func(w Window) bool { return w.Hidden }) {
+		surfaces = append(surfaces, desktop.Surface{Bounds: s.points(w.Frame), App: d.appOf(s, w), Opaque: true})
+	}
+	f.Blank(surfaces, hide)
+	return f, nil
+}
+
+func (d *driver) Recognize(ctx context.Context, img *image.RGBA, _ float64, tags []string) ([]desktop.TextLine, error) {
+	return tesseract.Recognize(ctx, img, tags)
+}
+
+// panes places a process's elements. A native window knows nothing of the screen, and
+// counts from the corner of its own buffer.
+func (d *driver) panes(ctx context.Context, pid int) (panes []atspi.Pane, err error) {
+	s, err := d.scene(ctx)
+	for _, w := range s.Windows {
+		if w.PID != pid || w.Hidden {
+			continue
+		}
+		frame, content := s.points(w.Frame), s.points(w.Buffer)
+		pane := atspi.Pane{Title: w.Title, Frame: frame, Content: content, Solid: frame, Popup: w.Popup}
+		pane.Root = desktop.Point{X: content.X, Y: content.Y}
+		if w.X11 {
+			pane.Content = s.points(w.Client)
+			pane.Root = desktop.Point{X: -s.origin().X, Y: -s.origin().Y}
+		}
+		panes = append(panes, pane)
+	}
+	return panes, err
+}

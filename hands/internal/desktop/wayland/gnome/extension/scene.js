@@ -1,0 +1,168 @@
+/* global global */
+import Clutter from "gi://Clutter";
+import Gio from "gi://Gio";
+import Meta from "gi://Meta";
+import Shell from "gi://Shell";
+import St from "gi://St";
+import * as Main from "resource:///org/gnome/shell/ui/main.js";
+import { Refusal, finished } from "./util.js";
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+
+/** @param {Box} rect */
+const box = (rect) => ({ x: rect.x, y: rect.y, width: rect.width, height: rect.height });
+
+/** @param {any} window */
+const idOf = (window) => window?.get_stable_sequence() ?? 0;
+
+/** Says what of the shell's own has taken the input, if anything. */
+export function shellMode() {
+  const { SYSTEM_MODAL, LOCK_SCREEN, UNLOCK_SCREEN, LOGIN_SCREEN, LOOKING_GLASS } = Shell.ActionMode;
+  if (Main.actionMode & (SYSTEM_MODAL | LOCK_SCREEN | UNLOCK_SCREEN | LOGIN_SCREEN | LOOKING_GLASS)) return "prompt";
+  if (Main.overview.visible) return "overview";
+  const keyFocus = global.stage.get_key_focus();
+  const inChrome = !global.display.focus_window && keyFocus && keyFocus !== global.stage;
+  return Main.modalCount > 0 || inChrome ? "menu" : "";
+}
+
+export const focusedId = () => idOf(global.display.focus_window);
+
+/** @returns {any[]} from front to back */
+function windowActors() {
+  return global.get_window_actors().filter((/** @type {any} */ actor) => actor.meta_window).reverse();
+}
+
+/** @param {any} window */
+function describe(window) {
+  const { NORMAL, DIALOG, MODAL_DIALOG, UTILITY, SPLASHSCREEN } = Meta.WindowType;
+  const type = window.get_window_type();
+  const workspace = global.workspace_manager.get_active_workspace();
+  return {
+    id: idOf(window),
+    pid: Math.max(0, window.get_pid()),
+    class: window.get_wm_class() ?? "",
+    instance: window.get_wm_class_instance() ?? "",
+    sandbox: window.get_sandboxed_app_id() ?? "",
+    title: window.get_title() ?? "",
+    frame: box(window.get_frame_rect()),
+    buffer: box(window.get_buffer_rect()),
+    client: box(window.frame_rect_to_client_rect(window.get_frame_rect())),
+    popup: ![NORMAL, DIALOG, MODAL_DIALOG, UTILITY, SPLASHSCREEN].includes(type) || window.is_override_redirect(),
+    dialog: type === DIALOG || type === MODAL_DIALOG || window.get_transient_for() !== null,
+    hidden: !window.showing_on_its_workspace() || !window.located_on_workspace(workspace),
+    x11: window.get_client_type() === Meta.WindowClientType.X11,
+  };
+}
+
+export function scene() {
+  // Where the shell enlarges itself, its coordinates are pixels already.
+  const inPixels = St.ThemeContext.get_for_stage(global.stage).scale_factor > 1;
+  const [x, y] = global.get_pointer();
+  return {
+    monitors: Main.layoutManager.monitors.map((/** @type {any} */ monitor) => ({
+      bounds: box(monitor),
+      scale: inPixels ? 1 : global.display.get_monitor_scale(monitor.index),
+      primary: monitor.index === Main.layoutManager.primaryIndex,
+    })),
+    windows: windowActors().map((actor) => describe(actor.meta_window)),
+    focus: focusedId(),
+    shell: shellMode(),
+    pointer: { x, y },
+  };
+}
+
+/**
+ * Says what would get a click.
+ * @param {{x: number, y: number}} at
+ */
+export function hit(at) {
+  let actor = global.stage.get_actor_at_pos(Clutter.PickMode.REACTIVE, at.x, at.y);
+  if (actor === global.stage) return { window: 0, chrome: false };
+  while (actor && !actor.meta_window && !(actor instanceof Meta.BackgroundActor)) actor = actor.get_parent();
+  return { window: idOf(actor?.meta_window), chrome: !actor };
+}
+
+/**
+ * Takes a PNG without the windows that are not listed, wherever the shell draws them.
+ * @param {Box} area
+ * @param {number[]} shown
+ */
+export async function capture(area, shown) {
+  const closing = global.window_group.get_children().filter((/** @type {any} */ a) => a instanceof Meta.WindowActor);
+  const actors = [...new Set([...windowActors(), ...closing])];
+  const withheld = actors.filter((actor) => !shown.includes(idOf(actor.meta_window)));
+  const now = scene();
+  if (now.shell === "prompt") throw new Refusal("unsafe", "the shell is showing a prompt");
+  // The overview and the switcher write titles, and a resize is drawn from a copy.
+  if (withheld.length > 0 && (now.shell !== "" || withheld.some((actor) => actor.__animationInfo))) {
+    throw new Refusal("unsafe", "the shell's overview, menu or animation could show a denied window");
+  }
+
+  const parts = withheld.flatMap((actor) => actor.get_children()).filter((part) => part.visible);
+  const restore = () => parts.splice(0).forEach((part) => part.show());
+  const screenshot = new Shell.Screenshot();
+  const stream = Gio.MemoryOutputStream.new_resizable();
+  let painted = false;
+  screenshot.connect("screenshot-taken", () => {
+    painted = true;
+  });
+  parts.forEach((part) => part.hide());
+  const written = finished(screenshot, "screenshot_area", "screenshot_area_finish",
+    area.x, area.y, area.width, area.height, stream);
+  restore();
+  const inTime = painted;
+  await written;
+  if (!inTime) throw new Refusal("unsafe", "this shell paints too late for windows to be left out");
+  stream.close(null);
+  return { scene: now, data: stream.steal_as_bytes() };
+}
+
+/** Closes the overview, which would keep the keyboard from an app that opens. */
+export const leaveOverview = () => Main.overview.hide();
+
+/**
+ * @param {number} id
+ * @param {string} action
+ * @param {Box} to
+ */
+export function manage(id, action, to) {
+  const window = windowActors().find((actor) => idOf(actor.meta_window) === id)?.meta_window;
+  if (!window) throw new Refusal("gone", "the window has gone");
+  const both = window.is_maximized ? [] : [Meta.MaximizeFlags.BOTH]; // the argument went in GNOME 49
+  const time = global.display.get_current_time_roundtrip();
+  const frame = window.get_frame_rect();
+  if (action === "move" || action === "resize") window.unmaximize(...both);
+  switch (action) {
+    case "move":
+      return window.move_frame(true, to.x, to.y);
+    case "resize":
+      return window.move_resize_frame(true, frame.x, frame.y, to.width, to.height);
+    case "minimize":
+      return window.minimize();
+    case "maximize":
+      return window.maximize(...both);
+    case "close":
+      return window.delete(time);
+    case "kill":
+      return window.kill();
+    default:
+      return Main.activateWindow(window, time);
+  }
+}
+
+const clipboard = Meta.SelectionType.SELECTION_CLIPBOARD;
+
+export const clipboardTypes = () => global.display.get_selection().get_mimetypes(clipboard);
+
+/**
+ * @param {string} type
+ * @param {number} most bytes
+ * @param {any} cancellable
+ */
+export async function clipboardData(type, most, cancellable) {
+  const stream = Gio.MemoryOutputStream.new_resizable();
+  await finished(global.display.get_selection(), "transfer_async", "transfer_finish",
+    clipboard, type, most, stream, cancellable);
+  stream.close(null);
+  return { data: stream.steal_as_bytes() };
+}
