@@ -108,8 +108,8 @@ func TestLauncherChoosesTheMode(t *testing.T) {
 	start(auto, running).OK("scanner_projects", nil)
 	assert.Equal(t, "Bearer the-agent", <-bearers)
 	assert.Equal(t, "trimblex9-bridge", start(program(t), stopped, "X9_MCP_MODE=bridge").Server.ServerInfo.Name)
-	assert.Len(t, start(auto, stopped).List(), 19)
-	assert.Len(t, start(auto, running, "X9_MCP_MODE=direct").List(), 13, "read-only beside a bridge")
+	assert.Len(t, start(auto, stopped).List(), 20)
+	assert.Len(t, start(auto, running, "X9_MCP_MODE=direct").List(), 14, "read-only beside a bridge")
 }
 
 func TestFirstMistakesGetTheFix(t *testing.T) {

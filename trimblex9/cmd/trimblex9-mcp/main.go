@@ -36,7 +36,7 @@ func main() {
 		Demo:      demo,
 		Follow:    follow,
 		Simulator: simulatorSetting,
-		Commands:  append([]command{convertCommand, surveyCommand, simCommand}, bridgeCommands...),
+		Commands:  append([]command{convertCommand, surveyCommand, measureCommand, simCommand}, bridgeCommands...),
 	}.Main())
 }
 

@@ -50,7 +50,7 @@ type Mission struct {
 
 // Result is the bridge's own wording of a finding that whoever signs must see. Failed ones come first.
 type Result struct {
-	TargetID string `json:"target_id,omitempty"` // absent for the fit to control
+	TargetID string `json:"target_id,omitempty"` // absent for what concerns the whole site
 	Text     string `json:"text"`
 	Failed   bool   `json:"failed,omitempty"` // out of tolerance
 }

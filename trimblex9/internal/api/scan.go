@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/gauge"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
@@ -222,4 +223,16 @@ type NextStation struct {
 type Coverage struct {
 	report.Coverage
 	Sweep
+}
+
+// SiteMeasurement is a measurement across a project's stations. The body that asks for one is a gauge.Request.
+type SiteMeasurement struct {
+	MeasurementID string        `json:"measurement_id"`
+	ProjectID     string        `json:"project_id"`
+	By            string        `json:"by"`
+	At            time.Time     `json:"at"`
+	Request       gauge.Request `json:"request"`
+	report.Gauging
+	EvidenceURL string `json:"evidence_url"`
+	DXFURL      string `json:"dxf_url,omitempty"`
 }

@@ -171,11 +171,14 @@ func (b *Bridge) assemble(c Config, files *cache.Cache) *rest.Server {
 	}
 
 	s.Registrar.Follower = s.Missions
+	s.Measurements.Registrar = s.Registrar
+	s.Measurements.Measured = mission.ResultsChanged
 	s.Catalogue.Deleted = func(tx *store.Tx, scan api.Scan) error {
 		proposal.Forget(tx, scan.ScanID)
 		return errors.Join(
 			s.Exports.Forget(tx, scan.ScanID),
 			measure.Forget(tx, scan.ScanID),
+			measure.ForgetStation(tx, scan),
 			mission.Forget(tx, scan),
 			registrar.Forget(tx, scan),
 			s.Registrar.Changed(tx, scan),

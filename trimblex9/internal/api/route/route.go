@@ -59,6 +59,14 @@ const (
 	Evidence         Pattern = "GET /measurements/{id}/evidence"
 )
 
+// Measurements of a registered site.
+const (
+	MeasureSite      Pattern = "POST /projects/{id}/measurements"
+	SiteMeasurements Pattern = "GET /projects/{id}/measurements"
+	SiteEvidence     Pattern = "GET /site-measurements/{id}/evidence"
+	SiteDrawing      Pattern = "GET /site-measurements/{id}/dxf"
+)
+
 // Jobs, and the permission to scan.
 const (
 	Jobs      Pattern = "GET /jobs"

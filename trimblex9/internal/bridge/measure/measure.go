@@ -1,4 +1,5 @@
-// Package measure keeps what is worked out from one scan: the size of an opening, and the scan's coverage.
+// Package measure keeps what is worked out from the scans: the size of an opening, a scan's coverage,
+// and measurements across a project's stations.
 package measure
 
 import (
@@ -13,6 +14,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/coalesce"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -32,6 +34,9 @@ type Measurements struct {
 	Workers   *lifetime.Group
 	Catalogue *catalogue.Catalogue
 	Jobs      *job.Runner
+	Registrar *registrar.Registrar
+	// Measured is part of the change that records a measurement across a project's stations.
+	Measured func(tx *store.Tx, projectID string) error
 
 	assessing coalesce.Group[report.Coverage]
 }

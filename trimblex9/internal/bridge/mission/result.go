@@ -41,8 +41,18 @@ func (m *record) view(r store.Reader) (api.Mission, error) {
 			others = append(others, result)
 		}
 	}
+	measured, err := measure.OfSite(r, m.ProjectID)
+	for _, site := range measured {
+		switch {
+		case site.Failed():
+			text := site.Title + ". " + strings.Join(site.Lines()[len(site.Notes):], " ")
+			failed = append(failed, api.Result{Text: text, Failed: true})
+		case site.Cut == nil:
+			others = append(others, api.Result{Text: site.Title + "."})
+		}
+	}
 	mission.Results = append(failed, others...)
-	return mission, nil
+	return mission, err
 }
 
 // resultOf words all that was found of a target. It has no text if nothing was measured or amiss.
@@ -96,6 +106,16 @@ func partialFindings(r store.Reader, scanIDs []string) (findings []string) {
 		}
 	}
 	return findings
+}
+
+// ResultsChanged makes a mission that is ready need declaring so again, so that nobody signs what they have not seen.
+func ResultsChanged(tx *store.Tx, projectID string) error {
+	m, err := current(tx, projectID)
+	if err == nil && m.State == api.Ready {
+		m.changed()
+		m.save(tx)
+	}
+	return ignoreMissing(err)
 }
 
 // MeasurementCorrected makes an unsigned mission that rests on a measurement need declaring ready again,

@@ -71,6 +71,10 @@ func (s *Server) endpoints() []endpoint {
 		{route.StartMeasurement, writers, "measure", post(accepted, s.startMeasurement)},
 		{route.Measurement, readers, read, get(s.measurement)},
 		{route.Evidence, readers, read, png(s.evidence)},
+		{route.MeasureSite, writers, "measure", post(created, s.measureSite)},
+		{route.SiteMeasurements, readers, read, get(s.siteMeasurements)},
+		{route.SiteEvidence, readers, read, png(s.siteEvidence)},
+		{route.SiteDrawing, readers, read, blob("image/vnd.dxf", s.siteDrawing)},
 
 		{route.Jobs, readers, read, get(s.jobs)},
 		{route.Job, readers, read, get(s.job)},

@@ -6,6 +6,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/export"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/gauge"
 )
 
 func (s *Server) modes(c *call) ([]api.Mode, error) { return s.Scanner.Modes(c.ctx()) }
@@ -73,3 +74,18 @@ func (s *Server) startMeasurement(c *call, request api.MeasureRequest) (api.Job,
 func (s *Server) measurement(c *call) (api.Measurement, error) { return measure.Get(s.DB, c.id()) }
 
 func (s *Server) evidence(c *call) ([]byte, error) { return measure.Evidence(s.DB, c.id()) }
+
+func (s *Server) measureSite(c *call, request gauge.Request) (api.SiteMeasurement, error) {
+	return s.Measurements.MeasureSite(c.ctx(), c.by, c.id(), request)
+}
+
+func (s *Server) siteMeasurements(c *call) ([]api.SiteMeasurement, error) {
+	if err := s.Catalogue.Known(c.ctx(), c.id()); err != nil {
+		return nil, err
+	}
+	return measure.OfSite(s.DB, c.id())
+}
+
+func (s *Server) siteEvidence(c *call) ([]byte, error) { return measure.SiteEvidence(s.DB, c.id()) }
+
+func (s *Server) siteDrawing(c *call) ([]byte, error) { return measure.SiteDrawing(s.DB, c.id()) }

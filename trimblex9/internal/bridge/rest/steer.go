@@ -1,10 +1,12 @@
 package rest
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
@@ -49,7 +51,8 @@ func (s *Server) setControl(c *call, request api.ControlRequest) (api.Control, e
 		return api.Control{}, err
 	}
 	return store.Change(s.DB, func(tx *store.Tx) (api.Control, error) {
-		return registrar.SetControl(tx, c.by, c.id(), request)
+		fitted, err := registrar.SetControl(tx, c.by, c.id(), request)
+		return fitted, cmp.Or(err, mission.ResultsChanged(tx, c.id()))
 	})
 }
 

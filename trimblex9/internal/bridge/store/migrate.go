@@ -11,7 +11,7 @@ var migrations = []string{
 	recordTables("jobs", "grants", "runs", "missions", "log", "projects", "scans", "tripod", "exports",
 		"measurements", "coverages", "proposals", "registrations") +
 		"CREATE TABLE pictures (id TEXT PRIMARY KEY, png BLOB NOT NULL);",
-	recordTables("starts", "choices", "controls", "phones", "handovers"),
+	recordTables("starts", "choices", "controls", "phones", "handovers", "site_measurements"),
 }
 
 // recordTables returns the statements that make tables as Table uses them.

@@ -30,6 +30,7 @@ func (t *tools) siteTools() []mcpserver.Tool {
 				"While registering_job_id is set, it is not up to date.",
 		), t.registration),
 		t.registerTool(),
+		t.measureSiteTool(),
 		patient(t, reads(
 			"scanner_minimap",
 			"Minimap",

@@ -54,10 +54,11 @@ type tools struct {
 	asker    *consent.Asker
 	accepted sync.Map // how the person agreed, for each survey whose places they accepted
 
-	workers     *lifetime.Group // all that outlasts a call
-	downloads   longcall.Calls[saved]
-	conversions longcall.Calls[converted]
-	surveys     longcall.Calls[*batch.Result]
+	workers      *lifetime.Group // all that outlasts a call
+	downloads    longcall.Calls[saved]
+	conversions  longcall.Calls[converted]
+	measurements longcall.Calls[*batch.Measured]
+	surveys      longcall.Calls[*batch.Result]
 }
 
 // New returns the server. It contacts the scanner only when a tool is called.
@@ -101,7 +102,7 @@ func New(c Config) *mcpserver.Server {
 func (t *tools) passiveTools() []mcpserver.Tool {
 	list := append(t.readTools(), t.waitTool())
 	list = append(list, t.downloadTools()...)
-	return append(list, t.aimTool(), t.convertTool(), t.surveyTool())
+	return append(list, t.aimTool(), t.convertTool(), t.surveyTool(), t.measureTool())
 }
 
 // ToolNames returns the name of every tool of direct mode.

@@ -49,12 +49,13 @@ type Job struct {
 // run is a job under way.
 type run struct {
 	Job
-	sources []*os.File
-	scans   []scan
-	points  []control.Point
-	crsText string
-	system  *cloud.System // of the merged cloud
-	out     outputs
+	sources      []*os.File
+	scans        []scan
+	fingerprints map[string]string // by file
+	points       []control.Point
+	crsText      string
+	system       *cloud.System // of the merged cloud
+	out          outputs
 }
 
 // Run makes the survey. Whatever is wrong with the inputs or the outputs shows before the work begins,

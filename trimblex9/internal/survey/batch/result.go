@@ -25,6 +25,7 @@ func (r *run) annotate(result *Result) {
 	registration := &result.Registration
 	registration.Stations = slices.Clone(registration.Stations)
 	for i, s := range r.scans {
+		registration.Stations[i].Fingerprint = r.fingerprints[s.file]
 		if s.partial != "" {
 			registration.Summary += fmt.Sprintf(" Station %d is a partial scan.", i+1)
 			reasons := &registration.Stations[i].Reasons

@@ -54,6 +54,9 @@ func (r *run) scansIn(ctx context.Context, name string) ([]scan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.noteFingerprint(name, f); err != nil {
+		return nil, err
+	}
 	contents, err := format.Open(f)
 	switch {
 	case err != nil:

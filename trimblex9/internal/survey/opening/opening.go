@@ -141,6 +141,7 @@ func (f *face) measure(h hole) *finding {
 			SpacingMM:    geom.Round(1000*max(spacing[0], spacing[1]), 1),
 			RingEmptyPct: geom.Round(100*ring, 1),
 			Points:       len(s.points),
+			Centre:       f.global(h.centre().At(0)),
 			Sides:        report.Sides{Left: margin(0), Right: margin(1), Bottom: margin(2), Top: margin(3)},
 		},
 	}

@@ -1,5 +1,7 @@
 package report
 
+import "github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+
 // Opening is the size of a hole in a wall. The sizes are null, and Values empty, unless every check passed.
 type Opening struct {
 	WidthMM       *int           `json:"opening_width_mm"`
@@ -20,11 +22,12 @@ type Value struct {
 
 // OpeningDetails describes how an opening was seen.
 type OpeningDetails struct {
-	DistanceM    float64 `json:"distance_m"`
-	SpacingMM    float64 `json:"spacing_mm"`
-	RingEmptyPct float64 `json:"ring_empty_pct"`
-	Points       int     `json:"points"`
-	Sides        Sides   `json:"sides"`
+	DistanceM    float64  `json:"distance_m"`
+	SpacingMM    float64  `json:"spacing_mm"`
+	RingEmptyPct float64  `json:"ring_empty_pct"`
+	Points       int      `json:"points"`
+	Sides        Sides    `json:"sides"`
+	Centre       geom.Vec `json:"-"` // in the scan's frame
 }
 
 // Sides are the margins of an opening, as seen from the scanner.

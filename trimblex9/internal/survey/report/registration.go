@@ -72,6 +72,7 @@ const (
 type Station struct {
 	Station           int           `json:"station"`
 	ScanID            string        `json:"scan_id"`
+	Fingerprint       string        `json:"fingerprint,omitempty"` // of its file, in a survey of files
 	Placed            bool          `json:"placed"`
 	TurnDeg           *float64      `json:"turn_deg"`
 	XYZ               *[3]float64   `json:"xyz_m"`

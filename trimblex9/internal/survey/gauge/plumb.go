@@ -1,0 +1,68 @@
+package gauge
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/plumb"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
+)
+
+func (s Survey) plumb(ctx context.Context, r Request) (finding, error) {
+	face, err := s.face(r)
+	if err != nil {
+		return finding{}, err
+	}
+	if err := wall.CheckFace(face); err != nil {
+		return finding{}, refuse("%v", err)
+	}
+	stations := s.near(face.From, face.To, 0)
+	inputs, err := parallel.Map(ctx, len(stations), func(i int) (survey.Input, error) {
+		prepared, err := s.Prepared(ctx, stations[i].ScanID)
+		return survey.Input{Number: stations[i].Station, ScanID: stations[i].ScanID, Station: prepared}, err
+	})
+	if err != nil {
+		return finding{}, err
+	}
+	question := plumb.Question{Face: face}
+	if r.ToleranceMM > 0 {
+		question.Tolerance = &report.Tolerance{Words: "as asked", Steps: []report.Step{{MM: r.ToleranceMM}}}
+	}
+	result, err := survey.NewSite(&survey.State{Registration: s.Registration}, inputs).Plumb(ctx, question, s.Open)
+	if err != nil {
+		return finding{}, err
+	}
+	reply := result.Report
+	if result.Evidence == nil {
+		if reply.Reason == "settling" {
+			reply.Reason = "it needs two stations that each see the wall, and that agree within 2 mm"
+		}
+		return finding{}, refuse("plumb cannot be judged: %s", reply.Reason)
+	}
+	f := finding{panels: []image.Image{result.Evidence}, marks: []geom.XY{face.From, face.To}}
+	f.Plumb = &reply
+	f.Stations = reply.Stations
+	a := reply.Answer
+	if a == nil {
+		f.Title = "Plumb cannot be judged"
+		f.Checks = []report.Check{{Name: "one_plane", Detail: reply.Reason}}
+		return f, nil
+	}
+	f.Title = fmt.Sprintf("Out of plumb by %.1f ± %.1f mm over %.2f m", math.Abs(a.OutOfPlumbMM), a.UncertaintyMM, a.OverM)
+	f.Notes = []string{
+		fmt.Sprintf("The wall from %s to %s is flat to %.1f mm RMS.", place(face.From), place(face.To), a.FlatRMSMM),
+	}
+	if a.Leans != "" {
+		f.Notes = append(f.Notes, "Its top leans "+a.Leans+".")
+	}
+	if a.AllowedMM != nil {
+		f.Checks = []report.Check{toleranceCheck(math.Abs(a.OutOfPlumbMM), *a.AllowedMM, "out of plumb")}
+	}
+	return f, nil
+}
