@@ -4,13 +4,18 @@ package cloud
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
+	"time"
 )
 
 // Point is one return. Intensity and colour span 16 bits.
 type Point struct {
 	X, Y, Z            float64
 	Intensity, R, G, B uint16
+	Row, Column        int32  // in its scan's Grid, if that has one
+	Station            uint16 // that saw it, or what else a LAS file gives as its source; 0 if not known
 }
 
 // Source gives points in batches, and can be run again and again. A batch is
@@ -47,6 +52,19 @@ type Scan struct {
 	Lattice *Lattice
 	// Resolution is the finest step in the file's coordinates. It may be zero where Step is fine enough.
 	Resolution float64
+	Grid       Grid
+	About      About
+}
+
+// Grid bounds the rows and columns of a scan's points. It is zero for a scan that has none.
+type Grid struct{ Rows, Columns int32 }
+
+// About is what a file says of a scan. What it does not say is zero.
+type About struct {
+	Name, Description     string
+	Taken                 time.Time
+	Vendor, Model, Serial string   // of the scanner
+	Photos                []string // the names of those that the file embeds, which are never read
 }
 
 // Cloud is one or more scans in a common frame.
@@ -74,6 +92,22 @@ func (c Cloud) HasIntensity() bool {
 // HasColor reports whether any scan has it.
 func (c Cloud) HasColor() bool {
 	return slices.ContainsFunc(c, func(s Scan) bool { return s.HasColor })
+}
+
+// DroppedPhotos says which photos the cloud's files embed, or is empty if there is none.
+func (c Cloud) DroppedPhotos() string {
+	const mostNamed = 50
+	var names []string
+	for _, s := range c {
+		names = append(names, s.About.Photos...)
+	}
+	switch {
+	case len(names) == 0:
+		return ""
+	case len(names) > mostNamed:
+		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
+	}
+	return "embedded photos are left out: " + strings.Join(names, ", ")
 }
 
 // System returns the coordinate system, or nil.

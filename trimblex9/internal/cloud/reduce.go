@@ -47,6 +47,9 @@ func (c Cloud) Thinned(side float64) Cloud {
 		Lattice:      c.ownLattice(),
 		Resolution:   c.Resolution(),
 	}
+	if len(c) == 1 {
+		thinned.About = c[0].About
+	}
 	thinned.Points = func(ctx context.Context, visit func([]Point) error) error {
 		taken := cubes{}
 		return c.Points(ctx, func(batch []Point) error {

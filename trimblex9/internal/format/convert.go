@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,6 +57,10 @@ func ConvertFile(
 	if err != nil {
 		return Converted{}, err
 	}
+	if len(contents.Cloud) == 1 {
+		about := &contents.Cloud[0].About
+		about.Name = cmp.Or(about.Name, Stem(in.Name()))
+	}
 	c, err := Convert(ctx, contents, keep, to.Write, out, progress)
 	if err != nil {
 		return c, err
@@ -103,6 +108,9 @@ func Convert(
 		Removed:   points - extent.Points,
 		Intensity: in.HasIntensity(),
 		Color:     in.HasColor(),
+	}
+	if photos := in.DroppedPhotos(); photos != "" {
+		c.Warnings = append(c.Warnings, photos)
 	}
 	if in.TZF == nil {
 		c.Dropped = in.Records() - points

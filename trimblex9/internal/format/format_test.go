@@ -199,6 +199,13 @@ const (
 
 var samplePoints = []cloud.Point{{X: 10, Y: 21, Z: 30, Intensity: 65535, R: 65535}, {X: 8, Y: 20, Z: 30.5, B: 65535}}
 
+func offTheGrid(points []cloud.Point) []cloud.Point {
+	for i := range points {
+		points[i].Row, points[i].Column = 0, 0
+	}
+	return points
+}
+
 func TestTextAsPeopleSaveIt(t *testing.T) {
 	for _, sample := range []string{ptxSample, plySample} {
 		for _, text := range []string{
@@ -206,7 +213,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 			strings.ReplaceAll(sample, "\n", "\r\n"), strings.ReplaceAll(sample, "\n", " \n\n"), strings.ReplaceAll(sample,
 				" ", "\t "),
 		} {
-			assert.Equal(t, samplePoints, mustDecode(t, []byte(text)), text)
+			assert.Equal(t, samplePoints, offTheGrid(mustDecode(t, []byte(text))), text)
 		}
 	}
 }
@@ -217,7 +224,8 @@ func TestShadesAreScaledByWhatTheFileHolds(t *testing.T) {
 		samplePoints,
 		mustDecode(t, []byte(strings.ReplaceAll(plySample, "property uchar", "property ushort"))),
 	)
-	assert.Equal(t, samplePoints, mustDecode(t, []byte(strings.Replace(ptxSample, "1 0 0 1 255", "1 0 0 255 255", 1))))
+	bright := strings.Replace(ptxSample, "1 0 0 1 255", "1 0 0 255 255", 1)
+	assert.Equal(t, samplePoints, offTheGrid(mustDecode(t, []byte(bright))))
 	grey := mustDecode(
 		t,
 		[]byte(strings.NewReplacer("1 0 0 1 255", "1 0 0 255 255", "0.5 0 0", "0.5 51 0").Replace(ptxSample)),

@@ -138,6 +138,17 @@ func ForFile(name string) (Format, error) {
 	return found, nil
 }
 
+// Stem returns a file's name without its folder and its ending.
+func Stem(path string) string {
+	name := filepath.Base(path)
+	return strings.TrimSuffix(strings.TrimSuffix(name, filepath.Ext(name)), ".copc")
+}
+
+// Endings returns those of the formats that are read. The earlier a format, the more it tells of a scan.
+func Endings() []string {
+	return []string{".tzf", ".e57", ".ptx", ".las", ".laz", ".ply", ".pcd", ".pts", ".xyz"}
+}
+
 // headSize is how much of a file is enough to recognise it.
 const headSize = 4096
 

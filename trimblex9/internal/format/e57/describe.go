@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -41,6 +42,7 @@ func describe(sections []*section, system *cloud.System) []byte {
 	d.text("guid", "{"+uuid.NewString()+"}")
 	d.line(`<versionMajor type="Integer">1</versionMajor><versionMinor type="Integer">0</versionMinor>`)
 	d.text("e57LibraryVersion", "trimblex9-mcp")
+	d.date("creationDateTime", time.Now())
 	if system != nil && Keeps(system) {
 		d.text("coordinateMetadata", cmp.Or(system.WKT, system.Name))
 	}
@@ -48,7 +50,8 @@ func describe(sections []*section, system *cloud.System) []byte {
 	for i, s := range sections {
 		d.line(`<vectorChild type="Structure">`)
 		d.text("guid", "{"+uuid.NewString()+"}")
-		d.text("name", fmt.Sprint("Scan ", i+1))
+		s.About.Name = cmp.Or(s.About.Name, fmt.Sprint("Scan ", i+1))
+		d.about(s.About)
 		d.placement(s)
 		d.points(s)
 		d.line(`</vectorChild>`)
@@ -85,6 +88,9 @@ func (d *document) points(s *section) {
 		shades = append(shades, colors...)
 		d.numbers("colorLimits", "Integer", limitNames(colors...), 0, white, 0, white, 0, white)
 	}
+	if s.hasGrid() {
+		d.numbers("indexBounds", "Integer", limitNames("row", "column"), 0, float64(s.lastRow), 0, float64(s.lastColumn))
+	}
 	d.line(
 		`<points type="CompressedVector" fileOffset="%d" recordCount="%d"><prototype type="Structure">`,
 		physical(s.at),
@@ -97,6 +103,10 @@ func (d *document) points(s *section) {
 	d.line(`<cartesianInvalidState type="Integer" minimum="0" maximum="0"/>`)
 	for _, name := range shades {
 		d.line(`<%s type="Integer" minimum="0" maximum="%d"/>`, name, white)
+	}
+	if s.hasGrid() {
+		d.line(`<rowIndex type="Integer" minimum="0" maximum="%d"/>`, s.Grid.Rows-1)
+		d.line(`<columnIndex type="Integer" minimum="0" maximum="%d"/>`, s.Grid.Columns-1)
 	}
 	d.line(`</prototype><codecs type="Vector" allowHeterogeneousChildren="1"/></points>`)
 }

@@ -21,6 +21,8 @@ type fields struct {
 	noIntensity *stream
 	color       [3]*stream
 	noColor     *stream
+	row, column *stream
+	grid        cloud.Grid
 }
 
 func fieldsOf(scan *node) (*fields, error) {
@@ -51,10 +53,26 @@ func fieldsOf(scan *node) (*fields, error) {
 	f.intensity, f.noIntensity = open("intensity"), open("isIntensityInvalid")
 	f.color = [3]*stream{open("colorRed"), open("colorGreen"), open("colorBlue")}
 	f.noColor = open("isColorInvalid")
+	if isIndex(prototype.child("rowIndex")) && isIndex(prototype.child("columnIndex")) {
+		f.row, f.column = open("rowIndex"), open("columnIndex")
+		f.grid = cloud.Grid{Rows: indexCount(prototype.child("rowIndex")), Columns: indexCount(prototype.child("columnIndex"))}
+	}
 	if faults == nil && slices.Contains(f.position[:], nil) {
 		faults = errors.New("it has neither cartesian nor spherical coordinates")
 	}
 	return f, faults
+}
+
+func isIndex(n *node) bool { return n != nil && n.Type == "Integer" }
+
+// indexCount returns how many rows or columns a field can count.
+func indexCount(n *node) int32 {
+	most, _ := parseInt(n.Maximum, math.MaxInt64) // its stream refuses one that is no number
+	return int32(min(max(most, 0), math.MaxInt32-1) + 1)
+}
+
+func (s *stream) indexAt(i int, count int32) int32 {
+	return int32(min(max(s.values[i], 0), float64(count-1)))
 }
 
 // leaves lists the fields that have a stream, in the streams' order.
@@ -89,6 +107,9 @@ func (f *fields) point(i int, levels *[4]cloud.Levels) cloud.Point {
 	// Exporters that write no state put a missed beam at the scanner.
 	if f.state.isSet(i) || (f.state == nil || f.spherical) && p == (cloud.Point{}) {
 		return cloud.Missed
+	}
+	if f.row != nil {
+		p.Row, p.Column = f.row.indexAt(i, f.grid.Rows), f.column.indexAt(i, f.grid.Columns)
 	}
 	if f.intensity != nil && !f.noIntensity.isSet(i) {
 		p.Intensity = levels[0].Scale(f.intensity.values[i])

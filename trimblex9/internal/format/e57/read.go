@@ -54,8 +54,10 @@ func Read(r io.ReaderAt, size int64) (c cloud.Cloud, err error) {
 			return nil, malformed(fmt.Errorf("scan %d: %w", i+1, err))
 		}
 		scan.System = system
+		scan.About = aboutOf(n)
 		c = append(c, scan)
 	}
+	notePhotos(c, scans, root.child("images2D"))
 	return c, nil
 }
 
@@ -100,6 +102,7 @@ func (f *file) scan(n *node) (cloud.Scan, error) {
 		Records:      points.RecordCount,
 		HasIntensity: fields.intensity != nil,
 		HasColor:     fields.hasColor(),
+		Grid:         fields.grid,
 		Resolution:   resolution(points.child("prototype")),
 		Points:       func(ctx context.Context, visit func([]cloud.Point) error) error { return f.points(ctx, n, visit) },
 	}, nil

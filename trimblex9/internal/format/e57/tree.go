@@ -84,7 +84,7 @@ func poseOf(n *node) (pose cloud.Pose, ok bool) {
 	return pose, pose.Turn.IsRotation() && math.Abs(pose.Shift[0])+math.Abs(pose.Shift[1])+math.Abs(pose.Shift[2]) < 1e11
 }
 
-// quaternion returns w, x, y and z of a rotation.
+// quaternion returns w, x, y and z of a rotation. Of the two that mean it, it is the one whose w is not negative.
 func quaternion(m cloud.Matrix) [4]float64 {
 	// Row i is the quaternion times four times its part i; the largest part is the exact one.
 	rows := [4][4]float64{
@@ -99,6 +99,7 @@ func quaternion(m cloud.Matrix) [4]float64 {
 			best = i
 		}
 	}
-	q, divisor := rows[best], 2*math.Sqrt(rows[best][best])
+	q := rows[best]
+	divisor := math.Copysign(2*math.Sqrt(q[best]), q[0])
 	return [4]float64{q[0] / divisor, q[1] / divisor, q[2] / divisor, q[3] / divisor}
 }

@@ -182,6 +182,7 @@ func (f *file) points(ctx context.Context, visit func([]cloud.Point) error) erro
 				R:         gain * p.Color[0],
 				G:         gain * p.Color[1],
 				B:         gain * p.Color[2],
+				Station:   p.Source,
 			})
 			if err != nil {
 				return err

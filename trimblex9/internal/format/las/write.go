@@ -131,7 +131,12 @@ func (o *output) snap(ctx context.Context, c cloud.Cloud, visit func([]laz.Point
 			if err != nil {
 				return err
 			}
-			snapped = append(snapped, laz.Point{X: x, Y: y, Z: z, Intensity: p.Intensity, Color: [3]uint16{p.R, p.G, p.B}})
+			snapped = append(snapped, laz.Point{
+				X: x, Y: y, Z: z,
+				Intensity: p.Intensity,
+				Color:     [3]uint16{p.R, p.G, p.B},
+				Source:    p.Station,
+			})
 		}
 		o.extent.Add(batch)
 		if o.extent.Points > math.MaxUint32 {

@@ -6,12 +6,13 @@ import (
 )
 
 // A layered chunk, of point formats 6 to 8, is its first record, its count, and a stream for each field of the rest.
-// Only the layers of position, intensity and colour are decoded.
+// Only the layers of position, intensity, source id and colour are decoded.
 
 const (
 	xyLayer        = 0
 	zLayer         = 1
 	intensityLayer = 4
+	sourceLayer    = 7
 	colorLayer     = 9 // after the nine that every format has
 )
 
@@ -20,6 +21,7 @@ const (
 	returnChange   = 3 // two bits
 	countChanged   = 1 << 2
 	timeChanged    = 1 << 4
+	sourceIsNew    = 1 << 5
 	channelChanged = 1 << 6
 )
 
@@ -37,18 +39,19 @@ type channel struct {
 	number, count uint8  // of the point's return, and of its pulse's
 	timed         uint32 // 1 if that point changed the time
 
-	masks            [8]*symbolModel
-	advance, jump    *symbolModel
-	counts, numbers  [16]*symbolModel
-	position         *positionCoder
-	intensity        *integerCoder
-	earlierIntensity [8]uint16
+	masks             [8]*symbolModel
+	advance, jump     *symbolModel
+	counts, numbers   [16]*symbolModel
+	position          *positionCoder
+	intensity, source *integerCoder
+	earlierIntensity  [8]uint16
 }
 
 func newChannel(seed Point, number, count uint8) *channel {
 	c := &channel{point: seed, number: number, count: count}
 	c.position = newPositionCoder(seed.Z)
 	c.intensity = newIntegerCoder(16)
+	c.source = newIntegerCoder(16)
 	for i := range c.earlierIntensity {
 		c.earlierIntensity[i] = seed.Intensity
 	}
@@ -62,9 +65,9 @@ type colorState struct {
 }
 
 type layeredDecoder struct {
-	xy, z, intensity, color *decoder // nil where the field never changes
-	channels                [4]*channel
-	current                 uint32
+	xy, z, intensity, source, color *decoder // nil where the field never changes
+	channels                        [4]*channel
+	current                         uint32
 
 	colors       [4]*colorState
 	currentColor uint32
@@ -95,6 +98,7 @@ func newLayeredDecoder(l Layout, version3 bool, chunk []byte, points int64) (*la
 		body = body[size:]
 	}
 	c := &layeredDecoder{xy: layers[xyLayer], z: layers[zLayer], intensity: layers[intensityLayer], version3: version3}
+	c.source = layers[sourceLayer]
 	if l.HasColor() {
 		c.color = layers[colorLayer]
 	}
@@ -108,7 +112,7 @@ func newLayeredDecoder(l Layout, version3 bool, chunk []byte, points int64) (*la
 
 func (c *layeredDecoder) corrupt() bool {
 	isCorrupt := func(d *decoder) bool { return d != nil && d.corrupt }
-	return slices.ContainsFunc([]*decoder{c.xy, c.z, c.intensity, c.color}, isCorrupt)
+	return slices.ContainsFunc([]*decoder{c.xy, c.z, c.intensity, c.source, c.color}, isCorrupt)
 }
 
 func (c *layeredDecoder) next() Point {
@@ -136,6 +140,9 @@ func (c *layeredDecoder) next() Point {
 		earlier := &s.earlierIntensity[2*context+s.timed]
 		*earlier += uint16(s.intensity.difference(c.intensity, context))
 		s.point.Intensity = *earlier
+	}
+	if c.source != nil && mask&sourceIsNew != 0 {
+		s.point.Source += uint16(s.source.difference(c.source, 0))
 	}
 	if c.color != nil {
 		s.point.Color = c.decodeColor(mask)
@@ -186,12 +193,19 @@ func (c *layeredDecoder) decodeColor(mask uint32) [3]uint16 {
 func encodeLayered(l Layout, points []Point) []byte {
 	const onlyReturnContext = 3
 	xy, z, intensity, color := newEncoder(), newEncoder(), newEncoder(), newEncoder()
+	var source *encoder // until the source id changes
 	s := newChannel(points[0], 1, 1)
 	mask := newSymbolModel(128)
 	var colors colorCoder
 	for i := 1; i < len(points); i++ {
 		before, p := &points[i-1], &points[i]
-		xy.symbol(mask, 0)
+		xy.symbol(mask, sourceIsNew*oneIf(p.Source != before.Source))
+		if p.Source != before.Source {
+			if source == nil {
+				source = newEncoder()
+			}
+			s.source.put(source, 0, int32(int16(p.Source-before.Source)))
+		}
 		s.position.encodeXY(xy, before, p)
 		s.position.encodeZ(z, p.Z)
 		s.intensity.put(intensity, onlyReturnContext, int32(int16(p.Intensity-before.Intensity)))
@@ -203,6 +217,9 @@ func encodeLayered(l Layout, points []Point) []byte {
 	layers[xyLayer] = xy.finish()
 	layers[zLayer] = z.finish()
 	layers[intensityLayer] = intensity.finish()
+	if source != nil {
+		layers[sourceLayer] = source.finish()
+	}
 	if l.HasColor() {
 		layers[colorLayer] = color.finish()
 	}

@@ -1,7 +1,8 @@
 // Package laz compresses and decompresses the points of LAS files. Package las holds the rest of such a file.
 //
 // Points come in chunks that are coded apart, and so on several processors. Each field is predicted from the points
-// before it, and the difference goes through an adaptive arithmetic coder. Position, intensity and colour are kept.
+// before it, and the difference goes through an adaptive arithmetic coder. Position, intensity, colour and the
+// source id are kept.
 package laz
 
 import "encoding/binary"
@@ -13,6 +14,7 @@ type Point struct {
 	X, Y, Z   int32
 	Intensity uint16
 	Color     [3]uint16
+	Source    uint16
 }
 
 // Layout is the shape of a file's records before compression.
@@ -41,6 +43,13 @@ func (l Layout) IsLayered() bool { return l.Format >= 6 }
 func (l Layout) hasTime() bool   { return l.Format == 1 || l.Format == 3 }
 func (l Layout) extraBytes() int { return l.RecordSize - formats[l.Format].size }
 
+func (l Layout) sourceAt() int {
+	if l.IsLayered() {
+		return 20
+	}
+	return 18
+}
+
 // Point reads a record.
 func (l Layout) Point(record []byte) Point {
 	p := Point{
@@ -48,6 +57,7 @@ func (l Layout) Point(record []byte) Point {
 		Y:         int32(le.Uint32(record[4:])),
 		Z:         int32(le.Uint32(record[8:])),
 		Intensity: le.Uint16(record[12:]),
+		Source:    le.Uint16(record[l.sourceAt():]),
 	}
 	if at := formats[l.Format].colorAt; at > 0 {
 		p.Color = [3]uint16{le.Uint16(record[at:]), le.Uint16(record[at+2:]), le.Uint16(record[at+4:])}
@@ -63,6 +73,7 @@ func (l Layout) AppendRecord(out []byte, p Point) []byte {
 	le.PutUint32(record[4:], uint32(p.Y))
 	le.PutUint32(record[8:], uint32(p.Z))
 	le.PutUint16(record[12:], p.Intensity)
+	le.PutUint16(record[l.sourceAt():], p.Source)
 	record[14] = 0x09
 	if l.IsLayered() {
 		record[14] = 0x11

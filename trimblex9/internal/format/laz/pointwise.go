@@ -99,7 +99,7 @@ func (c *pointwiseDecoder) skipAttributes(mask uint32) {
 		c.user.decode(c.in)
 	}
 	if mask&sourceChanged != 0 {
-		c.source.difference(c.in, 0)
+		c.point.Source += uint16(c.source.difference(c.in, 0))
 	}
 }
 
@@ -107,14 +107,18 @@ func (c *pointwiseDecoder) skipAttributes(mask uint32) {
 func encodePointwise(l Layout, points []Point) []byte {
 	out := newEncoder()
 	mask, intensity, position := newSymbolModel(64), newIntegerCoder(16), newPositionCoder(0)
+	source := newIntegerCoder(16)
 	var color colorCoder
 	var lastIntensity uint16 // not that of the first record
 	for i := 1; i < len(points); i++ {
 		before, p := &points[i-1], &points[i]
-		out.symbol(mask, intensityChanged*oneIf(p.Intensity != lastIntensity))
+		out.symbol(mask, intensityChanged*oneIf(p.Intensity != lastIntensity)+sourceChanged*oneIf(p.Source != before.Source))
 		if p.Intensity != lastIntensity {
 			intensity.put(out, 0, int32(int16(p.Intensity-lastIntensity)))
 			lastIntensity = p.Intensity
+		}
+		if p.Source != before.Source {
+			source.put(out, 0, int32(int16(p.Source-before.Source)))
 		}
 		position.encodeXY(out, before, p)
 		position.encodeZ(out, p.Z)

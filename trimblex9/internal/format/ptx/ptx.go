@@ -37,7 +37,7 @@ func Read(r io.ReaderAt, size int64) (c cloud.Cloud, err error) {
 		scan.Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
 			return readBeams(
 				text.NewReader(r, size, start),
-				scan.Records,
+				scan.Grid,
 				width,
 				cloud.LevelsFor(least, greatest),
 				cloud.NewBatcher(ctx, visit),
@@ -74,6 +74,7 @@ func readHeader(lines *text.Reader) (scan cloud.Scan, err error) {
 	}
 	return cloud.Scan{
 		Records:    int64(rows[0][0]) * int64(rows[1][0]),
+		Grid:       cloud.Grid{Columns: int32(rows[0][0]), Rows: int32(rows[1][0])},
 		Resolution: cloud.FloatResolution,
 		Pose:       cloud.Pose{Turn: turn, Shift: [3]float64(rows[9])},
 	}, nil
@@ -105,9 +106,10 @@ func hasIntensity(width int) bool { return width == 4 || width >= 7 }
 
 func missed(beam []float64) bool { return len(beam) >= 3 && [3]float64(beam) == [3]float64{} }
 
-func readBeams(lines *text.Reader, count int64, width int, grey cloud.Levels, out *cloud.Batcher) (err error) {
+func readBeams(lines *text.Reader, grid cloud.Grid, width int, grey cloud.Levels, out *cloud.Batcher) (err error) {
 	var beam []float64
-	for range count {
+	rows := int64(grid.Rows)
+	for i := range rows * int64(grid.Columns) {
 		beam, err = lines.Numbers(beam)
 		if err != nil {
 			return err
@@ -118,6 +120,7 @@ func readBeams(lines *text.Reader, count int64, width int, grey cloud.Levels, ou
 				return lines.Errorf("has %d numbers; every point needs the same ones: x y z, then intensity, then r g b", len(beam))
 			}
 			p = pointOf(beam, grey)
+			p.Row, p.Column = int32(i%rows), int32(i/rows)
 		}
 		if err := out.Add(p); err != nil {
 			return err

@@ -15,7 +15,10 @@ import (
 // is not nil, intensity comes from it and not from the file.
 func (f *File) Scan(preview *image.Gray) cloud.Scan {
 	return cloud.Scan{
-		Records: f.Declared, HasIntensity: f.HasIntensity || preview != nil,
+		Records:      f.Declared,
+		HasIntensity: f.HasIntensity || preview != nil,
+		Grid:         cloud.Grid{Rows: int32(min(f.Rows, math.MaxInt32)), Columns: int32(min(f.Cols, math.MaxInt32))},
+		About:        cloud.About{Vendor: "Trimble", Model: "X9"},
 		Points: func(ctx context.Context, visit func([]cloud.Point) error) error {
 			return f.points(ctx, preview, visit)
 		},
@@ -127,6 +130,7 @@ func (f *File) emit(p *planes, preview *image.Gray, out *cloud.Batcher) error {
 				continue
 			}
 			point := f.place(float64(units)*metres, float64(v)*1e-6, float64(h)*1e-6)
+			point.Row, point.Column = int32(firstRow+k), int32(firstCol+line)
 			if preview != nil {
 				x := (firstCol + line) * preview.Rect.Dx() / f.Cols
 				y := (firstRow + k) * preview.Rect.Dy() / f.Rows
