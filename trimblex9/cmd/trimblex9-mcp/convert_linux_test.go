@@ -21,11 +21,17 @@ import (
 
 // roomDome writes a dome of the simulated room with about so many points.
 func roomDome(b *testing.B, points float64, snappy bool) string {
+	room := world.Room()
+	path := filepath.Join(b.TempDir(), "dome.tzf")
+	writeDome(b, path, room.Site, room.Stand(room.Spots[0], 1).Pose, points, snappy)
+	return path
+}
+
+func writeDome(b *testing.B, path string, site world.Site, pose geom.Pose, points float64, snappy bool) {
 	const height = 141 * geom.Degree
 	step := math.Sqrt(2 * math.Pi * height / points)
 	grid := tzf.Grid{Rows: int(height / step), Cols: int(2 * math.Pi / step), StepH: step, StepV: step}
-	room := world.Room()
-	caster := room.Caster(room.Stand(room.Spots[0], 1).Pose, 30, 1)
+	caster := site.Caster(pose, 30, 1)
 	data, _ := tzf.Encode(
 		tzf.Sweep{Grid: grid, Level: cloud.Identity, Snappy: snappy, Column: func(col int, cells []tzf.Cell) {
 			ha := float64(col) * step
@@ -37,9 +43,7 @@ func roomDome(b *testing.B, points float64, snappy bool) string {
 			})
 		}},
 	)
-	path := filepath.Join(b.TempDir(), "dome.tzf")
 	require.NoError(b, os.WriteFile(path, data, 0o600))
-	return path
 }
 
 // measure runs a command, and returns its seconds and peak megabytes. GNU time

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,7 +26,7 @@ func TestMeasuringASurveyOfFiles(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	site, places := world.Furnished(1, 8, 6, 2)
-	write := func(name string, scanner sitetest.Scanner) string {
+	write := func(name string, scanner sitetest.Scanner) {
 		f, err := os.Create(filepath.Join(dir, name))
 		require.NoError(t, err)
 		defer f.Close()
@@ -33,11 +34,11 @@ func TestMeasuringASurveyOfFiles(t *testing.T) {
 		require.NoError(t, err)
 		_, err = to.Write(t.Context(), f, cloud.Cloud{sitetest.Scan(sitetest.Dome(site, scanner))})
 		require.NoError(t, err)
-		return f.Name()
 	}
 	first := sitetest.Tripod(site, places[0], 0.01, 1)
 	second := sitetest.Tripod(site, places[1], 0.01, 2)
-	a, b := write("a.ply", first), write("b.e57", second)
+	write("a.ply", first)
+	write("b.e57", second)
 	at := func(x, y, z float64) []float64 {
 		p := first.Pose.Inverse().Motion().Point(geom.Vec{X: x, Y: y, Z: z})
 		return []float64{p.X, p.Y, p.Z}
@@ -46,7 +47,7 @@ func TestMeasuringASurveyOfFiles(t *testing.T) {
 	flag := func(p []float64) string { return fmt.Sprintf("(%.2f, %.2f, %.2f)", p[0], p[1], p[2]) }
 
 	out := filepath.Join(dir, "out")
-	require.Zero(t, program(t).Run(t, nil, "survey", "--out", out, a, b).Status)
+	require.Zero(t, program(t).Run(t, nil, "survey", "--out", out, dir).Status)
 	diagonal := []string{"measure", "distance", "--survey", out, "--snap", "corner", "--at", flag(from), "--at", flag(to)}
 	ran := program(t).Run(t, nil, diagonal...)
 	var lengthM float64
@@ -56,6 +57,21 @@ func TestMeasuringASurveyOfFiles(t *testing.T) {
 	written, err := filepath.Glob(filepath.Join(out, "distance-*"))
 	require.NoError(t, err)
 	assert.Len(t, written, 2)
+	evidence := func() int {
+		page, err := os.ReadFile(filepath.Join(out, "report.html"))
+		require.NoError(t, err)
+		require.True(t, bytes.HasSuffix(page, []byte("</html>\n")))
+		return bytes.Count(page, []byte(`<img class="evidence"`))
+	}
+	assert.Equal(t, 1, evidence())
+	program(t).Run(t, nil, "measure", "flatness", "--survey", out, "--at", "1,0")
+	program(t).Run(t, nil, diagonal...)
+	assert.Equal(t, 2, evidence(), "one that is repeated stands once")
+	program(t).Run(t, nil, "survey", "--out", out, "--title", "Hall", dir)
+	assert.Equal(t, 2, evidence(), "they outlast a survey that places the stations alike")
+	alone := program(t).Run(t, nil, "survey", "--out", out, "--leave-out", "2", dir)
+	assert.Contains(t, alone.Stdout, "leaves out 2 earlier measurements")
+	assert.Zero(t, evidence())
 
 	env := []string{"SCANNER_DOWNLOAD_DIR=" + dir, "SCANNER_BASE=http://" + testenv.DeadAddress(t)}
 	client := mcptest.Start(t, program(t).Command(t, env), mcpclient.Options{})

@@ -21,8 +21,8 @@ import (
 
 var surveyCommand = command{
 	Name:    "survey",
-	Usage:   "--out DIR [--control CSV] FILE...",
-	Summary: "Register stations, and write the registration, the maps and the merged cloud.",
+	Usage:   "--out DIR [--control CSV] FOLDER | FILE...",
+	Summary: "Register stations, and write the handover: report, plans and clouds.",
 	Run:     survey,
 }
 
@@ -48,6 +48,14 @@ func survey(ctx context.Context, inv *invocation) error {
 		job.Poses = batch.Refine
 	case *afresh:
 		job.Poses = batch.Afresh
+	}
+	var notes []string
+	job.Names, notes, err = batch.Expand(job.Names, job.Control)
+	if err != nil {
+		return err
+	}
+	for _, note := range notes {
+		fmt.Fprintln(inv.Stdout, note)
 	}
 	bar := cli.NewBar(inv.Stderr)
 	job.Progress = func(phase string, done float64) { bar.Set(done, 1, phase) }

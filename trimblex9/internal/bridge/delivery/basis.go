@@ -26,6 +26,7 @@ type basis struct {
 
 	snapshot registrar.Snapshot
 	evidence []func() ([]byte, error) // of each of the visit's findings
+	drawings map[string]string        // the measurement of each DXF file
 }
 
 func (b basis) digest() string {
@@ -44,6 +45,7 @@ func (s *Deliveries) gather(ctx context.Context, projectID string) (b basis, err
 		return b, err
 	}
 	b.Visit = handover.Visit{Title: project.Name, Version: s.About.Version, Simulated: s.About.Simulated}
+	b.drawings = map[string]string{}
 	var snapshotErr, registrationErr, targetsErr error
 	b.snapshot, snapshotErr = registrar.Latest(s.DB, projectID)
 	b.Registration, registrationErr = registrar.Describe(s.DB, projectID)
@@ -63,7 +65,23 @@ func (s *Deliveries) gather(ctx context.Context, projectID string) (b basis, err
 			b.add(plumbFinding(t), func() ([]byte, error) { return s.Missions.Evidence(projectID, t.TargetID) })
 		}
 	}
-	return b, s.addOpenings(ctx, &b, projectID, m.Targets)
+	return b, errors.Join(s.addOpenings(ctx, &b, projectID, m.Targets), s.addSiteMeasurements(&b, projectID))
+}
+
+func (s *Deliveries) addSiteMeasurements(b *basis, projectID string) error {
+	all, err := measure.OfSite(s.DB, projectID)
+	if err != nil {
+		return err
+	}
+	for i, m := range all {
+		finding := handover.FindingOf(m.Gauging)
+		if m.Cut != nil {
+			finding.DXFName = fmt.Sprintf("%s-%d.dxf", m.Kind, i+1)
+			b.drawings[finding.DXFName] = m.MeasurementID
+		}
+		b.add(finding, func() ([]byte, error) { return measure.SiteEvidence(s.DB, m.MeasurementID) })
+	}
+	return nil
 }
 
 func describeMission(m api.Mission, registration report.Registration) *handover.Mission {

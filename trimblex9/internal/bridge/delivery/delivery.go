@@ -16,6 +16,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/measure"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/mission"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
@@ -191,6 +192,14 @@ func (s *Deliveries) open(ctx context.Context, shown basis) (survey handover.Sur
 		survey.Findings[i].Evidence, err = evidence()
 		if err != nil && !api.NotFound.Is(err) {
 			return survey, err
+		}
+	}
+	for i, f := range survey.Findings {
+		if f.DXFName != "" {
+			survey.Findings[i].DXF, err = measure.SiteDrawing(s.DB, shown.drawings[f.DXFName])
+			if err != nil {
+				return survey, err
+			}
 		}
 	}
 	if fit := shown.Registration.Control; fit != nil {

@@ -63,6 +63,17 @@ func (s *Deliveries) scans(ctx context.Context, registration report.Registration
 		if err := closer.Close(); err != nil {
 			return nil, err
 		}
+		listed, err := s.Catalogue.Scan(ctx, st.ScanID)
+		if err != nil {
+			return nil, err
+		}
+		scan.About.Description = "Scan " + st.ScanID
+		if s.About.Simulated {
+			scan.About.Model = "X9 (simulated)"
+		}
+		if listed.CreatedAt != nil {
+			scan.About.Taken = *listed.CreatedAt
+		}
 		scan.Points = func(ctx context.Context, visit func([]cloud.Point) error) error {
 			file, closer, err := s.Catalogue.Open(ctx, st.ScanID)
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,14 +16,47 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/registrar"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/gauge"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
-var siteTable = store.Table[api.SiteMeasurement]{
+// siteRecord is a measurement, and where the stations that it used then stood.
+type siteRecord struct {
+	api.SiteMeasurement
+	Poses map[int]report.Matrix `json:"poses"`
+}
+
+var siteTable = store.Table[siteRecord]{
 	Name:  "site_measurements",
 	Thing: "measurement",
-	Key: func(m *api.SiteMeasurement) store.Key {
+	Key: func(m *siteRecord) store.Key {
 		return store.Key{ID: m.MeasurementID, Owner: m.ProjectID, At: m.At}
 	},
+}
+
+func posesOf(latest registrar.Snapshot) map[int]report.Matrix {
+	poses := map[int]report.Matrix{}
+	if latest.State != nil {
+		for _, st := range latest.State.Registration.Stations {
+			if st.Verdict.Trusted() {
+				poses[st.Station] = report.MatrixOf(st.Pose())
+			}
+		}
+	}
+	return poses
+}
+
+// judged returns the measurement, with a failed check if a station that it used is no longer trusted to be there.
+func (m siteRecord) judged(now map[int]report.Matrix) api.SiteMeasurement {
+	// A new station moves the others by less, as a rule. The angle is as much at 10 m.
+	const shiftM, turnRad = 0.003, 0.0003
+	for _, number := range m.Stations {
+		if pose, trusted := now[number]; !trusted || !pose.Pose().Near(m.Poses[number].Pose(), shiftM, turnRad) {
+			detail := fmt.Sprintf("station %d has been placed anew or lost its trust since; measure again", number)
+			m.Checks = append(m.Checks, report.Check{Name: "registration", Detail: detail})
+			break
+		}
+	}
+	return m.SiteMeasurement
 }
 
 // registrationWait is how long a measurement waits for a running registration, which may add a station to it.
@@ -32,7 +66,13 @@ func drawingID(measurementID string) string { return measurementID + "/dxf" }
 
 // OfSite returns a project's measurements across stations, oldest first.
 func OfSite(r store.Reader, projectID string) ([]api.SiteMeasurement, error) {
-	return siteTable.List(r, store.Filter{Owner: projectID})
+	records, err := siteTable.List(r, store.Filter{Owner: projectID})
+	if err != nil || len(records) == 0 {
+		return []api.SiteMeasurement{}, err
+	}
+	latest, err := registrar.Latest(r, projectID)
+	now := posesOf(latest)
+	return api.Views(records, func(m siteRecord) api.SiteMeasurement { return m.judged(now) }), err
 }
 
 // SiteEvidence returns the picture of a measurement across stations.
@@ -85,7 +125,7 @@ func (s *Measurements) MeasureSite(
 			return cmp.Or[error](err, api.Conflict.Errorf("the registration changed meanwhile").WithHint("Measure again."))
 		}
 		err = forgetSite(tx, projectID, func(old api.SiteMeasurement) bool { return reflect.DeepEqual(old.Request, request) })
-		siteTable.Put(tx, m)
+		siteTable.Put(tx, siteRecord{m, posesOf(latest)})
 		store.PutPicture(tx, m.MeasurementID, result.Evidence.Data)
 		store.PutPicture(tx, drawingID(m.MeasurementID), result.DXF)
 		entry := fieldlog.Entry{Kind: fieldlog.Measure, Author: by.Name, ProjectID: projectID}

@@ -4,13 +4,17 @@ package bridgemode
 
 import (
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
@@ -46,4 +50,26 @@ func TestMeasuringTheSite(t *testing.T) {
 	require.Len(t, mission.Results, 2, "a measurement that is repeated stands once")
 	assert.Contains(t, mission.Results[0].Text, "FAILED tolerance")
 	assert.Equal(t, m.Title+".", mission.Results[1].Text)
+
+	var handed handedOver
+	for !handed.Done {
+		handed = get[handedOver](c, "scanner_hand_over", c.in(args{"name": "a"}))
+	}
+	page, err := os.ReadFile(handed.Paths[len(handed.Paths)-1])
+	require.NoError(t, err)
+	assert.Equal(t, 3, strings.Count(string(page), `<img class="evidence"`))
+	assert.True(t, strings.Contains(string(page), m.Title))
+	assert.Contains(t, strings.Join(handed.Warnings, " "), "a check failed")
+	folder := filepath.Dir(handed.Paths[0])
+	assert.FileExists(t, filepath.Join(folder, "a-section-2.dxf"))
+	project, err := os.Open(filepath.Join(folder, "a-project.e57"))
+	require.NoError(t, err)
+	defer project.Close()
+	contents, err := format.Open(project)
+	require.NoError(t, err)
+	first := contents.Cloud[0]
+	assert.Equal(t, "Station 1", first.About.Name)
+	assert.Equal(t, "Trimble", first.About.Vendor)
+	assert.WithinDuration(t, time.Now(), first.About.Taken, time.Hour)
+	assert.Greater(t, first.Grid.Columns, first.Grid.Rows)
 }

@@ -20,7 +20,7 @@ func (t *tools) surveyTool() mcpserver.Tool {
 		Title: "Register and map scans",
 		Description: "Registers downloaded full domes of one site with no targets, and shows the minimap: " +
 			"stations, walls and what is still unseen. " +
-			"It saves the registration, the maps and the merged cloud in the download directory. " +
+			"It saves the report, the plans and the clouds in the download directory. " +
 			"Tell the person of every station that is not trusted, while they can still scan again. " +
 			"Show them its picture of places, and repeat the survey with what they know as choices.",
 	}, t.survey)

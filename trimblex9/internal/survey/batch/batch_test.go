@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,6 +21,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/batch"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/handover"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 )
 
@@ -50,6 +52,39 @@ func (f *folder) run(job batch.Job) (*batch.Result, error) {
 	return job.Run(f.t.Context())
 }
 
+func (f *folder) cloud(name string) cloud.Cloud {
+	file, err := f.Open(name)
+	require.NoError(f.t, err)
+	f.t.Cleanup(func() { assert.NoError(f.t, file.Close()) })
+	contents, err := format.Open(file)
+	require.NoError(f.t, err)
+	return contents.Cloud
+}
+
+// checkClouds checks that each scan of project.e57 is at its station, and has that station's points in merged.las.
+func (f *folder) checkClouds(registration report.Registration, want ...cloud.About) {
+	merged := make([]cloud.Extent, len(want))
+	require.NoError(f.t, f.cloud("merged.las").Points(f.t.Context(), func(points []cloud.Point) error {
+		for i, p := range points {
+			merged[p.Station-1].Add(points[i : i+1])
+		}
+		return nil
+	}))
+	project := f.cloud("project.e57")
+	require.Len(f.t, project, len(want))
+	for i, scan := range project {
+		assert.Equal(f.t, want[i], scan.About)
+		assert.InDeltaSlice(f.t, registration.Stations[i].XYZ[:], scan.Pose.Shift[:], 1e-4)
+		var own cloud.Extent
+		require.NoError(f.t, project[i:i+1].Points(f.t.Context(), func(points []cloud.Point) error {
+			own.Add(points)
+			return nil
+		}))
+		assert.Equal(f.t, merged[i].Points, own.Points)
+		assert.InDeltaSlice(f.t, merged[i].Max[:], own.Max[:], 2e-4)
+	}
+}
+
 func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	site, places := world.Furnished(1, 8, 6, 3)
 	first := sitetest.Tripod(site, places[0], 0.02, 1)
@@ -61,6 +96,7 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	c.Pose = cloud.Pose{Turn: onItsSide}
 	c.Points = cloud.Cloud{c}.Points
 	c.Pose = cloud.Pose{Turn: onItsSide.Transposed(), Shift: [3]float64{500_000, 5_400_000, 300}}
+	b.About = cloud.About{Name: "Hall", Vendor: "Acme", Taken: time.Date(2020, 2, 3, 4, 5, 6, 0, time.UTC)}
 	f := &folder{Dir: filedir.New(t.TempDir()), t: t}
 	f.write("a.ply", a)
 	f.write("two.e57", b, c)
@@ -69,7 +105,7 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, slices.IsSorted(f.progress))
 	assert.Contains(t, result.String(), "Station 3 (two.e57#2): confirmed")
-	assert.Len(t, result.Paths, 6)
+	assert.Len(t, result.Paths, len(handover.Always))
 	data, err := f.ReadFile("registration.json", 1<<20)
 	require.NoError(t, err)
 	var written report.Registration
@@ -92,6 +128,8 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	)
 	assert.Equal(t, given.Points, count)
 	assert.InDelta(t, 0, room.Size().Dist(geom.XY{8, 6}), 0.02)
+
+	f.checkClouds(written, cloud.About{Name: "a"}, b.About, cloud.About{Name: "Scan 2"})
 
 	f.write("copy.ply", a)
 	f.write("map.las", cloud.Scan{Points: cloud.Of([]cloud.Point{{X: math.Pi, Y: 5_400_000}})})

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/devicemcp/devicemcp/shared/budget"
 	"github.com/devicemcp/devicemcp/shared/filedir"
@@ -65,7 +66,7 @@ func (m *Measured) String() string {
 }
 
 // Run measures, and writes the result as JSON, its picture and any drawing. Their names follow from the request,
-// so that one measurement never replaces another.
+// so that one measurement never replaces another. It then adds the result to the survey's report.
 func (m Measuring) Run(ctx context.Context) (*Measured, error) {
 	if err := m.Check(); err != nil {
 		return nil, err
@@ -90,8 +91,16 @@ func (m Measuring) Run(ctx context.Context) (*Measured, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths, err := m.write(ctx, result)
-	return &Measured{result, paths}, err
+	paths, err := m.write(ctx, result, digestOf(registration))
+	if err != nil {
+		return nil, err
+	}
+	amended, err := m.amendReport(registration)
+	if err != nil {
+		const text = "It is not in %s: %v. Survey the files again to put it there."
+		result.Notes = append(result.Notes, fmt.Sprintf(text, handover.ReportFile, err))
+	}
+	return &Measured{result, append(paths, amended...)}, nil
 }
 
 // reopen opens a registration's scans as its survey did, and refuses any that has changed since.
@@ -110,10 +119,8 @@ func (r *run) reopen(ctx context.Context, registration report.Registration) (gau
 		i := slices.IndexFunc(r.scans, func(found scan) bool { return found.name == s.ScanID })
 		switch {
 		case i < 0 || s.Fingerprint != r.fingerprints[r.scans[i].file]:
-			return gauge.Survey{}, fmt.Errorf(
-				"%s is not known to be the scan that was surveyed; survey the files again",
-				s.ScanID,
-			)
+			const text = "%s is not known to be the scan that was surveyed; survey the files again"
+			return gauge.Survey{}, fmt.Errorf(text, s.ScanID)
 		case s.Verdict.Trusted() && (!s.Placed || s.Matrix == nil && (s.XYZ == nil || s.TurnDeg == nil)):
 			return gauge.Survey{}, fmt.Errorf("station %d has lost its pose; survey the files again", s.Station)
 		}
@@ -128,8 +135,9 @@ func (r *run) reopen(ctx context.Context, registration report.Registration) (gau
 	}, nil
 }
 
-func (m Measuring) write(ctx context.Context, result gauge.Result) (paths []string, err error) {
-	record, err := json.MarshalIndent(measurementRecord{m.Request, result.Gauging}, "", "  ")
+func (m Measuring) write(ctx context.Context, result gauge.Result, digest string) (paths []string, err error) {
+	kept := measurementRecord{Format: 1, At: time.Now(), Survey: digest, Request: m.Request, Gauging: result.Gauging}
+	record, err := json.MarshalIndent(kept, "", "  ")
 	if err != nil {
 		return nil, err
 	}
@@ -149,12 +157,6 @@ func (m Measuring) write(ctx context.Context, result gauge.Result) (paths []stri
 		paths = append(paths, path)
 	}
 	return paths, nil
-}
-
-// measurementRecord is the JSON file of a measurement.
-type measurementRecord struct {
-	Request gauge.Request `json:"request"`
-	report.Gauging
 }
 
 func (m Measuring) writeFile(ctx context.Context, name string, data []byte) (path string, err error) {

@@ -91,8 +91,13 @@ func (r *run) handOver(ctx context.Context, site *survey.Site, result *Result) e
 	for i, s := range r.scans {
 		scans[i+1] = s.Scan
 	}
+	findings, outdated := findingsBeside(r.out.files[handover.ReportFile].Path(), result.Registration)
+	if outdated > 0 {
+		const text = "The report leaves out %d earlier measurements, since the stations have changed: measure again."
+		result.Notes = append(result.Notes, fmt.Sprintf(text, outdated))
+	}
 	written, err := handover.Survey{
-		Visit:        handover.Visit{Title: r.Title, Made: time.Now(), Version: r.Version},
+		Visit:        handover.Visit{Title: r.Title, Made: time.Now(), Version: r.Version, Findings: findings},
 		Registration: result.Registration,
 		Site:         site,
 		Scans:        scans,

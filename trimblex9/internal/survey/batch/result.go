@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/crs"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -17,6 +18,7 @@ type Result struct {
 	Minimap      canvas.Picture
 	Places       []canvas.Picture // one for each station that has places to choose from
 	Merged       string           // what the merged cloud holds, and in which coordinates
+	Notes        []string         // what was left out
 	Paths        []string         // of the files written
 }
 
@@ -26,6 +28,9 @@ func (r *run) annotate(result *Result) {
 	registration.Stations = slices.Clone(registration.Stations)
 	for i, s := range r.scans {
 		registration.Stations[i].Fingerprint = r.fingerprints[s.file]
+		if photos := (cloud.Cloud{s.Scan}).DroppedPhotos(); photos != "" {
+			result.Notes = append(result.Notes, fmt.Sprintf("Station %d's %s.", i+1, photos))
+		}
 		if s.partial != "" {
 			registration.Summary += fmt.Sprintf(" Station %d is a partial scan.", i+1)
 			reasons := &registration.Stations[i].Reasons
@@ -70,6 +75,7 @@ func (r *Result) String() string {
 	if r.Merged != "" {
 		lines = append(lines, r.Merged)
 	}
+	lines = append(lines, r.Notes...)
 	for _, path := range r.Paths {
 		lines = append(lines, "Wrote "+path)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
@@ -45,7 +46,21 @@ func (r *run) openScans(ctx context.Context) error {
 			return fmt.Errorf("there is no station %d: they are numbered 1 to %d, in the order of the files", n, len(r.scans))
 		}
 	}
+	nameScans(r.scans)
 	return takePoses(r.scans, r.Poses)
+}
+
+// nameScans names a scan after its file, unless that gives it a name of its own.
+func nameScans(scans []scan) {
+	bearers := map[string]int{}
+	for _, s := range scans {
+		bearers[s.About.Name]++
+	}
+	for i, s := range scans {
+		if s.About.Name == "" || bearers[s.About.Name] > 1 {
+			scans[i].About.Name = format.Stem(s.file) + strings.TrimPrefix(s.name, s.file)
+		}
+	}
 }
 
 // scansIn returns the stations in a file.
@@ -67,6 +82,10 @@ func (r *run) scansIn(ctx context.Context, name string) ([]scan, error) {
 		return nil, fmt.Errorf("%s is in %s; a station must be in metres", name, contents.Unit())
 	case contents.TZF != nil:
 		dome, err := domeIn(ctx, name, contents)
+		if info, err := f.Stat(); err == nil {
+			dome.About.Taken = info.ModTime()
+			dome.About.Description = "The scan holds no date. The one given is when its file was written."
+		}
 		return []scan{dome}, err
 	case len(contents.Cloud) == 1:
 		return []scan{{Scan: contents.Cloud[0], name: name, file: name}}, nil

@@ -12,13 +12,9 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/control"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/view3d"
 )
 
@@ -29,11 +25,12 @@ const (
 	SVGFile          = "minimap.svg"
 	PlanFile         = "plan.png"
 	MergedFile       = "merged.las"
+	ProjectFile      = "project.e57"
 	ReportFile       = "report.html"
 )
 
 // Always lists them.
-var Always = []string{RegistrationFile, MinimapFile, SVGFile, PlanFile, MergedFile, ReportFile}
+var Always = []string{RegistrationFile, MinimapFile, SVGFile, PlanFile, MergedFile, ProjectFile, ReportFile}
 
 // PlacesFile shows where a station that is not trusted may have stood.
 func PlacesFile(station int) string { return fmt.Sprintf("places-%d.png", station) }
@@ -41,8 +38,11 @@ func PlacesFile(station int) string { return fmt.Sprintf("places-%d.png", statio
 // PeakBytes is the memory that Write needs, beside the stations'.
 const PeakBytes = view3d.PeakBytes + 40<<20
 
-// mergedShare is how far the progress is when the clouds are written.
-const mergedShare = 0.6
+// How far the progress is when each cloud is written.
+const (
+	mergedShare  = 0.35
+	projectShare = 0.7
+)
 
 // Survey is a finished survey.
 type Survey struct {
@@ -82,30 +82,13 @@ func (s Survey) Write(ctx context.Context) (Written, error) {
 	if w.Stations == 0 {
 		return Written{}, errors.New("no station is trusted, so there is nothing to hand over")
 	}
-	for _, step := range []func(context.Context) error{w.registration, w.maps, w.merged, w.report} {
+	steps := []func(context.Context) error{w.registration, w.maps, w.drawings, w.merged, w.project, w.report}
+	for _, step := range steps {
 		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
 			return Written{}, err
 		}
 	}
 	return w.Written, nil
-}
-
-// Placed returns the trusted stations, each with its pose in the project frame.
-func Placed(registration report.Registration, scans map[int]cloud.Scan) (placed []view3d.Station) {
-	for _, s := range registration.Stations {
-		if !s.Verdict.Trusted() {
-			continue
-		}
-		own := scans[s.Station]
-		placed = append(placed, view3d.Station{Number: s.Station, Scan: cloud.Scan{
-			Points:       cloud.Cloud{own}.Points,
-			Pose:         station.CloudPose(s.Pose()),
-			Records:      own.Records,
-			HasIntensity: own.HasIntensity,
-			HasColor:     own.HasColor,
-		}})
-	}
-	return placed
 }
 
 func (w *writing) put(name string, write func(*os.File) error) error {
@@ -148,35 +131,26 @@ func (w *writing) maps(context.Context) error {
 	return err
 }
 
-// delivered returns the trusted stations, in the control's coordinates if there is control.
-func (w *writing) delivered() (all cloud.Cloud) {
-	var toControl cloud.Pose
-	if fit := w.Registration.Control; fit != nil {
-		toControl = control.Pose(fit)
+func (w *writing) drawings(context.Context) error {
+	for _, f := range w.Findings {
+		if f.DXF != nil {
+			if err := w.putBytes(f.DXFName, f.DXF); err != nil {
+				return err
+			}
+		}
 	}
-	for _, placed := range Placed(w.Registration, w.Scans) {
-		placed.Scan.Pose = toControl.Mul(placed.Scan.Pose)
-		placed.Scan.System = w.System
-		all = append(all, placed.Scan)
-	}
-	return all
-}
-
-func (w *writing) merged(ctx context.Context) error {
-	progress := func(done, total float64) { w.Progress("writing the merged cloud", mergedShare*done/total) }
-	return w.put(MergedFile, func(f *os.File) error {
-		_, err := format.Convert(ctx, format.Contents{Cloud: w.delivered()}, format.Reduction{}, las.Write, f, progress)
-		return err
-	})
+	return nil
 }
 
 func (w *writing) report(ctx context.Context) error {
-	progress := func(done float64) { w.Progress("writing the report", mergedShare+(1-mergedShare)*done) }
+	progress := func(done float64) { w.Progress("writing the report", projectShare+(1-projectShare)*done) }
 	view, err := view3d.Sample(ctx, Placed(w.Registration, w.Scans), view3d.MaxPoints, progress)
 	if err != nil {
 		return err
 	}
 	d := document{Visit: w.Visit, Registration: w.Registration, Plans: w.plans, Files: w.names, View: view}
+	d.Names = stationNames(w.Registration, w.Scans)
+	d.DroppedPhotos = w.delivered().DroppedPhotos()
 	w.Warnings = d.Warnings()
 	return w.put(ReportFile, func(f *os.File) error {
 		buffered := bufio.NewWriter(f)

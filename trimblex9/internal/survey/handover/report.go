@@ -23,17 +23,8 @@ type Visit struct {
 	Made      time.Time
 	Version   string // of this program
 	Simulated bool
-	Findings  []Finding
+	Findings  Findings
 	Mission   *Mission // nil for a survey of files
-}
-
-// Finding is one measurement.
-type Finding struct {
-	Title       string
-	Lines       []string
-	Corrections []string // each with both values, and who made it
-	Failed      bool     // a check or a tolerance
-	Evidence    []byte   // PNG, or nil
 }
 
 // Mission is what the visit was for, and who signed it off.
@@ -67,14 +58,19 @@ type Picture struct {
 // document is the content of report.html.
 type document struct {
 	Visit
-	Registration report.Registration
-	Plans        []Picture
-	Files        []string // the others of the handover
-	View         *view3d.View
+	Registration  report.Registration
+	Plans         []Picture
+	Files         []string // the others of the handover
+	View          *view3d.View
+	Names         map[int]string // of the stations
+	DroppedPhotos string
 }
 
 // Warnings lists what a reader must not miss.
-func (d document) Warnings() (warnings []string) {
+func (d document) Warnings() []string { return append(d.SiteWarnings(), d.Findings.Failures()...) }
+
+// SiteWarnings are those that concern no measurement.
+func (d document) SiteWarnings() (warnings []string) {
 	if d.Simulated {
 		warnings = append(warnings, "The scans come from the simulator, and show no real place.")
 	}
@@ -83,17 +79,12 @@ func (d document) Warnings() (warnings []string) {
 		case s.Verdict == report.Accepted:
 			warnings = append(warnings, fmt.Sprintf("Station %d is placed on a person's word, not by the scans.", s.Station))
 		case !s.Verdict.Trusted():
-			const text = "Station %d is %s, and is in no merged cloud or 3D view."
+			const text = "Station %d is %s, and is in no cloud, plan or 3D view."
 			warnings = append(warnings, fmt.Sprintf(text, s.Station, spaced(s.Verdict)))
 		}
 	}
 	if fit := d.Registration.Control; fit != nil && fit.Verdict != report.ControlAgrees {
 		warnings = append(warnings, "Control: "+fit.Summary)
-	}
-	for _, f := range d.Findings {
-		if f.Failed {
-			warnings = append(warnings, f.Title+" failed: see Measurements.")
-		}
 	}
 	switch m := d.Mission; {
 	case m == nil:
@@ -107,7 +98,7 @@ func (d document) Warnings() (warnings []string) {
 
 func spaced(word any) string { return strings.ReplaceAll(fmt.Sprint(word), "_", " ") }
 
-//go:embed report.html report.css report.js
+//go:embed report.html findings.html report.css report.js
 var files embed.FS
 
 var layout = sync.OnceValue(func() *template.Template {
@@ -118,7 +109,7 @@ var layout = sync.OnceValue(func() *template.Template {
 		"png": func(data []byte) template.URL {
 			return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(data))
 		},
-	}).ParseFS(files, "report.html"))
+	}).ParseFS(files, "*.html"))
 })
 
 // fixed writes a number to some decimals, and a dash for one that is not known.

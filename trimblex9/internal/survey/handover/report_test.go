@@ -37,6 +37,7 @@ func TestTheReportHidesNothingAndRunsNobodysText(t *testing.T) {
 		Points:  []report.Residual{blunder, {Name: "CP5", Role: report.Unused}},
 	}}
 	scan := cloud.Scan{Points: cloud.Of([]cloud.Point{{X: 1}, {Y: 2}}), Records: 2}
+	scan.About = cloud.About{Name: markup, Photos: []string{markup}}
 	dir := t.TempDir()
 	written, err := handover.Survey{
 		Visit: handover.Visit{
@@ -61,10 +62,10 @@ func TestTheReportHidesNothingAndRunsNobodysText(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{
 		"Station 2 is placed on a person's word, not by the scans.",
-		"Station 3 is doubtful, and is in no merged cloud or 3D view.",
+		"Station 3 is doubtful, and is in no cloud, plan or 3D view.",
 		"Control: CP4 is 50 mm out.",
-		"Plumb of Gable failed: see Measurements.",
 		"The stations were placed again after the sign-off.",
+		"Plumb of Gable: a check failed. See Measurements.",
 	}, written.Warnings)
 
 	page, err := os.ReadFile(filepath.Join(dir, handover.ReportFile))
