@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
@@ -43,7 +44,8 @@ func NewSite(state *State, inputs []Input) *Site {
 			Number:       s.Station,
 			ScanID:       s.ScanID,
 			Pose:         s.Pose(),
-			LevelUnknown: s.Level == report.LevelAgreed || s.Level == report.LevelSolved,
+			LevelUnknown: s.Level == report.LevelSolved,
+			LevelError:   levelError(s),
 		})
 	}
 	return site
@@ -173,4 +175,12 @@ func (s *Site) Rivals(number int) (*diagram.Drawing, bool) {
 
 func (s *Site) mapOf(targets []diagram.Target) diagram.Map {
 	return diagram.Map{Registration: s.state.Registration, Layout: s.state.Layout, Targets: targets, Next: s.Proposed}
+}
+
+// levelError takes a station's whole uncertainty of rotation, two standard errors about two axes, for its tilt's.
+func levelError(s report.Station) float64 {
+	if s.Level != report.LevelAgreed || s.UncertaintyDeg == nil {
+		return 0
+	}
+	return *s.UncertaintyDeg * geom.Degree / (2 * math.Sqrt2)
 }

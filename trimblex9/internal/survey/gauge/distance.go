@@ -56,7 +56,11 @@ func (s Survey) distance(ctx context.Context, r Request) (finding, error) {
 		Ends:        [2][3]float64{rounded(from), rounded(to)},
 	}
 	f := finding{Gauging: report.Gauging{Distance: d}, marks: []geom.XY{from.XY(), to.XY()}}
-	placing, known := f.weighStations(stations, ends)
+	placing, known := f.weighStations(stations, picks, ends)
+	if solo, seen := soloSpread(len(stations), ends, span.Unit()); seen {
+		placing, known = 2*solo, true
+	}
+	f.Checks = append(f.Checks, uncertaintyCheck(known))
 	f.Title = fmt.Sprintf("%.4f m from %s A to %s B", d.LengthM, ends[0].snap, ends[1].snap)
 	if known {
 		d.UncertaintyMM = new(mm(math.Hypot(math.Hypot(2*sigma, placing), math.Sqrt2*instrumentM)))
@@ -130,29 +134,6 @@ func spanOf(ends [2]end, apart geom.Vec) (span geom.Vec, sigma float64, err erro
 	aside := span.Cross(along).Len()
 	sigma = math.Hypot(math.Hypot(ends[0].sigma(along), ends[1].sigma(along)), tilt*aside)
 	return along.Scale(span.Dot(along)), sigma, nil
-}
-
-// weighStations notes the stations used, and returns what their placing adds to the uncertainty. A station
-// counts by how much more one end rests on it than the other, since moving both ends changes no distance.
-func (f *finding) weighStations(stations []report.Station, ends [2]end) (placingM float64, known bool) {
-	const negligible = 0.02
-	a, b := ends[0].shares(), ends[1].shares()
-	check := report.Check{Name: "uncertainty", OK: true}
-	for i, st := range stations {
-		if a[i]+b[i] > 0 {
-			f.Stations = append(f.Stations, st.Station)
-		}
-		switch weight := math.Abs(a[i] - b[i]); {
-		case st.PointsUncertaintyMM != nil:
-			placingM = math.Hypot(placingM, weight**st.PointsUncertaintyMM/1000)
-		case weight > negligible && st.Verdict != report.Frame:
-			check.OK = false
-			check.Detail = fmt.Sprintf("it is not known how well station %d is placed", st.Station)
-		}
-	}
-	slices.Sort(f.Stations)
-	f.Checks = append(f.Checks, check)
-	return placingM, check.OK
 }
 
 // closeUps shows the spots round each end, side by side, with the measured line running from left to right.

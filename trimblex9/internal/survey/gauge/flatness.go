@@ -64,7 +64,7 @@ func (s Survey) flatness(ctx context.Context, r Request) (finding, error) {
 
 // showsTheVertical holds for a station that its scanner levelled, or that stands parallel to another set-up.
 func showsTheVertical(st report.Station) bool {
-	return st.Level == report.LevelKnown || st.Level == report.LevelAgreed && len(st.TiedTo) > 0
+	return st.Level == report.LevelKnown || st.Level == report.LevelAgreed
 }
 
 // floorAsked returns the middle of the floor that a request means, its reach, and which places round there belong.

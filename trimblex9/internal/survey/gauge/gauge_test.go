@@ -142,6 +142,19 @@ func TestDistances(t *testing.T) {
 	measure(t, withWalls(s, world.Room().Walls...), between(mapped(0.1, -3, 3), mapped(4.5, 3, 0), Corner))
 }
 
+func TestAStationThatSawBothEndsBoundsWhatAMisplacedOneAdds(t *testing.T) {
+	t.Parallel()
+	s := surveyOf(t, world.Hall(9, 6), 0.01, nil, geom.XY{-3, 0.5}, geom.XY{3, -0.5})
+	ask := Request{Kind: Distance, Points: [][]float64{mapped(-4.5, 0, 1), mapped(4.5, 0, 1)}, Snap: []Snap{Plane}}
+	second := &s.Registration.Stations[1]
+	second.PointsUncertaintyMM = new(30.0)
+	assert.Less(t, *measure(t, s, ask).Distance.UncertaintyMM, 3.0)
+	second.Place(geom.Pose{Shift: geom.Polar(onMap.Turn).Scale(0.004).At(0)}.Mul(second.Pose()))
+	d := measure(t, s, ask).Distance
+	assert.Greater(t, d.LengthM, 9.002)
+	assert.InDelta(t, 9, d.LengthM, *d.UncertaintyMM/1000)
+}
+
 // linesOf reads the lines of a DXF.
 func linesOf(text []byte) (lines []segment) {
 	words := strings.Split(strings.ReplaceAll(string(text), "\r", ""), "\n")
@@ -211,6 +224,13 @@ func TestAWallWithAWindow(t *testing.T) {
 	result := measure(t, s, lean)
 	assert.InDelta(t, 4, result.Plumb.Answer.LeanMMPerM, 0.2)
 	assert.Contains(t, fmt.Sprint(result.Lines()), "FAILED tolerance")
+	for i := range s.Registration.Stations {
+		s.Registration.Stations[i].Level = report.LevelAgreed
+		s.Registration.Stations[i].UncertaintyDeg = new(0.06)
+	}
+	parallel := measure(t, s, lean).Plumb.Answer
+	assert.InDelta(t, 4, parallel.LeanMMPerM, 0.2, "scans that do not say that they are level, but stand parallel")
+	assert.Greater(t, parallel.UncertaintyMM, result.Plumb.Answer.UncertaintyMM+1)
 	s.Registration.Stations = s.Registration.Stations[:1]
 	refused(t, s, lean, "needs two stations")
 }
@@ -262,7 +282,7 @@ func TestFlatnessFindsADipOf3mm(t *testing.T) {
 	assert.True(t, result.Failed())
 
 	request.Points = [][]float64{mapped(-4, -2.5, 0), mapped(-0.5, -2.5, 0), mapped(-0.5, 2.5, 0), mapped(-4, 2.5, 0)}
-	s.Registration.Stations[0].Level = report.LevelAgreed // with no other
+	s.Registration.Stations[0].Level = report.LevelSolved
 	s.Registration.Stations[1].Level = report.LevelSolved
 	clear, err := s.Measure(t.Context(), request)
 	require.NoError(t, err)

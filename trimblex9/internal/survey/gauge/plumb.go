@@ -1,6 +1,7 @@
 package gauge
 
 import (
+	"slices"
 	"context"
 	"fmt"
 	"image"
@@ -43,6 +44,10 @@ func (s Survey) plumb(ctx context.Context, r Request) (finding, error) {
 		if reply.Reason == "settling" {
 			reply.Reason = "it needs two stations that each see the wall, and that agree within 2 mm"
 		}
+		if seen := longestSeen(reply); len(reply.Unseen) > 0 && seen.Length() > 0 {
+			const text = ". The longest stretch that was seen is %.1f m, from %s to %s"
+			reply.Reason += fmt.Sprintf(text, seen.Length(), place(seen.From), place(seen.To))
+		}
 		return finding{}, refuse("plumb cannot be judged: %s", reply.Reason)
 	}
 	f := finding{panels: []image.Image{result.Evidence}, marks: []geom.XY{face.From, face.To}}
@@ -65,4 +70,16 @@ func (s Survey) plumb(ctx context.Context, r Request) (finding, error) {
 		f.Checks = []report.Check{toleranceCheck(math.Abs(a.OutOfPlumbMM), *a.AllowedMM, "out of plumb")}
 	}
 	return f, nil
+}
+
+// longestSeen returns the longest part of a face between its unseen stretches, which are in order.
+func longestSeen(reply report.Plumb) (longest report.Face) {
+	from := reply.Face.From
+	for _, unseen := range append(slices.Clip(reply.Unseen), report.Stretch{From: reply.Face.To}) {
+		if from.Dist(unseen.From) > max(longest.Length(), minLength) {
+			longest = report.Face{From: from, To: unseen.From}
+		}
+		from = unseen.To
+	}
+	return longest
 }

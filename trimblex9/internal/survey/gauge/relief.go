@@ -14,6 +14,8 @@ const (
 	waverM     = 0.025
 	// A shorter edge is a speck, in metres and in cells.
 	shortestEdgeM, shortestEdgeCells = 0.1, 3
+	// Over fewer cells, a few ragged ones pass for a slope.
+	shortestSlopeCells = 12
 )
 
 // relief is the depth of what is nearest in each cell of a view.
@@ -89,13 +91,14 @@ func (v relief) lines() (lines []segment) {
 		for _, line := range found {
 			across := line[1].Sub(line[0]).Dot(facing)
 			along := math.Abs(line[1].Sub(line[0]).Cross(facing))
-			if along < max(shortestEdgeM, shortestEdgeCells*v.cellM, math.Abs(across)) {
-				continue
+			switch {
+			case along < max(shortestEdgeM, shortestEdgeCells*v.cellM, math.Abs(across)):
+			case math.Abs(across) <= v.cellM: // the cells cannot tell it from square
+				half := facing.Scale(across / 2)
+				lines = append(lines, segment{line[0].Add(half), line[1].Sub(half)})
+			case along >= shortestSlopeCells*v.cellM:
+				lines = append(lines, line)
 			}
-			if math.Abs(across) <= v.cellM { // the cells cannot tell it from square
-				line = segment{line[0].Add(facing.Scale(across / 2)), line[1].Sub(facing.Scale(across / 2))}
-			}
-			lines = append(lines, line)
 		}
 	}
 	return joinCorners(lines, l.leastGap)

@@ -82,6 +82,9 @@ func Ask(
 		return Result{}, err
 	}
 	r, enough := s.read()
+	for _, st := range level {
+		r.doubt = math.Hypot(r.doubt, 2*st.LevelError/float64(len(level)))
+	}
 	switch {
 	case face.Length() < minLength:
 		reply.Verdict = report.DoesNotFit
