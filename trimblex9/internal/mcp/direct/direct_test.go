@@ -129,7 +129,7 @@ func TestToolList(t *testing.T) {
 
 func TestReadOnlyOffersAndMentionsNoAction(t *testing.T) {
 	c, _ := connect(t, direct.Config{Base: "http://" + testenv.DeadAddress(t)}, mcpclient.Options{})
-	assert.Len(t, c.List(), 13)
+	assert.Len(t, c.List(), 14)
 	const actions = `scanner_(launch|cancel|delete|create)`
 	assert.NotRegexp(t, actions, c.Server.Instructions)
 	for _, tool := range c.List() {
