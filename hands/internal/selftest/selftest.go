@@ -42,6 +42,10 @@ func Run(ctx context.Context, d desktop.Driver, in io.Reader, out io.Writer, yes
 	defer scratch.close()
 	failed := 0
 	contract.Run(ctx, d, scratch.open, patience, func(o contract.Outcome) {
+		if errors.Is(o.Err, contract.ErrUntried) {
+			fmt.Fprintf(out, "skip  %s: %v\n", o.Clause, o.Err)
+			return
+		}
 		fmt.Fprintf(out, "%s  %s (%d ms)\n", mark(o.Err == nil), o.Clause, o.Took.Milliseconds())
 		if o.Err != nil {
 			failed++

@@ -27,6 +27,9 @@ type Outcome struct {
 	Took   time.Duration
 }
 
+// ErrUntried marks a clause that needs a program which is not installed.
+var ErrUntried = errors.New("not tried")
+
 // trial is one run of the suite.
 type trial struct {
 	desktop.Driver

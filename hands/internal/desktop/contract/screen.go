@@ -2,6 +2,7 @@ package contract
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -75,6 +76,11 @@ func (t *trial) captures() error {
 }
 
 func (t *trial) reads() error {
+	for _, f := range t.Check(t.ctx) {
+		if f.Name == "ocr" && !f.OK {
+			return fmt.Errorf("%w: %s", ErrUntried, f.Detail)
+		}
+	}
 	return t.await("the word Anchor to be read inside the window", func() (bool, error) {
 		f, err := t.Capture(t.ctx, t.window.Bounds, nil)
 		if err != nil {

@@ -114,6 +114,7 @@ func describe(native Element, f Facts, s scale) desktop.Element {
 		e.Min, e.Max = f.Range.Min, f.Range.Max
 	case holdsText(f):
 		text, _ := native.Text(2*desktop.MaxValueLen + 1) // in UTF-16 units
+		text = lineEnds.Replace(text)
 		e.Value = axtree.Clip(text)
 		e.Partial = len(e.Value) < len(text)
 	}

@@ -106,7 +106,7 @@ func (d *Driver) Type(ctx context.Context, into desktop.Target, text string) (ty
 		if err := holds(); err != nil {
 			return typed, err
 		}
-		if err := d.send(strokes(char)...); err != nil {
+		if err := d.sys.Strike(into.Activity, strokes(char)...); err != nil {
 			return typed, err
 		}
 		typed++
@@ -144,7 +144,7 @@ func (d *Driver) Press(ctx context.Context, into desktop.Target, chord desktop.C
 	}
 	return d.holding(modifiers, func() error {
 		for {
-			if err := d.send(strike(key)...); err != nil || again == nil || !again() {
+			if err := d.sys.Strike(into.Activity, strike(key)...); err != nil || again == nil || !again() {
 				return err
 			}
 			switching := chord.Key == desktop.Tab && chord.Modifiers&desktop.Alt != 0 // the switcher is in front

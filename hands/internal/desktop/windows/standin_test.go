@@ -126,6 +126,8 @@ func (s *standIn) Send(events ...windows.Event) error {
 	return nil
 }
 
+func (s *standIn) Strike(_ desktop.Activity, events ...windows.Event) error { return s.Send(events...) }
+
 // KeyFor has a Russian layout, with no Latin letters.
 func (s *standIn) KeyFor(char rune) (windows.VirtualKey, desktop.Modifiers, bool) {
 	return '7', desktop.Shift, char == '?'

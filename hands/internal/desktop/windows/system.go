@@ -88,6 +88,9 @@ type Process struct {
 // Devices is the keyboard and mouse.
 type Devices interface {
 	Send(...Event) error
+	// Strike sends keys that go down and up again. If the person has struck a key
+	// or clicked since, however late, none arrives and it fails with ErrAstray.
+	Strike(since desktop.Activity, events ...Event) error
 	Cursor() (image.Point, error)
 	// KeyFor finds a character in the layout of the foreground window.
 	KeyFor(char rune) (key VirtualKey, with desktop.Modifiers, ok bool)

@@ -84,6 +84,7 @@ const (
 	WM_APP             = 0x8000
 	EM_GETSEL          = 0x00B0
 	EM_SETSEL          = 0x00B1
+	EM_REPLACESEL      = 0x00C2
 	EM_GETPASSWORDCHAR = 0x00D2
 	BM_GETCHECK        = 0x00F0
 	SMTO_ABORTIFHUNG   = 2

@@ -1,6 +1,7 @@
 package win32
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -138,4 +139,15 @@ func (c control) Parent() windows.Element {
 	return controlOf(getAncestor.do(uintptr(c), abi.GA_PARENT))
 }
 
-func (control) Perform(desktop.Operation, string) error { return errors.ErrUnsupported }
+// Perform only replaces a field's text, since the bare edit control lacks ctrl+A.
+func (c control) Perform(op desktop.Operation, text string) error {
+	f, err := c.Facts()
+	if err != nil || op != desktop.SetText || !f.Editable {
+		return cmp.Or(err, errors.ErrUnsupported)
+	}
+	const canUndo = 1
+	lines := wide(strings.ReplaceAll(text, "\n", "\r\n"))
+	ask(uintptr(c), abi.EM_SETSEL, 0, word(-1), replyTime)
+	ask(uintptr(c), abi.EM_REPLACESEL, canUndo, uintptr(unsafe.Pointer(lines)), replyTime)
+	return nil // the caller reads the result back
+}

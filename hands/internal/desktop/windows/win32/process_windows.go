@@ -40,11 +40,22 @@ func (system) Process(pid int) (p windows.Process, err error) {
 	ours, _ := integrity(sys.CurrentProcess())
 	p.Elevated = err != nil || theirs > ours // only a process above us hides its token
 
-	size = uint32(len(units))
-	if !getPackageID.holds(uintptr(process), uintptr(unsafe.Pointer(&size)), uintptr(unsafe.Pointer(&units))) {
-		p.PackageID = sys.UTF16ToString(units[:]) // the result is an error code
-	}
+	p.PackageID = packageID(process)
 	return p, nil
+}
+
+// packageID is empty for a program that is not from the Store, which Wine lacks.
+func packageID(process sys.Handle) string {
+	if getPackageID.Find() != nil {
+		return ""
+	}
+	var units [256]uint16
+	size := uint32(len(units))
+	fault := getPackageID.do(uintptr(process), uintptr(unsafe.Pointer(&size)), uintptr(unsafe.Pointer(&units)))
+	if int32(fault) != 0 {
+		return ""
+	}
+	return sys.UTF16ToString(units[:])
 }
 
 func integrity(process sys.Handle) (uint32, error) {
