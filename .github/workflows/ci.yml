@@ -24,3 +24,17 @@ jobs:
           init-shell: none
       # The third-party test files are not here, so the tests that need them skip.
       - run: env -u CI bash .ci/run
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.work
+          cache-dependency-path: '*/go.sum'
+      - run: |
+          choco install tesseract --no-progress
+          Add-Content $env:GITHUB_PATH 'C:\Program Files\Tesseract-OCR'
+      - run: go test -count=1 -tags desktop -v ./hands/internal/winapps
+      - run: go test -count=1 -short ./shared/audit ./shared/config ./shared/filedir ./shared/filelock

@@ -17,12 +17,19 @@ func MakePrivate(path string) error {
 	if err != nil {
 		return err
 	}
-	list, _, err := security.DACL()
+	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {
 		return err
 	}
+	const sharing = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	file, err := windows.CreateFile(name, windows.WRITE_DAC, sharing, nil, windows.OPEN_EXISTING, 0, 0)
+	if err != nil {
+		return err
+	}
+	defer windows.CloseHandle(file) //nolint:errcheck // nothing was written through it
+	// Unlike SetNamedSecurityInfo under Wine, this adds nothing from the folder's list.
 	const what = windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
-	err = windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, what, nil, nil, list, nil)
+	err = windows.SetKernelObjectSecurity(file, what, security)
 	if errors.Is(err, errors.ErrUnsupported) { // FAT drives have no access lists
 		return nil
 	}

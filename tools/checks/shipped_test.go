@@ -51,22 +51,23 @@ func TestShippedOnArm(t *testing.T) {
 }
 
 func checkShipped(t *testing.T, e emulator) {
-	t.Run("tests of files", func(t *testing.T) {
-		toolchain := product.Toolchain(root(t), e.Platform)
-		toolchain.Env = append(toolchain.Env, e.env...)
-		args := []string{"test", "-count=1", "-vet=off", "-short", "-exec", e.script}
-		t.Log(run(t, toolchain, "go", append(args, filePackages...)...))
-	})
+	t.Run("tests of files", func(t *testing.T) { e.test(t, nil, filePackages...) })
 	for _, server := range product.Servers {
 		if !slices.Contains(server.Systems, e.OS) {
 			continue
 		}
 		t.Run(server.Name, func(t *testing.T) {
-			binary := e.install(t, server)
+			program := e.install(t, server)
+			binary := e.launcher(t, program)
 			t.Run("demo", func(t *testing.T) { requireDemo(t, binary) })
 			t.Run("config", func(t *testing.T) { checkEntry(t, e, server, binary) })
 			if server.Name == "trimblex9" {
 				t.Run("killed bridge", func(t *testing.T) { checkKilledBridge(t, binary) })
+			}
+			if server.Name == "hands" && e.OS == "windows" {
+				t.Run("desktop", func(t *testing.T) {
+					e.test(t, []string{"DEVICEMCP_HANDS_EXE=Z:" + program}, "-tags=desktop", "./hands/internal/winapps")
+				})
 			}
 		})
 	}
@@ -79,10 +80,29 @@ type emulator struct {
 	env    []string
 }
 
+// test runs Go's tests as that platform's programs.
+func (e emulator) test(t *testing.T, env []string, args ...string) {
+	toolchain := product.Toolchain(root(t), e.Platform)
+	toolchain.Env = slices.Concat(toolchain.Env, e.env, env)
+	flags := []string{"test", "-count=1", "-vet=off", "-short", "-exec", e.script}
+	t.Log(run(t, toolchain, "go", append(flags, args...)...))
+}
+
+// display starts an X server with a window manager, and returns DISPLAY=NAME.
+func display(t *testing.T) string {
+	server := exec.Command(testenv.Program(t, "Xvfb"), "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp")
+	number, _ := announce(t, server)
+	name := "DISPLAY=:" + strings.TrimSpace(number)
+	manager := exec.Command(testenv.Program(t, "openbox"), "--sm-disable", "--startup", "echo ready")
+	manager.Env = []string{name, "HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
+	announce(t, manager)
+	return name
+}
+
 func wine(t *testing.T) emulator {
 	tools := product.Shell{
 		Dir: filepath.Join(root(t), "tools"),
-		Env: []string{"DEVICEMCP_DEBIAN13=" + testenv.Debian13(t), "WINEPREFIX=" + t.TempDir(), "DISPLAY="},
+		Env: []string{"DEVICEMCP_DEBIAN13=" + testenv.Debian13(t), "WINEPREFIX=" + t.TempDir(), display(t)},
 	}
 	// Wine's own processes outlive the first program, so they must not inherit its pipes.
 	run(t, tools, "sh", "-c", `{ ./in-debian13.sh /usr/lib/wine/wineserver64 -p && ./wine.sh wineboot; } >/dev/null 2>&1`)
@@ -97,8 +117,8 @@ func wine(t *testing.T) emulator {
 	}
 }
 
-// install unpacks the server's release archive, and returns a script that runs its program.
-func (e emulator) install(t *testing.T, server product.Server) mcptest.Binary {
+// install unpacks the server's release archive, and returns its program.
+func (e emulator) install(t *testing.T, server product.Server) string {
 	dist := product.Shell{Dir: t.TempDir()}
 	r := bundle.Release{Root: root(t), Server: server, Version: "0.3.1"}
 	require.NoError(t, r.Write(t.Context(), dist.Dir, []product.Platform{e.Platform}))
@@ -108,9 +128,13 @@ func (e emulator) install(t *testing.T, server product.Server) mcptest.Binary {
 	} else {
 		run(t, dist, testenv.Program(t, "tar"), "xzf", stem+".tar.gz")
 	}
-	program := filepath.Join(dist.Dir, stem, server.Executable(e.Platform))
+	return filepath.Join(dist.Dir, stem, server.Executable(e.Platform))
+}
+
+// launcher returns a script that runs program.
+func (e emulator) launcher(t *testing.T, program string) mcptest.Binary {
 	words := slices.Concat(e.env, []string{"PATH=/usr/bin:/bin", e.script, program})
-	launcher := filepath.Join(dist.Dir, "launcher")
+	launcher := filepath.Join(t.TempDir(), "launcher")
 	text := "#!/bin/sh\nexec /usr/bin/env '" + strings.Join(words, "' '") + "' \"$@\"\n"
 	require.NoError(t, os.WriteFile(launcher, []byte(text), 0o755))
 	return mcptest.Binary(launcher)
@@ -173,6 +197,12 @@ func checkKilledBridge(t *testing.T, foreign mcptest.Binary) {
 
 // listen starts a service, and returns the address that it prints first.
 func listen(t *testing.T, service *exec.Cmd) (address string, kill func()) {
+	line, kill := announce(t, service)
+	return regexp.MustCompile(`http://\S+`).FindString(line), kill
+}
+
+// announce starts a service, and returns its first line.
+func announce(t *testing.T, service *exec.Cmd) (line string, kill func()) {
 	out, err := service.StdoutPipe()
 	require.NoError(t, err)
 	service.Stderr = os.Stderr
@@ -182,7 +212,7 @@ func listen(t *testing.T, service *exec.Cmd) (address string, kill func()) {
 		_ = service.Wait()
 	}
 	t.Cleanup(kill)
-	line, err := bufio.NewReader(out).ReadString('\n')
+	line, err = bufio.NewReader(out).ReadString('\n')
 	require.NoError(t, err)
-	return regexp.MustCompile(`http://\S+`).FindString(line), kill
+	return line, kill
 }
