@@ -66,7 +66,8 @@ func (k *kit) verify() dispatch.Tool {
 			Run: func(ctx context.Context, _ *call) (_ result, err error) {
 				var baseline perceive.Shot
 				if in.Baseline != "" {
-					if baseline, err = k.Observer.Recall(in.Baseline); err != nil {
+					baseline, err = k.Observer.Recall(in.Baseline)
+					if err != nil {
 						return result{}, err
 					}
 				}

@@ -37,7 +37,8 @@ func BenchmarkPairsBesideOpen3D(b *testing.B) {
 						continue
 					}
 					pose, took := place(b, pair.A, pair.B)
-					if pairs, seconds = pairs+1, seconds+took; offsetOf(pose, c.pose(pair.A).To(c.pose(pair.B))).within(0.1, 0.3) {
+					pairs, seconds = pairs+1, seconds+took
+					if offsetOf(pose, c.pose(pair.A).To(c.pose(pair.B))).within(0.1, 0.3) {
 						placed++
 					}
 				}

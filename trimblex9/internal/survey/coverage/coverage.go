@@ -88,7 +88,8 @@ func (t *tally) spacingAt(cm int) float64 { return (float64(cm) + 0.5) / 100 * t
 func (t *tally) spacing(share float64) float64 {
 	var below int64
 	for cm, n := range t.ranges {
-		if below += n; n > 0 && float64(below) >= share*float64(t.points) {
+		below += n
+		if n > 0 && float64(below) >= share*float64(t.points) {
 			return geom.Round(1000*t.spacingAt(cm), 1)
 		}
 	}

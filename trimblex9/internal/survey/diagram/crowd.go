@@ -55,7 +55,8 @@ func (c *crowd) place(anchor, way, size geom.XY, gap, reach float64) (geom.Bound
 			toEdge := min(size[0]/2/math.Abs(dir[0]), size[1]/2/math.Abs(dir[1]))
 			box := boxAt(anchor.Add(dir.Scale(distance+toEdge)), size)
 			if cost := distance - gap + 12*(1-dir.Dot(way)); cost < least && c.free(box) {
-				if cost += 25 * float64(c.covers(box)); cost < least {
+				cost += 25 * float64(c.covers(box))
+				if cost < least {
 					best, least = box, cost
 				}
 			}

@@ -79,7 +79,8 @@ func (s *Sheet) Line(pen canvas.Pen, lines ...[]geom.XY) {
 	for _, line := range lines {
 		pixels := make([]geom.XY, len(line))
 		for i, p := range line {
-			if pixels[i] = s.At(p); i > 0 {
+			pixels[i] = s.At(p)
+			if i > 0 {
 				s.ink(pixels[i-1], pixels[i])
 			}
 		}

@@ -23,7 +23,8 @@ func NewSystem(n int) System {
 // Observe adds the equation row·x = value with a weight.
 func (s System) Observe(row []float64, value, weight float64) {
 	for i, r := range row {
-		if r *= weight; r == 0 {
+		r *= weight
+		if r == 0 {
 			continue
 		}
 		s.B[i] += r * value

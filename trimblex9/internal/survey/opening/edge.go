@@ -33,7 +33,8 @@ func (f *face) surround(h hole) surround {
 	}
 	plane, n := refit(wall, geom.Plane{Centre: f.global(geom.Vec{}), Normal: f.out}, onPlane/2, onPlane/2, onPlane)
 	plane, _ = refit(wall, plane, max(0.003, 3*plane.Thickness))
-	if plane = plane.Facing(geom.Vec{}); n < 50 || plane.Normal.Dot(f.out) < 0.999 {
+	plane = plane.Facing(geom.Vec{})
+	if n < 50 || plane.Normal.Dot(f.out) < 0.999 {
 		s.unevenness = behind
 		return s
 	}

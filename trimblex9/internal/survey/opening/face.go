@@ -125,7 +125,8 @@ func (f *face) gaps() []geom.Bounds {
 		blocked := 0
 		for y := y0; y < y0+h; y++ {
 			for i := y*f.W + x0; i < y*f.W+x0+w; i++ {
-				if free[i] = false; f.Cells[i].isBlocked() {
+				free[i] = false
+				if f.Cells[i].isBlocked() {
 					blocked++
 				}
 			}
@@ -151,7 +152,8 @@ func largestRectangle(free []bool, width, shortest int) (x0, y0, w, h int) {
 			}
 			for len(rising) > 0 && heights[rising[len(rising)-1]] >= heights[x] {
 				height, left := heights[rising[len(rising)-1]], 0
-				if rising = rising[:len(rising)-1]; len(rising) > 0 {
+				rising = rising[:len(rising)-1]
+				if len(rising) > 0 {
 					left = rising[len(rising)-1] + 1
 				}
 				if min(x-left, height) >= shortest && (x-left)*height > w*h {

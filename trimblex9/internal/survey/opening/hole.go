@@ -74,7 +74,8 @@ func (f *face) traceAxis(h *hole, from hole, axis int) {
 		for k := range 2 {
 			s := sides[2*axis+k]
 			end, wall, ok := f.walk(start, s)
-			if both = both && ok; ok {
+			both = both && ok
+			if ok {
 				ends[k], span = append(ends[k], end), span+end
 			}
 			if wall {

@@ -80,7 +80,8 @@ func TestSizesAndUncertainties(t *testing.T) {
 				o := measure(t, closeUp(site, sc, w, margin, margin, margin))
 				off := errorMM(t, o, w)
 				assert.LessOrEqual(t, off, c.limitMM, "seed %d", seed)
-				if worst = max(worst, off); off <= float64(*o.UncertaintyMM) {
+				worst = max(worst, off)
+				if off <= float64(*o.UncertaintyMM) {
 					covered++
 				}
 				if off <= 3 {

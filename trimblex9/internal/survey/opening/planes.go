@@ -35,7 +35,8 @@ func read(ctx context.Context, source station.Source) (overview, error) {
 	var steps []float64
 	random, limit, count := rand.New(rand.NewPCG(1, 1)), 1.0, 0
 	err := source(ctx, func(points []geom.Vec) error {
-		if count += len(points); count <= maxHeld {
+		count += len(points)
+		if count <= maxHeld {
 			held = append(held, points...)
 		} else {
 			held = nil

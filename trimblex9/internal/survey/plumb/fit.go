@@ -74,7 +74,8 @@ func (s *surface) read() (r reading, ok bool) {
 	var residual func(sample) float64
 	var lean float64
 	for range 3 {
-		if residual, lean, ok = s.fitStations(weight); !ok {
+		residual, lean, ok = s.fitStations(weight)
+		if !ok {
 			return r, false
 		}
 		s.merge(residual)
@@ -157,7 +158,8 @@ func (s *surface) straight() float64 {
 					continue
 				}
 				if worst, ok := s.gapUnder(y*s.W+x, way[0], cells); ok {
-					if laid++; worst <= gap {
+					laid++
+					if worst <= gap {
 						good++
 					}
 				}

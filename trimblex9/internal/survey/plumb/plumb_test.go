@@ -71,7 +71,8 @@ func TestLeanAndItsUncertainty(t *testing.T) {
 		a := f.scan(geom.XY{between(4, 7), -between(3, 8)}, 2*seed+1, between(-0.002, 0.002)).Report.Answer
 		require.NotNil(t, a, "seed %d", seed)
 		off := math.Abs(a.LeanMMPerM - 1000*lean)
-		if worst = max(worst, off); off <= a.LeanUncertaintyMMPerM {
+		worst = max(worst, off)
+		if off <= a.LeanUncertaintyMMPerM {
 			covered++
 		}
 		assert.InDelta(t, 3.8, a.OverM, 0.25)

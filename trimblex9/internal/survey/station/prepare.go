@@ -120,7 +120,8 @@ func shapeOne(fine, coarse *cubes, i int) Patch {
 	plane := sum.Plane()
 	if sum.N < minPoints || plane.Width < minWidth {
 		sum = coarse.around(coarse.key(at))
-		if plane = sum.Plane(); sum.N < minPoints || plane.Width < 2*minWidth || plane.Thickness > flat {
+		plane = sum.Plane()
+		if sum.N < minPoints || plane.Width < 2*minWidth || plane.Thickness > flat {
 			return newPatch(at, plane, Sparse)
 		}
 	} else if plane.Thickness > 0.003 && own.N >= 3*minPoints {

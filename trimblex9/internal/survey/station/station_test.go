@@ -54,7 +54,8 @@ func TestAPreparedRoom(t *testing.T) {
 		box, nearest, inBox := geom.Bounds{Min: p.XY(), Max: p.XY()}.Grown(1), math.Inf(1), 0
 		for i := range s.Patches {
 			at := s.Patches[i].Position()
-			if nearest = min(nearest, at.Sub(p).Len()); box.Holds(at.XY()) {
+			nearest = min(nearest, at.Sub(p).Len())
+			if box.Holds(at.XY()) {
 				inBox++
 			}
 		}

@@ -33,7 +33,8 @@ func clumps(stations []station.Placed) []clump {
 			switch t, z := grid.At(at.XY()), float32(at.Z); {
 			case t == nil:
 			case p.Kind() == station.Rough:
-				if t.rough++; t.rough == 1 {
+				t.rough++
+				if t.rough == 1 {
 					t.low, t.high = z, z
 				}
 				t.low, t.high = min(t.low, z), max(t.high, z)
