@@ -46,6 +46,8 @@ fi
 debian git gcc libc6-dev python3 procps iproute2 chromium zbar-tools \
 	xvfb openbox at-spi2-core dbus dbus-x11 zenity mousepad tesseract-ocr fonts-dejavu-core \
 	xdotool xclip x11-xkb-utils x11-xserver-utils x11-utils
+# For reading the plans that we draw.
+debian python3-ezdxf poppler-utils
 # The apps of make test-desktop.
 debian libreoffice-calc libreoffice-writer libreoffice-gtk3 firefox-esr keepassxc thunar xfce4-terminal xterm \
 	gnome-text-editor focuswriter qt6-qpa-plugins xfwm4 xfconf adwaita-icon-theme \

@@ -30,6 +30,7 @@ func survey(ctx context.Context, inv *invocation) error {
 	job := batch.Job{Open: os.Open, Version: mcpserver.Version()}
 	out := inv.Flags.String("out", "", "the folder for the results")
 	inv.Flags.StringVar(&job.Title, "title", "", "the report's heading; the folder's name by default")
+	inv.Flags.BoolVar(&job.Imperial, "imperial", false, "draw the plans in feet and inches")
 	refine := inv.Flags.Bool("refine", false, "improve the poses that E57 or PTX files supply, instead of keeping them")
 	afresh := inv.Flags.Bool("afresh", false, "ignore the poses that the files supply")
 	inv.Flags.StringVar(&job.Control, "control", "", "a CSV `file` of control points: name, station, east, north, height")

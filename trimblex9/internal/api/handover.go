@@ -2,8 +2,14 @@ package api
 
 import "time"
 
+// HandoverRequest says how a handover is drawn.
+type HandoverRequest struct {
+	Imperial bool `json:"imperial,omitempty"` // the plans are in feet and inches
+}
+
 // Handover is the files that were last made for a project's client.
 type Handover struct {
+	HandoverRequest
 	HandoverID string    `json:"handover_id"`
 	ProjectID  string    `json:"project_id"`
 	MadeBy     string    `json:"made_by"`

@@ -21,6 +21,8 @@ import (
 type Site struct {
 	// Proposed, if set, is marked on the maps as where the tripod goes next.
 	Proposed *geom.XY
+	// Storey, from 1 to Storeys, is the one that the minimap shows. With 0 it is that of the latest trusted station.
+	Storey int
 
 	state   *State
 	inputs  []Input
@@ -153,7 +155,10 @@ func (s *Site) Subjects(unseen []report.Stretch, viewOf func(scanID string) (sta
 
 // Minimap draws the site in lines.
 func (s *Site) Minimap(targets []diagram.Target) *diagram.Drawing {
-	return diagram.Minimap(s.mapOf(targets))
+	m := s.mapOf(targets)
+	m.Storey = s.shownStorey()
+	m.Storeys = s.Storeys()
+	return diagram.Minimap(m)
 }
 
 // Plan draws the site's points from above, with the walls' ids.

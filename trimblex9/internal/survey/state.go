@@ -26,6 +26,7 @@ type Input = register.Station
 type State struct {
 	Registration report.Registration `json:"registration"`
 	Layout       wall.Layout         `json:"layout"`
+	Storeys      []report.Storey     `json:"storeys,omitempty"` // for the maps: the edges of its openings are rough
 	WallNames    wall.Names          `json:"wall_names"`
 	PairsVersion int                 `json:"pairs_version"` // pairs of another version are matched again
 	Pairs        []register.Pair     `json:"pairs"`
@@ -67,7 +68,13 @@ func Register(ctx context.Context, inputs []Input, options Options) (*State, err
 		return nil, err
 	}
 	progress("finding walls", matching)
-	s.Layout = wall.Find(NewSite(s, inputs).trusted)
+	site := NewSite(s, inputs)
+	plan, err := site.FloorPlan(ctx, geom.Pose{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	s.Storeys = plan.Storeys
+	s.Layout = wall.Find(site.trusted)
 	s.WallNames = previous.WallNames.Moved(s.Carry(previous)).Assign(s.Layout.Walls)
 	s.Registration.Walls = s.Layout.Walls
 	s.Layout.Walls = nil

@@ -84,16 +84,20 @@ func (s *Deliveries) File(projectID, id, name string) (*os.File, error) {
 }
 
 // Start begins a handover, or returns the job of one that is being made.
-func (s *Deliveries) Start(origin job.Origin, projectID string) (api.Job, error) {
+func (s *Deliveries) Start(origin job.Origin, projectID string, how api.HandoverRequest) (api.Job, error) {
 	return store.Change(s.DB, func(tx *store.Tx) (api.Job, error) {
 		live, err := job.Live(tx)
 		if err != nil {
 			return api.Job{}, err
 		}
 		for _, j := range live {
-			if j.Kind == api.HandoverJob && j.ProjectID == projectID && j.CancelReason == "" {
-				return j.Job, nil
+			if j.Kind != api.HandoverJob || j.ProjectID != projectID || j.CancelReason != "" {
+				continue
 			}
+			if j.Handover != how {
+				return api.Job{}, api.Conflict.Errorf("a handover in other units is being made").WithHint("Ask again after it.")
+			}
+			return j.Job, nil
 		}
 		registration, err := registrar.Describe(tx, projectID)
 		if err != nil {
@@ -102,7 +106,8 @@ func (s *Deliveries) Start(origin job.Origin, projectID string) (api.Job, error)
 		if len(registration.Stations) == 0 && registration.RegisteringJobID == nil {
 			return api.Job{}, registrar.Unregistered()
 		}
-		return s.Jobs.Start(tx, origin, job.Record{Job: api.Job{Kind: api.HandoverJob, ProjectID: projectID}})
+		wanted := api.Job{Kind: api.HandoverJob, ProjectID: projectID}
+		return s.Jobs.Start(tx, origin, job.Record{Job: wanted, Handover: how})
 	})
 }
 
@@ -129,10 +134,11 @@ func (s *Deliveries) work(ctx context.Context, task *job.Task) (job.Outcome, err
 		return nil, err
 	}
 	made := record{Basis: shown.digest(), Handover: api.Handover{
-		HandoverID: handoverID(task.Record),
-		ProjectID:  task.ProjectID,
-		MadeBy:     task.RequestedBy,
-		MadeAt:     api.Now(),
+		HandoverRequest: task.Handover,
+		HandoverID:      handoverID(task.Record),
+		ProjectID:       task.ProjectID,
+		MadeBy:          task.RequestedBy,
+		MadeAt:          api.Now(),
 	}}
 	if err := s.write(ctx, shown, &made.Handover, task.Report); err != nil {
 		return nil, err
@@ -158,6 +164,7 @@ func (s *Deliveries) write(ctx context.Context, shown basis, made *api.Handover,
 		return err
 	}
 	survey.Made = made.MadeAt.Local()
+	survey.Imperial = made.Imperial
 	survey.Progress = progress
 	survey.Put = func(name string, write func(*os.File) error) error {
 		return s.Files.Put(cacheName(made.HandoverID, name), func(f *os.File) error {

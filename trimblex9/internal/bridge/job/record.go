@@ -12,10 +12,11 @@ import (
 // Record is a job, and what is needed to take it up again.
 type Record struct {
 	api.Job
-	ScanID  string              `json:"scan_id,omitempty"` // that an export or a measurement reads
-	Export  *api.ExportRequest  `json:"export,omitempty"`
-	Measure *api.MeasureRequest `json:"measure,omitempty"`
-	Again   bool                `json:"again,omitempty"` // a dome landed during this registration
+	ScanID   string              `json:"scan_id,omitempty"` // that an export or a measurement reads
+	Export   *api.ExportRequest  `json:"export,omitempty"`
+	Measure  *api.MeasureRequest `json:"measure,omitempty"`
+	Handover api.HandoverRequest `json:"handover,omitzero"`
+	Again    bool                `json:"again,omitempty"` // a dome landed during this registration
 
 	WaitingSince time.Time `json:"waiting_since,omitzero"` // for approval, or for its turn
 	Moves        int       `json:"moves,omitempty"`        // of the tripod, when the scan was requested

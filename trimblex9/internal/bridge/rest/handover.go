@@ -6,11 +6,11 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 )
 
-func (s *Server) startHandover(c *call, _ struct{}) (api.Job, error) {
+func (s *Server) startHandover(c *call, in api.HandoverRequest) (api.Job, error) {
 	if err := s.Catalogue.Known(c.ctx(), c.id()); err != nil {
 		return api.Job{}, err
 	}
-	return s.Deliveries.Start(c.origin(), c.id())
+	return s.Deliveries.Start(c.origin(), c.id(), in)
 }
 
 func (s *Server) handover(c *call) (api.Handover, error) { return s.Deliveries.Latest(c.ctx(), c.id()) }

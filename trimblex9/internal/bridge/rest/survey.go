@@ -74,6 +74,12 @@ func (s *Server) minimap(c *call) error {
 			return err
 		}
 	}
+	if asked := c.query("storey"); asked != "" {
+		site.Storey, err = strconv.Atoi(asked)
+		if err != nil || site.Storey < 1 || site.Storey > site.Storeys() {
+			return api.InvalidRequest.Errorf("there is no storey %.16q: the scans show %d", asked, site.Storeys())
+		}
+	}
 	drawing := site.Minimap(targets)
 	if format == "svg" {
 		c.send(http.StatusOK, "image/svg+xml", drawing.SVG())

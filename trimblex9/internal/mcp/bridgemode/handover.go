@@ -20,6 +20,7 @@ const handoverPatience = 6 * time.Hour
 type handoverArgs struct {
 	projectArg
 	Name      string `json:"name,omitempty" desc:"What the files' names start with. Left out, the project's name."`
+	Imperial  bool   `json:"imperial,omitempty" desc:"Draw the plans in feet and inches."`
 	Overwrite bool   `json:"overwrite" default:"false" desc:"Replace files of those names."`
 }
 
@@ -54,7 +55,7 @@ func (t *tools) handOver(ctx context.Context, in handoverArgs) (result handedOve
 	if err != nil {
 		return result, err
 	}
-	made, err := t.currentHandover(ctx, in.ProjectID)
+	made, err := t.currentHandover(ctx, in.ProjectID, api.HandoverRequest{Imperial: in.Imperial})
 	if err != nil {
 		return result, err
 	}
@@ -85,12 +86,12 @@ func (t *tools) handOver(ctx context.Context, in handoverArgs) (result handedOve
 }
 
 // currentHandover has the bridge make one, unless its last still shows the project as it is.
-func (t *tools) currentHandover(ctx context.Context, projectID string) (api.Handover, error) {
+func (t *tools) currentHandover(ctx context.Context, projectID string, how api.HandoverRequest) (api.Handover, error) {
 	last, err := bridgeclient.Call[api.Handover](ctx, t.agent, to(route.Handover, projectID), nil)
-	if err == nil && last.Value.Current {
+	if err == nil && last.Value.Current && last.Value.HandoverRequest == how {
 		return last.Value, nil
 	}
-	started, err := bridgeclient.Call[api.Job](ctx, t.agent, to(route.StartHandover, projectID), nil)
+	started, err := bridgeclient.Call[api.Job](ctx, t.agent, to(route.StartHandover, projectID), how)
 	if err != nil {
 		return api.Handover{}, err
 	}

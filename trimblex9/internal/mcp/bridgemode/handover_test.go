@@ -42,4 +42,11 @@ func TestAHandoverIsMadeOnceForEachStateOfTheProject(t *testing.T) {
 	assert.Equal(t, 2, made())
 	assert.Contains(t, later.Warnings, "Nobody has signed this visit off.")
 	assert.True(t, strings.Contains(report, "Record the study"))
+
+	handOver(args{"name": "feet", "imperial": true})
+	assert.Equal(t, 3, made())
+	drawing, err := os.ReadFile(filepath.Join(filepath.Dir(first.Paths[0]), "feet-floorplan-1.dxf"))
+	require.NoError(t, err)
+	assert.True(t, strings.Contains(string(drawing), "Dimensions in feet and inches"))
+	assert.Contains(t, c.Fails("scanner_minimap", c.in(args{"storey": 2})), "storey")
 }

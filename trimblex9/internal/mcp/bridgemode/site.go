@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
@@ -68,7 +69,10 @@ func (t *tools) registration(ctx context.Context, in registrationArgs) (mcpserve
 	return t.illustrated(ctx, reply, to(route.SitePlan, in.ProjectID))
 }
 
-func (t *tools) minimap(ctx context.Context, in projectArg) (mcpserver.Content, error) {
+func (t *tools) minimap(ctx context.Context, in struct {
+	projectArg
+	Storey int `json:"storey,omitempty" min:"1" desc:"From 1, the lowest. Left out, that of the latest station."`
+}) (mcpserver.Content, error) {
 	r, err := bridgeclient.Call[report.Registration](ctx, t.agent, to(route.Registration, in.ProjectID), nil)
 	if err != nil {
 		return nil, err
@@ -94,8 +98,12 @@ func (t *tools) minimap(ctx context.Context, in projectArg) (mcpserver.Content, 
 	if r.Value.RegisteringJobID != nil {
 		text += "\nA registration is running, so this is not up to date: use scanner_wait_for_registration."
 	}
-	picture, err := t.picture(ctx, to(route.Minimap, in.ProjectID))
-	if refusal, ok := errors.AsType[*bridgeclient.Refusal](err); ok {
+	request := to(route.Minimap, in.ProjectID)
+	if in.Storey > 0 {
+		request = request.Query("storey", strconv.Itoa(in.Storey))
+	}
+	picture, err := t.picture(ctx, request)
+	if refusal, ok := errors.AsType[*bridgeclient.Refusal](err); ok && in.Storey == 0 {
 		return mcpserver.Content{mcpserver.Text(fmt.Sprintf("%s\n(no map: %d)", text, refusal.Status))}, nil
 	}
 	return mcpserver.Content{mcpserver.Text(text), mcpserver.Image(picture)}, err

@@ -33,6 +33,7 @@ type surveyArgs struct {
 	Poses      batch.Poses    `json:"poses" default:"keep" enum:"keep,refine,afresh" desc:"What to do with the poses of a registered E57 or PTX."`
 	Control    string         `json:"control_filename,omitempty" desc:"A CSV of name, station, east, north, height. The cloud comes out in those coordinates."`
 	CRS        string         `json:"crs,omitempty" desc:"Their system: a code such as EPSG:2056, WKT, or a .prj file."`
+	Imperial   bool           `json:"imperial,omitempty" desc:"Draw the plans in feet and inches."`
 	Choices    []steer.Choice `json:"choices,omitempty" max:"500" desc:"What the person knows of the site. Give all of them each time."`
 	PersonSaid string         `json:"person_said,omitempty" max:"2000" desc:"The person's own words of agreement, only if a result asked for them."`
 }
@@ -76,14 +77,15 @@ func (t *tools) survey(ctx context.Context, args surveyArgs) (mcpserver.Content,
 
 func (t *tools) surveyJob(ctx context.Context, args surveyArgs, choices []report.Choice) batch.Job {
 	return batch.Job{
-		Names:   args.Scans,
-		Poses:   args.Poses,
-		Choices: choices,
-		Control: args.Control,
-		CRS:     args.CRS,
-		Title:   args.Name,
-		Version: mcpserver.Version(),
-		Open:    t.open,
+		Names:    args.Scans,
+		Poses:    args.Poses,
+		Choices:  choices,
+		Control:  args.Control,
+		CRS:      args.CRS,
+		Imperial: args.Imperial,
+		Title:    args.Name,
+		Version:  mcpserver.Version(),
+		Open:     t.open,
 		Create: func(name string) (*filedir.File, error) {
 			return t.Downloads.Create(args.Name+"-"+name, args.Overwrite)
 		},

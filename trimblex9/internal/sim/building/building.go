@@ -48,8 +48,10 @@ func (b *Building) At(stop Stop) world.Site {
 
 // Room is the inside of a room, or of a corridor with its stair hall.
 type Room struct {
-	Outline         []geom.XY // anticlockwise
+	Outline         []geom.XY   // anticlockwise
+	Holes           [][]geom.XY // anticlockwise too
 	FloorM, HeightM float64
+	VolumeM3        float64 // if its ceiling is not level
 	Visited         bool
 }
 
@@ -57,6 +59,9 @@ type Room struct {
 func (r Room) Area() (area float64) {
 	for i, p := range r.Outline {
 		area += p.Cross(r.Outline[(i+1)%len(r.Outline)]) / 2
+	}
+	for _, hole := range r.Holes {
+		area -= Room{Outline: hole}.Area()
 	}
 	return area
 }

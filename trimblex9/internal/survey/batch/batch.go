@@ -40,6 +40,8 @@ type Job struct {
 
 	// Title heads the report, which also gives the program's Version.
 	Title, Version string
+	// Imperial draws the plans in feet and inches.
+	Imperial bool
 
 	Open     func(name string) (*os.File, error)
 	Create   func(name string) (*filedir.File, error)

@@ -105,7 +105,7 @@ func TestStationsFromMixedFilesMergeOntoTheWalls(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, slices.IsSorted(f.progress))
 	assert.Contains(t, result.String(), "Station 3 (two.e57#2): confirmed")
-	assert.Len(t, result.Paths, len(handover.Always))
+	assert.Len(t, result.Paths, len(handover.Always)+3, "and a plan's three")
 	data, err := f.ReadFile("registration.json", 1<<20)
 	require.NoError(t, err)
 	var written report.Registration

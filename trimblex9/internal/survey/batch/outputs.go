@@ -68,10 +68,14 @@ func (o outputs) commit() (paths []string, err error) {
 		}
 		paths = append(paths, o.files[name].Path())
 	}
-	// An earlier survey's picture of places would pass for this one's.
+	// An earlier survey's plans and pictures of places would pass for this one's.
 	prefix := strings.TrimSuffix(o.files[handover.RegistrationFile].Path(), handover.RegistrationFile)
+	optional := handover.PlanFiles(survey.MaxStations)
 	for number := 1; number <= survey.MaxStations; number++ {
-		if name := handover.PlacesFile(number); o.files[name] == nil {
+		optional = append(optional, handover.PlacesFile(number))
+	}
+	for _, name := range optional {
+		if o.files[name] == nil {
 			_ = os.Remove(prefix + name) // there is rarely one
 		}
 	}
@@ -102,11 +106,13 @@ func (r *run) handOver(ctx context.Context, site *survey.Site, result *Result) e
 		Site:         site,
 		Scans:        scans,
 		System:       r.system,
+		Imperial:     r.Imperial,
 		Put:          r.put,
 		Progress: func(phase string, done float64) {
 			r.Progress(phase, registeredShare+(1-registeredShare)*done)
 		},
 	}.Write(ctx)
+	result.FloorPlan = written.FloorPlan
 	result.Minimap = written.Minimap
 	result.Places = written.Places
 	result.Merged = r.describeMerged(written.Stations)

@@ -15,6 +15,7 @@ import (
 // Result is a finished survey.
 type Result struct {
 	Registration report.Registration
+	FloorPlan    report.FloorPlan
 	Minimap      canvas.Picture
 	Places       []canvas.Picture // one for each station that has places to choose from
 	Merged       string           // what the merged cloud holds, and in which coordinates
@@ -73,7 +74,7 @@ func (r *Result) String() string {
 		}
 	}
 	if r.Merged != "" {
-		lines = append(lines, r.Merged)
+		lines = append(lines, r.FloorPlan.Summary, r.Merged)
 	}
 	lines = append(lines, r.Notes...)
 	for _, path := range r.Paths {

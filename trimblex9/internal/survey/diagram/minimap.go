@@ -25,6 +25,9 @@ type Map struct {
 	Layout       wall.Layout
 	Targets      []Target
 	Next         *geom.XY // where the tripod is to go, or nil
+	// Storey is drawn in place of the walls and the layout, unless it is nil. It is one of so many.
+	Storey  *report.Storey
+	Storeys int
 }
 
 var (
@@ -38,6 +41,9 @@ var (
 
 // Minimap draws the site in lines alone.
 func Minimap(m Map) *Drawing {
+	if m.Storey != nil {
+		return m.storeyMap()
+	}
 	keys := m.stationKeys()
 	for _, key := range wallKeys {
 		if len(m.walls(key.Text)) > 0 {
@@ -48,11 +54,7 @@ func Minimap(m Map) *Drawing {
 		keys = append(keys, foliageKey)
 	}
 	s := m.sheet(keys, false)
-	step := 1.0
-	if s.scale < 45 {
-		step = 5
-	}
-	s.grid(step, Mist)
+	s.grid(s.gridStep(), Mist)
 	var details [][]geom.XY
 	for _, d := range m.Layout.Details {
 		details = append(details, d[:])
@@ -64,6 +66,14 @@ func Minimap(m Map) *Drawing {
 	}
 	m.annotate(s)
 	return s.Finish()
+}
+
+// gridStep is in metres.
+func (s *Sheet) gridStep() float64 {
+	if s.scale < 45 {
+		return 5
+	}
+	return 1
 }
 
 func (m Map) walls(kind string) (lines [][]geom.XY) {
@@ -80,10 +90,12 @@ func (m Map) sheet(keys []Key, wide bool) *Sheet {
 	const sight, maxNotes = 25.0, 4
 	var stations geom.Bounds
 	var notes []string
-	for _, st := range m.Registration.Stations {
+	for _, st := range m.shown() {
 		if st.Placed {
 			stations.Add(st.Pose().Shift.XY())
 		}
+	}
+	for _, st := range m.Registration.Stations {
 		if !st.Verdict.Trusted() {
 			notes = append(notes, note(st))
 		}
@@ -92,10 +104,10 @@ func (m Map) sheet(keys []Key, wide bool) *Sheet {
 		notes = []string{"Not trusted or not placed: stations" + m.untrusted() + "."}
 	}
 	bounds, near := stations.Grown(1.5), stations.Grown(sight)
-	for _, w := range m.Registration.Walls {
-		if near.Holds(w.From) || near.Holds(w.To) {
-			bounds.Add(nearestIn(near, w.From))
-			bounds.Add(nearestIn(near, w.To))
+	for _, ends := range m.framed() {
+		if near.Holds(ends[0]) || near.Holds(ends[1]) {
+			bounds.Add(nearestIn(near, ends[0]))
+			bounds.Add(nearestIn(near, ends[1]))
 		}
 	}
 	if m.Next != nil {
@@ -108,7 +120,7 @@ func (m Map) sheet(keys []Key, wide bool) *Sheet {
 			keys = append(keys, key)
 		}
 	}
-	return NewSheet(bounds.Grown(0.06*bounds.Size().Len()), Page{m.Registration.Summary, keys, notes, wide})
+	return NewSheet(bounds.Grown(0.06*bounds.Size().Len()), Page{m.title(), keys, notes, wide})
 }
 
 func note(st report.Station) string {
@@ -163,7 +175,7 @@ func (m Map) annotate(s *Sheet) {
 	for _, t := range m.Targets {
 		s.Line(targetKey(t.Status).Pen, []geom.XY{t.Face.From.Add(offset(t)), t.Face.To.Add(offset(t))})
 	}
-	s.stations(m.Registration.Stations)
+	s.stations(m.shown())
 	if m.Next != nil {
 		s.nextSpot(*m.Next)
 	}

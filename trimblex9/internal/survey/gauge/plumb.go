@@ -1,11 +1,11 @@
 package gauge
 
 import (
-	"slices"
 	"context"
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"

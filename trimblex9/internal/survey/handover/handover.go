@@ -24,13 +24,16 @@ const (
 	MinimapFile      = "minimap.png"
 	SVGFile          = "minimap.svg"
 	PlanFile         = "plan.png"
+	FloorPlanFile    = "floorplan.json"
 	MergedFile       = "merged.las"
 	ProjectFile      = "project.e57"
 	ReportFile       = "report.html"
 )
 
 // Always lists them.
-var Always = []string{RegistrationFile, MinimapFile, SVGFile, PlanFile, MergedFile, ProjectFile, ReportFile}
+var Always = []string{
+	RegistrationFile, MinimapFile, SVGFile, PlanFile, FloorPlanFile, MergedFile, ProjectFile, ReportFile,
+}
 
 // PlacesFile shows where a station that is not trusted may have stood.
 func PlacesFile(station int) string { return fmt.Sprintf("places-%d.png", station) }
@@ -53,6 +56,8 @@ type Survey struct {
 	// Scans has each trusted station's points about its scanner, by its number.
 	Scans  map[int]cloud.Scan
 	System *cloud.System // of the clouds, or nil
+	// Imperial draws the plans in feet and inches.
+	Imperial bool
 
 	// Put makes one file.
 	Put      func(name string, write func(*os.File) error) error
@@ -61,10 +66,11 @@ type Survey struct {
 
 // Written is what a caller may show of a handover.
 type Written struct {
-	Minimap  canvas.Picture
-	Places   []canvas.Picture
-	Stations int      // in the clouds
-	Warnings []string // those that head the report
+	FloorPlan report.FloorPlan
+	Minimap   canvas.Picture
+	Places    []canvas.Picture
+	Stations  int      // in the clouds
+	Warnings  []string // those that head the report
 }
 
 // writing is a handover under way.
@@ -82,7 +88,9 @@ func (s Survey) Write(ctx context.Context) (Written, error) {
 	if w.Stations == 0 {
 		return Written{}, errors.New("no station is trusted, so there is nothing to hand over")
 	}
-	steps := []func(context.Context) error{w.registration, w.maps, w.drawings, w.merged, w.project, w.report}
+	steps := []func(context.Context) error{
+		w.registration, w.floorPlan, w.maps, w.drawings, w.merged, w.project, w.report,
+	}
 	for _, step := range steps {
 		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
 			return Written{}, err
@@ -115,11 +123,11 @@ func (w *writing) maps(context.Context) error {
 	drawing := w.Site.Minimap(w.Targets)
 	w.Minimap = canvas.Fit(drawing.Image(), canvas.MaxSide, canvas.PNG)
 	plan := canvas.PNG(w.Site.Plan(w.Targets)).Data
-	w.plans = append(w.plans, Picture{"The walls, and where the stations stood", w.Minimap.Data})
 	err := cmp.Or(
 		w.putBytes(MinimapFile, w.Minimap.Data),
 		w.putBytes(SVGFile, drawing.SVG()),
 		w.putBytes(PlanFile, plan),
+		w.storeyMaps(),
 	)
 	for _, s := range w.Registration.Stations {
 		if rivals, ok := w.Site.Rivals(s.Station); ok && err == nil {
@@ -149,6 +157,7 @@ func (w *writing) report(ctx context.Context) error {
 		return err
 	}
 	d := document{Visit: w.Visit, Registration: w.Registration, Plans: w.plans, Files: w.names, View: view}
+	d.FloorPlan = w.FloorPlan
 	d.Names = stationNames(w.Registration, w.Scans)
 	d.DroppedPhotos = w.delivered().DroppedPhotos()
 	w.Warnings = d.Warnings()

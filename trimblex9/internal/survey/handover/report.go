@@ -59,6 +59,7 @@ type Picture struct {
 type document struct {
 	Visit
 	Registration  report.Registration
+	FloorPlan     report.FloorPlan
 	Plans         []Picture
 	Files         []string // the others of the handover
 	View          *view3d.View

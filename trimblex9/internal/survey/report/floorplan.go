@@ -1,16 +1,25 @@
 package report
 
-import "github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+import (
+	"math"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
 
 // FloorPlanVersion is that of floorplan.json.
 const FloorPlanVersion = 1
 
-// FloorPlan is a building's storeys, in metres in the project frame. An outdoor site has none.
+// NominalThicknessM is drawn for a wall whose other face nobody saw.
+const NominalThicknessM = 0.12
+
+// FloorPlan is a building's storeys, in metres. An outdoor site has none.
 // Each uncertainty is meant to cover the error 95 times in 100.
 type FloorPlan struct {
-	Version int      `json:"version"`
-	Summary string   `json:"summary"`
-	Storeys []Storey `json:"storeys"` // from the lowest up
+	Version  int      `json:"version"`
+	Summary  string   `json:"summary"`
+	Frame    string   `json:"frame"`
+	Storeys  []Storey `json:"storeys"` // from the lowest up
+	Outdoors []int    `json:"outdoor_stations,omitempty"`
 }
 
 // Storey is one floor.
@@ -24,6 +33,16 @@ type Storey struct {
 	OtherWalls         [][2]geom.XY `json:"other_walls"` // faces that reach the ceiling, and bound no room
 }
 
+// Faces returns the ends of every side of its rooms.
+func (s Storey) Faces() (lines [][2]geom.XY) {
+	for _, room := range s.Rooms {
+		for _, w := range room.Walls {
+			lines = append(lines, [2]geom.XY{w.From, w.To})
+		}
+	}
+	return lines
+}
+
 // Room is the space within walls that reach the ceiling.
 type Room struct {
 	Name    string      `json:"name"`
@@ -35,7 +54,8 @@ type Room struct {
 	AreaM2              float64 `json:"area_m2"`
 	AreaUncertaintyM2   float64 `json:"area_uncertainty_m2"`
 	FloorM              float64 `json:"floor_m"`
-	HeightM             float64 `json:"height_m"` // to the main part of its ceiling
+	HeightM             float64 `json:"height_m"`            // to the main part of its ceiling, or the mean of a slope
+	HeightsM            *Span   `json:"heights_m,omitempty"` // the low and high parts of an uneven ceiling
 	HeightUncertaintyMM float64 `json:"height_uncertainty_mm"`
 	VolumeM3            float64 `json:"volume_m3"`
 	VolumeUncertaintyM3 float64 `json:"volume_uncertainty_m3"`
@@ -55,11 +75,46 @@ type RoomWall struct {
 	Unseen                 []Span   `json:"unseen_m,omitempty"`
 }
 
+// Way returns the wall's unit direction.
+func (w RoomWall) Way() geom.XY { return w.To.Sub(w.From).Unit() }
+
+// At returns the place so many metres from its start.
+func (w RoomWall) At(along float64) geom.XY { return w.From.Add(w.Way().Scale(along)) }
+
+// PiercedBy returns the stretch that an opening pierces, from either side.
+func (w RoomWall) PiercedBy(o Aperture) (Span, bool) {
+	const slackM, parallel = 0.05, 0.99
+	from, to := o.From.Sub(w.From).Dot(w.Way()), o.To.Sub(w.From).Dot(w.Way())
+	hole := Span{max(min(from, to), 0), min(max(from, to), w.LengthM)}
+	behind, deepest := -w.Way().Cross(o.Place.Sub(w.From)), slackM
+	if o.DepthM != nil && to < from {
+		deepest += *o.DepthM
+	}
+	return hole, behind > -slackM && behind < deepest && math.Abs(to-from) > parallel*o.WidthM && hole.Length() > 0
+}
+
 // Span is a stretch of a wall: the metres from its start to each end of the stretch.
 type Span [2]float64
 
 // Length returns the stretch's length.
 func (s Span) Length() float64 { return s[1] - s[0] }
+
+// Less returns the parts of some spans that lie in none of others.
+func Less(spans []Span, others ...Span) []Span {
+	const leastM = 0.002
+	for _, other := range others {
+		var left []Span
+		for _, s := range spans {
+			for _, part := range []Span{{s[0], min(s[1], other[0])}, {max(s[0], other[1]), s[1]}} {
+				if part.Length() > leastM {
+					left = append(left, part)
+				}
+			}
+		}
+		spans = left
+	}
+	return spans
+}
 
 // ApertureKind tells a door from a window.
 type ApertureKind string
@@ -74,15 +129,19 @@ const (
 type Aperture struct {
 	Name  string       `json:"name"`
 	Kind  ApertureKind `json:"kind"`
-	Rooms []string     `json:"rooms"` // From and To are on the first one's wall, with that room to the left
-	Place geom.XY      `json:"place"` // its middle
+	Shut  bool         `json:"shut,omitempty"` // a door's leaf filled it
+	Rooms []string     `json:"rooms"`          // From and To are on the first one's wall, with that room to the left
+	Place geom.XY      `json:"place"`          // its middle
 	From  geom.XY      `json:"from"`
 	To    geom.XY      `json:"to"`
+	// Leaf runs from the hinge to the tip of a door that was seen standing open.
+	Leaf *[2]geom.XY `json:"leaf,omitempty"`
 
-	WidthM              float64 `json:"width_m"`
-	WidthUncertaintyMM  float64 `json:"width_uncertainty_mm"`
-	HeightM             float64 `json:"height_m"`
-	HeightUncertaintyMM float64 `json:"height_uncertainty_mm"`
-	SillM               float64 `json:"sill_m"` // above its room's floor
-	SillUncertaintyMM   float64 `json:"sill_uncertainty_mm"`
+	WidthM              float64  `json:"width_m"`
+	WidthUncertaintyMM  float64  `json:"width_uncertainty_mm"`
+	HeightM             float64  `json:"height_m"`
+	HeightUncertaintyMM float64  `json:"height_uncertainty_mm"`
+	SillM               float64  `json:"sill_m"` // above its room's floor
+	SillUncertaintyMM   float64  `json:"sill_uncertainty_mm"`
+	DepthM              *float64 `json:"depth_m"` // through its wall; null unless both faces were seen
 }

@@ -116,3 +116,9 @@ func (s *Station) Swept() float64 {
 	}
 	return geom.Share(swept, depthCols)
 }
+
+// NoReturn reports whether nothing came back from the direction of p, as from glass or the sky through a window.
+func (s *Station) NoReturn(p geom.Vec) bool {
+	col, row := bin(p)
+	return s.depth[row*depthCols+col] == 0
+}

@@ -91,8 +91,9 @@ function saveButton(project, handover, { name, bytes }) {
  */
 export function handoverCard(project, handover, job) {
   const making = job?.state === 'running';
-  const make = async () => {
-    await post(path`/projects/${project.project_id}/handover`);
+  /** @param {boolean} imperial */
+  const make = imperial => async () => {
+    await post(path`/projects/${project.project_id}/handover`, { imperial });
   };
   const [report, ...others] = handover?.current ? handover.files.toReversed() : [];
   return el('div', 'card',
@@ -109,5 +110,10 @@ export function handoverCard(project, handover, job) {
         el('summary', '', 'The other files'),
         others.toReversed().map(file => saveButton(project, handover, file))),
     ],
-    !making && !handover?.current && me.role !== 'viewer' && button('go', 'Make the handover', make));
+    !making && me.role !== 'viewer' && [
+      !handover?.current && button('go', 'Make the handover', make(false)),
+      handover?.current && handover.imperial
+        ? button('', 'Make it in metres', make(false))
+        : button('', 'Make it in feet and inches', make(true)),
+    ]);
 }

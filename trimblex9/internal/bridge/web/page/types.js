@@ -165,6 +165,7 @@
  * @property {string} made_at
  * @property {string} made_by
  * @property {boolean} current
+ * @property {boolean} [imperial]
  * @property {{name: string, bytes: number}[]} files the report last
  * @property {string[]} [warnings]
  */

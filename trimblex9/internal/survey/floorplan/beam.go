@@ -1,0 +1,122 @@
+package floorplan
+
+import (
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+// What hangs from the ceiling, with room to walk under it, is either the lintel of an opening, which closes a room, or
+// a beam or bulkhead, which does not.
+
+const (
+	// singleDoorM is the widest opening that needs no wall beside it: a door that fills the end of a passage.
+	singleDoorM = 1.2
+	// widestDoorM and highestDoorM bound the openings that need no more than a jamb.
+	widestDoorM, highestDoorM = 2.8, 2.6
+	// deepestBeamM is the most that a beam hangs below its ceiling.
+	deepestBeamM = 0.8
+	// widePier is how many of the pierColumns beside an opening must be wall, for that to be more than a column.
+	widePier, pierColumns = 9, 12
+)
+
+func (c column) isSolid() bool { return c.topSolid > 0 }
+func (c column) isWall() bool  { return c.isSolid() && !c.hangs() }
+func (c column) hangs() bool   { return c.head > 0 && !c.stands() && c.topThrough > 0 }
+func (c column) stands() bool  { return c.lowSolids > 1 }
+func (c column) isWhole() bool { return c.stands() && 2*c.beams < c.lowSolids }
+
+func (c column) isOpenAbove() bool { return c.topThrough > headroomM && !c.isWhole() }
+
+// openUnderBeams takes away what hangs from the ceiling and is no lintel.
+func (f *face) openUnderBeams(reaches []reach) {
+	for _, run := range runs(f.W, func(x int) bool { return !f.columns[x].stands() }) {
+		if slices.ContainsFunc(f.columns[run[0]:run[1]], column.hangs) && !f.isLintel(run[0], run[1]) {
+			// A car may stand under it too.
+			for run[0] > 0 && f.columns[run[0]-1].isOpenAbove() {
+				run[0]--
+			}
+			for run[1] < f.W && f.columns[run[1]].isOpenAbove() {
+				run[1]++
+			}
+			for x := run[0]; x < run[1]; x++ {
+				reaches[x] = seenOver
+			}
+		}
+	}
+}
+
+// isLintel judges a run of columns in which nothing stands, and something hangs.
+func (f *face) isLintel(first, end int) bool {
+	var heads, drops []float64
+	var under span // in columns
+	var beams, deep int
+	for x := first; x < end; x++ {
+		if c := f.columns[x]; c.hangs() {
+			if heads == nil {
+				under[0] = float64(x)
+			}
+			under[1] = float64(x + 1)
+			heads = append(heads, c.head)
+			drops = append(drops, c.topSolid-c.head)
+			beams += c.beams
+			deep += c.deepBeams
+		}
+	}
+	width := under.Length() * cellM
+	before, after := f.pier(first-pierColumns, first), f.pier(end, end+pierColumns)
+	goesOn := f.isOpenPast(first-1, -1) || f.isOpenPast(end, 1)
+	switch {
+	case f.showsSky(first, end), min(before, after) >= widePier:
+		return true
+	case max(before, after) >= widePier && geom.Median(drops) > deepestBeamM:
+		return true
+	case width > widestDoorM || slices.Min(heads) > highestDoorM:
+		return false
+	case goesOn:
+		return max(before, after) >= widePier && width <= singleDoorM
+	case width <= singleDoorM:
+		return true
+	}
+	isBulkhead := min(before, after) == 0 && 10*deep < beams // a wall stands close behind it
+	return max(before, after) > 0 && !isBulkhead
+}
+
+// isOpenPast reports whether no jamb and no corner ends an opening, at a column or the next two.
+func (f *face) isOpenPast(x, step int) bool {
+	for range 3 {
+		if !f.columns[min(max(x, 0), f.W-1)].isOpenAbove() {
+			return false
+		}
+		x += step
+	}
+	return true
+}
+
+// pier counts the columns in which flat wall stands.
+func (f *face) pier(first, end int) (n int) {
+	for _, c := range f.columns[max(first, 0):min(end, f.W)] {
+		if c.standsFlat && !c.isOpenAbove() {
+			n++
+		}
+	}
+	return n
+}
+
+// showsSky reports whether most beams that rose through some columns never came back.
+func (f *face) showsSky(first, end int) bool {
+	const eyeM = 1.8
+	var blanks, throughs int
+	for y := int(eyeM / cellM); y < f.H; y++ {
+		for x := first; x < end; x++ {
+			switch found := f.Cells[y*f.W+x]; {
+			case float64(y)*cellM > f.columns[x].head:
+			case found&through != 0:
+				throughs++
+			case found&blank != 0:
+				blanks++
+			}
+		}
+	}
+	return blanks > max(throughs, leastOpenCells)
+}

@@ -1,0 +1,279 @@
+package floorplan
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+)
+
+// An edge lies between the last beam that ended on the wall and the first that went past. Where a station saw the
+// reveal, the side of the hole itself, the points on it give the edge far better than that.
+
+const (
+	binM = 0.002
+	// edgeBins reach this far either side of the rough edge.
+	edgeBins = 250
+	// nearBins before an edge show how far apart the beams are there.
+	nearBins = 80
+	// edgeRangeM is as far as a station's points are used.
+	edgeRangeM = 10.0
+	// A point is on the wall from this far behind its plane to as far in front as a frame stands.
+	behindM, frameM = 0.007, 0.04
+	// A reveal is looked for from this depth to that.
+	revealFromM, revealToM = 0.012, 0.085
+	// deepRevealM is tried if that finds none, except at a door, whose open leaf may stand there.
+	deepRevealM = 0.3
+	// leastEdgeErrorM allows for a beam's width, and a reveal that is not quite straight.
+	leastEdgeErrorM = 0.003
+)
+
+// profile counts one station's beams across one edge. Bins run from the wall into the hole.
+type profile struct {
+	wall, past, hidden, reveal, deepReveal [edgeBins]int32
+}
+
+// sighting is what one station's points show of an opening.
+type sighting struct {
+	*opening
+	profiles [4]profile
+	scanner  geom.Vec // along the side, in front of it, and z
+	// spacingM is the most that its beams lie apart on the wall there.
+	spacingM float64
+	from, to geom.XY // the bearings to its ends
+}
+
+func measureOpenings(ctx context.Context, views []*view, storeys []*storey, open func(int) station.Source) error {
+	var openings []*opening
+	var tips []tip
+	for _, s := range storeys {
+		openings = append(openings, s.openings...)
+		tips = append(tips, s.tips()...)
+	}
+	wanted := slices.Clone(openings)
+	for _, t := range tips {
+		wanted = append(wanted, t.opening)
+	}
+	seen, err := parallel.Map(ctx, len(views), func(i int) ([]*sighting, error) {
+		return views[i].sight(ctx, wanted, open)
+	})
+	if err != nil {
+		return err
+	}
+	byOpening := map[*opening][]*sighting{}
+	for _, s := range slices.Concat(seen...) {
+		byOpening[s.opening] = append(byOpening[s.opening], s)
+	}
+	for _, o := range openings {
+		for edge := range o.edges {
+			if edge != sillEdge || !o.isDoor {
+				o.measureEdge(edge, byOpening[o])
+			}
+		}
+	}
+	for _, t := range tips {
+		t.settle(byOpening[t.opening])
+	}
+	for _, s := range storeys {
+		s.openings = slices.DeleteFunc(s.openings, func(o *opening) bool {
+			return !o.seenThrough && !o.hasReveal || min(o.width().value, o.height().value) < leastOpeningM
+		})
+	}
+	return nil
+}
+
+// canSee reports whether a station's beams reach some of an opening.
+func (v *view) canSee(o *opening) bool {
+	back := v.Pose.Inverse().Motion()
+	for _, along := range o.extent() {
+		for _, edge := range o.edges[sillEdge:] {
+			corner := o.at(along).At(edge.value)
+			beam := corner.Sub(v.at)
+			near := v.at.Add(beam.Scale(max(1-thickestM/2/beam.Len(), 0)))
+			if beam.Len() < 1.5 || beam.Len() < edgeRangeM && v.Sees(back.Point(near)) != station.Hidden {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// sight reads a station's points once, for all the openings that it can see.
+func (v *view) sight(ctx context.Context, openings []*opening, open func(int) station.Source) ([]*sighting, error) {
+	const marginM = edgeBins * binM / 2
+	var sightings []*sighting
+	for _, o := range openings {
+		if !v.canSee(o) {
+			continue
+		}
+		s := &sighting{opening: o, scanner: o.local(v.at)}
+		s.from = o.at(o.extent()[0] - marginM).Sub(v.at.XY())
+		s.to = o.at(o.extent()[1] + marginM).Sub(v.at.XY())
+		beam := o.middle().Sub(v.at.XY())
+		s.spacingM = v.Step * beam.Dot(beam) / max(s.scanner.Y, grazingM)
+		if s.scanner.Y < 0 {
+			s.from, s.to = s.to, s.from
+		}
+		sightings = append(sightings, s)
+	}
+	if sightings == nil {
+		return nil, nil
+	}
+	move := v.Pose.Motion()
+	return sightings, open(v.Number)(ctx, func(points []geom.Vec) error {
+		for _, p := range points {
+			beam := move.Direction(p)
+			for _, s := range sightings {
+				if way := beam.XY(); s.from.Cross(way) > 0 && way.Cross(s.to) > 0 || math.Abs(s.scanner.Y) < thickestM {
+					s.add(s.local(v.at.Add(beam)))
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// local returns a point along the opening's side, in front of it, and at its height.
+func (o *opening) local(p geom.Vec) geom.Vec {
+	return geom.Vec{X: o.along(p.XY()), Y: o.before(p.XY()), Z: p.Z}
+}
+
+func (s *sighting) add(p geom.Vec) {
+	inFront := s.scanner.Y > grazingM
+	const clearOfLeafM = 0.007
+	inReveal := p.Y < -revealFromM && (s.leafM == 0 || p.Y > clearOfLeafM-s.leafM)
+	if inReveal && p.Y > -revealToM {
+		s.count(p, func(at *profile) *[edgeBins]int32 { return &at.reveal })
+	}
+	if inReveal && p.Y > -deepRevealM {
+		s.count(p, func(at *profile) *[edgeBins]int32 { return &at.deepReveal })
+	}
+	if !inFront || p.Y >= s.scanner.Y {
+		return
+	}
+	crossing := s.scanner.Add(p.Sub(s.scanner).Scale(s.scanner.Y / (s.scanner.Y - p.Y)))
+	switch {
+	case p.Y > frameM:
+		s.count(crossing, func(at *profile) *[edgeBins]int32 { return &at.hidden })
+	case p.Y > -behindM:
+		s.count(p, func(at *profile) *[edgeBins]int32 { return &at.wall })
+	case p.Y < -revealFromM:
+		s.count(crossing, func(at *profile) *[edgeBins]int32 { return &at.past })
+	}
+}
+
+// count adds a place to the profile of each edge that it is near, away from that edge's ends.
+func (s *sighting) count(p geom.Vec, bins func(*profile) *[edgeBins]int32) {
+	const endM = 0.15
+	across := [2]float64{p.X, p.Z}
+	for edge := range s.profiles {
+		axis := edge / 2
+		low, high := s.edges[2-2*axis].value, s.edges[3-2*axis].value
+		end := min(endM, (high-low)/3)
+		if lengthwise := across[1-axis]; lengthwise < low+end || lengthwise > high-end {
+			continue
+		}
+		if bin := geom.Floor(inwards(edge)*(across[axis]-s.edges[edge].value)/binM) + edgeBins/2; bin >= 0 && bin < edgeBins {
+			bins(&s.profiles[edge])[bin]++
+		}
+	}
+}
+
+// inwards is the sign of the way from an edge into its opening.
+func inwards(edge int) float64 { return float64(1 - 2*(edge%2)) }
+
+// measureEdge leaves an edge as it is if no station saw the wall beside it.
+func (o *opening) measureEdge(edge int, sightings []*sighting) {
+	// In a narrow opening the bins reach the opposite edge.
+	last := min(edgeBins/2+int(math.Abs(o.edges[edge].value-o.edges[edge^1].value)/2/binM), edgeBins)
+	low, high := 0, last
+	var reveal, deepReveal [edgeBins]int32
+	for _, s := range sightings {
+		p := &s.profiles[edge]
+		if from, to, ok := p.bracket(last, s.spacingM); ok {
+			low, high = max(low, from), min(high, to)
+		}
+		for bin, n := range p.reveal {
+			reveal[bin] += n
+			deepReveal[bin] += p.deepReveal[bin]
+		}
+	}
+	low, high = min(low, high), max(low, high)
+	centre, spread := float64(low+high)/2, float64(high-low)/2
+	peak, found := revealIn(&reveal, low, high)
+	if !found && low > 0 && !o.isDoor {
+		peak, found = revealIn(&deepReveal, low, high)
+	}
+	switch {
+	case found:
+		centre, spread = peak, 0
+		o.hasReveal = true
+	case low == 0:
+		return
+	}
+	o.edges[edge] = estimate{
+		value: o.edges[edge].value + inwards(edge)*(centre-edgeBins/2)*binM,
+		error: math.Hypot(leastEdgeErrorM, spread*binM),
+	}
+}
+
+// bracket returns the bins between which the edge lies: after the wall, and before the beams that went past.
+// Where none did, as at glass, it is before the next beam, unless something in front may have stopped that.
+func (p *profile) bracket(last int, spacingM float64) (from, to int, ok bool) {
+	var wrong, least int32 // beams on the wrong side of a split, less a constant
+	for bin := range last {
+		wrong += p.past[bin] - p.wall[bin]
+		if wrong < least {
+			least, from = wrong, bin+1
+		}
+		if wrong == least {
+			to = bin + 1
+		}
+	}
+	const leastBeams = 3
+	if -least < leastBeams {
+		return 0, 0, false
+	}
+	next := min(from+p.spacing(from), last)
+	if spacingM < nearBins*binM/2 && slices.Max(p.hidden[from-1:min(next+1, edgeBins)]) == 0 {
+		to = min(to, next)
+	}
+	return from, to, true
+}
+
+// spacing returns the widest step between beams on the wall, in bins, shortly before its end.
+func (p *profile) spacing(end int) (widest int) {
+	before := end - 1
+	for bin := end - 2; bin >= 0 && before > end-nearBins; bin-- {
+		if p.wall[bin] > 0 {
+			widest = max(widest, before-bin)
+			before = bin
+		}
+	}
+	return cmp.Or(widest, edgeBins)
+}
+
+// revealIn returns the middle of a sharp peak of points within a bracket, or just outside it.
+func revealIn(bins *[edgeBins]int32, low, high int) (centre float64, found bool) {
+	const slack, halfWidth, leastPoints, sharpness = 4, 2, 6, 3
+	sum := func(from, to int) (n, moment float64) {
+		for bin := max(from, 0); bin <= min(to, edgeBins-1); bin++ {
+			n += float64(bins[bin])
+			moment += float64(bins[bin]) * (float64(bin) + 0.5)
+		}
+		return n, moment
+	}
+	var best float64
+	for bin := low - slack; bin <= high+slack; bin++ {
+		n, moment := sum(bin-halfWidth, bin+halfWidth)
+		around, _ := sum(bin-5*halfWidth, bin+5*halfWidth)
+		if n > best && n >= leastPoints && n > sharpness*(around-n)/3 {
+			best, centre = n, moment/n
+		}
+	}
+	return centre, best > 0
+}

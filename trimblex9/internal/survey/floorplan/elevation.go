@@ -1,0 +1,158 @@
+package floorplan
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+)
+
+const (
+	cellM = station.PatchSize
+	// onFaceM is how far from its plane a patch still belongs to a face. One that spans an edge lies a little off.
+	onFaceM = 0.03
+	// pastFaceM is how far behind the plane a beam must end to have gone through: less than a door is set back.
+	pastFaceM = 0.06
+	// grazingM is the least distance of a station from a plane at which its beams cross it cleanly.
+	grazingM = 0.15
+)
+
+// finding is what the stations saw at a place on a face's plane, as bits.
+type finding uint8
+
+const (
+	solid   finding = 1 << iota // a surface
+	through                     // a beam went on
+	blank                       // nothing came back
+	flush                       // a flat patch, on the plane
+	setBack                     // one a little behind it
+)
+
+// elevation is a face seen from the front. Its grid's x is along the face, and y the height above the floor.
+type elevation struct {
+	*geom.Grid[finding]
+	columns []column
+}
+
+// column has the extreme heights of what was found in it, or zero.
+type column struct {
+	topSolid, topThrough float64
+	// head is the lowest surface above a person, and lowSolids counts those between there and the floor's edge.
+	head      float64
+	lowSolids int
+	// topFlat leaves out the patches that span an edge, which may be another surface's.
+	topFlat    float64
+	standsFlat bool // it has one below a lintel's height
+	// cover is the lowest ceiling, soffit or roof just in front.
+	cover float64
+	// beams went through it, and deepBeams then went on for more than a bulkhead is deep.
+	beams, deepBeams int
+}
+
+func (s *storey) lookAtFaces(ctx context.Context) error {
+	_, err := parallel.Map(ctx, len(s.faces), func(i int) (struct{}, error) {
+		const marginM = 0.3 // flat patches end short of a face's edges
+		f := s.faces[i]
+		bounds := geom.BoundsOf(geom.XY{f.extent[0] - marginM, 0}, geom.XY{f.extent[1] + marginM, s.highest})
+		f.elevation = &elevation{Grid: geom.GridOver[finding](bounds, cellM)}
+		f.columns = make([]column, f.W)
+		for _, v := range f.seenBy {
+			s.cast(f, v)
+			s.markBlanks(f, v)
+		}
+		f.openShutDoors()
+		return struct{}{}, nil
+	})
+	return err
+}
+
+// cast takes each of a station's patches as the end of a beam.
+func (s *storey) cast(f *face, v *view) {
+	const parallel, askew, coverM, bulkheadM = 0.97, 0.6, 0.25, 0.9
+	standoff := f.before(v.at.XY())
+	v.between(f.at(f.edgeOf(0)), f.at(f.edgeOf(f.W)), func(p *spot) {
+		before, along, height := f.before(p.at.XY()), f.along(p.at.XY()), p.at.Z-s.floor
+		facing := p.normal.XY().Dot(f.front())
+		if p.isFlat() && facing > parallel {
+			s.noteFlat(f, p)
+		}
+		switch {
+		case math.Abs(before) < s.slack*onFaceM && (p.Kind() < station.Smooth || facing > askew) && !p.facesDown():
+			f.note(solid, along, height)
+		case before < -max(pastFaceM, s.slack*onFaceM) && standoff > grazingM:
+			crossing := v.at.Add(p.at.Sub(v.at).Scale(standoff / (standoff - before)))
+			if c := f.note(through, f.along(crossing.XY()), crossing.Z-s.floor); c != nil {
+				c.beams++
+				if before < -bulkheadM {
+					c.deepBeams++
+				}
+			}
+		case before > 0 && before < coverM && s.isCeiling(p):
+			if c := f.note(0, along, 0); c != nil && (c.cover == 0 || height < c.cover) {
+				c.cover = height
+			}
+		}
+	})
+}
+
+// noteFlat takes a flat patch that faces the same way as the face.
+func (s *storey) noteFlat(f *face, p *spot) {
+	before, along, height := f.before(p.at.XY()), f.along(p.at.XY()), p.at.Z-s.floor
+	if before < -s.slack*leastSetBackM && before > -pastFaceM && p.isClean {
+		f.note(setBack, along, height)
+	} else if math.Abs(before) < s.slack*leastSetBackM && p.isClean {
+		f.note(flush, along, height)
+	}
+	if math.Abs(before) > s.slack*sameFaceM {
+		return
+	}
+	if c := f.note(0, along, height); c != nil {
+		c.topFlat = max(c.topFlat, height)
+		c.standsFlat = c.standsFlat || height < headroomM
+	}
+}
+
+// note returns the column of the place, or nil if it is outside.
+func (e *elevation) note(found finding, along, height float64) *column {
+	i, ok := e.Index(geom.XY{along, height})
+	if !ok {
+		return nil
+	}
+	e.Cells[i] |= found
+	c := &e.columns[i%e.W]
+	switch {
+	case found == through:
+		c.topThrough = max(c.topThrough, height)
+	case found == solid:
+		c.topSolid = max(c.topSolid, height)
+		if height >= headroomM {
+			c.head = min(cmp.Or(c.head, height), height)
+		} else if height > cellM {
+			c.lowSolids++
+		}
+	}
+	return c
+}
+
+// markBlanks looks only where a wall would surely have answered: near, not too slanting, and not under the tripod.
+func (s *storey) markBlanks(f *face, v *view) {
+	const farthestM, leastSine, steepest = 15.0, 0.2, -0.6
+	back, standoff := v.Pose.Inverse().Motion(), f.before(v.at.XY())
+	for i, found := range f.Cells {
+		if found&(solid|blank) != 0 {
+			continue
+		}
+		centre := f.Centre(i)
+		at := f.at(centre[0]).At(s.floor + centre[1])
+		beam := at.Sub(v.at)
+		if r := beam.Len(); r < farthestM && standoff > leastSine*r && beam.Z > steepest*r && v.NoReturn(back.Point(at)) {
+			f.Cells[i] |= blank
+		}
+	}
+}
+
+// edgeOf returns where a column begins along the face.
+func (e *elevation) edgeOf(column int) float64 { return e.Origin[0] + float64(column)*cellM }

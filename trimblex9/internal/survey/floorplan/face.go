@@ -1,0 +1,154 @@
+package floorplan
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+const (
+	// leastPatches make a face: about 0.1 m².
+	leastPatches = 8
+	// straightM is the RMS beyond which a surface is curved, and is taken in pieces.
+	straightM = 0.01
+	// sameFaceM is how far apart two stations may see one face. A wall's waves and the registration both count.
+	sameFaceM = 0.02
+	// widestGapM in a face is bridged: a wardrobe or a window may hide that much.
+	widestGapM = 2.5
+	// maxFaces bounds the work on a storey. The largest are kept.
+	maxFaces = 3000
+)
+
+// face is an upright plane surface, of a wall or of anything else.
+type face struct {
+	line
+	extent span
+	points []geom.XY // of its patches
+	seenBy []*view
+	*elevation
+}
+
+func newFace(points []geom.XY, side geom.XY, seenBy ...*view) (f *face, rms float64) {
+	f = &face{points: points, seenBy: seenBy, extent: span{math.Inf(1), math.Inf(-1)}}
+	f.line, rms = fitLine(points, side)
+	for _, p := range points {
+		f.extent = span{min(f.extent[0], f.along(p)), max(f.extent[1], f.along(p))}
+	}
+	return f, rms
+}
+
+// settle puts a face on most of its points, and not between them and those of a door or a picture.
+func (f *face) settle() {
+	from, to := f.at(f.extent[0]), f.at(f.extent[1])
+	f.line, _ = robustLine(f.points, f.line, f.extent)
+	f.extent = span{f.along(from), f.along(to)}
+}
+
+// findFaces takes each station's surfaces, and joins those that lie in one plane.
+func (s *storey) findFaces() (faces []*face) {
+	var pieces []*face
+	for _, v := range s.views {
+		surfaces := map[int][]spot{}
+		v.each(func(p *spot) {
+			height := p.at.Z - s.floor
+			isUpright := p.Surface() != 0 && p.isClean && math.Abs(p.normal.Z) < 0.1
+			if isUpright && height > 0 && height < s.highest && s.levels.At(p.at.XY()) != nil {
+				surfaces[p.Surface()] = append(surfaces[p.Surface()], *p)
+			}
+		})
+		for _, number := range slices.Sorted(maps.Keys(surfaces)) {
+			pieces = append(pieces, s.straightPieces(surfaces[number], v)...)
+		}
+	}
+	slices.SortStableFunc(pieces, byDescending(func(f *face) float64 { return f.extent.Length() }))
+	for _, piece := range pieces {
+		faces = s.absorb(faces, piece)
+	}
+	// A piece may have closed the gap between two faces.
+	pieces, faces = faces, nil
+	for _, piece := range pieces {
+		faces = s.absorb(faces, piece)
+	}
+	// One upright row of patches may be a corner, whose two walls they mix.
+	const narrowM, leastNarrow = 0.2, 2 * leastPatches
+	faces = slices.DeleteFunc(faces, func(f *face) bool { return f.extent.Length() < narrowM && len(f.points) < leastNarrow })
+	for _, f := range faces {
+		f.settle()
+	}
+	slices.SortStableFunc(faces, byDescending(func(f *face) float64 { return float64(len(f.points)) }))
+	return faces[:min(len(faces), maxFaces)]
+}
+
+// peel parts the fullest plane of a surface from the rest, such as a shut door that it runs into.
+func (s *storey) peel(spots []spot, side geom.XY) (main, rest []spot) {
+	var turns, offsets []float64
+	for _, p := range spots {
+		turns = append(turns, math.Atan2(side.Cross(p.normal.XY()), side.Dot(p.normal.XY())))
+	}
+	front := geom.Polar(side.Angle() + geom.Median(turns))
+	for _, p := range spots {
+		offsets = append(offsets, p.at.XY().Dot(front))
+	}
+	band := densest(offsets, s.slack*sameFaceM)
+	middle := band[len(band)/2]
+	for _, p := range spots {
+		if math.Abs(p.at.XY().Dot(front)-middle) < s.slack*leastSetBackM {
+			main = append(main, p)
+		} else {
+			rest = append(rest, p)
+		}
+	}
+	return main, rest
+}
+
+// straightPieces takes a surface apart until each piece is straight.
+func (s *storey) straightPieces(spots []spot, v *view) []*face {
+	if len(spots) < leastPatches {
+		return nil
+	}
+	var points []geom.XY
+	var side geom.XY
+	for _, p := range spots {
+		points = append(points, p.at.XY())
+		side = side.Add(p.normal.XY())
+	}
+	f, rms := newFace(points, side, v)
+	if rms > v.cleanM/2 {
+		if main, rest := s.peel(spots, side); len(rest) >= leastPatches && 3*len(main) > len(spots) {
+			return append(s.straightPieces(main, v), s.straightPieces(rest, v)...)
+		}
+	}
+	if rms <= s.slack*straightM {
+		return []*face{f}
+	}
+	slices.SortFunc(spots, byDescending(func(p spot) float64 { return f.along(p.at.XY()) }))
+	return append(s.straightPieces(spots[:len(spots)/2], v), s.straightPieces(spots[len(spots)/2:], v)...)
+}
+
+// absorb adds a piece to the face that it lies nearest on, or else as a new one.
+func (s *storey) absorb(faces []*face, piece *face) []*face {
+	const sameWay = 0.996 // the cosine of 5°
+	from, to := piece.at(piece.extent[0]), piece.at(piece.extent[1])
+	best, bestOff := -1, s.slack*sameFaceM
+	for i, f := range faces {
+		if f.way.Dot(piece.way) < sameWay || overlap(f.extent, spanOf(f.along(from), f.along(to))) < -widestGapM {
+			continue
+		}
+		if off := max(math.Abs(f.before(from)), math.Abs(f.before(to))); off < bestOff {
+			best, bestOff = i, off
+		}
+	}
+	if best < 0 {
+		return append(faces, piece)
+	}
+	f := faces[best]
+	for _, v := range piece.seenBy {
+		if !slices.Contains(f.seenBy, v) {
+			f.seenBy = append(f.seenBy, v)
+		}
+	}
+	faces[best], _ = newFace(append(f.points, piece.points...), f.front(), f.seenBy...)
+	return faces
+}

@@ -1,0 +1,186 @@
+//go:build !race
+
+package floorplan_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/building"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+// houses each have something that the generated buildings lack.
+var houses = map[string]func(h *house){
+	"an L with a bay, beside a wedge": func(h *house) {
+		ell := []geom.XY{{0, 0}, {1.5, 0}, {2.1, -0.6}, {3.9, -0.6}, {4.5, 0}, {7, 0}, {7, 3}, {3.5, 3}, {3.5, 6}, {0, 6}}
+		wedge := []geom.XY{{7.12, 0}, {12, 0}, {8.6, 3}, {7.12, 3}}
+		h.open(ell, 2, 0.9, 1.3, 0.6, 2.2)
+		h.open(ell, 5, 1.5, 0.9, 0, 2.1)
+		h.open(wedge, 1, 2.6, 1.1, 1, 2.1)
+		h.room(ell, 2.7, geom.XY{2, 4}, geom.XY{4.6, 1.4})
+		h.room(wedge, 2.7, geom.XY{8.5, 1.2})
+		h.roof(2.7, ell, wedge)
+	},
+	"shut doors with architraves": func(h *house) {
+		hall, bedroom := rectangle(0, 6, 0, 2.2), rectangle(0, 4, 2.32, 6)
+		h.trim(h.shut(hall, 0, 1.2, 0.9, 0.02), 0.9, 2.04)
+		h.shut(hall, 0, 4, 0.8, 0.07)
+		h.shut(hall, 1, 1.1, 0.8, 0.03)
+		h.trim(h.open(hall, 2, 4, 0.85, 0, 2.04), 0.85, 2.04)
+		h.block(2.43, 2.47, 2.33, 3.18, 0, 2.04) // its open leaf
+		h.block(0.5, 1.7, 5.98, 6, 1, 2)         // a picture
+		h.room(hall, 2.5, geom.XY{2.6, 1})
+		h.room(bedroom, 2.5, geom.XY{1.6, 4})
+		h.roof(2.5, hall, bedroom)
+	},
+	"tall furniture": func(h *house) {
+		r := rectangle(0, 5, 0, 4)
+		h.open(r, 0, 2.5, 1.5, 0.95, 2.15)
+		h.block(1.9, 3.1, 0.03, 0.13, 0.15, 0.8) // a radiator
+		h.block(0, 0.6, 1.6, 4, 0, 2.25)         // a wardrobe in a corner
+		h.block(4.4, 5, 0, 4, 0, 0.9)            // a kitchen from wall to wall
+		h.block(4.65, 5, 0, 4, 1.45, 2.2)
+		h.block(2, 3.2, 3.93, 4, 1, 1.7).Glass = true // a black screen
+		h.room(r, 2.45, geom.XY{2.7, 1.9})
+		h.roof(2.45, r)
+	},
+	"beams and columns": func(h *house) {
+		r := rectangle(0, 12, 0, 8)
+		for _, x := range []float64{4, 8} {
+			h.block(x-0.15, x+0.15, 0, 8, 2.45, 3)
+			h.block(x-0.2, x+0.2, 3.8, 4.2, 0, 3)
+		}
+		h.block(0, 12, 7.4, 8, 2.55, 3) // a bulkhead
+		h.open(r, 3, 4, 1.8, 0, 2.2)
+		h.room(r, 3, geom.XY{2, 2}, geom.XY{6, 6}, geom.XY{10, 2})
+		h.Rooms[0].Holes = [][]geom.XY{rectangle(3.8, 4.2, 3.8, 4.2), rectangle(7.8, 8.2, 3.8, 4.2)}
+		h.roof(3, r)
+	},
+	"ceilings of three heights": func(h *house) {
+		high, low, toilet := rectangle(0, 6, 0, 5), rectangle(6.12, 9, 0, 3.4), rectangle(6.12, 7.6, 3.52, 4.5)
+		h.open(high, 1, 1.5, 0.9, 0, 2)
+		h.open(low, 2, 2.2, 0.7, 0, 2)
+		h.open(high, 3, 2.5, 2, 2.6, 3.8)
+		h.open(toilet, 2, 0.7, 0.45, 1.5, 1.95)
+		h.room(high, 4.4, geom.XY{3, 2.4})
+		h.room(low, 2.6, geom.XY{7.3, 1.8})
+		h.room(toilet, 2.2, geom.XY{6.85, 3.9})
+		h.roof(4.4, high)
+		h.block(6.06, 9.1, -0.1, 3.46, 2.6, 2.8)
+		h.block(6.06, 7.7, 3.46, 4.6, 2.2, 2.4)
+	},
+	"an attic": func(h *house) {
+		r := rectangle(0, 6, 0, 5)
+		h.open(r, 1, 2.5, 1, 0.9, 2)
+		h.open(r, 3, 2.5, 0.8, 0, 2)
+		h.block(0, 6, -1.5, -1.2, 1.2, 2.6).Lean = 1
+		h.block(0, 6, 6.2, 6.5, 1.2, 2.6).Lean = -1
+		h.room(r, 2.6, geom.XY{2.7, 2.4})
+		h.Rooms[0].VolumeM3 = 6 * (5*2.6 - 1.4*1.4)
+		h.roof(2.6, r)
+	},
+	"bulkheads in a small room and a passage": func(h *house) {
+		small, passage := rectangle(0, 2.4, 0, 3), rectangle(2.52, 4.2, 0, 7)
+		h.open(small, 1, 1, 0.8, 0, 2)
+		h.block(0, 2.4, 2.7, 3, 2.2, 2.7)
+		h.block(2.52, 4.2, 3.5, 3.8, 2.3, 2.7)
+		h.room(small, 2.7, geom.XY{1.1, 1.2})
+		h.room(passage, 2.7, geom.XY{3.3, 1.5}, geom.XY{3.4, 5.5})
+		h.roof(2.7, small, passage)
+	},
+	"a shop front from wall to wall": func(h *house) {
+		r := rectangle(0, 5, 0, 6)
+		h.open(r, 0, 2.5, 4.7, 0, 2.7)
+		h.room(r, 3.1, geom.XY{2.2, 3})
+		h.roof(3.1, r)
+	},
+	"a glazed front and a wide arch": func(h *house) {
+		living, dining := rectangle(0, 6, 0, 4.5), rectangle(6.12, 10, 0, 4.5)
+		h.put(h.open(living, 0, 3, 3.6, 0, 2.3), -0.03, 0.03, -0.1, -0.05, 0, 2.3) // with its mullion
+		h.open(living, 1, 2.25, 2.4, 0, 2.2)
+		h.put(h.open(dining, 1, 2.2, 2.4, 0.5, 2.4), -0.04, 0.04, -0.11, -0.06, 0.5, 2.4)
+		h.room(living, 2.6, geom.XY{3.1, 2.4})
+		h.room(dining, 2.6, geom.XY{8, 2})
+		h.roof(2.6, living, dining)
+	},
+	"a chimney breast and a stub of wall": func(h *house) {
+		r := []geom.XY{
+			{0, 0}, {4, 0}, {4, 1.6}, {4.24, 1.6}, {4.24, 0}, {8, 0},
+			{8, 4}, {2.8, 4}, {2.8, 3.65}, {1.4, 3.65}, {1.4, 4}, {0.25, 4}, {0.25, 3.8}, {0, 3.8},
+		}
+		h.room(r, 2.8, geom.XY{0.9, 1.8}, geom.XY{5.8, 2.4})
+		h.roof(2.8, r)
+	},
+	"a partition that stops short": func(h *house) {
+		r := []geom.XY{{0, 0}, {3, 0}, {3, 2.73}, {3.12, 2.73}, {3.12, 0}, {7, 0}, {7, 4}, {0, 4}}
+		h.room(r, 2.6, geom.XY{1.4, 1.6}, geom.XY{5, 1.8}) // neither sees its end
+		h.roof(2.6, r)
+	},
+	"a hall": func(h *house) {
+		r := rectangle(0, 34, 0, 18)
+		h.open(r, 0, 10, 4, 0, 4.2)
+		h.open(r, 2, 10, 3, 3, 5)
+		for _, x := range []float64{14, 18} {
+			h.block(x, x+1.1, 5, 13, 0, 4.5) // racks
+		}
+		h.room(r, 7.5, geom.XY{8, 6}, geom.XY{25, 12})
+		h.roof(7.5, r)
+	},
+	"a split level": func(h *house) {
+		lower, upper := rectangle(0, 4, 0, 4), rectangle(4.12, 8, 0, 4)
+		h.open(upper, 3, 2, 0.9, 0.36, 2.4)
+		h.room(lower, 2.9, geom.XY{2, 2.2})
+		h.room(upper, 2.9, geom.XY{6, 1.8})
+		h.block(4.12, 8, 0, 4, 0, 0.36)
+		h.block(3.7, 4, 1.55, 2.45, 0, 0.18)
+		h.Rooms[1].FloorM, h.Rooms[1].HeightM = 0.36, 2.54
+		h.Stops[1].Pose.Shift.Z += 0.36
+		h.Openings[0].FloorM, h.Openings[0].SillM = 0.36, 0
+		h.roof(2.9, lower, upper)
+	},
+	"seen from the garden too": func(h *house) {
+		r := rectangle(0, 5, 0, 4)
+		h.open(r, 0, 1.5, 0.9, 0, 2.1)
+		h.open(r, 0, 3.5, 1.2, 0.9, 2.1)
+		h.room(r, 2.6, geom.XY{2.2, 2})
+		h.stand(geom.XY{1, -4})
+		h.block(-0.7, 5.7, -0.7, 4.7, 2.6, 2.8) // with eaves
+		h.block(-4, 9, -8, -7.8, 0, 1.8)
+	},
+}
+
+func TestHouses(t *testing.T) {
+	t.Parallel()
+	for name, build := range houses {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var h house
+			build(&h)
+			var s score
+			s.check(t, &h.Building, planOf(t, &h.Building))
+		})
+	}
+}
+
+func TestACurvedWall(t *testing.T) {
+	t.Parallel()
+	const pieces = 60
+	outline := []geom.XY{{-3, -4}, {3, -4}}
+	for i := range pieces + 1 {
+		outline = append(outline, geom.Polar(math.Pi*float64(i)/pieces).Scale(3))
+	}
+	var h house
+	h.room(outline, 2.7, geom.XY{0.4, -0.8})
+	h.roof(2.7, outline)
+	room := onlyRoom(t, planOf(t, &h.Building))
+	assert.InEpsilon(t, building.Room{Outline: outline}.Area(), room.AreaM2, 0.005)
+	assert.True(t, room.Enclosed)
+}
+
+func TestVillas(t *testing.T) {
+	t.Parallel()
+	sweep(t, 2, newVilla)
+}

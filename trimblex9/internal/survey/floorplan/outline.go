@@ -1,0 +1,275 @@
+package floorplan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+const (
+	// jogM is the largest step in a wall that is taken for two sightings of one face.
+	jogM = 0.04
+	// parallelSine is that of 4°. Sides closer to parallel than that meet too vaguely to give a corner.
+	parallelSine = 0.07
+	// The uncertainties of a side that only ends a wall or lies on its line, and of one that is guessed.
+	capErrorM, guessErrorM = 0.1, 0.5
+)
+
+// side is a straight piece of a room's outline, with the room to its left.
+type side struct {
+	line
+	from, to geom.XY
+	walls    []*wall // that face the room along it; none if it is guessed
+	// errorM is the uncertainty of its place, square to it.
+	errorM float64
+}
+
+func (e *side) length() float64 { return e.from.Dist(e.to) }
+
+func (e *side) isNear(p geom.XY, metres float64) bool {
+	along := e.along(p)
+	return math.Abs(e.before(p)) < metres && overlap(e.extentOn(e.line), span{along, along}) > -metres
+}
+
+func (e *side) seenBy() (views []*view) {
+	for _, w := range e.walls {
+		views = append(views, w.seenBy...)
+	}
+	return views
+}
+
+// extentOn returns the side's stretch on another line.
+func (e *side) extentOn(l line) span { return spanOf(l.along(e.from), l.along(e.to)) }
+
+// ring is a closed outline.
+type ring []*side
+
+func (r ring) corners() (points []geom.XY) {
+	for _, e := range r {
+		points = append(points, e.from)
+	}
+	return points
+}
+
+// hasWholeWall tells a column from a beam with a car under it.
+func (r ring) hasWholeWall() bool {
+	return slices.ContainsFunc(r, func(e *side) bool {
+		unseen := 0.0
+		for _, gap := range e.unseen(column.isWhole) {
+			unseen += gap.Length()
+		}
+		return unseen < e.length()/2
+	})
+}
+
+// sidesOf returns the borders of each group, in no order.
+func sidesOf(groups []int, n int, borders []border) [][]*side {
+	sides := make([][]*side, n)
+	for _, b := range borders {
+		front, back := groups[b.front], outside
+		if b.back != outside {
+			back = groups[b.back]
+		}
+		from, to := b.at(b.span[0]), b.at(b.span[1])
+		if front != back && front != outside {
+			e := &side{line: b.line, from: from, to: to}
+			if b.wall != nil {
+				e.walls = []*wall{b.wall}
+			}
+			sides[front] = append(sides[front], e)
+		}
+		if front != back && back != outside {
+			sides[back] = append(sides[back], &side{line: line{b.origin, b.way.Scale(-1)}, from: to, to: from})
+		}
+	}
+	return sides
+}
+
+// chain joins sides end to start, and returns the rings with the largest first.
+func chain(sides []*side) (rings []ring) {
+	for len(sides) > 0 {
+		r := ring{sides[0]}
+		sides = sides[1:]
+		for len(sides) > 0 {
+			end := r[len(r)-1].to
+			next := 0
+			for i, e := range sides {
+				if e.from.Dist(end) < sides[next].from.Dist(end) {
+					next = i
+				}
+			}
+			if r[0].from.Dist(end) < sides[next].from.Dist(end) {
+				break
+			}
+			r = append(r, sides[next])
+			sides = slices.Delete(sides, next, next+1)
+		}
+		r = r.simplified()
+		if len(r) >= 3 {
+			rings = append(rings, r)
+		}
+	}
+	slices.SortStableFunc(rings, byDescending(func(r ring) float64 { return area(r.corners()) }))
+	return rings
+}
+
+// simplified joins the sides that run on, drops the slightest steps, and takes out slits.
+func (r ring) simplified() ring {
+	for changed := true; changed && len(r) >= 3; {
+		r = r.joined()
+		short := r.firstSlight()
+		changed = short >= 0
+		if changed {
+			r = slices.Delete(r, short, short+1)
+		}
+	}
+	return r
+}
+
+// firstSlight returns the first side that is a step too small to be real, or a short one that cuts a corner, or -1.
+func (r ring) firstSlight() int {
+	const chamferM, squareSine = 0.25, 0.9
+	for i, e := range r {
+		before, after := r[(i+len(r)-1)%len(r)], r[(i+1)%len(r)]
+		cutsCorner := e.length() < chamferM && math.Abs(before.way.Cross(after.way)) > squareSine
+		if e.length() < jogM || cutsCorner && min(before.length(), after.length()) > e.length() {
+			return i
+		}
+	}
+	return -1
+}
+
+// joined makes one side of neighbours that lie along each other, on the line of the one with more wall.
+func (r ring) joined() ring {
+	for i := 0; i < len(r) && len(r) >= 3; {
+		k := (i + 1) % len(r)
+		a, b := r[i], r[k]
+		keep, other := a, b
+		if b.weight() > a.weight() {
+			keep, other = b, a
+		}
+		off := max(math.Abs(keep.before(other.from)), math.Abs(keep.before(other.to)))
+		if math.Abs(a.way.Cross(b.way)) > parallelSine || off > jogM {
+			i++
+			continue
+		}
+		merged := new(*keep)
+		merged.from, merged.to = keep.nearest(a.from), keep.nearest(b.to)
+		if a.way.Dot(b.way) < 0 && other.length() > keep.length() { // a slit, whose longer side is left
+			merged.line, merged.walls = other.line, other.walls
+		}
+		for _, w := range other.walls {
+			if w.way.Dot(merged.way) > 0 && !slices.Contains(merged.walls, w) {
+				merged.walls = append(slices.Clip(merged.walls), w)
+			}
+		}
+		r[i] = merged
+		r = slices.Delete(r, k, k+1)
+		i = max(i-2, 0)
+	}
+	return r
+}
+
+func (e *side) weight() float64 {
+	if e.walls == nil {
+		return e.length() / 100
+	}
+	return e.length()
+}
+
+// fit puts a side on the patches of its own stretch, since its wall may go on a little askew through other rooms.
+func (e *side) fit() {
+	const cornerM, leastErrorM = 0.1, 0.002
+	own := e.extentOn(e.line)
+	var points []geom.XY
+	var faces []*face
+	for _, w := range e.walls {
+		if !slices.Contains(faces, w.face) {
+			faces = append(faces, w.face)
+			points = append(points, w.points...)
+		}
+	}
+	points = slices.DeleteFunc(points, func(p geom.XY) bool {
+		return e.along(p) < own[0]-cornerM || e.along(p) > own[1]+cornerM
+	})
+	if len(points) < leastPatches {
+		e.errorM = guessErrorM
+		if e.walls != nil || e.length() <= 2*capM {
+			e.errorM = capErrorM
+		}
+		return
+	}
+	fitted, deviation := robustLine(points, e.line, own)
+	e.line = fitted
+	e.errorM = math.Hypot(leastErrorM, 2*deviation)
+	if e.carried() > widestGapM {
+		e.errorM = guessErrorM
+	}
+}
+
+// robustLine fits again and again without the outliers. It keeps the old direction if the points cover too little of
+// the stretch to give a better one.
+func robustLine(points []geom.XY, old line, stretch span) (l line, deviation float64) {
+	const rounds, sigmas, leastM = 3, 3, 0.0005
+	kept := points
+	for range rounds {
+		l, _ = fitLine(kept, old.front())
+		var covered geom.Bounds
+		offsets := make([]float64, len(points))
+		for i, p := range points {
+			covered.Add(p)
+			offsets[i] = l.before(p)
+		}
+		if covered.Size().Len() < stretch.Length()/4 {
+			l.way = old.way
+		}
+		var median float64
+		median, deviation = middle(offsets)
+		kept = slices.DeleteFunc(slices.Clone(points), func(p geom.XY) bool {
+			return math.Abs(l.before(p)-median) > sigmas*deviation+leastM
+		})
+		if len(kept) < 2 {
+			break
+		}
+	}
+	return l, deviation
+}
+
+// meetAtCorners ends each side where it meets the next.
+func (r ring) meetAtCorners() {
+	for i, a := range r {
+		b := r[(i+1)%len(r)]
+		corner := a.nearest(a.to).Add(b.nearest(b.from)).Scale(0.5)
+		if math.Abs(a.way.Cross(b.way)) > parallelSine {
+			corner = a.meet(b.line)
+		}
+		a.to, b.from = corner, corner
+	}
+}
+
+// carried returns the longer of the stretches at a side's ends where its wall was not seen.
+func (e *side) carried() (longest float64) {
+	for _, gap := range e.unseen(column.isSolid) {
+		if gap[0] < cellM || gap[1] > e.length()-cellM {
+			longest = max(longest, gap.Length())
+		}
+	}
+	return longest
+}
+
+// unseen returns the stretches, from the side's start, where no surface of a wall was found.
+func (e *side) unseen(isSeen func(column) bool) []span {
+	gaps := []span{{0, e.length()}}
+	for _, w := range e.walls {
+		var left []span
+		start := w.along(e.from)
+		for _, gap := range gaps {
+			for _, part := range w.unseen(span{start + gap[0], start + gap[1]}, isSeen) {
+				left = append(left, span{part[0] - start, part[1] - start})
+			}
+		}
+		gaps = left
+	}
+	return gaps
+}

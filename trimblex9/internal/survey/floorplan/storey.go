@@ -1,0 +1,240 @@
+package floorplan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+const (
+	// A scanner stands this high above its floor. On a stair it is higher, and founds no storey.
+	lowestTripodM, highestTripodM = 0.6, 2.3
+	// leastCeilingM2 is more than the underside of a shelf or a lamp.
+	leastCeilingM2 = 1.0
+	// leastStoreyM parts two storeys. Smaller steps are split levels of one.
+	leastStoreyM = 1.8
+	// headroomM is the least height of a ceiling.
+	headroomM = 1.85
+	// tallestM bounds the search for one.
+	tallestM = 20.0
+	// levelCellM is the cell of the grids of floor and ceiling.
+	levelCellM = 0.2
+	// lowestEavesM is where a sloping ceiling may come down to.
+	lowestEavesM = 0.7
+	// mostSlack keeps a door's leaf apart from its wall, however noisy the scans.
+	mostSlack = 2.5
+)
+
+// storey is the work on one floor. Heights are those of the working frame.
+type storey struct {
+	views      []*view // all that may have seen it
+	floor, top float64 // top is the next floor, or tallestM higher
+	// ceiling is the height above the floor that few ceilings pass, or zero. highest is that of the highest of some size.
+	ceiling, highest float64
+	// slack widens the tolerances for scans that are noisier than usual.
+	slack  float64
+	levels *geom.Grid[level]
+
+	faces    []*face
+	walls    []*wall
+	rooms    []*room
+	openings []*opening
+}
+
+// level is what was seen above and below a place.
+type level struct {
+	floor   bool    // or something that stands on it
+	aloft   bool    // the ceiling of a higher storey
+	ceiling float32 // height above the storey's floor of the highest seen, or zero
+}
+
+// buildings returns the roofed stations in groups that are out of each other's reach, each with the stations in
+// the open that may have seen it.
+func buildings(views []*view) (groups [][]*view) {
+	isNear := func(a, b *view) bool { return a.at.XY().Dist(b.at.XY()) < 2*reachM }
+	left := slices.DeleteFunc(slices.Clone(views), func(v *view) bool { return !v.isRoofed })
+	for len(left) > 0 {
+		group := []*view{left[0]}
+		for i := 0; i < len(group); i++ {
+			for _, v := range views {
+				if group[i].isRoofed && isNear(group[i], v) && !slices.Contains(group, v) {
+					group = append(group, v)
+				}
+			}
+		}
+		left = slices.DeleteFunc(left, func(v *view) bool { return slices.Contains(group, v) })
+		slices.SortFunc(group, func(a, b *view) int { return cmp.Compare(a.Number, b.Number) })
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// floor is the level that a station stood on, and how many patches of it that station saw.
+type floor struct{ z, patches float64 }
+
+// floorUnder returns the lowest level of some size near a station.
+func floorUnder(v *view) (under floor, found bool) {
+	const nearM, bandM, leastNear = 3.0, 0.06, 40 // walls and the tripod hide much of a small room's floor
+	var near, all []float64
+	v.each(func(p *spot) {
+		drop := v.at.Z - p.at.Z
+		if !p.isFlat() || p.normal.Z < 0.97 || drop < lowestTripodM || drop > highestTripodM {
+			return
+		}
+		all = append(all, p.at.Z)
+		if p.at.XY().Dist(v.at.XY()) < nearM {
+			near = append(near, p.at.Z)
+		}
+	})
+	slices.Sort(near)
+	for i := range max(len(near)-leastNear, 0) {
+		if near[i+leastNear]-near[i] < bandM {
+			end, _ := slices.BinarySearch(near, near[i]+2*bandM)
+			z := near[(i+end)/2]
+			all = slices.DeleteFunc(all, func(other float64) bool { return math.Abs(other-z) > bandM })
+			return floor{z, float64(len(all))}, true
+		}
+	}
+	return floor{}, false
+}
+
+// findStoreys takes the largest floors first. A smaller one close to such a floor is a split level or a landing.
+func findStoreys(views []*view) (storeys []*storey) {
+	const landingM, landingShare = 2.3, 0.3
+	var floors, kept []floor
+	for _, v := range views {
+		if under, found := floorUnder(v); found && v.isRoofed {
+			floors = append(floors, under)
+		}
+	}
+	slices.SortStableFunc(floors, byDescending(func(f floor) float64 { return f.patches }))
+	for _, f := range floors {
+		if !slices.ContainsFunc(kept, func(larger floor) bool {
+			apart := math.Abs(f.z - larger.z)
+			return apart < leastStoreyM || apart < landingM && f.patches < landingShare*larger.patches
+		}) {
+			kept = append(kept, f)
+		}
+	}
+	slices.SortFunc(kept, func(a, b floor) int { return cmp.Compare(a.z, b.z) })
+	for i, f := range kept {
+		s := &storey{floor: f.z, top: f.z + tallestM}
+		if i+1 < len(kept) {
+			s.top = kept[i+1].z
+		}
+		s.views = slices.DeleteFunc(slices.Clone(views), func(v *view) bool {
+			return v.at.Z < s.floor-2*leastStoreyM || v.at.Z > s.top+2*leastStoreyM
+		})
+		var cleans []float64
+		for _, v := range s.views {
+			cleans = append(cleans, v.cleanM)
+		}
+		s.slack = min(max(geom.Median(cleans)/usualCleanM, 1), mostSlack)
+		storeys = append(storeys, s)
+	}
+	return storeys
+}
+
+// holds reports whether a station stood on this storey, or on the stair up from it.
+func (s *storey) holds(v *view) bool {
+	return v.at.Z > s.floor-leastStoreyM/2 && v.at.Z < s.top+lowestTripodM/2
+}
+
+func (s *storey) isCeiling(p *spot) bool {
+	const slabM = 0.05
+	lowest := headroomM
+	if p.isClean && p.normal.Z > -0.95 {
+		lowest = lowestEavesM
+	}
+	return p.isFlat() && p.facesDown() && p.at.Z > s.floor+lowest && p.at.Z < s.top-slabM
+}
+
+// isAloft reports whether a spot is of a higher storey's ceiling, seen from this one.
+func (s *storey) isAloft(v *view, p *spot) bool {
+	return p.isFlat() && p.facesDown() && p.at.Z > s.top+headroomM && v.at.Z < s.floor+highestTripodM
+}
+
+func (s *storey) isUnderfoot(p *spot) bool {
+	return p.isFlat() && p.normal.Z > 0.9 && p.at.Z > s.floor-leastStoreyM/2 && p.at.Z < min(s.floor+leastStoreyM, s.top)
+}
+
+// gatherLevels maps where floor and ceiling were seen, and finds the height of the ceiling.
+func (s *storey) gatherLevels() {
+	var bounds geom.Bounds
+	s.eachSpot(func(v *view, p *spot) {
+		if v.isRoofed && (s.isCeiling(p) || s.isAloft(v, p)) {
+			bounds.Add(p.at.XY())
+		}
+	})
+	const marginM = 3 // for what has no ceiling, such as a stairwell
+	s.levels = geom.GridOver[level](bounds.Grown(marginM), levelCellM)
+	s.eachSpot(func(v *view, p *spot) {
+		switch cell := s.levels.At(p.at.XY()); {
+		case cell == nil:
+		case s.isCeiling(p):
+			cell.ceiling = max(cell.ceiling, float32(p.at.Z-s.floor))
+		case s.isUnderfoot(p):
+			cell.floor = true
+		case s.isAloft(v, p):
+			cell.aloft = true
+		}
+	})
+	var heights []float64
+	for _, cell := range s.levels.Cells {
+		if cell.ceiling > 0 {
+			heights = append(heights, float64(cell.ceiling))
+		}
+	}
+	if m2 := float64(len(heights)) * levelCellM * levelCellM; m2 >= leastCeilingM2 {
+		s.ceiling = geom.Quantile(heights, 0.9)
+		s.highest = max(s.ceiling, geom.Quantile(heights, 1-leastCeilingM2/m2))
+	}
+}
+
+func (s *storey) eachSpot(visit func(*view, *spot)) {
+	for _, v := range s.views {
+		v.each(func(p *spot) { visit(v, p) })
+	}
+}
+
+// ceilingAt returns the height above the floor of the ceiling near a place, or the storey's.
+func (s *storey) ceilingAt(p geom.XY) float64 {
+	var highest float32 // of some cells, since the underside of a lintel fills one
+	if i, ok := s.levels.Index(p); ok {
+		s.levels.Around(i, 1, func(j int) { highest = max(highest, s.levels.Cells[j].ceiling) })
+	}
+	if highest == 0 {
+		return s.ceiling
+	}
+	return min(float64(highest), s.ceiling)
+}
+
+// densest returns the values in the fullest band of a width. It sorts them.
+func densest(values []float64, width float64) (band []float64) {
+	slices.Sort(values)
+	for first, end := 0, 0; end < len(values); first++ {
+		for end < len(values) && values[end] <= values[first]+width {
+			end++
+		}
+		if end-first > len(band) {
+			band = values[first:end]
+		}
+	}
+	return band
+}
+
+// middle returns the median of some values, and their robust standard deviation. It changes them.
+func middle(values []float64) (median, deviation float64) {
+	const sigmasPerMAD = 1.48
+	median = geom.Median(values)
+	for i, v := range values {
+		values[i] = math.Abs(v - median)
+	}
+	return median, sigmasPerMAD * geom.Median(values)
+}
+
+func byDescending[T any](key func(T) float64) func(a, b T) int {
+	return func(a, b T) int { return cmp.Compare(key(b), key(a)) }
+}

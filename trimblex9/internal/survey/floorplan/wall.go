@@ -1,0 +1,197 @@
+package floorplan
+
+import "slices"
+
+const (
+	// underCeilingM is the band below the ceiling that a wall must reach, and that nobody may have seen across.
+	underCeilingM = 0.3
+	// leastUnseenM is the shortest stretch that is reported as unseen. Distant patches lie nearly that far apart.
+	leastUnseenM = 0.3
+)
+
+// wall is a stretch of a face that reaches the ceiling.
+type wall struct {
+	*face
+	span span
+	core span // within its flat patches
+}
+
+// reach is how far up a column of a face goes.
+type reach int
+
+const (
+	unknown reach = iota
+	closed        // it reaches the ceiling
+	seenOver
+)
+
+func (s *storey) reachOf(f *face, x int) reach {
+	const aboveM = 0.03
+	c := f.columns[x]
+	ceiling := s.ceilingBefore(f, x)
+	switch {
+	case c.topThrough > ceiling-underCeilingM && c.topThrough > c.topSolid+aboveM:
+		return seenOver
+	case c.topSolid > ceiling-underCeilingM:
+		return closed
+	}
+	return unknown
+}
+
+// wallsOf returns the stretches of a face that reach the ceiling, if more of it does than was seen over.
+func (s *storey) wallsOf(f *face) (walls []*wall) {
+	reaches := make([]reach, f.W)
+	for x := range reaches {
+		reaches[x] = s.reachOf(f, x)
+	}
+	f.steady(reaches)
+	f.openUnderBeams(reaches)
+	for _, run := range runs(f.W, func(x int) bool { return reaches[x] != seenOver }) {
+		first, end := run[0], run[1]
+		for first < end && !f.isPartOf(first) {
+			first++
+		}
+		for end > first && !f.isPartOf(end-1) {
+			end--
+		}
+		if s.reachesCeiling(f, first, end) && !f.isTipOfFurniture(reaches, first, end) {
+			walls = append(walls, &wall{f, span{f.edgeOf(first), f.edgeOf(end)}, f.core(first, end)})
+		}
+	}
+	return walls
+}
+
+// findWalls leaves out what stands close behind another wall, as a shut door does behind its lintel.
+func (s *storey) findWalls() {
+	const sameWay, nearestM = 0.996, 0.01
+	var all []*wall
+	for _, f := range s.faces {
+		all = append(all, s.wallsOf(f)...)
+	}
+	for _, w := range all {
+		hides := func(other *wall) bool {
+			behind := -other.before(w.at((w.span[0] + w.span[1]) / 2))
+			own := spanOf(other.along(w.at(w.span[0])), other.along(w.at(w.span[1])))
+			return other.way.Dot(w.way) > sameWay && behind > nearestM && behind < thickestM/2 &&
+				own[0] > other.span[0] && own[1] < other.span[1]
+		}
+		if !slices.ContainsFunc(all, hides) {
+			s.walls = append(s.walls, w)
+		}
+	}
+}
+
+func (f *face) core(first, end int) span {
+	for first < end && f.columns[first].topFlat == 0 {
+		first++
+	}
+	for end > first && f.columns[end-1].topFlat == 0 {
+		end--
+	}
+	return span{f.edgeOf(first) + cellM/2, f.edgeOf(end) - cellM/2}
+}
+
+// steady overrules a few columns by their neighbours. Sparse beams miss the gap over a wardrobe here and there, and
+// a stray point seems to pass over a wall.
+func (f *face) steady(reaches []reach) {
+	const few, many = 3, 5
+	isLow := func(x int) bool { return x >= 0 && x < f.W && reaches[x] == seenOver && f.columns[x].stands() }
+	for _, run := range runs(f.W, func(x int) bool { return reaches[x] == closed }) {
+		if run[1]-run[0] <= few && isLow(run[0]-1) && isLow(run[1]) {
+			copy(reaches[run[0]:], slices.Repeat([]reach{seenOver}, run[1]-run[0]))
+		}
+	}
+	for x := many; x < f.W-many; x++ {
+		if isLow(x) && count(reaches[x-many:x+many+1], closed) == 2*many {
+			reaches[x] = closed
+		}
+	}
+}
+
+// isPartOf reports whether a column is of the face. Past its flat patches, floor and ceiling look solid too.
+func (f *face) isPartOf(x int) bool {
+	const leastCells = 5
+	if overlap(f.extent, span{f.edgeOf(x), f.edgeOf(x + 1)}) >= 0 {
+		return f.columns[x].topSolid > 0
+	}
+	solids := 0
+	for y := range f.H {
+		solids += int(f.Cells[y*f.W+x] & solid)
+	}
+	return solids >= leastCells
+}
+
+// reachesCeiling asks for flat patches up there, so that a door's jamb does not borrow them from the wall above it.
+func (s *storey) reachesCeiling(f *face, first, end int) bool {
+	const flatShortM = 0.05 // by which flat patches end before others do
+	for x := first; x < end; x++ {
+		if s.reachOf(f, x) == closed && f.columns[x].topFlat > s.ceilingBefore(f, x)-underCeilingM-flatShortM {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *storey) ceilingBefore(f *face, x int) float64 {
+	const inFrontM = 0.4
+	ceiling := s.ceilingAt(f.at(f.edgeOf(x)).Add(f.front().Scale(inFrontM)))
+	// A wall may end under a bulkhead or a roof, and a column under a beam.
+	if c := f.columns[x]; c.cover > 0 && c.topThrough < c.cover {
+		return min(ceiling, c.cover)
+	}
+	return ceiling
+}
+
+// isTipOfFurniture finds the high end of something whose top was seen along most of it, such as the side of a stair.
+func (f *face) isTipOfFurniture(reaches []reach, first, end int) bool {
+	const widestTip = 15 // columns
+	lower := 0
+	for x := first - 1; x >= 0 && f.columns[x].topSolid > 0 && reaches[x] == seenOver; x-- {
+		lower++
+	}
+	for x := end; x < f.W && f.columns[x].topSolid > 0 && reaches[x] == seenOver; x++ {
+		lower++
+	}
+	return end-first < widestTip && lower > count(reaches[first:end], closed)
+}
+
+// unseen returns the parts of a stretch of the face where none of its surface was found.
+func (f *face) unseen(within span, isSeen func(column) bool) (gaps []span) {
+	from := within[0]
+	for x, c := range f.columns {
+		if seen := (span{f.edgeOf(x), f.edgeOf(x + 1)}); isSeen(c) && overlap(seen, within) > 0 {
+			if seen[0]-from >= leastUnseenM {
+				gaps = append(gaps, span{from, seen[0]})
+			}
+			from = seen[1]
+		}
+	}
+	if within[1]-from >= leastUnseenM || from == within[0] {
+		gaps = append(gaps, span{from, within[1]})
+	}
+	return gaps
+}
+
+// runs returns the first and the end of each run of numbers below n that pass a test.
+func runs(n int, test func(int) bool) (found [][2]int) {
+	for first := 0; first < n; first++ {
+		end := first
+		for end < n && test(end) {
+			end++
+		}
+		if end > first {
+			found = append(found, [2]int{first, end})
+		}
+		first = end
+	}
+	return found
+}
+
+func count[T comparable](values []T, value T) (n int) {
+	for _, v := range values {
+		if v == value {
+			n++
+		}
+	}
+	return n
+}

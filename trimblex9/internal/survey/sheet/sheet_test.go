@@ -1,0 +1,65 @@
+package sheet
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+)
+
+// terrace returns two rows of rooms, from cupboards to halls, askew and far from the origin. Each has a window.
+func terrace(seed uint64) report.FloorPlan {
+	random := rand.New(rand.NewPCG(seed, 0))
+	move := geom.Pose{Turn: 7 * random.Float64(), Shift: geom.Vec{X: 2_683_000, Y: 1_248_000}}.Motion()
+	storey := report.Storey{Storey: 1}
+	for row := range 2 {
+		x, y := 0.0, 4.12*float64(row)
+		for range 1 + random.IntN(40) {
+			width := 0.9 + 6*random.Float64()*random.Float64()
+			room := report.Room{Name: fmt.Sprint(len(storey.Rooms)), AreaM2: 4 * width, HeightM: 2.6}
+			for _, p := range []geom.XY{{x, y}, {x + width, y}, {x + width, y + 4}, {x, y + 4}} {
+				room.Outline = append(room.Outline, move.XY(p))
+			}
+			for i, from := range room.Outline {
+				to := room.Outline[(i+1)%4]
+				room.Walls = append(room.Walls, report.RoomWall{From: from, To: to, LengthM: from.Dist(to)})
+			}
+			w := room.Walls[0]
+			storey.Openings = append(storey.Openings, report.Aperture{
+				Name: "W1." + room.Name, Kind: report.Window, From: w.At(0.1), Place: w.At(0.45), To: w.At(0.8), WidthM: 0.7,
+			})
+			storey.Rooms = append(storey.Rooms, room)
+			x += width + 0.12
+		}
+	}
+	return report.FloorPlan{Storeys: []report.Storey{storey}}
+}
+
+func TestTextsStayApartOnASquaredSheet(t *testing.T) {
+	for seed := range uint64(6) {
+		plan := terrace(seed)
+		s := Storeys(plan, Options{Title: "A terrace", Imperial: seed%2 == 1})[0]
+		page := geom.BoundsOf(geom.XY{}, geom.XY{s.widthMM, s.heightMM}).Grown(-marginMM)
+		for i, a := range s.texts {
+			require.True(t, page.Holds(a.bounds().Min) && page.Holds(a.bounds().Max), "seed %d: %q", seed, a.words)
+			require.False(t, slices.ContainsFunc(s.written[:i], a.bounds().Meets), "seed %d: %q", seed, a.words)
+		}
+		for _, face := range plan.Storeys[0].Faces() {
+			side := s.toPaper(face[1]).Sub(s.toPaper(face[0]))
+			require.InDelta(t, 0, side[0]*side[1], 1e-3, "seed %d", seed)
+			require.InDelta(t, 1000*face[0].Dist(face[1])/s.scale, side.Len(), 1e-3, "seed %d", seed)
+		}
+	}
+}
+
+func TestFeetAndInchesCarry(t *testing.T) {
+	for metres, want := range map[float64]string{0.3047: `1'-0"`, 2.6: `8'-6 3/8"`, -0.3302: `-1'-1"`, 0: `0'-0"`} {
+		assert.Equal(t, want, units{imperial: true}.length(metres))
+	}
+}

@@ -1,0 +1,124 @@
+package sheet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+)
+
+// StoreyName is the Name of a storey's sheet.
+func StoreyName(storey int) string { return fmt.Sprint("floorplan-", storey) }
+
+// Storeys draws a sheet for each storey, those of one building at one scale and in one place.
+func Storeys(plan report.FloorPlan, options Options) (sheets []*Sheet) {
+	for _, storey := range plan.Storeys {
+		s := newSheet(buildingOf(storey, plan), options)
+		s.Name = StoreyName(storey.Storey)
+		s.Caption = fmt.Sprintf("Floor plan, storey %d", storey.Storey)
+		s.drawStorey(storey)
+		level := "Level " + s.level(storey.FloorM-plan.Storeys[0].FloorM)
+		if options.OnMap {
+			level = "Floor at " + s.level(storey.FloorM)
+		}
+		s.describeStorey(s.frame(level), storey)
+		sheets = append(sheets, s)
+	}
+	return sheets
+}
+
+// buildingOf returns the walls of a storey, and of those above and below it.
+func buildingOf(storey report.Storey, plan report.FloorPlan) (lines [][2]geom.XY) {
+	own := boundsOf(storey.Faces(), geom.Still)
+	for _, other := range plan.Storeys {
+		if own.Meets(boundsOf(other.Faces(), geom.Still)) {
+			lines = append(lines, other.Faces()...)
+		}
+	}
+	return lines
+}
+
+func (s *Sheet) drawStorey(storey report.Storey) {
+	for _, other := range storey.OtherWalls {
+		s.lineInField(otherWallLayer, other[:]...)
+	}
+	var bands []band
+	for _, room := range storey.Rooms {
+		bands = append(bands, bandsOf(room, storey.Openings)...)
+		s.ring(roomLayer, s.place(room.Outline...)...)
+	}
+	// Where two rooms' walls cross, the one that was measured lies on top.
+	for _, draw := range []func(band){s.drawBack, s.drawNominal, s.drawMeasured, s.drawFace} {
+		for _, b := range bands {
+			draw(b)
+		}
+	}
+	for _, o := range storey.Openings {
+		s.drawOpening(o, bands)
+	}
+	s.dimensionOverall(storey.Faces())
+	for _, room := range storey.Rooms {
+		s.label(room)
+	}
+	for _, room := range storey.Rooms {
+		s.dimensionRoom(room)
+	}
+	for _, o := range storey.Openings {
+		s.tag(o, bands)
+	}
+}
+
+func (s *Sheet) roomArea(r report.Room) string {
+	const doubtfulShare = 0.02
+	if !r.Enclosed || r.AreaUncertaintyM2 > doubtfulShare*r.AreaM2 {
+		return "~" + s.area(r.AreaM2)
+	}
+	return s.area(r.AreaM2)
+}
+
+func (s *Sheet) ceiling(r report.Room) string {
+	if r.HeightsM != nil {
+		return s.length(r.HeightsM[0]) + " to " + s.length(r.HeightsM[1])
+	}
+	return s.figure(r.HeightM, r.HeightUncertaintyMM)
+}
+
+func (s *Sheet) describeStorey(p *panel, storey report.Storey) {
+	const keyLines = 11
+	rooms := [][]string{{"Room", "Area", "Ceiling", ""}}
+	var total float64
+	mark := ""
+	for _, r := range storey.Rooms {
+		note := ""
+		if !r.Enclosed {
+			note = "not closed"
+			mark = "~"
+		}
+		rooms = append(rooms, []string{r.Name, s.roomArea(r), s.ceiling(r), note})
+		total += r.AreaM2
+	}
+	rooms = append(rooms, []string{"Total", mark + s.area(total)})
+	p.table("Rooms", []float64{0, 12, 33, 68}, rooms, keyLines+min(len(storey.Openings)+3, 12))
+	if len(storey.Openings) > 0 {
+		openings := [][]string{{"Mark", "Width", "Height", "Sill"}}
+		byName := func(a, b report.Aperture) int { return strings.Compare(a.Name, b.Name) }
+		for _, o := range slices.SortedFunc(slices.Values(storey.Openings), byName) {
+			row := []string{o.Name, s.figure(o.WidthM, o.WidthUncertaintyMM), s.figure(o.HeightM, o.HeightUncertaintyMM)}
+			if o.Kind == report.Window {
+				row = append(row, s.figure(o.SillM, o.SillUncertaintyMM))
+			}
+			openings = append(openings, row)
+		}
+		p.table("Doors and windows", []float64{0, 18, 42, 64}, openings, keyLines)
+	}
+	p.table("Key", nil, nil, 0)
+	p.key(wallFillLayer, "Wall, both faces seen")
+	p.key(unbackedLayer, "Wall, one face seen: thickness nominal")
+	p.key(unseenLayer, "Not seen: carried on from what was")
+	p.key(otherWallLayer, "Face of a wall outside these rooms")
+	p.key(lintelLayer, "Lintel over a doorway")
+	p.put(smallMM, 1.5*rowMM, "Dimensions are between wall faces. ~ marks a rough one.")
+	p.put(smallMM, rowMM, "A swing is drawn where the leaf was seen open.")
+}

@@ -1,0 +1,55 @@
+package survey
+
+import (
+	"context"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/floorplan"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
+)
+
+// FloorPlan measures the building, in the coordinates that a pose takes the project frame to.
+// open gives the points of a station by its number. If it is nil, the edges of openings are rough.
+func (s *Site) FloorPlan(ctx context.Context, to geom.Pose, open func(int) station.Source) (report.FloorPlan, error) {
+	var stations []floorplan.Station
+	for _, placed := range s.trusted {
+		placed.Pose = to.Mul(placed.Pose)
+		one := floorplan.Station{Placed: placed}
+		for _, st := range s.state.Registration.Stations {
+			if st.Station == placed.Number && st.UncertaintyMM != nil {
+				one.ErrorM = *st.UncertaintyMM / 1000
+			}
+		}
+		stations = append(stations, one)
+	}
+	return floorplan.Find(ctx, stations, open)
+}
+
+// Layout returns what stands on the site beside the registration's walls.
+func (s *Site) Layout() wall.Layout { return s.state.Layout }
+
+// Storeys returns how many the maps can show.
+func (s *Site) Storeys() int { return len(s.state.Storeys) }
+
+// shownStorey is the one asked for, or else that of the latest trusted station. It is nil if that stood outdoors.
+func (s *Site) shownStorey() *report.Storey {
+	storeys := s.state.Storeys
+	if s.Storey > 0 {
+		return &storeys[s.Storey-1]
+	}
+	latest := 0
+	for _, st := range s.state.Registration.Stations {
+		if st.Verdict.Trusted() {
+			latest = st.Station
+		}
+	}
+	for i := range storeys {
+		if slices.Contains(storeys[i].Stations, latest) {
+			return &storeys[i]
+		}
+	}
+	return nil
+}
