@@ -1,6 +1,7 @@
 package pcd
 
 import (
+	"slices"
 	"bufio"
 	"context"
 	"encoding/binary"
@@ -14,9 +15,6 @@ import (
 )
 
 var le = binary.LittleEndian
-
-// maxExpanded bounds a compressed file's points, in bytes. They are stored field by field, and so must be held whole.
-const maxExpanded = 1 << 30
 
 // record gives the value of a field of one point. A packed colour is given as its bits.
 type record func(*field) float64
@@ -125,26 +123,36 @@ func (f *file) eachRecord(visit func(record) error) error {
 	return nil
 }
 
+// eachCompressed has an expander for each field that is used, since the file holds one field after another.
 func (f *file) eachCompressed(visit func(record) error) error {
-	in := io.NewSectionReader(f.r, f.body.Offset, f.size-f.body.Offset)
 	var sizes struct{ Packed, Expanded uint32 }
-	switch err := binary.Read(in, le, &sizes); {
-	case f.points > maxExpanded/int64(f.stride):
-		return errors.New("a compressed PCD is read up to 1 GB of points; save it as binary")
-	case err != nil || int64(sizes.Expanded) != f.points*int64(f.stride):
+	err := binary.Read(io.NewSectionReader(f.r, f.body.Offset, f.size), le, &sizes)
+	expanded := int64(sizes.Expanded)
+	if err != nil || f.points > expanded || f.points*int64(f.stride) != expanded || expanded > lzfGain*f.size {
 		return errLZF
 	}
-	packed, err := io.ReadAll(io.LimitReader(in, int64(sizes.Packed)))
-	if err != nil {
-		return err
+	expand := func() io.Reader {
+		return newExpander(io.NewSectionReader(f.r, f.body.Offset+int64(binary.Size(sizes)), int64(sizes.Packed)))
 	}
-	data, err := expand(packed, int(sizes.Expanded))
-	if err != nil {
-		return err
+	if n, err := io.Copy(io.Discard, io.LimitReader(expand(), expanded+1)); err != nil || n != expanded {
+		return errLZF
 	}
-	var i int
-	value := func(of *field) float64 { return of.decode(data[of.at*int(f.points)+i*of.size*of.count:]) }
-	for i = range int(f.points) {
+	used := slices.DeleteFunc([]*field{f.x, f.y, f.z, f.intensity, f.rgb}, func(of *field) bool { return of == nil })
+	columns := make([]io.Reader, len(used))
+	for i, of := range used {
+		columns[i] = expand()
+		if _, err := io.CopyN(io.Discard, columns[i], int64(of.at)*f.points); err != nil {
+			return err
+		}
+	}
+	data := make([]byte, f.stride)
+	value := func(of *field) float64 { return of.decode(data[of.at:]) }
+	for range f.points {
+		for i, of := range used {
+			if _, err := io.ReadFull(columns[i], data[of.at:of.at+of.size*of.count]); err != nil {
+				return err
+			}
+		}
 		if err := visit(value); err != nil {
 			return err
 		}
