@@ -89,6 +89,7 @@ func TestTwoPicksGiveTheirDistanceFromAnySide(t *testing.T) {
 	p.see("Tap the second point")
 	p.do(chromedp.MouseClickXY(turned[1][0], turned[1][1]))
 	p.see("13.000 m apart: 5.000 m on the level and 12.000 m in height")
+	p.see("(2683503.000, 1248005.000, 414.000)")
 
 	p.choose("to", "8")
 	p.see("To z = 408.00 m")

@@ -32,13 +32,19 @@ function capacity() {
   return memoryGB < 4 || Math.min(screen.width, screen.height) < 600 ? PHONE_POINTS : Infinity;
 }
 
-/** @param {Vector[]} picks */
-function describePicks([a, b]) {
-  if (!b) return a ? 'Tap the second point.' : HELP;
+/**
+ * @param {Vector[]} picks
+ * @param {Vector} origin of the picks, in the project frame
+ */
+function describePicks([a, b], origin) {
+  /** @param {Vector} pick */
+  const place = pick => `(${pick.map((metres, axis) => (origin[axis] + metres).toFixed(3)).join(', ')})`;
+  if (!b) return a ? `This point is at ${place(a)}. Tap the second point.` : HELP;
   const level = Math.hypot(b[0] - a[0], b[1] - a[1]);
   const rise = Math.abs(b[2] - a[2]);
   return `${Math.hypot(level, rise).toFixed(3)} m apart: ${level.toFixed(3)} m on the level and ` +
-    `${rise.toFixed(3)} m in height. This is between two single points, each with the scanner’s noise.`;
+    `${rise.toFixed(3)} m in height. This is between two single points, each with the scanner’s noise: ` +
+    `${place(a)} and ${place(b)}.`;
 }
 
 /** @param {Stage} stage */
@@ -148,7 +154,7 @@ export async function showView(container, lines) {
     const point = stage.pointAt(x, y);
     const earlier = stage.picks.length === 1 ? stage.picks : [];
     stage.picks = point ? [...earlier, point] : [];
-    picked.textContent = describePicks(stage.picks);
+    picked.textContent = describePicks(stage.picks, header.origin);
     stage.paint();
   });
 
