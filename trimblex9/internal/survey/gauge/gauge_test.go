@@ -3,7 +3,6 @@
 package gauge
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"os"
@@ -20,7 +19,6 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
 // onMap is where the project frame has each simulated site: turned, and at map coordinates.
@@ -34,26 +32,14 @@ func mapped(x, y, z float64) []float64 {
 // surveyOf scans a site, and registers each station at its true pose. warp, if set, moves each point of the site.
 func surveyOf(t *testing.T, site world.Site, step float64, warp func(geom.Vec) geom.Vec, spots ...geom.XY) Survey {
 	scans := map[string][]geom.Vec{}
-	s := Survey{Open: func(id string) station.Source { return station.Points(scans[id]) }}
-	s.Prepared = func(ctx context.Context, id string) (*station.Station, error) {
-		return station.Prepare(ctx, s.Open(id))
-	}
+	s := surveyOfScans(scans)
 	for i, at := range spots {
 		scanner := sitetest.Tripod(site, at, step, uint64(i+1))
 		st := report.Station{Station: i + 1, ScanID: strconv.Itoa(i), Verdict: report.Confirmed, Level: report.LevelKnown}
 		st.Place(onMap.Mul(scanner.Pose))
 		st.PointsUncertaintyMM = new(0.5)
 		s.Registration.Stations = append(s.Registration.Stations, st)
-		out, back := scanner.Pose.Motion(), scanner.Pose.Inverse().Motion()
-		require.NoError(t, sitetest.Dome(site, scanner)(t.Context(), func(points []geom.Vec) error {
-			for _, p := range points {
-				if warp != nil {
-					p = back.Point(warp(out.Point(p)))
-				}
-				scans[st.ScanID] = append(scans[st.ScanID], p)
-			}
-			return nil
-		}))
+		scans[st.ScanID] = warped(t, sitetest.Dome(site, scanner), scanner.Pose, warp)
 	}
 	return s
 }

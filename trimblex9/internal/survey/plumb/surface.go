@@ -13,6 +13,7 @@ const (
 	nearFace = 0.30 // m; points further from the face are no part of it
 	feature  = 0.05 // m from the plane; a window, pipe or bush
 	maxCells = 200_000
+	thinCell = 0.15 // m; the cells of a scan whose points are 6 cm apart or more
 )
 
 // slope is a near-vertical plane: how far it stands out from a face's line, by distance along it and height.
@@ -52,7 +53,7 @@ func firstPlane(face report.Face, stations []station.Placed) (plane slope, bound
 	}
 	return plane, bounds, max(
 		0.04,
-		min(0.15, 2.5*geom.Median(spacings)),
+		min(thinCell, 2.5*geom.Median(spacings)),
 		math.Sqrt(bounds.Size()[0]*bounds.Size()[1]/maxCells),
 	)
 }
@@ -149,10 +150,11 @@ func (s *surface) separate() {
 	for _, m := range s.samples {
 		s.Cells[m.cell].other = s.Cells[m.cell].other || m.spread > straddling
 	}
-	// A cell beside a fitting may hold a few of its points, too few to show as spread.
+	// A cell beside a fitting may hold a few of its points, too few to show as spread. In a thin scan
+	// a cell holds only a few, so one on the fitting shows as a step, and the margin would leave no wall.
 	var beside []int
 	for i, c := range s.Cells {
-		if c.other {
+		if c.other && s.Cell < thinCell {
 			s.Around(i, 1, func(j int) { beside = append(beside, j) })
 		}
 	}
