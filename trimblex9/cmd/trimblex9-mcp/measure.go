@@ -32,16 +32,13 @@ func runMeasure(ctx context.Context, inv *invocation) error {
 		request.Points = append(request.Points, point)
 		return err
 	})
-	inv.Flags.Func(
-		"snap",
-		"`point, plane or corner`, for both ends of a distance; or one for each",
-		func(text string) error {
-			for name := range strings.SplitSeq(text, ",") {
-				request.Snap = append(request.Snap, gauge.Snap(strings.TrimSpace(name)))
-			}
-			return nil
-		},
-	)
+	const snapHelp = "`point, plane or corner`, for both ends of a distance; or one for each"
+	inv.Flags.Func("snap", snapHelp, func(text string) error {
+		for name := range strings.SplitSeq(text, ",") {
+			request.Snap = append(request.Snap, gauge.Snap(strings.TrimSpace(name)))
+		}
+		return nil
+	})
 	inv.Flags.StringVar(&request.WallID, "wall", "", "a wall's `id`, as plan.png shows it")
 	inv.Flags.Float64Var(&request.DepthM, "depth", 0, "how many `metres` an elevation looks")
 	inv.Flags.Float64Var(&request.RadiusM, "radius", 0, "`metres` round the point of a floor or an opening")
@@ -65,7 +62,7 @@ func runMeasure(ctx context.Context, inv *invocation) error {
 	measured, err := batch.Measuring{
 		Request:      request,
 		Registration: registration,
-		Open:         func(name string) (*os.File, error) { return openSurveyed(name, *scans) },
+		Open:         func(name string) (*os.File, error) { return openSurveyed(name, *dir, *scans) },
 		Create:       func(name string) (*filedir.File, error) { return filedir.Create(filepath.Join(*dir, name), 0o644) },
 	}.Run(ctx)
 	if err != nil {
@@ -78,15 +75,24 @@ func runMeasure(ctx context.Context, inv *invocation) error {
 	return nil
 }
 
-func openSurveyed(name, movedTo string) (*os.File, error) {
-	if movedTo != "" {
-		return os.Open(filepath.Join(movedTo, filepath.Base(name)))
+// openSurveyed looks for a scan where the survey found it and then beside the survey's folder, or else only in the
+// folder that it has moved to. Whichever it opens is then checked to be the same scan.
+func openSurveyed(name, surveyDir, movedTo string) (*os.File, error) {
+	var places []string
+	if movedTo == "" {
+		places = []string{name}
+		movedTo = filepath.Join(surveyDir, "..")
 	}
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, fmt.Errorf("%w; run this where the survey was run, or give --scans", err)
+	parts := strings.Split(filepath.ToSlash(name), "/")
+	for first := range parts {
+		places = append(places, filepath.Join(movedTo, filepath.Join(parts[first:]...)))
 	}
-	return f, nil
+	for _, path := range places {
+		if f, err := os.Open(path); err == nil {
+			return f, nil
+		}
+	}
+	return nil, fmt.Errorf("cannot open the scan %s; name the folder that holds it with --scans", name)
 }
 
 // parsePoint also takes a point as results print it, in brackets and with spaces.

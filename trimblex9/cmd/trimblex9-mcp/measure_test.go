@@ -77,11 +77,16 @@ func TestMeasuringASurveyOfFiles(t *testing.T) {
 	client := mcptest.Start(t, program(t).Command(t, env), mcpclient.Options{})
 	section := map[string]any{"kind": "section", "points": [][]float64{from, to}}
 	assert.Contains(t, client.Fails("scanner_measure_site", section), "run scanner_survey first")
-	client.OK("scanner_survey", map[string]any{"scan_filenames": []string{"a.ply", "b.e57"}})
+	surveyed := client.OK("scanner_survey", map[string]any{"scan_filenames": []string{"a.ply", "b.e57"}})
+	assert.Regexp(t, `w1 from \(\S+, \S+\) to`, surveyed.Text(), "the agent needs places to pick")
 	cut := client.OK("scanner_measure_site", section)
 	assert.Len(t, cut.Pictures, 1)
 	assert.Regexp(t, `survey-section-\w+\.dxf`, cut.Text())
 
+	moved := filepath.Join(t.TempDir(), "moved")
+	require.NoError(t, os.Rename(dir, moved))
+	assert.Zero(t, program(t).Run(t, nil, "measure", "flatness", "--survey", filepath.Join(moved, "out"), "--at=1,0").Status)
+	require.NoError(t, os.Rename(moved, dir))
 	write("a.ply", second)
 	assert.Contains(t, program(t).Run(t, nil, diagonal...).Stderr, "a.ply is not known to be the scan that was surveyed")
 	assert.Equal(t, 2, program(t).Run(t, nil, "measure", "distance", "--survey", out, "--at", "1;2").Status)

@@ -68,11 +68,21 @@ func (t *tools) survey(ctx context.Context, args surveyArgs) (mcpserver.Content,
 		running := stillRunning{Pending: true, Note: "The survey is still running; repeat this call to collect it."}
 		return mcpserver.Content{mcpserver.JSON(running)}, nil
 	}
-	content := mcpserver.Content{mcpserver.Text(result.String()), mcpserver.Image(result.Minimap)}
+	content := mcpserver.Content{mcpserver.Text(result.String() + wallLines(result.Registration.Walls)), mcpserver.Image(result.Minimap)}
 	for _, picture := range result.Places[:min(len(result.Places), shownPlaces)] {
 		content = append(content, mcpserver.Image(picture))
 	}
 	return content, nil
+}
+
+// wallLines lists the longest walls, from which a measurement's points can be picked.
+func wallLines(walls []report.Wall) (text string) {
+	const shown = 12
+	for _, w := range walls[:min(len(walls), shown)] {
+		const line = "\nWall %s from (%.2f, %.2f) to (%.2f, %.2f), z %.2f to %.2f"
+		text += fmt.Sprintf(line, w.WallID, w.From[0], w.From[1], w.To[0], w.To[1], w.ZM[0], w.ZM[1])
+	}
+	return text
 }
 
 func (t *tools) surveyJob(ctx context.Context, args surveyArgs, choices []report.Choice) batch.Job {
