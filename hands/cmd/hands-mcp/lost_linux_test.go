@@ -88,6 +88,19 @@ func TestTypingFailsWhereTheFieldDidNotTakeIt(t *testing.T) {
 	})
 }
 
+func TestASlowPageIsPastedTheTextAndNotThePersonsClipboard(t *testing.T) {
+	const page = `<!doctype html><title>Slow</title><input aria-label="Note" oninput="document.title = 'Got ' + value"
+		onkeydown="if (event.key == 'v') for (const end = Date.now() + 4000; Date.now() < end;);">`
+	s := small(t)
+	s.x.Spawn(t, "xclip", "-quiet", "-selection", "clipboard", s.x.Write(t, "copied", "private"))
+	s.x.Chromium(t, "file://"+s.x.Write(t, "page.html", page))
+	s.x.AwaitWindow(t, "Slow")
+	s.do("mouse_click", `{"ref": %q}`, s.element("", "Note").Ref)
+	assert.Contains(t, s.do("clipboard_paste", `{"text": "meant"}`).Text(), `"fetched":true`)
+	s.x.AwaitWindow(t, "Got")
+	assert.Contains(t, s.windows()[0].Title, "Got meant")
+}
+
 func (w witness) keymap() []xproto.Keysym {
 	mapping, err := xproto.GetKeyboardMapping(w.Conn, 8, 248).Reply()
 	require.NoError(w.t, err)

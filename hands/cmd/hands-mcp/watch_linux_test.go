@@ -29,7 +29,6 @@ func TestThePersonSignsInThroughTheWatchPage(t *testing.T) {
 		person.do("mouse_click", `{"ref": %q}`, person.element("button", name).Ref)
 	}
 	person.element("", "app_open: ok")
-	picture := person.element("", "The private desktop, live").Region
 
 	press("Take over")
 	person.element("button", "Hand back")
@@ -39,6 +38,7 @@ func TestThePersonSignsInThroughTheWatchPage(t *testing.T) {
 	person.x.Run(t, "xdotool", "key", "BackSpace")
 	person.do("window_list", `{}`)
 	person.do("clipboard_paste", `{"text": " pästed"}`)
+	picture := person.element("", "The private desktop, live").Region
 	scale := picture.Width / 1280
 	person.do("mouse_click", `{"x": %g, "y": %g}`, picture.X+ok.X*scale, picture.Y+ok.Y*scale)
 	assert.Equal(t, "Se-cret! pästed", agent.answer())
