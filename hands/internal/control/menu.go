@@ -14,7 +14,7 @@ import (
 // Menu follows a path through the focused window's menus, and chooses its last
 // item. The path begins in the menu bar, in a menu that is open, or at a button
 // that opens one. If it fails, the menus that it opened are closed again.
-func (w Worker) Menu(ctx context.Context, path []string) (chosen []string, _ error) {
+func (w Worker) Menu(ctx context.Context, path []string) (titles []string, _ error) {
 	entries, err := w.firstEntries(ctx, path[0])
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func (w Worker) Menu(ctx context.Context, path []string) (chosen []string, _ err
 	for i, name := range path {
 		item, err := w.entry(ctx, entries, name)
 		if err == nil {
-			chosen = append(chosen, item.Title)
+			titles = append(titles, item.Title)
 			entries, err = w.step(ctx, item, i == len(path)-1)
 		}
 		if err != nil {
@@ -37,7 +37,7 @@ func (w Worker) Menu(ctx context.Context, path []string) (chosen []string, _ err
 		}
 	}
 	if len(entries) == 0 {
-		return chosen, nil
+		return titles, nil
 	}
 	w.closeMenus(ctx, opened)
 	short := fault.Invalid("the path ends at a menu, not at an item").Fix("Add one of details.known.")

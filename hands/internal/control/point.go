@@ -143,5 +143,9 @@ func (w Worker) click(ctx context.Context, e *desktop.Located) error {
 	if err != nil {
 		return err
 	}
+	return w.clickAt(ctx, at)
+}
+
+func (w Worker) clickAt(ctx context.Context, at desktop.Point) error {
 	return w.Input.Click(ctx, desktop.ButtonEvent{At: at, Button: desktop.LeftButton, Count: 1})
 }

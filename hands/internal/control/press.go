@@ -16,6 +16,12 @@ func (w Worker) Press(ctx context.Context, e *desktop.Located) error {
 			return err
 		}
 	}
+	// Many a page opens its menus when the button goes down, which Firefox leaves out if asked.
+	if e.InPage && e.Role == desktop.RoleButton && e.Expanded != desktop.NoSwitch {
+		if at, err := w.PointOf(ctx, e); err == nil {
+			return w.clickAt(ctx, at)
+		}
+	}
 	placeless := e.Region.Empty() && !e.Offscreen
 	if len(e.Actions) > 0 && !e.Editable && (e.InPage || placeless) {
 		if accepted, err := w.perform(ctx, *e, desktop.Activate, ""); accepted || err != nil {
@@ -23,6 +29,18 @@ func (w Worker) Press(ctx context.Context, e *desktop.Located) error {
 		}
 	}
 	return w.click(ctx, e)
+}
+
+// PressAndLook is Press, after which an element that has a checked state is read again.
+func (w Worker) PressAndLook(ctx context.Context, e *desktop.Located) error {
+	was := e.Checked
+	stays := was == desktop.NoSwitch || was == desktop.On && e.Role == desktop.RoleRadioButton
+	if err := w.Press(ctx, e); err != nil || stays {
+		return err
+	}
+	// The press has happened, and may have closed the element's window.
+	_, _ = w.await(ctx, e, hintTime, func(now desktop.Located) bool { return now.Checked != was })
+	return nil
 }
 
 // Check puts a check box, radio button or toggle in a state.

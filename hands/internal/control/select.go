@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -25,19 +24,19 @@ func (w Worker) Select(ctx context.Context, e *desktop.Located, option string) e
 		}
 		*e = item
 	}
-	chosen := func(now desktop.Located) bool { return now.Selected || now.Checked == desktop.On }
-	if chosen(*e) {
+	selected := func(now desktop.Located) bool { return now.Selected || now.Checked == desktop.On }
+	if selected(*e) {
 		return nil
 	}
 	if e.Role == desktop.RoleTab && !e.InPage {
-		if done, err := w.try(ctx, e, desktop.Select, "", chosen); done || err != nil {
+		if done, err := w.try(ctx, e, desktop.Select, "", selected); done || err != nil {
 			return err
 		}
 	}
 	if err := w.Press(ctx, e); err != nil {
 		return err
 	}
-	return w.confirm(ctx, e, chosen)
+	return w.confirm(ctx, e, selected)
 }
 
 var everything = desktop.TreeLimits{MaxDepth: 100, MaxNodes: 5000}
@@ -101,57 +100,6 @@ func pickElement(elements []desktop.Element, wanted string) (desktop.Element, er
 	return elements[i], nil
 }
 
-func (w Worker) choose(ctx context.Context, box *desktop.Located, option string) error {
-	shows := func(now desktop.Located) bool { return now.Value == option }
-	options, err := w.Driver.Options(ctx, box.Ref)
-	if err != nil {
-		return err
-	}
-	if len(options) > 0 {
-		options = slices.Compact(options)
-		i, err := pick(options, option)
-		if err != nil {
-			return err
-		}
-		option = options[i]
-	}
-	if shows(*box) {
-		return nil
-	}
-	// For an option in a group, Chromium only opens the list at it.
-	opened := func(now desktop.Located) bool { return now.InPage && now.Expanded == desktop.On }
-	reacts := func(now desktop.Located) bool { return shows(now) || opened(now) }
-	done, err := w.try(ctx, box, desktop.Choose, option, reacts)
-	if err == nil && done && opened(*box) {
-		w.AwaitReaction(ctx)
-		err = w.press(ctx, "Return")
-	}
-	switch {
-	case err != nil:
-		return err
-	case done:
-		return w.confirm(ctx, box, shows)
-	case box.Editable && !box.InPage:
-		return w.setText(ctx, box, option)
-	}
-	return w.chooseByHand(ctx, box, option)
-}
-
-func (w Worker) chooseByHand(ctx context.Context, box *desktop.Located, option string) error {
-	opened, err := w.open(ctx, box, items)
-	if err != nil {
-		return err
-	}
-	item, err := pickElement(opened, option)
-	if err != nil {
-		return errors.Join(err, w.press(ctx, "Escape"))
-	}
-	if err := w.pressRef(ctx, item.Ref); err != nil {
-		return err
-	}
-	return w.confirm(ctx, box, func(now desktop.Located) bool { return now.Value == outline.Words(item) })
-}
-
 func (w Worker) pressRef(ctx context.Context, ref string) error {
 	e, err := Locate(ctx, w.Driver, ref)
 	if err != nil {
@@ -166,6 +114,16 @@ func (w Worker) open(
 	ctx context.Context,
 	opener *desktop.Located,
 	entries func([]desktop.Element) []desktop.Element,
+) ([]desktop.Element, error) {
+	return w.bringUp(ctx, opener.Element, entries, func() error { return w.Press(ctx, opener) })
+}
+
+// bringUp is open for any input that brings entries up.
+func (w Worker) bringUp(
+	ctx context.Context,
+	opener desktop.Element,
+	entries func([]desktop.Element) []desktop.Element,
+	input func() error,
 ) (opened []desktop.Element, _ error) {
 	window, err := w.Observer.WindowOrFocused(ctx, "")
 	if err != nil {
@@ -179,7 +137,7 @@ func (w Worker) open(
 	for _, e := range before.Root.All(func(e desktop.Element) bool { return !e.Region.Empty() }) {
 		old[e.Ref] = true
 	}
-	if err := w.Press(ctx, opener); err != nil {
+	if err := input(); err != nil {
 		return nil, err
 	}
 	same := func(a, b desktop.Element) bool { return a.Ref == b.Ref && a.Region == b.Region }
@@ -191,7 +149,7 @@ func (w Worker) open(
 		return shown && slices.EqualFunc(last, opened, same), err
 	})
 	if err == nil && !done {
-		err = fault.New(fault.InputLost, "%s opened nothing to choose from", outline.Label(opener.Element)).
+		err = fault.New(fault.InputLost, "%s opened nothing to choose from", outline.Label(opener)).
 			Fix("Look at what it did.")
 	}
 	return opened, err

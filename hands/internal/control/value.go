@@ -63,11 +63,43 @@ func (w Worker) setNumber(ctx context.Context, e *desktop.Located, value string)
 		return err
 	}
 	if e.Editable {
-		if err := w.typeNumber(ctx, e, value); err != nil {
-			return err
-		}
+		err = w.typeNumber(ctx, e, value)
+	} else {
+		err = w.slideTo(ctx, e, wanted)
+	}
+	if err != nil {
+		return err
 	}
 	return w.confirm(ctx, e, holds)
+}
+
+// slideTo moves a slider that takes no requests by its arrow keys. The first key
+// shows how far each one goes.
+func (w Worker) slideTo(ctx context.Context, e *desktop.Located, wanted float64) error {
+	const mostSteps = 1000
+	start, err := strconv.ParseFloat(e.Value, 64)
+	if err != nil {
+		return lost(*e)
+	}
+	if err := w.Focus(ctx, e); err != nil {
+		return err
+	}
+	onward, back, was := "Right", "Left", e.Value
+	if wanted < start {
+		onward, back = back, onward
+	}
+	if err := w.press(ctx, onward); err != nil {
+		return err
+	}
+	if err := w.confirm(ctx, e, func(now desktop.Located) bool { return now.Value != was }); err != nil {
+		return err
+	}
+	reached, err := strconv.ParseFloat(e.Value, 64)
+	left := math.Round((wanted - reached) / (reached - start))
+	if err != nil || !(math.Abs(left) <= mostSteps) {
+		return lost(*e)
+	}
+	return w.steps(ctx, int(left), onward, back)
 }
 
 // typeNumber leaves the field, since only that makes a spin button take its text.

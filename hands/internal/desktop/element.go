@@ -69,6 +69,7 @@ type Element struct {
 
 	Offscreen bool // it can be scrolled into view
 	Partial   bool // its value or its children are not all given
+	Mute      bool // a combo box that says what it holds only in its open list
 	Focused   bool
 	Disabled  bool // greyed out
 	Editable  bool // it takes typed text

@@ -12,7 +12,8 @@ var captionedRoles = []string{
 }
 
 // Captioned returns root with each nameless field named after the text that comes
-// directly before it, if that is short and stands beside or above it.
+// directly before it, if that is short and stands beside or above it, or
+// after the group that holds nothing else.
 func Captioned(root desktop.Element) desktop.Element {
 	var last desktop.Element // the latest text or control
 	var visit func(e desktop.Element) desktop.Element
@@ -24,12 +25,25 @@ func Captioned(root desktop.Element) desktop.Element {
 			last = e
 		}
 		e.Children = slices.Clone(e.Children)
+		if e.Role == desktop.RoleGroup && wrapsField(e) {
+			e.Children[0].Title = e.Title
+		}
 		for i, child := range e.Children {
 			e.Children[i] = visit(child)
 		}
 		return e
 	}
 	return visit(root)
+}
+
+// wrapsField reports whether a group holds only a nameless field, and perhaps the
+// button for its list.
+func wrapsField(group desktop.Element) bool {
+	parts := group.Children
+	if len(parts) == 2 && parts[1].Role == desktop.RoleButton && parts[1].Title == "" {
+		parts = parts[:1]
+	}
+	return len(parts) == 1 && parts[0].Title == "" && slices.Contains(captionedRoles, parts[0].Role)
 }
 
 func captions(text, field desktop.Element) bool {

@@ -61,7 +61,7 @@ func Control(e desktop.Element) bool { return slices.Contains(controlRoles, e.Ro
 
 // Label gives an element's role and title.
 func Label(e desktop.Element) string {
-	if e.Title == "" && e.Role == desktop.RoleButton {
+	if e.Title == "" && e.Role == desktop.RoleButton && e.Checked == desktop.NoSwitch {
 		e.Title = e.Value
 	}
 	if e.Title == "" {

@@ -94,6 +94,8 @@ func of(e desktop.Element, depth int) Outline {
 	switch {
 	case e.Role == desktop.RoleScrollBar, e.Role == "AXSeparator", e.Role == "AXRuler", e.Role == "AXToolTip":
 		return nil
+	case e.Role == desktop.RoleGroup && len(e.Children) > 1 && sameCaption(e, e.Children[0]):
+		e.Children = e.Children[1:]
 	case e.Role == desktop.RoleMenuBar && !menuOpen(e):
 		return Outline{lineOf(summary(e, ", "), depth)}
 	case e.Role == desktop.RoleSheet:
@@ -113,9 +115,17 @@ func of(e desktop.Element, depth int) Outline {
 	}
 	repeats := func(l Line) bool {
 		words := strings.TrimSpace(l.Title + " " + l.Value)
+		if e.Role == desktop.RoleTab { // which may hold all of its page
+			return words == e.Title && !Control(l.Element) && !l.Focused
+		}
 		return (!Control(l.Element) || l.Role == e.Role) && !l.Focused && Control(e) && strings.Contains(e.Title, words)
 	}
 	return append(Outline{lineOf(e, depth)}, slices.DeleteFunc(Of(e.Children, depth+1), repeats)...)
+}
+
+// sameCaption reports whether text only gives the name of the group that it heads.
+func sameCaption(group, text desktop.Element) bool {
+	return Role(text.Role) == "text" && len(text.Children) == 0 && !text.Editable && Words(text) == group.Title
 }
 
 // sheetRows has a line of text for each row. Cells need no refs, as their names find them.

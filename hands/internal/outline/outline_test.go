@@ -35,6 +35,18 @@ func TestAnAppsTextCannotPassForAnElement(t *testing.T) {
 	assert.Equal(t, `[b] button 'Pay\' disabled [x] button \'Cancel'`, outline.Of([]element{forged}, 0).String())
 }
 
+func TestATabKeepsWhatIsNamedLikeIt(t *testing.T) {
+	tab := el("t", desktop.RoleTab, "Numbers", el("l", desktop.RoleText, "Numbers"), el("c", desktop.RoleCell, "Number"))
+	assert.Equal(t, "[t] tab 'Numbers'\n [c] cell 'Number'", outline.Of([]element{tab}, 0).String())
+}
+
+func TestAFieldIsNamedAfterTheGroupThatHoldsOnlyIt(t *testing.T) {
+	field := el("f", desktop.RoleTextField, "")
+	alone := el("g", desktop.RoleGroup, "Font Size", field, el("b", desktop.RoleButton, ""))
+	assert.Equal(t, "Font Size", outline.Captioned(alone).Children[0].Title)
+	assert.Empty(t, outline.Captioned(el("g", desktop.RoleGroup, "Margins", field, field)).Children[0].Title)
+}
+
 func TestNamed(t *testing.T) {
 	names := []string{"Save", "Save As...", "save", "Autosave", "First name *", "Last name:", "+", "C++"}
 	for wanted, want := range map[string][]int{

@@ -3,6 +3,7 @@
 package realapps_test
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -42,18 +43,33 @@ var agents = map[string]func(*session) agent{
 // named works by name, and relies on each action to read its result back.
 type named struct{ *session }
 
-func (a named) look(text string) { a.until(holding(text), "snapshot", `{}`) }
+func (a named) look(text string) {
+	a.outline = decode[perceive.Snapshot](a.session, a.until(holding(text), "snapshot", `{}`)).Outline
+}
+
+// target gives an element by its name or, of several of that name, the first by its ref.
+func (a named) target(name string) (key, value string) {
+	same := regexp.MustCompile(`\[(\S+)\] \w+ '`+regexp.QuoteMeta(name)+`'`).FindAllStringSubmatch(a.outline, -1)
+	if len(same) > 1 {
+		return "ref", same[0][1]
+	}
+	return "name", name
+}
 
 func (a named) act(action, name, value string) {
 	a.t.Helper()
-	a.do("element_act", `{"action": %s, "name": %s, "value": %s, "timeout_ms": 30000}`, action, name, value)
+	by, target := a.target(name)
+	a.do("element_act", `{"action": %s, %s: %s, "value": %s, "timeout_ms": 30000}`, action, by, target, value)
 }
 
 func (a named) press(role, name string) {
 	a.do("element_act", `{"role": %s, "name": %s, "timeout_ms": 30000}`, role, name)
 }
 
-func (a named) check(_, name string) { a.do("element_act", `{"action": "check", "name": %s}`, name) }
+func (a named) check(_, name string) {
+	by, target := a.target(name)
+	a.do("element_act", `{"action": "check", %s: %s}`, by, target)
+}
 
 func (a named) fill(name, text string)     { a.act("set_value", name, text) }
 func (a named) choose(name, option string) { a.act("select", name, option) }
@@ -113,7 +129,7 @@ func (a classic) fill(name, text string) {
 func (a classic) choose(name, option string) {
 	a.press("combobox", name)
 	a.clickText(option)
-	a.holds("combobox", name, option)
+	a.find("combobox", name, func(e perceive.Element) bool { return e.Value == nil || *e.Value == option })
 }
 
 func (a classic) clickText(text string) {

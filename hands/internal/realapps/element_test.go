@@ -3,6 +3,7 @@
 package realapps_test
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"regexp"
@@ -149,6 +150,35 @@ func TestAwkwardControlsWorkOrFail(t *testing.T) {
 			s.received(
 				map[string]string{"short": "abc", "when": "2027-12-31T15:04", "size": "Pot", "extra": "found", "deep": "on"},
 			)
+		})
+	}
+}
+
+//go:embed testdata/widgets.html
+var widgetsPage string
+
+func TestControlsThatAPageMakesItselfAreWorked(t *testing.T) {
+	for _, browser := range []string{"chromium", "firefox"} {
+		t.Run(browser, func(t *testing.T) {
+			t.Parallel()
+			s := attach(t, settings[0].start(t))
+			s.browse(browser, widgetsPage)
+			a := named{s}
+			a.look("combobox 'Fruit' = 'Apple ▾'")
+			a.press("combobox", "Country") // and it is left open
+			a.choose("Country", "Land 3-12")
+			a.choose("Fruit", "Pear")
+			a.choose("City", "Parma")
+			a.choose("Colour", "Green")
+			a.slide("Zoom", 35)
+			a.menu("Actions", "Copy")
+			a.fill("Message", "New text")
+			a.fill("Card", "4242")
+			a.press("button", "Send")
+			s.received(map[string]string{
+				"country": "Land 3-12", "fruit": "Pear", "city": "Parma", "colour": "Green", "zoom": "35",
+				"actions": "Copy", "message": "New text", "card": "4242",
+			})
 		})
 	}
 }

@@ -75,6 +75,9 @@ type session struct {
 	home   string
 	cost   cost
 	posted chan map[string]string
+
+	outline  string // of the latest snapshot
+	pictured bool
 }
 
 // attach starts the server with default settings, but for the rate limit, which no
@@ -88,11 +91,12 @@ func attach(t testing.TB, on stage, settings ...string) *session {
 	return s
 }
 
-// keepPicture shows how a failed test left the desktop.
+// keepPicture shows how a failed test left the desktop, before its apps are ended.
 func (s *session) keepPicture() {
-	if !s.t.Failed() {
+	if !s.t.Failed() || s.pictured {
 		return
 	}
+	s.pictured = true
 	shot, err := s.client.Call(context.Background(), "screenshot", `{"fresh": true}`)
 	if err == nil && len(shot.Pictures) > 0 {
 		path := filepath.Join(s.t.ArtifactDir(), "desktop.png")

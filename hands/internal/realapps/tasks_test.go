@@ -39,6 +39,7 @@ func tasks() (all []task) {
 		task{name: "calc-formula", run: calcAddsFormula},
 		task{name: "calc-lookup", run: calcLooksUp},
 		task{name: "calc-submenu", run: calcInsertsRow},
+		task{name: "calc-sort", run: calcSorts},
 		task{name: "calc-save-as", run: calcSavesAs},
 		task{name: "writer-letter", run: writerTypes},
 		task{name: "writer-replace", run: writerReplaces},
@@ -193,6 +194,20 @@ func calcInsertsRow(s *session, a agent) {
 	a.menu("Sheet", "Insert Rows", "Rows Below")
 	s.key("cmd+s")
 	s.saved("stock.csv", "Item,Count\n,\nBolts,40\nNuts,2")
+}
+
+// The first click is on a cell, since Calc misplaces them until the pointer has come in.
+func calcSorts(s *session, a agent) {
+	s.openSheet(a, "stock.csv", stock+"Axles,7\n")
+	a.press("cell", "A3")
+	s.typeText("Pins\n")
+	a.menu("Data", "Sort...")
+	a.look("Descending")
+	a.choose("Column", "Count")
+	a.check("radiobutton", "Descending")
+	a.press("button", "OK")
+	s.key("cmd+s")
+	s.saved("stock.csv", "Item,Count\nBolts,40\nAxles,7\nPins,2")
 }
 
 func calcSavesAs(s *session, a agent) {

@@ -36,7 +36,7 @@ const actDescription = "Works one control, scrolling to it if need be, and reads
 const fileDialog = "filedialog"
 
 type acted struct {
-	// Element is as it is afterwards, or for a press as it was.
+	// Element is as it is afterwards, but for a pressed one that has no checked state.
 	Element string `json:"element,omitempty"`
 }
 
@@ -113,7 +113,7 @@ func (k *kit) act(ctx context.Context, w control.Worker, in actArgs, value strin
 	}
 	switch in.Action {
 	case "press":
-		err = w.Press(ctx, &e)
+		err = w.PressAndLook(ctx, &e)
 	case "set_value":
 		err = w.SetValue(ctx, &e, value)
 	case "select":

@@ -139,6 +139,10 @@ func each[In, Out any](q *query, items []In, read func(In) Out) []Out {
 
 func (q *query) name(o object) string { return property[string](q, o, accessible, "Name") }
 
+func (q *query) attributes(o object) map[string]string {
+	return ask[map[string]string](q, o, accessible+".GetAttributes")
+}
+
 func (q *query) parent(o object) object { return property[object](q, o, accessible, "Parent") }
 
 func (q *query) childCount(o object) int { return int(property[int32](q, o, accessible, "ChildCount")) }

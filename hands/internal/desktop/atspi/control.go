@@ -51,7 +51,14 @@ func (q *query) perform(h handle, op desktop.Operation, to string) bool {
 	return err == nil && offers(value) && q.setNumber(o, n)
 }
 
-func (q *query) activate(o object) bool { return ask[bool](q, o, action+".DoAction", int32(0)) }
+// activate declines for an option in a group, which Chromium would select and then
+// deselect, so that the box holds nothing.
+func (q *query) activate(o object) bool {
+	if q.toolkit == chromium && q.role(o) == menuItem && q.attributes(q.parent(o))["tag"] == "optgroup" {
+		return false
+	}
+	return ask[bool](q, o, action+".DoAction", int32(0))
+}
 
 func (q *query) selectChild(parent object, index int) bool {
 	return slices.Contains(q.interfaces(parent), selection) && ask[bool](q, parent, selection+".SelectChild", int32(index))
@@ -66,6 +73,9 @@ func (q *query) options(box object) (items []object, names []string) {
 	if q.toolkit == gtk4 || q.childCount(box) == 0 {
 		return nil, nil // GTK 4 makes them only once it is open
 	}
+	if q.toolkit.browser() && !q.isSelect(box) {
+		return nil, nil
+	}
 	all, _ := q.children(q.child(box, 0), maxChildren)
 	for _, s := range each(q, all, q.sight) {
 		if s.role.group() { // a page's optgroup
@@ -77,6 +87,9 @@ func (q *query) options(box object) (items []object, names []string) {
 	}
 	return items, each(q, items, q.name)
 }
+
+// isSelect tells a page's select element from a combo box that the page makes itself.
+func (q *query) isSelect(box object) bool { return q.role(q.child(box, 0)) == menu }
 
 // Options implements desktop.Accessibility.
 func (c *Client) Options(ctx context.Context, ref string) ([]string, error) {

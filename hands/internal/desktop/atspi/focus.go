@@ -156,6 +156,9 @@ func (q *query) describeFocus(holder sighting, focus *desktop.Focus, back int) {
 	if e.Editable && !focus.Password && !v.inSheet && slices.Contains(q.interfaces(holder.object), text) {
 		q.readAtCaret(holder.object, focus, back)
 	}
+	if number, ok := q.numberInput(holder); ok && number != q.textRange(holder.object, 0, focus.Length) {
+		focus.Readable = false
+	}
 }
 
 func (q *query) readAtCaret(o object, focus *desktop.Focus, back int) {

@@ -15,7 +15,8 @@ func (c *Client) Obscured(ctx context.Context, ref string, at desktop.Point) (bo
 		h, _, found := q.handleOf(was.key)
 		line, _ := q.lineage(h.object)
 		page := slices.IndexFunc(line, func(o object) bool { return q.role(o) == documentWeb })
-		if !found || page < 0 {
+		inOpenList := slices.ContainsFunc(line, func(o object) bool { return q.role(o) == comboBox })
+		if !found || page < 0 || inOpenList {
 			return false, nil
 		}
 		// Chromium first answers with a guess, and has the truth a moment later.

@@ -158,6 +158,10 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 		e.Role = desktop.RoleMenu
 	case s.role == grid && v.inSheet:
 		e.Role = desktop.RoleSheet
+	case s.role == toggleButton && q.toolkit == libreOffice:
+		if box, found := q.boxBehind(s.object); found {
+			return desktop.Element{Role: desktop.RoleComboBox, Title: q.labelOf(box), Mute: true}
+		}
 	}
 	// A browser names these after all that they hold, a revealed password included.
 	if v.inPage && s.role.is(section, label, tableCell, tableRow, listItem, columnHeader, rowHeader) {
@@ -183,6 +187,22 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 	return e
 }
 
+// boxBehind finds the combo box that a button of LibreOffice stands in for. It puts
+// the button and a field, which shows if the box takes text, in place of GTK's own.
+func (q *query) boxBehind(button object) (box object, found bool) {
+	const parts = 3
+	siblings, _ := q.children(q.parent(button), parts)
+	for _, s := range each(q, siblings, q.sight) {
+		switch {
+		case s.role.field() && s.states.has(visible):
+			return object{}, false
+		case s.role == comboBox:
+			box = s.object
+		}
+	}
+	return box, !box.null()
+}
+
 func (q *query) labelOf(o object) string {
 	name := q.name(q.related(o, labelledBy))
 	if q.toolkit.browser() || className.MatchString(name) {
@@ -195,6 +215,8 @@ func setStates(e *desktop.Element, s sighting) {
 	e.Focused = s.states.has(focused) && s.role != rootPane
 	e.Selected = s.states.has(selected)
 	switch {
+	case e.Mute:
+		e.Expanded = desktop.SwitchOf(s.states.has(checked))
 	case s.states.has(expandable | expanded), s.states.has(hasPopup) && s.role.is(pushButton, toggleButton, menuItem):
 		e.Expanded = desktop.SwitchOf(s.states.has(expanded))
 	case s.role.is(checkBox, radioButton, toggleButton, checkMenuItem, radioMenuItem), s.states.has(checked):

@@ -144,7 +144,7 @@ func (q *query) wake() {
 	if q.toolkit != chromium || q.awake.Load() {
 		return
 	}
-	ask[map[string]string](q, q.root, accessible+".GetAttributes")
+	q.attributes(q.root)
 	_, _ = desktop.Poll(q.ctx, wakeTime, func() (bool, error) {
 		pages, _ := q.search(q.root, func(s sighting) bool { return s.role == documentWeb })
 		return slices.ContainsFunc(pages, func(page sighting) bool { return q.childCount(page.object) > 0 }), q.err()

@@ -21,6 +21,9 @@ func (q *query) cellAt(sheet object, at desktop.Cell) object {
 // at returns the child that is drawn at a point, or a null object.
 func (q *query) at(o object, v view, p desktop.Point) object {
 	x, y := v.units(desktop.Point{X: p.X - v.drawn.X, Y: p.Y - v.drawn.Y})
+	if q.toolkit == gecko { // which gives places in scaled pixels, but takes real ones
+		x, y = int32(float64(x)*v.scale), int32(float64(y)*v.scale)
+	}
 	return ask[object](q, o, component+".GetAccessibleAtPoint", x, y, q.coordinates())
 }
 

@@ -46,6 +46,7 @@ func (c *Client) ReadText(ctx context.Context, ref string, most int) (string, er
 type reading struct {
 	*query
 	most     int
+	noLists  bool
 	elements atomic.Int64
 }
 
@@ -57,12 +58,14 @@ type piece struct {
 
 // piece reads an element, and stops soon after room code points.
 func (r *reading) piece(s sighting, v view, room int) piece {
-	if r.elements.Add(1) > maxRead || r.hidden(s, v) || s.role.is(menuBar, toolBar, scrollBar) && !v.inPage {
+	leftOut := s.role.is(menuBar, toolBar, scrollBar) && !v.inPage || s.role.is(listBox, menu) && r.noLists
+	if r.elements.Add(1) > maxRead || r.hidden(s, v) || leftOut {
 		return piece{role: s.role}
 	}
 	v.inPage = v.inPage || s.role == documentWeb
 	v.scrolls = v.scrolls || s.role.scrolls()
 	var said string
+	number, isNumber := r.numberInput(s)
 	switch {
 	case r.isSecret(s):
 		said = "[password]"
@@ -72,6 +75,8 @@ func (r *reading) piece(s sighting, v view, room int) piece {
 		said = formatNumber(property[float64](r.query, s.object, value, "CurrentValue"))
 	case s.role == dateEditor:
 		said = r.date(s.object)
+	case isNumber:
+		said = number
 	case s.role == static && r.toolkit == chromium:
 		said = r.name(s.object)
 	default:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/axtree"
 )
 
 // embedded stands in an element's text where a child is.
@@ -30,7 +31,21 @@ func (q *query) setValue(e *desktop.Element, s sighting, offers []string, inside
 		if s.role == spinButton && !s.states.has(editable) && q.toolkit == chromium { // a part of a date
 			e.Value = formatNumber(property[float64](q, s.object, value, "CurrentValue"))
 		}
+		if number, ok := q.numberInput(s); ok {
+			e.Value = number
+		}
 	}
+}
+
+// numberInput returns what a number field of Chromium holds. Its text can stay a
+// key behind until the caret next moves.
+func (q *query) numberInput(s sighting) (number string, ok bool) {
+	if q.toolkit != chromium || s.role != spinButton || !s.states.has(editable) {
+		return "", false
+	}
+	attributes := q.attributes(s.object)
+	number, ok = attributes["valuetext"]
+	return number, ok && attributes["text-input-type"] == "number"
 }
 
 func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 32) }
@@ -75,6 +90,9 @@ func (q *query) paddedRange(o object, start, end int) string {
 func (q *query) choice(box object) string {
 	switch q.toolkit {
 	case chromium, gecko:
+		if !q.isSelect(box) {
+			return q.shownIn(box)
+		}
 		chosen := ask[object](q, q.child(box, 0), selection+".GetSelectedChild", int32(0))
 		if q.role(chosen).is(menuItem, listItem) {
 			return q.name(chosen)
@@ -95,6 +113,13 @@ func (q *query) choice(box object) string {
 		return ""
 	}
 	return q.name(box)
+}
+
+// shownIn is the text of a combo box that a page makes itself, without its list.
+func (q *query) shownIn(box object) string {
+	r := &reading{query: q, most: desktop.MaxValueLen, noLists: true}
+	said := r.within(q.sight(box), view{inPage: true}, r.most)
+	return strings.Join(strings.Fields(axtree.Tidy(said)), " ")
 }
 
 // date is what a date or time field shows, without its button.

@@ -147,8 +147,9 @@ func (q *query) place(o object, r role, v view) (whole desktop.Region, inside vi
 		whole = v.region(extents)
 	}
 	if q.toolkit == libreOffice && !whole.Empty() {
-		if r == rootPane && whole.Width == v.holder.Width && whole.Height == v.holder.Height {
-			v.drawn = desktop.Point{X: v.holder.X - whole.X, Y: v.holder.Y - whole.Y}
+		// It fills the window below the menu bar, wherever it says that it is.
+		if window := v.pane.Solid; r == rootPane && whole.Width == window.Width {
+			v.drawn = desktop.Point{X: window.X - whole.X, Y: window.Y + window.Height - whole.Y - whole.Height}
 		}
 		if v.drawn != (desktop.Point{}) && (v.inSheet || !q.isWidget(o)) {
 			whole.X += v.drawn.X
@@ -174,9 +175,7 @@ func (q *query) intoPopover(o object, r role, extents desktop.Region, v view) vi
 	return v
 }
 
-func (q *query) isWidget(o object) bool {
-	return ask[map[string]string](q, o, accessible+".GetAttributes")["toolkit"] == "gtk"
-}
+func (q *query) isWidget(o object) bool { return q.attributes(o)["toolkit"] == "gtk" }
 
 // narrow returns the view inside an element whose place is whole.
 func (q *query) narrow(v view, r role, whole desktop.Region) view {
