@@ -35,11 +35,6 @@ type agent interface {
 	read(marker string, scroll desktop.Scroll) string
 }
 
-var agents = map[string]func(*session) agent{
-	"named":   func(s *session) agent { return named{s} },
-	"classic": func(s *session) agent { return classic{s} },
-}
-
 // named works by name, and relies on each action to read its result back.
 type named struct{ *session }
 
@@ -59,16 +54,16 @@ func (a named) target(name string) (key, value string) {
 func (a named) act(action, name, value string) {
 	a.t.Helper()
 	by, target := a.target(name)
-	a.do("element_act", `{"action": %s, %s: %s, "value": %s, "timeout_ms": 30000}`, action, by, target, value)
+	a.perform("element_act", `{"action": %s, %s: %s, "value": %s, "timeout_ms": 30000}`, action, by, target, value)
 }
 
 func (a named) press(role, name string) {
-	a.do("element_act", `{"role": %s, "name": %s, "timeout_ms": 30000}`, role, name)
+	a.perform("element_act", `{"role": %s, "name": %s, "timeout_ms": 30000}`, role, name)
 }
 
 func (a named) check(_, name string) {
 	by, target := a.target(name)
-	a.do("element_act", `{"action": "check", %s: %s}`, by, target)
+	a.perform("element_act", `{"action": "check", %s: %s}`, by, target)
 }
 
 func (a named) fill(name, text string)     { a.act("set_value", name, text) }
@@ -77,10 +72,10 @@ func (a named) slide(name string, to int)  { a.act("set_value", name, strconv.It
 func (a named) date(name, iso string)      { a.act("set_value", name, iso) }
 func (a named) cells(first, rows string)   { a.act("set_value", first, rows) }
 func (a named) attach(button, path string) { a.act("set_value", button, path) }
-func (a named) menu(path ...string)        { a.do("menu_select", `{"path": %s}`, path) }
+func (a named) menu(path ...string)        { a.perform("menu_select", `{"path": %s}`, path) }
 
 func (a named) file(path string) {
-	a.do("element_act", `{"role": "filedialog", "action": "set_value", "value": %s, "timeout_ms": 30000}`, path)
+	a.perform("element_act", `{"role": "filedialog", "action": "set_value", "value": %s, "timeout_ms": 30000}`, path)
 }
 
 func (a named) read(marker string, _ desktop.Scroll) string {

@@ -19,7 +19,7 @@ import (
 
 func TestCalcOpensPastItsSplashAndStaysSmall(t *testing.T) {
 	t.Parallel()
-	s := attach(t, settings[0].start(t))
+	s := attach(t, onX11[0].start(t))
 	s.OfficeCommand(t) // for its profile
 	s.open("LibreOffice Writer")
 	w := s.open("LibreOffice Calc")
@@ -45,7 +45,7 @@ func TestCalcOpensPastItsSplashAndStaysSmall(t *testing.T) {
 
 func TestALongDocumentSaysThatItIsCutAndIsReadWhole(t *testing.T) {
 	t.Parallel()
-	s := attach(t, settings[0].start(t))
+	s := attach(t, onX11[0].start(t))
 	var text strings.Builder
 	for i := range 3000 {
 		fmt.Fprintf(&text, "Zeile %d: süß 😀 \"q\"\n", i)
@@ -72,7 +72,7 @@ func TestALongDocumentSaysThatItIsCutAndIsReadWhole(t *testing.T) {
 
 func TestATerminalIsReadWithItsScrollback(t *testing.T) {
 	t.Parallel()
-	s := attach(t, settings[1].start(t))
+	s := attach(t, onX11[1].start(t))
 	var want []string
 	for i := 1; i <= 100; i++ {
 		want = append(want, strconv.Itoa(i)+strings.Repeat("-", i)) // the later ones wrap
@@ -87,7 +87,7 @@ func TestATerminalIsReadWithItsScrollback(t *testing.T) {
 
 func TestAnAppWithoutElementsIsReadFromItsPixels(t *testing.T) {
 	t.Parallel()
-	s := attach(t, settings[0].start(t))
+	s := attach(t, onX11[0].start(t))
 	s.launch(
 		"xterm",
 		"-fa",
@@ -121,7 +121,7 @@ func TestAwkwardControlsWorkOrFail(t *testing.T) {
 	for _, browser := range []string{"chromium", "firefox"} {
 		t.Run(browser, func(t *testing.T) {
 			t.Parallel()
-			s := attach(t, settings[0].start(t))
+			s := attach(t, onX11[0].start(t))
 			s.browse(browser, awkwardPage)
 			a := named{s}
 			a.look("Deep")
@@ -161,7 +161,7 @@ func TestControlsThatAPageMakesItselfAreWorked(t *testing.T) {
 	for _, browser := range []string{"chromium", "firefox"} {
 		t.Run(browser, func(t *testing.T) {
 			t.Parallel()
-			s := attach(t, settings[0].start(t))
+			s := attach(t, onX11[0].start(t))
 			s.browse(browser, widgetsPage)
 			a := named{s}
 			a.look("combobox 'Fruit' = 'Apple ▾'")
@@ -185,7 +185,7 @@ func TestControlsThatAPageMakesItselfAreWorked(t *testing.T) {
 
 func TestAFormIsOutlinedInLittleRoomWithRefsThatLast(t *testing.T) {
 	t.Parallel()
-	s := attach(t, settings[0].start(t))
+	s := attach(t, onX11[0].start(t))
 	s.browse("chromium", signupPage)
 	first := s.until(holding("Create account"), "snapshot", `{}`)
 	assert.Less(t, len(first.Text()), 1500)
@@ -204,7 +204,7 @@ func BenchmarkSnapshot(b *testing.B) {
 		"calc":     func(s *session) { s.openSheet(named{s}, "parts.csv", strings.Repeat("Section 1,2,3,4,5,6\n", 500)) },
 	} {
 		b.Run(name, func(b *testing.B) {
-			s := attach(b, settings[0].start(b))
+			s := attach(b, onX11[0].start(b))
 			open(s)
 			named{s}.look("Section 1")
 			s.do("wait", `{"condition": {"type": "screen_stable", "quiet_ms": 2000}}`)

@@ -92,7 +92,7 @@ func assertBlank(s *session, region desktop.Region) {
 
 func TestAGTK4PasswordEntryIsNeitherReadNorTyped(t *testing.T) {
 	t.Parallel()
-	s := attach(t, settings[0].start(t))
+	s := attach(t, onX11[0].start(t))
 	s.launchForm("gtk4")
 	for _, name := range []string{"Spare", "Saved"} {
 		classic{s}.press("AXSecureTextField", name)

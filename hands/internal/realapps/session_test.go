@@ -11,8 +11,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,45 +23,6 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcptest"
 )
 
-// stage is a desktop for one task, with a home folder and apps to install.
-type stage interface {
-	Env() []string
-	Write(t testing.TB, name, text string) (path string)
-	Install(t testing.TB, name string, command ...string)
-	ChromiumCommand(t testing.TB, args ...string) []string
-	FirefoxCommand(t testing.TB, args ...string) []string
-	OfficeCommand(t testing.TB, args ...string) []string
-	FormCommand(t testing.TB, toolkit string) []string
-}
-
-// setting is a kind of desktop.
-type setting struct {
-	manager string
-	scale   int
-	loaded  bool
-}
-
-// settings has each pair of window manager, scale and load.
-var settings = []setting{
-	{"openbox", 1, false}, {"xfwm4", 2, false}, {"openbox", 2, true}, {"xfwm4", 1, true},
-}
-
-func (s setting) String() string {
-	return fmt.Sprintf("%s,scale%d,%s", s.manager, s.scale, map[bool]string{true: "loaded", false: "idle"}[s.loaded])
-}
-
-func (s setting) start(t testing.TB) stage {
-	size := xtest.Options{Manager: s.manager, Scale: s.scale}
-	if s.scale == 2 {
-		size.Width, size.Height = 2560, 1600
-	}
-	x := xtest.StartWith(t, size)
-	for i := 0; s.loaded && *load && i < runtime.NumCPU(); i++ {
-		x.Spawn(t, "sh", "-c", "while :; do :; done")
-	}
-	return x
-}
-
 // cost is what a task's calls add to a conversation.
 type cost struct{ calls, bytes int }
 
@@ -75,6 +34,10 @@ type session struct {
 	home   string
 	cost   cost
 	posted chan map[string]string
+
+	wayland   bool
+	sequences bool // actions wait in steps until their effect is needed
+	steps     []json.RawMessage
 
 	outline  string // of the latest snapshot
 	pictured bool
@@ -104,15 +67,51 @@ func (s *session) keepPicture() {
 	}
 }
 
-// try makes a call that is not counted. Its values go into args as JSON, at each %s.
-func (s *session) try(tool, args string, values ...any) mcpclient.Result {
-	s.t.Helper()
+// format puts values into args as JSON, at each %s.
+func (s *session) format(args string, values ...any) string {
+	texts := make([]any, len(values))
 	for i, v := range values {
 		text, err := json.Marshal(v)
 		require.NoError(s.t, err)
-		values[i] = text
+		texts[i] = text
 	}
-	args = fmt.Sprintf(args, values...)
+	return fmt.Sprintf(args, texts...)
+}
+
+// perform is do for an action whose result the task has no use for.
+func (s *session) perform(tool, args string, values ...any) {
+	s.t.Helper()
+	if !s.sequences {
+		s.do(tool, args, values...)
+		return
+	}
+	s.steps = append(s.steps, fmt.Appendf(nil, `{"tool": %q, "args": %s}`, tool, s.format(args, values...)))
+}
+
+// flush sends the steps that are waiting.
+func (s *session) flush() {
+	s.t.Helper()
+	steps := s.steps
+	if len(steps) == 0 {
+		return
+	}
+	s.steps = nil
+	result := s.do("execute_sequence", `{"steps": %s, "screenshot_after": false}`, steps)
+	require.Equal(s.t, len(steps), decode[struct{ Completed int }](s, result).Completed, result.Text())
+}
+
+// await waits for something outside the server.
+func (s *session) await(what string, done func() bool) {
+	s.t.Helper()
+	s.flush()
+	xtest.Await(s.t, what, done)
+}
+
+// try makes a call that is not counted, with args as for format.
+func (s *session) try(tool, args string, values ...any) mcpclient.Result {
+	s.t.Helper()
+	s.flush()
+	args = s.format(args, values...)
 	result := s.client.Try(tool, args)
 	s.t.Logf("%s %.200s\n\t%.600s", tool, args, result.Text())
 	return result
@@ -136,8 +135,8 @@ func (s *session) count(result mcpclient.Result) {
 // looks sooner than a model would.
 func (s *session) until(shows func(mcpclient.Result) bool, tool, args string, values ...any) (result mcpclient.Result) {
 	s.t.Helper()
-	xtest.Await(s.t, fmt.Sprint(tool, values), func() bool {
-		result = s.try(tool, args, slices.Clone(values)...)
+	s.await(fmt.Sprint(tool, values), func() bool {
+		result = s.try(tool, args, values...)
 		return !result.IsError && shows(result)
 	})
 	s.count(result)
@@ -176,13 +175,13 @@ func (s *session) open(app string) perceive.Window {
 func (s *session) key(chords ...string) {
 	s.t.Helper()
 	for _, chord := range chords {
-		s.do("key_press", `{"chord": %s}`, chord)
+		s.perform("key_press", `{"chord": %s}`, chord)
 	}
 }
 
 func (s *session) typeText(text string) {
 	s.t.Helper()
-	s.do("keyboard_type", `{"text": %s}`, text)
+	s.perform("keyboard_type", `{"text": %s}`, text)
 }
 
 func (s *session) path(name string) string { return filepath.Join(s.home, name) }
@@ -193,7 +192,7 @@ func (s *session) saved(name, want string) {
 	s.t.Helper()
 	var got string
 	defer func() { s.t.Logf("%s holds %.300q", name, got) }()
-	xtest.Await(s.t, fmt.Sprintf("%s to hold %.300q", name, want), func() bool {
+	s.await(fmt.Sprintf("%s to hold %.300q", name, want), func() bool {
 		data, _ := os.ReadFile(s.path(name))
 		got = strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF"))
 		return got == want
@@ -234,6 +233,6 @@ func fieldsOf(r *http.Request) map[string]string {
 
 func (s *session) received(want map[string]string) {
 	s.t.Helper()
-	xtest.Await(s.t, "the form to be posted", func() bool { return len(s.posted) > 0 })
+	s.await("the form to be posted", func() bool { return len(s.posted) > 0 })
 	require.Equal(s.t, want, <-s.posted)
 }

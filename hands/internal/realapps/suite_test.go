@@ -5,56 +5,100 @@ package realapps_test
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"testing"
 )
 
 var (
+	all   = flag.Bool("all", false, "does every task in every way")
 	shift = flag.Int("shift", 0, "moves each task on by this many kinds of desktop")
-	load  = flag.Bool("load", true, "keeps every core busy where a desktop is to be loaded")
 )
 
-// start gives the classic way its actions without what they observe.
-func (k task) start(t testing.TB, on setting, way string) *session {
+// way is how an agent goes about a task.
+type way string
+
+const (
+	byName      way = "named"     // with one call for each action
+	inSequences way = "sequenced" // by name, with the actions between two looks in one call
+	theOldWay   way = "classic"   // without the tools that work by name, or what actions observe
+)
+
+var ways = []way{byName, inSequences, theOldWay}
+
+// do does the task, and returns what that cost.
+func (k task) do(t testing.TB, on setting, how way) cost {
 	var env []string
 	if k.unchecked {
 		env = append(env, "HANDS_SECURITY__PROFILE=trusted")
 	}
-	if way == "classic" {
+	if how == theOldWay {
 		env = append(env, "HANDS_OBSERVE__AFTER_ACTIONS=false")
 	}
-	return attach(t, on.start(t), env...)
+	s := attach(t, on.start(t), env...)
+	s.sequences = how == inSequences
+	s.wayland = on.manager == gnome
+	if how == theOldWay {
+		k.run(s, classic{s})
+	} else {
+		k.run(s, named{s})
+	}
+	t.Logf("cost: %d calls, %d bytes", s.cost.calls, s.cost.bytes)
+	return s.cost
 }
 
-// TestTasks does each task in both ways, on two kinds of desktop that differ in
-// window manager and in scale or load.
-func TestTasks(t *testing.T) {
+// doTasks does the chosen tasks, or with -all every task in every way. The ways and
+// the kinds of desktop take turns.
+func doTasks(t *testing.T, desktops []setting, chosen func(task) bool) {
 	for i, k := range tasks() {
-		for j, way := range []string{"named", "classic"} {
-			on := settings[(i+i/len(settings)+j+*shift)%len(settings)]
-			t.Run(fmt.Sprintf("%s/%s/%s", k.name, way, on), func(t *testing.T) {
+		for j, how := range ways {
+			if !*all && (!chosen(k) || j != (i+*shift)%len(ways)) {
+				continue
+			}
+			on := desktops[(i/len(ways)+i+j+*shift)%len(desktops)]
+			t.Run(fmt.Sprintf("%s/%s/%s", k.name, how, on), func(t *testing.T) {
 				t.Parallel()
-				s := k.start(t, on, way)
-				k.run(s, agents[way](s))
+				k.do(t, on, how)
 			})
 		}
 	}
 }
 
-// BenchmarkTasks counts what each task costs a conversation, in both ways.
+func among(names ...string) func(task) bool {
+	return func(k task) bool { return slices.Contains(names, k.name) }
+}
+
+func TestTasks(t *testing.T) { doTasks(t, onX11, func(task) bool { return true }) }
+
+func TestTasksOnALoadedMachine(t *testing.T) {
+	loadMachine(t)
+	others := slices.Concat(onX11[1:], onX11[:1])
+	doTasks(t, others, among("chromium-signup", "calc-formula", "gtk4-editor", "qt6-form", "thunar-rename"))
+}
+
+func TestTasksOnGNOME(t *testing.T) {
+	doTasks(t, onGNOME, among(
+		"chromium-signup", "chromium-upload", "firefox-signup", "firefox-offscreen", "gtk3-form", "gtk4-form", "qt6-form",
+		"calc-sort", "writer-submenu", "gtk4-editor", "mousepad-open", "thunar-rename", "terminal-scrollback"))
+}
+
+// BenchmarkTasks counts what each task costs a conversation in each way, and the sums.
 func BenchmarkTasks(b *testing.B) {
-	for _, k := range tasks() {
-		for _, way := range []string{"named", "classic"} {
-			b.Run(k.name+"/"+way, func(b *testing.B) {
-				var total cost
-				for range b.N {
-					s := k.start(b, settings[0], way)
-					k.run(s, agents[way](s))
-					total.calls += s.cost.calls
-					total.bytes += s.cost.bytes
-				}
-				b.ReportMetric(float64(total.calls)/float64(b.N), "calls/op")
-				b.ReportMetric(float64(total.bytes)/float64(b.N), "reply-B/op")
+	report := func(b *testing.B, c cost) {
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(float64(c.calls), "calls")
+		b.ReportMetric(float64(c.bytes), "reply-B")
+	}
+	for _, how := range ways {
+		var sum cost
+		for _, k := range tasks() {
+			var c cost
+			b.Run(fmt.Sprintf("%s/%s", how, k.name), func(b *testing.B) {
+				c = k.do(b, onX11[0], how)
+				report(b, c)
 			})
+			sum.calls += c.calls
+			sum.bytes += c.bytes
 		}
+		b.Run(fmt.Sprintf("%s/sum", how), func(b *testing.B) { report(b, sum) })
 	}
 }

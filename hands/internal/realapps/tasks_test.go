@@ -24,18 +24,18 @@ type task struct {
 	unchecked bool
 }
 
-func tasks() (all []task) {
+func tasks() (list []task) {
 	for _, browser := range []string{"chromium", "firefox"} {
 		for _, job := range webJobs {
-			all = append(all, task{name: browser + "-" + job.name, run: func(s *session, a agent) {
+			list = append(list, task{name: browser + "-" + job.name, run: func(s *session, a agent) {
 				job.run(s, a, func(page string) { s.browse(browser, page) })
 			}})
 		}
 	}
 	for _, toolkit := range xtest.Toolkits {
-		all = append(all, task{name: toolkit + "-form", run: func(s *session, a agent) { fillsForm(s, a, toolkit) }})
+		list = append(list, task{name: toolkit + "-form", run: func(s *session, a agent) { fillsForm(s, a, toolkit) }})
 	}
-	return append(all,
+	return append(list,
 		task{name: "calc-formula", run: calcAddsFormula},
 		task{name: "calc-lookup", run: calcLooksUp},
 		task{name: "calc-submenu", run: calcInsertsRow},
@@ -50,7 +50,7 @@ func tasks() (all []task) {
 		task{name: "mousepad-open", run: mousepadOpens},
 		task{name: "thunar-folder", run: thunarMakesFolder},
 		task{name: "thunar-rename", run: thunarRenames},
-		task{name: "xterm-command", run: xtermRuns, unchecked: true},
+		task{name: "terminal-command", run: bareTerminalRuns, unchecked: true},
 		task{name: "terminal-scrollback", run: terminalReadsBack},
 	)
 }
@@ -214,7 +214,7 @@ func calcSavesAs(s *session, a agent) {
 	s.openSheet(a, "stock.csv", stock)
 	a.menu("File", "Save As")
 	a.file(s.path("copy of stock.html"))
-	xtest.Await(s.t, "the sheet as a page", func() bool {
+	s.await("the sheet as a page", func() bool {
 		page, _ := os.ReadFile(s.path("copy of stock.html"))
 		return strings.Contains(string(page), ">Bolts</td>")
 	})
@@ -309,7 +309,7 @@ func thunarMakesFolder(s *session, a agent) {
 	a.look("Cancel")
 	s.typeText("Café 2027")
 	a.press("button", "Create")
-	xtest.Await(s.t, "the folder", func() bool {
+	s.await("the folder", func() bool {
 		info, err := os.Stat(s.path("work/Café 2027"))
 		return err == nil && info.IsDir()
 	})
@@ -326,8 +326,13 @@ func thunarRenames(s *session, a agent) {
 	s.saved("work/plan.txt", "1000")
 }
 
-func xtermRuns(s *session, _ agent) {
-	s.launch("xterm", "-e", "sh")
+// bareTerminalRuns uses a terminal that publishes no elements.
+func bareTerminalRuns(s *session, _ agent) {
+	if s.wayland {
+		s.launch("foot", "sh")
+	} else {
+		s.launch("xterm", "-e", "sh")
+	}
 	s.typeText("echo $((6 * 7)) 'a|b' > answer.txt\n")
 	s.saved("answer.txt", "42 a|b")
 }
