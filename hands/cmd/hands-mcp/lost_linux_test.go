@@ -71,6 +71,36 @@ func TestTypesAPathIntoTheOpenDialog(t *testing.T) {
 	}
 }
 
+// slowDialog takes a while to close its dialog, and prints the first key that its
+// window then gets.
+const slowDialog = `
+import gi, time
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+def close(dialog, _):
+    end = time.time() + 0.5
+    while time.time() < end: pass
+    dialog.destroy()
+def key(_, event):
+    print(Gtk.accelerator_name(event.keyval, 0))
+    Gtk.main_quit()
+window = Gtk.Window(title="Main")
+window.connect("key-press-event", key)
+window.show()
+dialog = Gtk.MessageDialog(transient_for=window, modal=True, title="Question", buttons=Gtk.ButtonsType.OK)
+dialog.connect("response", close)
+dialog.show()
+Gtk.main()`
+
+func TestAKeyAfterClosingADialogReachesTheWindowBehind(t *testing.T) {
+	s := small(t)
+	app := s.x.Spawn(t, "/usr/bin/python3", "-c", slowDialog)
+	s.x.AwaitWindow(t, "Question")
+	s.do("mouse_click", `{"ref": %q}`, s.element("button", "OK").Ref)
+	s.do("key_press", `{"chord": "F5"}`)
+	assert.Equal(t, "F5", app.Output(t))
+}
+
 func TestTypingFailsWhereTheFieldDidNotTakeIt(t *testing.T) {
 	const page = `<!doctype html><meta charset="utf-8"><title>Fields</title>
 		<input aria-label="Short" maxlength="4"><input aria-label="Digits" type="number">

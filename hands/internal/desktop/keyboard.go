@@ -39,12 +39,13 @@ type Target struct {
 // Same reports whether two targets are one window.
 func (t Target) Same(u Target) bool { return t.Window == u.Window && t.SameApp(u) }
 
-// SameApp reports whether two targets are in one app, or both in none.
+// SameApp reports whether two targets are in one app, or both in none. One process
+// is one app, though LibreOffice gives its dialogs another name than their documents.
 func (t Target) SameApp(u Target) bool {
 	if t.App == nil || u.App == nil {
 		return t.App == u.App
 	}
-	return t.App.Same(*u.App)
+	return t.App.Same(*u.App) || t.App.PID != 0 && t.App.PID == u.App.PID
 }
 
 // Secrecy says whether a password is being entered.

@@ -53,16 +53,16 @@ func (k *keys) recheck(ctx context.Context) error {
 }
 
 // read waits a moment for a grab to end or to prove a menu's, which takes the
-// keyboard before it shows.
+// keyboard before it shows, and for the focus to pass on from a window that has closed.
 func (k *keys) read(ctx context.Context) (now focus.State, err error) {
 	const menuTime = 500 * time.Millisecond
 	_, err = desktop.Poll(ctx, menuTime, func() (_ bool, err error) {
 		if k.enters {
 			now, err = k.d.focus.AtRest(ctx)
 		} else {
-			now.Target, err = k.d.driver.Target(ctx)
+			now.Target, err = k.d.focus.Window(ctx)
 		}
-		return !now.Grabbed || k.escapes, err
+		return (!now.Grabbed || k.escapes) && !k.d.focus.Vacated(now.Target), err
 	})
 	return now, err
 }
@@ -210,7 +210,8 @@ func (k *keys) strike(ctx context.Context, chord desktop.Chord, repeat int) erro
 		return stopped == nil
 	})
 	if struck || !errors.Is(err, desktop.ErrAstray) {
-		k.steer(focus.Stir{})
+		closes := chord.Modifiers&^desktop.Shift != 0 || chord.Key.Leads()
+		k.steer(focus.Stir{Stays: !closes})
 	}
 	return cmp.Or(stopped, k.explain(ctx, err))
 }

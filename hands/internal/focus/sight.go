@@ -49,6 +49,14 @@ func (t *Tracker) IsNews(s Sight) bool {
 	return s.valid && t.seen.valid && !knows(t.seen.Target, s.Target)
 }
 
+// Vacated reports whether the focus has left the app that the agent saw, and has yet
+// to reach another window.
+func (t *Tracker) Vacated(now desktop.Target) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return now.App == nil && t.seen.App != nil
+}
+
 // Excuse leaves out of account what the person did to answer a question.
 func (t *Tracker) Excuse(before, after desktop.Activity) {
 	t.mu.Lock()

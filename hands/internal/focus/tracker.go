@@ -18,6 +18,7 @@ type Tracker struct {
 
 	mu      sync.Mutex
 	pending *Stir // the latest input that may have yet to move the focus
+	closing *Stir // the latest that may have yet to close a window
 	seen    Sight // what the agent knows
 	refused time.Time
 }
@@ -60,6 +61,8 @@ func (t *Tracker) Read(ctx context.Context, back int) (s State, err error) {
 type Stir struct {
 	From  *desktop.Focus // the field that a key was sent to, if that is certain
 	Click *desktop.Point
+	// Stays is set for a key that closes no window, such as an arrow.
+	Stays bool
 
 	at time.Time
 }
@@ -73,6 +76,9 @@ func (t *Tracker) Stirred(s Stir) {
 	}
 	s.at = time.Now()
 	t.pending = &s
+	if !s.Stays {
+		t.closing = &s
+	}
 }
 
 // landed reports whether the app has visibly dealt with the input.
@@ -134,6 +140,20 @@ func (t *Tracker) AtRest(ctx context.Context) (State, error) {
 		return state, errRestless
 	}
 	return state, nil
+}
+
+// Window returns where keys go, once the app has dealt with recent input that may
+// close its window. A key sent sooner would go down with that window.
+func (t *Tracker) Window(ctx context.Context) (desktop.Target, error) {
+	const recent = 3 * time.Second
+	t.mu.Lock()
+	stir := t.closing
+	t.closing = nil
+	t.mu.Unlock()
+	if stir != nil && time.Since(stir.at) < recent {
+		t.AwaitIdle(ctx, toolkitIdle, recent) // a hung app must still get Escape
+	}
+	return t.driver.Target(ctx)
 }
 
 // ending is why a wait ended.
