@@ -26,7 +26,11 @@ func (c *Client) Obscured(ctx context.Context, ref string, at desktop.Point) (bo
 		}
 		const patience = 500 * time.Millisecond
 		reached, err := desktop.Poll(q.ctx, patience, func() (bool, error) {
-			return q.reaches(q.deepestAt(line[page], h.view, at), h.object, line), nil
+			hit := q.deepestAt(line[page], h.view, at)
+			// An answer that is not at the point was given in other units, and says nothing.
+			box := q.extents(hit)
+			beside := !box.Empty() && !h.view.region(box).Contains(at)
+			return beside || q.reaches(hit, h.object, line), nil
 		})
 		return !reached, err
 	})

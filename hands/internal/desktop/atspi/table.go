@@ -2,6 +2,7 @@ package atspi
 
 import (
 	"context"
+	"math"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -22,7 +23,8 @@ func (q *query) cellAt(sheet object, at desktop.Cell) object {
 func (q *query) at(o object, v view, p desktop.Point) object {
 	x, y := v.units(desktop.Point{X: p.X - v.drawn.X, Y: p.Y - v.drawn.Y})
 	if q.toolkit == gecko { // which gives places in scaled pixels, but takes real ones
-		x, y = int32(float64(x)*v.scale), int32(float64(y)*v.scale)
+		pixels := v.scale * max(1, math.Ceil(v.pane.Scale))
+		x, y = int32(float64(x)*pixels), int32(float64(y)*pixels)
 	}
 	return ask[object](q, o, component+".GetAccessibleAtPoint", x, y, q.coordinates())
 }

@@ -21,6 +21,8 @@ type Pane struct {
 	Popup   bool           // the window manager does not handle it
 	// Root is the point at which the window system's own coordinates begin.
 	Root desktop.Point
+	// Scale is the pixels in a point of its display; zero where a point is a pixel.
+	Scale float64
 }
 
 // mapping takes a toolkit's units to points.
@@ -73,7 +75,7 @@ const (
 func fit(extents desktop.Region, title string, panes []Pane) (best view) {
 	least := math.Inf(1)
 	for _, pane := range panes {
-		for _, box := range []desktop.Region{pane.Frame, pane.Content, pane.Solid} {
+		for _, box := range []desktop.Region{pane.Frame, pane.Content, pane.Solid, undecorated(extents, pane)} {
 			m, slack := overlay(extents, box)
 			if !(slack <= maxSlack) {
 				continue
@@ -91,6 +93,19 @@ func fit(extents desktop.Region, title string, panes []Pane) (best view) {
 		}
 	}
 	return best
+}
+
+// undecorated is the pane without the title bar and the even border that Qt draws
+// under Wayland, if those would explain the size of extents.
+func undecorated(extents desktop.Region, pane Pane) desktop.Region {
+	const maxBorder, maxTitleBar = 8, 64
+	box := pane.Solid
+	border := (box.Width - extents.Width) / 2
+	titleBar := box.Height - extents.Height - border
+	if pane.Popup || border < 0 || border > maxBorder || titleBar <= maxSlack || titleBar > maxTitleBar {
+		return box
+	}
+	return desktop.Region{X: box.X + border, Y: box.Y + titleBar, Width: extents.Width, Height: extents.Height}
 }
 
 // overlay centres extents on box, at the scale that makes them most alike.
@@ -136,10 +151,10 @@ func (q *query) windowView(o object) view {
 
 // place returns where all of an element is, and the view of its children.
 func (q *query) place(o object, r role, v view) (whole desktop.Region, inside view) {
-	if r == documentWeb && q.toolkit == chromium {
-		v.mapping = mapping{scale: 1, shift: v.pane.Root}
-	}
 	extents := q.extents(o)
+	if r == documentWeb && q.toolkit == chromium && !v.inPage {
+		v.mapping = q.pageMapping(o, extents, v)
+	}
 	if q.toolkit == gtk4 && (r == menu || r.group()) {
 		v = q.intoPopover(o, r, extents, v)
 	}
@@ -159,11 +174,26 @@ func (q *query) place(o object, r role, v view) (whole desktop.Region, inside vi
 	return whole, q.narrow(v, r, whole)
 }
 
+// pageMapping is for a page of Chromium, which counts in the pixels that it draws. How
+// many make a point shows in the view that the page fills.
+func (q *query) pageMapping(page object, extents desktop.Region, v view) mapping {
+	const steps = 120 // of a scale, as Wayland has them
+	m := mapping{scale: 1, shift: v.pane.Root}
+	if v.pane.Scale == 0 {
+		return m
+	}
+	m.scale = 1 / v.pane.Scale
+	if holder := q.extents(q.parent(page)); !holder.Empty() && !extents.Empty() {
+		m.scale = steps / math.Round(steps*extents.Width/(holder.Width*v.scale))
+	}
+	return m
+}
+
 // intoPopover lays a GTK 4 popover over its pop-up. It says that it is where its
 // button is.
 func (q *query) intoPopover(o object, r role, extents desktop.Region, v view) view {
 	for _, pane := range q.panes() {
-		m, slack := overlay(extents, pane.Content)
+		m, slack := overlay(extents, pane.Solid)
 		if !pane.Popup || pane == v.popover || m.scale != v.scale || !(slack <= maxSlack) {
 			continue
 		}

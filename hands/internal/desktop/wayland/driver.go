@@ -145,7 +145,13 @@ func (d *driver) panes(ctx context.Context, pid int) (panes []atspi.Pane, err er
 		frame, content := s.points(w.Frame), s.points(w.Buffer)
 		pane := atspi.Pane{Title: w.Title, Frame: frame, Content: content, Solid: frame, Popup: w.Popup}
 		pane.Root = desktop.Point{X: content.X, Y: content.Y}
+		for _, m := range s.Monitors {
+			if !m.Bounds.Intersect(w.Frame).Empty() {
+				pane.Scale = max(pane.Scale, m.Scale)
+			}
+		}
 		if w.X11 {
+			pane.Scale = 0
 			pane.Content = s.points(w.Client)
 			pane.Root = desktop.Point{X: -s.origin().X, Y: -s.origin().Y}
 		}
