@@ -13,7 +13,7 @@ export CGO_ENABLED := 0
 # With -trimpath everywhere, tests and release builds share one build cache.
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 
-.PHONY: demo build install test test-desktop test-shipped setup setup-bench lint lint-js fmt tidy docs bench fuzz dist
+.PHONY: demo build install test test-desktop test-tasks test-shipped setup setup-bench lint lint-js fmt tidy docs bench fuzz dist
 
 demo: build
 	@for server in $(SERVERS); do bin/$$server-mcp demo --out demo-out/$$server && echo || exit; done
@@ -35,12 +35,16 @@ else
 	go test -count=1 $(PACKAGES)
 endif
 
-# Whole tasks in real apps, each on a desktop of its own, and the command's tests
-# that are tagged desktop.
-DESKTOP_TESTS = $(shell grep -l '^//go:build.*desktop' hands/cmd/hands-mcp/*_test.go | xargs grep -oh '^func Test\w*' | cut -c6- | paste -sd'|' -)
+# The tests that are tagged desktop, each on a desktop of its own. Among them is
+# each of the whole tasks in real apps, done in one way.
+DESKTOP_PACKAGES := ./hands/internal/realapps ./hands/cmd/hands-mcp
+DESKTOP_TESTS = $(shell grep -l '^//go:build.*desktop' $(DESKTOP_PACKAGES:=/*_test.go) | xargs grep -oh '^func Test\w*' | cut -c6- | paste -sd'|' -)
 test-desktop:
-	go test -tags desktop -count=1 -parallel 2 -timeout 40m ./hands/internal/realapps
-	go test -tags desktop -count=1 -timeout 20m -run '^($(DESKTOP_TESTS))$$' ./hands/cmd/hands-mcp
+	go test -tags desktop -count=1 -p 2 -parallel 2 -timeout 40m -run '^($(DESKTOP_TESTS))$$' $(DESKTOP_PACKAGES)
+
+# Every task in every way, on X11 idle and loaded, and on GNOME.
+test-tasks:
+	go test -tags desktop -count=1 -parallel 2 -timeout 3h -run '^TestTasks' ./hands/internal/realapps -args -all
 
 # The Windows and arm64 builds, under Wine and qemu.
 test-shipped:
@@ -81,7 +85,7 @@ docs:
 
 bench: export OPEN3D_PYTHON ?= $(PROGRAMS)-open3d/bin/python
 bench:
-	go test -p 1 -run '^$$' -bench . -benchmem -timeout 1h $(PACKAGES)
+	go test -p 1 -tags desktop -run '^$$' -bench . -benchmem -timeout 1h $(PACKAGES)
 
 FUZZTIME ?= 1m
 fuzz:

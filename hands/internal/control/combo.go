@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
@@ -179,7 +180,7 @@ func (w Worker) chooseSuggestion(ctx context.Context, box *desktop.Located, opti
 	if err := w.pressRef(ctx, item.Ref); err != nil {
 		return err
 	}
-	words := outline.Words(item)
+	words := strings.TrimPrefix(outline.Words(item), "• ") // Firefox names an entry with its bullet
 	return w.confirm(ctx, box, func(now desktop.Located) bool {
 		if now.Value == "" && now.Expanded != desktop.On { // such a box shows its choice beside the field
 			root, _ := w.controls(ctx) // a failure reads as a mismatch

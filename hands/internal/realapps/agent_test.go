@@ -122,13 +122,16 @@ func (a classic) fill(name, text string) {
 
 // choose goes by the pixels, since not every pop-up has elements.
 func (a classic) choose(name, option string) {
-	a.press("combobox", name)
-	a.clickText(option)
+	box := a.find("combobox", name, nil)
+	a.do("mouse_click", `{"ref": %s}`, box.Ref)
+	a.clickText(option, box.Region)
 	a.find("combobox", name, func(e perceive.Element) bool { return e.Value == nil || *e.Value == option })
 }
 
-func (a classic) clickText(text string) {
-	found := a.until(holding(`"center"`), "find_text", `{"text": %s}`, text)
+// clickText looks where the list of a box hangs.
+func (a classic) clickText(text string, box desktop.Region) {
+	column := desktop.Region{X: box.X, Y: box.Y, Width: box.Width + 2*box.Height, Height: 8 * box.Height}
+	found := a.until(holding(`"center"`), "find_text", `{"text": %s, "region": %s}`, text, column)
 	a.do("mouse_click", `%s`, decode[struct{ Matches []perceive.Match }](a.session, found).Matches[0].Center)
 }
 

@@ -32,7 +32,7 @@ const (
 )
 
 const (
-	wmDestroy, wmCommand = 0x2, 0x111
+	wmDestroy, wmCommand          = 0x2, 0x111
 	emSetLimit, emSetPasswordChar = 0xc5, 0xcc
 	bmGetCheck                    = 0xf0
 	enKillFocus                   = 0x200

@@ -72,6 +72,9 @@ func (d *Desktop) ChromiumFlags(t testing.TB, flags ...string) []string {
 		"--no-first-run", "--no-default-browser-check", "--password-store=basic", "--disable-gpu", "--disable-quic",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	if d.getenv("WAYLAND_DISPLAY") != "" {
+		flags = append(flags, "--ozone-platform=wayland")
+	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}
