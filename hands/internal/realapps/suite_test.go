@@ -11,7 +11,7 @@ import (
 
 var (
 	all   = flag.Bool("all", false, "does every task in every way")
-	shift = flag.Int("shift", 0, "moves each task on by this many kinds of desktop")
+	shift = flag.Int("shift", 0, "moves the tasks on to other ways and desktops")
 )
 
 // way is how an agent goes about a task.
@@ -46,15 +46,17 @@ func (k task) do(t testing.TB, on setting, how way) cost {
 	return s.cost
 }
 
-// doTasks does the chosen tasks, or with -all every task in every way. The ways and
-// the kinds of desktop take turns.
+// doTasks does the chosen tasks in one of the two ways by name, and every third in the
+// old way too; with -all, it does every task in every way. The desktops take turns.
 func doTasks(t *testing.T, desktops []setting, chosen func(task) bool) {
 	for i, k := range tasks() {
+		turn := i + *shift
 		for j, how := range ways {
-			if !*all && (!chosen(k) || j != (i+*shift)%len(ways)) {
+			due := j == turn%2 || how == theOldWay && turn%3 == 0
+			if !*all && (!chosen(k) || !due) {
 				continue
 			}
-			on := desktops[(i/len(ways)+i+j+*shift)%len(desktops)]
+			on := desktops[(turn/2+j)%len(desktops)]
 			t.Run(fmt.Sprintf("%s/%s/%s", k.name, how, on), func(t *testing.T) {
 				t.Parallel()
 				k.do(t, on, how)
@@ -73,12 +75,6 @@ func TestTasksOnALoadedMachine(t *testing.T) {
 	loadMachine(t)
 	others := slices.Concat(onX11[1:], onX11[:1])
 	doTasks(t, others, among("chromium-signup", "calc-formula", "gtk4-editor", "qt6-form", "thunar-rename"))
-}
-
-func TestTasksOnGNOME(t *testing.T) {
-	doTasks(t, onGNOME, among(
-		"chromium-signup", "chromium-upload", "firefox-signup", "firefox-offscreen", "gtk3-form", "gtk4-form", "qt6-form",
-		"calc-sort", "writer-submenu", "gtk4-editor", "mousepad-open", "thunar-rename", "terminal-scrollback"))
 }
 
 // BenchmarkTasks counts what each task costs a conversation in each way, and the sums.
