@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/cli"
+	"github.com/devicemcp/devicemcp/shared/mcpclient"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/scanner"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/scannersim"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
@@ -30,14 +31,25 @@ func demo(_ context.Context, t *cli.Tour) error {
 		files = append(files, scanStation(t, project, i+1))
 	}
 	var converted struct{ Points int }
-	t.Call("scanner_convert", map[string]string{"scan_filename": files[0], "format": "e57"}, &converted)
+	collect(t, "scanner_convert", map[string]string{"scan_filename": files[0], "format": "e57"}, &converted)
 	t.Say("Converted %s to E57: %d points.", files[0], converted.Points)
 
-	minimap := t.Call("scanner_survey", map[string][]string{"scan_filenames": files}, nil)
+	minimap := collect(t, "scanner_survey", map[string][]string{"scan_filenames": files}, nil)
 	summary, _, _ := strings.Cut(minimap.Text(), "\n")
 	t.Say("Registered the stations. %s", summary)
 	t.Save(minimap, "minimap.png")
 	return nil
+}
+
+// collect repeats a call for as long as its work is pending, as on a slow computer.
+func collect(t *cli.Tour, tool string, args, into any) mcpclient.Result {
+	for {
+		var reply struct{ Pending bool }
+		result := t.Call(tool, args, into)
+		if result.Decode(&reply) != nil || !reply.Pending {
+			return result
+		}
+	}
 }
 
 // scanStation takes a dome and downloads it, and returns the file's name.
@@ -58,7 +70,7 @@ func scanStation(t *cli.Tour, project scanner.Project, station int) string {
 		t.Call("scanner_wait_for_scan", `{"poll_s": 0.5}`, &waited)
 	}
 	name := fmt.Sprintf("station-%d.tzf", station)
-	t.Call("scanner_download_scanfile", map[string]string{"scan_uuid": waited.Scan.ScanUUID, "filename": name}, nil)
+	collect(t, "scanner_download_scanfile", map[string]string{"scan_uuid": waited.Scan.ScanUUID, "filename": name}, nil)
 	t.Say("Scanned station %d and downloaded its %d points.", station, waited.Scan.NbPoints)
 	if station == 1 {
 		t.Save(t.Call("scanner_download_preview", map[string]string{"scan_uuid": waited.Scan.ScanUUID}, nil), "preview.png")
