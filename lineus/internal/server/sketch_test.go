@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,6 +68,35 @@ func TestAPortraitIsFramedAndTurnedToFillThePage(t *testing.T) {
 	assert.NotContains(t, d.plan(`"sketch": "photos/astronaut.png", "box": [0, 0, 40, 45]`).String(), "on its side")
 	outside := oneShape(`"sketch": {"image": "photos/astronaut.png", "crop": [600, 0, 9, 9]}`)
 	assert.Contains(t, d.Fails("plan_scene", outside), "512 by 512")
+}
+
+func TestAGroupIsNotCroppedToThoseWhoHoldTheirHeadsUp(t *testing.T) {
+	d := open(t, simulator.Options{})
+	whole, err := imaging.Open(testenv.Data(t, "lineus/photos/astronaut.png"))
+	require.NoError(t, err)
+	head := imaging.Crop(whole, image.Rect(144, 20, 304, 210))
+	wall := color.Gray{170}
+	group := imaging.Paste(imaging.New(700, 400, wall), head, image.Pt(20, 60))
+	group = imaging.Paste(group, imaging.Rotate(head, 52, wall), image.Pt(400, 40))
+	plan := d.plan(`"sketch": %q`, inline(group))
+	assert.Contains(t, strings.Join(plan.Warnings, " "), "cropped to the 2 face")
+}
+
+func TestABusyGroundOfOtherColoursIsLeftOut(t *testing.T) {
+	d := open(t, simulator.Options{})
+	random := rand.New(rand.NewPCG(1, 1))
+	lawn := imaging.New(64, 36, color.Black)
+	for i := range 64 * 36 {
+		light := uint8(random.IntN(110))
+		lawn.Set(i%64, i/64, color.NRGBA{40 + light, 90 + light, 20 + light, 255})
+	}
+	lawn = imaging.Resize(lawn, 320, 180, imaging.Linear)
+	fur, err := imaging.Open(testenv.Data(t, "lineus/photos/chelsea.png"))
+	require.NoError(t, err)
+	photo := inline(imaging.PasteCenter(lawn, imaging.Fill(fur, 120, 100, imaging.Center, imaging.Linear)))
+	box := d.plan(`"sketch": %q`, photo).BoxMM
+	assert.InDeltaSlice(t, []float64{25, 10, 55, 35}, box[:], 5, "the ink is on the cat, or close by")
+	assert.Less(t, d.plan(`"sketch": {"image": %q, "background": true}`, photo).BoxMM[0], 5.0)
 }
 
 // likeness is the correlation of two pictures' tones, from far enough away that hatching is grey.

@@ -16,7 +16,10 @@ import (
 const window = 20
 
 //go:embed data/haarcascade_frontalface_alt2.xml.gz
-var packed []byte
+var packedFrontal []byte
+
+//go:embed data/haarcascade_profileface.xml.gz
+var packedProfile []byte
 
 // cascade is a series of ever stricter tests, all of which a face passes.
 type cascade []stage
@@ -35,31 +38,36 @@ type tree struct {
 // fork compares a weighted sum of patches with a threshold.
 // A branch above 0 is a fork's index; others are votes', negated.
 type fork struct {
-	patches      []patch
-	threshold    float32 // for a window of unit contrast
+	patches      [3]patch // the last may have no weight
+	threshold    float32  // for a window of unit contrast
 	below, above int
 }
 
 type patch struct {
-	corners [4]int // in a table of sums, from the window's corner
+	corners [4]uint16 // in a table of sums, from the window's corner
 	weight  float32
 }
 
 // stride is the width of every table of sums, so that patches need be laid out only once.
 const stride = 1024
 
-func cornersOf(x, y, width, height int) [4]int {
+func cornersOf(x, y, width, height int) [4]uint16 {
 	top, bottom := y*stride+x, (y+height)*stride+x
-	return [4]int{top, top + width, bottom, bottom + width}
+	return [4]uint16{uint16(top), uint16(top + width), uint16(bottom), uint16(bottom + width)}
 }
 
-var trained = sync.OnceValue(func() cascade {
-	c, err := readCascade(packed)
-	if err != nil {
-		panic(fmt.Sprintf("the embedded cascade: %v", err))
-	}
-	return c
-})
+// The profile cascade knows faces that look to the picture's left.
+var frontal, profile = embedded(packedFrontal), embedded(packedProfile)
+
+func embedded(packed []byte) func() cascade {
+	return sync.OnceValue(func() cascade {
+		c, err := readCascade(packed)
+		if err != nil {
+			panic(fmt.Sprintf("an embedded cascade: %v", err))
+		}
+		return c
+	})
+}
 
 // readCascade reads OpenCV's form of a Haar cascade with upright features.
 func readCascade(packed []byte) (cascade, error) {
@@ -89,8 +97,8 @@ func readCascade(packed []byte) (cascade, error) {
 			made := tree{votes: t.Votes}
 			for n := t.Forks; len(n) > 0; n = n[4:] {
 				f := fork{below: int(n[0]), above: int(n[1]), threshold: n[3]}
-				for _, p := range file.Features[int(n[2])].Patches {
-					f.patches = append(f.patches, patch{cornersOf(int(p[0]), int(p[1]), int(p[2]), int(p[3])), p[4]})
+				for j, p := range file.Features[int(n[2])].Patches {
+					f.patches[j] = patch{cornersOf(int(p[0]), int(p[1]), int(p[2]), int(p[3])), p[4]}
 				}
 				made.forks = append(made.forks, f)
 			}
@@ -117,8 +125,16 @@ func (n *numbers) UnmarshalText(text []byte) error {
 // They may wrap round, since only small differences are used.
 type sums struct{ levels, squares []uint32 }
 
-// over returns a patch's sum, in a table that starts at a window's corner.
-func over(table []uint32, c *[4]int) uint32 {
+func newSums(rows int) *sums {
+	corners := stride*(rows+1) + len(view{})
+	return &sums{make([]uint32, corners), make([]uint32, corners)}
+}
+
+// view is a table of sums from a window's corner on. No corner can lie outside it, which saves checking them.
+type view [math.MaxUint16 + 1]uint32
+
+// over returns a patch's sum.
+func over(table *view, c *[4]uint16) uint32 {
 	return table[c[3]] - table[c[2]] - table[c[1]] + table[c[0]]
 }
 
@@ -127,8 +143,8 @@ func over(table []uint32, c *[4]int) uint32 {
 func (c cascade) passed(s *sums, corner int) int {
 	const inner = window - 2
 	const flattest = 4 * inner * inner // a deviation of 4 levels, under which there is only noise
-	levels, whole := s.levels[corner:], cornersOf(1, 1, inner, inner)
-	sum, squares := float64(over(levels, &whole)), float64(over(s.squares[corner:], &whole))
+	levels, whole := (*view)(s.levels[corner:]), cornersOf(1, 1, inner, inner)
+	sum, squares := float64(over(levels, &whole)), float64(over((*view)(s.squares[corner:]), &whole))
 	contrast := float32(math.Sqrt(inner*inner*squares - sum*sum))
 	if contrast < flattest {
 		return 0
@@ -146,13 +162,16 @@ func (c cascade) passed(s *sums, corner int) int {
 	return len(c)
 }
 
-func (t *tree) vote(levels []uint32, contrast float32) float32 {
+func (p *patch) weighed(levels *view) float32 {
+	return p.weight * float32(int32(over(levels, &p.corners)))
+}
+
+func (t *tree) vote(levels *view, contrast float32) float32 {
 	for next := 0; ; {
 		f := &t.forks[next]
-		var value float32
-		for i := range f.patches {
-			p := &f.patches[i]
-			value += p.weight * float32(int32(over(levels, &p.corners)))
+		value := f.patches[0].weighed(levels) + f.patches[1].weighed(levels)
+		if f.patches[2].weight != 0 {
+			value += f.patches[2].weighed(levels)
 		}
 		next = f.above
 		if value < f.threshold*contrast {

@@ -47,10 +47,13 @@ func (e *easel) edgeWeight() field {
 	const ground, body, outline, inFace = 0.6, 0.8, 2, 0.35
 	near := e.subject.blur(1.2 * e.perMM)
 	return near.derive(func(i int) float64 {
+		onOutline := 4 * near.v[i] * (1 - near.v[i])
+		if e.standsOut {
+			return max(outline*onOutline, near.v[i])
+		}
 		if len(e.faces) == 0 {
 			return lerp(ground, 1, near.v[i])
 		}
-		onOutline := 4 * near.v[i] * (1 - near.v[i])
 		away := e.fromFace(near.centre(i))
 		weight := max(outline*onOutline*ramp(away, 3.2, 2.2), body*near.v[i])
 		return weight * lerp(inFace, 1, ramp(away, 0.95, 1.35))

@@ -111,6 +111,19 @@ func (f field) quantiles(among func(i int) bool) func(share float64) float64 {
 	return func(share float64) float64 { return values[int(clamp(share, 0, 1)*float64(len(values)-1))] }
 }
 
+// inverse returns what a field of shares leaves of 1.
+func (f field) inverse() field { return f.derive(func(i int) float64 { return 1 - f.v[i] }) }
+
+// meanOver returns the mean, with each pixel weighted by another field.
+func (f field) meanOver(weights field) float64 {
+	sum, total := 0.0, 1e-9
+	for i, weight := range weights.v {
+		sum += weight * f.v[i]
+		total += weight
+	}
+	return sum / total
+}
+
 func everywhere(int) bool { return true }
 
 // depth returns how far each pixel is inside the area where the field is above 0, in pixels.

@@ -53,7 +53,7 @@ func (s *Sketch) frame(room geom.Point, original image.Point) error {
 
 	whole := geom.Rect{Max: sizeOf(s.photo)}
 	wanted := whole
-	if automatic && s.Faces > 0 {
+	if automatic && slices.ContainsFunc(s.faces, face.Face.Sure) {
 		wanted = s.heads().Intersect(whole)
 	}
 	sideways := geom.Point{X: room.Y, Y: room.X}

@@ -72,17 +72,25 @@ func (e *easel) inkiness() field {
 	if len(e.faces) > 0 {
 		share = faceShare
 	}
-	focus := valleys.quantiles(func(i int) bool { return e.inFocus(valleys.centre(i)) })
+	focus := valleys.quantiles(func(i int) bool {
+		if e.standsOut {
+			return e.subject.v[i] > 0.5
+		}
+		return e.inFocus(valleys.centre(i))
+	})
 	threshold := clamp(focus(1-share*math.Sqrt(e.Detail)), faintest, boldest)
 	// A line lies on the dark side of an edge, which may be the ground's.
 	solids := e.solids()
 	near := e.subject.blur(0.6 * e.perMM)
 	return valleys.derive(func(i int) float64 {
 		raised := lerp(onGround, 1, ramp(near.v[i], 0.02, 0.3))
-		if len(e.faces) == 0 {
-			raised = math.Sqrt(raised) / 1.2
-		} else {
+		switch {
+		case len(e.faces) > 0:
 			raised *= lerp(beyondFace, 1, ramp(e.fromFace(valleys.centre(i)), 2, 1.2))
+		case e.standsOut: // milder than behind a person, since a part of the subject may be taken for its ground
+			raised = math.Pow(raised, 0.6)
+		default:
+			raised = math.Sqrt(raised) / 1.2
 		}
 		return max(valleys.v[i]/(threshold*max(raised, 1))-1, solids.v[i])
 	})

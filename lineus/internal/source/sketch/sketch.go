@@ -113,6 +113,8 @@ type easel struct {
 	light   field       // the logarithm of the brightness
 	subject field       // 1 on the subject, 0 on the ground behind it
 	shade   field       // from 0 where the subject is lit to 1 where it is darkest
+
+	standsOut bool // there is no face, but its colours tell the subject from a busy ground
 }
 
 func (s *Sketch) setUp(sizeMM geom.Point) *easel {

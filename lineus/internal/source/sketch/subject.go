@@ -15,7 +15,8 @@ const coarseSide = 160
 // findSubject gives each place to the subject or the ground, by which of them it
 // can be reached from across less change of colour. A portrait's subject spreads
 // from the head and chest, and its ground from beside and above the head. In
-// other pictures the ground is what is reached from the border with little change.
+// other pictures the ground is what is reached from the border with little
+// change or, if it is too busy for that, what has the border's colours.
 func (e *easel) findSubject() field {
 	if e.Background {
 		return e.light.derive(func(int) float64 { return 1 })
@@ -26,7 +27,7 @@ func (e *easel) findSubject() field {
 	t := newTerrain(small)
 	var subject field
 	if len(e.faces) == 0 {
-		subject = t.awayFromBorder()
+		subject, e.standsOut = t.withoutFaces()
 	} else {
 		toSubject := t.distances(func(p geom.Point) bool { return e.anyFace(p.Scale(1/scale), onPerson) })
 		toGround := t.distances(func(p geom.Point) bool {
@@ -95,7 +96,9 @@ func (t terrain) cost(i, j int) float64 {
 }
 
 // distances returns the least cost from any seed to each pixel.
-func (t terrain) distances(isSeed func(geom.Point) bool) field {
+func (t terrain) distances(isSeed func(geom.Point) bool) field { return t.distancesBy(isSeed, t.cost) }
+
+func (t terrain) distancesBy(isSeed func(geom.Point) bool, cost func(to, from int) float64) field {
 	const unreached, rounds = 1e6, 3
 	d := t.derive(func(i int) float64 {
 		if isSeed(t.centre(i)) {
@@ -105,10 +108,10 @@ func (t terrain) distances(isSeed func(geom.Point) bool) field {
 	})
 	relax := func(i, back int) {
 		if x := i%t.width + back; x >= 0 && x < t.width {
-			d.v[i] = min(d.v[i], d.v[i+back]+t.cost(i, i+back))
+			d.v[i] = min(d.v[i], d.v[i+back]+cost(i, i+back))
 		}
 		if j := i + back*t.width; j >= 0 && j < len(d.v) {
-			d.v[i] = min(d.v[i], d.v[j]+t.cost(i, j))
+			d.v[i] = min(d.v[i], d.v[j]+cost(i, j))
 		}
 	}
 	for range rounds {
@@ -126,4 +129,15 @@ func (t terrain) awayFromBorder() field {
 	const ground, subject = 0.06, 0.16
 	d := t.distances(t.onBorder)
 	return d.derive(func(i int) float64 { return ramp(d.v[i], ground, subject) })
+}
+
+// withoutFaces returns the subject, and whether it had to be told by its colours.
+func (t terrain) withoutFaces() (subject field, byColours bool) {
+	const busy = 0.3 // of the ground, that cannot be reached from the border
+	unreached := t.awayFromBorder()
+	figure, found := t.figure()
+	if found && unreached.meanOver(figure.inverse()) > busy {
+		return figure, true
+	}
+	return unreached, false
 }
