@@ -18,11 +18,7 @@ import (
 const (
 	leastCompanion, mostCompanion = 0.75, 1.5
 	companionReach                = 2.5 // above or below it
-	sameRow                       = 1.0
 )
-
-// sameRowHits is enough for one more face in a row of them.
-const sameRowHits = 2
 
 // withCompanions adds to some faces, the surest first, those that keep them company. hints is what has been seen so far.
 func withCompanions(img *image.NRGBA, faces, hints []Face) []Face {
@@ -43,15 +39,8 @@ func withCompanions(img *image.NRGBA, faces, hints []Face) []Face {
 
 	skin := complexionOf(img, model)
 	for _, f := range hints {
-		neighbours, inRow := 0, false
-		for _, other := range faces {
-			if other.Side >= sought.least {
-				neighbours++
-				inRow = inRow || math.Abs(f.Centre.Y-other.Centre.Y) < sameRow*model.Side
-			}
-		}
-		likely := f.Hits >= companionHits || f.Hits >= sameRowHits && neighbours > 1 && inRow
-		if likely && !slices.ContainsFunc(faces, f.isOn) && (f.Sure() || skin.inSameLight(complexionOf(img, f))) {
+		likely := f.Sure() || f.Hits >= companionHits && skin.inSameLight(complexionOf(img, f))
+		if likely && !slices.ContainsFunc(faces, f.isOn) {
 			faces = append(faces, f)
 		}
 	}

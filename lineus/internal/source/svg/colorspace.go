@@ -13,15 +13,17 @@ func rgbText(red, green, blue float64) string {
 
 // oklabText converts from Oklab, by the matrices of CSS Color 4.
 func oklabText(lightness, a, b float64) string {
-	long := math.Pow(lightness+0.3963378*a+0.2158038*b, 3)
-	medium := math.Pow(lightness-0.1055613*a-0.0638542*b, 3)
-	short := math.Pow(lightness-0.0894842*a-1.2914855*b, 3)
+	long := cube(lightness + 0.3963378*a + 0.2158038*b)
+	medium := cube(lightness - 0.1055613*a - 0.0638542*b)
+	short := cube(lightness - 0.0894842*a - 1.2914855*b)
 	return rgbText(
 		encoded(4.0767417*long-3.3077116*medium+0.2309699*short),
 		encoded(-1.268438*long+2.6097574*medium-0.3413194*short),
 		encoded(-0.0041961*long-0.7034186*medium+1.7076147*short),
 	)
 }
+
+func cube(v float64) float64 { return v * v * v }
 
 // encoded applies sRGB's curve to linear light.
 func encoded(linear float64) float64 {
