@@ -112,6 +112,13 @@ func (it *item) bounds() geom.Rect {
 	return hull.Rect
 }
 
+// hasFlatBox reports whether its bounding box has no area.
+func (p path) hasFlatBox() bool {
+	var hull geom.Extent
+	p.hull(geom.Identity, &hull)
+	return hull.Min.X == hull.Max.X || hull.Min.Y == hull.Max.Y
+}
+
 // closed reports whether every subpath ends where it began.
 func (p path) closed() bool {
 	return !slices.ContainsFunc(p, func(s subpath) bool { return s.end() != s.start })
@@ -188,6 +195,10 @@ func (w *walker) strokeShape(it *item, n *node, f *frame) {
 		if it.bare && f.lineCap != "" {
 			it.line = &band{cap: f.lineCap}
 		}
+		return
+	}
+	if stroke.boxed && it.path.hasFlatBox() {
+		w.warn.leftOut("a level or upright line with a gradient, which browsers do not show")
 		return
 	}
 	it.stroke = stroke

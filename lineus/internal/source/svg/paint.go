@@ -27,6 +27,7 @@ type paint struct {
 	kind     paintKind
 	varies   bool       // it is a gradient, a pattern or a picture, and the rest is its mean
 	color    color.RGBA // opaque
+	boxed    bool       // it is a gradient that spans its shape's bounding box
 	alpha    float64
 	darkness float64 // 0 is white and 1 black
 	depth    float64 // how far its strongest channel is from white, so that yellow counts
@@ -116,7 +117,17 @@ func (w *walker) meanOfStops(gradient *node) paint {
 	mean := paintOf(color.RGBA{level(red), level(green), level(blue), 255}, (least+most)/2)
 	mean.brightest = brightest
 	mean.varies = slices.ContainsFunc(stops, func(stop paint) bool { return stop != stops[0] })
+	mean.boxed = len(stops) > 1 && w.gradientUnits(gradient) != "userSpaceOnUse"
 	return mean
+}
+
+// gradientUnits may come from another gradient.
+func (w *walker) gradientUnits(gradient *node) (units string) {
+	for hops := 0; gradient != nil && units == "" && hops < maxDepth; hops++ {
+		units = gradient.attr("gradientUnits")
+		gradient = w.byFragment(gradient.attr("href"))
+	}
+	return units
 }
 
 // stops returns a gradient's colours, which it may take from another.

@@ -225,3 +225,19 @@ func TestNestedCSSIsReportedAndLeavesItsParentAlone(t *testing.T) {
 		{`<style>.a{display:none; .c{fill:red}}</style>` + lines, "0,1 9,1", "nested"},
 	})
 }
+
+func TestWhatABrowserDoesNotShowIsNotDrawn(t *testing.T) {
+	const (
+		other     = `<path d="M0 9H9" stroke="black"/>`
+		gradients = `<linearGradient id="box"><stop stop-color="red"/><stop offset="1"/></linearGradient>` +
+			`<linearGradient id="page" href="#box" gradientUnits="userSpaceOnUse"/>` +
+			`<linearGradient id="heir" href="#page"/>`
+	)
+	assertSamples(t, []sample{
+		{other + `<path d="M0 0H9" stroke="black" style="display: contents"/>`, "0,9 9,9", ""},
+		{`<g style="display: contents">` + other + `</g>`, "0,9 9,9", ""},
+		{gradients + other + `<path d="M0 0H9" stroke="url(#box)"/>`, "0,9 9,9", "gradient"},
+		{gradients + `<path d="M0 0L9 1" stroke="url(#box)"/>`, "0,0 9,1", ""},
+		{gradients + `<path d="M0 0H9" stroke="url(#heir)"/>`, "0,0 9,0", ""},
+	})
+}

@@ -143,7 +143,9 @@ var spareFrames = sync.Pool{New: func() any { return new(frame) }}
 
 // place applies an element's transform, opacity and clip, and reports whether it can show.
 func (w *walker) place(n *node, f *frame) bool {
-	if f.display == "none" || !w.enterLayer(n, f) {
+	// "contents" shows only an element's children, and a shape has none.
+	hidden := f.display == "none" || f.display == "contents" && !slices.Contains([]string{"g", "use", "svg"}, n.name)
+	if hidden || !w.enterLayer(n, f) {
 		return false
 	}
 	if f.transform != "" {
