@@ -17,9 +17,12 @@ import (
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/building"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/floorplan"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/sheet"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
@@ -79,4 +82,31 @@ func watchMemory() (stop func() float64) {
 		watcher.Wait()
 		return float64(peak)
 	}
+}
+
+// BenchmarkFloorPlan goes from ten registered domes of a furnished building to the bytes of its sheets.
+// It reads the points again, from LAS files, for the edges of the openings.
+func BenchmarkFloorPlan(b *testing.B) {
+	const domes = 10
+	made := building.Generate(9)
+	require.GreaterOrEqual(b, len(made.Stops), domes)
+	var stations []floorplan.Station
+	var sources []station.Source
+	for i, stop := range made.Stops[:domes] {
+		scanner := sitetest.Scanner{Pose: stop.Pose, Step: domeStep, Seed: uint64(i)}
+		sources = append(sources, stored(b, sitetest.Dome(made.At(stop), scanner)))
+		prepared, err := station.Prepare(b.Context(), sources[i])
+		require.NoError(b, err)
+		stations = append(stations, floorplan.Station{Placed: station.Placed{Station: prepared, Number: i, Pose: stop.Pose}})
+	}
+	peak := watchMemory()
+	for b.Loop() {
+		plan, err := floorplan.Find(b.Context(), stations, func(number int) station.Source { return sources[number] })
+		require.NoError(b, err)
+		require.NotEmpty(b, plan.Storeys[0].Openings)
+		for _, s := range sheet.Storeys(plan, sheet.Options{}) {
+			_, _, _ = s.PDF(), s.PNG(), s.DXF()
+		}
+	}
+	b.ReportMetric(peak()/1e6, "peak-MB")
 }

@@ -28,17 +28,12 @@ func (c column) isWhole() bool { return c.stands() && 2*c.beams < c.lowSolids }
 
 func (c column) isOpenAbove() bool { return c.topThrough > headroomM && !c.isWhole() }
 
-// openUnderBeams takes away what hangs from the ceiling and is no lintel.
+// openUnderBeams takes away what hangs from the ceiling and is no lintel, and whatever stands under it.
 func (f *face) openUnderBeams(reaches []reach) {
-	for _, run := range runs(f.W, func(x int) bool { return !f.columns[x].stands() }) {
-		if slices.ContainsFunc(f.columns[run[0]:run[1]], column.hangs) && !f.isLintel(run[0], run[1]) {
-			// A car may stand under it too.
-			for run[0] > 0 && f.columns[run[0]-1].isOpenAbove() {
-				run[0]--
-			}
-			for run[1] < f.W && f.columns[run[1]].isOpenAbove() {
-				run[1]++
-			}
+	const leastHanging = 3
+	for _, run := range runs(f.W, func(x int) bool { return !f.columns[x].stands() || f.columns[x].isOpenAbove() }) {
+		hanging := slices.DeleteFunc(slices.Clone(f.columns[run[0]:run[1]]), func(c column) bool { return !c.hangs() })
+		if len(hanging) >= leastHanging && !f.isLintel(run[0], run[1]) {
 			for x := run[0]; x < run[1]; x++ {
 				reaches[x] = seenOver
 			}
@@ -46,13 +41,13 @@ func (f *face) openUnderBeams(reaches []reach) {
 	}
 }
 
-// isLintel judges a run of columns in which nothing stands, and something hangs.
+// isLintel judges a run of columns that are open below something.
 func (f *face) isLintel(first, end int) bool {
 	var heads, drops []float64
 	var under span // in columns
 	var beams, deep int
 	for x := first; x < end; x++ {
-		if c := f.columns[x]; c.hangs() {
+		if c := f.columns[x]; c.hangs() || c.head > 0 && c.isOpenAbove() {
 			if heads == nil {
 				under[0] = float64(x)
 			}
@@ -65,7 +60,7 @@ func (f *face) isLintel(first, end int) bool {
 	}
 	width := under.Length() * cellM
 	before, after := f.pier(first-pierColumns, first), f.pier(end, end+pierColumns)
-	goesOn := f.isOpenPast(first-1, -1) || f.isOpenPast(end, 1)
+	goesOn := first == 0 && f.columns[0].isOpenAbove() || end == f.W && f.columns[end-1].isOpenAbove()
 	switch {
 	case f.showsSky(first, end), min(before, after) >= widePier:
 		return true
@@ -80,17 +75,6 @@ func (f *face) isLintel(first, end int) bool {
 	}
 	isBulkhead := min(before, after) == 0 && 10*deep < beams // a wall stands close behind it
 	return max(before, after) > 0 && !isBulkhead
-}
-
-// isOpenPast reports whether no jamb and no corner ends an opening, at a column or the next two.
-func (f *face) isOpenPast(x, step int) bool {
-	for range 3 {
-		if !f.columns[min(max(x, 0), f.W-1)].isOpenAbove() {
-			return false
-		}
-		x += step
-	}
-	return true
 }
 
 // pier counts the columns in which flat wall stands.

@@ -163,7 +163,7 @@ func borders(cells []*cell) (found []border) {
 			}
 			for _, back := range backs[by] {
 				if overlap(front.span, back.span) > hairM {
-					shared := span{max(front.span[0], back.span[0]), min(front.span[1], back.span[1])}
+					shared := common(front.span, back.span)
 					found = append(found, border{by, by.nearestWall(shared), shared, front.cell, back.cell})
 				}
 			}
@@ -179,12 +179,12 @@ func (c *cut) nearestWall(to span) *wall {
 	return slices.MinFunc(c.walls, byDescending(func(w *wall) float64 { return overlap(w.span, to) }))
 }
 
-// walled returns how much of a border is its wall.
+// walled returns how much of a border is its wall, and was seen to be.
 func (b border) walled() float64 {
 	if b.wall == nil {
 		return 0
 	}
-	return max(overlap(b.span, b.wall.span), 0)
+	return b.wall.supported(common(b.span, b.wall.span))
 }
 
 // surelyWalled leaves out the wall's ends, which are only as good as its columns.
@@ -192,5 +192,5 @@ func (b border) surelyWalled() float64 {
 	if b.wall == nil {
 		return 0
 	}
-	return max(overlap(b.span, b.wall.core), 0)
+	return b.wall.supported(common(b.span, b.wall.core))
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
@@ -33,18 +32,24 @@ const (
 )
 
 // profile counts one station's beams across one edge. Bins run from the wall into the hole.
-type profile struct {
-	wall, past, hidden, reveal, deepReveal [edgeBins]int32
-}
+type profile [fates][edgeBins]int32
 
-// sighting is what one station's points show of an opening.
-type sighting struct {
-	*opening
-	profiles [4]profile
-	scanner  geom.Vec // along the side, in front of it, and z
-	// spacingM is the most that its beams lie apart on the wall there.
-	spacingM float64
-	from, to geom.XY // the bearings to its ends
+// fate is what became of a beam.
+type fate int
+
+const (
+	onWall fate = iota
+	wentPast
+	stoppedShort
+	inReveal
+	inDeepReveal
+	fates
+)
+
+func (p *profile) count(inwardsM float64, what fate) {
+	if bin := inwardsM*(1/binM) + edgeBins/2; bin >= 0 && bin < edgeBins {
+		p[what][int(bin)]++
+	}
 }
 
 func measureOpenings(ctx context.Context, views []*view, storeys []*storey, open func(int) station.Source) error {
@@ -86,103 +91,6 @@ func measureOpenings(ctx context.Context, views []*view, storeys []*storey, open
 	return nil
 }
 
-// canSee reports whether a station's beams reach some of an opening.
-func (v *view) canSee(o *opening) bool {
-	back := v.Pose.Inverse().Motion()
-	for _, along := range o.extent() {
-		for _, edge := range o.edges[sillEdge:] {
-			corner := o.at(along).At(edge.value)
-			beam := corner.Sub(v.at)
-			near := v.at.Add(beam.Scale(max(1-thickestM/2/beam.Len(), 0)))
-			if beam.Len() < 1.5 || beam.Len() < edgeRangeM && v.Sees(back.Point(near)) != station.Hidden {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// sight reads a station's points once, for all the openings that it can see.
-func (v *view) sight(ctx context.Context, openings []*opening, open func(int) station.Source) ([]*sighting, error) {
-	const marginM = edgeBins * binM / 2
-	var sightings []*sighting
-	for _, o := range openings {
-		if !v.canSee(o) {
-			continue
-		}
-		s := &sighting{opening: o, scanner: o.local(v.at)}
-		s.from = o.at(o.extent()[0] - marginM).Sub(v.at.XY())
-		s.to = o.at(o.extent()[1] + marginM).Sub(v.at.XY())
-		beam := o.middle().Sub(v.at.XY())
-		s.spacingM = v.Step * beam.Dot(beam) / max(s.scanner.Y, grazingM)
-		if s.scanner.Y < 0 {
-			s.from, s.to = s.to, s.from
-		}
-		sightings = append(sightings, s)
-	}
-	if sightings == nil {
-		return nil, nil
-	}
-	move := v.Pose.Motion()
-	return sightings, open(v.Number)(ctx, func(points []geom.Vec) error {
-		for _, p := range points {
-			beam := move.Direction(p)
-			for _, s := range sightings {
-				if way := beam.XY(); s.from.Cross(way) > 0 && way.Cross(s.to) > 0 || math.Abs(s.scanner.Y) < thickestM {
-					s.add(s.local(v.at.Add(beam)))
-				}
-			}
-		}
-		return nil
-	})
-}
-
-// local returns a point along the opening's side, in front of it, and at its height.
-func (o *opening) local(p geom.Vec) geom.Vec {
-	return geom.Vec{X: o.along(p.XY()), Y: o.before(p.XY()), Z: p.Z}
-}
-
-func (s *sighting) add(p geom.Vec) {
-	inFront := s.scanner.Y > grazingM
-	const clearOfLeafM = 0.007
-	inReveal := p.Y < -revealFromM && (s.leafM == 0 || p.Y > clearOfLeafM-s.leafM)
-	if inReveal && p.Y > -revealToM {
-		s.count(p, func(at *profile) *[edgeBins]int32 { return &at.reveal })
-	}
-	if inReveal && p.Y > -deepRevealM {
-		s.count(p, func(at *profile) *[edgeBins]int32 { return &at.deepReveal })
-	}
-	if !inFront || p.Y >= s.scanner.Y {
-		return
-	}
-	crossing := s.scanner.Add(p.Sub(s.scanner).Scale(s.scanner.Y / (s.scanner.Y - p.Y)))
-	switch {
-	case p.Y > frameM:
-		s.count(crossing, func(at *profile) *[edgeBins]int32 { return &at.hidden })
-	case p.Y > -behindM:
-		s.count(p, func(at *profile) *[edgeBins]int32 { return &at.wall })
-	case p.Y < -revealFromM:
-		s.count(crossing, func(at *profile) *[edgeBins]int32 { return &at.past })
-	}
-}
-
-// count adds a place to the profile of each edge that it is near, away from that edge's ends.
-func (s *sighting) count(p geom.Vec, bins func(*profile) *[edgeBins]int32) {
-	const endM = 0.15
-	across := [2]float64{p.X, p.Z}
-	for edge := range s.profiles {
-		axis := edge / 2
-		low, high := s.edges[2-2*axis].value, s.edges[3-2*axis].value
-		end := min(endM, (high-low)/3)
-		if lengthwise := across[1-axis]; lengthwise < low+end || lengthwise > high-end {
-			continue
-		}
-		if bin := geom.Floor(inwards(edge)*(across[axis]-s.edges[edge].value)/binM) + edgeBins/2; bin >= 0 && bin < edgeBins {
-			bins(&s.profiles[edge])[bin]++
-		}
-	}
-}
-
 // inwards is the sign of the way from an edge into its opening.
 func inwards(edge int) float64 { return float64(1 - 2*(edge%2)) }
 
@@ -197,9 +105,9 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 		if from, to, ok := p.bracket(last, s.spacingM); ok {
 			low, high = max(low, from), min(high, to)
 		}
-		for bin, n := range p.reveal {
+		for bin, n := range p[inReveal] {
 			reveal[bin] += n
-			deepReveal[bin] += p.deepReveal[bin]
+			deepReveal[bin] += p[inDeepReveal][bin]
 		}
 	}
 	low, high = min(low, high), max(low, high)
@@ -226,7 +134,7 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 func (p *profile) bracket(last int, spacingM float64) (from, to int, ok bool) {
 	var wrong, least int32 // beams on the wrong side of a split, less a constant
 	for bin := range last {
-		wrong += p.past[bin] - p.wall[bin]
+		wrong += p[wentPast][bin] - p[onWall][bin]
 		if wrong < least {
 			least, from = wrong, bin+1
 		}
@@ -239,7 +147,7 @@ func (p *profile) bracket(last int, spacingM float64) (from, to int, ok bool) {
 		return 0, 0, false
 	}
 	next := min(from+p.spacing(from), last)
-	if spacingM < nearBins*binM/2 && slices.Max(p.hidden[from-1:min(next+1, edgeBins)]) == 0 {
+	if spacingM < nearBins*binM/2 && slices.Max(p[stoppedShort][from-1:min(next+1, edgeBins)]) == 0 {
 		to = min(to, next)
 	}
 	return from, to, true
@@ -249,7 +157,7 @@ func (p *profile) bracket(last int, spacingM float64) (from, to int, ok bool) {
 func (p *profile) spacing(end int) (widest int) {
 	before := end - 1
 	for bin := end - 2; bin >= 0 && before > end-nearBins; bin-- {
-		if p.wall[bin] > 0 {
+		if p[onWall][bin] > 0 {
 			widest = max(widest, before-bin)
 			before = bin
 		}

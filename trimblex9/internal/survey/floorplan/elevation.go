@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/parallel"
@@ -63,6 +64,7 @@ func (s *storey) lookAtFaces(ctx context.Context) error {
 			s.cast(f, v)
 			s.markBlanks(f, v)
 		}
+		s.lookThroughGaps(f)
 		f.openShutDoors()
 		return struct{}{}, nil
 	})
@@ -96,6 +98,29 @@ func (s *storey) cast(f *face, v *view) {
 			}
 		}
 	})
+}
+
+// lookThroughGaps asks the stations that did not see a face about its gaps, where a passage may cross its plane.
+func (s *storey) lookThroughGaps(f *face) {
+	const leastColumns, farthestM = 4, 12.0
+	for _, gap := range runs(f.W, func(x int) bool { return f.columns[x].topFlat == 0 && !f.columns[x].stands() }) {
+		if gap[0] == 0 || gap[1] == f.W || gap[1]-gap[0] < leastColumns {
+			continue
+		}
+		from, to := f.at(f.edgeOf(gap[0])), f.at(f.edgeOf(gap[1]))
+		for _, v := range s.views {
+			standoff := f.before(v.at.XY())
+			if slices.Contains(f.seenBy, v) || math.Abs(standoff) < grazingM || v.at.XY().Dist(from) > farthestM {
+				continue
+			}
+			v.between(from, to, func(p *spot) {
+				if before := f.before(p.at.XY()); before*standoff < 0 && math.Abs(before) > grazingM {
+					crossing := v.at.Add(p.at.Sub(v.at).Scale(standoff / (standoff - before)))
+					f.note(through, f.along(crossing.XY()), crossing.Z-s.floor)
+				}
+			})
+		}
+	}
 }
 
 // noteFlat takes a flat patch that faces the same way as the face.

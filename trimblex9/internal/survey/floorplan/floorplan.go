@@ -51,6 +51,11 @@ func Find(ctx context.Context, stations []Station, open func(number int) station
 		}
 	}
 	for i, s := range storeys {
+		for _, r := range s.rooms {
+			if open != nil { // the maps do without
+				r.flights = s.findFlights(r)
+			}
+		}
 		plan.Storeys = append(plan.Storeys, s.report(i+1, origin))
 	}
 	for _, v := range views {
@@ -67,6 +72,7 @@ func (s *storey) find(ctx context.Context) error {
 	if s.ceiling == 0 {
 		return nil
 	}
+	s.markClear()
 	s.faces = s.findFaces()
 	if err := s.lookAtFaces(ctx); err != nil {
 		return err

@@ -27,12 +27,21 @@ var onTheMap = geom.Pose{Turn: 0.4, Shift: geom.Vec{X: 2_683_000, Y: 1_248_000, 
 
 // planOf scans a building at a coarse step, and finds its plan from the true poses.
 func planOf(t *testing.T, b *building.Building) report.FloorPlan {
+	return planWith(t, b, unspoilt)
+}
+
+type spoiler func(station.Source) station.Source
+
+func unspoilt(source station.Source) station.Source { return source }
+
+// planWith spoils each scan first.
+func planWith(t *testing.T, b *building.Building, spoil spoiler) report.FloorPlan {
 	var stations []floorplan.Station
 	sources := map[string]station.Source{}
 	for i, stop := range b.Stops {
 		var points []geom.Vec
 		scanner := sitetest.Scanner{Pose: stop.Pose, Step: 0.008, Seed: uint64(i + 1)}
-		require.NoError(t, sitetest.Dome(b.At(stop), scanner)(context.Background(), func(batch []geom.Vec) error {
+		require.NoError(t, spoil(sitetest.Dome(b.At(stop), scanner))(context.Background(), func(batch []geom.Vec) error {
 			points = append(points, batch...)
 			return nil
 		}))
@@ -84,6 +93,11 @@ func onlyRoom(t *testing.T, plan report.FloorPlan) report.Room {
 func (s *score) check(t *testing.T, b *building.Building, plan report.FloorPlan) {
 	s.checkRooms(t, b, plan)
 	s.checkOpenings(t, b, plan)
+	var flights []report.Flight
+	for _, storey := range plan.Storeys {
+		flights = append(flights, storey.Stairs...)
+	}
+	assert.Len(t, flights, len(plan.Storeys)-1, "stairs")
 }
 
 func (s *score) checkRooms(t *testing.T, b *building.Building, plan report.FloorPlan) {
@@ -205,8 +219,7 @@ func TestFlat(t *testing.T) {
 	}
 	plan := planOf(t, b)
 	var s score
-	s.checkRooms(t, b, plan)
-	s.checkOpenings(t, b, plan)
+	s.check(t, b, plan)
 	t.Logf("%+v", s)
 	var partitions int
 	for _, room := range plan.Storeys[0].Rooms {
@@ -233,19 +246,18 @@ func TestStoreys(t *testing.T) {
 	plan := planOf(t, b)
 	require.Len(t, plan.Storeys, 2)
 	var s score
-	s.checkRooms(t, b, plan)
-	s.checkOpenings(t, b, plan)
+	s.check(t, b, plan)
 	t.Logf("%+v", s)
 }
 
 // sweep checks some made-up buildings. SURVEY_FIRST_SEED moves it on to others.
-func sweep(t *testing.T, quick uint64, generate func(seed uint64) *building.Building) {
+func sweep(t *testing.T, quick uint64, generate func(seed uint64) *building.Building, spoil spoiler) {
 	first, _ := strconv.ParseUint(os.Getenv("SURVEY_FIRST_SEED"), 10, 32)
 	var s score
 	for seed := first; seed < first+sitetest.Seeds(quick); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			b := generate(seed)
-			plan := planOf(t, b)
+			plan := planWith(t, b, spoil)
 			assert.Len(t, plan.Storeys, max(len(b.FloorsM), 1))
 			s.check(t, b, plan)
 		})
@@ -255,5 +267,5 @@ func sweep(t *testing.T, quick uint64, generate func(seed uint64) *building.Buil
 
 func TestGeneratedBuildings(t *testing.T) {
 	t.Parallel()
-	sweep(t, 1, building.Generate)
+	sweep(t, 1, building.Generate, unspoilt)
 }

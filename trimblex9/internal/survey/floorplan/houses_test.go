@@ -3,13 +3,16 @@
 package floorplan_test
 
 import (
+	"context"
 	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/building"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/sitetest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
 // houses each have something that the generated buildings lack.
@@ -119,6 +122,23 @@ var houses = map[string]func(h *house){
 		h.room(r, 2.6, geom.XY{1.4, 1.6}, geom.XY{5, 1.8}) // neither sees its end
 		h.roof(2.6, r)
 	},
+	"narrow rooms off a passage": func(h *house) {
+		passage, toilet, store := rectangle(0, 7, 0, 1), rectangle(0, 0.9, 1.12, 2.6), rectangle(7.12, 9, -1, 1)
+		h.open(toilet, 0, 0.45, 0.7, 0, 2)
+		h.open(passage, 1, 0.5, 0.8, 0, 2)
+		h.room(passage, 2.4, geom.XY{1.5, 0.5}, geom.XY{5.5, 0.5})
+		h.room(toilet, 2.4, geom.XY{0.45, 1.8})
+		h.room(store, 2.4, geom.XY{8, 0.1})
+		h.roof(2.4, passage, toilet, store)
+	},
+	"a wardrobe from wall to wall": func(h *house) {
+		r := rectangle(0, 4, 0, 3.5)
+		h.block(0, 4, 2.9, 3.5, 0, 2.1)
+		h.open(r, 0, 0.5, 0.8, 0, 2.05)
+		h.open(r, 0, 1.7, 1.2, 0.9, 2.05)
+		h.room(r, 2.6, geom.XY{2, 0.9})
+		h.roof(2.6, r)
+	},
 	"a hall": func(h *house) {
 		r := rectangle(0, 34, 0, 18)
 		h.open(r, 0, 10, 4, 0, 4.2)
@@ -180,7 +200,29 @@ func TestACurvedWall(t *testing.T) {
 	assert.True(t, room.Enclosed)
 }
 
+// smear ends half of the beams that straddle an edge somewhere between the two surfaces, as real scanners do.
+func smear(source station.Source) station.Source {
+	return func(ctx context.Context, visit func([]geom.Vec) error) error {
+		between := sitetest.Between(1)
+		return source(ctx, func(column []geom.Vec) error {
+			for i := len(column) - 1; i > 0; i-- {
+				own, next := column[i].Len(), column[i-1].Len()
+				if jump := math.Abs(next - own); jump > 0.1*own && jump < 1.5 && between(0, 1) < 0.5 {
+					column[i] = column[i].Scale(between(1, next/own))
+				}
+			}
+			return visit(column)
+		})
+	}
+}
+
+func TestNoisyScansWithStrayPoints(t *testing.T) {
+	t.Parallel()
+	spoil := func(source station.Source) station.Source { return smear(sitetest.Flaws{Noise: 0.004}.Of(source)) }
+	sweep(t, 1, newVilla, spoil)
+}
+
 func TestVillas(t *testing.T) {
 	t.Parallel()
-	sweep(t, 2, newVilla)
+	sweep(t, 2, newVilla, unspoilt)
 }

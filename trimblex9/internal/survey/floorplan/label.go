@@ -13,16 +13,20 @@ const (
 	guessedCost   = 1.0  // it follows any other line
 	behindCost    = 2.0  // the room lies behind a wall's face
 	leftOutCost   = 3.0  // floor or ceiling was seen, and is in no room
-	notSeenCost   = 0.15 // neither was, and it is in one
+	crossedCost   = 1.0  // only a beam went across, and it is in none
+	notSeenCost   = 0.15 // nothing was seen, and it is in one
 	carriedScaleM = 2.0
 )
 
 // sight is how much of a cell's floor and ceiling was seen, in square metres.
-type sight struct{ any, ceiling float64 }
+type sight struct {
+	any, ceiling float64
+	clear        float64 // where neither was, but a beam went across
+}
 
 func (s *storey) sightOf(c *cell) (seen sight) {
 	const stepM = levelCellM / 2
-	var samples, some, ceilings float64
+	var samples, some, ceilings, clears float64
 	sample := func(p geom.XY) {
 		samples++
 		if level := s.levels.At(p); level != nil && (level.ceiling > 0 || level.aloft) {
@@ -30,6 +34,8 @@ func (s *storey) sightOf(c *cell) (seen sight) {
 			ceilings++
 		} else if level != nil && level.floor {
 			some++
+		} else if level != nil && level.clear {
+			clears++
 		}
 	}
 	for x := c.bounds.Min[0] + stepM/2; x < c.bounds.Max[0]; x += stepM {
@@ -42,14 +48,15 @@ func (s *storey) sightOf(c *cell) (seen sight) {
 	if samples == 0 {
 		sample(c.bounds.Centre())
 	}
-	return sight{area(c.corners) * some / samples, area(c.corners) * ceilings / samples}
+	each := area(c.corners) / samples
+	return sight{each * some, each * ceilings, each * clears}
 }
 
 // chooseCells returns whether each cell is in a room.
 func chooseCells(cells []*cell, sights []sight, borders []border) []bool {
 	n := newNetwork(len(cells))
 	for i, c := range cells {
-		n.join(n.source, i, leftOutCost*sights[i].any, 0)
+		n.join(n.source, i, leftOutCost*sights[i].any+crossedCost*sights[i].clear, 0)
 		n.join(i, n.sink, notSeenCost*max(area(c.corners)-sights[i].any, 0), 0)
 	}
 	for _, b := range borders {

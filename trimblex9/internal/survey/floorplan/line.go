@@ -50,6 +50,9 @@ type span = report.Span
 
 func spanOf(a, b float64) span { return span{min(a, b), max(a, b)} }
 
+// common is reversed if the spans share nothing.
+func common(a, b span) span { return span{max(a[0], b[0]), min(a[1], b[1])} }
+
 // overlap is negative for the gap between two spans.
 func overlap(a, b span) float64 { return min(a[1], b[1]) - max(a[0], b[0]) }
 

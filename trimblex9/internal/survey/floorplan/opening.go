@@ -193,5 +193,5 @@ func (l line) backOf(other line, at geom.XY) (thickness float64, ok bool) {
 func (o *opening) isBackOf(other *opening) bool {
 	_, ok := o.backOf(other.line, o.middle())
 	extent := spanOf(o.along(other.at(other.extent()[0])), o.along(other.at(other.extent()[1])))
-	return ok && overlap(o.levels(), other.levels()) > 0 && overlap(o.extent(), extent) > min(extent.Length(), o.width().value)/2
+	return ok && overlap(o.levels(), other.levels()) > 0 && overlap(o.extent(), extent) > -cellM/2
 }

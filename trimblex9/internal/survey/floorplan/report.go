@@ -27,6 +27,7 @@ func (s *storey) report(number int, origin geom.Vec) report.Storey {
 		FloorM:             metres(largest.floor.value + origin.Z),
 		FloorUncertaintyMM: millimetres(largest.floor.error),
 		Openings:           r.apertures(),
+		Stairs:             []report.Flight{},
 		OtherWalls:         r.otherWalls(),
 	}
 	for _, v := range s.views {
@@ -36,6 +37,10 @@ func (s *storey) report(number int, origin geom.Vec) report.Storey {
 	}
 	for _, one := range s.rooms {
 		out.Rooms = append(out.Rooms, r.room(one))
+		for _, f := range one.flights {
+			foot, head := r.place(f.at(f.run[0])), r.place(f.at(f.run[1]))
+			out.Stairs = append(out.Stairs, report.Flight{Foot: foot, Head: head, WidthM: geom.Round(f.widthM, 1)})
+		}
 	}
 	return out
 }

@@ -23,6 +23,7 @@ type room struct {
 	rings    []ring
 	stations []int
 	heights
+	flights []flight
 }
 
 func (r *room) sides() []*side { return slices.Concat(r.rings...) }

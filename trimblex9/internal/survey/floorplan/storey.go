@@ -46,6 +46,7 @@ type storey struct {
 // level is what was seen above and below a place.
 type level struct {
 	floor   bool    // or something that stands on it
+	clear   bool    // a beam went across it
 	aloft   bool    // the ceiling of a higher storey
 	ceiling float32 // height above the storey's floor of the highest seen, or zero
 }
@@ -190,6 +191,31 @@ func (s *storey) gatherLevels() {
 	if m2 := float64(len(heights)) * levelCellM * levelCellM; m2 >= leastCeilingM2 {
 		s.ceiling = geom.Quantile(heights, 0.9)
 		s.highest = max(s.ceiling, geom.Quantile(heights, 1-leastCeilingM2/m2))
+	}
+}
+
+// markClear follows each station's longest beams. They show the far end of a corridor, whose floor they hardly touch.
+func (s *storey) markClear() {
+	const shortM = 2 * levelCellM // so that no cell of a wall is marked
+	for _, v := range s.views {
+		if !v.isRoofed || v.at.Z < s.floor || v.at.Z > s.floor+s.ceiling {
+			continue
+		}
+		for sector := range bearings {
+			var longest geom.XY
+			v.sweep(sector, sector, func(p *spot) {
+				beam := p.at.Sub(v.at).XY()
+				if p.at.Z > s.floor && p.at.Z < s.floor+s.ceiling && beam.Dot(beam) > longest.Dot(longest) {
+					longest = beam
+				}
+			})
+			way := longest.Unit()
+			for along, end := 0.0, longest.Len()-shortM; along < end; along += levelCellM {
+				if cell := s.levels.At(v.at.XY().Add(way.Scale(along))); cell != nil {
+					cell.clear = true
+				}
+			}
+		}
 	}
 }
 

@@ -1,6 +1,10 @@
 package floorplan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
 
 const (
 	// underCeilingM is the band below the ceiling that a wall must reach, and that nobody may have seen across.
@@ -73,7 +77,7 @@ func (s *storey) findWalls() {
 			behind := -other.before(w.at((w.span[0] + w.span[1]) / 2))
 			own := spanOf(other.along(w.at(w.span[0])), other.along(w.at(w.span[1])))
 			return other.way.Dot(w.way) > sameWay && behind > nearestM && behind < thickestM/2 &&
-				own[0] > other.span[0] && own[1] < other.span[1]
+				own[0] > other.span[0] && own[1] < other.span[1] && other.supported(own) > w.core.Length()/2
 		}
 		if !slices.ContainsFunc(all, hides) {
 			s.walls = append(s.walls, w)
@@ -89,6 +93,17 @@ func (f *face) core(first, end int) span {
 		end--
 	}
 	return span{f.edgeOf(first) + cellM/2, f.edgeOf(end) - cellM/2}
+}
+
+// supported returns how much of a stretch has a surface of the face's own, and not only the edges of others.
+func (f *face) supported(stretch span) (metres float64) {
+	first := max(geom.Floor((stretch[0]-f.edgeOf(0))/cellM), 0)
+	for x := first; x < f.W && f.edgeOf(x) < stretch[1]; x++ {
+		if c := f.columns[x]; c.topFlat > 0 || c.stands() || c.hangs() {
+			metres += max(overlap(stretch, span{f.edgeOf(x), f.edgeOf(x + 1)}), 0)
+		}
+	}
+	return metres
 }
 
 // steady overrules a few columns by their neighbours. Sparse beams miss the gap over a wardrobe here and there, and
@@ -142,10 +157,16 @@ func (s *storey) ceilingBefore(f *face, x int) float64 {
 	return ceiling
 }
 
-// isTipOfFurniture finds the high end of something whose top was seen along most of it, such as the side of a stair.
+// isTipOfFurniture finds the high end of something whose top was seen along most of it, such as the side of a stair, or
+// the hinge of an open door under its lintel.
 func (f *face) isTipOfFurniture(reaches []reach, first, end int) bool {
 	const widestTip = 15 // columns
 	lower := 0
+	for x := first; x < end; x++ {
+		if reaches[x] == unknown && f.columns[x].standsFlat && end-first > 2*count(reaches[first:end], closed)+widestTip/3 {
+			lower++
+		}
+	}
 	for x := first - 1; x >= 0 && f.columns[x].topSolid > 0 && reaches[x] == seenOver; x-- {
 		lower++
 	}

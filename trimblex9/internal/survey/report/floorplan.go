@@ -30,6 +30,7 @@ type Storey struct {
 	Stations           []int        `json:"stations"`
 	Rooms              []Room       `json:"rooms"`
 	Openings           []Aperture   `json:"openings"`
+	Stairs             []Flight     `json:"stairs"`
 	OtherWalls         [][2]geom.XY `json:"other_walls"` // faces that reach the ceiling, and bound no room
 }
 
@@ -41,6 +42,13 @@ func (s Storey) Faces() (lines [][2]geom.XY) {
 		}
 	}
 	return lines
+}
+
+// Flight is as much of a straight run of steps as was seen below its room's ceiling. It is good to a step or so.
+type Flight struct {
+	Foot   geom.XY `json:"foot"` // the middle of its lower end
+	Head   geom.XY `json:"head"`
+	WidthM float64 `json:"width_m"`
 }
 
 // Room is the space within walls that reach the ceiling.

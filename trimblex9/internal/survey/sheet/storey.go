@@ -18,6 +18,12 @@ func Storeys(plan report.FloorPlan, options Options) (sheets []*Sheet) {
 		s := newSheet(buildingOf(storey, plan), options)
 		s.Name = StoreyName(storey.Storey)
 		s.Caption = fmt.Sprintf("Floor plan, storey %d", storey.Storey)
+		for _, flight := range storey.Stairs {
+			s.drawFlight(flight, flight.Foot, flight.Head, "UP")
+		}
+		for _, flight := range flightsUpTo(storey, plan) {
+			s.drawFlight(flight, flight.Head, flight.Foot, "DN")
+		}
 		s.drawStorey(storey)
 		level := "Level " + s.level(storey.FloorM-plan.Storeys[0].FloorM)
 		if options.OnMap {
@@ -86,7 +92,7 @@ func (s *Sheet) ceiling(r report.Room) string {
 }
 
 func (s *Sheet) describeStorey(p *panel, storey report.Storey) {
-	const keyLines = 11
+	const keyLines = 12
 	rooms := [][]string{{"Room", "Area", "Ceiling", ""}}
 	var total float64
 	mark := ""
@@ -119,6 +125,7 @@ func (s *Sheet) describeStorey(p *panel, storey report.Storey) {
 	p.key(unseenLayer, "Not seen: carried on from what was")
 	p.key(otherWallLayer, "Face of a wall outside these rooms")
 	p.key(lintelLayer, "Lintel over a doorway")
+	p.key(stairLayer, "Stair: its outline is rough, its treads nominal")
 	p.put(smallMM, 1.5*rowMM, "Dimensions are between wall faces. ~ marks a rough one.")
 	p.put(smallMM, rowMM, "A swing is drawn where the leaf was seen open.")
 }
