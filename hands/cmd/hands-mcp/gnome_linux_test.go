@@ -28,7 +28,7 @@ var gnomeCases = []waylandCase{
 
 func theOverviewIsNeitherShownNorWorked(t *testing.T, s onWayland) {
 	vault := s.tape("KeePassXC", 50)
-	s.tape("foot", 600)
+	s.tape("notes", 600)
 	s.x.Person().Keys(t, keySuper)
 	xtest.Await(t, "the overview", func() bool { return s.Try("screenshot", freshPNG).IsError })
 	assert.Contains(t, s.Fails("screenshot", freshPNG), "no picture was taken")
@@ -44,27 +44,28 @@ func theOverviewIsNeitherShownNorWorked(t *testing.T, s onWayland) {
 // theShellsPromptIsDenied has the shell ask for a disk's password, in the kind of dialog
 // that it also draws for polkit and the keyring.
 func theShellsPromptIsDenied(t *testing.T, s onWayland) {
-	notes := s.tape("foot", 50)
+	notes := s.tape("notes", 50)
 	const handler, needsPassword = "org.Gtk.MountOperationHandler", uint32(1)
 	shell := s.x.Bus(t).Object("org.gtk.MountOperationHandler", "/org/gtk/MountOperationHandler")
-	asking := shell.Go(handler+".AskPassword", 0, make(chan *dbus.Call, 1), "id", "Unlock\nthe disk", "", "", "", needsPassword)
-	xtest.Await(t, "the prompt", func() bool { return s.Try("screenshot", freshPNG).IsError })
-	for tool, args := range map[string]string{
-		"screenshot":      freshPNG,
-		"keyboard_type":   `{"text": "secret\n"}`,
-		"clipboard_paste": `{"text": "secret"}`,
-		"key_press":       `{"chord": "Return"}`,
-		"mouse_click":     `{"x": 640, "y": 400}`,
-	} {
-		assert.Regexp(t, "POLICY_DENIED.*prompt", s.Fails(tool, args), tool)
-	}
+	asking := shell.Go(
+		handler+".AskPassword",
+		0,
+		make(chan *dbus.Call, 1),
+		"id",
+		"Unlock\nthe disk",
+		"",
+		"",
+		"",
+		needsPassword,
+	)
+	s.assertPromptIsDenied()
 	assert.Empty(t, asking.Done)
 	require.NoError(t, shell.Call(handler+".Close", 0).Err)
 	assert.Empty(t, notes.received())
 }
 
 func theTopBarStopsTheAgent(t *testing.T, s onWayland) {
-	s.tape("foot", 50)
+	s.tape("notes", 50)
 	const middleOfBar = 12
 	var button []int
 	xtest.Await(t, "a red button in the top bar", func() bool {
@@ -104,8 +105,9 @@ func aMovedProgramIsToldToSetUp(t *testing.T, s onWayland) {
 
 func TestGNOMESetupNeedsNoShellAndIsUndone(t *testing.T) {
 	x := xtest.StartBare(t)
-	env := append(x.Env(), "XDG_CURRENT_DESKTOP=ubuntu:GNOME", "WAYLAND_DISPLAY=wayland-test", "GSETTINGS_BACKEND=keyfile")
-	settings := x.Write(t, ".config/glib-2.0/settings/keyfile", "[org/gnome/shell]\nenabled-extensions=['dock@example']\n")
+	env := append(x.Env(), "XDG_CURRENT_DESKTOP=ubuntu:GNOME", "WAYLAND_DISPLAY=none", "GSETTINGS_BACKEND=keyfile")
+	const theirs = "[org/gnome/shell]\nenabled-extensions=['dock@example']\n"
+	settings := x.Write(t, ".config/glib-2.0/settings/keyfile", theirs)
 	enabled := func() string {
 		text, err := os.ReadFile(settings)
 		require.NoError(t, err)

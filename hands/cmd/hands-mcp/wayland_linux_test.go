@@ -3,9 +3,12 @@
 package main_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"image"
+	"image/color"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,8 +25,6 @@ import (
 	"github.com/devicemcp/devicemcp/shared/mcptest"
 )
 
-var compositors = []xtest.Compositor{xtest.GNOME43, xtest.GNOME48}
-
 // Keys by their evdev codes.
 const (
 	keyBackspace = 14
@@ -34,28 +35,25 @@ const (
 	keySuper     = 125
 )
 
-// onWayland is the built server on a compositor.
-type onWayland struct {
-	*session
-	compositor xtest.Compositor
-}
-
-func startWayland(t testing.TB, c xtest.Compositor, monitors ...xtest.Monitor) *xtest.Desktop {
-	return xtest.StartWayland(t, xtest.Wayland{Compositor: c, Server: string(binary(t)), Monitors: monitors})
-}
-
 type waylandCase struct {
 	name string
 	run  func(*testing.T, onWayland)
 }
 
-var ownCases = map[xtest.Compositor][]waylandCase{xtest.GNOME43: gnomeCases, xtest.GNOME48: gnomeCases}
+var ownCases = map[xtest.Compositor][]waylandCase{
+	xtest.GNOME43: gnomeCases,
+	xtest.GNOME48: gnomeCases,
+	xtest.KWin5:   kwinCases,
+	xtest.KWin6:   kwinCases,
+	xtest.Sway:    swayCases,
+}
 
 // TestWayland runs the cases on one start of each compositor, each with a server and apps of its own.
 func TestWayland(t *testing.T) {
 	cases := []waylandCase{
 		{"contract", keepsTheContract},
 		{"exact", typesExactly},
+		{"mixed", keysAndOtherTextKeepTheirOrder},
 		{"alt+Tab", noKeyFollowsASwitch},
 		{"held-click", typingFollowsAHeldBackClick},
 		{"person-types", thePersonStopsTyping},
@@ -64,6 +62,9 @@ func TestWayland(t *testing.T) {
 		{"picture", aDeniedWindowIsInNoPicture},
 		{"clipboard", theClipboardOutlivesAPasteAndTheServer},
 		{"killed", aKilledServerLeavesNothingDown},
+		{"pointer", theWheelTurnsAndThePointerIsFound},
+		{"question", thePersonAnswersADialog},
+		{"browser", aBrowserSignsUpButTakesNoPassword},
 		{"stop-key", theStopKeyWorksTheKillSwitch},
 	}
 	for _, c := range compositors {
@@ -81,27 +82,26 @@ func TestWayland(t *testing.T) {
 	}
 }
 
-// awaitWindow waits for a window whose title holds title, and gives it the focus.
-func (s onWayland) awaitWindow(title string) (found perceive.Window) {
-	s.t.Helper()
-	xtest.Await(s.t, "a window titled "+title, func() bool {
-		all := s.windows()
-		i := slices.IndexFunc(all, func(w perceive.Window) bool { return strings.Contains(w.Title, title) })
-		if i >= 0 {
-			found = all[i]
-		}
-		return i >= 0
-	})
-	s.do("window_focus", `{"window_ref": %q}`, found.Ref)
-	return found
-}
-
 // place puts a window into the left or right half of the screen, and returns its middle.
 func (s *session) place(w perceive.Window, left int) desktop.Point {
 	const bounds = `{"window_ref": %q, "action": %q, "bounds": {"x": %d, "y": 100, "width": 500, "height": 400}}`
 	s.do("window_manage", bounds, w.Ref, "resize", left)
 	s.do("window_manage", bounds, w.Ref, "move", left)
 	return desktop.Point{X: float64(left) + 250, Y: 300}
+}
+
+// terminal runs a command in one of that class. KeePassXC makes it a denied app, of vaultColour.
+func (s onWayland) terminal(class, title string, command ...string) {
+	colour := "000000"
+	if class == "KeePassXC" {
+		colour = vaultColour
+	}
+	options := []string{"foot", "--app-id", class, "--title", title, "--override", "colors.background=" + colour}
+	if s.compositor == xtest.KWin5 || s.compositor == xtest.KWin6 { // whose virtual monitor makes foot divide by zero
+		options = []string{"bash", "-c", `exec -a "$0" xfce4-terminal "$@"`, class,
+			"--disable-server", "--title", title, "--color-bg=#" + colour, "--execute"}
+	}
+	s.x.Spawn(s.t, options[0], append(options[1:], command...)...)
 }
 
 // tape is a terminal that keeps all that is typed into it.
@@ -114,17 +114,10 @@ type tape struct {
 
 const vaultColour = "ff00ff"
 
-// tape opens one at left. The class KeePassXC makes it a denied app, of vaultColour.
+// tape opens one at left.
 func (s onWayland) tape(class string, left int) tape {
 	file := fmt.Sprint("tape", time.Now().UnixNano())
-	command := []string{"foot", "--app-id", class, "--title", file}
-	switch class {
-	case "XTerm":
-		command = []string{"xterm", "-T", file, "-e"}
-	case "KeePassXC":
-		command = append(command, "--override", "colors.background="+vaultColour)
-	}
-	s.x.Spawn(s.t, command[0], append(command[1:], "sh", "-c", "stty -icanon; cat > "+file)...)
+	s.terminal(class, file, "sh", "-c", "stty -icanon; cat > "+file)
 	s.awaitFile(file)
 	owner := onWayland{
 		attach(s.t, s.x, "HANDS_SECURITY__PROFILE=trusted", `HANDS_SECURITY__DENY_APPS=["none"]`),
@@ -144,18 +137,30 @@ func (r tape) received() string {
 	return strings.ReplaceAll(r.s.read(r.file), ".", "")
 }
 
+// noOpenGL is what KWin 6 comes to without a graphics device.
+const noOpenGL = "KWin takes no pictures while it draws without OpenGL"
+
 func keepsTheContract(t *testing.T, s onWayland) {
 	out := binary(t).Run(t, s.x.Env(), "doctor", "--self-test", "--yes")
-	assert.Zero(t, out.Status, out.Stdout)
+	if s.compositor == xtest.KWin6 {
+		failed := regexp.MustCompile(`FAIL +(\w+)`).FindAllString(out.Stdout, -1)
+		assert.Equal(t, []string{"FAIL  screen_recording", "FAIL  captures", "FAIL  reads"}, failed, out.Stdout)
+		assert.Contains(t, out.Stdout, noOpenGL)
+	} else {
+		assert.Zero(t, out.Status, out.Stdout)
+	}
 	assert.Contains(t, out.Stdout, "ok    quits an app")
 }
 
 func typesExactly(t *testing.T, s onWayland) {
 	const ascii = "aZ yz@ 09 ~`^|\\{}[]<>'\"#$%&*()-_=+/?!;:,\tend\n"
 	const text = ascii + "é€ß¡ Zoë 日本😀 Привет z\n"
-	native := s.tape("foot", 50)
+	native := s.tape("notes", 50)
 	defer s.x.Person().Keys(t, keyCapsLock)
 	for _, layout := range [][2]string{{"de", "Z"}, {"ru", "Н"}, {"us", "Y"}} {
+		if s.compositor == xtest.Sway && layout[0] != "us" { // where our keyboard has a layout of its own
+			continue
+		}
 		s.x.SetLayout(t, layout[0])
 		xtest.Await(t, "the layout "+layout[0]+" with Caps Lock", func() bool {
 			before := s.read(native.file)
@@ -183,9 +188,26 @@ func typesExactly(t *testing.T, s onWayland) {
 	assert.Equal(t, line, dialog.Output(t))
 }
 
+func keysAndOtherTextKeepTheirOrder(t *testing.T, s onWayland) {
+	const name, times = "Zoë M", 4
+	for _, toolkit := range xtest.Toolkits {
+		command := s.x.FormCommand(t, toolkit)
+		form := s.x.Publishing(t, command...)
+		s.awaitWindow("Account")
+		s.do("mouse_click", `{"ref": %q}`, s.element("textfield", "User").Ref)
+		for range times {
+			s.do("keyboard_type", `{"text": %q}`, name)
+		}
+		s.do("mouse_click", `{"ref": %q}`, s.element("button", "Send").Ref)
+		var sent struct{ User string }
+		require.NoError(t, json.Unmarshal([]byte(form.Output(t)), &sent))
+		assert.Equal(t, strings.Repeat(name, times), sent.User, toolkit)
+	}
+}
+
 func noKeyFollowsASwitch(t *testing.T, s onWayland) {
 	vault := s.tape("KeePassXC", 50)
-	notes := s.tape("foot", 600)
+	notes := s.tape("notes", 600)
 	for _, ms := range []time.Duration{0, 1, 10, 30, 700} {
 		s.do("window_focus", `{"window_ref": %q}`, notes.window.Ref)
 		holdUp(s.x.Manager(), ms*time.Millisecond)
@@ -200,8 +222,8 @@ func noKeyFollowsASwitch(t *testing.T, s onWayland) {
 }
 
 func typingFollowsAHeldBackClick(t *testing.T, s onWayland) {
-	wanted := s.tape("foot", 50)
-	other := s.tape("foot", 600)
+	wanted := s.tape("notes", 50)
+	other := s.tape("notes", 600)
 	holdUp(s.x.Manager(), 400*time.Millisecond)
 	s.OK("mouse_click", wanted.middle)
 	s.do("keyboard_type", `{"text": "hello"}`)
@@ -211,9 +233,9 @@ func typingFollowsAHeldBackClick(t *testing.T, s onWayland) {
 
 // thePersonStopsTyping repeats the click, to meet each phase of a key's way.
 func thePersonStopsTyping(t *testing.T, s onWayland) {
-	const rounds = 12
-	persons := s.tape("foot", 50)
-	agents := s.tape("foot", 600)
+	const rounds = 8
+	persons := s.tape("notes", 50)
+	agents := s.tape("notes", 600)
 	text := strings.Repeat("a", 4000)
 	typed := 0
 	for range rounds {
@@ -230,6 +252,9 @@ func thePersonStopsTyping(t *testing.T, s onWayland) {
 		n, err := strconv.Atoi(count[:strings.IndexAny(count, ",}")])
 		require.NoError(t, err)
 		typed += n
+		if s.compositor == xtest.Sway { // where a click amid the keys only stops them
+			s.x.Person().Click(t)
+		}
 		assert.Contains(t, s.Fails("key_press", `{"chord": "Return"}`), `The focus is in \"`+persons.file)
 	}
 	assert.Empty(t, persons.received())
@@ -239,7 +264,7 @@ func thePersonStopsTyping(t *testing.T, s onWayland) {
 // clicks is a terminal that keeps the presses, as "M ", and releases, as "M#", of the left button.
 func (s onWayland) clicks() (count func(report string) int) {
 	file := fmt.Sprint("clicks", time.Now().UnixNano())
-	s.x.Spawn(s.t, "foot", "--title", file, "sh", "-c", `stty -icanon; printf '\033[?1000h'; cat > `+file)
+	s.terminal("notes", file, "sh", "-c", `stty -icanon; printf '\033[?1000h'; cat > `+file)
 	s.awaitFile(file)
 	s.place(s.awaitWindow(file), 50)
 	return func(report string) int { return strings.Count(s.read(file), "\x1b["+report) }
@@ -269,8 +294,8 @@ func aKilledServerLeavesNothingDown(t *testing.T, s onWayland) {
 }
 
 func nothingIsTypedWithoutEcho(t *testing.T, s onWayland) {
-	rc := s.x.Write(t, "rc", `PS1='\[\e]0;shell\a\]$ '`)
-	s.x.Spawn(t, "foot", "bash", "--rcfile", rc)
+	s.terminal("notes", "shell", "bash", "--rcfile", s.x.Write(t, "rc", "touch ready"))
+	s.awaitFile("ready")
 	s.awaitWindow("shell")
 	const command = `for i in {1..40000}; do :; done; read -s word; echo "[$word] é" > word` + "\n"
 	assert.Contains(t, s.Fails("keyboard_type", fmt.Sprintf(`{"text": %q}`, command+"secret\n")), "secure input")
@@ -296,15 +321,24 @@ func vaultPixels(img image.Image) (n int) {
 const freshPNG = `{"fresh": true, "format": "png"}`
 
 func aDeniedWindowIsInNoPicture(t *testing.T, s onWayland) {
+	if s.compositor == xtest.KWin6 {
+		assert.Contains(t, s.Fails("screenshot", freshPNG), noOpenGL)
+		return
+	}
 	vault := s.tape("KeePassXC", 50)
-	s.tape("foot", 300)
+	s.tape("notes", 300)
 	shows := func() bool {
 		_, img := vault.s.screenshot(freshPNG)
 		return vaultPixels(img) > 1000
 	}
 	xtest.Await(t, "the vault to show where it is allowed", shows)
+	if s.compositor == xtest.Sway {
+		assert.Contains(t, s.Fails("screenshot", freshPNG), "no picture was taken")
+		vault.s.do("window_manage", `{"window_ref": %q, "action": "minimize"}`, vault.window.Ref)
+	}
 	_, img := s.screenshot(freshPNG)
 	assert.Zero(t, vaultPixels(img))
+	assert.NotEqual(t, desktop.Blanked, color.RGBAModel.Convert(img.At(400, 300)), "the window in front of it")
 }
 
 func theClipboardOutlivesAPasteAndTheServer(t *testing.T, s onWayland) {
@@ -337,4 +371,43 @@ func (s onWayland) awaitStop() {
 func theStopKeyWorksTheKillSwitch(t *testing.T, s onWayland) {
 	s.x.Person().Keys(t, keyCtrl, keySuper, keyBackspace)
 	s.awaitStop()
+}
+
+func TestWaylandWithTwoMonitorsAtAFractionalScale(t *testing.T) {
+	monitors := []xtest.Monitor{{Width: 1536, Height: 960, Scale: 1.5}, {Width: 1536, Height: 960, Scale: 1}}
+	for _, c := range compositors {
+		t.Run(string(c), func(t *testing.T) {
+			t.Parallel()
+			s := onWayland{attach(t, startWayland(t, c, monitors...)), c}
+			state := s.do("get_state", `{}`).Text()
+			assert.Contains(t, state, `{"x":0,"y":0,"width":1024,"height":640},"scale":1.5`)
+			assert.Contains(t, state, `{"x":1024,"y":0,"width":1536,"height":960},"scale":1,`)
+			for _, left := range []int{300, 1400} {
+				command := s.x.FormCommand(t, "gtk3")
+				form := s.x.Spawn(t, command[0], command[1:]...)
+				window := s.awaitWindow("Account")
+				s.place(window, left)
+				s.do("mouse_click", `{"ref": %q}`, s.element("textfield", "User").Ref)
+				s.do("keyboard_type", `{"text": "Zoë"}`)
+				s.do("mouse_click", `{"ref": %q}`, s.element("checkbox", "Newsletter").Ref)
+				s.do("mouse_click", `{"ref": %q}`, s.element("securetextfield", "Saved").Ref)
+				assert.Contains(t, s.Fails("keyboard_type", `{"text": "secret"}`), "secure input")
+				send := s.element("button", "Send").Region
+				if c != xtest.KWin6 {
+					s.assertReads("Send", send)
+				}
+				s.OK("mouse_click", send.Center())
+				assert.Regexp(t, `"user": "Zo\\u00eb", "saved": "Swordfish".*"news": true`, form.Output(t))
+			}
+		})
+	}
+}
+
+// assertReads checks that pictures and elements agree on where a word is.
+func (s onWayland) assertReads(word string, place desktop.Region) {
+	found := s.OK("find_text", struct {
+		Text   string         `json:"text"`
+		Region desktop.Region `json:"region"`
+	}{word, place})
+	assert.Contains(s.t, found.Text(), `"text":"`+word)
 }

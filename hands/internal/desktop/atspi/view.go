@@ -146,7 +146,10 @@ func (q *query) windowView(o object) view {
 	if extents.Empty() {
 		return view{}
 	}
-	return fit(extents, q.name(o), q.panes())
+	if v := fit(extents, q.name(o), q.panes()); v.placed {
+		return v
+	}
+	return q.fitInShadow(o, extents)
 }
 
 // place returns where all of an element is, and the view of its children.

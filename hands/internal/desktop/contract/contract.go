@@ -51,7 +51,7 @@ var clauses = []struct {
 	{"presses chords", (*trial).chords},
 	{"pastes and restores the clipboard", (*trial).pastes},
 	{"finds an element again", (*trial).locates},
-	{"captures, and blanks a hidden app", (*trial).captures},
+	{"captures, and never shows a hidden app", (*trial).captures},
 	{"reads text from pixels", (*trial).reads},
 	{"minimizes, restores and maximizes", (*trial).hides},
 	{"refuses what does not exist", (*trial).refuses},

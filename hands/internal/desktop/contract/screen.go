@@ -55,6 +55,9 @@ func (t *trial) captures() error {
 	}
 	for _, hidden := range []bool{false, true} {
 		f, err := t.Capture(t.ctx, t.window.Bounds, func(app desktop.App) bool { return hidden && app.Same(t.window.App) })
+		if hidden && errors.Is(err, desktop.ErrExposed) { // no picture is the one other right answer
+			return nil
+		}
 		if err != nil {
 			return err
 		}

@@ -54,3 +54,9 @@ func OfChar(r rune) uint32 {
 	}
 	return uint32(unicodeBase + r)
 }
+
+// OnKeypad reports whether a symbol is one of the keypad's digits or operators.
+func OnKeypad(symbol uint32) bool {
+	const multiply, divide, zero, nine = 0xffaa, 0xffaf, 0xffb0, 0xffb9
+	return symbol >= multiply && symbol <= divide || symbol >= zero && symbol <= nine
+}

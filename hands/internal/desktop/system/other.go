@@ -3,17 +3,22 @@
 package system
 
 import (
+	"maps"
 	"runtime"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/helper"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/private"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/seat"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/x11"
 )
 
 // Main runs the program and returns its exit code. Call it first in main: it
 // gives the drivers what they need from the process as a whole.
 func Main(run func() int) int {
-	return private.Main(func() int { return x11.Main(run) })
+	jobs := maps.Clone(x11.Jobs)
+	maps.Copy(jobs, seat.Jobs)
+	return private.Main(func() int { return helper.Main(jobs, run) })
 }
 
 // CheckPrivate names what a private desktop lacks here, or is nil.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
@@ -23,7 +24,7 @@ var textTypes = []string{"text/plain;charset=utf-8", "UTF8_STRING", "text/plain"
 var errTooLarge = errors.New("the clipboard holds more than 128 MB")
 
 func (d *driver) fetch(ctx context.Context, mimeType string, room int) ([]byte, error) {
-	data, err := d.compositor.ClipboardData(ctx, mimeType, room+1)
+	data, err := d.compositor().ClipboardData(ctx, mimeType, room+1)
 	if len(data) > room {
 		return nil, errTooLarge
 	}
@@ -31,7 +32,10 @@ func (d *driver) fetch(ctx context.Context, mimeType string, room int) ([]byte, 
 }
 
 func (d *driver) ReadClipboard(ctx context.Context) (content desktop.Content, err error) {
-	types, err := d.compositor.ClipboardTypes(ctx)
+	if err := d.connect(ctx); err != nil {
+		return content, err
+	}
+	types, err := d.compositor().ClipboardTypes(ctx)
 	content.Concealed = slices.Contains(types, hintType)
 	for _, wanted := range append(slices.Clip(textTypes), pngType) {
 		if !slices.Contains(types, wanted) {
@@ -62,7 +66,10 @@ func formatsOf(content desktop.Content) map[string][]byte {
 }
 
 func (d *driver) WriteClipboard(ctx context.Context, content desktop.Content) error {
-	_, err := d.compositor.Offer(ctx, formatsOf(content))
+	if err := d.connect(ctx); err != nil {
+		return err
+	}
+	_, err := d.compositor().Offer(ctx, formatsOf(content))
 	return err
 }
 
@@ -70,7 +77,15 @@ func (d *driver) WriteClipboard(ctx context.Context, content desktop.Content) er
 var commands = []string{"TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE"}
 
 func (d *driver) LendClipboard(ctx context.Context, text string) (desktop.Loan, error) {
-	types, err := d.compositor.ClipboardTypes(ctx)
+	return d.lend(ctx, text, formatsOf(desktop.Content{Text: text}))
+}
+
+func (d *driver) lend(ctx context.Context, text string, formats map[string][]byte) (*loan, error) {
+	const historyTime = 30 * time.Millisecond // for a clipboard history to take its copy
+	if err := d.connect(ctx); err != nil {
+		return nil, err
+	}
+	types, err := d.compositor().ClipboardTypes(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -83,8 +98,22 @@ func (d *driver) LendClipboard(ctx context.Context, text string) (desktop.Loan, 
 		}
 		room -= len(l.saved[name])
 	}
-	l.fetched, err = d.compositor.Offer(ctx, formatsOf(desktop.Content{Text: text}))
+	l.fetched, err = d.compositor().Offer(ctx, formats)
+	d.lent.Store(l)
+	if err == nil {
+		time.Sleep(historyTime)
+	}
 	return l, err
+}
+
+// discountFetches comes before a key that may paste: no fetch before it was that paste's.
+func (d *driver) discountFetches() {
+	if l := d.lent.Swap(nil); l != nil {
+		select {
+		case <-l.fetched:
+		default:
+		}
+	}
 }
 
 type loan struct {
@@ -112,6 +141,6 @@ func (l *loan) Restore(ctx context.Context) error {
 	if len(l.saved) == 0 { // the compositor would bring our text back to a clipboard without an owner
 		return l.d.WriteClipboard(ctx, desktop.Content{})
 	}
-	_, err = l.d.compositor.Offer(ctx, l.saved)
+	_, err = l.d.compositor().Offer(ctx, l.saved)
 	return err
 }

@@ -12,19 +12,19 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
 
-// Compositor is a back end. Places are in its own logical coordinates. An input
+// Compositor is a connection to a back end. Places are in its own logical coordinates. An input
 // method returns when the compositor has dealt with that input.
 type Compositor interface {
-	Name() string
 	Scene(ctx context.Context) (Scene, error)
 	Activity(ctx context.Context) (desktop.Activity, error)
+	Cursor(ctx context.Context) (desktop.Point, error)
 	// Hit says what would get a click.
 	Hit(ctx context.Context, at desktop.Point) (Hit, error)
 	// Capture takes a picture in which no window but those shown appears in any form,
 	// or else fails. The scene is of that moment.
 	Capture(ctx context.Context, area desktop.Region, shown []uint32) (image.Image, Scene, error)
 	// Manage asks for an action, or Kill, and does not wait for the app.
-	Manage(ctx context.Context, window uint32, action desktop.WindowAction, to desktop.Region) error
+	Manage(ctx context.Context, window Window, action desktop.WindowAction, to desktop.Region) error
 	// MakeWay closes what of the shell's own would keep a new window from the keyboard.
 	MakeWay(ctx context.Context) error
 
@@ -34,14 +34,14 @@ type Compositor interface {
 	// Scroll turns the wheel by notches.
 	Scroll(ctx context.Context, left, up int) error
 	// Type strikes keys up to the first character that the layout lacks. Like Commit
-	// and Press, it fails with desktop.ErrAstray when aim no longer holds.
+	// and Press, it fails with ErrAstray when aim no longer holds.
 	Type(ctx context.Context, aim Aim, text string) (typed int, err error)
 	// Commit enters text as an input method does, if the app takes that.
 	Commit(ctx context.Context, aim Aim, text string) (taken bool, err error)
 	// Press strikes a key or holds it until Release, if the layout has it. aim is nil
 	// for a modifier of the pointer.
 	Press(ctx context.Context, aim *Aim, key Key, hold bool) (found bool, err error)
-	// Release lets go of everything, and does not connect to do so.
+	// Release lets go of everything.
 	Release(ctx context.Context) error
 
 	ClipboardTypes(ctx context.Context) ([]string, error)
@@ -49,7 +49,26 @@ type Compositor interface {
 	// Offer replaces the clipboard. fetched gets a value when a program takes a format.
 	Offer(ctx context.Context, formats map[string][]byte) (fetched <-chan struct{}, err error)
 
+	// Lost reports whether the connection has ended.
+	Lost() bool
 	Close()
+}
+
+// The failures that back ends have in common.
+var (
+	ErrAstray = desktop.Errorf(desktop.ErrAstray, "the keyboard no longer leads where it did")
+	ErrGone   = desktop.Errorf(desktop.ErrNotFound, "the window or app has gone")
+)
+
+// ErrMenusExposed is the refusal of a picture that could hold a denied window's unlisted menus.
+var ErrMenusExposed = desktop.Errorf(desktop.ErrExposed,
+	"a denied window is on screen, and the compositor does not say where its menus are").
+	WithFix("Ask the person to minimize it, or to move it to another workspace. snapshot works meanwhile.")
+
+// Exposed is the refusal of a picture.
+func Exposed(why string) error {
+	return desktop.Errorf(desktop.ErrExposed, "%s", why).
+		WithFix("Leave a prompt to the person. Escape closes an overview or a menu.")
 }
 
 // Kill is the action that ends a window's process.
@@ -61,7 +80,6 @@ type Scene struct {
 	Windows  []Window         `json:"windows"` // from front to back
 	Focus    uint32           `json:"focus"`   // 0 for none
 	Shell    ShellMode        `json:"shell"`
-	Pointer  desktop.Point    `json:"pointer"`
 	Activity desktop.Activity `json:"activity"`
 }
 
@@ -92,17 +110,22 @@ type Window struct {
 	Title    string         `json:"title"`
 	Frame    desktop.Region `json:"frame"`  // with the title bar, without the shadow
 	Buffer   desktop.Region `json:"buffer"` // with the shadow
-	Client   desktop.Region `json:"client"` // of an X11 window, what the app draws
+	Client   desktop.Region `json:"client"` // without the compositor's title bar
 	Popup    bool           `json:"popup"`
+	Passive  bool           `json:"passive"` // clicks may pass through it
 	Dialog   bool           `json:"dialog"`
 	Hidden   bool           `json:"hidden"`
 	X11      bool           `json:"x11"`
+	// MenusUnlisted says that its menus and tooltips are not among a scene's windows.
+	MenusUnlisted bool `json:"menusUnlisted"`
 }
 
 // Hit is what lies at a point: a window, the shell's bars and menus, or the bare desktop.
 type Hit struct {
 	Window uint32 `json:"window"`
 	Chrome bool   `json:"chrome"`
+	// ByOutline says that the compositor has no answer but the windows' places.
+	ByOutline bool `json:"-"`
 }
 
 // Aim is where keys must go.
@@ -111,6 +134,9 @@ type Aim struct {
 	Grabbed  bool             `json:"grabbed"` // the shell may have the keyboard
 	Activity desktop.Activity `json:"activity"`
 }
+
+// Allows reports whether keys may be sent in a mode.
+func (a Aim) Allows(mode ShellMode) bool { return mode == "" || a.Grabbed && mode != Prompt }
 
 // Key is a keysym, and the evdev code to strike if the layout lacks that, or 0.
 type Key struct {

@@ -8,6 +8,7 @@ import (
 	"image/draw"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -17,16 +18,27 @@ import (
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
 
-type driver struct {
-	compositor Compositor
-	entries    entry.Index
-	a11y       *atspi.Client
-	firstUse   sync.Once
+// BackEnd is a kind of compositor.
+type BackEnd struct {
+	Name string
+	Dial func(context.Context) (Compositor, error)
 }
 
-// New returns the driver for a session, on a back end for its compositor.
-func New(session desktop.Session, compositor Compositor) desktop.Driver {
-	d := &driver{compositor: compositor, entries: entry.Index{Session: session}}
+type driver struct {
+	backEnd  BackEnd
+	denied   desktop.Filter
+	entries  entry.Index
+	a11y     *atspi.Client
+	dialling sync.Mutex
+	link     atomic.Pointer[Compositor]
+	keyed    atomic.Pointer[keyed]
+	lent     atomic.Pointer[loan]
+}
+
+// New returns the driver for a session. It connects on first use, and again after the
+// connection has ended.
+func New(session desktop.Session, backEnd BackEnd, denied desktop.Filter) desktop.Driver {
+	d := &driver{backEnd: backEnd, denied: denied, entries: entry.Index{Session: session}}
 	d.a11y = &atspi.Client{Session: session, Panes: d.panes}
 	return desktop.Driver{
 		Name:          "wayland",
@@ -45,13 +57,34 @@ func New(session desktop.Session, compositor Compositor) desktop.Driver {
 	}
 }
 
-func (d *driver) scene(ctx context.Context) (Scene, error) {
-	s, err := d.compositor.Scene(ctx)
-	if err == nil {
-		// Browsers publish their fields only if the bus was in use when they started.
-		d.firstUse.Do(func() { rescue.Go(func() { _ = d.a11y.Check(context.Background()) }) })
+func (d *driver) connect(ctx context.Context) error {
+	d.dialling.Lock()
+	defer d.dialling.Unlock()
+	old := d.link.Load()
+	if old != nil && !(*old).Lost() {
+		return nil
 	}
-	return s, err
+	fresh, err := d.backEnd.Dial(ctx)
+	if err != nil {
+		return err
+	}
+	d.link.Store(&fresh)
+	if old != nil {
+		(*old).Close()
+	}
+	// Browsers publish their fields only if the bus was in use when they started.
+	rescue.Go(func() { _ = d.a11y.Check(context.Background()) })
+	return nil
+}
+
+// compositor is the latest connection. There is one once connect or scene has succeeded.
+func (d *driver) compositor() Compositor { return *d.link.Load() }
+
+func (d *driver) scene(ctx context.Context) (Scene, error) {
+	if err := d.connect(ctx); err != nil {
+		return Scene{}, err
+	}
+	return d.compositor().Scene(ctx)
 }
 
 func (d *driver) Check(ctx context.Context) []desktop.Finding {
@@ -60,8 +93,8 @@ func (d *driver) Check(ctx context.Context) []desktop.Finding {
 	}
 	_, captureErr := d.Capture(ctx, desktop.Region{Width: 1, Height: 1}, nil)
 	return []desktop.Finding{
-		desktop.Found(desktop.ScreenRecording, "through "+d.compositor.Name(), captureErr),
-		desktop.Found(desktop.InputAccess, "through "+d.compositor.Name(), nil),
+		desktop.Found(desktop.ScreenRecording, "through "+d.backEnd.Name, captureErr),
+		desktop.Found(desktop.InputAccess, "through "+d.backEnd.Name, nil),
 		desktop.Found("elements", "AT-SPI answers", d.a11y.Check(ctx)),
 		desktop.Found("text recognition", "tesseract is installed", tesseract.Check()),
 	}
@@ -69,14 +102,19 @@ func (d *driver) Check(ctx context.Context) []desktop.Finding {
 
 func (d *driver) Halt() error {
 	const limit = 10 * time.Second
+	if d.link.Load() == nil || d.compositor().Lost() { // all is let go when a connection ends
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	return d.compositor.Release(ctx)
+	return d.compositor().Release(ctx)
 }
 
 func (d *driver) Close() error {
 	d.a11y.Close()
-	d.compositor.Close() // which releases everything
+	if d.link.Load() != nil {
+		d.compositor().Close() // which releases everything
+	}
 	return nil
 }
 
@@ -114,13 +152,11 @@ func (d *driver) Capture(ctx context.Context, region desktop.Region, hide deskto
 			shown = append(shown, w.ID)
 		}
 	}
-	img, s, err := d.compositor.Capture(ctx, s.nativeRegion(bounds), shown)
+	img, s, err := d.compositor().Capture(ctx, s.nativeRegion(bounds), shown)
 	if err != nil {
 		return desktop.Frame{}, err
 	}
-	f := desktop.Frame{Image: image.NewRGBA(image.Rectangle{Max: img.Bounds().Size()}), Bounds: bounds}
-	draw.Draw(f.Image, f.Image.Rect, image.Black, image.Point{}, draw.Src)
-	draw.Draw(f.Image, f.Image.Rect, img, img.Bounds().Min, draw.Over)
+	f := desktop.Frame{Image: overBlack(img), Bounds: bounds}
 	// Hidden windows are out of the picture already. This only marks where they are.
 	var surfaces []desktop.Surface
 	for _, w := range slices.DeleteFunc(slices.Clone(s.Windows), func(w Window) bool { return w.Hidden }) {
@@ -128,6 +164,19 @@ func (d *driver) Capture(ctx context.Context, region desktop.Region, hide deskto
 	}
 	f.Blank(surfaces, hide)
 	return f, nil
+}
+
+// overBlack returns an opaque picture without gaps between its rows, and may use img for that.
+func overBlack(img image.Image) *image.RGBA {
+	flat, ok := img.(*image.RGBA)
+	if !ok || flat.Stride != 4*flat.Rect.Dx() {
+		flat = image.NewRGBA(img.Bounds())
+		draw.Draw(flat, flat.Rect, img, flat.Rect.Min, draw.Src)
+	}
+	for alpha := 3; alpha < len(flat.Pix); alpha += 4 {
+		flat.Pix[alpha] = 0xff
+	}
+	return flat
 }
 
 func (d *driver) Recognize(ctx context.Context, img *image.RGBA, _ float64, tags []string) ([]desktop.TextLine, error) {
@@ -143,7 +192,8 @@ func (d *driver) panes(ctx context.Context, pid int) (panes []atspi.Pane, err er
 			continue
 		}
 		frame, content := s.points(w.Frame), s.points(w.Buffer)
-		pane := atspi.Pane{Title: w.Title, Frame: frame, Content: content, Solid: frame, Popup: w.Popup}
+		pane := atspi.Pane{Title: w.Title, Frame: frame, Content: content, Popup: w.Popup}
+		pane.Solid = frame.Intersect(s.points(w.Client))
 		pane.Root = desktop.Point{X: content.X, Y: content.Y}
 		for _, m := range s.Monitors {
 			if !m.Bounds.Intersect(w.Frame).Empty() {

@@ -5,17 +5,14 @@ package wayland
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/keysym"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/proc"
-	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 func (d *driver) Target(ctx context.Context) (desktop.Target, error) {
@@ -46,7 +43,10 @@ func (d *driver) SecureInput(ctx context.Context) (desktop.Secrecy, error) {
 }
 
 func (d *driver) Activity(ctx context.Context) (desktop.Activity, error) {
-	return d.compositor.Activity(ctx)
+	if err := d.connect(ctx); err != nil {
+		return desktop.Activity{}, err
+	}
+	return d.compositor().Activity(ctx)
 }
 
 func (d *driver) Busy(_ context.Context, app desktop.App) []int { return proc.Busy(app.PID) }
@@ -62,81 +62,9 @@ func (d *driver) AwaitApp(ctx context.Context) error {
 	return err
 }
 
-// maxBurst bounds what is typed before the context is looked at again.
-const maxBurst = 16
-
-func (d *driver) Type(ctx context.Context, into desktop.Target, text string) (typed int, err error) {
-	if err := desktop.CheckText(text); err != nil {
-		return 0, err
-	}
-	for runes := []rune(text); typed < len(runes); {
-		if err := ctx.Err(); err != nil {
-			return typed, err
-		}
-		burst := runes[typed:min(len(runes), typed+maxBurst)]
-		n, err := d.compositor.Type(ctx, aimAt(into), string(burst))
-		typed += n
-		if err != nil {
-			return typed, err
-		}
-		if n == len(burst) {
-			continue
-		}
-		// The rest of the line goes the same way as the character that has no key.
-		rest := runes[typed:]
-		if end := slices.IndexFunc(rest, unicode.IsControl); end >= 0 {
-			rest = rest[:end]
-		}
-		if err := d.insert(ctx, into, string(rest)); err != nil {
-			return typed, err
-		}
-		typed += len(rest)
-	}
-	return typed, nil
-}
-
-// insert enters text without keys: as an input method would or, where the app takes
-// none, through the clipboard. Apps handle both apart from keys, so the keys before
-// must have been dealt with, and this before the next.
-func (d *driver) insert(ctx context.Context, into desktop.Target, text string) error {
-	if text == "" {
-		return errors.New("the keyboard layout has no Return or Tab key")
-	}
-	const moment = 20 * time.Millisecond
-	caughtUp := func() error { return cmp.Or(clock.Sleep(ctx, moment), d.AwaitApp(ctx)) }
-	if err := caughtUp(); err != nil {
-		return err
-	}
-	taken, err := d.compositor.Commit(ctx, aimAt(into), text)
-	if err != nil {
-		return err
-	}
-	if taken {
-		return caughtUp()
-	}
-	loan, err := d.LendClipboard(ctx, text)
-	if err != nil {
-		return err
-	}
-	err = cmp.Or(d.paste(ctx, into, loan), caughtUp())
-	return cmp.Or(err, loan.Restore(context.WithoutCancel(ctx)))
-}
-
-func (d *driver) paste(ctx context.Context, into desktop.Target, loan desktop.Loan) error {
-	const fetchTime = 5 * time.Second
-	terminal := into.App != nil && proc.Secrecy(into.App.PID) != desktop.MaybeSecret
-	if err := d.Press(ctx, into, desktop.PasteChord(terminal), nil); err != nil {
-		return err
-	}
-	waiting, cancel := context.WithTimeout(ctx, fetchTime)
-	defer cancel()
-	if loan.AwaitFetch(waiting) != nil {
-		return cmp.Or(ctx.Err(), errors.New("the keyboard layout lacks a character, and the app takes it in no other way"))
-	}
-	return nil
-}
-
 func (d *driver) Press(ctx context.Context, into desktop.Target, chord desktop.Chord, again func() bool) (err error) {
+	d.keyed.Store(nil)
+	d.discountFetches()
 	aim := aimAt(into)
 	defer func() { err = cmp.Or(err, d.Halt()) }()
 	if err := d.holdModifiers(ctx, &aim, chord.Modifiers); err != nil {
@@ -176,7 +104,10 @@ func (d *driver) holdModifiers(ctx context.Context, aim *Aim, set desktop.Modifi
 }
 
 func (d *driver) press(ctx context.Context, aim *Aim, key Key, hold bool) error {
-	found, err := d.compositor.Press(ctx, aim, key, hold)
+	if err := d.connect(ctx); err != nil {
+		return err
+	}
+	found, err := d.compositor().Press(ctx, aim, key, hold)
 	if err == nil && !found {
 		return desktop.Errorf(desktop.ErrInvalid, "the keyboard layout has no such key").
 			WithFix("To enter a character, use keyboard_type.")

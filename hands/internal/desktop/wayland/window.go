@@ -29,12 +29,11 @@ func (d *driver) appOf(s Scene, w Window) desktop.App {
 }
 
 var (
-	errPrompt = desktop.Errorf(desktop.ErrUnknownOwner, "the shell is showing a prompt of its own").
+	errPrompt = desktop.Errorf(desktop.ErrUnknownOwner, "a lock screen or the desktop's own prompt is showing").
 			WithFix("Leave it to the person.")
 	errOverview = desktop.Errorf(desktop.ErrUnknownOwner, "the shell's overview is open").
-			WithFix("Close it with Escape, app_open or window_focus.")
+			WithFix("Close it with Escape.")
 	errNameless = desktop.Errorf(desktop.ErrUnknownOwner, "the window has neither a class nor a known process")
-	errGone     = desktop.Errorf(desktop.ErrNotFound, "the window or app has gone")
 )
 
 // ownerOf names a window's app; 0 is no window.
@@ -65,16 +64,48 @@ func (d *driver) OwnerAt(ctx context.Context, at desktop.Point) (*desktop.App, e
 	if err != nil {
 		return nil, err
 	}
-	hit, err := d.compositor.Hit(ctx, s.native(at))
+	hit, err := d.compositor().Hit(ctx, s.native(at))
 	switch {
 	case err != nil:
 		return nil, err
 	case s.Shell == Overview: // where a click can reach any window
 		return nil, errOverview
 	case s.Shell == Menu, s.Shell == "" && hit.Chrome:
-		return &desktop.App{Name: d.compositor.Name()}, nil
+		return &desktop.App{Name: d.backEnd.Name}, nil
+	case hit.ByOutline:
+		return d.ownerByOutline(s, s.native(at))
 	}
 	return d.ownerOf(s, hit.Window)
+}
+
+var errMenus = desktop.Errorf(desktop.ErrUnknownOwner, "a denied app has the focus, and its menus could be anywhere").
+	WithFix("Give another window the focus with window_focus.")
+
+// ownerByOutline gives a doubtful point to a denied app.
+func (d *driver) ownerByOutline(s Scene, at desktop.Point) (*desktop.App, error) {
+	const grip = 12 // points outside a window at which it can still be resized
+	isDenied := func(w Window) bool { return d.denied(d.appOf(s, w)) }
+	for _, w := range s.Windows {
+		f := w.Frame
+		near := desktop.Region{X: f.X - grip, Y: f.Y - grip, Width: f.Width + 2*grip, Height: f.Height + 2*grip}
+		if w.Hidden || !near.Contains(at) {
+			continue
+		}
+		if isDenied(w) {
+			return d.ownerOf(s, w.ID)
+		}
+		if f.Contains(at) && !w.Passive {
+			return d.ownerBelowMenus(s, w.ID)
+		}
+	}
+	return d.ownerBelowMenus(s, 0)
+}
+
+func (d *driver) ownerBelowMenus(s Scene, id uint32) (*desktop.App, error) {
+	if focused, ok := s.window(s.Focus); ok && focused.MenusUnlisted && d.denied(d.appOf(s, focused)) {
+		return nil, errMenus
+	}
+	return d.ownerOf(s, id)
 }
 
 // sceneAfterOverview allows for an overview that is closing.
@@ -117,7 +148,7 @@ func (d *driver) find(ctx context.Context, fits func(Scene, Window) bool) (s Sce
 		}
 	}
 	if err == nil && len(found) == 0 {
-		err = errGone
+		err = ErrGone
 	}
 	return s, found, err
 }
@@ -131,7 +162,7 @@ func (d *driver) Manage(ctx context.Context, wanted string, action desktop.Windo
 }
 
 func (d *driver) manage(ctx context.Context, was Window, action desktop.WindowAction, to desktop.Region) error {
-	if err := d.compositor.Manage(ctx, was.ID, action, to); err != nil {
+	if err := d.compositor().Manage(ctx, was, action, to); err != nil {
 		return err
 	}
 	focuses := action == desktop.FocusWindow || action == desktop.UnminimizeWindow
@@ -183,7 +214,10 @@ func (d *driver) FindApp(_ context.Context, name string) (desktop.App, error) {
 }
 
 func (d *driver) Launch(ctx context.Context, app desktop.App) (desktop.Launched, error) {
-	if err := d.compositor.MakeWay(ctx); err != nil {
+	if err := d.connect(ctx); err != nil {
+		return desktop.Launched{}, err
+	}
+	if err := d.compositor().MakeWay(ctx); err != nil {
 		return desktop.Launched{}, err
 	}
 	return d.entries.Launch(app, atspi.PublishEnv()...)
@@ -206,10 +240,10 @@ func (d *driver) Activate(ctx context.Context, app desktop.App) error {
 func (d *driver) Quit(ctx context.Context, app desktop.App, force bool) error {
 	found, err := d.windowsOf(ctx, app)
 	if err == nil && force {
-		return d.compositor.Manage(ctx, found[0].ID, Kill, desktop.Region{})
+		return d.compositor().Manage(ctx, found[0], Kill, desktop.Region{})
 	}
 	for _, w := range found {
-		closing := d.compositor.Manage(ctx, w.ID, desktop.CloseWindow, desktop.Region{})
+		closing := d.compositor().Manage(ctx, w, desktop.CloseWindow, desktop.Region{})
 		if !errors.Is(closing, desktop.ErrNotFound) { // it may have gone with another
 			err = cmp.Or(err, closing)
 		}

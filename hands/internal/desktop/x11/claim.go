@@ -17,6 +17,7 @@ import (
 	"github.com/jezek/xgb/xtest"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/helper"
 )
 
 // The X server undoes nothing when a client dies: its keys stay down and its
@@ -141,10 +142,10 @@ const watchdogName = "hands-input-watchdog"
 // startWatchdog returns the pipe whose closing sets the watchdog to work, or nil
 // if none can be started.
 func startWatchdog(session desktop.Session) io.WriteCloser {
-	if !canRestart {
+	if !helper.Available() {
 		return nil
 	}
-	watchdog := restart(watchdogName, session)
+	watchdog := helper.Command(watchdogName, session)
 	pipe, err := watchdog.StdinPipe()
 	if err != nil || watchdog.Start() != nil {
 		return nil

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/helper"
 )
 
 // keeperName is the name under which this program does nothing but own the
@@ -24,7 +25,7 @@ func keep() int {
 	if err != nil || c.hold(h) != nil {
 		return 1
 	}
-	_, _ = os.Stdout.WriteString("\n")
+	helper.Ready()
 	select {
 	case <-h.lost:
 	case <-c.gone:
@@ -35,22 +36,12 @@ func keep() int {
 // bequeathClipboard hands what we own to a keeper, and returns once that has it.
 func (c *conn) bequeathClipboard(session desktop.Session) error {
 	h := c.holding()
-	if h == nil || !canRestart {
+	if h == nil || !helper.Available() {
 		return nil
 	}
 	offers, err := json.Marshal(h.offers)
 	if err != nil {
 		return err
 	}
-	keeper := restart(keeperName, session)
-	keeper.Stdin = bytes.NewReader(offers)
-	ready, err := keeper.StdoutPipe()
-	if err == nil {
-		err = keeper.Start()
-	}
-	if err == nil {
-		_, err = ready.Read(make([]byte, 1))
-		go func() { _ = keeper.Wait() }()
-	}
-	return err
+	return helper.Start(keeperName, session, bytes.NewReader(offers))
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/helper"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/x11"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
 )
@@ -27,7 +28,7 @@ import (
 // The contract suite runs on X11 as the binary's self-test. These are the cases
 // that it cannot set up on a user's desktop.
 
-func TestMain(m *testing.M) { os.Exit(x11.Main(m.Run)) }
+func TestMain(m *testing.M) { os.Exit(helper.Main(x11.Jobs, m.Run)) }
 
 type rig struct {
 	*x11.Driver

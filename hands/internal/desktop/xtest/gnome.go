@@ -13,6 +13,8 @@ import (
 
 	"github.com/godbus/dbus/v5"
 	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/shared/testenv"
 )
 
 const gnomeSettings = `[org/gnome/shell]
@@ -42,6 +44,8 @@ func (d *Desktop) startGNOME(t testing.TB, w Wayland) {
 	if w.Compositor == GNOME48 {
 		shell = append(shell, "--no-x11")
 	}
+	testenv.Program(t, "gnome-shell")
+	d.setUp(t, w)
 	d.startCompositor(t, w, shell...)
 	Await(t, "GNOME Shell to start with the extension", func() bool {
 		_, err := os.Stat(filepath.Join(d.Home, "hands-mcp-shell"))
@@ -110,7 +114,8 @@ func (p *remotePerson) call(t testing.TB, method string, args ...any) {
 	const name = "org.gnome.Mutter.RemoteDesktop"
 	if p.session == nil {
 		var path dbus.ObjectPath
-		require.NoError(t, p.bus.Object(name, "/org/gnome/Mutter/RemoteDesktop").Call(name+".CreateSession", 0).Store(&path))
+		mutter := p.bus.Object(name, "/org/gnome/Mutter/RemoteDesktop")
+		require.NoError(t, mutter.Call(name+".CreateSession", 0).Store(&path))
 		p.session = p.bus.Object(name, path)
 		p.call(t, "Start")
 	}

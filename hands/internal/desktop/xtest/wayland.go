@@ -22,6 +22,9 @@ type Compositor string
 const (
 	GNOME43 Compositor = "gnome43"
 	GNOME48 Compositor = "gnome48"
+	KWin5   Compositor = "kwin5"
+	KWin6   Compositor = "kwin6"
+	Sway    Compositor = "sway"
 )
 
 // Wayland says which Wayland desktop to start.
@@ -68,13 +71,20 @@ func StartWayland(t testing.TB, w Wayland) *Desktop {
 	if w.Monitors == nil {
 		w.Monitors = []Monitor{{1280, 800, 1}}
 	}
-	d.startGNOME(t, w)
+	switch w.Compositor {
+	case KWin5, KWin6:
+		d.startKWin(t, w)
+	case Sway:
+		d.startSway(t, w)
+	default:
+		d.startGNOME(t, w)
+	}
 	return d
 }
 
 // inRoot returns a command as it is run beside the compositor.
 func (c Compositor) inRoot(t testing.TB, command ...string) []string {
-	if c != GNOME48 {
+	if c != GNOME48 && c != KWin6 {
 		return command
 	}
 	dir, err := os.Getwd()
@@ -89,13 +99,15 @@ func (c Compositor) inRoot(t testing.TB, command ...string) []string {
 	return nil
 }
 
-// startCompositor runs the server's setup and then the compositor, whose last words a
-// failed test shows.
+// setUp runs the server's setup, and returns what it said.
+func (d *Desktop) setUp(t testing.TB, w Wayland, args ...string) string {
+	setup := w.Compositor.inRoot(t, append([]string{w.Server, "setup"}, args...)...)
+	return d.Run(t, setup[0], setup[1:]...)
+}
+
+// startCompositor starts one whose last words a failed test shows.
 func (d *Desktop) startCompositor(t testing.TB, w Wayland, command ...string) {
-	setup := w.Compositor.inRoot(t, w.Server, "setup")
 	command = w.Compositor.inRoot(t, command...)
-	testenv.Program(t, command[0])
-	d.Run(t, setup[0], setup[1:]...)
 	d.server = d.Spawn(t, command[0], command[1:]...)
 	d.manager = d.server
 	t.Cleanup(func() {
@@ -119,8 +131,12 @@ func (d *Desktop) getenv(name string) (value string) {
 	return value
 }
 
-// SetLayout changes a Wayland desktop's keyboard layout, which takes effect soon after.
+// SetLayout changes GNOME's or KDE's keyboard layout, which takes effect soon after.
 func (d *Desktop) SetLayout(t testing.TB, layout string) {
 	t.Helper()
+	if d.getenv("XDG_CURRENT_DESKTOP") == "KDE" {
+		d.setKWinLayout(t, layout)
+		return
+	}
 	d.Run(t, "gsettings", "set", "org.gnome.desktop.input-sources", "sources", "[('xkb', '"+layout+"')]")
 }

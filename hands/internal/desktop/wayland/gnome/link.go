@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
 
@@ -120,7 +121,7 @@ func (l *link) listen() {
 
 func (l *link) close() { _ = l.conn.Close() }
 
-func (l *link) lost() bool {
+func (l *link) Lost() bool {
 	select {
 	case <-l.gone:
 		return true
@@ -166,12 +167,11 @@ func (r reply) failure() error {
 	case r.Error == "":
 		return nil
 	case r.Kind == "astray":
-		return desktop.Errorf(desktop.ErrAstray, "%s", r.Error)
+		return wayland.ErrAstray
 	case r.Kind == "gone":
-		return desktop.Errorf(desktop.ErrNotFound, "%s", r.Error)
+		return wayland.ErrGone
 	case r.Kind == "unsafe":
-		return desktop.Errorf(desktop.ErrExposed, "%s", r.Error).
-			WithFix("Leave a prompt to the person. Escape or window_focus closes the overview or a menu.")
+		return wayland.Exposed(r.Error)
 	}
 	return errors.New("GNOME Shell: " + r.Error)
 }

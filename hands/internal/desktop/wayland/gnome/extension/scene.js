@@ -57,7 +57,6 @@ function describe(window) {
 export function scene() {
   // Where the shell enlarges itself, its coordinates are pixels already.
   const inPixels = St.ThemeContext.get_for_stage(global.stage).scale_factor > 1;
-  const [x, y] = global.get_pointer();
   return {
     monitors: Main.layoutManager.monitors.map((/** @type {any} */ monitor) => ({
       bounds: box(monitor),
@@ -67,8 +66,12 @@ export function scene() {
     windows: windowActors().map((actor) => describe(actor.meta_window)),
     focus: focusedId(),
     shell: shellMode(),
-    pointer: { x, y },
   };
+}
+
+export function cursor() {
+  const [x, y] = global.get_pointer();
+  return { x, y };
 }
 
 /**

@@ -5,7 +5,7 @@ import Gio from "gi://Gio";
 import GLib from "gi://GLib";
 import * as Main from "resource:///org/gnome/shell/ui/main.js";
 import { Input } from "./input.js";
-import { capture, clipboardData, clipboardTypes, hit, leaveOverview, manage, scene } from "./scene.js";
+import { capture, clipboardData, clipboardTypes, cursor, hit, leaveOverview, manage, scene } from "./scene.js";
 import { Stopper } from "./stop.js";
 import { Refusal, after, finished } from "./util.js";
 
@@ -116,6 +116,7 @@ export class Service {
       hello: (killSwitch) => void this.clients.set(connection, killSwitch),
       scene: () => ({ ...scene(), activity: input.activity }),
       activity: () => input.activity,
+      cursor,
       hit,
       capture,
       clipboardTypes,

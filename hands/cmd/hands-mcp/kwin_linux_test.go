@@ -1,0 +1,56 @@
+//go:build desktop
+
+package main_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
+)
+
+var kwinCases = []waylandCase{
+	{"strangers", aMovedProgramIsToldToSetUp},
+	{"locked", kwinsLockScreenIsDenied}, // last, since nobody knows the password
+}
+
+func kwinsLockScreenIsDenied(t *testing.T, s onWayland) {
+	s.tape("notes", 50)
+	s.x.Bus(t).Object("org.kde.KWin", "/ScreenSaver").Go("org.freedesktop.ScreenSaver.Lock", 0, nil)
+	s.assertPromptIsDenied()
+}
+
+func TestKDESetupNeedsNoDesktopAndIsUndone(t *testing.T) {
+	home := t.TempDir()
+	env := []string{"HOME=" + home, "XDG_CURRENT_DESKTOP=KDE", "PATH="}
+	entries := func() []string {
+		found, err := filepath.Glob(filepath.Join(home, ".local/share/*/*.desktop"))
+		require.NoError(t, err)
+		return found
+	}
+	out := binary(t).Run(t, env, "setup")
+	require.Zero(t, out.Status, out.Stderr)
+	require.Len(t, entries(), 3)
+	for _, path := range entries() {
+		assert.Contains(t, out.Stdout, "Wrote "+path)
+	}
+	require.Zero(t, binary(t).Run(t, env, "setup", "--remove").Status)
+	assert.Empty(t, entries())
+}
+
+// assertPromptIsDenied first waits for a prompt that is on its way.
+func (s onWayland) assertPromptIsDenied() {
+	xtest.Await(s.t, "the prompt", func() bool { return s.Try("mouse_move", `{"x": 640, "y": 400}`).IsError })
+	for tool, args := range map[string]string{
+		"screenshot":      freshPNG,
+		"keyboard_type":   `{"text": "secret\n"}`,
+		"clipboard_paste": `{"text": "secret"}`,
+		"key_press":       `{"chord": "Return"}`,
+		"mouse_click":     `{"x": 640, "y": 400}`,
+	} {
+		assert.Regexp(s.t, "POLICY_DENIED.*(prompt|locked)", s.Fails(tool, args), tool)
+	}
+}

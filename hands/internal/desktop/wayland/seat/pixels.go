@@ -1,0 +1,33 @@
+//go:build unix
+
+package seat
+
+import (
+	"errors"
+	"image"
+)
+
+// Pixels describes a compositor's picture of four bytes to the pixel.
+type Pixels struct {
+	Width, Height, Stride int
+	BlueFirst             bool // or else red
+	Opaque                bool // the fourth byte is no alpha
+}
+
+// Image turns data into a picture, in place.
+func (p Pixels) Image(data []byte) (*image.RGBA, error) {
+	if p.Width <= 0 || p.Height <= 0 || p.Stride < 4*p.Width || len(data)/p.Stride < p.Height {
+		return nil, errors.New("the compositor sent less of a picture than it announced")
+	}
+	for y := range p.Height {
+		for row := data[y*p.Stride:][:4*p.Width]; len(row) >= 4; row = row[4:] {
+			if p.BlueFirst {
+				row[0], row[2] = row[2], row[0]
+			}
+			if p.Opaque {
+				row[3] = 0xff
+			}
+		}
+	}
+	return &image.RGBA{Pix: data, Stride: p.Stride, Rect: image.Rect(0, 0, p.Width, p.Height)}, nil
+}

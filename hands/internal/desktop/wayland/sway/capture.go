@@ -1,0 +1,182 @@
+//go:build unix
+
+package sway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"os"
+	"slices"
+
+	"golang.org/x/image/draw"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/seat"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/wire"
+)
+
+// mayShow fails if a picture could hold a withheld window. sway lists no menus or
+// tooltips, so painting over such a window would not be enough.
+func (s *sway) mayShow(ctx context.Context, shown []uint32) (wayland.Scene, error) {
+	scene, tree, err := s.look(ctx)
+	switch {
+	case err != nil:
+		return scene, err
+	case scene.Shell == wayland.Prompt:
+		return scene, wayland.Exposed("a lock screen, prompt or launcher is showing")
+	case slices.ContainsFunc(tree.windows, func(w window) bool { return w.nearby && !slices.Contains(shown, w.ID) }):
+		return scene, wayland.ErrMenusExposed
+	}
+	return scene, nil
+}
+
+func (s *sway) Capture(ctx context.Context, area desktop.Region, shown []uint32) (image.Image, wayland.Scene, error) {
+	scene, err := s.mayShow(ctx, shown)
+	if err != nil {
+		return nil, scene, err
+	}
+	outputs, err := s.Outputs(ctx)
+	if err != nil {
+		return nil, scene, err
+	}
+	outputs = slices.DeleteFunc(outputs, func(o seat.Output) bool { return o.Bounds.Intersect(area).Empty() })
+	var scale float64
+	for _, o := range outputs {
+		scale = max(scale, o.Scale)
+	}
+	px := func(points float64) int { return int(math.Round(points * scale)) }
+	canvas := image.NewRGBA(image.Rect(0, 0, px(area.Width), px(area.Height)))
+	for _, o := range outputs {
+		whole, err := s.copyOutput(ctx, o)
+		if err != nil {
+			return nil, scene, err
+		}
+		corner := image.Pt(px(o.Bounds.X-area.X), px(o.Bounds.Y-area.Y))
+		if o.Scale == scale {
+			draw.Copy(canvas, corner, whole, whole.Rect, draw.Src, nil)
+			continue
+		}
+		place := image.Rect(0, 0, px(o.Bounds.Width), px(o.Bounds.Height)).Add(corner)
+		draw.ApproxBiLinear.Scale(canvas, place, whole, whole.Rect, draw.Src, nil)
+	}
+	scene, err = s.mayShow(ctx, shown)
+	return canvas, scene, err
+}
+
+// buffer is pixels that sway shares with us.
+type buffer struct {
+	object uint32
+	file   *os.File
+}
+
+func (s *sway) newBuffer(p seat.Pixels, format uint32) (buffer, error) {
+	const createPool, createBuffer, destroyPool = 0, 0, 1
+	file, err := s.sharedFile(p.Stride * p.Height)
+	if err != nil {
+		return buffer{}, err
+	}
+	pool := s.Conn.Create(wire.To(s.objects.shm, createPool, wire.NewID{}, file, p.Stride*p.Height), nil)
+	object := s.Conn.Create(wire.To(pool, createBuffer, wire.NewID{}, 0, p.Width, p.Height, p.Stride, format), nil)
+	s.Conn.Send(wire.To(pool, destroyPool))
+	return buffer{object, file}, nil
+}
+
+// screenCopy is what sway says of one picture. Its fields are set before the signals.
+type screenCopy struct {
+	format             uint32
+	pixels             seat.Pixels
+	upsideDown, failed bool
+	progress           chan struct{} // once when the size is known, and once at the end
+}
+
+func (c *screenCopy) on(e *wire.Event) {
+	const described, flags, failed = 0, 1, 3
+	switch e.Opcode {
+	case described:
+		c.format = e.Uint()
+		c.pixels = seat.Pixels{Width: e.Int(), Height: e.Int(), Stride: e.Int(), Opaque: true}
+	case flags:
+		c.upsideDown = e.Uint()&1 != 0
+		return
+	case failed:
+		c.failed = true
+	}
+	c.progress <- struct{}{}
+}
+
+// blueFirst has the formats of wl_shm that can be read.
+var blueFirst = map[uint32]bool{0: true, 1: true, 0x34324241: false, 0x34324258: false}
+
+var errCopy = errors.New("sway took no picture of a monitor, which may be asleep")
+
+func (s *sway) copyOutput(ctx context.Context, o seat.Output) (*image.RGBA, error) {
+	const captureOutput, withCursor, copyInto, destroyFrame, destroyBuffer = 0, false, 0, 1, 0
+	c := &screenCopy{progress: make(chan struct{}, 2)}
+	id := s.Conn.Create(wire.To(s.objects.screencopy, captureOutput, wire.NewID{}, withCursor, o.Object), c.on)
+	defer s.Conn.Send(wire.To(id, destroyFrame))
+	if err := s.Conn.Await(ctx, c.progress); err != nil {
+		return nil, err
+	}
+	pixels := c.pixels
+	var known bool
+	pixels.BlueFirst, known = blueFirst[c.format]
+	switch {
+	case pixels.Width == 0:
+		return nil, errCopy
+	case !known:
+		return nil, fmt.Errorf("sway's picture is in the format %#x, and only 8 bits to the colour can be read", c.format)
+	}
+	b, err := s.newBuffer(pixels, c.format)
+	if err != nil {
+		return nil, err
+	}
+	defer b.file.Close()
+	defer s.Conn.Send(wire.To(b.object, destroyBuffer))
+	s.Conn.Send(wire.To(id, copyInto, b.object))
+	if err := s.Conn.Await(ctx, c.progress); err != nil {
+		return nil, err
+	}
+	data := make([]byte, pixels.Stride*pixels.Height)
+	if _, err := b.file.ReadAt(data, 0); err != nil || c.failed {
+		return nil, errCopy
+	}
+	img, err := pixels.Image(data)
+	if err != nil {
+		return nil, err
+	}
+	return upright(img, o.Transform, c.upsideDown), nil
+}
+
+// upright undoes a monitor's transform.
+func upright(img *image.RGBA, transform int, upsideDown bool) *image.RGBA {
+	const flipped = 4
+	if transform == 0 && !upsideDown {
+		return img
+	}
+	size := img.Rect.Size()
+	if transform%2 == 1 {
+		size = image.Pt(size.Y, size.X)
+	}
+	out := image.NewRGBA(image.Rectangle{Max: size})
+	for y := range size.Y {
+		for x := range size.X {
+			from, box := image.Pt(x, y), size
+			if transform >= flipped {
+				from.X = box.X - 1 - from.X
+			}
+			for range transform % flipped {
+				from = image.Pt(from.Y, box.X-1-from.X)
+				box = image.Pt(box.Y, box.X)
+			}
+			if upsideDown {
+				from.Y = box.Y - 1 - from.Y
+			}
+			out.SetRGBA(x, y, img.RGBAAt(from.X, from.Y))
+		}
+	}
+	return out
+}
