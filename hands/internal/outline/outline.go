@@ -104,7 +104,7 @@ func of(e desktop.Element, depth int) Outline {
 		return Outline{lineOf(summary(e, " | "), depth)}
 	case slices.Contains(silent, e.Role) && e.Title == "" && e.Value == "" && !e.Focused && !e.Partial:
 		return Of(e.Children, depth)
-	case e.Role == desktop.RoleDateField, e.Role == desktop.RoleComboBox && e.Expanded != desktop.On && e.Value != "":
+	case e.Role == desktop.RoleDateField, e.Role == desktop.RoleComboBox && !listOpen(e) && e.Value != "":
 		_, e.Focused = e.Find(func(part desktop.Element) bool { return part.Focused })
 		return Outline{lineOf(e, depth)}
 	}
@@ -141,6 +141,12 @@ func sheetRows(sheet desktop.Element, depth int) (rows Outline) {
 		rows[len(rows)-1].Value += cell.Title + ": " + cell.Value
 	}
 	return rows
+}
+
+// listOpen goes by the focus too, since GTK 4 never calls a combo box expanded.
+func listOpen(box desktop.Element) bool {
+	_, inList := box.Find(func(e desktop.Element) bool { return e.Role == desktop.RoleListItem && e.Focused })
+	return box.Expanded == desktop.On || inList
 }
 
 func menuOpen(bar desktop.Element) bool {

@@ -120,7 +120,7 @@ func (r *reading) within(s sighting, v view, room int) string {
 	if own == "" && named {
 		return r.identify(s, v).Title
 	}
-	if r.unordered() && s.role == panel && all {
+	if r.usesGTK3() && s.role == panel && all {
 		r.sortByPlace(children)
 	}
 	pieces := r.pieces(children, v, room)

@@ -90,12 +90,12 @@ func (q *query) walk(root handle, limits desktop.TreeLimits) (desktop.Tree, erro
 // widgets backwards.
 func (q *query) inReadingOrder(nodes []node) {
 	unplaced := func(n node) bool { return !n.Hidden && n.Element.Region.Empty() }
-	if q.unordered() && nodes[0].Element.Role != desktop.RoleWindow && !slices.ContainsFunc(nodes, unplaced) {
+	if q.usesGTK3() && nodes[0].Element.Role != desktop.RoleWindow && !slices.ContainsFunc(nodes, unplaced) {
 		slices.SortStableFunc(nodes, func(a, b node) int { return byPlace(a.Element.Region, b.Element.Region) })
 	}
 }
 
-func (q *query) unordered() bool { return q.toolkit == gtk3 || q.toolkit == libreOffice }
+func (q *query) usesGTK3() bool { return q.toolkit == gtk3 || q.toolkit == libreOffice }
 
 func byPlace(a, b desktop.Region) int {
 	if sameRow := a.Y < b.Y+b.Height && b.Y < a.Y+a.Height; sameRow {

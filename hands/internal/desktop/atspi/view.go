@@ -2,7 +2,6 @@ package atspi
 
 import (
 	"math"
-	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
@@ -21,7 +20,7 @@ type Pane struct {
 	Popup   bool           // the window manager does not handle it
 	// Root is the point at which the window system's own coordinates begin.
 	Root desktop.Point
-	// Scale is the pixels in a point of its display; zero where a point is a pixel.
+	// Scale is the pixels in a point of a native Wayland window's display, and otherwise zero.
 	Scale float64
 }
 
@@ -57,6 +56,7 @@ type view struct {
 	popover Pane            // the one that holds the element, if any
 	placed  bool            // mapping is known
 	scrolls bool            // what does not show can be scrolled to
+	inMenu  bool            // places count from the corner of popover
 	inPage  bool
 	inSheet bool
 	inText  bool // the parent's value has given the text beside its children
@@ -131,9 +131,11 @@ func (q *query) coordinates() uint32 {
 }
 
 // extents is an element's place in its toolkit's units; empty if it has none.
-func (q *query) extents(o object) desktop.Region {
+func (q *query) extents(o object) desktop.Region { return q.extentsIn(o, q.coordinates()) }
+
+func (q *query) extentsIn(o object, coordinates uint32) desktop.Region {
 	const nowhere = -1 << 20
-	box := ask[struct{ X, Y, Width, Height int32 }](q, o, component+".GetExtents", q.coordinates())
+	box := ask[struct{ X, Y, Width, Height int32 }](q, o, component+".GetExtents", coordinates)
 	if box.X < nowhere || box.Width <= 0 || box.Height <= 0 {
 		return desktop.Region{}
 	}
@@ -154,11 +156,16 @@ func (q *query) windowView(o object) view {
 
 // place returns where all of an element is, and the view of its children.
 func (q *query) place(o object, r role, v view) (whole desktop.Region, inside view) {
-	extents := q.extents(o)
+	coordinates := q.coordinates()
+	if v.inMenu {
+		coordinates = inWindow
+	}
+	extents := q.extentsIn(o, coordinates)
 	if r == documentWeb && q.toolkit == chromium && !v.inPage {
 		v.mapping = q.pageMapping(o, extents, v)
 	}
-	if q.toolkit == gtk4 && (r == menu || r.group()) {
+	onWayland := v.pane.Scale != 0
+	if q.toolkit == gtk4 && (r == menu || r.group()) || q.toolkit == qt && onWayland && r.is(popupMenu, list) {
 		v = q.intoPopover(o, r, extents, v)
 	}
 	if v.placed && !extents.Empty() {
@@ -173,6 +180,9 @@ func (q *query) place(o object, r role, v view) (whole desktop.Region, inside vi
 			whole.X += v.drawn.X
 			whole.Y += v.drawn.Y
 		}
+	}
+	if r == menu && q.usesGTK3() && onWayland {
+		v = q.intoMenu(o, v)
 	}
 	return whole, q.narrow(v, r, whole)
 }
@@ -190,22 +200,6 @@ func (q *query) pageMapping(page object, extents desktop.Region, v view) mapping
 		m.scale = steps / math.Round(steps*extents.Width/(holder.Width*v.scale))
 	}
 	return m
-}
-
-// intoPopover lays a GTK 4 popover over its pop-up. It says that it is where its
-// button is.
-func (q *query) intoPopover(o object, r role, extents desktop.Region, v view) view {
-	for _, pane := range q.panes() {
-		m, slack := overlay(extents, pane.Solid)
-		if !pane.Popup || pane == v.popover || m.scale != v.scale || !(slack <= maxSlack) {
-			continue
-		}
-		if slack == 0 || r == menu || strings.Contains(q.name(o), "Popover") {
-			v.mapping, v.popover, v.clip = m, pane, nil
-			break
-		}
-	}
-	return v
 }
 
 func (q *query) isWidget(o object) bool { return q.attributes(o)["toolkit"] == "gtk" }
