@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jezek/xgb/xproto"
+	xtestext "github.com/jezek/xgb/xtest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -71,6 +72,15 @@ func TestNoKeyFollowsAltTabIntoADeniedApp(t *testing.T) {
 	})
 }
 
+func TestKeePassXCItselfIsDenied(t *testing.T) {
+	s := small(t)
+	s.x.Publishing(t, "keepassxc")
+	s.x.AwaitWindow(t, "KeePassXC")
+	assert.Contains(t, s.do("snapshot", `{}`).Text(), `"withheld":true`)
+	assert.Contains(t, s.Fails("keyboard_type", `{"text": "a"}`), "the app is denied")
+	assert.Contains(t, s.Fails("menu_select", `{"path": ["Database", "Quit"]}`), "denied")
+}
+
 func TestTypingFollowsAClickThatTheManagerHeldBack(t *testing.T) {
 	eachManager(t, func(t *testing.T, x *xtest.Desktop) {
 		s := attach(t, x)
@@ -106,6 +116,25 @@ func TestThePersonsClickStopsTypingWithNoneAstray(t *testing.T) {
 			assert.Empty(t, persons.received())
 			assert.Contains(t, reply, `"chars_typed":`+strconv.Itoa(len(agents.received())))
 		}
+	})
+}
+
+// BenchmarkInterruption times typing from the person's click to the call's answer.
+func BenchmarkInterruption(b *testing.B) {
+	s := attach(b, xtest.StartSize(b, 1024, 640))
+	terminal, w := s.recorder("terminal"), s.witness()
+	require.NoError(b, xtestext.Init(w.Conn))
+	var typing <-chan string
+	measure(b, "typing", func(int) {
+		s.do("window_list", `{}`)
+		before := len(s.read(terminal.title))
+		typing = s.start("keyboard_type", fmt.Sprintf(`{"text": %q}`, strings.Repeat("a", 10000)))
+		xtest.Await(b, "typing to begin", func() bool { return len(s.read(terminal.title)) > before })
+	}, func() {
+		for _, event := range []byte{xproto.ButtonPress, xproto.ButtonRelease} {
+			require.NoError(b, xtestext.FakeInputChecked(w.Conn, event, 1, 0, w.root, 0, 0, 0).Check())
+		}
+		require.Contains(b, <-typing, "INTERRUPTED")
 	})
 }
 
