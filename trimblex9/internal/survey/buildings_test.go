@@ -3,9 +3,9 @@
 package survey_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strconv"
 	"testing"
 
@@ -40,7 +40,7 @@ func tour(t testing.TB, b *building.Building, o outing) *visit {
 	}
 	v := &visit{t: t}
 	for i, stop := range stops {
-		sc := sitetest.Scanner{Pose: stop.Pose, Step: max(o.step, coarse), Seed: 100*o.seed + uint64(i)}
+		sc := sitetest.Scanner{Pose: stop.Pose, Step: cmp.Or(o.step, coarse), Seed: 100*o.seed + uint64(i)}
 		sc.Pose.Tilt = geom.Polar(7 * random.Float64()).Scale(o.tilt * random.Float64())
 		prepared, err := station.Prepare(t.Context(), o.flaws.Of(sitetest.Dome(b.At(stop), sc)))
 		require.NoError(t, err)
@@ -122,24 +122,79 @@ func (c *tally) String() string {
 		100*geom.Share(c.covered, c.bounded))
 }
 
-// SURVEY_SWEEP=100 makes this the report over 200 buildings, and SURVEY_FIRST names the first seed.
-func TestGeneratedBuildings(t *testing.T) {
-	first, _ := strconv.ParseUint(os.Getenv("SURVEY_FIRST"), 10, 32)
+// sweep registers the buildings of some seeds. A wrong pose that is trusted fails it.
+func sweep(t testing.TB, build func(seed uint64) *building.Building, first, count uint64) *tally {
 	var all tally
-	for seed := first; seed < first+sitetest.Seeds(2); seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			b := building.Generate(seed)
-			v := tour(t, b, outingOf(seed))
-			r := v.register()
-			wrong := all.wrong
-			all.add(v)
-			t.Log(b.Kind, len(b.FloorsM), r.Summary, v.worst(), v.untrusted())
-			assert.Equal(t, wrong, all.wrong, "a wrong pose is trusted")
-		})
+	for seed := first; seed < first+count; seed++ {
+		v := tour(t, build(seed), outingOf(seed))
+		r := v.register()
+		wrong := all.wrong
+		all.add(v)
+		assert.Equal(t, wrong, all.wrong, "seed %d: a wrong pose is trusted: %s %v", seed, r.Summary, v.worst())
+		if testing.Verbose() {
+			fmt.Printf("to seed %d: %v\n", seed, &all)
+		}
 	}
-	t.Log(&all)
+	return &all
+}
+
+func TestGeneratedBuildings(t *testing.T) {
+	all := sweep(t, building.Generate, 0, sitetest.Seeds(3))
 	assert.GreaterOrEqual(t, geom.Share(all.trusted, all.stations), 0.95)
 	assert.GreaterOrEqual(t, geom.Share(all.covered, all.bounded), 0.95)
+}
+
+// BenchmarkBuildings reports on buildings whose seeds no test uses, and no threshold was chosen on.
+func BenchmarkBuildings(b *testing.B) {
+	const first = 5000
+	for _, kind := range []struct {
+		name  string
+		build func(seed uint64) *building.Building
+		count uint64
+	}{
+		{"generated", building.Generate, 200},
+		{"doors-shut", building.InUse, 20},
+		{"copies", building.Copies, 20},
+		{"offices", building.Office, 20},
+	} {
+		b.Run(kind.name, func(b *testing.B) {
+			var all *tally
+			for b.Loop() {
+				all = sweep(b, kind.build, first, kind.count)
+			}
+			b.Log(all)
+			b.ReportMetric(100*geom.Share(all.trusted, all.stations), "%trusted")
+			b.ReportMetric(float64(all.wrong), "wrong")
+			b.ReportMetric(100*geom.Share(all.covered, all.bounded), "%covered")
+		})
+	}
+}
+
+func TestAnOfficeWhoseBlindsDoorAndPeopleMove(t *testing.T) {
+	for seed := range sitetest.Seeds(1) {
+		v := tour(t, building.Office(seed+1), outing{seed: seed + 1, tilt: 0.65 * geom.Degree})
+		v.register()
+		assert.Empty(t, v.untrusted(), "seed %d", seed+1)
+		assert.True(t, v.worst().within(0.003, 0.05), "seed %d: %v", seed+1, v.worst())
+	}
+}
+
+func TestAFacadeWithTreesAndTraffic(t *testing.T) {
+	for seed := range sitetest.Seeds(1) {
+		v := tour(t, building.Street(seed), outing{seed: seed, step: 0.005, levelled: true})
+		v.register()
+		assert.Empty(t, v.untrusted(), "seed %d", seed)
+		assert.True(t, v.worst().within(0.005, 0.05), "seed %d: %v", seed, v.worst())
+	}
+}
+
+// These three wards are under 8 mm apart in size, which a scanner out of calibration could explain.
+func TestWardsWhoseFurnitureDiffersTooAreNotStacked(t *testing.T) {
+	b := building.Generate(11)
+	b.Stops = []building.Stop{b.Stops[1], b.Stops[3], b.Stops[5]}
+	v := tour(t, b, outingOf(11))
+	v.register()
+	assert.Equal(t, 1, v.trusted())
 }
 
 // untrusted lists those stations with their verdicts.
@@ -153,14 +208,7 @@ func (v *visit) untrusted() (list []string) {
 }
 
 func TestExactCopiesAreNotTakenForEachOther(t *testing.T) {
-	var all tally
-	for seed := range sitetest.Seeds(1) {
-		v := tour(t, building.Copies(1000+seed), outingOf(1000+seed))
-		v.register()
-		all.add(v)
-	}
-	t.Log(&all)
-	assert.Zero(t, all.wrong)
+	sweep(t, building.Copies, 1005, sitetest.Seeds(1))
 }
 
 // With nothing scanned between them, only their walls and furniture tell the rooms apart.

@@ -43,7 +43,7 @@ type Stop struct {
 
 // At returns the building as it was at a stop.
 func (b *Building) At(stop Stop) world.Site {
-	return world.Site{Boxes: slices.Concat(b.Site.Boxes, stop.Passing)}
+	return world.Site{Boxes: slices.Concat(b.Site.Boxes, stop.Passing), Slope: b.Site.Slope}
 }
 
 // Room is the inside of a room, or of a corridor with its stair hall.
@@ -85,6 +85,7 @@ type drawing struct {
 	leaves                  bool    // doors have leaves, which stand open
 	doorways                bool    // the walk stops in each doorway, and not only either side of it
 	busy                    bool    // people and chairs move about
+	shutting                bool    // and they shut the doors
 	floors                  int
 	furniture               []piece
 }
@@ -110,6 +111,14 @@ type builder struct {
 func Generate(seed uint64) *Building {
 	b := newBuilder(seed, []Kind{Hotel, Ward, Offices, Hotel, Shell}[seed%5])
 	b.tolerance, b.pushedAbout = 0.025, 0.12
+	return b.build()
+}
+
+// InUse returns a building like Generate's whose doors are mostly shut, unless the scanner stands near them.
+func InUse(seed uint64) *Building {
+	b := newBuilder(seed, []Kind{Hotel, Ward, Offices, Hotel, Shell}[seed%5])
+	b.tolerance, b.pushedAbout = 0.025, 0.12
+	b.leaves, b.busy, b.shutting = true, true, true
 	return b.build()
 }
 

@@ -59,7 +59,7 @@ type leaf struct{ room }
 
 // swingDoors stands every leaf open, and in a busy building moves some of them from stop to stop.
 func (b *builder) swingDoors() {
-	const thick = 0.04
+	const thick, inUseM = 0.04, 3.0
 	for _, l := range b.doors {
 		angle := b.between(88, 105) * geom.Degree
 		for i := range b.Stops {
@@ -68,6 +68,9 @@ func (b *builder) swingDoors() {
 			}
 			hinge := l.at(l.door-b.door/2-thick, 0)
 			open := geom.Polar(angle)
+			if b.shutting && b.Stops[i].Pose.Shift.XY().Dist(l.at(l.door, 0)) > inUseM && b.chance(0.7) {
+				open = geom.Polar(0)
+			}
 			way := l.at(l.door-b.door/2-thick+open[0], open[1]).Sub(hinge)
 			b.Stops[i].Passing = append(b.Stops[i].Passing, world.Box{
 				Pose: geom.Pose{Turn: way.Angle(), Shift: hinge.At(l.floor)},

@@ -41,7 +41,8 @@ type alignment struct {
 type link struct {
 	a, b       *station.Patch
 	area       float64
-	fromB      bool // b's patch is the one that was sampled
+	say        float64 // its share in moving the pose, beside a link of the building
+	fromB      bool    // b's patch is the one that was sampled
 	at, normal geom.Vec
 	gap        float64 // how far b's surface lies off a's
 }
@@ -97,7 +98,8 @@ func (al *alignment) link(ofA, ofB []pick, radius float64) {
 		}
 		na, nb := a.Normal(), al.pose.Direction(b.Normal())
 		if na.Dot(nb) > alike {
-			al.links = append(al.links, link{a: a, b: b, area: area, fromB: fromB, normal: na.Add(nb).Unit()})
+			l := link{a: a, b: b, area: area, say: al.sayOf(a, b), fromB: fromB, normal: na.Add(nb).Unit()}
+			al.links = append(al.links, l)
 		}
 	}
 	for _, p := range ofB {
@@ -108,6 +110,22 @@ func (al *alignment) link(ofA, ofB []pick, radius float64) {
 		add(p.Patch, al.b.nearest(back.Point(p.Position()), radius), p.area, false)
 	}
 	al.measure()
+}
+
+// sayOf lets what may be a car count for little. Along a facade the ends of cars outweigh the reveals of windows,
+// and one that was parked where another had stood would draw the pose its way.
+func (al *alignment) sayOf(a, b *station.Patch) float64 {
+	const parked = 0.02
+	if al.outdoors() && al.matterOf(a, b) != fixed && !a.Level() {
+		return parked
+	}
+	return 1
+}
+
+func (al *alignment) outdoors() bool { return !al.a.indoors && !al.b.indoors }
+
+func (al *alignment) matterOf(a, b *station.Patch) matter {
+	return likelier(al.a.matter[a.Surface()], al.b.matter[b.Surface()])
 }
 
 func (al *alignment) measure() {
@@ -148,7 +166,7 @@ func (l *link) weight(usual float64) float64 {
 	ta, tb := l.a.Thickness(), l.b.Thickness()
 	variance := usual*usual + (ta*ta+tb*tb)/4
 	outlying := 1 + l.gap*l.gap/(9*variance)
-	return l.area / (variance * outlying * outlying)
+	return l.say * l.area / (variance * outlying * outlying)
 }
 
 // usualGap estimates the standard deviation of the gaps from their median.

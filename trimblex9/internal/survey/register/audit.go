@@ -47,11 +47,14 @@ func (n *network) audit(ctx context.Context) error {
 
 // contradicts reports whether what stations i and j make of each other rules a rival place out.
 func (n *network) contradicts(i, j int, f *Fit) bool {
-	const personM2 = 0.6
+	const (
+		personM2 = 0.6
+		surely   = 1.5 // times what stands out: to rule a true place out is worse than to leave a false one open
+	)
 	if f == nil {
 		return false
 	}
-	if n.norm.apart(f) > 1 || n.norm.pierced(f) > 1 {
+	if n.norm.wallsApart(f) > 1 || n.norm.apart(f) > surely || n.norm.pierced(f) > surely {
 		return true
 	}
 	// Furniture rules it out only if much more has changed than these scans show elsewhere. Unless nearly all of it

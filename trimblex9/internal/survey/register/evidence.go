@@ -46,8 +46,10 @@ func (al *alignment) fit() Fit {
 	f.RMS = math.Sqrt(geom.Share(squares, f.Shared))
 	sights := look(al.a, al.b, al.pose)
 	f.Seen, f.Through, f.Changed = sights.seen, sights.share(), sights.loose
+	f.Moved = sights.heavy
+	f.Outdoors = al.outdoors()
 	f.Misfit = misfit(contacts, al.a.main)
-	var agreeing []contact
+	var agreeing, apart []contact
 	for _, c := range contacts {
 		limit := misfitLimit(f.Noise)
 		if c.matter != fixed {
@@ -61,15 +63,17 @@ func (al *alignment) fit() Fit {
 			}
 		case c.matter == fixed:
 			f.Offset += c.area
+			apart = append(apart, c)
 		case c.matter == heavy:
 			f.Changed += c.area
+			f.Moved += c.area
 		default:
 			f.Changed += lightWeight * c.area
 		}
 	}
-	f.Constraint = constraint(agreeing)
+	f.Constraint = constraint(agreeing, apart, f.Outdoors)
 	f.Planes = planes(agreeing)
-	f.Bare = byChance(f) || bare(agreeing, f.Changed+f.disputed(), al.a.indoors || al.b.indoors)
+	f.Bare = byChance(f) || bare(agreeing, f)
 	return f
 }
 
@@ -140,7 +144,7 @@ func (al *alignment) contacts() (contacts []contact) {
 		var votes [fixed + 1]int
 		for _, l := range geom.Thin(c.links, 41) {
 			gaps = append(gaps, l.nearGap())
-			votes[max(al.a.matter[l.a.Surface()], al.b.matter[l.b.Surface()])]++ // either may have seen only part of it
+			votes[al.matterOf(l.a, l.b)]++
 		}
 		c.normal = c.normal.Unit()
 		c.gap = geom.Median(gaps)
@@ -152,7 +156,13 @@ func (al *alignment) contacts() (contacts []contact) {
 // misfit returns how far the building's surfaces stand apart, in the worst of three directions.
 // The worst seventh of each is passed over: a blind or a van may be taken for a wall.
 func misfit(contacts []contact, main geom.XY) (worst float64) {
-	const excused, leastM2 = 0.15, 0.4
+	const excused, leastM2, leastShare = 0.15, 0.4, 0.003
+	built := 0.0
+	for _, c := range contacts {
+		if c.matter == fixed {
+			built += c.area
+		}
+	}
 	for _, way := range []geom.Vec{main.At(0), main.Left().At(0), {Z: 1}} {
 		var facing []contact
 		area := 0.0
@@ -163,7 +173,7 @@ func misfit(contacts []contact, main geom.XY) (worst float64) {
 			}
 		}
 		slices.SortFunc(facing, func(c, d contact) int { return cmp.Compare(math.Abs(d.gap), math.Abs(c.gap)) })
-		allowance := max(leastM2, excused*area)
+		allowance := max(leastM2, leastShare*built, excused*area)
 		for _, c := range facing {
 			allowance -= c.area
 			if allowance < 0 {
@@ -180,6 +190,7 @@ type sightings struct {
 	seen    float64 // of the building's walls
 	through float64 // of the building, where the other's beam went on
 	loose   float64 // of other things, where it did
+	heavy   float64 // the furniture and cars among those
 }
 
 func (s sightings) share() float64 { return s.through / (s.seen + unopposedM2) }
@@ -198,6 +209,7 @@ func lookAt(a, b *scan, pose geom.Motion, most int, slack float64) (s sightings)
 				s.loose += lightWeight * scale * p.area
 			case sight == station.Through && p.matter == heavy:
 				s.loose += scale * p.area
+				s.heavy += scale * p.area
 			case sight == station.Through:
 				s.through += scale * p.area
 				s.seen += scale * p.area

@@ -15,6 +15,9 @@ const (
 	maxThrough    = 0.05  // of the building, which glass, mirrors and closed doors may explain
 )
 
+// furnitureM2 is the least that shows furniture to stand elsewhere: the end of a desk.
+const furnitureM2 = 0.15
+
 // roomM2 is the wall that two stations in one small room share.
 const roomM2 = 40
 
@@ -42,6 +45,9 @@ type Fit struct {
 	// Of furniture and other small things: what is in the same place in both scans, and what is not.
 	Same    float64 `json:"same_m2"`
 	Changed float64 `json:"changed_m2"`
+	Moved   float64 `json:"moved_m2"` // the part of that which is too heavy to be a person, a chair or a door
+
+	Outdoors bool `json:"outdoors,omitempty"`
 }
 
 // misfitLimit is how far a wall may stand from itself in two scans of some noise. Rooms built to one drawing
@@ -57,6 +63,30 @@ func (f Fit) strained() bool { return f.strain() > 1 }
 // disputed returns the square metres of the building that the scans disagree on.
 func (f Fit) disputed() float64 { return f.Through*(f.Seen+unopposedM2) + f.Offset }
 
+// traffic returns the square metres that may change because cars come and go along the walls that were seen.
+func (f Fit) traffic() float64 {
+	const share = 0.04
+	if !f.Outdoors {
+		return 0
+	}
+	return share * f.Seen
+}
+
+// refurnished reports whether more has changed than passers-by explain, and than has stayed the same.
+func (f Fit) refurnished() bool { return f.Changed > passersByM2+f.traffic()+f.Same }
+
+// twin reports whether the walls stand a little apart and the furniture differs too. Either may happen in one
+// room, and both together mean two rooms built to one drawing.
+func (f Fit) twin() bool {
+	return !f.Outdoors && f.Misfit > calibrationM+clearly*f.Noise && f.rearranged()
+}
+
+// rearranged reports whether more furniture stands elsewhere than real scans of one room show by chance.
+func (f Fit) rearranged() bool {
+	const share = 0.1 // of the furniture that is the same
+	return f.Moved > share*f.Same+furnitureM2
+}
+
 // overlaps reports whether the scans share enough surface for a fit to mean anything.
 func (f Fit) overlaps() bool { return f.Shared >= minSharedM2 && f.Walls >= minWallsM2 }
 
@@ -64,7 +94,9 @@ func (f Fit) overlaps() bool { return f.Shared >= minSharedM2 && f.Walls >= minW
 func (f Fit) firm() bool { return f.Constraint >= minConstraint }
 
 // plausible reports whether the stations may have stood so.
-func (f Fit) plausible() bool { return f.overlaps() && f.RMS <= maxRMSM+f.Rough && f.strain() <= 1 }
+func (f Fit) plausible() bool {
+	return f.overlaps() && f.RMS <= maxRMSM+f.Rough && f.strain() <= 1 && !f.twin()
+}
 
 // good reports whether the fit fixes the pose, if it is the right place.
 func (f Fit) good() bool { return f.plausible() && f.firm() }
@@ -86,6 +118,8 @@ func (f Fit) fault() string {
 			1000*f.RMS, 1000*(maxRMSM+f.Rough))
 	case f.strain() > 1:
 		return fmt.Sprintf("no fit: at the best, walls stand %.0f mm apart, as those of two like rooms do", 1000*f.Misfit)
+	case f.twin():
+		return fmt.Sprintf("no fit: walls stand %.0f mm apart and the furniture differs, as in two like rooms", 1000*f.Misfit)
 	case !f.firm():
 		return "the shared surfaces let it slide or turn, as a corridor or a lone wall does"
 	case f.Bare:

@@ -10,33 +10,49 @@ import (
 // The least surface, summed over both stations, that holds a slide.
 const (
 	leastFixedHoldM2 = 0.25 // of the building: a door's jamb
-	leastLooseHoldM2 = 1.5  // of anything: more than a person or a chair, which may have moved, shows one way
+	leastLooseHoldM2 = 1.5  // of two things or more: they may have moved, but hardly by the same amount
+	leastLoneHoldM2  = 12.0 // of one: more than the end of a van
 )
 
-// constraint returns the share of the contacts that holds the weakest slide or turn. Those are counted among the
-// walls alone, so that open ground does not drown them.
-func constraint(contacts []contact) float64 {
-	const across = 0.3 // sine of the least angle to a slide at which a surface holds it; noise in normals is less
+// constraint returns the share of the agreeing contacts that holds the weakest slide or turn. Those are counted
+// among the walls alone, so that open ground does not drown them. It is 0 if the slide is held only by what may have
+// moved, or if more of the building stands apart that way than agrees.
+func constraint(agreeing, apart []contact, outdoors bool) float64 {
 	var all holding
-	for _, c := range contacts {
+	for _, c := range agreeing {
 		for _, l := range c.links {
 			all.add(l)
 		}
 	}
 	slide := all.normals.Axis().Left()
-	var built, held float64
-	for _, c := range contacts {
-		if facing := c.normal.XY().Dot(slide); math.Abs(facing) > across && !c.level() {
-			held += c.area * facing * facing
-			if c.matter == fixed {
-				built += c.area * facing * facing
-			}
-		}
+	holders, held, built := across(agreeing, slide)
+	_, _, against := across(apart, slide)
+	things := 2
+	if outdoors {
+		things = 4 // planes: a car shows two each way
 	}
-	if built < leastFixedHoldM2 && held < leastLooseHoldM2 {
+	loosely := held >= leastLoneHoldM2 || held >= leastLooseHoldM2 && planes(holders) >= things
+	if built < leastFixedHoldM2 && !loosely || outdoors && against > built {
 		return 0
 	}
 	return all.weakest()
+}
+
+// across returns the contacts that resist a slide, their area as it counts for that, and the building's part of it.
+func across(contacts []contact, slide geom.XY) (holders []contact, held, built float64) {
+	const least = 0.3 // sine of the angle to the slide; noise in normals is less
+	for _, c := range contacts {
+		facing := c.normal.XY().Dot(slide)
+		if math.Abs(facing) <= least || c.level() {
+			continue
+		}
+		holders = append(holders, c)
+		held += c.area * facing * facing
+		if c.matter == fixed {
+			built += c.area * facing * facing
+		}
+	}
+	return holders, held, built
 }
 
 // holding sums how links resist a shift or a turn.
@@ -72,10 +88,10 @@ func (h *holding) weakest() float64 {
 	return max(0, min(n.Least()/h.upright, geom.Share(turn, armSquared)/h.upright, h.vertical/h.all))
 }
 
-// bare reports whether the contacts are the sides of one box and too little else, given the square metres on which
-// the scans disagree. Out of doors any corner of a building looks like another that may be out of sight, so something
+// bare reports whether the contacts are the sides of one box and too little else, beside what
+// the scans of a fit disagree on. Out of doors any corner of a building looks like another that may be out of sight, so something
 // more must match, or the ground slope. Indoors two rooms may be of one size, so their contents must not differ.
-func bare(contacts []contact, disputed float64, indoors bool) bool {
+func bare(contacts []contact, f Fit) bool {
 	const (
 		cornerM2    = 1.0   // that must match besides, out of doors
 		levelGround = 0.015 // slope
@@ -92,9 +108,11 @@ func bare(contacts []contact, disputed float64, indoors bool) bool {
 			}
 		}
 	}
-	if indoors {
-		return offBox(walls)+passersByM2 < disputed
+	if !f.Outdoors {
+		refurnished := f.Planes <= chancePlanes && f.Moved > f.Same+2*furnitureM2
+		return refurnished || offBox(walls)+passersByM2 < f.Changed+f.disputed()
 	}
+	disputed := max(0, f.Changed-f.traffic()-f.Same) + f.disputed()
 	return ground.XY().Len() <= levelGround*ground.Z && offBox(walls) < cornerM2+disputed
 }
 

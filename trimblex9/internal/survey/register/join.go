@@ -3,6 +3,7 @@ package register
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -21,6 +22,7 @@ type standard int
 const (
 	spotless  standard = iota // nothing that stands out on this site
 	unopposed                 // nothing beyond the limits
+	reparked                  // as that, but for whatever has come and gone out of doors
 	outvoted                  // a few stations may object, since a scan may have a mirror in it, or a door that was shut
 )
 
@@ -38,15 +40,20 @@ func (n *network) join(ctx context.Context) error {
 	offers := n.offers()
 	n.findNorm(offers)
 	offers = slices.DeleteFunc(offers, func(o offer) bool { return !n.norm.credible(&o.fit) && o.near == nil })
-	for _, bar := range []standard{spotless, unopposed, outvoted} {
+	const rich, richest = 7, 10 // planes: few look-alikes have the one in common, and only copies the other
+	rounds := []struct {
+		bar    standard
+		planes int
+	}{{spotless, chancePlanes + 1}, {unopposed, rich}, {spotless, 0}, {unopposed, 0}, {reparked, richest}, {outvoted, 0}}
+	for _, round := range rounds {
 		for _, o := range offers {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			if n.groups.Of(o.a) == n.groups.Of(o.b) {
+			if n.groups.Of(o.a) == n.groups.Of(o.b) || o.fit.Planes < round.planes && o.near == nil {
 				continue
 			}
-			if move := n.moveFor(o.edge, o.fit); n.mayJoin(o.a, o.b, move, bar) {
+			if move := n.moveFor(o.edge, o.fit); n.mayJoin(o.a, o.b, move, round.bar) {
 				n.merge(o.a, o.b, move)
 			}
 		}
@@ -112,17 +119,19 @@ func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
 		hopelessM2 = 300  // of objections: no more stations need be asked
 	)
 	objects := func(f *Fit) bool {
-		refurnished := f.Changed > passersByM2+f.Same
 		switch bar {
 		case spotless:
 			return f.strained() || !n.norm.spotless(f)
 		case unopposed:
-			return f.strained() || refurnished
+			return f.strained() || f.refurnished()
+		case reparked:
+			return f.strained() || f.refurnished() && !f.Outdoors
 		default:
-			return f.strained() || refurnished && f.Bare
+			return f.strained() || f.refurnished() && f.Bare
 		}
 	}
 	var seen, against float64
+	var apart float64 // shared wall that stands further apart than is usual, less the rest
 	for _, m := range n.meetings(n.groups.Members(a), n.groups.Members(b), move) {
 		if n.edge(m.stays, m.moves).tooFar(m.distance) {
 			return false
@@ -135,6 +144,7 @@ func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
 			continue
 		}
 		seen += f.Seen
+		apart += math.Copysign(f.Walls, n.norm.wallsApart(f)-1)
 		if !objects(f) {
 			continue
 		}
@@ -144,7 +154,7 @@ func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
 			return false
 		}
 	}
-	return against <= minority*seen
+	return against <= minority*seen && apart <= 0
 }
 
 // meeting is a station that stays and one that moves.

@@ -152,7 +152,8 @@ func (n *network) weigh(e *edge, at geom.Motion, plain func(*Fit) bool) *Fit {
 	if s.share() <= plainly {
 		s = look(a, b, at)
 	}
-	glimpsed := &Fit{Pose: pose, Seen: s.seen, Through: s.share(), Changed: s.loose}
+	glimpsed := &Fit{Pose: pose, Seen: s.seen, Through: s.share(), Changed: s.loose, Moved: s.heavy}
+	glimpsed.Outdoors = !a.indoors && !b.indoors
 	if s.seen < leastM2 || plain(&Fit{Seen: s.seen, Through: s.share()}) {
 		return glimpsed
 	}

@@ -49,12 +49,17 @@ const (
 	clearly  = 3
 	chanceM  = 0.0015
 	chanceM2 = 0.35
+	// chanceShare of the wall is what true fits of a real car park leave apart.
+	chanceShare = 0.005
 )
 
 // apart returns how far the building's surfaces stand apart in a fit: it stands out at over 1.
 func (m norm) apart(f *Fit) float64 {
-	return max(f.Misfit/(clearly*m.misfit+chanceM), f.Offset/(clearly*m.offset*f.Walls+chanceM2))
+	return max(m.wallsApart(f), f.Offset/((clearly*m.offset+chanceShare)*f.Walls+chanceM2))
 }
+
+// wallsApart is likewise for whole walls, which no person or door explains.
+func (m norm) wallsApart(f *Fit) float64 { return f.Misfit / (clearly*m.misfit + chanceM) }
 
 // pierced is likewise for how much of the building was seen through.
 func (m norm) pierced(f *Fit) float64 {

@@ -28,7 +28,10 @@ func (n *network) prove(ctx context.Context) error {
 	for open := -1; open != len(n.rivals); {
 		open = len(n.rivals)
 		n.proved = n.unbroken(ties)
-		n.rivals = slices.DeleteFunc(n.rivals, func(r *rival) bool { return ctx.Err() != nil || r.ruledOut(n) })
+		before := slices.Clone(n.rivals)
+		n.rivals = slices.DeleteFunc(n.rivals, func(r *rival) bool {
+			return ctx.Err() != nil || r.strands(before) || r.ruledOut(n)
+		})
 	}
 	return ctx.Err()
 }
@@ -74,6 +77,7 @@ func (n *network) rivalsOf(e *edge, ties *graph) (rivals []*rival) {
 		for _, cut := range whole.cuts(n) {
 			r := whole
 			r.takeSides(n, ties, r.chain[:cut], r.chain[cut:])
+			r.findOusted(ties)
 			rivals = append(rivals, &r)
 		}
 	}

@@ -13,7 +13,9 @@ type rival struct {
 	move  geom.Motion
 	chain []int // of the ties between the edge's stations
 	sides []side
-	until [2]int // if they differ, two stations whose being proved together ends the rival
+	// ousted are the sets of stations that it tears from their ties and gives no other.
+	ousted [][]int
+	until  [2]int // if they differ, two stations whose being proved together ends the rival
 }
 
 // side says what a station does if a rival is the truth.
@@ -70,12 +72,35 @@ func (r *rival) outweighed(n *network, tie *edge) bool {
 	}
 	f := r.fit
 	morePlanes := tie.fit.Planes - f.Planes
+	if blemished(f, tie.fit) {
+		return true
+	}
+	if !f.Outdoors && !byChance(*f) && f.Changed < furnitureM2 && tie.fit.rearranged() {
+		return false // the tie may be the look-alike
+	}
 	if f.Walls >= small*tie.fit.Walls {
 		return f.Planes <= chancePlanes && morePlanes >= 3
 	}
 	noise := max(n.norm.noise, finestGapM)
 	flawed := !f.firm() || f.Noise > 2*noise || f.Changed > max(leastChangedM2, f.Same)
 	return flawed || f.Planes <= chancePlanes && morePlanes >= 2 || byChance(*f) && morePlanes >= 1
+}
+
+// blemished reports whether a fit shows a flaw that a richer one does not. For the flawed one to be true, furniture
+// must have been moved in its room, while another room matched that scan in more planes and had nothing moved.
+// Exact copies give no flaw, so they stay rivals.
+func blemished(f, richer *Fit) bool {
+	const (
+		jambM2      = 0.15
+		passerM2    = 0.5
+		clearlyMore = 2 // planes
+	)
+	morePlanes := richer.Planes - f.Planes
+	if f.Moved > clearly*richer.Moved+furnitureM2 && morePlanes >= 1 {
+		return true
+	}
+	flawed := f.Offset > clearly*richer.Offset+jambM2 || f.Changed > 2*richer.Changed+passerM2
+	return flawed && morePlanes >= clearlyMore
 }
 
 // takeSides sorts a group between the two parts of a broken chain. A station that hangs on one part alone goes
@@ -117,6 +142,35 @@ func (r *rival) takeSides(n *network, ties *graph, staying, moving []int) {
 			}
 		}
 	}
+}
+
+// findOusted collects the stations that no unbroken tie connects with either part of the chain.
+func (r *rival) findOusted(ties *graph) {
+	sets := geom.NewSets(len(r.sides))
+	for _, e := range ties.edges {
+		a, b := r.sides[e.a], r.sides[e.b]
+		if a == b || a == torn && b != crushed || b == torn && a != crushed {
+			sets.Join(e.a, e.b)
+		}
+	}
+	for _, i := range r.chain {
+		sets.Join(r.chain[0], i)
+	}
+	for i, s := range r.sides {
+		if s != apart && sets.Of(i) == i && i != sets.Of(r.chain[0]) {
+			r.ousted = append(r.ousted, sets.Members(i))
+		}
+	}
+}
+
+// strands reports whether the rival ousts stations that have nowhere else to go. Two look-alikes can change places
+// only if each fits the other's, so each set needs an open rival of its own, by a fit with a station outside it.
+func (r *rival) strands(open []*rival) bool {
+	return slices.ContainsFunc(r.ousted, func(set []int) bool {
+		return !slices.ContainsFunc(open, func(other *rival) bool {
+			return slices.Contains(set, other.edge.a) != slices.Contains(set, other.edge.b)
+		})
+	})
 }
 
 func (r *rival) sideOf(n *network, i int, staying, moving []int) side {

@@ -144,7 +144,7 @@ func (s *scan) crisp(p *station.Patch) bool { return p.Thickness() <= 2*s.thickn
 func (s *scan) drawProbes() {
 	for _, p := range s.middling {
 		if p.Surface() != 0 {
-			s.probes = append(s.probes, probe{p.Position(), p.area, s.matter[p.Surface()], p.Level()})
+			s.probes = append(s.probes, probe{p.Position(), p.area, likelier(s.matter[p.Surface()], light), p.Level()})
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 1))
