@@ -85,7 +85,7 @@ func (r *Result) String() string {
 
 func stationLines(s report.Station) []string {
 	line := fmt.Sprintf("Station %d (%s): %s", s.Station, s.ScanID, s.Verdict)
-	if s.PointsUncertaintyMM != nil && s.Verdict != report.Frame {
+	if s.PointsUncertaintyMM != nil && *s.PointsUncertaintyMM > 0 { // the frame itself has none
 		line += fmt.Sprintf(", its points within %.1f mm", *s.PointsUncertaintyMM)
 	}
 	if len(s.Reasons) > 0 {

@@ -78,7 +78,7 @@ func (f Fit) refurnished() bool { return f.Changed > passersByM2+f.traffic()+f.S
 // twin reports whether the walls stand a little apart and the furniture differs too. Either may happen in one
 // room, and both together mean two rooms built to one drawing.
 func (f Fit) twin() bool {
-	return !f.Outdoors && f.Misfit > calibrationM+clearly*f.Noise && f.rearranged()
+	return !f.Outdoors && f.Misfit > calibrationM+min(clearly*f.Noise, f.Rough) && f.rearranged()
 }
 
 // rearranged reports whether more furniture stands elsewhere than real scans of one room show by chance.

@@ -15,6 +15,7 @@ func TestEachLimitRefusesAFit(t *testing.T) {
 		"with 3 of wall":                    func(f *Fit) { f.Walls = 3 },
 		"6% of the walls":                   func(f *Fit) { f.Through = 0.06 },
 		"walls stand 6 mm apart":            func(f *Fit) { f.Misfit = 0.006 },
+		"the furniture differs":             func(f *Fit) { f.Moved = 1 },
 		"slide or turn":                     func(f *Fit) { f.Constraint = 0.001 },
 	} {
 		f := good

@@ -19,7 +19,7 @@ import (
 )
 
 // Version changes with anything that makes stored pairs stale.
-const Version = 2
+const Version = 3
 
 // Station is a full dome to be placed.
 type Station struct {
