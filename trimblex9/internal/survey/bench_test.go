@@ -45,7 +45,9 @@ func BenchmarkJoin(b *testing.B) {
 			for i, at := range places[:earlier] {
 				v.scan(sitetest.Tripod(site, at, coarse, uint64(i)))
 			}
-			v.passOverFarPairs()
+			if earlier > 60 {
+				v.passOverFarPairs()
+			}
 			v.register()
 			dome := stored(b, sitetest.Dome(site, sitetest.Tripod(site, places[earlier], domeStep, 7)))
 			peak := watchMemory()
@@ -68,7 +70,7 @@ func BenchmarkJoin(b *testing.B) {
 }
 
 // passOverFarPairs stores the pairs of distant stations as searched in vain, since searching all of 250 takes
-// a quarter of an hour. They are still weighed where the others put them.
+// a quarter of an hour. They are still weighed where the others put them, but give no rivals.
 func (v *visit) passOverFarPairs() {
 	const farM = 8
 	v.state = &survey.State{PairsVersion: register.Version}

@@ -221,6 +221,15 @@ func TestLookAlikeRoomsAloneAreNotTied(t *testing.T) {
 	}
 }
 
+func TestAStrayRoomDoesNotUnseatTheStationsThatItResembles(t *testing.T) {
+	b := sitetest.Example(t, "hotel-bare")
+	b.Stops = []building.Stop{b.Stops[0], b.Stops[3], b.Stops[5], b.Stops[8]}
+	v := tour(t, b, outing{seed: 4})
+	v.register()
+	assert.Equal(t, []string{"4 ambiguous"}, v.untrusted())
+	v.truePlace(3)
+}
+
 func TestTiltIsSolvedUnlessAScanSaysThatItIsLevel(t *testing.T) {
 	flat := sitetest.Example(t, "flat")
 	flat.Stops = flat.Stops[:2]

@@ -119,11 +119,14 @@ func (n *network) offeredPlaces(i int) (open, refuted []place) {
 				break
 			}
 		}
-		if p.note == "" {
-			open = append(open, p)
-		} else {
+		if p.note != "" {
 			refuted = append(refuted, p)
+			continue
 		}
+		if o.fit.Bare {
+			p.note = "only bare walls fit there, so it may have stood at none of these places"
+		}
+		open = append(open, p)
 	}
 	return open, refuted
 }

@@ -91,7 +91,8 @@ func (n *network) defections(e *edge, f Fit, ties *graph) (rivals []*rival) {
 	move := n.moveFor(e, f)
 	for _, i := range []int{e.a, e.b} {
 		outweighed := slices.ContainsFunc(ties.at[i], func(t *edge) bool {
-			return t.fit == nil || f.Walls < comparable*t.fit.Walls || n.sure.Of(t.a) == n.sure.Of(t.b)
+			r := rival{edge: e, fit: &f}
+			return t.fit == nil || f.Walls < comparable*t.fit.Walls || n.sure.Of(t.a) == n.sure.Of(t.b) || r.outweighed(n, t)
 		})
 		if len(ties.at[i]) == 0 || outweighed || !f.good() || f.Bare {
 			continue
