@@ -55,6 +55,13 @@ func (b *builder) buildFloor(number int) {
 		b.stairHall(number, floor)
 		lane := -half - laneWidth
 		outline = append(outline, geom.XY{-hallLength, half}, geom.XY{-hallLength, lane}, geom.XY{0, lane})
+		if len(b.sides) > 1 { // the first room's partition ends the lane
+			face := func(y float64) geom.XY {
+				return geom.XY{b.skew*(-y-half-b.wall) - b.wall/2*math.Hypot(1, b.skew), y}
+			}
+			outline[0] = face(-half)
+			outline[len(outline)-1] = face(lane)
+		}
 	} else {
 		b.box(-b.wall, 0, -half, half, floor, top)
 	}

@@ -73,7 +73,7 @@ func (s *storey) lookAtFaces(ctx context.Context) error {
 
 // cast takes each of a station's patches as the end of a beam.
 func (s *storey) cast(f *face, v *view) {
-	const parallel, askew, coverM, bulkheadM = 0.97, 0.6, 0.25, 0.9
+	const parallel, askew, coverM, bulkheadM, ledgeM = 0.97, 0.6, 0.25, 0.9, 0.15
 	standoff := f.before(v.at.XY())
 	v.between(f.at(f.edgeOf(0)), f.at(f.edgeOf(f.W)), func(p *spot) {
 		before, along, height := f.before(p.at.XY()), f.along(p.at.XY()), p.at.Z-s.floor
@@ -86,6 +86,9 @@ func (s *storey) cast(f *face, v *view) {
 			f.note(solid, along, height)
 		case before < -max(pastFaceM, s.slack*onFaceM) && standoff > grazingM:
 			crossing := v.at.Add(p.at.Sub(v.at).Scale(standoff / (standoff - before)))
+			if crossing.Z-s.floor > s.highest-onFaceM && before > -ledgeM { // it met the slab's edge, in a stairwell
+				return
+			}
 			if c := f.note(through, f.along(crossing.XY()), crossing.Z-s.floor); c != nil {
 				c.beams++
 				if before < -bulkheadM {
@@ -148,16 +151,17 @@ func (e *elevation) note(found finding, along, height float64) *column {
 	}
 	e.Cells[i] |= found
 	c := &e.columns[i%e.W]
-	switch {
-	case found == through:
+	switch found {
+	case through:
 		c.topThrough = max(c.topThrough, height)
-	case found == solid:
+	case solid:
 		c.topSolid = max(c.topSolid, height)
 		if height >= headroomM {
 			c.head = min(cmp.Or(c.head, height), height)
 		} else if height > cellM {
 			c.lowSolids++
 		}
+	default:
 	}
 	return c
 }

@@ -73,7 +73,10 @@ func (s *storey) findFaces() (faces []*face) {
 	}
 	// One upright row of patches may be a corner, whose two walls they mix.
 	const narrowM, leastNarrow = 0.2, 2 * leastPatches
-	faces = slices.DeleteFunc(faces, func(f *face) bool { return f.extent.Length() < narrowM && len(f.points) < leastNarrow })
+	faces = slices.DeleteFunc(
+		faces,
+		func(f *face) bool { return f.extent.Length() < narrowM && len(f.points) < leastNarrow },
+	)
 	for _, f := range faces {
 		f.settle()
 	}

@@ -24,7 +24,7 @@ type Station struct {
 }
 
 // Find returns the plan. open gives a station's points by its number. If it is nil, openings are only as good
-// as the patches, which their uncertainty then says.
+// as the patches, which their uncertainty then says, and no stairs are looked for.
 func Find(ctx context.Context, stations []Station, open func(number int) station.Source) (report.FloorPlan, error) {
 	plan := report.FloorPlan{Version: report.FloorPlanVersion, Storeys: []report.Storey{}}
 	var origin geom.Vec
@@ -49,13 +49,11 @@ func Find(ctx context.Context, stations []Station, open func(number int) station
 		if err := measureOpenings(ctx, views, storeys, open); err != nil {
 			return plan, err
 		}
+		for _, s := range storeys {
+			s.findStairs()
+		}
 	}
 	for i, s := range storeys {
-		for _, r := range s.rooms {
-			if open != nil { // the maps do without
-				r.flights = s.findFlights(r)
-			}
-		}
 		plan.Storeys = append(plan.Storeys, s.report(i+1, origin))
 	}
 	for _, v := range views {

@@ -187,9 +187,13 @@ func (s *score) checkOpenings(t *testing.T, b *building.Building, plan report.Fl
 
 func isInVisitedRoom(b *building.Building, o building.Opening) bool {
 	return slices.ContainsFunc(b.Rooms, func(r building.Room) bool {
-		return r.Visited && r.FloorM == o.FloorM && slices.ContainsFunc([]geom.XY{{0.01, 0.003}, {-0.01, -0.003}, {0.003, -0.01}, {-0.003, 0.01}}, func(off geom.XY) bool {
-			return geom.Inside(o.Centre.Add(off), r.Outline)
-		})
+		return r.Visited && r.FloorM == o.FloorM &&
+			slices.ContainsFunc(
+				[]geom.XY{{0.01, 0.003}, {-0.01, -0.003}, {0.003, -0.01}, {-0.003, 0.01}},
+				func(off geom.XY) bool {
+					return geom.Inside(o.Centre.Add(off), r.Outline)
+				},
+			)
 	})
 }
 

@@ -60,11 +60,11 @@ func (s *storey) measureHeights(r *room) bool {
 	}
 	floor, scatter := floorPlane(floors)
 	r.floor = estimate{floor.Centre.Z, math.Hypot(leastHeightErrorM, 2*scatter)}
-	r.measureCeiling(floor, ceilings)
-	return true
+	return r.measureCeiling(floor, ceilings)
 }
 
-func (r *room) measureCeiling(floor geom.Plane, ceilings []geom.Vec) {
+// measureCeiling reports false for a sliver that holds no cell.
+func (r *room) measureCeiling(floor geom.Plane, ceilings []geom.Vec) bool {
 	const extremes = 0.03
 	polygon := r.polygon()
 	grid := geom.GridOver[float64](geom.BoundsOf(polygon[0]...), cellM)
@@ -82,6 +82,9 @@ func (r *room) measureCeiling(floor geom.Plane, ceilings []geom.Vec) {
 			cells = append(cells, height)
 		}
 	}
+	if cells == nil {
+		return false
+	}
 	band := densest(cells, oneCeilingM)
 	level := band[len(band)/2]
 	main, deviation := middle(slices.DeleteFunc(all, func(h float64) bool { return math.Abs(h-level) > oneCeilingM/2 }))
@@ -97,6 +100,7 @@ func (r *room) measureCeiling(floor geom.Plane, ceilings []geom.Vec) {
 	if float64(len(band)) < leastMain*float64(len(cells)) {
 		r.main = r.mean
 	}
+	return true
 }
 
 // spread gives each empty cell the value of the nearest that has one.

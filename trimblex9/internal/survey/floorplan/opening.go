@@ -137,7 +137,8 @@ func (s *storey) openingOf(f *face, region []int, e *side, r *room) *opening {
 	}
 	const lowestDoorM, narrowestDoorM = 1.5, 0.5
 	// A jamb may be lost in a corner of the room, or hidden. With neither found, this is no more than a gap.
-	if !framed[headEdge] || !framed[startEdge] && !framed[endEdge] && o.width().value < e.length()-thickestM || min(o.width().value, o.height().value) < leastOpeningM+cellM ||
+	if !framed[headEdge] || !framed[startEdge] && !framed[endEdge] && o.width().value < e.length()-thickestM ||
+		min(o.width().value, o.height().value) < leastOpeningM+cellM ||
 		o.isDoor && (o.height().value < lowestDoorM || o.width().value < narrowestDoorM+cellM) {
 		return nil
 	}

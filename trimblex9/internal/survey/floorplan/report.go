@@ -50,43 +50,6 @@ func (s *storey) isIndoors(v *view) bool {
 	return v.isRoofed || slices.ContainsFunc(s.rooms, func(r *room) bool { return geom.Inside(v.at.XY(), r.polygon()...) })
 }
 
-// leaf looks on both sides of the wall.
-func (r reporter) leaf(o *opening) *[2]geom.XY {
-	for _, other := range r.openings {
-		if other != o && !o.isBackOf(other) {
-			continue
-		}
-		if leaf, found := r.openLeaf(other); found {
-			return &[2]geom.XY{r.place(leaf[0]), r.place(leaf[1])}
-		}
-	}
-	return nil
-}
-
-// roomBehind returns the room on the other side of an opening's wall, or nil.
-func (s *storey) roomBehind(o *opening) *room {
-	const pastM = 0.05
-	depth := s.depthOf(o)
-	for _, r := range s.rooms {
-		if depth != nil && geom.Inside(o.middle().Sub(o.front().Scale(*depth+pastM)), r.polygon()...) {
-			return r
-		}
-	}
-	return nil
-}
-
-// depthOf returns the thickness of the wall at an opening, or nil if its other face was not seen there.
-func (s *storey) depthOf(o *opening) (depth *float64) {
-	for _, w := range s.walls {
-		along := w.along(o.middle())
-		thickness, ok := o.backOf(w.line, o.middle())
-		if ok && overlap(w.span, span{along, along}) > -o.width().value && (depth == nil || thickness < *depth) {
-			depth = new(metres(thickness))
-		}
-	}
-	return depth
-}
-
 func (r reporter) place(p geom.XY) geom.XY {
 	p = p.Add(r.origin.XY())
 	return geom.XY{metres(p[0]), metres(p[1])}
@@ -148,24 +111,6 @@ func (r reporter) wall(e *side, lengthError float64) report.RoomWall {
 	return out
 }
 
-// errorBetween is the uncertainty of the distance between two sides. Unless one station saw both, it includes that of
-// the stations' places.
-func errorBetween(a, b *side) float64 {
-	var apart []float64
-	for _, v := range a.seenBy() {
-		for _, w := range b.seenBy() {
-			if v == w {
-				return math.Hypot(a.errorM, b.errorM)
-			}
-			apart = append(apart, math.Hypot(v.ErrorM, w.ErrorM))
-		}
-	}
-	if apart == nil {
-		return math.Hypot(a.errorM, b.errorM)
-	}
-	return math.Hypot(math.Hypot(a.errorM, b.errorM), slices.Min(apart))
-}
-
 // unseenOf returns the stretches of a side that are neither wall that was seen, nor an opening.
 func (s *storey) unseenOf(e *side) []span {
 	unseen := e.unseen(column.isWall)
@@ -183,107 +128,6 @@ func rounded(spans []span) []span {
 		spans[i] = span{geom.Round(s[0], 3), geom.Round(s[1], 3)}
 	}
 	return spans
-}
-
-// thicknessOf measures a side against the longest face behind it, and returns the stretches that have such a face.
-func (s *storey) thicknessOf(e *side) (thickness estimate, backed []span) {
-	const leastM, sameM, partitionM = 0.3, 0.05, 0.5
-	if e.walls == nil {
-		return thickness, nil
-	}
-	own := lineThrough(e.from, e.to)
-	type back struct {
-		span
-		thickness float64
-		wall      *wall
-	}
-	var backs []back
-	for _, w := range s.walls {
-		along := spanOf(own.along(w.at(w.span[0])), own.along(w.at(w.span[1])))
-		shared := span{max(along[0], 0), min(along[1], e.length())}
-		if t, ok := e.backOf(w.line, own.at((shared[0]+shared[1])/2)); ok && shared.Length() > min(leastM, e.length()/2) {
-			backs = append(backs, back{shared, t, w})
-		}
-	}
-	if backs == nil {
-		return thickness, nil
-	}
-	longest := slices.MinFunc(backs, byDescending(func(b back) float64 { return b.Length() }))
-	other := &side{
-		line:  longest.wall.line,
-		walls: []*wall{longest.wall},
-		from:  own.at(longest.span[1]),
-		to:    own.at(longest.span[0]),
-	}
-	other.fit()
-	thickness = estimate{
-		-other.before(own.at((longest.span[0] + longest.span[1]) / 2)),
-		errorBetween(e, other),
-	}
-	slices.SortFunc(backs, byDescending(func(b back) float64 { return -b.span[0] }))
-	for _, b := range backs {
-		switch last := len(backed) - 1; {
-		case math.Abs(b.thickness-longest.thickness) > sameM:
-		case last >= 0 && b.span[0]-backed[last][1] < partitionM: // a wall that meets it hides that much
-			backed[last][1] = max(backed[last][1], b.span[1])
-		default:
-			backed = append(backed, b.span)
-		}
-	}
-	if backed[0][0] < partitionM {
-		backed[0][0] = 0
-	}
-	if last := &backed[len(backed)-1]; e.length()-last[1] < partitionM {
-		last[1] = e.length()
-	}
-	return thickness, backed
-}
-
-// apertures gives each opening once, from the side where it was measured better.
-func (r reporter) apertures() []report.Aperture {
-	out := []report.Aperture{}
-	numbers := map[report.ApertureKind]int{}
-	doubt := func(o *opening) float64 {
-		if !o.isDoor { // from the foot of a step, a door looks like a window
-			return 1 + o.width().error + o.height().error
-		}
-		return o.width().error + o.height().error
-	}
-	for i, o := range r.openings {
-		rooms := []string{r.nameOf(o.room)}
-		if k := slices.IndexFunc(r.openings, o.isBackOf); k >= 0 {
-			other := r.openings[k]
-			if doubt(other) < doubt(o) || doubt(other) == doubt(o) && k < i {
-				continue
-			}
-		}
-		if behind := r.roomBehind(o); behind != nil {
-			rooms = append(rooms, r.nameOf(behind))
-		}
-		kind, letter := report.Window, "W"
-		if o.isDoor {
-			kind, letter = report.Door, "D"
-		}
-		numbers[kind]++
-		out = append(out, report.Aperture{
-			Name:                fmt.Sprintf("%s%d.%02d", letter, r.number, numbers[kind]),
-			Kind:                kind,
-			Leaf:                r.leaf(o),
-			Shut:                o.isDoor && o.leafM > 0,
-			DepthM:              r.depthOf(o),
-			Rooms:               slices.Compact(rooms),
-			Place:               r.place(o.middle()),
-			From:                r.place(o.at(o.extent()[0])),
-			To:                  r.place(o.at(o.extent()[1])),
-			WidthM:              metres(o.width().value),
-			WidthUncertaintyMM:  millimetres(o.width().error),
-			HeightM:             metres(o.height().value),
-			HeightUncertaintyMM: millimetres(o.height().error),
-			SillM:               metres(o.edges[sillEdge].value - o.room.floor.value),
-			SillUncertaintyMM:   millimetres(math.Hypot(o.edges[sillEdge].error, o.room.floor.error)),
-		})
-	}
-	return out
 }
 
 // otherWalls returns what was seen of walls where they bound no room: columns, and rooms that were only glimpsed.

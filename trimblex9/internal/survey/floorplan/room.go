@@ -90,7 +90,10 @@ func (s *storey) newRoom(rings []ring) *room {
 		one.meetAtCorners()
 		one = one.simplified()
 		one.meetAtCorners()
-		if size := area(one.corners()); i == 0 && size > leastRoomM2 || len(r.rings) > 0 && size < -leastHoleM2 && one.hasWholeWall() {
+		if size := area(
+			one.corners(),
+		); i == 0 && size > leastRoomM2 ||
+			len(r.rings) > 0 && size < -leastHoleM2 && one.hasWholeWall() {
 			r.rings = append(r.rings, one)
 		}
 	}

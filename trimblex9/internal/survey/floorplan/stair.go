@@ -27,6 +27,22 @@ type flight struct {
 	heights span // above the floor
 }
 
+// findStairs also takes away the columns that are only a flight's top steps, which reach the ceiling.
+func (s *storey) findStairs() {
+	const besideM, beyondM = 0.3, 1.5
+	for _, r := range s.rooms {
+		r.flights = s.findFlights(r)
+		for _, f := range r.flights {
+			r.rings = slices.DeleteFunc(r.rings, func(hole ring) bool {
+				at := geom.BoundsOf(hole.corners()...).Centre()
+				beyond := f.along(at) - f.run[1]
+				isAtHead := math.Abs(f.before(at)) < f.widthM/2+besideM && beyond > -besideM && beyond < beyondM
+				return isAtHead && area(hole.corners()) < 0
+			})
+		}
+	}
+}
+
 func (s *storey) findFlights(r *room) (flights []flight) {
 	const leastRiseM, leastWidthM, sameWay = 0.9, 0.5, 0.9
 	tops := s.topsIn(r)

@@ -1,6 +1,7 @@
 package floorplan
 
 import (
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -48,6 +49,7 @@ func (s *storey) wallsOf(f *face) (walls []*wall) {
 	for x := range reaches {
 		reaches[x] = s.reachOf(f, x)
 	}
+	f.levelTops(reaches)
 	f.steady(reaches)
 	f.openUnderBeams(reaches)
 	for _, run := range runs(f.W, func(x int) bool { return reaches[x] != seenOver }) {
@@ -104,6 +106,28 @@ func (f *face) supported(stretch span) (metres float64) {
 		}
 	}
 	return metres
+}
+
+// levelTops finds the rest of a piece of furniture whose top was clearly seen over along a good part of it.
+func (f *face) levelTops(reaches []reach) {
+	const leastColumns, leastShare, sameM = 3, 0.25, 0.1
+	for _, run := range runs(f.W, func(x int) bool { return f.columns[x].standsFlat }) {
+		var tops []float64
+		for x := run[0]; x < run[1]; x++ {
+			if c := f.columns[x]; reaches[x] == seenOver && c.topThrough > c.topSolid+sameM {
+				tops = append(tops, c.topFlat)
+			}
+		}
+		if len(tops) < leastColumns || geom.Share(len(tops), run[1]-run[0]) < leastShare {
+			continue
+		}
+		top := geom.Median(tops)
+		for x := run[0]; x < run[1]; x++ {
+			if math.Abs(f.columns[x].topFlat-top) < sameM {
+				reaches[x] = seenOver
+			}
+		}
+	}
 }
 
 // steady overrules a few columns by their neighbours. Sparse beams miss the gap over a wardrobe here and there, and

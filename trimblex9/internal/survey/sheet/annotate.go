@@ -169,7 +169,9 @@ func (s *Sheet) tag(o report.Aperture, bands []band) {
 	for _, gapMM := range []float64{2.2, 8.5, 12.5} {
 		for _, centre := range []geom.XY{back.Add(out.Scale(gapMM)), face.Sub(out.Scale(gapMM))} {
 			at := centre.Sub(geom.Polar(angle).Left().Scale(smallMM / 2))
-			if t := (text{layer: tagLayer, words: o.Name, at: at, heightMM: smallMM, angle: angle, centred: true}); s.isFree(t.bounds()) {
+			if t := (text{layer: tagLayer, words: o.Name, at: at, heightMM: smallMM, angle: angle, centred: true}); s.isFree(
+				t.bounds(),
+			) {
 				s.write(t)
 				return
 			}
