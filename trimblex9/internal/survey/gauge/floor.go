@@ -103,21 +103,25 @@ func (s Survey) readFloor(
 		origin: at.At(plane.Centre.Z + slope.Dot(at.Sub(plane.Centre.XY()))),
 	}
 	var seen []map[int]sighting
+	all := make([]sighting, len(fl.Cells))
 	for _, st := range s.near(at, at, radius) {
 		if st.Pose().Shift.Z < fl.origin.Z+floorBandM { // it is on a storey below
 			continue
 		}
-		cells := map[int]sighting{}
+		clear(all)
 		err := s.each(ctx, st, geom.Pose{Shift: fl.origin}, func(p geom.Vec) {
 			height := p.Z - slope.Dot(p.XY())
-			if i, inside := fl.Index(p.XY()); inside && math.Abs(height) < floorBandM {
-				cells[i] = cells[i].with(height)
+			if math.Abs(height) >= floorBandM {
+				return
+			}
+			if i, inside := fl.Index(p.XY()); inside {
+				all[i].add(height)
 			}
 		})
 		if err != nil {
 			return nil, err
 		}
-		seen = append(seen, cells)
+		seen = append(seen, sighted(all))
 		fl.stations = append(fl.stations, st)
 	}
 	fl.merge(seen)
@@ -132,13 +136,23 @@ func (s Survey) readFloor(
 	return fl, nil
 }
 
-func (s sighting) with(height float64) sighting {
+// sighted returns the cells that have points.
+func sighted(all []sighting) map[int]sighting {
+	cells := map[int]sighting{}
+	for i, s := range all {
+		if s.height.n > 0 {
+			cells[i] = s
+		}
+	}
+	return cells
+}
+
+func (s *sighting) add(height float64) {
 	if s.height.n == 0 {
 		s.low, s.high = height, height
 	}
 	s.low, s.high = min(s.low, height), max(s.high, height)
 	s.height.add(height)
-	return s
 }
 
 // merge adds up the stations' sightings, the nearest first. Each is first lifted to agree with those before
