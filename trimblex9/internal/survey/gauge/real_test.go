@@ -111,3 +111,49 @@ func TestALeanThatIsAddedToARealWallIsFound(t *testing.T) {
 	t.Logf("%.2f mm/m more", after.LeanMMPerM-before.LeanMMPerM)
 	assert.InDelta(t, 1000*lean, after.LeanMMPerM-before.LeanMMPerM, 0.5)
 }
+
+func TestAnyRequestOfRealScansIsAnsweredOrRefused(t *testing.T) {
+	t.Parallel()
+	scans := map[string][]geom.Vec{}
+	s := surveyOfScans(scans)
+	for i, name := range []string{"room/scan1.ply", "room/scan2.ply", "garage/station00.ply", "tilted/scan1.ply"} {
+		scans[name] = warped(t, sitetest.File(testenv.Data(t, "trimblex9/"+name)), geom.Pose{}, nil)
+		s.Registration.Stations = []report.Station{{Station: 1, ScanID: name, Verdict: report.Frame}}
+		s.Registration.Stations[0].Place(geom.Pose{})
+		if i == 0 { // a ragged gap, of which no hole is left
+			answerOrRefusal(t, s, Request{Kind: Opening, Points: [][]float64{{-2.5491271, 1.43226504, 1.52989197}}})
+		}
+		for seed := range sitetest.Seeds(1) {
+			between := sitetest.Between(10*seed + uint64(i))
+			pick := func() []float64 {
+				p := scans[name][int(between(0, float64(len(scans[name]))))]
+				return []float64{p.X, p.Y, p.Z}
+			}
+			one, two := [][]float64{pick()}, [][]float64{pick(), pick()}
+			for _, r := range []Request{
+				{Kind: Distance, Points: two, Snap: []Snap{Point, Plane, Corner}[seed%2:][:2]},
+				{Kind: Section, Points: two},
+				{Kind: Elevation, Points: two},
+				{Kind: Plumb, Points: two},
+				{Kind: Flatness, Points: one},
+				{Kind: Opening, Points: one},
+			} {
+				require.NotPanics(t, func() { answerOrRefusal(t, s, r) }, "%s: %+v", name, r)
+			}
+		}
+	}
+}
+
+func answerOrRefusal(t *testing.T, s Survey, r Request) {
+	result, err := s.Measure(t.Context(), r)
+	if err != nil {
+		assert.ErrorAs(t, err, new(Refusal), "%+v", r)
+		return
+	}
+	_, err = json.Marshal(result.Gauging)
+	assert.NoError(t, err, "a figure is no number: %+v", r)
+	assert.NotRegexp(t, "NaN|Inf", result.Title+string(result.DXF))
+	if result.Opening != nil {
+		assert.Nil(t, result.Opening.WidthMM, "these scans are too thin or noisy for a size: %+v", r)
+	}
+}

@@ -90,7 +90,9 @@ func (h hole) outranks(other hole) bool {
 
 func (f *face) largestHole() (best hole, ok bool) {
 	for _, gap := range f.gaps() {
-		if h := f.trace(gap); h.walled() >= 2 && (!ok || h.outranks(best)) {
+		h := f.trace(gap)
+		size := h.box.Size() // ragged rows and columns may leave nothing of a gap
+		if min(size[0], size[1]) >= f.Cell && h.walled() >= 2 && (!ok || h.outranks(best)) {
 			best, ok = h, true
 		}
 	}
