@@ -85,7 +85,8 @@ func TestMeasuringASurveyOfFiles(t *testing.T) {
 
 	moved := filepath.Join(t.TempDir(), "moved")
 	require.NoError(t, os.Rename(dir, moved))
-	assert.Zero(t, program(t).Run(t, nil, "measure", "flatness", "--survey", filepath.Join(moved, "out"), "--at=1,0").Status)
+	floor := []string{"measure", "flatness", "--survey", filepath.Join(moved, "out"), "--at=1,0"}
+	assert.Zero(t, program(t).Run(t, nil, floor...).Status)
 	require.NoError(t, os.Rename(moved, dir))
 	write("a.ply", second)
 	assert.Contains(t, program(t).Run(t, nil, diagonal...).Stderr, "a.ply is not known to be the scan that was surveyed")

@@ -55,7 +55,10 @@ func fieldsOf(scan *node) (*fields, error) {
 	f.noColor = open("isColorInvalid")
 	if isIndex(prototype.child("rowIndex")) && isIndex(prototype.child("columnIndex")) {
 		f.row, f.column = open("rowIndex"), open("columnIndex")
-		f.grid = cloud.Grid{Rows: indexCount(prototype.child("rowIndex")), Columns: indexCount(prototype.child("columnIndex"))}
+		f.grid = cloud.Grid{
+			Rows:    indexCount(prototype.child("rowIndex")),
+			Columns: indexCount(prototype.child("columnIndex")),
+		}
 	}
 	if faults == nil && slices.Contains(f.position[:], nil) {
 		faults = errors.New("it has neither cartesian nor spherical coordinates")

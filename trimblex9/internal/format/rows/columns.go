@@ -92,7 +92,7 @@ func (s sample) areNormals(first int) bool {
 // isNumbered finds a surveyor's list, whose first column is the point's number and not its x.
 func (s sample) isNumbered() bool {
 	rising := slices.IsSortedFunc(s, func(a, b []float64) int { return cmp.Compare(a[0], b[0]) })
-	return len(s[0]) > 3 && s.areWhole(0) && rising && !(s.areWhole(1) && s.areWhole(2))
+	return len(s[0]) > 3 && s.areWhole(0) && rising && (!s.areWhole(1) || !s.areWhole(2))
 }
 
 // guess finds what the columns after x, y and z are, if their values leave one reading. PTS has intensity first.

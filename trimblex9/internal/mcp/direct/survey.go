@@ -68,7 +68,10 @@ func (t *tools) survey(ctx context.Context, args surveyArgs) (mcpserver.Content,
 		running := stillRunning{Pending: true, Note: "The survey is still running; repeat this call to collect it."}
 		return mcpserver.Content{mcpserver.JSON(running)}, nil
 	}
-	content := mcpserver.Content{mcpserver.Text(result.String() + wallLines(result.Registration.Walls)), mcpserver.Image(result.Minimap)}
+	content := mcpserver.Content{
+		mcpserver.Text(result.String() + wallLines(result.Registration.Walls)),
+		mcpserver.Image(result.Minimap),
+	}
 	for _, picture := range result.Places[:min(len(result.Places), shownPlaces)] {
 		content = append(content, mcpserver.Image(picture))
 	}

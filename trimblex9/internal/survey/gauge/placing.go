@@ -46,7 +46,11 @@ func (e end) soloShift(station int, along geom.Vec) (shift, sigma float64, sees 
 
 // weighStations notes the stations used, and returns what their placing adds to the uncertainty. A station
 // counts by how much more one end rests on it than the other, since moving both ends changes no distance.
-func (f *finding) weighStations(stations []report.Station, picks [2]geom.Vec, ends [2]end) (metres float64, known bool) {
+func (f *finding) weighStations(
+	stations []report.Station,
+	picks [2]geom.Vec,
+	ends [2]end,
+) (metres float64, known bool) {
 	const negligible = 0.02
 	a, b := ends[0].shares(), ends[1].shares()
 	known = true

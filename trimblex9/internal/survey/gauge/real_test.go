@@ -107,7 +107,8 @@ func TestALeanThatIsAddedToARealWallIsFound(t *testing.T) {
 		}
 		return p
 	}), ask).Plumb.Answer
-	require.True(t, before != nil && after != nil)
+	require.NotNil(t, before)
+	require.NotNil(t, after)
 	t.Logf("%.2f mm/m more", after.LeanMMPerM-before.LeanMMPerM)
 	assert.InDelta(t, 1000*lean, after.LeanMMPerM-before.LeanMMPerM, 0.5)
 }
