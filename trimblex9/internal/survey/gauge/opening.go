@@ -54,7 +54,7 @@ func (s Survey) opening(ctx context.Context, r Request) (finding, error) {
 	f.Opening = &best.Opening
 	f.Stations = []int{best.station.Station}
 	f.Checks, best.Checks = best.Checks, []report.Check{}
-	f.Title = "The opening failed its checks, so it has no size"
+	f.Title = "Opening not measured"
 	const text = "Its middle is at (%.2f, %.2f, %.2f), %.1f m from station %d."
 	f.Notes = []string{fmt.Sprintf(text, centre.X, centre.Y, centre.Z, best.Details.DistanceM, best.station.Station)}
 	if best.WidthMM != nil {
