@@ -64,6 +64,7 @@ func TestWayland(t *testing.T) {
 		{"killed", aKilledServerLeavesNothingDown},
 		{"pointer", theWheelTurnsAndThePointerIsFound},
 		{"question", thePersonAnswersADialog},
+		{"editor", anEditorsMenuSavesAFile},
 		{"browser", aBrowserSignsUpButTakesNoPassword},
 		{"stop-key", theStopKeyWorksTheKillSwitch},
 	}

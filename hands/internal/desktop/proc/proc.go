@@ -22,6 +22,9 @@ type process struct {
 	foreground     int // that terminal's foreground process group
 }
 
+// States of a process.
+const running, awaitingDisk, stopped = 'R', 'D', 'T'
+
 // parse reads "pid (name) state parent group session terminal foreground ...".
 // The name may itself hold brackets and spaces.
 func parse(stat []byte) (process, bool) {
@@ -126,7 +129,6 @@ func (t table) family(pid int) table {
 // Busy lists a process and its descendants, as far as their main threads are at work
 // or held up. That is where toolkits and web engines handle input.
 func Busy(pid int) (pids []int) {
-	const running, awaitingDisk, stopped = 'R', 'D', 'T'
 	family := familyOf(pid)
 	for _, p := range family {
 		// A stopped job in a terminal, which has a session of its own, holds nothing up.
@@ -135,6 +137,17 @@ func Busy(pid int) (pids []int) {
 		}
 	}
 	return pids
+}
+
+// AnyThreadBusy reports whether any thread of one process is at work or held up.
+func AnyThreadBusy(pid int) bool {
+	folder := "/proc/" + strconv.Itoa(pid) + "/task/"
+	threads, _ := os.ReadDir(folder)
+	return slices.ContainsFunc(threads, func(thread os.DirEntry) bool {
+		stat, _ := os.ReadFile(folder + thread.Name() + "/stat")
+		p, ok := parse(stat)
+		return ok && (p.state == running || p.state == awaitingDisk || p.state == stopped)
+	})
 }
 
 // Marked returns the processes that were started with an entry, NAME=value, in their

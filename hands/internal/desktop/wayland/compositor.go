@@ -49,6 +49,8 @@ type Compositor interface {
 	// Offer replaces the clipboard. fetched gets a value when a program takes a format.
 	Offer(ctx context.Context, formats map[string][]byte) (fetched <-chan struct{}, err error)
 
+	// PID is the compositor's process, or 0.
+	PID() int
 	// Lost reports whether the connection has ended.
 	Lost() bool
 	Close()

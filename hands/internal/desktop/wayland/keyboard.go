@@ -13,6 +13,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/keysym"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/proc"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 func (d *driver) Target(ctx context.Context) (desktop.Target, error) {
@@ -49,14 +50,29 @@ func (d *driver) Activity(ctx context.Context) (desktop.Activity, error) {
 	return d.compositor().Activity(ctx)
 }
 
-func (d *driver) Busy(_ context.Context, app desktop.App) []int { return proc.Busy(app.PID) }
+// Busy counts the compositor with the app. GTK leaves input in its queue, and sleeps,
+// until its last picture has been drawn.
+func (d *driver) Busy(_ context.Context, app desktop.App) []int {
+	pids := proc.Busy(app.PID)
+	if d.link.Load() != nil && proc.AnyThreadBusy(d.compositor().PID()) {
+		pids = append(pids, d.compositor().PID())
+	}
+	return pids
+}
 
 // AwaitApp goes by the app's main process, since only the compositor can ping it.
 func (d *driver) AwaitApp(ctx context.Context) error {
-	const limit = 2 * time.Second
+	const limit, frameTime = 2 * time.Second, 20 * time.Millisecond
 	app, _ := d.Focused(ctx)
 	if app == nil {
 		return ctx.Err()
+	}
+	// An app that looks idle may be waiting for the next frame. That matters unless the
+	// input was plain text, which moves no focus.
+	if last := d.keyed.Load(); last == nil || strings.ContainsAny(last.text, "\t\n") {
+		if err := clock.Sleep(ctx, frameTime); err != nil {
+			return err
+		}
 	}
 	_, err := desktop.Poll(ctx, limit, func() (bool, error) { return !slices.Contains(proc.Busy(app.PID), app.PID), nil })
 	return err

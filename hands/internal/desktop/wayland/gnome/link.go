@@ -25,6 +25,7 @@ import (
 type link struct {
 	conn    net.Conn
 	in      *bufio.Reader
+	pid     int // the shell's
 	lastID  atomic.Int64
 	waiting sync.Map // from an id to a chan reply
 	gone    chan struct{}
@@ -75,6 +76,7 @@ func (l *link) readGreeting() error {
 	var greeting struct {
 		Version string
 		Granted bool
+		PID     int
 	}
 	first, err := l.read()
 	switch {
@@ -87,6 +89,7 @@ func (l *link) readGreeting() error {
 		return unavailable("the GNOME Shell extension does not know this program, which may have been moved or replaced",
 			"Run `hands-mcp setup` again, with --allow for a program that embeds it, and restart this server.")
 	}
+	l.pid = greeting.PID
 	return nil
 }
 
@@ -118,6 +121,8 @@ func (l *link) listen() {
 		}
 	}
 }
+
+func (l *link) PID() int { return l.pid }
 
 func (l *link) close() { _ = l.conn.Close() }
 

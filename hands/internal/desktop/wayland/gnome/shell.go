@@ -5,10 +5,7 @@
 package gnome
 
 import (
-	"bytes"
 	"context"
-	"image"
-	"image/png"
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -56,16 +53,6 @@ func (s *shell) Activity(ctx context.Context) (desktop.Activity, error) {
 
 func (s *shell) Hit(ctx context.Context, at desktop.Point) (wayland.Hit, error) {
 	return ask[wayland.Hit](ctx, s, "hit", at)
-}
-
-func (s *shell) Capture(ctx context.Context, area desktop.Region, shown []uint32) (image.Image, wayland.Scene, error) {
-	var taken struct{ Scene wayland.Scene }
-	data, err := s.call(ctx, &taken, "capture", area, append([]uint32{}, shown...))
-	if err != nil {
-		return nil, taken.Scene, err
-	}
-	img, err := png.Decode(bytes.NewReader(data))
-	return img, taken.Scene, err
 }
 
 func (s *shell) Manage(

@@ -51,6 +51,8 @@ func Dial(ctx context.Context, session desktop.Session) (wayland.Compositor, err
 	return k, nil
 }
 
+func (k *kwin) PID() int { return int(k.script.pid) }
+
 func (k *kwin) Lost() bool { return k.Seat.Lost() || !k.script.bus.Connected() }
 
 func (k *kwin) Close() {

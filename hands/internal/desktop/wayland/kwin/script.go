@@ -25,6 +25,7 @@ const scripting = "org.kde.kwin.Scripting"
 type script struct {
 	bus      *dbus.Conn
 	kwin     string // its unique name on the bus
+	pid      uint32 // KWin's
 	name     string
 	requests chan *request
 	current  chan *request // holds the one whose reply is due
@@ -54,10 +55,10 @@ var errNoKWin = desktop.Errorf(desktop.ErrUnavailable, "KWin does not answer on 
 	WithFix("Pass this server DBUS_SESSION_BUS_ADDRESS as a terminal on the desktop shows it.")
 
 func (s *script) load(ctx context.Context, session desktop.Session) error {
-	if s.bus.BusObject().
-		CallWithContext(ctx, "org.freedesktop.DBus.GetNameOwner", 0, "org.kde.KWin").
-		Store(&s.kwin) !=
-		nil {
+	ask := func(method string, into any) error {
+		return s.bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus."+method, 0, "org.kde.KWin").Store(into)
+	}
+	if ask("GetNameOwner", &s.kwin) != nil || ask("GetConnectionUnixProcessID", &s.pid) != nil {
 		return errNoKWin
 	}
 	if err := s.bus.ExportMethodTable(map[string]any{"Next": s.next}, "/hands", "devicemcp.Hands"); err != nil {

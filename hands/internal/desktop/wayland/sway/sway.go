@@ -72,6 +72,8 @@ func (s *sway) open(ctx context.Context) (err error) {
 	return s.createPointer(ctx)
 }
 
+func (s *sway) PID() int { return s.Conn.PeerPID() }
+
 func (s *sway) Close() {
 	s.unplugKeyboard()
 	s.ipc.close()

@@ -86,11 +86,11 @@ export function hit(at) {
 }
 
 /**
- * Takes a PNG without the windows that are not listed, wherever the shell draws them.
- * @param {Box} area
+ * Takes PNGs of one moment, without the windows that are not listed, wherever the shell draws them.
+ * @param {Box[]} strips
  * @param {number[]} shown
  */
-export async function capture(area, shown) {
+export async function capture(strips, shown) {
   const closing = global.window_group.get_children().filter((/** @type {any} */ a) => a instanceof Meta.WindowActor);
   const actors = [...new Set([...windowActors(), ...closing])];
   const withheld = actors.filter((actor) => !shown.includes(idOf(actor.meta_window)));
@@ -102,22 +102,38 @@ export async function capture(area, shown) {
   }
 
   const parts = withheld.flatMap((actor) => actor.get_children()).filter((part) => part.visible);
-  const restore = () => parts.splice(0).forEach((part) => part.show());
+  parts.forEach((part) => part.hide());
+  let pictures;
+  try {
+    pictures = strips.map(shoot);
+  } finally {
+    parts.forEach((part) => part.show());
+  }
+  const files = await Promise.all(pictures);
+  const data = Gio.MemoryOutputStream.new_resizable();
+  for (const file of files) data.write_bytes(file, null);
+  data.close(null);
+  return { scene: now, sizes: files.map((file) => file.get_size()), data: data.steal_as_bytes() };
+}
+
+/**
+ * Paints an area before it returns, and encodes it as a PNG on a thread of its own.
+ * @param {Box} area
+ */
+async function shoot(area) {
   const screenshot = new Shell.Screenshot();
   const stream = Gio.MemoryOutputStream.new_resizable();
   let painted = false;
   screenshot.connect("screenshot-taken", () => {
     painted = true;
   });
-  parts.forEach((part) => part.hide());
   const written = finished(screenshot, "screenshot_area", "screenshot_area_finish",
     area.x, area.y, area.width, area.height, stream);
-  restore();
   const inTime = painted;
   await written;
   if (!inTime) throw new Refusal("unsafe", "this shell paints too late for windows to be left out");
   stream.close(null);
-  return { scene: now, data: stream.steal_as_bytes() };
+  return stream.steal_as_bytes();
 }
 
 /** Closes the overview, which would keep the keyboard from an app that opens. */

@@ -82,7 +82,8 @@ export class Service {
   async serve(connection) {
     const lines = new Gio.DataInputStream({ base_stream: connection.input_stream, close_base_stream: false });
     const granted = isGranted(connection.socket.get_credentials().get_unix_pid(), this.grant());
-    await this.write(connection, { result: { version: this.version, granted } });
+    const pid = new Gio.Credentials().get_unix_pid();
+    await this.write(connection, { result: { version: this.version, granted, pid } });
     if (!granted) return;
     this.clients.set(connection, "");
     this.input ??= new Input();
