@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -56,6 +57,9 @@ func anEditorsMenuSavesAFile(t *testing.T, s onWayland) {
 	s.do("menu_select", `{"path": ["File", "Save"]}`)
 	xtest.Await(t, "the file", func() bool { return s.read("letter.txt") != "" })
 	assert.Equal(t, "Chère Zoë,\nmerci.", s.read("letter.txt"))
+	s.do("menu_select", `{"path": ["Edit", "Select All"]}`)
+	s.do("menu_select", `{"path": ["Edit", "Convert", "To Uppercase"]}`)
+	xtest.Await(t, "capitals", func() bool { return strings.Contains(s.do("read_text", `{}`).Text(), "CHÈRE ZOË") })
 }
 
 // signUp spins for 100 ms when the focus leaves its first field.

@@ -64,11 +64,11 @@ func (w Worker) step(ctx context.Context, item desktop.Located, last bool) ([]de
 	case !last:
 		return nil, fault.Invalid("%s opens no menu", outline.Label(item.Element)).Fix("End the path there.")
 	}
-	was := item.Checked
+	was, placed := item.Checked, !item.Region.Empty()
 	if err := w.Press(ctx, &item); err != nil {
 		return nil, err
 	}
-	taken := func(now desktop.Located) bool { return now.Region.Empty() || now.Checked != was }
+	taken := func(now desktop.Located) bool { return placed && now.Region.Empty() || now.Checked != was }
 	done, err := w.await(ctx, &item, effectTime, taken)
 	if err == nil && !done {
 		err = fault.New(fault.InputLost, "the menu stayed open after the click").Fix("Look at it.")

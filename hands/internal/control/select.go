@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
@@ -141,12 +142,17 @@ func (w Worker) bringUp(
 		return nil, err
 	}
 	same := func(a, b desktop.Element) bool { return a.Ref == b.Ref && a.Region == b.Region }
+	// Where the system does not say where menus are, as on sway, entries never get a place.
+	patience := time.Now().Add(hintTime)
+	shows := func(e desktop.Element) bool {
+		_, known := before.Root.Find(func(was desktop.Element) bool { return was.Ref == e.Ref })
+		return !e.Region.Empty() || !known && !e.Offscreen && time.Now().After(patience)
+	}
 	done, err := desktop.Poll(ctx, effectTime, func() (bool, error) {
 		now, err := w.Observer.Controls(ctx, window)
 		last := opened
 		opened = distinct(entries(now.Root.Children), old)
-		shown := slices.ContainsFunc(opened, func(e desktop.Element) bool { return !e.Region.Empty() })
-		return shown && slices.EqualFunc(last, opened, same), err
+		return slices.ContainsFunc(opened, shows) && slices.EqualFunc(last, opened, same), err
 	})
 	if err == nil && !done {
 		err = fault.New(fault.InputLost, "%s opened nothing to choose from", outline.Label(opener)).

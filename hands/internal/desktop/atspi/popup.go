@@ -11,6 +11,10 @@ import (
 // intoPopover lays a GTK 4 popover over its pop-up. It says that it is where its
 // button is. Qt's menus and lists need the same under Wayland, which may move them unasked.
 func (q *query) intoPopover(o object, r role, extents desktop.Region, v view) view {
+	if v.pane.MenusUnlisted && (r.is(menu, popupMenu) || strings.Contains(q.name(o), "Popover")) {
+		v.placed = false
+		return v
+	}
 	for _, pane := range q.panes() {
 		m, slack := overlay(extents, pane.Content)
 		if !pane.Popup || pane == v.popover || m.scale != v.scale || !(slack <= maxSlack) {

@@ -18,6 +18,8 @@ type Pane struct {
 	Content desktop.Region // what the app draws
 	Solid   desktop.Region // Content, less the shadow that the app draws around it
 	Popup   bool           // the window manager does not handle it
+	// MenusUnlisted says that its menus are not among the panes.
+	MenusUnlisted bool
 	// Root is the point at which the window system's own coordinates begin.
 	Root desktop.Point
 	// Scale is the pixels in a point of a native Wayland window's display, and otherwise zero.

@@ -193,6 +193,7 @@ func (d *driver) panes(ctx context.Context, pid int) (panes []atspi.Pane, err er
 		}
 		frame, content := s.points(w.Frame), s.points(w.Buffer)
 		pane := atspi.Pane{Title: w.Title, Frame: frame, Content: content, Popup: w.Popup}
+		pane.MenusUnlisted = w.MenusUnlisted
 		pane.Solid = frame.Intersect(s.points(w.Client))
 		pane.Root = desktop.Point{X: content.X, Y: content.Y}
 		for _, m := range s.Monitors {
