@@ -65,7 +65,7 @@ func TestScanDownloadAndConvertOverHTTP(t *testing.T) {
 
 func TestOnlyAPlainYesAllowsActuation(t *testing.T) {
 	t.Parallel()
-	for value, tools := range map[string]int{"1": 19, "True": 19, "on": 13, "1 ": 19, "": 13} {
+	for value, tools := range map[string]int{"1": 20, "True": 20, "on": 14, "1 ": 20, "": 14} {
 		c := mcptest.Start(
 			t,
 			program(t).Command(t, []string{"SCANNER_MOCK=1", "SCANNER_ALLOW_ACTUATION=" + value}),

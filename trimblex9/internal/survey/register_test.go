@@ -229,3 +229,27 @@ func TestASpotIsPlannedForEachFacadeInReach(t *testing.T) {
 		assert.Greater(t, seen.SeenShare, 0.6)
 	}
 }
+
+func TestASpotForAWallIsNearEnoughToSeeIt(t *testing.T) {
+	const step = 0.01 // so that the wall is too thinly sampled from 12 m
+	house := world.House()
+	v := walk(t, house.Site, 1, step, geom.XY{-9, -8}, geom.XY{-7.9, 8.5})
+	south := house.Walls[0].Face()
+	before, err := v.asSite().Cover(v.inFrame(south))
+	require.NoError(t, err)
+	require.False(t, before.Covered)
+	for _, from := range []int{0, 1} {
+		plan, err := v.asSite().NextFor(v.inputs[from].ScanID, v.scanners[from].View(), v.inFrame(south))
+		require.NoError(t, err)
+		if len(plan.Candidates) == 0 {
+			require.Equal(t, 1, from, "only the far station may have no spot: %s", plan.Reason)
+			continue
+		}
+		spot := v.fromTruth().Inverse().Motion().XY(*plan.Candidates[0].ProjectXY)
+		first := station.Placed{Station: v.inputs[0].Station, Pose: v.scanners[0].Pose}
+		there := sitetest.Placed(t, house.Site, 3, sitetest.Tripod(house.Site, spot, step, 3))
+		after, err := wall.Cover(south, []station.Placed{first, there})
+		require.NoError(t, err)
+		assert.Greater(t, after.SeenShare, before.SeenShare+0.1, "from station %d, at %v", from+1, spot)
+	}
+}

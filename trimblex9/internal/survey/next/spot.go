@@ -126,6 +126,9 @@ func (t *terrain) gain(s spot) (area, worth float64) {
 			continue
 		}
 		sight := t.Centre(int(i)).Sub(t.Centre(s.cell))
+		if t.sharpOnly && !t.sharp(sight, c.grain) {
+			continue
+		}
 		quality := min(1, 12/sight.Len())
 		if c.grain != (geom.XY{}) {
 			quality *= min(0.7, math.Abs(c.grain.Cross(sight.Unit()))) / 0.7
@@ -133,6 +136,12 @@ func (t *terrain) gain(s spot) (area, worth float64) {
 		area, worth = area+t.Cell*t.Cell, worth+c.worth*quality
 	}
 	return area, worth * s.appeal
+}
+
+// sharp reports whether a scan like the present one would sample a wall closely, along a line of sight.
+func (t *terrain) sharp(sight, grain geom.XY) bool {
+	squareOn := math.Abs(grain.Cross(sight.Unit()))
+	return sight.Len()*t.stations[0].Step <= sharpSpacing*math.Sqrt(squareOn)
 }
 
 func (t *terrain) hiddenArea() float64 {

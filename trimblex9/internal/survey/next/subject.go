@@ -30,6 +30,7 @@ func (t *terrain) focus(view station.View, s Subject) {
 	case s.Faces != nil:
 		const leastShare = 0.3 // more than a station needs to see of a face to count for it
 		t.focusOnFaces(s.Faces)
+		t.sharpOnly = true
 		t.leastGain = max(t.Cell*t.Cell, leastShare*t.hiddenArea())
 	case s.Columns != nil:
 		margin := float64(view.Width) * 15 / 360

@@ -50,6 +50,7 @@ type terrain struct {
 	stations  []station.Placed
 	home      int
 	rays      [][][2]int
+	sharpOnly bool    // a spot reveals only what it would sample closely enough to count as seen
 	leastGain float64 // hidden square metres that a spot must reveal to be proposed
 }
 
