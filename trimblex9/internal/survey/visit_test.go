@@ -118,11 +118,12 @@ func TestAStoredStateSavesItsPairsAndKeepsWallIDs(t *testing.T) {
 
 	v.scan(sitetest.Tripod(site, places[2], 0.015, 9))
 	matched := 0
-	after, err := survey.Register(t.Context(), v.inputs, survey.Options{Previous: &stored, Progress: func(phase string, _ float64) {
+	count := func(phase string, _ float64) {
 		if phase == "matching stations" {
 			matched++
 		}
-	}})
+	}
+	after, err := survey.Register(t.Context(), v.inputs, survey.Options{Previous: &stored, Progress: count})
 	require.NoError(t, err)
 	assert.Equal(t, 2, matched, "only the new station's pairs")
 	assert.Equal(t, 3, after.Registration.PairsTried)

@@ -1,7 +1,6 @@
 package register
 
 import (
-	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -78,7 +77,8 @@ func (ad *adjustment) equations(toleranceM float64) (eq geom.System, squares flo
 	}
 	for _, e := range ad.ties {
 		strain := ad.left(e) / toleranceM
-		squares += ad.addSpring(eq, e, 1/math.Pow(1+strain*strain, 2))
+		slackening := 1 + strain*strain
+		squares += ad.addSpring(eq, e, 1/(slackening*slackening))
 	}
 	return eq, squares
 }

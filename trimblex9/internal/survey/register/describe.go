@@ -44,7 +44,8 @@ func (n *network) describe() report.Registration {
 		r.RejectedPairs = append(r.RejectedPairs, rejected)
 	}
 	if len(r.RejectedPairs) > maxRejected {
-		slices.SortStableFunc(r.RejectedPairs, func(p, q report.RejectedPair) int { return cmp.Compare(q.Matches, p.Matches) })
+		largestFirst := func(p, q report.RejectedPair) int { return cmp.Compare(q.Matches, p.Matches) }
+		slices.SortStableFunc(r.RejectedPairs, largestFirst)
 		r.RejectedPairs = slices.Clone(r.RejectedPairs[:maxRejected])
 	}
 	r.Summary = summary(r.Stations)
