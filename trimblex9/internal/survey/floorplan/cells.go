@@ -121,6 +121,14 @@ func (c *cell) ends(side int) (from, to geom.XY) {
 	return c.corners[side], c.corners[(side+1)%len(c.corners)]
 }
 
+// isBetweenFaces reports whether a cell behind a border ends on the line of that wall's other face.
+func (c *cell) isBetweenFaces(b border) bool {
+	return slices.ContainsFunc(c.sides, func(other *cut) bool {
+		_, ok := b.backOf(other.line, c.corners[0])
+		return ok && other.walls != nil
+	})
+}
+
 func (c *cell) spanOn(side int) span {
 	from, to := c.ends(side)
 	return spanOf(c.sides[side].along(from), c.sides[side].along(to))

@@ -65,7 +65,11 @@ func chooseCells(cells []*cell, sights []sight, borders []border) []bool {
 			continue
 		}
 		n.join(b.front, b.back, b.costFacingFront(), guessedCost*b.span.Length())
-		n.join(b.back, n.sink, behindCost*b.surelyWalled(), 0)
+		behind := b.surelyWalled()
+		if b.wall != nil && cells[b.back].isBetweenFaces(b) { // so even where this face was hidden
+			behind = max(overlap(b.span, b.wall.core), 0)
+		}
+		n.join(b.back, n.sink, behindCost*behind, 0)
 	}
 	return n.sourceSide()
 }

@@ -169,7 +169,7 @@ func (s *storey) gatherLevels() {
 			bounds.Add(p.at.XY())
 		}
 	})
-	const marginM = 3 // for what has no ceiling, such as a stairwell
+	const marginM = 8 // for a stairwell, and the far end of a corridor, whose ceiling the beams only graze
 	s.levels = geom.GridOver[level](bounds.Grown(marginM), levelCellM)
 	s.eachSpot(func(v *view, p *spot) {
 		switch cell := s.levels.At(p.at.XY()); {

@@ -187,7 +187,7 @@ func (f *face) isTipOfFurniture(reaches []reach, first, end int) bool {
 	const widestTip = 15 // columns
 	lower := 0
 	for x := first; x < end; x++ {
-		if reaches[x] == unknown && f.columns[x].standsFlat && end-first > 2*count(reaches[first:end], closed)+widestTip/3 {
+		if reaches[x] == unknown && f.columns[x].standsFlat && end-first > 2*count(reaches[first:end], closed)+widestTip/5 {
 			lower++
 		}
 	}
