@@ -90,6 +90,7 @@ type Grant struct {
 	GrantRequest
 	ScansUsed int    `json:"scans_used"`
 	GrantedBy string `json:"granted_by"`
+	PausedBy  string `json:"paused_by,omitempty"` // who stopped a scan; it covers nothing until one is approved
 }
 
 // LogKind says what a log entry is about: note, scan, export, measure, run, check, approval, rule or error.

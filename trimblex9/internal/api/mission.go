@@ -52,7 +52,7 @@ type Mission struct {
 type Result struct {
 	TargetID string `json:"target_id,omitempty"` // absent for what concerns the whole site
 	Text     string `json:"text"`
-	Failed   bool   `json:"failed,omitempty"` // out of tolerance
+	Failed   bool   `json:"failed,omitempty"` // out of tolerance, or missing
 }
 
 // Target is one line of the ledger.

@@ -135,6 +135,7 @@ func TestAdmission(t *testing.T) {
 		`unknown mode "L9"; valid: STD_L0`,
 	)
 	refused(func(s *api.ScanRequest) { s.ProjectID = "abc" }, api.NotFound, "No such project")
+	refused(func(s *api.ScanRequest) { s.ProjectID = "site" }, api.NotFound, "not its name or number")
 
 	asIs := func(*api.ScanRequest) {}
 	r.scanner.reports(`{"batteryLevel": 9, "storage": {"availableSize": 5}}`)
@@ -153,4 +154,30 @@ func TestAdmission(t *testing.T) {
 	r.person.ok("POST /jobs/"+held.JobID+"/approve", nil)
 	assert.Equal(t, api.BatteryLow, r.agent.ended(held, api.Failed).Problem.Code, "it is checked again at the launch")
 	assert.Zero(t, r.scanner.launches.Load())
+}
+
+func TestStopEndsEveryScanAndPausesTheGrants(t *testing.T) {
+	r := newRig(t)
+	r.grant(nil)
+	r.scanner.freeze()
+	launches := func(n int) func() bool { return func() bool { return int(r.scanner.launches.Load()) == n } }
+	own := r.request(r.agent, r.area())
+	require.Eventually(t, launches(1), patience, poll)
+	r.agent.ok("POST /jobs/"+own.JobID+"/cancel", nil)
+
+	running := r.request(r.agent, r.area())
+	queued := r.request(r.agent, r.area())
+	require.Equal(t, api.Queued, running.State, "an agent that stops its own scan keeps its permission")
+	require.Eventually(t, launches(2), patience, poll)
+	assert.Len(t, call[[]api.Job](r.person, "POST /scans/stop", nil), 2)
+	r.viewer.ended(running, api.Cancelled)
+	assert.Nil(t, r.viewer.ended(queued, api.Cancelled).StartedAt)
+
+	r.scanner.thaw()
+	r.restart()
+	held := r.request(r.agent, r.area())
+	require.Equal(t, api.AwaitingApproval, held.State)
+	assert.Contains(t, r.viewer.log(), "the next scan needs approval")
+	r.person.ok("POST /jobs/"+held.JobID+"/approve", nil)
+	assert.Equal(t, api.Queued, r.request(r.agent, r.area()).State)
 }

@@ -69,6 +69,9 @@ func TestCorrectedSizeShowsEverywhere(t *testing.T) {
 		r.person.refused(route, size(-745, 0), api.InvalidRequest, "opening_width_mm is -745; it must be above 0")
 		r.person.refused(route, size(745, 0), api.InvalidRequest, "opening_height_mm is 0")
 		r.person.refused(route, size(1e9, 900), api.InvalidRequest, "at most 300000")
+		for _, slip := range []float64{0.001, 1 / 25.4, 0.1, 10} { // metres, inches, centimetres, a digit too many
+			r.person.refused(route, size(*m.WidthMM, slip*float64(*m.HeightMM)), api.InvalidRequest, "the scanner measured")
+		}
 		r.person.refused(route, size("wide", 900), api.InvalidRequest, "must be a number")
 	}
 

@@ -82,6 +82,8 @@ func TestSignOff(t *testing.T) {
 	r.agent.refused(ready, done, api.Conflict, "2 targets are still open: Roof, Cellar")
 	r.update(`{"target_id": "a", "status": "declined", "note": "too high"}`)
 	r.agent.refused(ready, done, api.Conflict, "1 target is still open: Cellar")
+	r.update(`{"target_id": "b", "status": "declined", "note": "no key"}`)
+	assert.Empty(t, r.update(`{"target_id": "b", "status": "open"}`).Targets[1].Note, "the reason no longer holds")
 	r.update(`{"target_id": "b", "status": "declined", "note": "locked"}`)
 	r.person.refused(sign, nil, api.Conflict, "not ready")
 

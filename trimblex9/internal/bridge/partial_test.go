@@ -66,19 +66,24 @@ func TestAnotherClientsPartialScanIsMarkedOnceRead(t *testing.T) {
 
 func TestSweepThatEndsUnseenIsJudgedByItsFile(t *testing.T) {
 	r := newRig(t)
-	unseen := func() api.JobResult {
+	unseen := func() api.Job {
 		r.scanner.freeze()
 		j := r.launch(r.area())
 		r.stop()
 		r.scanner.thaw()
 		r.awaitIdleScanner()
 		r.start()
-		return *r.viewer.ended(j, api.Succeeded).Result
+		return r.viewer.ended(j, api.Succeeded)
 	}
-	whole := unseen()
+	whole := unseen().Result
 	assert.Empty(t, whole.Note)
 	assert.Equal(t, api.Sweep{SweptShare: new(1.0)}, get[api.Scan](r.viewer, "/scans/"+whole.ScanID).Sweep)
 
 	r.scanner.on("GET /tzfs/", http.NotFound)
-	assert.Contains(t, unseen().Note, "may have been stopped early")
+	doubted := unseen()
+	assert.Contains(t, doubted.Result.Note, "may have been stopped early")
+
+	r.scanner.on("", nil)
+	r.viewer.ok("GET /scans/"+doubted.Result.ScanID+"/tzf", nil)
+	assert.Empty(t, get[api.Job](r.viewer, "/jobs/"+doubted.JobID).Result.Note, "the file has since been read")
 }

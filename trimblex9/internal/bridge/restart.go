@@ -92,7 +92,7 @@ func stopWriter(s *rest.Server) func(*store.Tx, store.Stop) error {
 		case "run":
 			return s.Runs.WriteCancel(tx, stop)
 		default:
-			return s.Jobs.WriteCancel(tx, stop)
+			return s.Queue.WriteCancel(tx, stop)
 		}
 	}
 }

@@ -38,7 +38,7 @@ var access = map[string]string{
 		PUT /projects/{id}/control, DELETE /projects/{id}/control, POST /projects/{id}/measurements,
 		POST /runs/{id}/cancel, POST /projects/{id}/handover`,
 	"operator admin": `DELETE /scans/{id}, POST /jobs/{id}/approve, POST /grants, DELETE /grants/{id},
-		POST /projects/{id}/mission/sign-off, POST /pairings, GET /phones`,
+		POST /projects/{id}/mission/sign-off, POST /pairings, GET /phones, POST /scans/stop`,
 	"worker": `POST /work/claim, POST /work/{id}/progress, GET /work/{id}/merged, PUT /work/{id}/merged,
 		POST /work/{id}/result, POST /work/{id}/fail`,
 }

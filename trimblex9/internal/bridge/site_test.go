@@ -127,6 +127,8 @@ func TestUnreadableStationIsShownAsSuch(t *testing.T) {
 	assert.Equal(t, report.Unplaced, g.Stations[0].Verdict)
 	assert.Contains(t, g.Summary, "Station 1 could not be read")
 	r.viewer.ok("GET /projects/"+r.project+"/minimap", nil)
+	told := []api.Result{{Text: "Station 1 has no trusted place, so its points are left out.", Failed: true}}
+	assert.Equal(t, told, r.setMission("").Results, "whoever signs is told")
 
 	r.scanner.on("", nil)
 	r.agent.job("POST /projects/"+r.project+"/registration", nil)

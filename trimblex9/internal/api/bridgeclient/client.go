@@ -31,12 +31,15 @@ const (
 // Client calls one bridge with one token.
 type Client struct {
 	link    *httplink.Link
+	base    string
 	token   string
 	silence time.Duration
 }
 
 // New returns a client for the API at base, which ends in /v1.
-func New(base, token string) Client { return Client{httplink.New("bridge", base), token, Ordinary} }
+func New(base, token string) Client {
+	return Client{link: httplink.New("bridge", base), base: base, token: token, silence: Ordinary}
+}
 
 // Within returns the client with another limit on silence.
 func (c Client) Within(silence time.Duration) Client {
@@ -126,6 +129,9 @@ func (c Client) explain(err error) error {
 		p.Status = status.Status
 		p.Code = cmp.Or(p.Code, api.Code(strconv.Itoa(status.Status)))
 		refusal.problem = &p
+	}
+	if IsUnknownRoute(refusal) && !strings.HasSuffix(strings.TrimRight(c.base, "/"), "/v1") {
+		return fmt.Errorf("%w(the URL of a bridge's API ends in /v1, and the one given does not)", refusal)
 	}
 	return refusal
 }

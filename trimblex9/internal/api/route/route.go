@@ -72,6 +72,7 @@ const (
 	Jobs      Pattern = "GET /jobs"
 	Job       Pattern = "GET /jobs/{id}"
 	CancelJob Pattern = "POST /jobs/{id}/cancel"
+	StopScans Pattern = "POST /scans/stop"
 	Approve   Pattern = "POST /jobs/{id}/approve"
 	Grants    Pattern = "GET /grants"
 	Grant     Pattern = "POST /grants"

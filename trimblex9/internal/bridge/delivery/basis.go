@@ -101,6 +101,9 @@ func describeMission(m api.Mission, registration report.Registration) *handover.
 	}
 	for _, t := range m.Targets {
 		target := handover.Target{Name: t.Name, Status: string(t.Status), Note: t.Note}
+		if slices.ContainsFunc(m.Results, func(r api.Result) bool { return r.Failed && r.TargetID == t.TargetID }) {
+			target.Status += ", out of tolerance"
+		}
 		described.Targets = append(described.Targets, target)
 	}
 	return described

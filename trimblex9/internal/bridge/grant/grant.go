@@ -96,6 +96,32 @@ func EndAll(tx *store.Tx, why string) error {
 	return err
 }
 
+// PauseAll makes every grant cover nothing until Resume.
+func PauseAll(tx *store.Tx, by string) error {
+	grants, err := List(tx)
+	for _, g := range grants {
+		if g.PausedBy == "" {
+			g.PausedBy = by
+			table.Put(tx, record{Grant: g})
+			entry(g, by).Write(tx, "Paused the permission that %s gave: the next scan needs approval", g.GrantedBy)
+		}
+	}
+	return err
+}
+
+// Resume ends the pause of a project's grants.
+func Resume(tx *store.Tx, by, projectID string) error {
+	grants, err := List(tx)
+	for _, g := range grants {
+		if g.PausedBy != "" && g.ProjectID == projectID {
+			g.PausedBy = ""
+			table.Put(tx, record{Grant: g})
+			entry(g, by).Write(tx, "Resumed the permission that %s gave", g.GrantedBy)
+		}
+	}
+	return err
+}
+
 // List returns the grants that are neither expired nor revoked, oldest first.
 func List(r store.Reader) ([]api.Grant, error) {
 	records, err := table.List(r, store.Filter{Live: true, Since: time.Now()})
@@ -122,6 +148,7 @@ func Charge(tx *store.Tx, scan api.ScanRequest, runID string) (string, error) {
 
 func covers(g api.Grant, scan api.ScanRequest, runID string) bool {
 	return g.ProjectID == scan.ProjectID &&
+		g.PausedBy == "" &&
 		(g.MaxScans == nil || g.ScansUsed < *g.MaxScans) &&
 		(len(g.AllowedModes) == 0 || slices.Contains(g.AllowedModes, scan.Mode)) &&
 		(g.AllowColor || !scan.Color) &&

@@ -34,6 +34,8 @@ type record struct {
 	Serial   int                `json:"serial"`             // rises with every write
 	Readings map[string]reading `json:"readings,omitempty"` // by target id
 	OffMap   bool               `json:"off_map,omitempty"`  // signed off, and its frame has since been lost
+	// Withdrawn are the failed tolerances that an edit took out of the ledger, the latest of each target.
+	Withdrawn []api.Result `json:"withdrawn,omitempty"`
 }
 
 // reading is the last judgement of a question.
@@ -133,13 +135,13 @@ func (s *Missions) Set(
 	return s.revise(ctx, fresh, func(d *draft) error {
 		d.onCommit(func(tx *store.Tx) error {
 			d.entry(fieldlog.Note, by.Name).Write(tx, "Mission: %s", d.Goal)
-			return d.supersede(tx)
+			return d.supersede(tx, by)
 		})
 		return d.apply(ctx, by, request.Targets)
 	})
 }
 
-func (m *record) supersede(tx *store.Tx) error {
+func (m *record) supersede(tx *store.Tx, by api.Caller) error {
 	old, err := current(tx, m.ProjectID)
 	if err != nil {
 		return ignoreMissing(err)
@@ -147,7 +149,9 @@ func (m *record) supersede(tx *store.Tx) error {
 	m.Revision = old.Revision + 1
 	if old.State != api.SignedOff {
 		table.Delete(tx, old.MissionID)
+		m.Withdrawn = old.Withdrawn
 		for _, t := range old.Targets {
+			m.withdraw(t, by, "replaced the mission")
 			store.PutPicture(tx, old.pictureID(t.TargetID), nil)
 		}
 	}

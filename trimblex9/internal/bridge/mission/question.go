@@ -168,7 +168,7 @@ func (d *draft) accept(t *api.Target, j judgement) {
 	switch {
 	case r.Answer != nil && !reflect.DeepEqual(r.Answer, old.Answer):
 		d.changed()
-		d.log(fieldlog.Check, "", "%s is %g mm out of plumb over %g m", t.Name, r.Answer.OutOfPlumbMM, r.Answer.OverM)
+		d.log(fieldlog.Check, "", "%s is %s", t.Name, plumbFinding(*r.Answer))
 	case r.Answer == nil && r.Reason != old.Reason:
 		d.log(fieldlog.Check, "", "Is %s plumb? No answer: %s", t.Name, r.Reason)
 	}

@@ -1,6 +1,7 @@
 package mission
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,39 +21,73 @@ func (m *record) view(r store.Reader) (api.Mission, error) {
 	if m.State == api.SignedOff && m.Results != nil {
 		return mission, nil
 	}
+	control, controlErr := controlResults(r, m.ProjectID)
+	targets, targetsErr := m.targetResults(r)
+	measured, measuredErr := siteResults(r, m.ProjectID)
+	stations, stationsErr := stationResults(r, m.ProjectID)
 	var failed, others []api.Result
-	control, err := registrar.ControlOf(r, m.ProjectID)
-	switch {
-	case err == nil && control.Verdict == report.ControlAgrees:
-		others = append(others, api.Result{Text: "Control: " + control.Summary})
-	case err == nil:
-		failed = append(failed, api.Result{Text: "Control FAILS: " + control.Summary, Failed: true})
-	case !api.NotFound.Is(err):
-		return mission, err
-	}
-	for _, t := range m.Targets {
-		result, err := resultOf(r, t)
-		switch {
-		case err != nil:
-			return mission, err
-		case result.Failed:
+	for _, result := range slices.Concat(control, targets, m.withdrawnResults(), measured, stations) {
+		if result.Failed {
 			failed = append(failed, result)
-		case result.Text != "":
+		} else {
 			others = append(others, result)
 		}
 	}
-	measured, err := measure.OfSite(r, m.ProjectID)
+	mission.Results = append(failed, others...)
+	return mission, errors.Join(controlErr, targetsErr, measuredErr, stationsErr)
+}
+
+func controlResults(r store.Reader, projectID string) ([]api.Result, error) {
+	control, err := registrar.ControlOf(r, projectID)
+	switch {
+	case err != nil:
+		return nil, ignoreMissing(err)
+	case control.Verdict == report.ControlAgrees:
+		return []api.Result{{Text: "Control: " + control.Summary}}, nil
+	}
+	return []api.Result{{Text: "Control FAILS: " + control.Summary, Failed: true}}, nil
+}
+
+func (m *record) targetResults(r store.Reader) (results []api.Result, err error) {
+	for _, t := range m.Targets {
+		result, err := resultOf(r, t)
+		if err != nil {
+			return nil, err
+		}
+		if result.Text != "" {
+			results = append(results, result)
+		}
+	}
+	return results, nil
+}
+
+func siteResults(r store.Reader, projectID string) (results []api.Result, err error) {
+	measured, err := measure.OfSite(r, projectID)
 	for _, site := range measured {
 		switch {
 		case site.Failed():
 			text := site.Title + ". " + strings.Join(site.Lines()[len(site.Notes):], " ")
-			failed = append(failed, api.Result{Text: text, Failed: true})
+			results = append(results, api.Result{Text: text, Failed: true})
 		case site.Cut == nil:
-			others = append(others, api.Result{Text: site.Title + "."})
+			results = append(results, api.Result{Text: site.Title + "."})
 		}
 	}
-	mission.Results = append(failed, others...)
-	return mission, err
+	return results, err
+}
+
+// stationResults names the stations that the handover will lack, while they can still be taken again.
+func stationResults(r store.Reader, projectID string) (results []api.Result, err error) {
+	latest, err := registrar.Latest(r, projectID)
+	if latest.State == nil {
+		return nil, err
+	}
+	for _, st := range latest.State.Registration.Stations {
+		if !st.Verdict.Trusted() {
+			text := fmt.Sprintf("Station %d has no trusted place, so its points are left out.", st.Station)
+			results = append(results, api.Result{Text: text, Failed: st.Verdict != report.LeftOut})
+		}
+	}
+	return results, nil
 }
 
 // resultOf words all that was found of a target. It has no text if nothing was measured or amiss.
@@ -60,9 +95,8 @@ func resultOf(r store.Reader, t api.Target) (api.Result, error) {
 	result := api.Result{TargetID: t.TargetID}
 	var findings []string
 	if t.Question != nil && t.Question.Answer != nil {
-		answer := *t.Question.Answer
-		findings = append(findings, plumbFinding(answer))
-		result.Failed = answer.Within != nil && !*answer.Within
+		findings = append(findings, plumbFinding(*t.Question.Answer))
+		_, result.Failed = plumbVerdict(t)
 	}
 	if t.MeasurementID != "" {
 		m, err := measure.Get(r, t.MeasurementID)

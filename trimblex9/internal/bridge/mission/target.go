@@ -40,12 +40,14 @@ func (d *draft) apply(ctx context.Context, by api.Caller, changes []api.TargetCh
 			d.Targets = append(d.Targets, api.Target{TargetID: change.TargetID, Status: api.Open, Stations: []string{}})
 		}
 		t := d.target(change.TargetID)
+		before := *t
 		if err := d.write(ctx, t, change, scans); api.InvalidRequest.Is(err) {
 			return api.InvalidRequest.Errorf("target %s: %s", t.TargetID, api.AsProblem(err).Detail).
 				WithHint(api.AsProblem(err).Hint)
 		} else if err != nil {
 			return err
 		}
+		d.noteEdit(before, *t, by)
 		lines = append(lines, fmt.Sprintf("%s (%s)", t.Name, t.Status))
 	}
 	if len(d.Targets) > maxTargets {
@@ -100,6 +102,9 @@ func set[T any](field, value *T) {
 
 // assign copies the fields that a change gives.
 func (d *draft) assign(t *api.Target, change api.TargetChange) (err error) {
+	if t.Status == api.Declined && change.Status != nil && *change.Status != api.Declined {
+		t.Note = "" // it was the reason for declining
+	}
 	set(&t.Name, change.Name)
 	set(&t.Kind, change.Kind)
 	set(&t.Status, change.Status)

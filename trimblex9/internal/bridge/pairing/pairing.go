@@ -207,7 +207,8 @@ func (p *Phones) List() ([]api.Phone, error) {
 func (p *Phones) Lookup(secret string) (api.Caller, error) {
 	found, err := p.records(digest(secret))
 	if len(found) == 0 {
-		return api.Caller{}, cmp.Or[error](err, api.Unauthorized.Errorf(""))
+		unknown := api.Unauthorized.Errorf("").WithHint("Send the content of this bridge's token file, not its path.")
+		return api.Caller{}, cmp.Or[error](err, unknown)
 	}
 	return api.Caller{Name: found[0].Name, Role: found[0].Role, PhoneID: found[0].PhoneID}, nil
 }

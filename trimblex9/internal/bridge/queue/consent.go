@@ -23,7 +23,8 @@ func (q *Queue) Patience() time.Duration {
 // ScansLeft says how many more scans a run may need, and whether any is in colour.
 type ScansLeft func(r store.Reader, runID string) (scans int, color bool, err error)
 
-// Approve queues a held scan. Given rest, it also allows the scans that the job's run may still need.
+// Approve queues a held scan, and resumes its project's grants.
+// Given rest, it also allows the scans that the job's run may still need.
 func (q *Queue) Approve(by api.Caller, id string, rest ScansLeft) (api.Job, error) {
 	return store.Change(q.DB, func(tx *store.Tx) (api.Job, error) {
 		r, err := job.Get(tx, id)
@@ -38,6 +39,9 @@ func (q *Queue) Approve(by api.Caller, id string, rest ScansLeft) (api.Job, erro
 		r.WaitingSince = time.Now()
 		job.Save(tx, r)
 		r.Entry(fieldlog.Approval, by.Name).Write(tx, "Approved %s", describe(*r.Request))
+		if err := grant.Resume(tx, by.Name, r.ProjectID); err != nil {
+			return api.Job{}, err
+		}
 		if rest == nil || r.RunID == nil {
 			return r.Job, nil
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/job"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/run"
@@ -23,15 +24,28 @@ func (s *Server) jobs(c *call) ([]api.Job, error) {
 		return nil, err
 	}
 	jobs, err := job.List(s.DB, c.query("project_id"), limit)
-	return api.Views(jobs, s.Jobs.Show), err
+	return api.Views(jobs, s.showJob), err
 }
 
 func (s *Server) job(c *call) (api.Job, error) {
 	r, err := job.Get(s.DB, c.id())
-	return s.Jobs.Show(r.Job), err
+	return s.showJob(r.Job), err
+}
+
+// showJob leaves out a scan's note of doubt once its file has been read and found whole.
+func (s *Server) showJob(j api.Job) api.Job {
+	if j.Kind == api.ScanJob && j.Result != nil && j.Result.Note != "" {
+		scan, err := catalogue.Remembered(s.DB, j.Result.ScanID)
+		if err == nil && scan.SweptShare != nil && !scan.Partial {
+			j.Result = &api.JobResult{ScanID: scan.ScanID}
+		}
+	}
+	return s.Jobs.Show(j)
 }
 
 func (s *Server) cancelJob(c *call) (api.Job, error) { return s.Jobs.Cancel(c.by, c.id()) }
+
+func (s *Server) stopScans(c *call) ([]api.Job, error) { return s.Queue.StopAll(c.by) }
 
 func (s *Server) approve(c *call, approval api.Approval) (api.Job, error) {
 	if approval.Run {

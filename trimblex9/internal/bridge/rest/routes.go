@@ -79,6 +79,7 @@ func (s *Server) endpoints() []endpoint {
 		{route.Jobs, readers, read, get(s.jobs)},
 		{route.Job, readers, read, get(s.job)},
 		{route.CancelJob, writers, "cancel jobs", get(s.cancelJob)},
+		{route.StopScans, people, "stop every scan", get(s.stopScans)},
 		{route.Approve, people, "approve scans", post(ok, s.approve)},
 		{route.Grants, readers, read, get(s.grants)},
 		{route.Grant, people, "grant permission", post(created, s.grant)},

@@ -13,6 +13,10 @@ import (
 // maxSizeM is beyond the scanner's range.
 const maxSizeM = 300
 
+// slipFactor is how many times a size may differ from the measured one. Beyond it lie a wrong unit and a lost or
+// doubled digit, which make ten times or more; within it, one pane taken for a window of three.
+const slipFactor = 5
+
 // sizeUnits returns how many of a field's units make a metre, if its name says that it is the size of something.
 func sizeUnits(field string) (perMetre float64, isSize bool) {
 	words := strings.Split(field, "_")
@@ -23,17 +27,21 @@ func sizeUnits(field string) (perMetre float64, isSize bool) {
 	return perMetre, isSize
 }
 
-// checkValues refuses what cannot be so: a size that is no size, or anything but a number in place of one.
+// checkValues refuses what cannot be so: a size that is no size or is a slip of the hand,
+// or anything but a number in place of one.
 func (r *record) checkValues(step api.RecipeStep, input api.Object) error {
 	for _, field := range step.Needs {
 		given, isNumber := input[field].(float64)
-		_, wasNumber := r.sourceOf(step)[field].(float64)
+		measured, wasNumber := r.sourceOf(step)[field].(float64)
 		perMetre, isSize := sizeUnits(field)
 		switch {
 		case !isNumber && (isSize || wasNumber):
 			return api.InvalidRequest.Errorf("%s must be a number", field)
 		case isSize && (given <= 0 || given > maxSizeM*perMetre):
 			return api.InvalidRequest.Errorf("%s is %g; it must be above 0 and at most %g", field, given, maxSizeM*perMetre)
+		case isSize && measured > 0 && max(given/measured, measured/given) > slipFactor:
+			return api.InvalidRequest.Errorf("%s is %g, where the scanner measured %g", field, given, measured).
+				WithHint("Check the unit. If the wrong thing was measured, cancel the run.")
 		}
 	}
 	return nil

@@ -36,6 +36,10 @@ func TestTheStatusLineSaysWhatIsSo(t *testing.T) {
 	})
 	p.see("Scanner ready")
 	p.lose("Battery too low to scan")
+	s.Scanner.Set(func(c *scannersim.Conditions) { c.CannotLevel = true })
+	p.lose("Scanner ready")
+	assert.NotContains(t, p.text(), "Cannot scan", "the bridge would start one")
+	s.Scanner.Set(func(c *scannersim.Conditions) { c.CannotLevel = false })
 
 	s.breaks("/v1/jobs", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		http.Error(w, "", http.StatusInternalServerError)
@@ -74,7 +78,7 @@ func TestAStoppedScanStaysInSightAndInReach(t *testing.T) {
 	assert.Empty(t, hidden)
 	assert.Positive(t, evaluate[float64](p, "scrollY"))
 
-	s.breaks("/cancel", drop)
+	s.breaks("POST ", drop)
 	p.tap("Stop")
 	p.see("still trying")
 	s.mend()
@@ -91,6 +95,24 @@ func TestAStoppedScanStaysInSightAndInReach(t *testing.T) {
 	p.look("partial")
 }
 
+func TestStopReachesAScanThatThePageHasNotHeardOf(t *testing.T) {
+	s := newSite(t, scannersim.Options{}, "Mill Lane")
+	s.holdAt(scannersim.Levelling)
+	allowed := api.GrantRequest{ProjectID: s.project, ExpiresAt: time.Now().Add(time.Hour)}
+	askAs[api.Grant](s, s.PersonToken, "POST /grants", allowed)
+	p := s.signedIn(s.PersonToken)
+	running := s.requestDome("")
+	p.find("Stop")
+	s.breaks("GET /v1/missions", s.hang)
+	queued := s.requestDome("")
+	p.tap("Stop")
+	s.awaitJob(running)
+	require.Equal(t, api.Cancelled, ask[api.Job](s, "GET /jobs/"+queued.JobID, nil).State)
+	s.mend()
+	p.tap("Permission")
+	p.see("Paused since person stopped a scan")
+}
+
 func TestADenialIsThePersonsAndTheLogIsLocal(t *testing.T) {
 	s := newSite(t, scannersim.Options{}, "Mill Lane")
 	ask[api.LogEntry](s, "POST /log", api.NoteRequest{ProjectID: s.newProject("Quarry Road"), Text: "Mind the dog"})
@@ -104,6 +126,7 @@ func TestADenialIsThePersonsAndTheLogIsLocal(t *testing.T) {
 	assert.Equal(t, api.Cancelled, s.awaitRun(run).State)
 	p.see("Walk round: called off")
 	p.see("person denied it")
+	p.see("In Mill Lane")
 	assert.NotRegexp(t, "failed|job_", p.text())
 
 	end := time.Now().UTC().Truncate(24 * time.Hour).Add(48*time.Hour + 37*time.Minute)
@@ -120,18 +143,22 @@ func TestADenialIsThePersonsAndTheLogIsLocal(t *testing.T) {
 func TestAFailedToleranceIsOnTheSignOff(t *testing.T) {
 	s := newSite(t, scannersim.Options{}, "Mill Lane")
 	const finding = "Gable: out of plumb by 19 mm, outside the 14 mm allowed"
+	roof := api.Target{TargetID: "roof", Name: "Roof", Status: api.Covered}
 	s.breaks("GET /v1/missions", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		assert.NoError(t, json.NewEncoder(w).Encode([]api.Mission{{
 			ProjectID:    s.project,
 			Goal:         "Check the gable",
+			DoneWhen:     "all four walls are seen",
 			State:        api.Ready,
-			Targets:      []api.Target{{TargetID: "gable", Name: "Gable", Status: api.Measured}},
+			Targets:      []api.Target{{TargetID: "gable", Name: "Gable", Status: api.Measured}, roof},
 			Results:      []api.Result{{TargetID: "gable", Text: finding, Failed: true}},
 			ReadySummary: "All is well.",
 		}}))
 	})
 	p := s.signedIn(s.PersonToken)
 	p.see("Ready to leave?")
-	assert.Regexp(t, `(?s)`+finding+`.*All is well.*failed`, p.text())
+	assert.Regexp(t, `(?s)`+finding+`.*The agent says:\s+All is well.*failed`, p.text())
+	assert.Contains(t, p.text(), "Done when: all four walls are seen")
+	assert.Regexp(t, `Roof\s+On the agent’s word`, p.text())
 	p.look("sign-off")
 }

@@ -50,11 +50,12 @@ func TestAVisitFromThePhone(t *testing.T) {
 	spot := ask[report.Plan](s, "GET "+scan+"/next-station/plan", nil).Candidates[0].PreviewPx
 	ask[api.NextStation](s, "PUT "+scan+"/next-station", report.Proposal{
 		Marker: report.Marker{X: spot[0], Y: spot[1]},
-		Note:   "Set up on the lawn, past the corner.",
+		Note:   "Set up on the lawn, 3 m past the corner.",
 		Labels: []report.Label{{X: spot[0], Y: spot[1] - 40, Text: "corner"}},
 	})
 	assert.Contains(t, s.mapText(), "Set up here")
 	p.see("past the corner")
+	assert.NotContains(t, p.text(), "m away", "a second, rougher distance")
 	p.see("Roof")
 	p.look("now")
 

@@ -242,7 +242,8 @@ func TestReadyToLeave(t *testing.T) {
 	).Mission
 	assert.Equal(
 		t,
-		"Ready to leave: Scan the room (1 covered, 1 declined). The loft was locked. Sign the job off?",
+		"Ready to leave: Scan the room (1 covered, 1 declined). Done when: All is seen. "+
+			"The agent says: The loft was locked. Sign the job off?",
 		c.asked()[3].Message,
 	)
 	assert.Equal(

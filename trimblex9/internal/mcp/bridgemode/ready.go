@@ -36,9 +36,10 @@ func (t *tools) readyToLeave(ctx context.Context, in readyArgs) (mcpserver.Conte
 		)
 	}
 	question := fmt.Sprintf(
-		"Ready to leave: %s (%s). %s%s Sign the job off?",
+		"Ready to leave: %s (%s). Done when: %s %sThe agent says: %s Sign the job off?",
 		m.Goal,
 		tally(m.Targets),
+		sentence(m.DoneWhen),
 		findings(m.Results),
 		sentence(cmp.Or(m.ReadySummary, in.Summary)),
 	)

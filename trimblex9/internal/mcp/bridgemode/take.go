@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
+	"slices"
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/mcpserver"
@@ -87,6 +87,7 @@ func (t *tools) takeStation(ctx context.Context, in takeArgs) (mcpserver.Content
 		return nil, s.interrupted(err)
 	}
 	if w.TimedOut {
+		s.Phase += t.registeringPhase(ctx, registered.Value)
 		return t.unfinishedStation(in, s), nil
 	}
 	mcpserver.Progress(ctx, registeredPercent, 100, "planning the next station")
@@ -103,28 +104,70 @@ func (t *tools) takeStation(ctx context.Context, in takeArgs) (mcpserver.Content
 
 // beginStation finds the scan job to go on with, and starts one only if there is none.
 func (t *tools) beginStation(ctx context.Context, in takeArgs, s *taking) error {
-	remembered := t.unfinished.take(in.ProjectID)
-	s.JobID = cmp.Or(in.JobID, remembered)
-	if s.JobID != "" {
+	if in.JobID != "" {
+		t.unfinished.take(in.ProjectID)
+		s.JobID = in.JobID
 		return nil
 	}
-	// Two domes in a row would be of one place, so a dome that is under way is the one meant.
-	jobs, err := bridgeclient.Call[[]api.Job](ctx, t.agent, to(route.Jobs).Query("project_id", in.ProjectID), nil)
+	scans, err := t.scanJobs(ctx, in.ProjectID)
 	if err != nil {
 		return err
 	}
-	for _, j := range jobs.Value {
+	remembered := t.unfinished.take(in.ProjectID)
+	if len(scans) > 0 && scans[0].JobID == remembered {
+		s.JobID = remembered
+		return t.checkUnmoved(ctx, scans[0])
+	}
+	// Two domes in a row would be of one place, so a dome that is under way is the one meant.
+	for _, j := range scans {
 		if isDomeOf(in.ProjectID, j) && j.RunID == nil && !j.State.Final() {
 			s.JobID = j.JobID
 			s.Notes = append(s.Notes, "A dome was already under way in this project, so no other was started.")
 			return nil
 		}
 	}
+	if err := t.checkTarget(ctx, in); err != nil {
+		return err
+	}
 	scan := startScanArgs{projectArg: in.projectArg, Mode: in.Mode, Color: in.Color, saidArg: in.saidArg}
 	started, err := t.startScan(ctx, scan)
 	s.JobID = started.text("job_id")
 	s.Permission = started.text("permission")
 	return err
+}
+
+// scanJobs returns a project's latest scan jobs, newest first.
+func (t *tools) scanJobs(ctx context.Context, projectID string) ([]api.Job, error) {
+	jobs, err := bridgeclient.Call[[]api.Job](ctx, t.agent, to(route.Jobs).Query("project_id", projectID), nil)
+	return slices.DeleteFunc(jobs.Value, func(j api.Job) bool { return j.Kind != api.ScanJob }), err
+}
+
+// checkUnmoved refuses to go on with a finished dome once the tripod has moved. The call may then mean that station
+// or a new one, and neither a stale answer nor an unasked scan is safe.
+func (t *tools) checkUnmoved(ctx context.Context, dome api.Job) error {
+	if dome.State != api.Succeeded {
+		return nil
+	}
+	status, _ := bridgeclient.Call[api.Status](ctx, t.agent, to(route.Status), nil) // unanswered, it shows no move
+	if readings := status.Value.Scanner.Readings; readings == nil || !readings.MovedSinceLastScan {
+		return nil
+	}
+	const text = "nothing was scanned: the tripod has moved since the dome that an earlier call left unfinished. " +
+		"To see that station, call with job_id %q. To take a new one, call again once the tripod is in place"
+	return fmt.Errorf(text, dome.JobID)
+}
+
+// checkTarget refuses a target that the mission lacks, before a scan is spent on it.
+func (t *tools) checkTarget(ctx context.Context, in takeArgs) error {
+	if in.TargetID == "" {
+		return nil
+	}
+	m, err := bridgeclient.Call[api.Mission](ctx, t.agent, to(route.Mission, in.ProjectID), nil)
+	named := func(target api.Target) bool { return target.TargetID == in.TargetID }
+	if err != nil || slices.ContainsFunc(m.Value.Targets, named) {
+		return err
+	}
+	return api.NoSuch("target", in.TargetID).WithHint("scanner_mission lists them. Nothing was started.")
 }
 
 func isDomeOf(projectID string, j api.Job) bool {
@@ -156,6 +199,18 @@ func (t *tools) awaitDome(ctx context.Context, in takeArgs, s *taking) (api.Job,
 	return job, nil
 }
 
+// registeringPhase returns what a registration is at, such as ": waiting for the scanner", or "".
+func (t *tools) registeringPhase(ctx context.Context, r report.Registration) string {
+	if r.RegisteringJobID == nil {
+		return ""
+	}
+	job, err := bridgeclient.Call[api.Job](ctx, t.agent, to(route.Job, *r.RegisteringJobID), nil)
+	if err != nil || job.Value.Phase == "" {
+		return ""
+	}
+	return ": " + job.Value.Phase
+}
+
 func domeFailure(job api.Job) error {
 	why := job.CancelReason
 	if job.Problem != nil {
@@ -164,8 +219,12 @@ func domeFailure(job api.Job) error {
 	if job.PartialScanID != "" {
 		why += "; it left the partial scan " + job.PartialScanID
 	}
-	const text = "no station was taken: the scan's job %s ended as %s (%s). Call again without job_id to scan anew"
-	return fmt.Errorf(text, job.JobID, job.State, why)
+	const text = "no station was taken: the scan's job %s ended as %s (%s). Call again without job_id to scan anew%s"
+	when := ""
+	if job.State == api.Cancelled {
+		when = ", but only once the person says so"
+	}
+	return fmt.Errorf(text, job.JobID, job.State, why, when)
 }
 
 func (s *taking) interrupted(err error) error {
@@ -182,29 +241,4 @@ func (t *tools) unfinishedStation(in takeArgs, s *taking) mcpserver.Content {
 	}
 	s.Notes = append(s.Notes, note)
 	return s.content()
-}
-
-// unfinishedStations are the scan jobs whose callers were told to call again, by project. Without them, a call that
-// was repeated just after the scan ended would scan the same place again.
-type unfinishedStations struct {
-	mu   sync.Mutex
-	jobs map[string]string
-}
-
-func (u *unfinishedStations) keep(projectID, jobID string) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.jobs == nil {
-		u.jobs = map[string]string{}
-	}
-	u.jobs[projectID] = jobID
-}
-
-// take returns a project's job or "", and forgets it. It is also called when the caller goes on by other tools.
-func (u *unfinishedStations) take(projectID string) string {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	jobID := u.jobs[projectID]
-	delete(u.jobs, projectID)
-	return jobID
 }

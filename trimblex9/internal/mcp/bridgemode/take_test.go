@@ -107,6 +107,72 @@ func TestRepeatingAStationNeverScansTwice(t *testing.T) {
 	assert.Equal(t, 2, get[taken](c, "scanner_take_station", c.in(args{"timeout_s": 300})).Station)
 }
 
+// abandonStation leaves a station whose call timed out, and whose scan has since ended.
+func (c *chat) abandonStation() (jobID string) {
+	c.holdAt(scannersim.Sweeping)
+	jobID = get[taken](c, "scanner_take_station", c.in(args{"timeout_s": 1})).JobID
+	c.holdAt("")
+	require.Eventually(c.t, func() bool {
+		return get[api.Job](c, "scanner_job", args{"job_id": jobID}).State == api.Succeeded
+	}, time.Minute, 20*time.Millisecond)
+	return jobID
+}
+
+func TestAnOldStationIsNeverPassedOffAsNew(t *testing.T) {
+	c := quickChat(t)
+	room := world.Room()
+	take := c.in(args{"timeout_s": 300})
+	old := c.abandonStation()
+	c.mock.Scanner.MoveTripod(room.Stand(room.Spots[1], 2))
+	assert.Regexp(t, "tripod has moved.*"+old, c.Fails("scanner_take_station", take))
+	assert.Equal(t, 1, c.domes(), "nobody said that the tripod is in place")
+
+	old = c.abandonStation()
+	c.OK("scanner_wait_for_registration", take)
+	assert.NotEqual(t, old, get[taken](c, "scanner_take_station", take).JobID, "the agent saw it end")
+
+	old = c.abandonStation()
+	later := get[api.Job](c, "scanner_start_scan", c.in(args{"mode": "STD_L0"}))
+	require.Eventually(t, func() bool {
+		return get[api.Job](c, "scanner_job", args{"job_id": later.JobID}).State.Final()
+	}, time.Minute, 20*time.Millisecond)
+	assert.NotEqual(t, old, get[taken](c, "scanner_take_station", take).JobID, "another scan came between")
+}
+
+func TestTheRegistrationIsNotDoneWhileItsDomeIsScanned(t *testing.T) {
+	c := quickChat(t)
+	c.holdAt(scannersim.Sweeping)
+	c.OK("scanner_start_scan", c.in(args{"mode": "STD_L0"}))
+	assert.False(t, get[waited](c, "scanner_wait_for_registration", c.in(args{"timeout_s": 1})).Done)
+	c.holdAt("")
+	assert.Contains(t, c.OK("scanner_wait_for_registration", c.in(args{"timeout_s": 300})).Text(), `"station":1`)
+}
+
+func TestAStationSaysWhatHoldsItUp(t *testing.T) {
+	c := quickChat(t)
+	c.mock.Scanner.Set(func(conditions *scannersim.Conditions) { conditions.CutDownload = true })
+	assert.Eventually(t, func() bool {
+		return strings.Contains(c.OK("scanner_take_station", c.in(args{"timeout_s": 1})).Text(), "waiting for the scanner")
+	}, 30*time.Second, time.Millisecond)
+}
+
+func TestAMistypedTargetStartsNoScan(t *testing.T) {
+	c := quickChat(t)
+	c.OK("scanner_set_mission", c.in(args{"goal": "Scan the room", "kind": "room", "done_when": "Seen"}))
+	assert.Contains(t, c.Fails("scanner_take_station", c.in(args{"target_id": "frnt"})), "No such target")
+	assert.Zero(t, c.domes())
+}
+
+func TestAWrongAddressOrTokenSaysHowToFixIt(t *testing.T) {
+	c := quickChat(t)
+	c.config = configFor(t, strings.TrimSuffix(c.mock.URL, "/v1"), c.mock.AgentToken, "")
+	c.connect(mcpclient.Options{})
+	assert.Contains(t, c.Fails("scanner_status", nil), "ends in /v1")
+	c.config = configFor(t, c.mock.URL, "/home/pi/x9-bridge/agent.token", "")
+	c.connect(mcpclient.Options{})
+	assert.Contains(t, c.Fails("scanner_status", nil), "not its path")
+}
+
 func TestAStoppedSweepIsNoStation(t *testing.T) {
 	c := quickChat(t)
 	c.holdAt(scannersim.Sweeping)
@@ -118,7 +184,8 @@ func TestAStoppedSweepIsNoStation(t *testing.T) {
 		time.Millisecond,
 	)
 	c.OK("scanner_cancel_job", args{"job_id": started.JobID})
-	assert.Contains(t, c.Fails("scanner_take_station", c.in(args{"timeout_s": 300})), "no station was taken")
+	said := c.Fails("scanner_take_station", c.in(args{"timeout_s": 300}))
+	assert.Regexp(t, "no station was taken.*only once the person says so", said)
 }
 
 func TestAStationNeedsPermission(t *testing.T) {

@@ -231,10 +231,34 @@ func TestPlumbQuestion(t *testing.T) {
 	c.OK("scanner_ready_to_leave", c.in(args{"summary": "All is well"}))
 	assert.Regexp(
 		t,
-		`Front: [\d.]+ ± [\d.]+ mm out of plumb over [\d.]+ m, which FAILS the [\d.]+ mm allowed. All is well`,
+		`Front: [\d.]+ ± [\d.]+ mm out of plumb over [\d.]+ m, which FAILS the [\d.]+ mm allowed. The agent says: All is well`,
 		c.asked()[len(c.asked())-1].Message,
 	)
+	assert.Contains(t, c.OK("scanner_log", nil).Text(), "which FAILS")
 
+	change := func(front args) []api.Result {
+		front["target_id"] = "front"
+		return get[api.Mission](c, "scanner_update_targets", c.in(args{"targets": []args{front}})).Results
+	}
+	loosened := change(args{"tolerance": args{"words": "strict", "mm_per_m": 20}})
+	require.Len(t, loosened, 2)
+	assert.Regexp(t, "FAILS .* then changed its tolerance", loosened[1].Text)
+	assert.False(t, loosened[1].Failed, "it was judged again")
+	assert.Len(t, change(strict), 1, "the failure stands once")
+	dropped := change(args{"question": ""})
+	require.Len(t, dropped, 1)
+	assert.True(t, dropped[0].Failed)
+
+	change(args{"question": "plumb", "tolerance": strict["tolerance"]})
+	c.OK("scanner_ask", c.in(args{"target_id": "front"}))
+	afresh := c.in(args{"goal": "Tidy up", "kind": "custom", "done_when": "Done"})
+	c.OK("scanner_set_mission", afresh)
+	replaced := get[api.Mission](c, "scanner_set_mission", afresh).Results
+	require.Len(t, replaced, 1)
+	assert.Regexp(t, "FAILS .* then replaced the mission", replaced[0].Text)
+
+	change(args{"name": "Front", "wall_id": registration.Walls[found].WallID, "question": "plumb"})
+	require.Equal(t, report.Answer, get[api.AskResult](c, "scanner_ask", c.in(args{"target_id": "front"})).Verdict)
 	moved := get[api.Mission](
 		c,
 		"scanner_update_targets",

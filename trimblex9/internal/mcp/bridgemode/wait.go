@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/devicemcp/devicemcp/shared/clock"
@@ -159,15 +160,27 @@ func (t *tools) waitForRegistration(ctx context.Context, in struct {
 	projectArg
 	timeoutArg
 }) (mcpserver.Content, error) {
-	r, w, err := poll(
-		ctx,
-		t,
-		to(route.Registration, in.ProjectID),
-		in.limit(),
-		func(r report.Registration) bool { return r.RegisteringJobID == nil },
-	)
+	// A dome's registration begins only when its scan ends. A bridge that cannot list jobs is taken to have none.
+	underWay := func(j api.Job) bool {
+		return isDomeOf(in.ProjectID, j) && (j.State == api.Queued || j.State == api.Running)
+	}
+	began := time.Now()
+	_, scanning, _ := poll(ctx, t, to(route.Jobs).Query("project_id", in.ProjectID), in.limit(), func(jobs []api.Job) bool {
+		return !slices.ContainsFunc(jobs, underWay)
+	})
+	if scanning.TimedOut {
+		return scanning.content(nil)
+	}
+	left := in.limit() - time.Since(began)
+	r, w, err := poll(ctx, t, to(route.Registration, in.ProjectID), left, func(r report.Registration) bool {
+		return r.RegisteringJobID == nil
+	})
+	w.ElapsedS = time.Since(began).Round(100 * time.Millisecond).Seconds()
 	w.Registration = parse(r.Raw)
 	w.Done = !w.TimedOut
+	if w.Done && err == nil {
+		t.unfinished.take(in.ProjectID)
+	}
 	for _, detail := range []string{"pairs", "rejected_pairs", "walls"} {
 		delete(w.Registration, detail)
 	}

@@ -32,7 +32,8 @@ export class Refusal extends Error {
 /** @param {Problem} problem */
 export function explain({ code, title, detail }) {
   if (detail && (code === 'invalid_request' || code === 'conflict')) {
-    return detail[0].toUpperCase() + detail.slice(1); // their titles say nothing to a person
+    const plain = detail.replace(/^\w+/, field => field.replaceAll('_', ' '));
+    return plain[0].toUpperCase() + plain.slice(1); // their titles say nothing to a person
   }
   return detail ? `${title}: ${detail}` : title;
 }

@@ -28,6 +28,7 @@ function ledger(mission) {
       failed ? pill('failed', 'bad') : pill(status, TONES[status]),
       bold(name),
       geometry && aside(`${Math.floor(100 * geometry.seen_share)}% seen`),
+      !geometry && status === 'covered' && aside('On the agent’s word; not checked against the scans'),
       question && !question.answer && p(`Plumb: no answer yet${question.reason ? ` (${question.reason})` : ''}.`),
       words(note));
   });
@@ -56,8 +57,10 @@ export function readyCard(mission, projectName) {
   return el('div', 'card ask',
     heading('Ready to leave?'),
     p(bold(mission.goal), ` (${projectName})`),
+    aside(`Done when: ${mission.done_when}`),
     results(mission),
     declined > 0 && p(bold(`${count(declined, 'target')} will not be scanned.`)),
+    aside('The agent says:'),
     words(mission.ready_summary),
     ledger(mission),
     isPerson() && button('go', 'Sign the job off', sign));

@@ -89,6 +89,7 @@ function grantCard(grant, projectName) {
   return el('div', 'card',
     heading(`${projectName}, until ${clock(grant.expires_at)}`),
     p(`${spent} used; ${limits.join(', ')}. Given by ${grant.granted_by}.`),
+    grant.paused_by && el('p', 'failed', `Paused since ${grant.paused_by} stopped a scan. Approve the next to go on.`),
     words(grant.note),
     isPerson() && button('stop', 'Revoke', () => remove(path`/grants/${grant.grant_id}`)));
 }

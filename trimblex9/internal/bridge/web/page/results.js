@@ -72,8 +72,11 @@ export function evidence(run, measured) {
   ];
 }
 
-/** @param {FullRun} run one that has succeeded */
-export function resultCard(run) {
+/**
+ * @param {FullRun} run one that has succeeded
+ * @param {string} projectName
+ */
+export function resultCard(run, projectName) {
   const measured = measurementOf(run);
   const corrections = measured ? (measured.corrections ?? []) : run.interventions.corrections;
   /** @param {'opening_width_mm' | 'opening_height_mm'} field */
@@ -82,7 +85,7 @@ export function resultCard(run) {
   const height = final('opening_height_mm');
   return el('div', 'card',
     heading(`${run.recipe.title}: done`),
-    run.finished_at && aside(`At ${clock(run.finished_at)}`),
+    run.finished_at && aside(`In ${projectName}, at ${clock(run.finished_at)}`),
     Boolean(width && height) && el('p', 'size', `${width} × ${height} mm`),
     corrections.map(correction => p(bold(describeCorrection(correction)))),
     measured && evidence(run, measured));

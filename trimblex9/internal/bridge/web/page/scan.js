@@ -53,33 +53,36 @@ async function approve({ job_id: id }, run) {
 }
 
 /**
- * Cancels a job, trying until the bridge has heard.
- * @param {string} id
- * @returns {Promise<Job>}
+ * Sends an order to stop, trying until the bridge has heard.
+ * @param {string} route
  */
-function cancel(id) {
+function order(route) {
   return insist(
-    () => call('POST', path`/jobs/${id}/cancel`, { signal: AbortSignal.timeout(STOP_PATIENCE_MS) }),
+    () => call('POST', route, { signal: AbortSignal.timeout(STOP_PATIENCE_MS) }),
     () => say('No answer yet; still trying. If the scanner is moving, stop it at the scanner.', { lasting: true }),
   );
 }
 
 /** @param {Job} job */
 async function deny(job) {
-  const now = await cancel(job.job_id);
+  /** @type {Job} */
+  const now = await order(path`/jobs/${job.job_id}/cancel`);
   if (!now.approved_by) return;
   if (!now.cancel_reason) return `Too late: ${now.approved_by} had approved that scan, and it has ${now.state}.`;
   return `${now.approved_by} had already approved that scan. It is now being stopped.`;
 }
 
 /**
- * Stops scans, the last in the queue first, so that none starts in the place of another.
- * @param {string[]} ids of their jobs, oldest first
+ * Stops every scan that is running or queued. The bridge finds them, since the page may be out of date.
+ * @param {string[]} ids of the jobs that the page knows
  */
 export async function stop(ids) {
-  const replies = [];
-  for (const id of ids.toReversed()) replies.push(await cancel(id));
-  if (replies.some(job => job.state === 'succeeded')) return 'A scan had already finished, and is kept.';
+  /** @type {Job[]} */
+  const stopped = await order('/scans/stop');
+  const missed = ids.filter(id => !stopped.some(job => job.job_id === id));
+  /** @type {Job[]} */
+  const ended = await Promise.all(missed.map(id => insist(() => get(path`/jobs/${id}`))));
+  if (ended.some(job => job.state === 'succeeded')) return 'A scan had already finished, and is kept.';
 }
 
 /**

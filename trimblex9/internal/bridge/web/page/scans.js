@@ -39,7 +39,7 @@ export async function drawScans({ project }) {
     scans.length === 0 && drawn(aside, 'This project has no scans yet.'),
     placed && kept(`view of ${id}`, registration.updated_at, () => viewCard(id)),
     placed && drawn(handoverCard, project, handover, making),
-    ...done.filter(measurementOf).map(run => drawn(resultCard, run)),
+    ...done.filter(measurementOf).map(run => drawn(resultCard, run, project.name)),
     ...scans.map(scan => drawn(scanCard, scan, isPartial(scan))),
   ]);
 }

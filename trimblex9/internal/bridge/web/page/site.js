@@ -45,7 +45,8 @@ export async function drawSite({ project }) {
 
 /** @param {NextStation} proposal */
 function nextStationCard(proposal) {
-  const distance = proposal.marker.distance_m;
+  // The marker's distance is read off one pixel, so one that the sentence gives is the better.
+  const distance = /\d m\b/.test(proposal.note) ? undefined : proposal.marker.distance_m;
   return el('div', 'card',
     heading(distance ? `Next station, ${Math.round(distance)} m away` : 'Next station'),
     words(proposal.note),

@@ -29,7 +29,7 @@ const isFresh = () => Date.now() - heardAt < FRESH_MS;
 export const scannerIsReady = () => isFresh() && last.tone === 'good';
 
 /**
- * Returns why the bridge would refuse a scan now, or why it would be no use.
+ * Returns why the bridge would refuse a scan now.
  * @param {Readings} scanner
  * @param {Rules} rules
  */
@@ -39,7 +39,6 @@ function obstacles(scanner, rules) {
   return [
     flat && 'battery low',
     scanner.no_card ? 'no card' : full && 'card full or locked',
-    scanner.leveling.state === 'error' && 'not level',
   ].filter(Boolean);
 }
 
@@ -63,6 +62,7 @@ function judge({ bridge, scanner }, rules) {
   const against = obstacles(scanner, rules);
   if (scanner.busy) return { tone: 'warn', text: 'Scanning: keep clear', facts };
   if (against.length > 0) return { tone: 'bad', text: `Cannot scan: ${against.join(', ')}`, facts };
+  if (scanner.leveling.state === 'error') return { tone: 'warn', text: 'Not level: check the tripod', facts };
   return { tone: 'good', text: 'Scanner ready', facts };
 }
 

@@ -69,6 +69,7 @@
  * @property {string} project_id
  * @property {string} expires_at
  * @property {string} granted_by
+ * @property {string} [paused_by]
  * @property {?number} max_scans
  * @property {number} scans_used
  * @property {?string[]} allowed_modes

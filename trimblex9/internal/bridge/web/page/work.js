@@ -52,7 +52,7 @@ export async function drawWork(nameOf) {
   show(byId('work'), [
     ...active.map(job => kept(job.job_id, job, () => activeCard(job))),
     ...open.filter(run => !asksPerson(run)).map(run => runItem(run, runCard)),
-    ...endings(jobs.filter(job => job.kind === 'scan'), shown[0]),
+    ...endings(jobs.filter(job => job.kind === 'scan'), shown[0], nameOf),
   ]);
   return jobs;
 }
@@ -69,8 +69,9 @@ function showAsks(asks) {
  * Says how the latest run ended, and the latest scans if that was not well, until another scan starts.
  * @param {Job[]} scans newest first
  * @param {FullRun | undefined} run the latest
+ * @param {Visit['nameOf']} nameOf
  */
-function endings(scans, run) {
+function endings(scans, run, nameOf) {
   const items = [];
   const ready = scannerIsReady();
   const runEnded = run && endedRecently(run);
@@ -81,18 +82,22 @@ function endings(scans, run) {
     const wentWell = scan.state === 'succeeded' && !scan.result?.note;
     if (!toldByRun && !wentWell) items.push(drawn(endedCard, scan, ready));
   }
-  if (runEnded) items.push(run.state === 'succeeded' ? drawn(resultCard, run) : drawn(unfinishedCard, run, ready));
+  if (!runEnded) return items;
+  const where = nameOf(run.project_id);
+  items.push(run.state === 'succeeded' ? drawn(resultCard, run, where) : drawn(unfinishedCard, run, where, ready));
   return items;
 }
 
 /**
  * @param {FullRun} run one that failed or was cancelled
+ * @param {string} projectName
  * @param {boolean} ready the scanner is, now
  */
-function unfinishedCard(run, ready) {
+function unfinishedCard(run, projectName, ready) {
   const ending = run.state === 'failed' ? 'failed' : 'called off';
   return el('div', 'card',
     heading(`${run.recipe.title}: ${ending} at ${clock(run.finished_at ?? '')}`),
+    aside(`In ${projectName}`),
     run.cancel_reason && p(`${run.cancel_reason}.`),
     run.problem && describeProblem(run.problem, ready));
 }
