@@ -104,11 +104,14 @@ func TestAKeyAfterClosingADialogReachesTheWindowBehind(t *testing.T) {
 func TestTypingFailsWhereTheFieldDidNotTakeIt(t *testing.T) {
 	const page = `<!doctype html><meta charset="utf-8"><title>Fields</title>
 		<input aria-label="Short" maxlength="4"><input aria-label="Digits" type="number">
-		<input aria-label="Loud" oninput="value = value.toUpperCase()"><textarea aria-label="Long"></textarea>`
+		<input aria-label="Loud" oninput="value = value.toUpperCase()"><textarea aria-label="Long"></textarea>
+		<input aria-label="Late" onkeydown="event.preventDefault(); this.n = (this.n ?? 0) + 1;
+			setTimeout(() => value += event.key, 400 * this.n)">`
 	eachBrowser(t, page, func(t *testing.T, s *session) {
 		s.x.AwaitWindow(t, "Fields")
 		for _, c := range []struct{ field, text, want string }{
 			{"Short", "abcdef", "INPUT_LOST"},
+			{"Late", "onebyone", `"arrived":"exact"`},
 			{"Loud", "quiet", `"arrived":"altered"`},
 			{"Long", strings.Repeat("Съешь же ещё этих мягких французских булок, 测试 😀.\n", 8), `"arrived":"exact"`},
 		} {

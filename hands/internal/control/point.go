@@ -31,6 +31,7 @@ var errDisabled = fault.New(fault.TargetNotFound, "the element is disabled").
 // PointOf scrolls an element into view if need be, and returns the middle of what
 // shows of it. It fails if a click there would reach something else.
 func (w Worker) PointOf(ctx context.Context, e *desktop.Located) (desktop.Point, error) {
+	w.AwaitClosing(ctx)
 	if err := w.Reveal(ctx, e); err != nil {
 		return desktop.Point{}, err
 	}

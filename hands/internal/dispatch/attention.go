@@ -93,6 +93,9 @@ func (d *Dispatcher) AwaitReaction(ctx context.Context) {
 	d.focus.AwaitIdle(ctx, idle, limit)
 }
 
+// AwaitClosing returns when what the latest input has closed is out of the way.
+func (d *Dispatcher) AwaitClosing(ctx context.Context) { d.focus.AwaitClosing(ctx) }
+
 // excuseAnswer keeps the person's answer from counting as an interruption. It
 // first waits for their hand to come to rest.
 func (c *Call) excuseAnswer(ctx context.Context, before desktop.Activity) {

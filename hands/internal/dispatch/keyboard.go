@@ -60,7 +60,8 @@ func (k *keys) read(ctx context.Context) (now focus.State, err error) {
 		if k.enters {
 			now, err = k.d.focus.AtRest(ctx)
 		} else {
-			now.Target, err = k.d.focus.Window(ctx)
+			k.d.focus.AwaitClosing(ctx)
+			now.Target, err = k.d.driver.Target(ctx)
 		}
 		return (!now.Grabbed || k.escapes) && !k.d.focus.Vacated(now.Target), err
 	})

@@ -142,9 +142,9 @@ func (t *Tracker) AtRest(ctx context.Context) (State, error) {
 	return state, nil
 }
 
-// Window returns where keys go, once the app has dealt with recent input that may
-// close its window. A key sent sooner would go down with that window.
-func (t *Tracker) Window(ctx context.Context) (desktop.Target, error) {
+// AwaitClosing returns when the app has dealt with recent input that may close a window
+// or pop-up. A key or click sent sooner would go down with that.
+func (t *Tracker) AwaitClosing(ctx context.Context) {
 	const recent = 3 * time.Second
 	t.mu.Lock()
 	stir := t.closing
@@ -153,7 +153,6 @@ func (t *Tracker) Window(ctx context.Context) (desktop.Target, error) {
 	if stir != nil && time.Since(stir.at) < recent {
 		t.AwaitIdle(ctx, toolkitIdle, recent) // a hung app must still get Escape
 	}
-	return t.driver.Target(ctx)
 }
 
 // ending is why a wait ended.
@@ -170,9 +169,12 @@ const (
 // the app must be idle, or at most busy, before that is given up.
 type goal func(State) (done bool, idle, limit time.Duration)
 
+// await reads the focus, with back characters of its text, until the goal is reached or
+// given up. While that text grows, the app is taking in keys, and its time starts again.
 func (t *Tracker) await(ctx context.Context, back int, judge goal) (State, ending, error) {
 	watch := newIdleClock(t.driver)
 	var first *State
+	var caret int
 	for {
 		now, err := t.Read(ctx, back)
 		if err != nil {
@@ -180,20 +182,29 @@ func (t *Tracker) await(ctx context.Context, back int, judge goal) (State, endin
 		}
 		if first == nil {
 			first = &now
+		} else if back > 0 && now.Field.Caret > caret {
+			watch = newIdleClock(t.driver)
 		}
+		caret = now.Field.Caret
 		done, idle, limit := judge(now)
+		rested := func() bool { return watch.idle(now.Field.Lags) >= idle }
 		switch {
 		case done:
 			return now, reached, nil
 		case now.Activity != first.Activity:
 			return now, disturbed, nil
-		case now.App == nil, watch.idle(now.Field.Lags) >= idle:
+		case now.App == nil, rested():
 			return now, idled, nil
 		case time.Since(watch.start) > limit:
 			return now, overdue, nil
 		}
-		if err := watch.tick(ctx, *now.App); err != nil {
-			return now, reached, err
+		// Each reading costs the app time, so they grow rarer.
+		const longestPause = 50 * time.Millisecond
+		next := time.Now().Add(min(time.Since(watch.start)/4, longestPause))
+		for waiting := true; waiting; waiting = time.Now().Before(next) && !rested() {
+			if err := watch.tick(ctx, *now.App); err != nil {
+				return now, reached, err
+			}
 		}
 	}
 }
