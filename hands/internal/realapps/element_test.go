@@ -9,7 +9,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -181,6 +183,20 @@ func TestControlsThatAPageMakesItselfAreWorked(t *testing.T) {
 			})
 		})
 	}
+}
+
+// While it is stopped, the app gets the pointer's motions all at once.
+func TestAClickAfterAGTK4PopoverHasClosedArrives(t *testing.T) {
+	t.Parallel()
+	s := attach(t, onX11[0].start(t), "HANDS_OBSERVE__AFTER_ACTIONS=false")
+	pid := s.launchForm("gtk4").PID
+	a := classic{s}
+	seats := a.find("textfield", "Seats", nil).Region.Center()
+	a.choose("Plan", "Campus")
+	require.NoError(t, syscall.Kill(pid, syscall.SIGSTOP))
+	time.AfterFunc(300*time.Millisecond, func() { _ = syscall.Kill(pid, syscall.SIGCONT) })
+	s.do("mouse_click", `{"x": %s, "y": %s}`, seats.X, seats.Y)
+	assert.Contains(t, s.do("keyboard_type", `{"text": "7"}`).Text(), `"arrived":"exact"`)
 }
 
 func TestAFormIsOutlinedInLittleRoomWithRefsThatLast(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
+	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 )
 
 // task is a whole job, which ends by checking a saved file or a posted form.
@@ -143,8 +144,8 @@ func longPage(code string) string {
 	return page.String()
 }
 
-func (s *session) launchForm(toolkit string) {
-	s.launch(append([]string{"sh", "-c", `exec "$0" "$1" >sent.json`}, s.FormCommand(s.t, toolkit)...)...)
+func (s *session) launchForm(toolkit string) perceive.Window {
+	return s.launch(append([]string{"sh", "-c", `exec "$0" "$1" >sent.json`}, s.FormCommand(s.t, toolkit)...)...)
 }
 
 func fillsForm(s *session, a agent, toolkit string) {

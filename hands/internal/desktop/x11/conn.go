@@ -40,6 +40,8 @@ type conn struct {
 	held   []stroke
 	claim  claim
 
+	pressedPopup atomic.Bool // the latest click was on one, and the pointer has not moved since
+
 	bystander bystander
 	echoes    echoes
 	nudges    atomic.Uint32 // counts the moves of own

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"image"
 	"slices"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 // stroke is a key or a button, named by the event that presses it.
@@ -94,18 +96,47 @@ func (d *Driver) Move(ctx context.Context, to desktop.Point) error {
 		if err != nil {
 			return err
 		}
-		return c.move(l.pixel(to.X, to.Y))
+		at := l.pixel(to.X, to.Y)
+		if !c.holdsInput() && c.pressedPopup.Swap(false) {
+			if err := c.approach(ctx, at); err != nil {
+				return err
+			}
+		}
+		return c.move(at)
 	})
+}
+
+// approach moves next to a point, and gives the app a frame in which to notice. After a
+// popover has closed, GTK 4 loses a click that follows a single motion, and it takes
+// the motions within one frame for one.
+func (c *conn) approach(ctx context.Context, to image.Point) error {
+	const frameTime = 40 * time.Millisecond
+	if err := c.move(image.Pt(to.X^1, to.Y)); err != nil {
+		return err
+	}
+	for range 2 { // for it to read the motion, and then to draw
+		_, _ = c.pingApp(ctx) // a hung app must not keep the pointer
+		if err := clock.Sleep(ctx, frameTime); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// overPopup reports whether the pointer is on a window that the manager does not handle.
+func (c *conn) overPopup() bool {
+	pointer, err := xproto.QueryPointer(c.x, c.root).Reply()
+	if err != nil || pointer.Child == 0 {
+		return false
+	}
+	attributes, err := xproto.GetWindowAttributes(c.x, pointer.Child).Reply()
+	return err == nil && attributes.OverrideRedirect
 }
 
 func (c *conn) move(to image.Point) (err error) {
 	b := &c.bystander
 	b.pointing.Lock()
 	defer b.pointing.Unlock()
-	// After a popover has closed, GTK 4 loses a click that follows a single motion.
-	if !c.holdsInput() {
-		xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X^1), int16(to.Y), 0)
-	}
 	xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X), int16(to.Y), 0)
 	b.known = true
 	b.sentTo = to
@@ -147,6 +178,7 @@ func (d *Driver) Button(ctx context.Context, e desktop.ButtonEvent) error {
 		if err != nil {
 			return err
 		}
+		c.pressedPopup.Store(c.overPopup())
 		return c.down(append(modifiers, c.button(buttonNumbers[e.Button]))...)
 	})
 }
