@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -69,7 +70,7 @@ func (w Worker) ChooseFile(ctx context.Context, path string, limit time.Duration
 	confirms := []string{"Return", "Return", "Return"}
 	_, err = w.Observer.Controls(ctx, dialog)
 	blind := perceive.Treeless(err)
-	if blind && w.System() == "x11" {
+	if blind && runtime.GOOS == "linux" {
 		confirms = []string{"alt+o", "Return"} // Chromium's has no elements, and Return cancels its Open
 	}
 	if err := w.enterPath(ctx, dialog, path, blind); err != nil {

@@ -180,7 +180,7 @@ func (a classic) confirmFile(path, chord string) {
 	a.until(func(r mcpclient.Result) bool {
 		windows := decode[struct{ Windows []perceive.Window }](a.session, r).Windows
 		dialog = windows[0]
-		return len(windows) > 1 && dialog.Focused
+		return dialog.Ref != a.window && dialog.Focused
 	}, "window_list", `{}`)
 	a.do("wait", `{"condition": {"type": "screen_stable"}}`)
 	a.key("ctrl+l", "cmd+a")

@@ -39,6 +39,7 @@ type session struct {
 	sequences bool // actions wait in steps until their effect is needed
 	steps     []json.RawMessage
 
+	window   string // the ref of the one that was opened last
 	outline  string // of the latest snapshot
 	pictured bool
 }
@@ -163,6 +164,7 @@ func (s *session) launch(command ...string) perceive.Window {
 func (s *session) open(app string) perceive.Window {
 	s.t.Helper()
 	w := decode[struct{ Window perceive.Window }](s, s.do("app_open", `{"app": %s, "timeout_ms": 60000}`, app)).Window
+	s.window = w.Ref
 	group, err := syscall.Getpgid(w.PID)
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() {

@@ -77,6 +77,12 @@ func TestTasksOnALoadedMachine(t *testing.T) {
 	doTasks(t, others, among("chromium-signup", "calc-formula", "gtk4-editor", "qt6-form", "thunar-rename"))
 }
 
+func TestTasksOnGNOME(t *testing.T) {
+	doTasks(t, onGNOME, among(
+		"chromium-signup", "chromium-upload", "firefox-signup", "firefox-offscreen", "gtk3-form", "gtk4-form", "qt6-form",
+		"calc-sort", "writer-submenu", "gtk4-editor", "mousepad-open", "thunar-rename", "terminal-scrollback"))
+}
+
 // BenchmarkTasks counts what each task costs a conversation in each way, and the sums.
 func BenchmarkTasks(b *testing.B) {
 	report := func(b *testing.B, c cost) {
