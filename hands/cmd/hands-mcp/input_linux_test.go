@@ -62,7 +62,7 @@ func TestActionsOnARealAppSayWhatTheyDid(t *testing.T) {
 	assert.NotEmpty(t, quiet.Note)
 
 	saving := observed("key_press", `{"chord": "cmd+s"}`)
-	if strings.Contains(saving.Note, "still busy") { // as on a loaded machine
+	if strings.Contains(saving.Note, "more may") { // as on a loaded machine
 		s.x.AwaitWindow(t, "Save As")
 		return
 	}

@@ -63,8 +63,15 @@ func (s *session) zenity(title string, args ...string) *xtest.Process {
 // element waits until the frontmost app publishes an element on screen.
 func (s *session) element(role, name string) perceive.Element {
 	var found perceive.Found
+	var last mcpclient.Result
+	defer func() {
+		if s.t.Failed() {
+			s.t.Log("find_element said:", last.Text())
+		}
+	}()
 	xtest.Await(s.t, role+" "+name, func() bool {
-		_ = s.Try("find_element", fmt.Sprintf(`{"role": %q, "name": %q}`, role, name)).Decode(&found)
+		last = s.Try("find_element", fmt.Sprintf(`{"role": %q, "name": %q}`, role, name))
+		_ = last.Decode(&found)
 		return len(found.Elements) > 0 && !found.Elements[0].Region.Empty()
 	})
 	return found.Elements[0]

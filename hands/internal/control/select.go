@@ -116,7 +116,14 @@ func (w Worker) open(
 	opener *desktop.Located,
 	entries func([]desktop.Element) []desktop.Element,
 ) ([]desktop.Element, error) {
-	return w.bringUp(ctx, opener.Element, entries, func() error { return w.Press(ctx, opener) })
+	press := func() error { return w.Press(ctx, opener) }
+	opened, err := w.bringUp(ctx, opener.Element, entries, press)
+	// A slow app can have the button's release before its list shows, and close that again.
+	onlyOpens := opener.Role == desktop.RoleComboBox || opener.Role == desktop.RoleMenu
+	if err != nil && onlyOpens && fault.From(err).Code == fault.InputLost {
+		return w.bringUp(ctx, opener.Element, entries, press)
+	}
+	return opened, err
 }
 
 // bringUp is open for any input that brings entries up.
@@ -148,13 +155,15 @@ func (w Worker) bringUp(
 		_, known := before.Root.Find(func(was desktop.Element) bool { return was.Ref == e.Ref })
 		return !e.Region.Empty() || !known && !e.Offscreen && time.Now().After(patience)
 	}
-	done, err := desktop.Poll(ctx, effectTime, func() (bool, error) {
+	var shown bool
+	_, err = desktop.Poll(ctx, effectTime, func() (bool, error) {
 		now, err := w.Observer.Controls(ctx, window)
 		last := opened
 		opened = distinct(entries(now.Root.Children), old)
-		return slices.ContainsFunc(opened, shows) && slices.EqualFunc(last, opened, same), err
+		shown = slices.ContainsFunc(opened, shows)
+		return shown && slices.EqualFunc(last, opened, same), err
 	})
-	if err == nil && !done {
+	if err == nil && !shown {
 		err = fault.New(fault.InputLost, "%s opened nothing to choose from", outline.Label(opener)).
 			Fix("Look at what it did.")
 	}

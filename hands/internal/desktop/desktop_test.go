@@ -3,6 +3,8 @@ package desktop_test
 import (
 	"image"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -43,4 +45,17 @@ func TestOnlyAnOpaqueWindowInFrontSparesPixelsFromBlanking(t *testing.T) {
 	for x, want := range []bool{false, true, true, true, false} {
 		assert.Equal(t, want, f.Image.RGBAAt(x, 0) == desktop.Blanked, x)
 	}
+}
+
+func TestPollAsksAgainAfterAnAnswerThatOutlastedTheLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		done, err := desktop.Poll(t.Context(), time.Second, func() (bool, error) {
+			asked := time.Since(start)
+			time.Sleep(2 * time.Second)
+			return asked > 0, nil
+		})
+		require.NoError(t, err)
+		assert.True(t, done)
+	})
 }

@@ -54,6 +54,7 @@ type Scene struct {
 	web     bool
 	glimpse perceive.Glimpse
 	still   bool // the picture is as at the look before
+	late    bool // the app did not answer in time
 }
 
 // lookTime bounds one look, so that a hung app cannot hold an action up.
@@ -63,6 +64,7 @@ const lookTime = 2 * time.Second
 func (w *Witness) Look(ctx context.Context) (s Scene) {
 	ctx, cancel := context.WithTimeout(ctx, lookTime)
 	defer cancel()
+	defer func() { s.late = ctx.Err() != nil }()
 	s.windows = w.windows(ctx)
 	s.still, _ = w.Observer.Glance(ctx, &w.stillness)
 	i := slices.IndexFunc(s.windows, func(w perceive.Window) bool { return w.Focused })
@@ -119,6 +121,8 @@ func (w *Witness) Since(ctx context.Context, before Scene) *Report {
 		still = still && after.still
 	}
 	switch {
+	case before.late, after.late:
+		report.Note = "the app was too slow to compare, so more may have changed"
 	case !settled:
 		report.Note = "the app is still busy, so more may change"
 	case changed:

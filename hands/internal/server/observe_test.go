@@ -54,6 +54,17 @@ func TestObservingWaitsForABusyApp(t *testing.T) {
 	})
 }
 
+func TestAnAppThatIsSlowToReadIsNotSaidToBeUnchanged(t *testing.T) {
+	observing(t, func(r *rig) {
+		twoWindows(r)
+		r.desk.On("Tree", func() error {
+			time.Sleep(3 * time.Second)
+			return nil
+		})
+		assert.Contains(t, r.ok("key_press", `{"chord": "F5"}`).at("observed.note"), "too slow")
+	})
+}
+
 func TestObservingKeepsToThePolicy(t *testing.T) {
 	observing(t, func(r *rig) {
 		twoWindows(r)

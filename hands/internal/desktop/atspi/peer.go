@@ -29,7 +29,8 @@ type peer struct {
 	root    object
 	app     desktop.App
 	toolkit toolkit
-	awake   atomic.Bool
+	awake   atomic.Bool // Chromium has shown a page
+	awaited atomic.Bool // that was waited for
 }
 
 var errNoTree = desktop.Errorf(desktop.ErrNotFound, "the app publishes no accessibility tree").
@@ -139,15 +140,20 @@ const wakeTime = 5 * time.Second
 
 // wake makes Chromium publish more than its bare windows, which it does once
 // someone has asked for attributes. Until its page is there, a password field
-// would go unnoticed.
+// would go unnoticed. One that was slow to start is asked again, but not waited for.
 func (q *query) wake() {
 	if q.toolkit != chromium || q.awake.Load() {
 		return
 	}
 	q.attributes(q.root)
-	_, _ = desktop.Poll(q.ctx, wakeTime, func() (bool, error) {
+	limit := wakeTime
+	if q.awaited.Load() {
+		limit = 0
+	}
+	awake, _ := desktop.Poll(q.ctx, limit, func() (bool, error) {
 		pages, _ := q.search(q.root, func(s sighting) bool { return s.role == documentWeb })
 		return slices.ContainsFunc(pages, func(page sighting) bool { return q.childCount(page.object) > 0 }), q.err()
 	})
-	q.awake.Store(q.err() == nil)
+	q.awake.Store(awake)
+	q.awaited.Store(q.err() == nil)
 }
