@@ -32,18 +32,18 @@ const (
 	overheadM    = 2.3  // above the floor: higher than doors, wardrobes and cars
 	wallHeightM  = 2.15 // of a wall whose foot is not on the tripod's floor
 	doorHeightM  = 1.8  // of as much of a door, a jamb or a post as shows
-	headM        = 1.9  // above the floor
-	postWidthM   = 0.3
-	chairWidthM  = 0.6
-	doorWidthM   = 1.15
-	leafHeightM  = 1.3 // of as much of a door leaf as shows from close by
-	jambDepthM   = 0.15
-	seatAreaM2   = 0.45
-	floorAreaM2  = 3.5 // larger than a table or a bed
-	tripodHeight = 1.5 // m, where the scan shows no floor
-	vanHeightM   = 3.0
-	vanLengthM   = 7.5
-	hangsM       = 0.2 // off its wall, at most
+	headM        = 1.9  // above the floor: taller than a person
+	postWidthM   = 0.3  // a trunk, a column or a jamb
+	chairWidthM  = 0.6  // or a person
+	doorWidthM   = 1.15 // the widest single leaf
+	leafHeightM  = 1.3  // of as much of a door leaf as shows from close by
+	jambDepthM   = 0.15 // that a leaf may be in line with
+	seatAreaM2   = 0.45 // more than a chair's seat
+	floorAreaM2  = 3.5  // larger than a table or a bed
+	tripodHeight = 1.5  // m, where the scan shows no floor
+	vanHeightM   = 3.0  // the tallest van; a house is higher or longer
+	vanLengthM   = 7.5  // the longest van
+	hangsM       = 0.2  // off its wall, at most
 )
 
 // extent is where a surface lies, with the scan stood upright.
