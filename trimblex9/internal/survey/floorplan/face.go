@@ -11,6 +11,8 @@ import (
 const (
 	// leastPatches make a face: about 0.1 m².
 	leastPatches = 8
+	// enoughPatches place a line to a fortieth of their scatter. More only cost time.
+	enoughPatches = 2000
 	// straightM is the RMS beyond which a surface is curved, and is taken in pieces.
 	straightM = 0.01
 	// sameFaceM is how far apart two stations may see one face. A wall's waves and the registration both count.
@@ -31,12 +33,18 @@ type face struct {
 }
 
 func newFace(points []geom.XY, side geom.XY, seenBy ...*view) (f *face, rms float64) {
-	f = &face{points: points, seenBy: seenBy, extent: span{math.Inf(1), math.Inf(-1)}}
+	f = &face{points: points, seenBy: seenBy}
 	f.line, rms = fitLine(points, side)
+	f.reach(points)
+	return f, rms
+}
+
+// reach sets the extent to that of some points.
+func (f *face) reach(points []geom.XY) {
+	f.extent = span{math.Inf(1), math.Inf(-1)}
 	for _, p := range points {
 		f.extent = span{min(f.extent[0], f.along(p)), max(f.extent[1], f.along(p))}
 	}
-	return f, rms
 }
 
 // settle puts a face on most of its points, and not between them and those of a door or a picture.
@@ -152,6 +160,9 @@ func (s *storey) absorb(faces []*face, piece *face) []*face {
 			f.seenBy = append(f.seenBy, v)
 		}
 	}
-	faces[best], _ = newFace(append(f.points, piece.points...), f.front(), f.seenBy...)
+	ends := []geom.XY{from, to, f.at(f.extent[0]), f.at(f.extent[1])}
+	f.points = append(f.points, piece.points...)
+	f.line, _ = fitLine(geom.Thin(f.points, enoughPatches), f.front())
+	f.reach(ends)
 	return faces
 }

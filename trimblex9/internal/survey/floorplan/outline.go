@@ -212,6 +212,7 @@ func (e *side) fit() {
 // the stretch to give a better one.
 func robustLine(points []geom.XY, old line, stretch span) (l line, deviation float64) {
 	const rounds, sigmas, leastM = 3, 3, 0.0005
+	points = geom.Thin(points, enoughPatches)
 	kept := points
 	for range rounds {
 		l, _ = fitLine(kept, old.front())
