@@ -25,7 +25,7 @@ func (c listing) missing(thing, id string) error {
 	if c.away != nil {
 		return c.away
 	}
-	return api.NoSuch(thing, id).WithHint("Give a " + thing + "_id from the list of " + thing + "s, not its name or number.")
+	return api.NoSuch(thing, id).WithHint("Give the " + thing + "_id from the list, not its name or number.")
 }
 
 func (c listing) project(id string) (api.Project, error) {

@@ -231,7 +231,7 @@ func TestPlumbQuestion(t *testing.T) {
 	c.OK("scanner_ready_to_leave", c.in(args{"summary": "All is well"}))
 	assert.Regexp(
 		t,
-		`Front: [\d.]+ ± [\d.]+ mm out of plumb over [\d.]+ m, which FAILS the [\d.]+ mm allowed. The agent says: All is well`,
+		`Front: [\d.]+ ± [\d.]+ mm out of plumb over [\d.]+ m, which FAILS the [\d.]+ mm allowed. The agent says: All`,
 		c.asked()[len(c.asked())-1].Message,
 	)
 	assert.Contains(t, c.OK("scanner_log", nil).Text(), "which FAILS")

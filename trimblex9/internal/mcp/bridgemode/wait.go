@@ -165,7 +165,8 @@ func (t *tools) waitForRegistration(ctx context.Context, in struct {
 		return isDomeOf(in.ProjectID, j) && (j.State == api.Queued || j.State == api.Running)
 	}
 	began := time.Now()
-	_, scanning, _ := poll(ctx, t, to(route.Jobs).Query("project_id", in.ProjectID), in.limit(), func(jobs []api.Job) bool {
+	listing := to(route.Jobs).Query("project_id", in.ProjectID)
+	_, scanning, _ := poll(ctx, t, listing, in.limit(), func(jobs []api.Job) bool {
 		return !slices.ContainsFunc(jobs, underWay)
 	})
 	if scanning.TimedOut {
