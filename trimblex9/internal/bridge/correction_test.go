@@ -91,4 +91,12 @@ func TestCorrectedSizeShowsEverywhere(t *testing.T) {
 	mission := get[api.Mission](r.viewer, r.missionPath())
 	assert.Equal(t, api.Active, mission.State, "it was declared ready with another size")
 	assert.Contains(t, mission.Results[0].Text, words)
+	assert.Len(t, mission.Results, 1)
+
+	unlisted := r.setMission(`{"target_id": "a", "name": "Roof", "status": "declined", "note": "too high"}`).Results
+	require.Len(t, unlisted, 1, "an opening that no target names is in the handover, so it is signed for")
+	assert.Contains(t, unlisted[0].Text, words)
+	r.agent.ok("POST "+r.missionPath()+"/ready", api.ReadyRequest{Summary: "Done"})
+	r.agent.job("POST /scans/"+scan+"/measurements", api.MeasureRequest{})
+	assert.Equal(t, api.Active, get[api.Mission](r.viewer, r.missionPath()).State)
 }

@@ -77,6 +77,12 @@ func Remembered(r store.Reader, scanID string) (api.Scan, error) {
 	return found.Scan, err
 }
 
+// RememberedIn returns a project's scans as they were last listed, oldest first.
+func RememberedIn(r store.Reader, projectID string) ([]api.Scan, error) {
+	found, err := scanTable.List(r, store.Filter{Owner: projectID, Live: true})
+	return api.Views(found, func(s scanRecord) api.Scan { return s.Scan }), err
+}
+
 // Projects returns the projects.
 func (l *Catalogue) Projects(ctx context.Context) ([]api.Project, error) {
 	return find(ctx, l, func(c listing) ([]api.Project, error) { return c.projects, nil })

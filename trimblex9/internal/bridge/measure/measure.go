@@ -35,7 +35,7 @@ type Measurements struct {
 	Catalogue *catalogue.Catalogue
 	Jobs      *job.Runner
 	Registrar *registrar.Registrar
-	// Measured is part of the change that records a measurement across a project's stations.
+	// Measured is part of the change that records a measurement.
 	Measured func(tx *store.Tx, projectID string) error
 
 	assessing coalesce.Group[report.Coverage]
@@ -141,7 +141,7 @@ func (s *Measurements) work(ctx context.Context, task *job.Task) (job.Outcome, e
 			entry.Write(tx, "The opening failed its checks, so it has no size")
 		}
 		r.LogFailed(tx, m.Checks)
-		return catalogue.Exists(tx, m.ScanID)
+		return cmp.Or(catalogue.Exists(tx, m.ScanID), s.Measured(tx, r.ProjectID))
 	}, nil
 }
 

@@ -23,10 +23,11 @@ func (m *record) view(r store.Reader) (api.Mission, error) {
 	}
 	control, controlErr := controlResults(r, m.ProjectID)
 	targets, targetsErr := m.targetResults(r)
+	openings, openingsErr := m.unlistedOpenings(r)
 	measured, measuredErr := siteResults(r, m.ProjectID)
 	stations, stationsErr := stationResults(r, m.ProjectID)
 	var failed, others []api.Result
-	for _, result := range slices.Concat(control, targets, m.withdrawnResults(), measured, stations) {
+	for _, result := range slices.Concat(control, targets, m.withdrawnResults(), openings, measured, stations) {
 		if result.Failed {
 			failed = append(failed, result)
 		} else {
@@ -34,7 +35,7 @@ func (m *record) view(r store.Reader) (api.Mission, error) {
 		}
 	}
 	mission.Results = append(failed, others...)
-	return mission, errors.Join(controlErr, targetsErr, measuredErr, stationsErr)
+	return mission, errors.Join(controlErr, targetsErr, openingsErr, measuredErr, stationsErr)
 }
 
 func controlResults(r store.Reader, projectID string) ([]api.Result, error) {
@@ -59,6 +60,25 @@ func (m *record) targetResults(r store.Reader) (results []api.Result, err error)
 		}
 	}
 	return results, nil
+}
+
+// unlistedOpenings words the sizes that no target names, since the handover has them too.
+func (m *record) unlistedOpenings(r store.Reader) (results []api.Result, err error) {
+	scans, err := catalogue.RememberedIn(r, m.ProjectID)
+	for _, scan := range scans {
+		openings, err := measure.List(r, scan.ScanID)
+		if err != nil {
+			return nil, err
+		}
+		for _, opening := range openings {
+			names := func(t api.Target) bool { return t.MeasurementID == opening.MeasurementID }
+			if opening.WidthMM != nil && !slices.ContainsFunc(m.Targets, names) {
+				text := fmt.Sprintf("An opening, from station %d: %s.", scan.Station, strings.Join(sizeFindings(opening), "; "))
+				results = append(results, api.Result{Text: text})
+			}
+		}
+	}
+	return results, err
 }
 
 func siteResults(r store.Reader, projectID string) (results []api.Result, err error) {
@@ -150,18 +170,4 @@ func ResultsChanged(tx *store.Tx, projectID string) error {
 		m.save(tx)
 	}
 	return ignoreMissing(err)
-}
-
-// MeasurementCorrected makes an unsigned mission that rests on a measurement need declaring ready again,
-// so that nobody signs a size that they have not seen.
-func MeasurementCorrected(tx *store.Tx, projectID, measurementID string) error {
-	m, err := current(tx, projectID)
-	if err != nil || m.State == api.SignedOff {
-		return ignoreMissing(err)
-	}
-	if slices.ContainsFunc(m.Targets, func(t api.Target) bool { return t.MeasurementID == measurementID }) {
-		m.changed()
-		m.save(tx)
-	}
-	return nil
 }

@@ -73,7 +73,7 @@ func (s *Runs) correctMeasurement(tx *store.Tx, r *record, by string, given api.
 	if err := measure.Correct(tx, id, corrections); err != nil {
 		return err
 	}
-	return mission.MeasurementCorrected(tx, r.ProjectID, id)
+	return mission.ResultsChanged(tx, r.ProjectID)
 }
 
 // credited ends a recipe's note with who corrected what, since the note goes under the name of the run's starter.
