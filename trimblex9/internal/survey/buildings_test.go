@@ -146,7 +146,7 @@ func TestGeneratedBuildings(t *testing.T) {
 
 // BenchmarkBuildings reports on buildings whose seeds no test uses, and no threshold was chosen on.
 func BenchmarkBuildings(b *testing.B) {
-	const first = 5000
+	const first = 6000
 	for _, kind := range []struct {
 		name  string
 		build func(seed uint64) *building.Building
@@ -219,6 +219,10 @@ func TestLookAlikeRoomsAloneAreNotTied(t *testing.T) {
 		v := tour(t, b, outing{})
 		assert.False(t, v.register().Stations[1].Verdict.Trusted(), name)
 	}
+}
+
+func TestTwoBareRoomsSeenThroughTheirDoorsAreNotSwapped(t *testing.T) {
+	sweep(t, building.Generate, 5029, 1)
 }
 
 func TestAStrayRoomDoesNotUnseatTheStationsThatItResembles(t *testing.T) {

@@ -78,6 +78,7 @@ func (n *network) rivalsOf(e *edge, ties *graph) (rivals []*rival) {
 			r := whole
 			r.takeSides(n, ties, r.chain[:cut], r.chain[cut:])
 			r.findOusted(ties)
+			r.weighAgainst(ties)
 			rivals = append(rivals, &r)
 		}
 	}

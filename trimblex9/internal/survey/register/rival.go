@@ -15,6 +15,7 @@ type rival struct {
 	sides []side
 	// ousted are the sets of stations that it tears from their ties and gives no other.
 	ousted [][]int
+	slight bool   // see weighAgainst
 	until  [2]int // if they differ, two stations whose being proved together ends the rival
 }
 
@@ -144,6 +145,16 @@ func (r *rival) takeSides(n *network, ties *graph, staying, moving []int) {
 	}
 }
 
+// weighAgainst calls the rival slight if its fit could tie nothing, or has few planes beside a tie that it breaks.
+// Bare rooms seen through their doors have few planes too, and two of them may have been swapped.
+func (r *rival) weighAgainst(ties *graph) {
+	const clearlyMore = 2 // planes
+	richer := slices.ContainsFunc(ties.edges, func(e *edge) bool {
+		return r.breaks(e) && e.tied() && e.fit.Planes >= r.fit.Planes+clearlyMore
+	})
+	r.slight = !r.fit.good() || r.fit.Bare || r.fit.Planes < chancePlanes && richer
+}
+
 // findOusted collects the stations that no unbroken tie connects with either part of the chain.
 func (r *rival) findOusted(ties *graph) {
 	sets := geom.NewSets(len(r.sides))
@@ -193,11 +204,10 @@ func (r *rival) ruledOut(n *network) bool {
 	if r.chain == nil {
 		return r.until[0] != r.until[1] && n.proved.Of(r.until[0]) == n.proved.Of(r.until[1])
 	}
-	slight := !r.fit.good() || r.fit.Bare || r.fit.Planes < chancePlanes
 	var staying, moving, undecided []int
 	for i, s := range r.sides {
 		proved := slices.ContainsFunc(r.chain, func(j int) bool { return n.proved.Of(i) == n.proved.Of(j) })
-		if s == apart || !proved && !slight {
+		if s == apart || !proved && !r.slight {
 			continue
 		}
 		switch s {
