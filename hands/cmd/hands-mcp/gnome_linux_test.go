@@ -21,6 +21,7 @@ import (
 
 var gnomeCases = []waylandCase{
 	{"overview", theOverviewIsNeitherShownNorWorked},
+	{"levels", aKeyThatProvesWrongIsDropped},
 	{"prompt", theShellsPromptIsDenied},
 	{"stop-button", theTopBarStopsTheAgent},
 	{"strangers", theExtensionServesNoOtherProgram},
@@ -39,6 +40,23 @@ func theOverviewIsNeitherShownNorWorked(t *testing.T, s onWayland) {
 	assert.Contains(t, s.Fails("keyboard_type", `{"text": "a"}`), "POLICY_DENIED")
 	s.do("key_press", `{"chord": "Escape"}`)
 	xtest.Await(t, "the overview to close", func() bool { return !s.Try("screenshot", freshPNG).IsError })
+}
+
+// aKeyThatProvesWrongIsDropped types "¡", which the shell finds on a level of the German
+// key "1" that it cannot reach, into an app that takes no input method.
+func aKeyThatProvesWrongIsDropped(t *testing.T, s onWayland) {
+	dialog := s.x.Spawn(t, "env", "GTK_IM_MODULE=gtk-im-context-simple", "zenity", "--entry", "--title=Plain")
+	s.awaitWindow("Plain")
+	s.x.SetLayout(t, "de")
+	defer s.x.SetLayout(t, "us")
+	xtest.Await(t, "the layout", func() bool {
+		s.x.Person().Keys(t, keyY)
+		return strings.Contains(strings.ToLower(s.do("read_text", `{}`).Text()), `z`)
+	})
+	s.windows()
+	s.do("key_press", `{"chord": "cmd+a"}`)
+	s.do("keyboard_type", `{"text": "ä¡Hola\n"}`)
+	assert.Equal(t, "ä¡Hola", dialog.Output(t))
 }
 
 // theShellsPromptIsDenied has the shell ask for a disk's password, in the kind of dialog

@@ -14,7 +14,21 @@ import (
 
 var kwinCases = []waylandCase{
 	{"strangers", aMovedProgramIsToldToSetUp},
+	{"effect", noPictureIsTakenUnderAnEffect},
 	{"locked", kwinsLockScreenIsDenied}, // last, since nobody knows the password
+}
+
+func noPictureIsTakenUnderAnEffect(t *testing.T, s onWayland) {
+	const keyZero, keyEquals = 11, 13
+	if s.compositor == xtest.KWin6 { // which has no effects without OpenGL either
+		assert.Contains(t, s.Fails("screenshot", freshPNG), noOpenGL)
+		return
+	}
+	s.tape("KeePassXC", 50)
+	s.x.Person().Keys(t, keySuper, keyEquals)
+	assert.Contains(t, s.Fails("screenshot", freshPNG), "effect zoom")
+	s.x.Person().Keys(t, keySuper, keyZero)
+	xtest.Await(t, "the zoom to end", func() bool { return !s.Try("screenshot", freshPNG).IsError })
 }
 
 func kwinsLockScreenIsDenied(t *testing.T, s onWayland) {

@@ -3,6 +3,7 @@
 package main_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -60,6 +61,7 @@ func TestWayland(t *testing.T) {
 		{"person-drags", thePersonEndsADrag},
 		{"terminal", nothingIsTypedWithoutEcho},
 		{"picture", aDeniedWindowIsInNoPicture},
+		{"menu", aDeniedAppsMenuIsNeitherShownNorClicked},
 		{"clipboard", theClipboardOutlivesAPasteAndTheServer},
 		{"killed", aKilledServerLeavesNothingDown},
 		{"pointer", theWheelTurnsAndThePointerIsFound},
@@ -340,6 +342,46 @@ func aDeniedWindowIsInNoPicture(t *testing.T, s onWayland) {
 	_, img := s.screenshot(freshPNG)
 	assert.Zero(t, vaultPixels(img))
 	assert.NotEqual(t, desktop.Blanked, color.RGBAModel.Convert(img.At(400, 300)), "the window in front of it")
+}
+
+func aDeniedAppsMenuIsNeitherShownNorClicked(t *testing.T, s onWayland) {
+	wary := attach(t, s.x, `HANDS_SECURITY__DENY_APPS=["zenity"]`)
+	for _, backEnd := range []string{"wayland", "x11"} {
+		if backEnd == "x11" && s.x.Display == "" {
+			continue
+		}
+		dialog := s.x.Spawn(t, "env", "GDK_BACKEND="+backEnd, "zenity", "--entry", "--title="+backEnd)
+		window := s.awaitWindow(backEnd)
+		const move = `{"window_ref": %q, "action": "move", "bounds": {"x": 100, "y": 100, "width": 1, "height": 1}}`
+		s.do("window_manage", move, window.Ref)
+		field := s.element("textfield", "").Region.Center()
+		s.do("mouse_click", `{"x": %g, "y": %g, "button": "right"}`, field.X, field.Y)
+		xtest.Await(t, "the menu", func() bool {
+			return strings.Contains(s.Try("find_element", `{"name": "Select All"}`).Text(), "AXMenuItem")
+		})
+		beyond := desktop.Point{X: field.X + 30, Y: field.Y + 120} // on the menu, below the window
+		xtest.Await(t, "the menu to be denied", func() bool { return wary.Try("mouse_move", beyond).IsError })
+		assert.Contains(t, wary.Fails("mouse_click", beyond), "POLICY_DENIED", backEnd)
+		if s.compositor != xtest.KWin6 {
+			area := fmt.Sprintf(`{"fresh": true, "region": {"x": %g, "y": %g, "width": 20, "height": 20}}`, beyond.X, beyond.Y)
+			xtest.Await(t, "the menu to show where it is allowed", func() bool { return s.showsWhite(area) })
+			assert.False(t, wary.showsWhite(area), backEnd)
+		}
+		dialog.Kill()
+	}
+}
+
+// showsWhite is false also where no picture is taken.
+func (s *session) showsWhite(args string) bool {
+	result := s.Try("screenshot", args)
+	if result.IsError {
+		assert.Contains(s.t, result.Text(), "no picture was taken")
+		return false
+	}
+	img, _, err := image.Decode(bytes.NewReader(result.Pictures[0].Data))
+	require.NoError(s.t, err)
+	const nearlyWhite = 0xf000
+	return color.Gray16Model.Convert(img.At(0, 0)).(color.Gray16).Y > nearlyWhite
 }
 
 func theClipboardOutlivesAPasteAndTheServer(t *testing.T, s onWayland) {

@@ -57,7 +57,7 @@ func anEditorsMenuSavesAFile(t *testing.T, s onWayland) {
 	s.do("menu_select", `{"path": ["File", "Save"]}`)
 	xtest.Await(t, "the file", func() bool { return s.read("letter.txt") != "" })
 	assert.Equal(t, "Chère Zoë,\nmerci.", s.read("letter.txt"))
-	s.do("menu_select", `{"path": ["Edit", "Select All"]}`)
+	s.do("key_press", `{"chord": "cmd+a"}`)
 	s.do("menu_select", `{"path": ["Edit", "Convert", "To Uppercase"]}`)
 	xtest.Await(t, "capitals", func() bool { return strings.Contains(s.do("read_text", `{}`).Text(), "CHÈRE ZOË") })
 }
