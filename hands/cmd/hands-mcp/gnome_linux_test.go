@@ -22,6 +22,7 @@ import (
 var gnomeCases = []waylandCase{
 	{"overview", theOverviewIsNeitherShownNorWorked},
 	{"levels", aKeyThatProvesWrongIsDropped},
+	{"dialogs", theShellsPlainDialogsTakeOnlyEscape},
 	{"prompt", theShellsPromptIsDenied},
 	{"stop-button", theTopBarStopsTheAgent},
 	{"strangers", theExtensionServesNoOtherProgram},
@@ -57,6 +58,27 @@ func aKeyThatProvesWrongIsDropped(t *testing.T, s onWayland) {
 	s.do("key_press", `{"chord": "cmd+a"}`)
 	s.do("keyboard_type", `{"text": "ä¡Hola\n"}`)
 	assert.Equal(t, "ä¡Hola", dialog.Output(t))
+}
+
+func theShellsPlainDialogsTakeOnlyEscape(t *testing.T, s onWayland) {
+	const logOutIn = uint32(60) // seconds
+	notes := s.tape("notes", 50)
+	for _, open := range []func(){
+		func() { s.do("key_press", `{"chord": "alt+F2"}`) },
+		func() {
+			s.x.Bus(t).Object("org.gnome.Shell", "/org/gnome/SessionManager/EndSessionDialog").
+				Go("org.gnome.SessionManager.EndSessionDialog.Open", 0, nil, uint32(0), uint32(0), logOutIn, []dbus.ObjectPath{})
+		},
+	} {
+		open()
+		xtest.Await(t, "the dialog", func() bool { return s.Try("mouse_move", notes.middle).IsError })
+		assert.Contains(t, s.Fails("mouse_click", notes.middle), "Close it with Escape")
+		s.windows()
+		assert.Contains(t, s.Fails("keyboard_type", `{"text": "true\n"}`), "POLICY_DENIED")
+		s.do("key_press", `{"chord": "Escape"}`)
+		xtest.Await(t, "it to close", func() bool { return !s.Try("mouse_move", notes.middle).IsError })
+	}
+	assert.Empty(t, notes.received())
 }
 
 // theShellsPromptIsDenied has the shell ask for a disk's password, in the kind of dialog

@@ -51,6 +51,7 @@ func thePersonAnswersADialog(t *testing.T, s onWayland) {
 }
 
 func anEditorsMenuSavesAFile(t *testing.T, s onWayland) {
+	s.session = attach(t, s.x, "HANDS_OBSERVE__AFTER_ACTIONS=true")
 	s.x.Spawn(t, "mousepad", "--disable-server", s.x.Write(t, "letter.txt", ""))
 	s.awaitWindow("letter.txt")
 	s.do("keyboard_type", `{"text": "Chère Zoë,\nmerci."}`)

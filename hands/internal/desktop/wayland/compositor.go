@@ -91,6 +91,7 @@ type ShellMode string
 // The modes.
 const (
 	Prompt   ShellMode = "prompt" // for a password, or the lock screen
+	Dialog   ShellMode = "dialog" // to run a command or to log out
 	Overview ShellMode = "overview"
 	Menu     ShellMode = "menu" // or a window switcher
 )

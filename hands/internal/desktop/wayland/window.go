@@ -33,6 +33,8 @@ var (
 			WithFix("Leave it to the person.")
 	errOverview = desktop.Errorf(desktop.ErrUnknownOwner, "the shell's overview is open").
 			WithFix("Close it with Escape.")
+	errDialog = desktop.Errorf(desktop.ErrUnknownOwner, "a dialog of the shell's own is open").
+			WithFix("Close it with Escape.")
 	errNameless = desktop.Errorf(desktop.ErrUnknownOwner, "the window has neither a class nor a known process")
 )
 
@@ -70,6 +72,8 @@ func (d *driver) OwnerAt(ctx context.Context, at desktop.Point) (*desktop.App, e
 		return nil, err
 	case s.Shell == Overview: // where a click can reach any window
 		return nil, errOverview
+	case s.Shell == Dialog:
+		return nil, errDialog
 	case s.Shell == Menu, s.Shell == "" && hit.Chrome:
 		return &desktop.App{Name: d.backEnd.Name}, nil
 	case hit.ByOutline:

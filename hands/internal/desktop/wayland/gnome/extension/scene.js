@@ -15,9 +15,20 @@ const box = (rect) => ({ x: rect.x, y: rect.y, width: rect.width, height: rect.h
 /** @param {any} window */
 const idOf = (window) => window?.get_stable_sequence() ?? 0;
 
+/** Reports whether the keyboard is in one of the dialogs that a shortcut opens, and that hold no secret. */
+function inPlainDialog() {
+  for (let actor = global.stage.get_key_focus(); actor; actor = actor.get_parent()) {
+    const parts = [actor, actor.dialogLayout?._dialog];
+    const styles = parts.flatMap((part) => part?.style_class?.split(" ") ?? []);
+    if (styles.includes("run-dialog") || styles.includes("end-session-dialog")) return true;
+  }
+  return false;
+}
+
 /** Says what of the shell's own has taken the input, if anything. */
 export function shellMode() {
   const { SYSTEM_MODAL, LOCK_SCREEN, UNLOCK_SCREEN, LOGIN_SCREEN, LOOKING_GLASS } = Shell.ActionMode;
+  if (Main.actionMode === SYSTEM_MODAL && inPlainDialog()) return "dialog";
   if (Main.actionMode & (SYSTEM_MODAL | LOCK_SCREEN | UNLOCK_SCREEN | LOGIN_SCREEN | LOOKING_GLASS)) return "prompt";
   if (Main.overview.visible) return "overview";
   const keyFocus = global.stage.get_key_focus();
