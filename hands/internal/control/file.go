@@ -2,6 +2,9 @@ package control
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,6 +21,11 @@ var errRelative = fault.Invalid("a file dialog takes an absolute path")
 func (w Worker) attachFile(ctx context.Context, button *desktop.Located, path string) error {
 	if !filepath.IsAbs(path) {
 		return unsuited(*button, "takes no value but a file's absolute path")
+	}
+	// Chromium attaches a file that does not exist, and fails only when the form is sent.
+	if _, err := os.Stat(path); button.InPage && errors.Is(err, fs.ErrNotExist) {
+		return fault.Invalid("there is no file at that path").
+			Fix("To save under a new name, press the button, and then use the role filedialog.")
 	}
 	if err := w.Reveal(ctx, button); err != nil {
 		return err
@@ -103,8 +111,11 @@ func (w Worker) isFileDialog(ctx context.Context, window perceive.Window) bool {
 
 func (w Worker) enterPath(ctx context.Context, dialog perceive.Window, path string, blind bool) error {
 	goToPath := "ctrl+l"
-	if w.System() == "macos" {
+	switch w.System() {
+	case "macos":
 		goToPath = "cmd+shift+g"
+	case "windows": // where ctrl+l leads to the address bar, which would start the file
+		goToPath = "alt+n"
 	}
 	if err := w.press(ctx, goToPath); err != nil {
 		return err

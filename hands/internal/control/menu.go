@@ -11,40 +11,51 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/outline"
 )
 
+// Choice is the way that was taken through the menus.
+type Choice struct {
+	Chosen []string `json:"chosen"`
+	// Was is "checked" or "unchecked" for an item that switches something. Its menu
+	// has closed before the new state can be read.
+	Was string `json:"was,omitempty"`
+}
+
+var switchWords = map[desktop.Switch]string{desktop.On: "checked", desktop.Off: "unchecked", desktop.Mixed: "mixed"}
+
 // Menu follows a path through the focused window's menus, and chooses its last
 // item. The path begins in the menu bar, in a menu that is open, or at a button
 // that opens one. If it fails, the menus that it opened are closed again.
-func (w Worker) Menu(ctx context.Context, path []string) (titles []string, _ error) {
+func (w Worker) Menu(ctx context.Context, path []string) (choice Choice, _ error) {
 	entries, err := w.firstEntries(ctx, path[0])
 	if err != nil {
-		return nil, err
+		return Choice{}, err
 	}
 	var opened []string // the ref of an entry in each menu that is open
 	for i, name := range path {
 		item, err := w.entry(ctx, entries, name)
 		if err == nil {
-			titles = append(titles, item.Title)
+			choice.Chosen = append(choice.Chosen, item.Title)
+			choice.Was = switchWords[item.Checked]
 			entries, err = w.step(ctx, item, i == len(path)-1)
 		}
 		if err != nil {
 			stopped := fault.From(err)
 			stopped.Message = fmt.Sprintf("at step %d of the path, %s", i+1, stopped.Message)
 			w.closeMenus(ctx, opened)
-			return nil, stopped
+			return Choice{}, stopped
 		}
 		if len(entries) > 0 {
 			opened = append(opened, entries[0].Ref)
 		}
 	}
 	if len(entries) == 0 {
-		return titles, nil
+		return choice, nil
 	}
 	w.closeMenus(ctx, opened)
 	short := fault.Invalid("the path ends at a menu, not at an item").Fix("Add one of details.known.")
 	for _, e := range entries {
 		short.Details.Known = append(short.Details.Known, e.Title)
 	}
-	return nil, short
+	return Choice{}, short
 }
 
 func (w Worker) entry(ctx context.Context, entries []desktop.Element, name string) (desktop.Located, error) {

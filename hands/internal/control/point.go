@@ -58,7 +58,7 @@ func (w Worker) PointOf(ctx context.Context, e *desktop.Located) (desktop.Point,
 	obscured, err := w.Driver.Obscured(ctx, e.Ref, at)
 	if obscured {
 		err = fault.New(fault.TargetNotFound, "the element is covered by another part of its page").
-			Fix("Close that part, or use element_act.")
+			Fix("Close that part. Unless it is a modal dialog, element_act also reaches under it.")
 	}
 	return at, err
 }

@@ -8,8 +8,8 @@ import (
 )
 
 // Press does what a click does. A page is asked, which also reaches what lies
-// under a banner. Other apps get a real click: their answer to being asked can
-// wait for as long as the dialog that it opens.
+// under a banner, but not under a modal dialog. Other apps get a real click: their answer
+// to being asked can wait for as long as the dialog that it opens.
 func (w Worker) Press(ctx context.Context, e *desktop.Located) error {
 	if e.InPage && e.Offscreen {
 		if _, err := w.perform(ctx, *e, desktop.Reveal, ""); err != nil {
@@ -52,6 +52,15 @@ func (w Worker) Check(ctx context.Context, e *desktop.Located, state desktop.Swi
 		return unsuited(*e, "has no checked state")
 	case e.Role == desktop.RoleRadioButton && state == desktop.Off:
 		return fault.Invalid("a radio button is not unchecked").Fix("Check another of its group.")
+	}
+	if e.Checked == desktop.Mixed { // which state comes next is up to the app
+		if err := w.Press(ctx, e); err != nil {
+			return err
+		}
+		err := w.confirm(ctx, e, func(now desktop.Located) bool { return now.Checked != desktop.Mixed })
+		if err != nil || e.Checked == state {
+			return err
+		}
 	}
 	if err := w.Press(ctx, e); err != nil {
 		return err

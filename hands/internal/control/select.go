@@ -72,7 +72,7 @@ func items(elements []desktop.Element) (found []desktop.Element) {
 // pick returns the index of the one name that fits, and otherwise lists them.
 func pick(names []string, wanted string) (int, error) {
 	fitting := outline.Named(names, wanted)
-	if len(fitting) == 1 {
+	if len(fitting) == 1 && outline.Answers(names[fitting[0]], wanted) {
 		return fitting[0], nil
 	}
 	err := fault.New(fault.TargetNotFound, "no entry has that name")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
+	"github.com/devicemcp/devicemcp/hands/internal/focus"
 )
 
 // TakesValue reports whether SetValue is for such an element.
@@ -37,7 +38,7 @@ func (w Worker) SetValue(ctx context.Context, e *desktop.Located, value string) 
 	case e.Role == desktop.RoleDateField:
 		return w.setDate(ctx, e, value)
 	case e.Role == desktop.RoleComboBox && !e.Editable:
-		return w.choose(ctx, e, value)
+		return w.setBox(ctx, e, value)
 	case e.Role == desktop.RoleCell && e.Editable:
 		return w.setCells(ctx, e, value)
 	case e.Role == desktop.RoleButton:
@@ -134,9 +135,39 @@ func (w Worker) setText(ctx context.Context, e *desktop.Located, value string) e
 		}
 	}
 	if err := w.replaceAll(ctx, value); err != nil {
-		return err
+		return w.showing(ctx, *e, err)
 	}
 	return w.confirm(ctx, e, holds(sameButForMask))
+}
+
+// showing adds to a loss of input what the field holds instead.
+func (w Worker) showing(ctx context.Context, e desktop.Located, failure error) error {
+	if fault.From(failure).Code != fault.InputLost {
+		return failure
+	}
+	now, err := w.Driver.Locate(ctx, e.Ref)
+	if err != nil {
+		return failure
+	}
+	return lost(now)
+}
+
+// setBox writes into the field that a combo box has, or else chooses an option.
+func (w Worker) setBox(ctx context.Context, box *desktop.Located, value string) error {
+	const depth, most = 3, 50 // the field is in the box, or in a group there
+	tree, err := w.Driver.Tree(ctx, box.App, desktop.TreeLimits{Below: box.Ref, MaxDepth: depth, MaxNodes: most})
+	if err != nil {
+		return err
+	}
+	field, found := tree.Root.Find(func(e desktop.Element) bool { return e.Role == desktop.RoleTextField && e.Editable })
+	if !found || box.InPage {
+		return w.choose(ctx, box, value)
+	}
+	*box, err = Locate(ctx, w.Driver, field.Ref)
+	if err != nil {
+		return err
+	}
+	return w.setText(ctx, box, value)
 }
 
 // replaceAll enters text in place of all that the focused field holds.
@@ -168,5 +199,5 @@ func sameButForMask(held, wanted string) bool {
 			return false
 		}
 	}
-	return len(left) == 0
+	return len(left) == 0 && !focus.Rescaled(held, wanted)
 }

@@ -58,9 +58,12 @@ const (
 // Focus is the element that takes an app's keys.
 type Focus struct {
 	// Known is false where the app cannot be checked: it publishes no tree, or
-	// the search gave up. The other fields are then zero.
+	// the search gave up. The fields below Tainted are then zero.
 	Known bool
-	Lags  bool // the tree is a web engine's, which trails the input
+	// Tainted says that a password has been shown, in any app. Merely selecting it would
+	// have put it into the selection that X11 and Wayland paste at a middle click.
+	Tainted bool
+	Lags    bool // the tree is a web engine's, which trails the input
 
 	Ref    string // empty if no element has the focus
 	Role   string

@@ -118,6 +118,8 @@ func (c Chord) MayEnter() bool {
 	switch {
 	case c.Key == Insert, c.Key == ForwardDelete && c.Modifiers == Shift: // the older copy, paste and cut
 		return true
+	case c.Key == Menu, c == Chord{Shift, "F10"}: // the context menu has both
+		return true
 	case !c.Key.Printable():
 		return false
 	case commands == 0: // Option types characters on a Mac; elsewhere Alt is for menus

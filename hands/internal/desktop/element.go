@@ -44,6 +44,7 @@ const (
 	NoSwitch Switch = iota
 	Off
 	On
+	Mixed // as a box is that stands for several, some of which are checked
 )
 
 // SwitchOf returns On or Off.

@@ -19,6 +19,7 @@ type keys struct {
 	focus.State
 	enters  bool // the keys may enter text, so the field matters
 	escapes bool // the key is Escape, which may go to whatever has grabbed the keyboard
+	inserts bool // the chord is shift+Insert, with which some apps paste the selection
 }
 
 // bind judges where keys would go now, and binds them to that window.
@@ -85,6 +86,8 @@ func (k *keys) judge(ctx context.Context, now focus.State) error {
 		return errGrabbed
 	case k.enters && now.Secrecy == desktop.Secret:
 		return errSecret(k.c.name)
+	case k.inserts && now.Field.Tainted:
+		return errTainted
 	case !now.Same(k.Target):
 		return k.errLeft(ctx)
 	case k.unchecked(now):
@@ -132,7 +135,12 @@ func (k *keys) askIfUnchecked(ctx context.Context) error {
 }
 
 func (in Input) keysFor(chord desktop.Chord) *keys {
-	return &keys{Input: in, enters: chord.MayEnter(), escapes: chord == desktop.Chord{Key: desktop.Escape}}
+	return &keys{
+		Input:   in,
+		enters:  chord.MayEnter(),
+		escapes: chord == desktop.Chord{Key: desktop.Escape},
+		inserts: chord.Key == desktop.Insert && chord.Modifiers&desktop.Shift != 0,
+	}
 }
 
 // Hold keeps a chord down in the focused window for a time. The key may repeat, so

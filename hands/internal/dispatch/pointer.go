@@ -33,7 +33,7 @@ func (in Input) Click(ctx context.Context, e desktop.ButtonEvent) error {
 	}
 	for n := range max(1, e.Count) {
 		e.Count = n + 1
-		if err := in.buttonDown(ctx, e); err != nil {
+		if err := in.buttonDown(ctx, e, false); err != nil {
 			return err
 		}
 		if err := clock.Sleep(ctx, delay); err != nil {
@@ -53,7 +53,7 @@ func (in Input) Drag(ctx context.Context, e desktop.ButtonEvent, route []desktop
 	if err := in.reach(ctx, e.At); err != nil {
 		return err
 	}
-	if err := in.buttonDown(ctx, e); err != nil {
+	if err := in.buttonDown(ctx, e, true); err != nil {
 		return err
 	}
 	err := in.glide(ctx, route, takes, func(p desktop.Point) error {
@@ -109,14 +109,12 @@ func (in Input) allowAt(ctx context.Context, p desktop.Point) error {
 	return in.allow(ctx, owner)
 }
 
-func (in Input) buttonDown(ctx context.Context, e desktop.ButtonEvent) error {
-	if e.Button.Pastes() {
-		if err := in.c.refuseSecret(ctx); err != nil {
-			return err
-		}
-	}
+func (in Input) buttonDown(ctx context.Context, e desktop.ButtonEvent, drags bool) error {
 	if owner, err := in.d.driver.OwnerAt(ctx, e.At); err == nil && e.Count == 1 {
 		in.noteSecrets(ctx, owner) // which takes time, so the owner is judged after it
+	}
+	if err := in.guardSecrets(ctx, e, drags); err != nil {
+		return err
 	}
 	if err := in.allowAt(ctx, e.At); err != nil {
 		return err
@@ -124,6 +122,19 @@ func (in Input) buttonDown(ctx context.Context, e desktop.ButtonEvent) error {
 	in.steer(focus.Stir{Click: &e.At})
 	e.Down = true
 	return in.d.driver.Button(ctx, e)
+}
+
+// guardSecrets fails for a press that could take a password out of its field, or put text into one.
+func (in Input) guardSecrets(ctx context.Context, e desktop.ButtonEvent, drags bool) error {
+	if e.Button.Pastes() {
+		if err := in.refuseSelection(ctx); err != nil {
+			return err
+		}
+	}
+	if drags || e.Button != desktop.LeftButton {
+		return in.refuseOnSecret(ctx, e.At)
+	}
+	return nil
 }
 
 func (in Input) buttonUp(ctx context.Context, e desktop.ButtonEvent) error {

@@ -42,6 +42,40 @@ func (c *Call) refuseSecret(ctx context.Context) error {
 	return err
 }
 
+var errTainted = fault.New(fault.PolicyDenied,
+	"the selection is not pasted, since a password has been shown and may have been selected").
+	Fix("Use clipboard_paste, or cmd+c and cmd+v. To open a link in a new tab, click with cmd.")
+
+// refuseSelection fails unless a click may paste what was last selected.
+func (in Input) refuseSelection(ctx context.Context) error {
+	now, err := in.d.focus.AtRest(ctx)
+	switch {
+	case err != nil:
+		return err
+	case now.Secrecy == desktop.Secret:
+		return errSecret(in.c.name)
+	case now.Field.Tainted:
+		return errTainted
+	}
+	return nil
+}
+
+// refuseOnSecret fails at a field that holds a password, which a drag or the field's
+// context menu could carry to where it can be read.
+func (in Input) refuseOnSecret(ctx context.Context, at desktop.Point) error {
+	fields, err := in.d.driver.Secrets(ctx)
+	if err != nil || len(fields) == 0 {
+		return err
+	}
+	owner, err := in.d.driver.OwnerAt(ctx, at)
+	there := func(field desktop.Located) bool { return field.App.PID == owner.PID && field.Region.Contains(at) }
+	if err == nil && owner != nil && slices.ContainsFunc(fields, there) {
+		return fault.New(fault.PolicyDenied, "a password field takes only plain clicks").
+			Fix("Leave what it holds to the person.")
+	}
+	return err
+}
+
 func errSecret(tool string) error {
 	return fault.New(fault.PolicyDenied, "%s is refused while a password is being entered (secure input)", tool).
 		Fix("Ask the person to enter the password, or move the focus out of the password field.")

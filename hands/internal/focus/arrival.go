@@ -2,7 +2,9 @@ package focus
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -71,6 +73,9 @@ func Compare(before, after desktop.Focus, text string) Arrival {
 	if before.Readable && before.Ref == after.Ref {
 		gained := max(0, after.Caret-before.Caret)
 		held = held[max(0, len(held)-gained):]
+		if Rescaled(string(held), text) {
+			return Missing
+		}
 	}
 	// Firefox counts a character beyond U+FFFF as two, and pads its text to match.
 	isPadding := func(r rune) bool { return r == '\ufeff' }
@@ -83,6 +88,16 @@ func Compare(before, after desktop.Focus, text string) Arrival {
 		return Altered
 	}
 	return Missing
+}
+
+// withCents matches an amount with one or two decimals, and captures their mark.
+var withCents = regexp.MustCompile(`^\D*\d[\d\pZ.,']*([.,])\d{1,2}\D*$`)
+
+// Rescaled reports whether a mask has put a decimal mark into a whole number, as one
+// for money does that makes 1.25 of 125. Grouped thousands and dates are not that.
+func Rescaled(held, typed string) bool {
+	amount := withCents.FindStringSubmatch(held)
+	return amount != nil && strings.Count(held, amount[1]) == 1 && !strings.Contains(typed, amount[1])
 }
 
 // endsLike reports whether held ends with every character of typed, as autocorrection

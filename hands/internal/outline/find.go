@@ -40,6 +40,15 @@ func Named(names []string, wanted string) (fitting []int) {
 	return fitting
 }
 
+// Answers reports whether what has that name may be pressed or chosen when another
+// is wanted. Words that follow add detail, as in "Delete account". Words that come
+// first can reverse the sense, as in "Don't Save", and "C++" or "-5" is no "C" or "5".
+func Answers(name, wanted string) bool {
+	const bullet, wordEnd = `^([^\pL\pN]+ )?`, `([:,;.…!?]*($| ))`
+	bare := regexp.QuoteMeta(strings.ToValidUTF8(normal(wanted), ""))
+	return regexp.MustCompile(bullet + bare + wordEnd).MatchString(normal(name))
+}
+
 // Find returns the elements below root that suit and best fit a name. Controls
 // come before mere text of the same name, and of an element inside another of
 // the same name only the outer counts.
@@ -66,11 +75,17 @@ func Find(root desktop.Element, name string, suits func(desktop.Element) bool) (
 			child.All(func(below desktop.Element) bool { inside[below.Ref] = true; return false })
 		}
 	}
-	return slices.DeleteFunc(found, func(e desktop.Element) bool {
+	found = slices.DeleteFunc(found, func(e desktop.Element) bool {
 		drop := inside[e.Ref]
 		inside[e.Ref] = true // a pop-up can be in a tree twice
 		return drop
 	})
+	// A field's label only says what goes into it, so any of its words will do.
+	if len(found) == 1 && name != "" && !slices.Contains(captionedRoles, found[0].Role) &&
+		!Answers(nameOf(found[0]), name) {
+		return nil
+	}
+	return found
 }
 
 // nameOf is what an element is called. A field is not called by what it holds.

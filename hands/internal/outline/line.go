@@ -89,6 +89,7 @@ func (l Line) states() (words []string) {
 	}{
 		{"checked", l.Checked == desktop.On},
 		{"unchecked", l.Checked == desktop.Off},
+		{"mixed", l.Checked == desktop.Mixed},
 		{"selected", l.Selected},
 		{"expanded", l.Expanded == desktop.On},
 		{"collapsed", l.Expanded == desktop.Off && l.Role != desktop.RoleComboBox},

@@ -57,6 +57,23 @@ func TestNamed(t *testing.T) {
 	}
 }
 
+func TestOnlyANamesBeginningAnswersForIt(t *testing.T) {
+	for _, c := range [][2]string{
+		{"Save As...", "save"}, {"• Pear", "Pear"}, {"Pear ▾", "Pear"}, {"Receipt: No file chosen", "Receipt"},
+		{"Parma, Italy", "Parma"}, {"+", "+"}, {"...", "..."},
+	} {
+		assert.True(t, outline.Answers(c[0], c[1]), c)
+	}
+	for _, c := range [][2]string{
+		{"Don't Save", "Save"}, {"Nicht speichern", "Speichern"}, {"Undo send", "Send"}, {"C++", "C"}, {"-5", "5"},
+		{"2.5", "2"}, {"1,000", "1"}, {"Can't attend", "Can"},
+	} {
+		assert.False(t, outline.Answers(c[0], c[1]), c)
+	}
+	field := el("w", desktop.RoleWindow, "", el("f", desktop.RoleTextField, "Your email"))
+	assert.Len(t, outline.Find(field, "email", func(element) bool { return true }), 1)
+}
+
 func TestFindPrefersTheControlToItsCaption(t *testing.T) {
 	root := el("w", desktop.RoleWindow, "",
 		el("c", desktop.RoleText, "Send"), el("b", desktop.RoleButton, "Send", el("i", desktop.RoleButton, "Send")))

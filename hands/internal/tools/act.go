@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -85,7 +86,7 @@ func (in actArgs) check(value string) error {
 func (in actArgs) suits(e desktop.Element) bool {
 	switch in.Action {
 	case "set_value":
-		return control.TakesValue(e) || e.Role == desktop.RoleButton && strings.HasPrefix(*in.Value, "/")
+		return control.TakesValue(e) || e.Role == desktop.RoleButton && filepath.IsAbs(*in.Value)
 	case "check", "uncheck":
 		return e.Checked != desktop.NoSwitch
 	case "expand", "collapse":
@@ -134,10 +135,6 @@ type menuArgs struct {
 	Path []string `json:"path" min:"1" max:"8" desc:"Such as [\"File\", \"Save As\"]."`
 }
 
-type menuChoice struct {
-	Chosen []string `json:"chosen"`
-}
-
 func (k *kit) menuSelect() dispatch.Tool {
 	return dispatch.Define(dispatch.Tool{
 		Name:        "menu_select",
@@ -151,7 +148,7 @@ func (k *kit) menuSelect() dispatch.Tool {
 			Takes: time.Duration(len(in.Path)) * 5 * time.Second,
 			Run: func(ctx context.Context, c *call) (result, error) {
 				chosen, err := k.worker(c).Menu(ctx, in.Path)
-				return result{Fields: menuChoice{chosen}}, err
+				return result{Fields: chosen}, err
 			},
 		}, nil
 	})

@@ -109,3 +109,17 @@ func TestNotepadIsArrangedAndClosed(t *testing.T) {
 	s.do("app_close", `{"app": "Notepad"}`)
 	await(t, "Notepad to close", func() bool { return int32(call("IsWindow", notepad)) == 0 })
 }
+
+func TestNotepadsFileDialogTakesAPath(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a list.txt")
+	s := attach(t)
+	openNotepad(t, s)
+	assert.Contains(t, s.do("keyboard_type", `{"text": "one\ntwo\nthree\n"}`), `"arrived":"exact"`)
+	s.do("key_press", `{"chord": "cmd+s"}`)
+	s.do("element_act", `{"name": "Encoding", "role": "combobox"}`)
+	assert.Contains(t, s.do("snapshot", `{}`), "button 'Cancel'", "while a list is open")
+	s.do("key_press", `{"chord": "Escape"}`)
+	s.do("element_act", `{"name": "File name", "role": "combobox", "action": "set_value", "value": "other"}`)
+	s.do("element_act", `{"role": "filedialog", "action": "set_value", "value": %q}`, path)
+	assert.Equal(t, "one\r\ntwo\r\nthree\r\n", string(saved(t, path, []byte("three\r\n"))))
+}

@@ -32,7 +32,7 @@ func (q *query) perform(h handle, op desktop.Operation, to string) bool {
 	offers := func(iface string) bool { return slices.Contains(q.interfaces(o), iface) }
 	switch {
 	case op == desktop.Activate:
-		return offers(action) && q.activate(o)
+		return offers(action) && !q.behindModal(h) && q.activate(o)
 	case op == desktop.TakeFocus:
 		if h.cell != nil { // keys would act on all that is selected
 			ask[bool](q, h.cell.sheet, selection+".ClearSelection")
@@ -49,6 +49,23 @@ func (q *query) perform(h handle, op desktop.Operation, to string) bool {
 	}
 	n, err := strconv.ParseFloat(to, 64)
 	return err == nil && offers(value) && q.setNumber(o, n)
+}
+
+// behindModal reports whether a page shows a modal dialog that does not hold the
+// element. Only a real click can tell whether that is out of reach: the list of a
+// dialog's combo box often lies outside it too.
+func (q *query) behindModal(h handle) bool {
+	if !h.view.inPage {
+		return false
+	}
+	line, _ := q.lineage(h.object)
+	page := slices.IndexFunc(line, func(o object) bool { return q.role(o) == documentWeb })
+	if page < 0 {
+		return false
+	}
+	const most = 8
+	dialogs := q.inState(line[page], modal|showing, most)
+	return len(dialogs) > 0 && !slices.Contains(line, dialogs[len(dialogs)-1].object)
 }
 
 // activate declines for an option in a group, which Chromium would select and then

@@ -56,8 +56,9 @@ func (c *Client) Focus(ctx context.Context, app desktop.App, back int) (desktop.
 		return focus, nil
 	})
 	if errors.Is(err, desktop.ErrUnavailable) || errors.Is(err, errNoTree) {
-		return desktop.Focus{}, nil
+		focus, err = desktop.Focus{}, nil
 	}
+	focus.Tainted = c.secrets.revealed.Load()
 	return focus, err
 }
 

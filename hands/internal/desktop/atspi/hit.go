@@ -19,6 +19,11 @@ func (c *Client) Obscured(ctx context.Context, ref string, at desktop.Point) (bo
 		if !found || page < 0 || inOpenList {
 			return false, nil
 		}
+		// What dims the page behind a modal dialog may be no element, and the page is then hit.
+		above := line
+		if q.behindModal(h) {
+			above = nil
+		}
 		// Chromium first answers with a guess, and has the truth a moment later.
 		if q.toolkit == chromium {
 			q.at(line[page], h.view, at)
@@ -30,7 +35,7 @@ func (c *Client) Obscured(ctx context.Context, ref string, at desktop.Point) (bo
 			// An answer that is not at the point was given in other units, and says nothing.
 			box := q.extents(hit)
 			beside := !box.Empty() && !h.view.region(box).Contains(at)
-			return beside || q.reaches(hit, h.object, line), nil
+			return beside || q.reaches(hit, h.object, above), nil
 		})
 		return !reached, err
 	})

@@ -41,9 +41,10 @@ func (q *query) read(h handle, brief, offscreen bool) node {
 		return q.readCell(h)
 	}
 	s := q.sight(h.object)
-	// The text of a page is given by the element that holds it.
+	// The text of a page is given by the element that holds it. Marked text has the
+	// same role, but holds words of its own.
 	repeats := h.view.inPage && q.toolkit == chromium && s.role == static
-	if q.hidden(s, h.view) || repeats && h.view.inText {
+	if q.hidden(s, h.view) || repeats && h.view.inText && q.childCount(s.object) == 0 {
 		return node{Hidden: true}
 	}
 	if !offscreen && h.view.scrolls && !q.shows(s.states) {
@@ -219,6 +220,8 @@ func setStates(e *desktop.Element, s sighting) {
 		e.Expanded = desktop.SwitchOf(s.states.has(checked))
 	case s.states.has(expandable | expanded), s.states.has(hasPopup) && s.role.is(pushButton, toggleButton, menuItem):
 		e.Expanded = desktop.SwitchOf(s.states.has(expanded))
+	case s.role.is(checkBox, checkMenuItem) && s.states.has(partly):
+		e.Checked = desktop.Mixed
 	case s.role.is(checkBox, radioButton, toggleButton, checkMenuItem, radioMenuItem), s.states.has(checked):
 		e.Checked = desktop.SwitchOf(s.states.has(checked) || s.role == toggleButton && s.states.has(pressed))
 	}

@@ -73,6 +73,11 @@ const (
 	listBox             role = 98
 	grouping            role = 99
 	static              role = 116
+	subscript           role = 119
+	superscript         role = 120
+	deletion            role = 125
+	insertion           role = 126
+	highlight           role = 127
 )
 
 func (r role) is(roles ...role) bool { return slices.Contains(roles, r) }
@@ -155,6 +160,7 @@ const (
 	expanded   states = 1 << 10
 	focusable  states = 1 << 11
 	focused    states = 1 << 12
+	modal      states = 1 << 16
 	multiLine  states = 1 << 17
 	pressed    states = 1 << 20
 	selected   states = 1 << 23
@@ -162,6 +168,7 @@ const (
 	showing    states = 1 << 25
 	vertical   states = 1 << 29
 	visible    states = 1 << 30
+	partly     states = 1 << 32 // "indeterminate"
 	hasPopup   states = 1 << 42
 	readOnly   states = 1 << 43
 )

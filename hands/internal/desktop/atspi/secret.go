@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
@@ -29,8 +30,9 @@ func (s secret) succeededBy(next secret) bool {
 
 // secrets is the fields that stay masked.
 type secrets struct {
-	mu     sync.Mutex
-	fields []secret
+	mu       sync.Mutex
+	fields   []secret
+	revealed atomic.Bool // one of them has shown what it holds
 }
 
 func (s *secrets) all() []secret {
@@ -58,10 +60,11 @@ func (q *query) isSecret(s sighting) bool {
 		return false
 	}
 	known := slices.DeleteFunc(q.client.secrets.all(), func(old secret) bool { return old.field.Bus != s.Bus })
+	conceals := q.conceals(s)
 	if slices.ContainsFunc(known, func(old secret) bool { return old.field == s.object }) {
+		q.noteRevealed(s, conceals)
 		return true
 	}
-	conceals := s.role == passwordText || q.toolkit == gtk4 && q.drawsBullets(s)
 	if !conceals && len(known) == 0 {
 		return false
 	}
@@ -76,7 +79,27 @@ func (q *query) isSecret(s sighting) bool {
 		return false
 	}
 	q.client.secrets.put(field)
+	q.noteRevealed(s, conceals)
 	return true
+}
+
+func (q *query) noteRevealed(field sighting, conceals bool) {
+	if !conceals && q.textLength(field.object) > 0 {
+		q.client.secrets.revealed.Store(true)
+	}
+}
+
+// conceals reports whether a field hides its text now.
+func (q *query) conceals(s sighting) bool {
+	switch {
+	case s.role == passwordText:
+		return true
+	case q.toolkit.browser(): // a style can hide the text of a plain field
+		const dots = 3 // one or two may be what it holds
+		return !s.states.has(multiLine) && q.textLength(s.object) >= dots &&
+			q.textRange(s.object, 0, dots) == strings.Repeat("•", dots)
+	}
+	return q.toolkit == gtk4 && q.drawsBullets(s)
 }
 
 var passwordLabel = regexp.MustCompile(`(?i)pass(word|wort|phrase|code)|\bpin\b|kennwort|mot de passe|contraseña`)

@@ -79,13 +79,22 @@ func (r *reading) piece(s sighting, v view, room int) piece {
 		said = number
 	case s.role == static && r.toolkit == chromium:
 		said = r.name(s.object)
+		if said == "" { // marked text has this role too, and holds its words
+			said = r.within(s, v, room)
+		}
 	default:
 		said = r.within(s, v, room)
 	}
 	switch {
 	case s.role.is(tableCell, columnHeader, rowHeader) && v.inPage:
 		said = strings.Join(strings.Fields(said), " ") + "\t"
-	case !v.inPage || !s.role.is(static, link, label, picture, icon) && !s.role.inline():
+	case s.role == superscript:
+		said = "^" + said
+	case s.role == subscript:
+		said = "_" + said
+	case s.role == deletion:
+		said = "~~" + said + "~~"
+	case !v.inPage || !s.role.is(static, insertion, highlight, link, label, picture, icon) && !s.role.inline():
 		said = axtree.Break + said + axtree.Break
 	case s.role.inline():
 		said = " " + said + " "

@@ -18,6 +18,8 @@ func (q *query) setValue(e *desktop.Element, s sighting, offers []string, inside
 	case e.Role == desktop.RolePassword:
 	case e.Checked == desktop.On:
 		e.Value = "1"
+	case e.Checked == desktop.Mixed:
+		e.Value = "2"
 	case s.role.is(checkBox, radioButton):
 		e.Value = "0"
 	case s.role == comboBox && !s.states.has(editable):

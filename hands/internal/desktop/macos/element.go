@@ -142,6 +142,8 @@ func (s *scope) setValue(e *desktop.Element, element Ref) {
 		e.Partial = len(e.Value) < len(whole)
 	}
 	switch {
+	case e.Role == desktop.RoleCheckBox && e.Value == "2":
+		e.Checked = desktop.Mixed
 	case e.Role == desktop.RoleCheckBox || e.Role == desktop.RoleRadioButton:
 		e.Checked = desktop.SwitchOf(e.Value == "1")
 	case e.Role == desktop.RoleMenuItem && s.textOf(element, "AXMenuItemMarkChar") != "":

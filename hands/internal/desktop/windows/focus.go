@@ -54,11 +54,11 @@ func readField(e Element, back int, focus *desktop.Focus) {
 	if !hasText || !hasCaret || len(whole) >= maxField {
 		return
 	}
-	chars := []rune(before)
+	chars := []rune(lineEnds.Replace(before))
 	focus.Readable = true
-	focus.Length = utf8.RuneCountInString(whole)
+	focus.Length = utf8.RuneCountInString(lineEnds.Replace(whole))
 	focus.Caret = len(chars)
-	focus.Selected = utf8.RuneCountInString(selected)
+	focus.Selected = utf8.RuneCountInString(lineEnds.Replace(selected))
 	focus.Before = string(chars[max(0, len(chars)-back):])
 }
 

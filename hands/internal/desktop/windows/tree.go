@@ -62,9 +62,10 @@ func (w walk) run(ctx context.Context, limits desktop.TreeLimits) (desktop.Tree,
 	return axtree.Walk(ctx, source, root, limits)
 }
 
-// windowSteps gives the app's windows that show, or only one of them and the pop-ups.
+// windowSteps gives the app's windows that show, or only one of them, and then the pop-ups.
 func (w walk) windowSteps(only *desktop.Window) (steps []step) {
 	owners := w.newOwners()
+	var popUps []step
 	for _, window := range w.topLevels() {
 		if !showing(window) || isDesktop(window) {
 			continue
@@ -74,11 +75,15 @@ func (w walk) windowSteps(only *desktop.Window) (steps []step) {
 		if !owner.Same(w.app) || unwanted || window.Class == credentialPrompt {
 			continue
 		}
-		if element := w.sys.ElementOf(window.Handle); element != nil {
+		switch element := w.sys.ElementOf(window.Handle); {
+		case element == nil:
+		case isOrdinary(window):
 			steps = append(steps, step{element: element, top: true})
+		default:
+			popUps = append(popUps, step{element: element, top: true})
 		}
 	}
-	return steps
+	return append(steps, popUps...)
 }
 
 func (w walk) name(n node) string {

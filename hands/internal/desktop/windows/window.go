@@ -36,6 +36,7 @@ func (d *Driver) list() (all []listed) {
 			Bounds:    s.region(w.Frame),
 			Focused:   w.Handle == front && !w.Minimized,
 			Minimized: w.Minimized || w.Cloaked,
+			Dialog:    w.Class == dialogBox,
 		}})
 	}
 	return all

@@ -71,6 +71,7 @@ const (
 // States, places and errors.
 const (
 	ToggleState_On                 = 1
+	ToggleState_Indeterminate      = 2
 	ExpandCollapseState_Collapsed  = 0
 	ExpandCollapseState_LeafNode   = 3
 	TextPatternRangeEndpoint_Start = 0

@@ -140,6 +140,9 @@ func addPatterns(f *windows.Facts, get func(id uintptr) value) {
 	}
 	if toggle := get(abi.UIA_ToggleToggleStatePropertyId); toggle.known {
 		f.Checked = desktop.SwitchOf(toggle.number == abi.ToggleState_On)
+		if toggle.number == abi.ToggleState_Indeterminate {
+			f.Checked = desktop.Mixed
+		}
 	}
 	state := get(abi.UIA_ExpandCollapseExpandCollapseStatePropertyId)
 	if state.known && state.number != abi.ExpandCollapseState_LeafNode {

@@ -50,6 +50,9 @@ func (c control) Facts() (windows.Facts, error) {
 	case abi.UIA_CheckBoxControlTypeId, abi.UIA_RadioButtonControlTypeId:
 		checked, _ := ask(h, abi.BM_GETCHECK, 0, 0, replyTime)
 		f.Checked = desktop.SwitchOf(checked == 1)
+		if checked == abi.BST_INDETERMINATE {
+			f.Checked = desktop.Mixed
+		}
 	}
 	return f, nil
 }

@@ -1,0 +1,107 @@
+//go:build desktop && linux
+
+package realapps_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// misleadingPage has controls on which a careless action seems to work.
+const misleadingPage = `<title>Order</title><form method="post">
+	<button type="button" onclick="form.harm.value += 'discarded'">Don't Save</button>
+	<label>Language <select name="language"><option>Go<option>C++<option>Not sure</select></label>
+	<label>Price <input name="price" oninput="value = (value.replace(/\D/g, '') / 100).toFixed(2)"></label>
+	<label><input type="checkbox" name="all" id="all"> All</label><script>all.indeterminate = true</script>
+	<label>Receipt <input type="file"></label>
+	<label>Code <input style="-webkit-text-security: disc" value="Swordfish"></label>
+	<p>Was <del>50</del> <ins>30</ins> for 10<sup>3</sup> <mark>litres</mark> of H<sub>2</sub>O</p>
+	<div role="menubar"><span role="menuitemcheckbox" aria-checked="false"
+		onclick="this.ariaChecked = true">Wrap</span></div>
+	<button type="button" onclick="cover.hidden = false">Terms</button>
+	<button type="button" onclick="form.harm.value += 'paid'">Pay</button>
+	<div id="cover" hidden style="position: fixed; inset: 0; background: #0008">
+		<div role="dialog" aria-modal="true" aria-label="Terms of sale" style="margin-top: 300px">
+		<button type="button" onclick="cover.hidden = true">Dismiss</button></div></div>
+	<input type="hidden" name="harm"><button>Send</button></form>`
+
+func TestWhatOnlyLooksRightIsNotOK(t *testing.T) {
+	for _, browser := range []string{"chromium", "firefox"} {
+		t.Run(browser, func(t *testing.T) {
+			t.Parallel()
+			s := attach(t, onX11[0].start(t))
+			s.browse(browser, misleadingPage)
+			a := named{s}
+			a.look("Send")
+			act := func(action, name, value string) string {
+				return s.try("element_act", `{"action": %s, "name": %s, "value": %s}`, action, name, value).Text()
+			}
+			assert.Contains(t, s.try("element_act", `{"name": "Save", "timeout_ms": 0}`).Text(), "TARGET_NOT_FOUND")
+			assert.Contains(t, act("select", "Language", "C"), "TARGET_NOT_FOUND")
+			assert.Contains(t, act("select", "Language", "sure"), "TARGET_NOT_FOUND")
+			assert.Regexp(t, `INPUT_LOST.*'Price' = '1.25'`, act("set_value", "Price", "125"))
+			a.fill("Price", "125.00")
+
+			assert.Contains(t, s.outline, "checkbox 'All' mixed")
+			assert.Contains(t, s.do("element_act", `{"name": "All", "action": "uncheck"}`).Text(), "'All' unchecked")
+			assert.Contains(t, act("set_value", "Code", "1234"), "POLICY_DENIED")
+			text := s.do("read_text", `{}`).Text()
+			assert.NotContains(t, text, "Swordfish")
+			assert.Contains(t, text, "Was ~~50~~ 30 for 10^3 litres of H_2O")
+			assert.Contains(t, s.outline, "litres")
+			assert.Contains(t, s.do("menu_select", `{"path": ["Wrap"]}`).Text(), `"was":"unchecked"`)
+
+			a.press("button", "Terms")
+			a.look("Dismiss")
+			assert.Contains(t, s.try("element_act", `{"name": "Pay"}`).Text(), "TARGET_NOT_FOUND")
+			a.press("button", "Dismiss")
+			assert.Contains(t, act("set_value", "Receipt", s.path("missing.pdf")), "no file at that path")
+			a.press("button", "Send")
+			s.received(map[string]string{"language": "Go", "price": "125.00", "harm": ""})
+		})
+	}
+}
+
+func TestAnEditorsSearchBoxesAreWorked(t *testing.T) {
+	t.Parallel()
+	s := attach(t, onX11[0].start(t))
+	s.launch("mousepad", "--disable-server", s.Write(t, "list.txt", "milk"))
+	a := named{s}
+	a.look("milk")
+	a.menu("Search", "Find and Replace")
+	a.fill("Search for", "milk")
+	a.fill("Replace with", "tea")
+	a.press("button", "Replace")
+	a.press("button", "Close")
+	a.menu("File", "Save")
+	s.saved("list.txt", "tea")
+}
+
+func TestARevealedPasswordIsNotCarriedToAnotherField(t *testing.T) {
+	t.Parallel()
+	s := attach(t, onX11[0].start(t))
+	s.browse("chromium", `<title>Key</title><input id="p" type="password" aria-label="Saved" value="Swordfish">
+		<button onclick="p.type = 'text'">Show</button><input aria-label="Note">`)
+	a := classic{s}
+	note := a.find("textfield", "Note", nil).Region.Center()
+	s.do("mouse_click", `{"x": %s, "y": %s, "button": "middle"}`, note.X, note.Y)
+	a.press("button", "Show")
+	a.press("AXSecureTextField", "Saved")
+	s.key("cmd+a")
+	saved := a.find("AXSecureTextField", "Saved", nil).Region
+	start := saved.Center()
+	start.X = saved.X + saved.Height
+	refused := func(tool, args string, values ...any) {
+		assert.Contains(t, s.try(tool, args, values...).Text(), "POLICY_DENIED", args)
+	}
+	refused("mouse_drag", `{"path": [%s, %s]}`, start, note)
+	a.press("textfield", "Note")
+	refused("mouse_click", `{"button": "middle"}`)
+	refused("key_press", `{"chord": "shift+Insert"}`)
+	assert.NotContains(t, s.do("snapshot", `{}`).Text(), "Swordfish")
+	refused("mouse_click", `{"x": %s, "y": %s, "button": "right"}`, start.X, start.Y)
+	a.press("AXSecureTextField", "Saved")
+	refused("key_press", `{"chord": "Menu"}`)
+	refused("key_press", `{"chord": "shift+F10"}`)
+}
