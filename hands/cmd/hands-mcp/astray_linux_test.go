@@ -239,6 +239,8 @@ func TestNothingIsTypedWhileATerminalReadsWithoutEcho(t *testing.T) {
 			s.do("key_press", `{"chord": "Return"}`)
 			xtest.Await(t, "the word", func() bool { return s.read("word") != "" })
 			assert.Equal(t, "[]\n", s.read("word"))
+			assert.Contains(t, s.Fails("keyboard_type", `{"text": "read -s other\nsecret"}`), "secure input")
+			s.do("key_press", `{"chord": "ctrl+c"}`)
 			s.do("keyboard_type", `{"text": "touch again\n"}`)
 			s.awaitFile("again")
 		})

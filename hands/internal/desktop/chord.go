@@ -129,6 +129,10 @@ func (c Chord) MayEnter() bool {
 	return isChar && (strings.ContainsRune("cvxy", char) || char > unicode.MaxASCII)
 }
 
+// Interrupts reports whether the chord is the one that gives up a terminal's
+// password prompt. Windows does not tell of those prompts, and there it only copies.
+func (c Chord) Interrupts() bool { return c == Chord{Ctrl, "c"} && runtime.GOOS != "windows" }
+
 // PasteChord is the shortcut that pastes, which differs in the terminals of Linux.
 func PasteChord(terminal bool) Chord {
 	if terminal && runtime.GOOS != "darwin" && runtime.GOOS != "windows" {

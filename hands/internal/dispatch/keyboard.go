@@ -17,9 +17,10 @@ import (
 type keys struct {
 	Input
 	focus.State
-	enters  bool // the keys may enter text, so the field matters
-	escapes bool // the key is Escape, which may go to whatever has grabbed the keyboard
-	inserts bool // the chord is shift+Insert, with which some apps paste the selection
+	enters     bool // the keys may enter text, so the field matters
+	escapes    bool // the key is Escape, which may go to whatever has grabbed the keyboard
+	inserts    bool // the chord is shift+Insert, with which some apps paste the selection
+	interrupts bool // the chord may go to a password prompt, though not to a field, from which it copies
 }
 
 // bind judges where keys would go now, and binds them to that window.
@@ -84,7 +85,7 @@ func (k *keys) judge(ctx context.Context, now focus.State) error {
 	switch {
 	case now.Grabbed && !k.escapes:
 		return errGrabbed
-	case k.enters && now.Secrecy == desktop.Secret:
+	case k.enters && now.Secrecy == desktop.Secret && (!k.interrupts || now.Field.Password):
 		return errSecret(k.c.name)
 	case k.inserts && now.Field.Tainted:
 		return errTainted
@@ -136,10 +137,11 @@ func (k *keys) askIfUnchecked(ctx context.Context) error {
 
 func (in Input) keysFor(chord desktop.Chord) *keys {
 	return &keys{
-		Input:   in,
-		enters:  chord.MayEnter(),
-		escapes: chord == desktop.Chord{Key: desktop.Escape},
-		inserts: chord.Key == desktop.Insert && chord.Modifiers&desktop.Shift != 0,
+		Input:      in,
+		enters:     chord.MayEnter(),
+		escapes:    chord == desktop.Chord{Key: desktop.Escape},
+		inserts:    chord.Key == desktop.Insert && chord.Modifiers&desktop.Shift != 0,
+		interrupts: chord.Interrupts(),
 	}
 }
 

@@ -102,6 +102,7 @@ func TestARevealedPasswordIsNotCarriedToAnotherField(t *testing.T) {
 	assert.NotContains(t, s.do("snapshot", `{}`).Text(), "Swordfish")
 	refused("mouse_click", `{"x": %s, "y": %s, "button": "right"}`, start.X, start.Y)
 	a.press("AXSecureTextField", "Saved")
+	refused("key_press", `{"chord": "ctrl+c"}`)
 	refused("key_press", `{"chord": "Menu"}`)
 	refused("key_press", `{"chord": "shift+F10"}`)
 }

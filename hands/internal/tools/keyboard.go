@@ -79,7 +79,7 @@ func (k *kit) keyPress() dispatch.Tool {
 		chord, err := desktop.ParseChord(in.Chord)
 		return job{
 			Enters:   strings.Repeat(entered(chord), in.Repeat),
-			NoSecure: chord.MayEnter(),
+			NoSecure: chord.MayEnter() && !chord.Interrupts(),
 			Takes:    time.Duration(in.Repeat)*time.Second + in.Hold.Duration(),
 			Run: func(ctx context.Context, c *call) (result, error) {
 				if in.Hold > 0 {
