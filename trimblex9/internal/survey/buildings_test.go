@@ -249,3 +249,32 @@ func TestTiltIsSolvedUnlessAScanSaysThatItIsLevel(t *testing.T) {
 	assert.False(t, second.Verdict.Trusted())
 	assert.Contains(t, fmt.Sprint(second.Reasons), "though both say that they were levelled")
 }
+
+// withGaps drops about a quarter of a visit's stations.
+func (v *visit) withGaps(seed uint64) *visit {
+	random := rand.New(rand.NewPCG(seed, uint64(len(v.inputs))))
+	kept := &visit{t: v.t}
+	for i := range v.inputs {
+		if random.Float64() < 0.75 {
+			kept.inputs = append(kept.inputs, v.inputs[i])
+			kept.scanners = append(kept.scanners, v.scanners[i])
+		}
+	}
+	return kept
+}
+
+func TestAGapInTheWalkIsNotBridgedByALookAlike(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"only its furniture differs":                    2,
+		"a glimpse through a door denies its own place": 13,
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := tour(t, building.Generate(seed), outingOf(seed)).withGaps(4)
+			v.register()
+			var all tally
+			all.add(v)
+			assert.Zero(t, all.wrong)
+			assert.GreaterOrEqual(t, all.trusted, len(v.inputs)-1)
+		})
+	}
+}

@@ -48,13 +48,16 @@ func (n *network) audit(ctx context.Context) error {
 // contradicts reports whether what stations i and j make of each other rules a rival place out.
 func (n *network) contradicts(i, j int, f *Fit) bool {
 	const (
-		personM2 = 0.6
-		surely   = 1.5 // times what stands out: to rule a true place out is worse than to leave a false one open
+		personM2    = 0.6
+		doorEdgesM2 = 0.6
+		surely      = 1.5 // times what stands out: to rule a true place out is worse than to leave a false one open
 	)
 	if f == nil {
 		return false
 	}
-	if n.norm.wallsApart(f) > 1 || n.norm.apart(f) > surely || n.norm.pierced(f) > surely {
+	// A fit that slides may set a door's leaf against its jamb, which says nothing of the walls.
+	slid := f.overlaps() && !f.firm() && f.Offset < doorEdgesM2
+	if !slid && (n.norm.wallsApart(f) > 1 || n.norm.apart(f) > surely) || n.norm.pierced(f) > surely {
 		return true
 	}
 	// Furniture rules it out only if much more has changed than these scans show elsewhere. Unless nearly all of it

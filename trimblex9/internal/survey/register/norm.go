@@ -12,7 +12,7 @@ const passersByM2 = 2.0
 type norm struct {
 	misfit, noise   float64 // metres
 	offset, through float64 // shares of the wall
-	changed         float64 // square metres
+	changed, moved  float64 // square metres
 }
 
 // findNorm takes each station's least doubtful fit to be true, and the median of those to be usual.
@@ -32,6 +32,7 @@ func (n *network) findNorm(offers []offer) {
 		noise:   quantile(fits, 0.5, func(f *Fit) float64 { return f.Noise }),
 		offset:  quantile(fits, 0.5, func(f *Fit) float64 { return f.Offset / f.Walls }),
 		through: quantile(fits, 0.5, func(f *Fit) float64 { return f.Through }),
+		moved:   quantile(fits, 0.5, func(f *Fit) float64 { return f.Moved }),
 		changed: quantile(fits, 0.5, func(f *Fit) float64 { return f.Changed }),
 	}
 }

@@ -46,12 +46,21 @@ func (n *network) tieGraph() *graph {
 func (n *network) unbroken(ties *graph) geom.Sets {
 	sets := geom.NewSets(len(n.stations))
 	for _, e := range ties.edges {
-		broken := slices.ContainsFunc(n.rivals, func(r *rival) bool { return r.breaks(e) })
+		broken := n.suspect(e) || slices.ContainsFunc(n.rivals, func(r *rival) bool { return r.breaks(e) })
 		if !broken || n.sure.Of(e.a) == n.sure.Of(e.b) {
 			sets.Join(e.a, e.b)
 		}
 	}
 	return sets
+}
+
+// suspect reports whether a tie may join two like rooms, though no rival says so: furniture stands elsewhere in it,
+// on a site where furniture stays put. After a gap in the walk, the true place gives no fit that could be a rival.
+func (n *network) suspect(e *edge) bool {
+	if !e.tied() || e.fit.Outdoors || e.near != nil {
+		return false
+	}
+	return e.fit.rearranged() && e.fit.Moved > clearly*n.norm.moved+furnitureM2
 }
 
 // rivalsOf returns the ways in which an edge's unused fits could hold, as far as the chain between them can tell.
