@@ -87,6 +87,7 @@ type tally struct {
 	stations, trusted, wrong int
 	bounded, covered         int // those with an uncertainty, and those whose error it covers
 	errors, bounds           []float64
+	misled                   int // buildings with a wrong pose once their walk has gaps
 }
 
 func (c *tally) add(v *visit) {
@@ -116,10 +117,10 @@ func (c *tally) add(v *visit) {
 func (c *tally) String() string {
 	return fmt.Sprintf(
 		"%d of %d stations trusted (%.1f%%), %d wrong; errors %.2f mm at the median, %.2f at the 95th percentile "+
-			"and %.1f at worst; uncertainty %.1f mm at the median, covering %.1f%%",
+			"and %.1f at worst; uncertainty %.1f mm at the median, covering %.1f%%; %d misled by gaps",
 		c.trusted, c.stations, 100*geom.Share(c.trusted, c.stations), c.wrong, geom.Median(c.errors),
 		geom.Quantile(c.errors, 0.95), geom.Quantile(c.errors, 1), geom.Median(c.bounds),
-		100*geom.Share(c.covered, c.bounded))
+		100*geom.Share(c.covered, c.bounded), c.misled)
 }
 
 // sweep registers the buildings of some seeds. A wrong pose that is trusted fails it.
@@ -131,6 +132,9 @@ func sweep(t testing.TB, build func(seed uint64) *building.Building, first, coun
 		wrong := all.wrong
 		all.add(v)
 		assert.Equal(t, wrong, all.wrong, "seed %d: a wrong pose is trusted: %s %v", seed, r.Summary, v.worst())
+		if _, measuring := t.(*testing.B); measuring && v.withGaps(1).misleads() {
+			all.misled++
+		}
 		if testing.Verbose() {
 			fmt.Printf("to seed %d: %v\n", seed, &all)
 		}
@@ -165,6 +169,7 @@ func BenchmarkBuildings(b *testing.B) {
 			b.Log(all)
 			b.ReportMetric(100*geom.Share(all.trusted, all.stations), "%trusted")
 			b.ReportMetric(float64(all.wrong), "wrong")
+			b.ReportMetric(float64(all.misled), "misled-by-gaps")
 			b.ReportMetric(100*geom.Share(all.covered, all.bounded), "%covered")
 		})
 	}
@@ -253,7 +258,7 @@ func TestTiltIsSolvedUnlessAScanSaysThatItIsLevel(t *testing.T) {
 // withGaps drops about a quarter of a visit's stations.
 func (v *visit) withGaps(seed uint64) *visit {
 	random := rand.New(rand.NewPCG(seed, uint64(len(v.inputs))))
-	kept := &visit{t: v.t}
+	kept := &visit{t: v.t, state: v.state}
 	for i := range v.inputs {
 		if random.Float64() < 0.75 {
 			kept.inputs = append(kept.inputs, v.inputs[i])
@@ -263,6 +268,17 @@ func (v *visit) withGaps(seed uint64) *visit {
 	return kept
 }
 
+// misleads registers the stations, and reports whether a wrong pose is trusted.
+func (v *visit) misleads() bool {
+	if len(v.inputs) < 2 {
+		return false
+	}
+	v.register()
+	var c tally
+	c.add(v)
+	return c.wrong > 0
+}
+
 func TestAGapInTheWalkIsNotBridgedByALookAlike(t *testing.T) {
 	for name, seed := range map[string]uint64{
 		"only its furniture differs":                    2,
@@ -270,11 +286,8 @@ func TestAGapInTheWalkIsNotBridgedByALookAlike(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := tour(t, building.Generate(seed), outingOf(seed)).withGaps(4)
-			v.register()
-			var all tally
-			all.add(v)
-			assert.Zero(t, all.wrong)
-			assert.GreaterOrEqual(t, all.trusted, len(v.inputs)-1)
+			assert.False(t, v.misleads())
+			assert.GreaterOrEqual(t, v.trusted(), len(v.inputs)-1)
 		})
 	}
 }

@@ -19,7 +19,9 @@ import (
 
 // twins is a corridor of rooms that are exact copies. Stations 1 and 2 stand before two of the doors, and 3 in the
 // room of the second. Only the corridor's ends, which no room looks onto, tell its places apart.
-func twins(t *testing.T) *visit {
+func twins(t *testing.T) *visit { return tour(t, twinRooms(), outing{levelled: true}) }
+
+func twinRooms() *building.Building {
 	b := &building.Building{Site: world.Hall(20, 8)}
 	block := func(x0, x1, y0, y1, bottom, top float64) {
 		b.Site.Block(geom.XY{(x0 + x1) / 2, (y0 + y1) / 2}, 0, geom.XY{x1 - x0, y1 - y0}, bottom, top)
@@ -35,7 +37,7 @@ func twins(t *testing.T) *visit {
 	for i, at := range []geom.XY{{-5, 2.9}, {-1.1, 2.9}, {-0.4, -0.7}} {
 		b.Stops = append(b.Stops, building.Stop{Pose: geom.Pose{Turn: float64(i), Shift: at.At(1.5)}})
 	}
-	return tour(t, b, outing{levelled: true})
+	return b
 }
 
 func (v *visit) steer(choices ...report.Choice) (report.Registration, error) {
@@ -132,4 +134,21 @@ func TestSteering(t *testing.T) {
 		assert.ErrorIs(t, err, survey.ErrChoice)
 		assert.ErrorContains(t, err, message)
 	}
+}
+
+func TestExactCopiesArePlacedOnceEachIsSaidToBeNearItsDoor(t *testing.T) {
+	b := twinRooms()
+	for x := -10.0; x < 10; x += 4 { // furniture that does not show through the door
+		b.Site.Block(geom.XY{x + 3.3, 1.2}, 0, geom.XY{0.8, 0.7}, 0, 2)
+		b.Site.Block(geom.XY{x + 3.4, -0.3}, 0, geom.XY{0.7, 1.1}, 0, 1.2)
+	}
+	b.Stops = append(b.Stops, building.Stop{Pose: geom.Pose{Shift: geom.Vec{X: -4.5, Y: -0.5, Z: 1.5}}})
+	v := tour(t, b, outing{levelled: true})
+	_, err := v.steer(
+		report.Choice{Kind: report.Near, Station: 3, Other: 2},
+		report.Choice{Kind: report.Near, Station: 4, Other: 1},
+	)
+	require.NoError(t, err)
+	assert.Empty(t, v.untrusted())
+	assert.True(t, v.worst().within(0.003, 0.05), v.worst())
 }

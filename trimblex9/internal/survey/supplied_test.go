@@ -40,6 +40,13 @@ func TestSuppliedPoses(t *testing.T) {
 		return v.state.Registration
 	}
 
+	t.Run("one that is a little out says by how much", func(t *testing.T) {
+		const outM = 0.012
+		s := register(t, false, map[int]geom.Vec{2: {Z: outM}}).Stations[2]
+		require.True(t, s.Verdict.Trusted())
+		assert.GreaterOrEqual(t, *s.UncertaintyMM, 1000*outM)
+	})
+
 	t.Run("right ones are kept", func(t *testing.T) {
 		r := register(t, false, nil)
 		assert.Contains(t, r.Frame, "supplied")

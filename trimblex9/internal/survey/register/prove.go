@@ -123,11 +123,14 @@ func (n *network) defections(e *edge, f Fit, ties *graph) (rivals []*rival) {
 }
 
 // longings returns the rivals in which one of an edge's stations belongs with the other, wherever that one stands,
-// because the fit is far richer than any of its ties. They last until the other is proved to stand with those ties.
+// because the fit is far richer than any of its ties, and nobody vouches for one. They last until the other is proved
+// to stand with those ties.
 func (n *network) longings(e *edge, f *Fit, ties *graph) (rivals []*rival) {
 	const richer = 3 // planes
 	for _, i := range []int{e.a, e.b} {
-		held := slices.ContainsFunc(ties.at[i], func(t *edge) bool { return !t.tied() || t.fit.Planes+richer > f.Planes })
+		held := slices.ContainsFunc(ties.at[i], func(t *edge) bool {
+			return !t.tied() || t.near != nil || t.fit.Planes+richer > f.Planes
+		})
 		if !held && f.good() && len(ties.at[i]) > 0 {
 			r := &rival{edge: e, fit: f, move: geom.Still, sides: make([]side, len(n.stations))}
 			r.sides[i] = torn

@@ -140,15 +140,18 @@ func (n *network) anchor(core []int, ties []*edge) {
 		r := &n.results[i]
 		r.adjusted = onto.Mul(r.adjusted)
 		r.pose = r.adjusted
+	}
+	for _, i := range core {
 		if n.supplied(i) && !n.accepted[i] {
-			n.judgeSupplied(i, slices.Contains(right, i), n.sure.Of(i) == n.sure.Of(datum[0]))
+			n.judgeSupplied(i, slices.Contains(right, i), datum)
 		}
 	}
 }
 
 // judgeSupplied keeps or replaces a supplied pose. It is right if its ties agree with it, and roughly so
-// if they at least put it in the same place.
-func (n *network) judgeSupplied(i int, right, roughly bool) {
+// if they at least put it in the same place as the datum's stations.
+func (n *network) judgeSupplied(i int, right bool, datum []int) {
+	roughly := n.sure.Of(i) == n.sure.Of(datum[0])
 	r, given := &n.results[i], n.stations[i].Supplied.Motion()
 	off := given.To(r.adjusted)
 	by := fmt.Sprintf("%s and %.2f°", length(off.Shift.Len()), off.Angle()/geom.Degree)
@@ -158,7 +161,12 @@ func (n *network) judgeSupplied(i int, right, roughly bool) {
 	}
 	r.pose = given
 	if r.spread != nil {
-		r.spread = &spread{r.spread.metres + off.Shift.Len(), r.spread.radians + off.Angle()}
+		others := slices.DeleteFunc(slices.Clone(datum), func(j int) bool { return j == i })
+		apart := off
+		if len(others) > 0 { // without its own pull on the frame, which hides part of its error
+			apart = given.To(n.fitOnto(others).Mul(r.adjusted))
+		}
+		r.spread = &spread{r.spread.metres + apart.Shift.Len(), r.spread.radians + apart.Angle()}
 	}
 	if !right && !agrees(r.adjusted, given, 0) {
 		r.against = append(r.against, "the scans put it "+by+" from its supplied pose")
