@@ -58,6 +58,10 @@ func (a named) act(action, name, value string) {
 }
 
 func (a named) press(role, name string) {
+	if by, ref := a.target(name); by == "ref" {
+		a.perform("element_act", `{"ref": %s}`, ref)
+		return
+	}
 	a.perform("element_act", `{"role": %s, "name": %s, "timeout_ms": 30000}`, role, name)
 }
 
