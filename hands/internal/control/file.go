@@ -138,7 +138,23 @@ func (w Worker) enterPath(ctx context.Context, dialog perceive.Window, path stri
 	if err != nil {
 		return err
 	}
-	return w.SetValue(ctx, &field, path)
+	err = w.SetValue(ctx, &field, path)
+	if err == nil || fault.From(err).Code != fault.InputLost {
+		return err
+	}
+	return w.pastePath(ctx, &field, path)
+}
+
+// pastePath is for a field that has lost keys, as Qt's does under Wayland while its
+// list of completions closes.
+func (w Worker) pastePath(ctx context.Context, field *desktop.Located, path string) error {
+	if err := w.press(ctx, "cmd+a"); err != nil {
+		return err
+	}
+	if _, err := w.Input.Paste(ctx, path, true); err != nil {
+		return err
+	}
+	return w.confirm(ctx, field, func(now desktop.Located) bool { return now.Value == path })
 }
 
 // awaitLeaving reports whether a dialog closes. A question that it raises is an error.
