@@ -43,7 +43,12 @@ type recorder struct {
 func (s *session) recorder(title string, args ...string) recorder {
 	script := "stty -icanon; touch " + title + ".ready; cat > " + title
 	s.x.Spawn(s.t, "xterm", append(args, "-T", title, "-e", "sh", "-c", script)...)
-	s.x.AwaitWindow(s.t, title)
+	// An xfwm4 that is still starting takes a window in without giving it the focus.
+	xtest.Await(s.t, title+" to have the focus", func() bool {
+		_ = s.x.Command(s.t, "xdotool", "search", "--onlyvisible", "--name", "^"+title+"$", "windowactivate").Run()
+		focused, _ := s.x.Command(s.t, "xdotool", "getwindowfocus", "getwindowname").Output()
+		return strings.TrimSpace(string(focused)) == title
+	})
 	s.awaitFile(title + ".ready")
 	return recorder{s, title}
 }

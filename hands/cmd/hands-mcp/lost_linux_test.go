@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -132,6 +133,12 @@ func TestASlowPageIsPastedTheTextAndNotThePersonsClipboard(t *testing.T) {
 	assert.Contains(t, s.do("clipboard_paste", `{"text": "meant"}`).Text(), `"fetched":true`)
 	s.x.AwaitWindow(t, "Got")
 	assert.Contains(t, s.windows()[0].Title, "Got meant")
+}
+
+func TestADisplayWhoseSocketFileHasGoneIsReached(t *testing.T) {
+	x := xtest.StartSize(t, 640, 480)
+	require.NoError(t, os.RemoveAll("/tmp/.X11-unix/X"+strings.TrimPrefix(x.Display, ":")))
+	assert.Contains(t, attach(t, x).do("get_state", `{}`).Text(), `"width":640`)
 }
 
 func (w witness) keymap() []xproto.Keysym {

@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -53,6 +54,13 @@ func connect(session desktop.Session, generic func(event []byte)) (*xgb.Conn, er
 		network, address = "tcp", net.JoinHostPort(host, strconv.Itoa(firstPort+offset))
 	}
 	link, err := net.DialTimeout(network, address, dialTime)
+	// A server that is ending can delete the file of the next one with its number. On
+	// Linux a server also listens at an abstract address, which Xlib tries too.
+	if errors.Is(err, fs.ErrNotExist) {
+		if abstract, again := net.DialTimeout(network, "@"+address, dialTime); again == nil {
+			link, err = abstract, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
