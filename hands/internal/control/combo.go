@@ -44,7 +44,26 @@ func (w Worker) choose(ctx context.Context, box *desktop.Located, option string)
 	case box.InPage && len(options) > 0:
 		return w.chooseByKeys(ctx, box, options, option)
 	}
-	return w.chooseByHand(ctx, box, option)
+	err = w.chooseByHand(ctx, box, option)
+	if err != nil && len(options) > 0 && fault.From(err).Code == fault.InputLost {
+		return w.chooseClosed(ctx, box, options, option)
+	}
+	return err
+}
+
+// chooseClosed steps through the options of a box whose list does not stay open, as
+// Qt's may not on a busy Wayland desktop.
+func (w Worker) chooseClosed(ctx context.Context, box *desktop.Located, options []string, option string) error {
+	if err := w.closeList(ctx, box); err != nil {
+		return err
+	}
+	if err := w.Focus(ctx, box); err != nil {
+		return err
+	}
+	if err := w.steps(ctx, slices.Index(options, option)-slices.Index(options, box.Value), "Down", "Up"); err != nil {
+		return err
+	}
+	return w.confirm(ctx, box, chosen(option))
 }
 
 // chosen needs the list to be closed: an open box gives the option that is merely lit.

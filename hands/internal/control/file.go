@@ -81,7 +81,11 @@ func (w Worker) ChooseFile(ctx context.Context, path string, limit time.Duration
 	if blind && runtime.GOOS == "linux" {
 		confirms = []string{"alt+o", "Return"} // Chromium's has no elements, and Return cancels its Open
 	}
-	if err := w.enterPath(ctx, dialog, path, blind); err != nil {
+	err = w.enterPath(ctx, dialog, path, blind)
+	if err != nil && fault.From(err).Code == fault.InputLost {
+		err = w.pastePath(ctx, dialog, path)
+	}
+	if err != nil {
 		return err
 	}
 	for _, chord := range confirms {
@@ -138,23 +142,27 @@ func (w Worker) enterPath(ctx context.Context, dialog perceive.Window, path stri
 	if err != nil {
 		return err
 	}
-	err = w.SetValue(ctx, &field, path)
-	if err == nil || fault.From(err).Code != fault.InputLost {
-		return err
-	}
-	return w.pastePath(ctx, &field, path)
+	return w.SetValue(ctx, &field, path)
 }
 
 // pastePath is for a field that has lost keys, as Qt's does under Wayland while its
 // list of completions closes.
-func (w Worker) pastePath(ctx context.Context, field *desktop.Located, path string) error {
+func (w Worker) pastePath(ctx context.Context, dialog perceive.Window, path string) error {
+	focus, err := w.Driver.Focus(ctx, dialog.App, 0)
+	if err != nil {
+		return err
+	}
+	field, err := w.Driver.Locate(ctx, focus.Ref)
+	if err != nil {
+		return err
+	}
 	if err := w.press(ctx, "cmd+a"); err != nil {
 		return err
 	}
 	if _, err := w.Input.Paste(ctx, path, true); err != nil {
 		return err
 	}
-	return w.confirm(ctx, field, func(now desktop.Located) bool { return now.Value == path })
+	return w.confirm(ctx, &field, func(now desktop.Located) bool { return now.Value == path })
 }
 
 // awaitLeaving reports whether a dialog closes. A question that it raises is an error.
