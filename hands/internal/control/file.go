@@ -77,7 +77,9 @@ func (w Worker) ChooseFile(ctx context.Context, path string, limit time.Duration
 	// takes one for the path and one for the dialog.
 	confirms := []string{"Return", "Return", "Return"}
 	_, err = w.Observer.Controls(ctx, dialog)
-	blind := perceive.Treeless(err)
+	// A dialog whose field answers is not blind, though its window was not found.
+	field, _ := w.Driver.Focus(ctx, dialog.App, 0)
+	blind := perceive.Treeless(err) && (!field.Editable || field.Lags)
 	if blind && runtime.GOOS == "linux" {
 		confirms = []string{"alt+o", "Return"} // Chromium's has no elements, and Return cancels its Open
 	}

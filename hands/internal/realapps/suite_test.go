@@ -80,7 +80,8 @@ func TestTasksOnALoadedMachine(t *testing.T) {
 func TestTasksOnGNOME(t *testing.T) {
 	doTasks(t, onGNOME, among(
 		"chromium-signup", "chromium-upload", "firefox-signup", "firefox-offscreen", "gtk3-form", "gtk4-form", "qt6-form",
-		"calc-sort", "writer-submenu", "gtk4-editor", "mousepad-open", "thunar-rename", "terminal-scrollback"))
+		"calc-sort", "writer-submenu", "qt6-focuswriter", "gtk4-editor", "mousepad-open", "thunar-rename",
+		"terminal-scrollback"))
 }
 
 // BenchmarkTasks counts what each task costs a conversation in each way, and the sums.

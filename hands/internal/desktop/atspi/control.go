@@ -30,21 +30,21 @@ func (c *Client) Perform(ctx context.Context, ref string, op desktop.Operation, 
 func (q *query) perform(h handle, op desktop.Operation, to string) bool {
 	o := h.object
 	offers := func(iface string) bool { return slices.Contains(q.interfaces(o), iface) }
-	switch {
-	case op == desktop.Activate:
+	switch op {
+	case desktop.Activate:
 		return offers(action) && !q.behindModal(h) && q.activate(o)
-	case op == desktop.TakeFocus:
+	case desktop.TakeFocus:
 		if h.cell != nil { // keys would act on all that is selected
 			ask[bool](q, h.cell.sheet, selection+".ClearSelection")
 		}
 		return q.toolkit != gtk4 && ask[bool](q, o, component+".GrabFocus")
-	case op == desktop.Reveal:
+	case desktop.Reveal:
 		return q.reveal(o)
-	case op == desktop.Select:
+	case desktop.Select:
 		return q.selectChild(q.parent(o), int(ask[int32](q, o, accessible+".GetIndexInParent")))
-	case op == desktop.Choose:
+	case desktop.Choose:
 		return q.choose(o, to)
-	case op == desktop.SetText:
+	case desktop.SetText:
 		return offers(editableText) && ask[bool](q, o, editableText+".SetTextContents", to)
 	}
 	n, err := strconv.ParseFloat(to, 64)

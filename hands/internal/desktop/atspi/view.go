@@ -2,6 +2,7 @@ package atspi
 
 import (
 	"math"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
@@ -84,8 +85,12 @@ func fit(extents desktop.Region, title string, panes []Pane) (best view) {
 			}
 			const otherTitle, elsewhere = 100, 50
 			away := math.Hypot(m.shift.X-pane.Root.X, m.shift.Y-pane.Root.Y) / m.scale
-			cost := slack + min(away, elsewhere)
-			if pane.Title != title {
+			cost := slack
+			if pane.Scale == 0 { // under Wayland an app does not know where it is
+				cost += min(away, elsewhere)
+			}
+			// Qt adds the app's name to the title that it shows.
+			if pane.Title != title && !strings.HasPrefix(pane.Title, title+" — ") {
 				cost += otherTitle
 			}
 			if cost < least {
