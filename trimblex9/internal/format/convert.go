@@ -57,6 +57,10 @@ func ConvertFile(
 	if err != nil {
 		return Converted{}, err
 	}
+	if system := contents.System(); to.metres && system != nil && !system.InMetres() {
+		const text = "the input is in %s, and other programs take a %s file for metres; write .las or .laz instead"
+		return Converted{}, fmt.Errorf(text, contents.Unit(), to.Ending)
+	}
 	if len(contents.Cloud) == 1 {
 		about := &contents.Cloud[0].About
 		about.Name = cmp.Or(about.Name, Stem(in.Name()))

@@ -21,6 +21,11 @@ type Contents struct {
 	metres bool // by its format
 }
 
+// StatesUnit reports whether the file says what its unit is.
+func (c Contents) StatesUnit() bool {
+	return c.metres || c.System() != nil && c.System().Unit != cloud.Unstated
+}
+
 // Unit returns the unit of the coordinates, as far as the file states it.
 func (c Contents) Unit() string {
 	s := c.System()

@@ -2,12 +2,14 @@ package format_test
 
 import (
 	"bytes"
+	"os"
 	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/shared/testenv"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
@@ -59,6 +61,22 @@ func TestOnlyAStatedUnitIsGiven(t *testing.T) {
 		assert.Equal(t, "US survey ft", contents.Unit(), ending)
 		assert.Equal(t, "EPSG:2263", contents.System().Name, ending)
 	}
+}
+
+func TestOnlyMetresAreConvertedToE57(t *testing.T) {
+	convert := func(system string) error {
+		in, err := os.Open(store(t, ".las", inSystem(t, of(samplePoints...), system)))
+		require.NoError(t, err)
+		defer in.Close()
+		out, err := filedir.New(t.TempDir()).Create("out.e57", false)
+		require.NoError(t, err)
+		defer out.Close()
+		_, err = format.ConvertFile(t.Context(), in, out, format.Reduction{}, func(_, _ float64) {})
+		return err
+	}
+	assert.NoError(t, convert("EPSG:2056"))
+	assert.ErrorContains(t, convert("EPSG:2263"), "is in US survey ft")
+	assert.ErrorContains(t, convert("EPSG:4326"), "is in degrees")
 }
 
 func TestPDALReadsASystemGivenByItsCodes(t *testing.T) {

@@ -22,6 +22,7 @@ type scan struct {
 	cloud.Scan
 	name, file string
 	levelled   bool
+	statesUnit bool
 	partial    string // how much it covers, if not all
 
 	supplied   *geom.Pose
@@ -87,12 +88,14 @@ func (r *run) scansIn(ctx context.Context, name string) ([]scan, error) {
 			dome.About.Description = "The scan holds no date. The one given is when its file was written."
 		}
 		return []scan{dome}, err
-	case len(contents.Cloud) == 1:
-		return []scan{{Scan: contents.Cloud[0], name: name, file: name}}, nil
 	}
 	var scans []scan
 	for i, s := range contents.Cloud {
-		scans = append(scans, scan{Scan: s, name: fmt.Sprintf("%s#%d", name, i+1), file: name})
+		one := scan{Scan: s, name: name, file: name, statesUnit: contents.StatesUnit()}
+		if len(contents.Cloud) > 1 {
+			one.name = fmt.Sprintf("%s#%d", name, i+1)
+		}
+		scans = append(scans, one)
 	}
 	return scans, nil
 }
@@ -105,7 +108,7 @@ func domeIn(ctx context.Context, name string, contents format.Contents) (scan, e
 	if err != nil {
 		return scan{}, fmt.Errorf("%s: %w", name, err)
 	}
-	dome := scan{Scan: contents.Cloud[0], name: name, file: name, levelled: contents.TZF.Levelled}
+	dome := scan{Scan: contents.Cloud[0], name: name, file: name, levelled: contents.TZF.Levelled, statesUnit: true}
 	if !coverage.Whole() {
 		dome.partial = coverage.String()
 	}
@@ -118,8 +121,12 @@ func (r *run) prepare(ctx context.Context) ([]survey.Input, error) {
 		defer tick()
 		s := r.scans[i]
 		in := survey.Input{Number: i + 1, ScanID: s.name, Levelled: s.levelled, Supplied: s.supplied}
+		var swept sweep
 		var err error
-		in.Station, err = station.Prepare(ctx, station.Of(s.Scan))
+		in.Station, err = station.Prepare(ctx, swept.counting(station.Of(s.Scan)))
+		if err == nil && !r.isLeftOut(in) {
+			err = checkViewpoint(in.Station, &swept)
+		}
 		switch {
 		case errors.Is(err, station.ErrNotAStation):
 			return in, fmt.Errorf("%s: %w", s.name, err)
@@ -131,7 +138,11 @@ func (r *run) prepare(ctx context.Context) ([]survey.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inputs, checkDistinct(slices.DeleteFunc(slices.Clone(inputs), r.isLeftOut))
+	used := slices.DeleteFunc(slices.Clone(inputs), r.isLeftOut)
+	if err := checkUnit(r.scans, used); err != nil {
+		return nil, err
+	}
+	return inputs, checkDistinct(used)
 }
 
 func (r *run) isLeftOut(in survey.Input) bool {

@@ -1,0 +1,134 @@
+package batch
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+)
+
+// Most formats say neither where the scanner stood nor what the unit is. The survey takes the origin and metres, and
+// a cloud for which either is false still registers well, at a wrong place or size. So the points are asked: a scanner
+// cannot see behind walls, and stands on a tripod.
+
+const (
+	// mostHidden is the share of a station's surfaces that may lie behind others, as at edges and through glass.
+	// Real scans of a car park have up to 4%, and a room seen from 3 m beside its scanner has 15%.
+	mostHidden = 0.1
+	// evenSweep is how alike the octants of a whole sweep are. Puddles and the tripod take some points from each.
+	evenSweep = 0.8
+	// A tripod of 1 to 2.1 m is this high in feet.
+	lowestInFeet, highestInFeet = 3.2, 7.0
+)
+
+// sweep counts the points below the horizon in each octant round the origin.
+type sweep [8]int
+
+// counting returns a source that adds its points to the sweep.
+func (s *sweep) counting(source station.Source) station.Source {
+	return func(ctx context.Context, visit func([]geom.Vec) error) error {
+		return source(ctx, func(points []geom.Vec) error {
+			const stride = 16 // a sample is enough
+			for i := 0; i < len(points); i += stride {
+				if p := points[i]; p.Z < 0 {
+					turns := (math.Atan2(p.Y, p.X) + math.Pi) / (2 * math.Pi)
+					s[int(turns*float64(len(s)))%len(s)]++
+				}
+			}
+			return visit(points)
+		})
+	}
+}
+
+// isEven reports whether the points fall evenly round the origin, as only those of a scanner there do.
+func (s *sweep) isEven() bool { return float64(slices.Min(s[:])) > evenSweep*float64(slices.Max(s[:])) }
+
+// checkViewpoint refuses points that were not seen from the origin. An even sweep excuses a view through a fence.
+func checkViewpoint(s *station.Station, swept *sweep) error {
+	if swept.isEven() {
+		return nil
+	}
+	hidden := hiddenShare(s)
+	if hidden <= mostHidden {
+		return nil
+	}
+	const text = "%w: from its origin, %.0f%% of its surfaces lie behind others, so it is a merged cloud or was " +
+		"saved in a project's frame. Export each scan in its scanner's own frame, or as E57 or PTX with its pose"
+	return fmt.Errorf(text, station.ErrNotAStation, 100*hidden)
+}
+
+func hiddenShare(s *station.Station) float64 {
+	const samples = 400
+	var tried, hidden int
+	for i := 0; i < len(s.Patches); i += 1 + len(s.Patches)/samples {
+		if p := &s.Patches[i]; p.Kind() == station.Flat {
+			tried++
+			if isBehindSurface(s, p.Position()) {
+				hidden++
+			}
+		}
+	}
+	return geom.Share(hidden, tried)
+}
+
+// isBehindSurface reports whether the beam to a point passes through a plane surface.
+func isBehindSurface(s *station.Station, at geom.Vec) bool {
+	const (
+		behindM = 0.1                     // more than a rough wall's relief
+		withinM = 0.6 * station.PatchSize // of a patch's middle, so that a beam past an edge seldom counts
+	)
+	way, length := at.Scale(1/at.Len()), at.Len()
+	for r := 0.0; r < length-behindM; r += station.PatchSize {
+		p := s.Nearest(way.Scale(r), station.PatchSize)
+		if p == nil || p.Surface() == 0 || at.Sub(p.Position()).Dot(p.Normal()) > -behindM {
+			continue
+		}
+		crossing := way.Scale(p.Position().Dot(p.Normal()) / way.Dot(p.Normal()))
+		if crossing.Sub(p.Position()).Len() < withinM {
+			return true
+		}
+	}
+	return false
+}
+
+// checkUnit refuses a survey whose files state no unit, if all of them stand as high as a tripod does in feet.
+// A mast may raise some stations as high, but hardly all.
+func checkUnit(scans []scan, inputs []survey.Input) error {
+	var heights []float64
+	for _, in := range inputs {
+		height, found := heightAboveGround(in.Station)
+		if scans[in.Number-1].statesUnit || !found {
+			continue
+		}
+		if height < lowestInFeet || height > highestInFeet {
+			return nil
+		}
+		heights = append(heights, height)
+	}
+	if 2*len(heights) <= len(inputs) {
+		return nil
+	}
+	const text = "the scans state no unit and seem to be in feet: the scanner stands %.1f above the ground. " +
+		"Export them in metres. If they are in metres, from a mast, `convert` them to .e57, which says so"
+	return fmt.Errorf(text, geom.Median(heights))
+}
+
+// heightAboveGround goes by the level surfaces within 45° of straight down.
+func heightAboveGround(s *station.Station) (height float64, found bool) {
+	const leastPatches = 20
+	var drops []float64
+	for i := range s.Patches {
+		p := &s.Patches[i]
+		if at := p.Position(); p.Level() && at.XY().Len() < -at.Z {
+			drops = append(drops, -at.Z)
+		}
+	}
+	if len(drops) < leastPatches {
+		return 0, false
+	}
+	return geom.Median(drops), true
+}
