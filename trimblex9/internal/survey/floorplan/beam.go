@@ -59,6 +59,11 @@ func (f *face) isLintel(first, end int) bool {
 		}
 	}
 	width := under.Length() * cellM
+	for _, c := range f.columns[int(under[0]):int(under[1])] {
+		if !c.isSolid() && c.topThrough == 0 { // hidden, as is the wall between two doors by their open leaves
+			width -= cellM
+		}
+	}
 	before, after := f.pier(first-pierColumns, first), f.pier(end, end+pierColumns)
 	goesOn := first == 0 && f.columns[0].isOpenAbove() || end == f.W && f.columns[end-1].isOpenAbove()
 	switch {

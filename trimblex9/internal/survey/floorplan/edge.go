@@ -105,6 +105,9 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 		if from, to, ok := p.bracket(last, s.spacingM); ok {
 			low, high = max(low, from), min(high, to)
 		}
+		if !s.facesReveal(edge) {
+			continue
+		}
 		for bin, n := range p[inReveal] {
 			reveal[bin] += n
 			deepReveal[bin] += p[inDeepReveal][bin]
@@ -127,6 +130,16 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 		value: o.edges[edge].value + inwards(edge)*(centre-edgeBins/2)*binM,
 		error: math.Hypot(leastEdgeErrorM, spread*binM),
 	}
+}
+
+// facesReveal reports whether the station stood on the open side of an edge. From the other, the first beams that get
+// past it end on the window's frame, in a row as sharp as a reveal.
+func (s *sighting) facesReveal(edge int) bool {
+	at := s.toLocal.Shift.X
+	if edge >= sillEdge {
+		at = s.toLocal.Shift.Z
+	}
+	return inwards(edge)*(at-s.edges[edge].value) > 0
 }
 
 // bracket returns the bins between which the edge lies: after the wall, and before the beams that went past.

@@ -30,7 +30,9 @@ func (s *storey) measureHeights(r *room) bool {
 	polygon := r.polygon()
 	bounds := geom.BoundsOf(polygon[0]...)
 	var floors, ceilings, aloft []geom.Vec
+	var highestOwn float64 // of the ceiling that its own stations saw, above the storey's floor
 	for _, v := range s.views {
+		isOwn := slices.Contains(r.stations, v.Number)
 		v.within(bounds, func(p *spot) {
 			if !p.isFlat() || math.Abs(p.normal.Z) < 0.5 || !geom.Inside(p.at.XY(), polygon...) {
 				return
@@ -40,10 +42,16 @@ func (s *storey) measureHeights(r *room) bool {
 				floors = append(floors, p.at)
 			case s.isCeiling(p):
 				ceilings = append(ceilings, p.at)
+				if isOwn {
+					highestOwn = max(highestOwn, p.at.Z-s.floor)
+				}
 			case s.isAloft(v, p):
 				aloft = append(aloft, p.at)
 			}
 		})
+	}
+	if highestOwn > 0 { // stations outside may see a hall's roof above a room that was built in it
+		ceilings = slices.DeleteFunc(ceilings, func(p geom.Vec) bool { return p.Z-s.floor > highestOwn+oneCeilingM })
 	}
 	covered := func(points []geom.Vec) (m2 float64) {
 		cells := map[[2]int32]bool{}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/building"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/sitetest"
@@ -149,6 +150,16 @@ var houses = map[string]func(h *house){
 		h.room(r, 7.5, geom.XY{8, 6}, geom.XY{25, 12})
 		h.roof(7.5, r)
 	},
+	"a wall hidden by a wardrobe, before a room that was only glimpsed": func(h *house) {
+		living, bedroom, study := rectangle(0, 6, 0, 8), rectangle(6.12, 10.5, 0, 4), rectangle(6.12, 10.5, 4.12, 8)
+		h.open(living, 1, 2.95, 0.9, 0, 2.05)
+		h.open(living, 1, 5.9, 0.8, 0, 2.05)
+		h.block(8, 10.5, 3.38, 3.98, 0, 2.25)
+		h.room(living, 2.62, geom.XY{4.9, 2.9}, geom.XY{4.7, 5.9})
+		h.room(bedroom, 2.62, geom.XY{7.6, 2.7})
+		h.room(study, 2.62)
+		h.roof(2.62, living, study)
+	},
 	"a split level": func(h *house) {
 		lower, upper := rectangle(0, 4, 0, 4), rectangle(4.12, 8, 0, 4)
 		h.open(upper, 3, 2, 0.9, 0.36, 2.4)
@@ -183,6 +194,99 @@ func TestHouses(t *testing.T) {
 			s.check(t, &h.Building, planOf(t, &h.Building))
 		})
 	}
+}
+
+func TestAnOfficeInAHallHasItsOwnCeiling(t *testing.T) {
+	t.Parallel()
+	var h house
+	hall, office := rectangle(0, 16, 0, 10), rectangle(11.5, 16, 0, 5)
+	h.open(office, 3, 2.5, 0.9, 0, 2.1)
+	h.room(hall, 6.5, geom.XY{4, 4}, geom.XY{9, 8})
+	h.room(office, 2.7, geom.XY{13.3, 2.6})
+	h.roof(6.5, hall)
+	h.roof(2.7, office)
+	rooms := planOf(t, &h.Building).Storeys[0].Rooms
+	require.Len(t, rooms, 2)
+	assert.InDelta(t, 6.5, rooms[0].HeightM, 0.003)
+	assert.InDelta(t, 2.7, rooms[1].HeightM, 0.003)
+	assert.InEpsilon(t, 4.5*5*2.7, rooms[1].VolumeM3, 0.01)
+}
+
+func TestAFrameIsNotTakenForTheRevealThatHidesIt(t *testing.T) {
+	t.Parallel()
+	for _, stand := range []geom.XY{{3.2, 1.2}, {3.35, 0.9}, {3.5, 3.4}} {
+		var h house
+		r := rectangle(0, 4.5, 0, 4.5)
+		for side := range r {
+			at := h.open(r, side, 2.25, 1.6, 0.9, 2.1)
+			for _, x := range []float64{-0.9, 0.74} {
+				h.put(at, x, x+0.16, -0.21, -0.15, 0.8, 2.2)
+			}
+			h.put(at, -0.9, -0.8, -0.15, -skinM, 0.8, 2.2)
+			h.put(at, 0.8, 0.9, -0.15, -skinM, 0.8, 2.2)
+		}
+		h.room(r, 2.4, stand)
+		h.roof(2.4, r)
+		windows := planOf(t, &h.Building).Storeys[0].Openings
+		require.Len(t, windows, len(r))
+		for _, w := range windows {
+			assert.InDelta(t, 1.6, w.WidthM, w.WidthUncertaintyMM/1000, "%s from %v", w.Name, stand)
+		}
+	}
+}
+
+func TestDoorsWhoseLeavesHideTheWallBetweenThem(t *testing.T) {
+	t.Parallel()
+	var h house
+	landing, left, right := rectangle(0, 9, 0, 2.28), rectangle(0, 4.48, 2.4, 7), rectangle(4.6, 9, 2.4, 7)
+	for _, x := range []float64{3.58, 5.78} {
+		h.trim(h.open(landing, 2, 9-x, 0.76, 0, 1.98), 0.76, 1.98)
+		h.trim(geom.Pose{Shift: geom.Vec{X: x, Y: 2.4}}, 0.76, 1.98)
+	}
+	h.put(geom.Pose{Turn: 85 * geom.Degree, Shift: geom.Vec{X: 3.96, Y: 2.42}}, 0, 0.74, -0.04, 0, 0, 2.03)
+	h.put(geom.Pose{Turn: 100 * geom.Degree, Shift: geom.Vec{X: 5.4, Y: 2.42}}, 0, 0.74, -0.04, 0, 0, 2.03)
+	h.block(0.02, 2.55, 2.42, 3.02, 0, 2.25)
+	h.room(landing, 2.4, geom.XY{5.3, 1.4}, geom.XY{2, 1})
+	h.room(left, 2.4, geom.XY{3.2, 3.7})
+	h.room(right, 2.4, geom.XY{6.2, 3.8})
+	h.roof(2.4, landing, right)
+	plan := planOf(t, &h.Building)
+	new(score).check(t, &h.Building, plan)
+	for _, door := range plan.Storeys[0].Openings {
+		assert.Len(t, door.Rooms, 2, door.Name)
+	}
+	assert.Empty(t, plan.Storeys[0].OtherWalls, "the wardrobe is no wall")
+}
+
+func TestAMirrorIsNoWindow(t *testing.T) {
+	t.Parallel()
+	var h house
+	r := rectangle(0, 3, 0, 3)
+	h.open(r, 1, 1.5, 0.8, 0.9, 2)
+	for _, side := range []float64{1, -1} { // the room, and its image behind a sheet with a hole
+		h.block(0.2, 1, min(0.3*side, 2*side), max(0.3*side, 2*side), 0, 0.55)
+	}
+	for _, part := range [][4]float64{{0, 1, 0, 2.5}, {1, 2, 0, 1}, {1, 2, 1.9, 2.5}, {2, 3, 0, 2.5}} {
+		h.block(part[0], part[1], -0.001, 0, part[2], part[3])
+	}
+	both := rectangle(0, 3, -3, 3)
+	h.room(both, 2.5, geom.XY{1.7, 1.4})
+	h.Rooms[0].Outline = r
+	h.roof(2.5, both)
+	plan := planOf(t, &h.Building)
+	new(score).check(t, &h.Building, plan)
+	assert.Empty(t, plan.Storeys[0].OtherWalls)
+}
+
+func TestAHatchBetweenRoomsOfOneSizeIsNoMirror(t *testing.T) {
+	t.Parallel()
+	var h house
+	near, far := rectangle(0, 3, 0, 3), rectangle(0, 3, -3.12, -0.12)
+	h.open(near, 0, 1.5, 1, 1, 1.9)
+	h.room(near, 2.5, geom.XY{1.7, 1.4})
+	h.room(far, 2.5)
+	h.roof(2.5, near, far)
+	new(score).check(t, &h.Building, planOf(t, &h.Building))
 }
 
 func TestACurvedWall(t *testing.T) {

@@ -84,14 +84,15 @@ func (b border) costFacingFront() float64 {
 	return onWallCost*b.walled() + carried*(b.span.Length()-b.walled())
 }
 
-// isShut allows for a wall that was seen only to near its corner.
+// isShut allows for a wall that was seen only to near its corner, or to where it is hidden.
 func (b border) isShut() bool {
 	const shortM = 0.4
 	if b.wall == nil {
 		return false
 	}
 	short := min(shortM, b.wall.span.Length()/2)
-	return overlap(b.span, span{b.wall.span[0] - short, b.wall.span[1] + short}) > b.span.Length()/2
+	shut := span{min(b.wall.span[0]-short, b.wall.unbroken[0]), max(b.wall.span[1]+short, b.wall.unbroken[1])}
+	return overlap(b.span, shut) > b.span.Length()/2
 }
 
 // group numbers the chosen cells that are joined by borders with no wall. The others get outside.
@@ -113,6 +114,9 @@ func group(cells []*cell, chosen []bool, borders []border) (groups []int, n int)
 	slices.SortStableFunc(inner, byDescending(func(b border) float64 { return b.span.Length() - b.walled() }))
 	for _, b := range inner {
 		front, back := areas[sets.Of(b.front)], areas[sets.Of(b.back)]
+		if b.isShut() && cells[b.back].isBetweenFaces(b) { // it is the hidden end of a partition
+			continue
+		}
 		if sets.Of(b.front) != sets.Of(b.back) && min(front, back) < leastRoomM2 && b.walled() < b.span.Length()/2 {
 			sets.Join(b.front, b.back)
 			areas[sets.Of(b.front)] = front + back

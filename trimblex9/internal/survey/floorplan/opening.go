@@ -56,7 +56,11 @@ func (s *storey) findOpenings() {
 		for _, e := range r.sides() {
 			for _, w := range e.walls {
 				for _, o := range s.holesIn(w.face, e, r) {
-					if !slices.ContainsFunc(s.openings, o.repeats) {
+					switch {
+					case slices.ContainsFunc(s.openings, o.repeats):
+					case o.isMirror(w.seenBy):
+						s.mirrors = append(s.mirrors, o)
+					default:
 						s.openings = append(s.openings, o)
 					}
 				}

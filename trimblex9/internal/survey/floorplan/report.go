@@ -149,6 +149,9 @@ func (r reporter) otherWalls() [][2]geom.XY {
 		}
 		for _, run := range runs(w.W, isLoose) {
 			from, to := w.at(w.edgeOf(run[0])), w.at(w.edgeOf(run[1]))
+			if r.isImage(w, from.Add(to).Scale(0.5)) {
+				continue
+			}
 			touches := func(e *side) bool { return e.isNear(from, nearM) || e.isNear(to, nearM) }
 			// What is short and stands against a room's wall is a reveal, or the side of a tall cupboard.
 			if length := from.Dist(to); length > leastPartitionM || length > nearM && !slices.ContainsFunc(sides, touches) {

@@ -41,6 +41,7 @@ type storey struct {
 	walls    []*wall
 	rooms    []*room
 	openings []*opening
+	mirrors  []*opening
 }
 
 // level is what was seen above and below a place.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
 const (
@@ -19,6 +20,8 @@ type wall struct {
 	*face
 	span span
 	core span // within its flat patches
+	// unbroken takes the span on for as far as nobody saw across its line.
+	unbroken span
 }
 
 // reach is how far up a column of a face goes.
@@ -61,7 +64,7 @@ func (s *storey) wallsOf(f *face) (walls []*wall) {
 			end--
 		}
 		if s.reachesCeiling(f, first, end) && !f.isTipOfFurniture(reaches, first, end) {
-			walls = append(walls, &wall{f, span{f.edgeOf(first), f.edgeOf(end)}, f.core(first, end)})
+			walls = append(walls, &wall{face: f, span: span{f.edgeOf(first), f.edgeOf(end)}, core: f.core(first, end)})
 		}
 	}
 	return walls
@@ -82,9 +85,38 @@ func (s *storey) findWalls() {
 				own[0] > other.span[0] && own[1] < other.span[1] && other.supported(own) > w.core.Length()/2
 		}
 		if !slices.ContainsFunc(all, hides) {
+			w.unbroken = span{s.hiddenUntil(w, w.span[0], -cellM), s.hiddenUntil(w, w.span[1], cellM)}
 			s.walls = append(s.walls, w)
 		}
 	}
+}
+
+// hiddenUntil follows a wall's line from one end to where a beam crossed it. A wardrobe may hide a wall up to its corner.
+func (s *storey) hiddenUntil(w *wall, end, step float64) float64 {
+	if w.span.Length() < leastPartitionM {
+		return end
+	}
+	along := end
+	for math.Abs(along-end) < widestGapM && !s.isCrossed(w.at(along+step)) {
+		along += step
+	}
+	return along
+}
+
+// isCrossed reports whether a beam went through a place, at the height of a table or above most furniture.
+func (s *storey) isCrossed(at geom.XY) bool {
+	for _, v := range s.views {
+		if v.at.XY().Dist(at) > reachM {
+			continue
+		}
+		back := v.move.Inverse()
+		for _, height := range []float64{1, headroomM, s.ceilingAt(at) - underCeilingM} {
+			if v.Sees(back.Point(at.At(s.floor+height))) == station.Through {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (f *face) core(first, end int) span {
@@ -112,9 +144,13 @@ func (f *face) supported(stretch span) (metres float64) {
 func (f *face) levelTops(reaches []reach) {
 	const leastColumns, leastShare, sameM = 3, 0.25, 0.1
 	for _, run := range runs(f.W, func(x int) bool { return f.columns[x].standsFlat }) {
+		// In a narrow gap over a wardrobe, the ceiling's own patches pass for the face. Its flat ones end lower.
+		hasGap := count(reaches[run[0]:run[1]], seenOver) >= leastColumns
 		var tops []float64
 		for x := run[0]; x < run[1]; x++ {
-			if c := f.columns[x]; reaches[x] == seenOver && c.topThrough > c.topSolid+sameM {
+			c := f.columns[x]
+			isTall := hasGap && c.topFlat > headroomM && c.topThrough > c.topFlat+sameM
+			if isTall || reaches[x] == seenOver && c.topThrough > c.topSolid+sameM {
 				tops = append(tops, c.topFlat)
 			}
 		}
