@@ -79,10 +79,17 @@ func (c *Canvas) paint(paint color.Color) {
 	c.scanner.Clear()
 }
 
+// trace takes long edges in pieces. The rasterizer rounds an edge's slope, and so drifts by up to a pixel in 512 rows.
 func trace(to rasterx.Adder, path []Point) {
+	const mostRows = 32
 	to.Start(rasterx.ToFixedP(path[0].X, path[0].Y))
-	for _, p := range path[1:] {
-		to.Line(rasterx.ToFixedP(p.X, p.Y))
+	for i, from := range path {
+		next := path[(i+1)%len(path)]
+		pieces := math.Ceil(math.Abs(next.Y-from.Y) / mostRows)
+		for k := 1.0; k < pieces; k++ {
+			to.Line(rasterx.ToFixedP(from.X+(next.X-from.X)*k/pieces, from.Y+(next.Y-from.Y)*k/pieces))
+		}
+		to.Line(rasterx.ToFixedP(next.X, next.Y))
 	}
 	to.Stop(true)
 }

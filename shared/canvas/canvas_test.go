@@ -84,3 +84,13 @@ func TestTextStandsAtItsAnchor(t *testing.T) {
 		assert.Equal(t, 40, bounds.Max.Y)
 	}
 }
+
+func TestALongThinLineKeepsItsWidth(t *testing.T) {
+	const width = 0.8
+	for across := 60.0; across < 60.1; across += 0.002 { // round a slope of 1 in 8, where rounding may part its edges
+		c := New(100, 500, color.White)
+		c.Stroke(Pen{Color: color.Black, Width: width}, path{{10, 10.3}, {10 + across, 490.6}})
+		area, _ := ink(c)
+		require.InEpsilon(t, width*math.Hypot(across, 480.3), area, 0.1, "%g across", across)
+	}
+}
