@@ -95,6 +95,20 @@ func (b border) isShut() bool {
 	return overlap(b.span, shut) > b.span.Length()/2
 }
 
+// isHiddenEnd reports whether a cell behind a border is the unseen end of a partition: both faces stop short at it.
+func (c *cell) isHiddenEnd(b border) bool {
+	if !b.isShut() || c.bounds.Size().Len() > 2*capM {
+		return false
+	}
+	for i, other := range c.sides {
+		back := border{cut: other, wall: other.nearestWall(c.spanOn(i)), span: c.spanOn(i)}
+		if back.isShut() && b.wall.isBackedBy(back.wall) && back.wall.isBackedBy(b.wall) {
+			return true
+		}
+	}
+	return false
+}
+
 // group numbers the chosen cells that are joined by borders with no wall. The others get outside.
 func group(cells []*cell, chosen []bool, borders []border) (groups []int, n int) {
 	sets := geom.NewSets(len(cells))
@@ -114,7 +128,7 @@ func group(cells []*cell, chosen []bool, borders []border) (groups []int, n int)
 	slices.SortStableFunc(inner, byDescending(func(b border) float64 { return b.span.Length() - b.walled() }))
 	for _, b := range inner {
 		front, back := areas[sets.Of(b.front)], areas[sets.Of(b.back)]
-		if b.isShut() && cells[b.back].isBetweenFaces(b) { // it is the hidden end of a partition
+		if cells[b.back].isHiddenEnd(b) {
 			continue
 		}
 		if sets.Of(b.front) != sets.Of(b.back) && min(front, back) < leastRoomM2 && b.walled() < b.span.Length()/2 {
