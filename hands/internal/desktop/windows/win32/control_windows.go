@@ -121,7 +121,13 @@ func (c control) Text(most int) (string, bool) {
 
 func (c control) Caret() (before, selected string, ok bool) {
 	var start, end uint32
-	_, answered := ask(uintptr(c), abi.EM_GETSEL, uintptr(unsafe.Pointer(&start)), uintptr(unsafe.Pointer(&end)), replyTime)
+	_, answered := ask(
+		uintptr(c),
+		abi.EM_GETSEL,
+		uintptr(unsafe.Pointer(&start)),
+		uintptr(unsafe.Pointer(&end)),
+		replyTime,
+	)
 	units, read := c.units(int(end))
 	if !answered || !read || int(end) > len(units) || start > end {
 		return "", "", false
