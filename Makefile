@@ -67,7 +67,7 @@ lint: lint-js
 	GOOS=windows GOARCH=amd64 go vet $(QUICK) work
 	golangci-lint run $(MODULES:%=./%/...)
 	GOOS=darwin GOARCH=arm64 GOFLAGS="$(GOFLAGS) '$(subst ',,$(QUICK))'" golangci-lint run ./hands/internal/desktop/...
-	GOOS=windows GOARCH=amd64 GOFLAGS="$(GOFLAGS) '$(subst ',,$(QUICK))'" golangci-lint run ./hands/internal/desktop/... ./hands/internal/plugin/... ./shared/filedir/...
+	GOOS=windows GOARCH=amd64 GOFLAGS="$(GOFLAGS) '$(subst ',,$(QUICK))'" golangci-lint run ./hands/internal/desktop/... ./hands/internal/plugin ./hands/internal/winapps ./shared/filedir
 	actionlint
 
 lint-js:

@@ -90,7 +90,16 @@ func (e emulator) test(t *testing.T, env []string, args ...string) {
 
 // display starts an X server with a window manager, and returns DISPLAY=NAME.
 func display(t *testing.T) string {
-	server := exec.Command(testenv.Program(t, "Xvfb"), "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp")
+	server := exec.Command(
+		testenv.Program(t, "Xvfb"),
+		"-displayfd",
+		"1",
+		"-screen",
+		"0",
+		"1280x800x24",
+		"-nolisten",
+		"tcp",
+	)
 	number, _ := announce(t, server)
 	name := "DISPLAY=:" + strings.TrimSpace(number)
 	manager := exec.Command(testenv.Program(t, "openbox"), "--sm-disable", "--startup", "echo ready")

@@ -41,7 +41,7 @@ func (k Checker) Verify(ctx context.Context, c Expected, baseline perceive.Shot)
 // What a condition means if it does not say.
 const (
 	defaultQuiet     settings.Millis = 500
-	defaultTolerance                 = 3.0 // points
+	defaultTolerance float64         = 3 // points
 )
 
 // check is the state of one verification or one wait.

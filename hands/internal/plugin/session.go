@@ -27,11 +27,8 @@ var errRefused = errors.New("it refused the handshake")
 // connect opens with `initialize`, and only if that is refused with the newer
 // handshake, which some older servers do not survive.
 func connect(ctx context.Context, command func() *exec.Cmd) (*session, error) {
-	s, err := handshake(
-		ctx,
-		command(),
-		client.WithLegacyProtocolOnly(),
-	) //nolint:staticcheck // most plugins still speak it
+	legacy := client.WithLegacyProtocolOnly() //nolint:staticcheck // most plugins still speak it
+	s, err := handshake(ctx, command(), legacy)
 	if errors.Is(err, errRefused) {
 		return handshake(ctx, command())
 	}

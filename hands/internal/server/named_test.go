@@ -32,11 +32,11 @@ func TestWorksAWindowByName(t *testing.T) {
 	assert.Equal(t, `oolong\nsencha`, r.ok("read_text", `{}`).at("text"))
 	assert.NotContains(t, r.auditText(), "oolong")
 
-	missing := r.fails(fault.TargetNotFound, "element_act", `{"name": "Claer", "timeout_ms": 0}`)
+	missing := r.fails(fault.TargetNotFound, "element_act", `{"name": "Celar", "timeout_ms": 0}`)
 	assert.Equal(t, []string{"Clear"}, missing.Details.DidYouMean)
 	r.ok("element_act", `{"name": "clear"}`)
 	assert.Empty(t, r.desk.Text(notes.Ref))
-	assert.NotContains(t, r.auditText(), "Claer")
+	assert.NotContains(t, r.auditText(), "Celar")
 }
 
 func TestNothingNewReadsOrWritesADeniedApp(t *testing.T) {

@@ -226,7 +226,7 @@ func TestDoubtfulFilesAreRefusedWithTheCause(t *testing.T) {
 		"no header row":            "CP1,1,100,200,3\n",
 		`no column "east"`:         "name,station,x,y,z\n",
 		"not in metres":            changed("east", "east (ft)"),
-		"did you mean":             changed("instrument_height", "instrument_hieght"),
+		"did you mean":             changed("instrument_height", "instrument_heigt"),
 		`line 3: its north is ""`:  changed("1248001.75", ""),
 		`its height is "410,25"`:   changed("410.25", `"410,25"`),
 		"1550 is not a tripod's":   changed("1.55", "1550"),

@@ -86,7 +86,8 @@ func readHeader(cells []string) (header, error) {
 			return nil, fmt.Errorf("there is no column %q; %s", column, wantedColumns)
 		}
 	}
-	if !h.has(stationColumn) && !(h.has("x") && h.has("y") && h.has("z")) {
+	hasPlace := h.has("x") && h.has("y") && h.has("z")
+	if !h.has(stationColumn) && !hasPlace {
 		return nil, fmt.Errorf("there is no column %q; %s", stationColumn, wantedColumns)
 	}
 	return h, nil

@@ -113,7 +113,8 @@ func (f *fitting) unusedText() (text string) {
 func (f *fitting) scaleText() string {
 	const mostOnAMap = 0.002
 	survey, known := spreads(f.kept)
-	if stretch := known/survey - 1; math.Abs(stretch) < mostOnAMap && math.Pow(known-survey, 2) > f.squares/2 {
+	gap := known - survey
+	if stretch := known/survey - 1; math.Abs(stretch) < mostOnAMap && gap*gap > f.squares/2 {
 		return fmt.Sprintf(" Its distances differ from the survey's by %+.0f ppm, as a map grid's may.", 1e6*stretch)
 	}
 	return ""

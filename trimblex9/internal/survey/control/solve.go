@@ -67,7 +67,8 @@ func (s solver) tilted(turn geom.Motion, pairs []pair) geom.Motion {
 		equations.Observe([]float64{-a.Z, 0, a.X}, left.Y, 1)
 		equations.Observe([]float64{a.Y, -a.X, 0}, left.Z, 1)
 	}
-	weight := math.Pow(s.sigmaM/s.tiltRad, 2)
+	armM := s.sigmaM / s.tiltRad
+	weight := armM * armM
 	equations.Observe([]float64{1, 0, 0}, 0, weight)
 	equations.Observe([]float64{0, 1, 0}, 0, weight)
 	x, ok := equations.Solve()

@@ -39,7 +39,9 @@ func Rivals(m Map, of report.Station, scan *station.Station) *Drawing {
 		pen := canvas.Pen{Color: placeColors[i%len(placeColors)], Width: 4}
 		s.Line(pen, wallStrokes(station.Placed{Station: scan, Pose: p.Matrix.Pose()}, sightM)...)
 	}
-	s.stations(slices.DeleteFunc(trusted, func(t report.Station) bool { return !s.frame.Holds(s.At(t.Pose().Shift.XY())) }))
+	s.stations(
+		slices.DeleteFunc(trusted, func(t report.Station) bool { return !s.frame.Holds(s.At(t.Pose().Shift.XY())) }),
+	)
 	for i, p := range of.Places {
 		s.markPlace(p, placeColors[i%len(placeColors)])
 	}
