@@ -97,18 +97,23 @@ func (d *Driver) Move(ctx context.Context, to desktop.Point) error {
 			return err
 		}
 		at := l.pixel(to.X, to.Y)
-		if !c.holdsInput() && c.pressedPopup.Swap(false) {
-			if err := c.approach(ctx, at); err != nil {
-				return err
-			}
+		wasOverPopup := c.overPopup()
+		if err := c.move(at); err != nil || c.holdsInput() {
+			return err
+		}
+		if crosses := c.pressedPopup.Swap(false) || !wasOverPopup && c.overPopup(); !crosses {
+			return nil
+		}
+		if err := c.approach(ctx, at); err != nil {
+			return err
 		}
 		return c.move(at)
 	})
 }
 
 // approach moves next to a point, and gives the app a frame in which to notice. After a
-// popover has closed, GTK 4 loses a click that follows a single motion, and it takes
-// the motions within one frame for one.
+// popover has opened or closed, GTK 4 loses a click that follows a single motion, and it
+// takes the motions within one frame for one.
 func (c *conn) approach(ctx context.Context, to image.Point) error {
 	const frameTime = 40 * time.Millisecond
 	if err := c.move(image.Pt(to.X^1, to.Y)); err != nil {
