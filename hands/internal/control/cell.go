@@ -74,11 +74,20 @@ func (w Worker) setCell(ctx context.Context, e *desktop.Located, text string) er
 	if err := w.press(ctx, keys...); err != nil {
 		return err
 	}
-	computed := strings.HasPrefix(text, "=") || text != "" && !strings.ContainsFunc(text, unicode.IsLetter)
-	return w.confirm(ctx, e, func(now desktop.Located) bool {
-		shows := now.Value == text || now.Value == strings.TrimPrefix(text, "'") || computed && now.Value != ""
-		return shows && !now.Focused
-	})
+	return w.confirm(ctx, e, func(now desktop.Located) bool { return standsFor(now.Value, text) && !now.Focused })
+}
+
+// standsFor reports whether a cell may show that for what was typed. A formula shows
+// its result, and a number or a date is shown in the cell's own format.
+func standsFor(shown, typed string) bool {
+	switch {
+	case shown == typed, shown == strings.TrimPrefix(typed, "'"):
+		return true
+	case strings.HasPrefix(typed, "="):
+		return shown != ""
+	}
+	numeric := strings.ContainsFunc(typed, unicode.IsDigit) && !strings.ContainsFunc(typed, unicode.IsLetter)
+	return numeric && strings.ContainsFunc(shown, unicode.IsDigit)
 }
 
 // revealCell goes to a cell, steps off it and back, since only a key makes the view follow.

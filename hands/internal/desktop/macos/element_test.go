@@ -50,6 +50,7 @@ func TestCapturesTakeTurns(t *testing.T) {
 		require.NoError(t, err)
 		assert.GreaterOrEqual(t, time.Since(start), 2*time.Second, "the first has two answers to wait for")
 		time.Sleep(time.Minute)
+		synctest.Wait()
 	})
 }
 
