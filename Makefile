@@ -40,7 +40,7 @@ endif
 DESKTOP_PACKAGES := ./hands/internal/realapps ./hands/cmd/hands-mcp
 DESKTOP_TESTS = $(shell grep -l '^//go:build.*desktop' $(DESKTOP_PACKAGES:=/*_test.go) | xargs grep -oh '^func Test\w*' | cut -c6- | paste -sd'|' -)
 test-desktop:
-	go test -tags desktop -count=1 -p 2 -parallel 2 -timeout 40m -run '^($(DESKTOP_TESTS))$$' $(DESKTOP_PACKAGES)
+	go run ./tools/cmd/retest '^($(DESKTOP_TESTS))$$' '$(DESKTOP_PACKAGES)' -tags desktop -count=1 -p 2 -parallel 2 -timeout 40m
 
 # Every task in every way, on X11 idle and loaded, and on GNOME.
 test-tasks:
