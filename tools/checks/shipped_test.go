@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -51,7 +52,7 @@ func TestShippedOnArm(t *testing.T) {
 }
 
 func checkShipped(t *testing.T, e emulator) {
-	t.Run("tests of files", func(t *testing.T) { e.test(t, nil, filePackages...) })
+	t.Run("tests of files", func(t *testing.T) { require.NoError(t, e.test(t, filePackages...)) })
 	for _, server := range product.Servers {
 		if !slices.Contains(server.Systems, e.OS) {
 			continue
@@ -65,12 +66,28 @@ func checkShipped(t *testing.T, e emulator) {
 				t.Run("killed bridge", func(t *testing.T) { checkKilledBridge(t, binary) })
 			}
 			if server.Name == "hands" && e.OS == "windows" {
-				t.Run("desktop", func(t *testing.T) {
-					e.test(t, []string{"DEVICEMCP_HANDS_EXE=Z:" + program}, "-tags=desktop", "./hands/internal/winapps")
-				})
+				t.Run("desktop", func(t *testing.T) { checkWindowsDesktop(t, program) })
 			}
 		})
 	}
+}
+
+// checkWindowsDesktop starts afresh if Wine hangs: its server has been seen to spin
+// for good as Notepad opens, and then not even a test's own time limit fires.
+func checkWindowsDesktop(t *testing.T, program string) {
+	const patience = 3 * time.Minute // the suite takes under one
+	for range 2 {
+		e := wine(t)
+		e.env = append(e.env, "DEVICEMCP_HANDS_EXE=Z:"+program)
+		watchdog := time.AfterFunc(patience, e.stop)
+		err := e.test(t, "./hands/internal/winapps")
+		if inTime := watchdog.Stop(); inTime || err == nil {
+			require.NoError(t, err)
+			return
+		}
+		t.Log("Wine was stopped:", err)
+	}
+	t.Fatal("the suite hung twice")
 }
 
 // emulator runs another platform's programs.
@@ -78,14 +95,18 @@ type emulator struct {
 	product.Platform
 	script string
 	env    []string
+	stop   func() // ends all its programs
 }
 
 // test runs Go's tests as that platform's programs.
-func (e emulator) test(t *testing.T, env []string, args ...string) {
+func (e emulator) test(t *testing.T, packages ...string) error {
 	toolchain := product.Toolchain(root(t), e.Platform)
-	toolchain.Env = slices.Concat(toolchain.Env, e.env, env)
-	flags := []string{"test", "-count=1", "-vet=off", "-short", "-exec", e.script}
-	t.Log(run(t, toolchain, "go", append(flags, args...)...))
+	toolchain.Env = slices.Concat(toolchain.Env, e.env)
+	retest := string(mcptest.Build(t, "tools/cmd/retest"))
+	flags := []string{"-tags=desktop", "-count=1", "-vet=off", "-short", "-exec", e.script}
+	out, err := toolchain.Run(retest, append([]string{".", strings.Join(packages, " ")}, flags...)...)
+	t.Log(out)
+	return err
 }
 
 // display starts an X server with a window manager, and returns DISPLAY=NAME.
@@ -115,14 +136,17 @@ func wine(t *testing.T) emulator {
 	}
 	// Wine's own processes outlive the first program, so they must not inherit its pipes.
 	run(t, tools, "sh", "-c", `{ ./in-debian13.sh /usr/lib/wine/wineserver64 -p && ./wine.sh wineboot; } >/dev/null 2>&1`)
-	t.Cleanup(func() {
-		run(t, tools, "./in-debian13.sh", "/usr/lib/wine/wineserver64", "--kill")
-		run(t, tools, "./in-debian13.sh", "/usr/lib/wine/wineserver64", "--wait")
-	})
+	stop := func() {
+		for _, order := range []string{"--kill", "--wait"} {
+			_, _ = tools.Run("./in-debian13.sh", "/usr/lib/wine/wineserver64", order) // it may have ended already
+		}
+	}
+	t.Cleanup(stop)
 	return emulator{
 		Platform: product.Platform{OS: "windows", Arch: "amd64"},
 		script:   filepath.Join(tools.Dir, "wine.sh"),
 		env:      tools.Env,
+		stop:     stop,
 	}
 }
 

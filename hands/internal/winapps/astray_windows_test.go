@@ -167,7 +167,7 @@ func TestOnlyThePersonAnswersAQuestion(t *testing.T) {
 		yes := middle(frameOf(call("GetDlgItem", windowTitled("Hands"), yesButton)))
 		refusal := accomplice.Fails("mouse_click", fmt.Sprintf(`{"x": %d, "y": %d}`, yes.X, yes.Y))
 		assert.Contains(t, refusal, "question to the person")
-		clickAsPerson(middle(frameOf(call("GetDlgItem", windowTitled("Hands"), button))))
+		pressAsPerson(t, call("GetDlgItem", windowTitled("Hands"), button), func() bool { return len(reading) > 0 })
 		return <-reading
 	}
 	assert.Contains(t, answer(noButton), "POLICY_DENIED")

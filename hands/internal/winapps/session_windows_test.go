@@ -147,8 +147,7 @@ func (a app) filled() (now filled) {
 func (a app) received() filled {
 	a.focusAsPerson()
 	before := a.filled().Sent
-	clickAsPerson(middle(frameOf(call("GetDlgItem", a.window(), sendButton))))
-	await(a.t, "Send to be pressed", func() bool { return a.filled().Sent > before })
+	pressAsPerson(a.t, call("GetDlgItem", a.window(), sendButton), func() bool { return a.filled().Sent > before })
 	now := a.filled()
 	now.Sent = before
 	return now
@@ -181,6 +180,20 @@ func clickAsPerson(at image.Point) {
 	call("SetCursorPos", uintptr(at.X), uintptr(at.Y))
 	call("mouse_event", leftDown, 0, 0, 0, 0)
 	call("mouse_event", leftUp, 0, 0, 0, 0)
+}
+
+// pressAsPerson clicks until that has its effect. Under Wine, a late event from X can
+// move the pointer off a button between the press and the release.
+func pressAsPerson(t *testing.T, button uintptr, pressed func() bool) {
+	at := middle(frameOf(button))
+	var clicked time.Time
+	await(t, "the person's click to take", func() bool {
+		if time.Since(clicked) > 3*time.Second {
+			clickAsPerson(at)
+			clicked = time.Now()
+		}
+		return pressed()
+	})
 }
 
 func strikeAsPerson(key uintptr) {
