@@ -44,7 +44,7 @@ if [[ ${2-} == bench ]]; then
 fi
 
 debian git gcc libc6-dev python3 procps iproute2 chromium zbar-tools \
-	xvfb openbox at-spi2-core dbus dbus-x11 zenity mousepad tesseract-ocr fonts-dejavu-core \
+	xvfb openbox at-spi2-core dbus dbus-x11 zenity mousepad tesseract-ocr fonts-dejavu-core fonts-liberation2 \
 	xdotool xclip x11-xkb-utils x11-xserver-utils x11-utils
 # For reading the plans that we draw.
 debian python3-ezdxf poppler-utils
