@@ -12,6 +12,8 @@ export DEVICEMCP_DEBIAN13 ?= $(PROGRAMS)-debian13
 export CGO_ENABLED := 0
 # With -trimpath everywhere, tests and release builds share one build cache.
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
+# The linter's cache names files by their full paths, so checkouts cannot share one.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/.lint-cache
 
 .PHONY: demo build install test test-desktop test-tasks test-shipped setup setup-bench lint lint-js fmt tidy docs bench fuzz dist
 
