@@ -69,11 +69,10 @@ func Register(ctx context.Context, inputs []Input, options Options) (*State, err
 	}
 	progress("finding walls", matching)
 	site := NewSite(s, inputs)
-	plan, err := site.FloorPlan(ctx, geom.Pose{}, nil)
+	s.Storeys, err = site.mapStoreys(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.Storeys = plan.Storeys
 	s.Layout = wall.Find(site.trusted)
 	s.WallNames = previous.WallNames.Moved(s.Carry(previous)).Assign(s.Layout.Walls)
 	s.Registration.Walls = s.Layout.Walls

@@ -2,6 +2,7 @@ package register
 
 import (
 	"math"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
@@ -91,7 +92,7 @@ func (al *alignment) tighten(from, to float64) {
 // link pairs patches in both directions, so that a and b count alike and each scanner's bias cancels.
 func (al *alignment) link(ofA, ofB []pick, radius float64) {
 	const alike = 0.9 // cosine between normals
-	al.links = al.links[:0]
+	al.links = slices.Grow(al.links[:0], len(ofA)+len(ofB))
 	add := func(a, b *station.Patch, area float64, fromB bool) {
 		if a == nil || b == nil || a.Kind() != station.Flat || b.Kind() != station.Flat {
 			return
@@ -152,11 +153,32 @@ func (al *alignment) pull() {
 
 // equations returns the normal equations of the links, for a small motion of b in a's frame.
 func (al *alignment) equations(unknowns int) geom.System {
-	eq := geom.NewSystem(unknowns)
-	for i := range al.links {
+	var a [allUnknowns][allUnknowns]float64
+	var b [allUnknowns]float64
+	for i := range al.links { // geom.System's Observe, unrolled: it is much of the cost of a tie
 		l := &al.links[i]
-		row := unknownsOf(l.normal, l.at.Cross(l.normal))
-		eq.Observe(row[:unknowns], -l.gap, l.weight(al.usual))
+		n, arm, weight := l.normal, l.at.Cross(l.normal), l.weight(al.usual)
+		for k, r := range [...]float64{n.X, n.Y, n.Z, arm.Z, arm.X, arm.Y} {
+			if k == unknowns {
+				break
+			}
+			r *= weight
+			b[k] -= r * l.gap
+			row := &a[k]
+			row[0] += r * n.X
+			row[1] += r * n.Y
+			row[2] += r * n.Z
+			row[3] += r * arm.Z
+			if k >= levelUnknowns {
+				row[4] += r * arm.X
+				row[5] += r * arm.Y
+			}
+		}
+	}
+	eq := geom.NewSystem(unknowns)
+	copy(eq.B, b[:])
+	for k := range eq.A {
+		copy(eq.A[k], a[k][:k+1])
 	}
 	return eq
 }

@@ -54,7 +54,8 @@ func (v *ballot) open(a *outline) {
 		v.facing[s] = v.facing[s][:0]
 	}
 	for _, m := range a.marks {
-		for _, s := range [...]int{sector(m.normal) + sectors - 1, sector(m.normal), sector(m.normal) + 1} {
+		own := sector(m.normal)
+		for _, s := range [...]int{own + sectors - 1, own, own + 1} {
 			v.facing[s%sectors] = append(v.facing[s%sectors], m)
 		}
 	}
@@ -65,26 +66,27 @@ func (v *ballot) peaks(b *outline, turn float64) (found []peak, slack float64) {
 	g := v.count(b, geom.Polar(turn))
 	v.scores = slices.Grow(v.scores[:0], len(g.Cells))[:len(g.Cells)]
 	clear(v.scores)
-	for i := range len(g.Cells) - g.W - 1 { // each sum takes in four cells, so that no edge splits a peak
-		t := &g.Cells[i]
-		t.add(&g.Cells[i+1])
-		t.add(&g.Cells[i+g.W])
-		t.add(&g.Cells[i+g.W+1])
+	s, above := v.scores, g.Cells[g.W:]
+	for i := range len(above) - 1 { // each sum takes in four cells, so that no edge splits a peak
 		const oneWay = 1e-4 // lets walls that all face one way make a peak, if a weak one
-		both := t.votes[0] + t.votes[1]
-		v.scores[i] = t.votes[0]*t.votes[1] + oneWay*both*both
+		x := g.Cells[i].votes[0] + g.Cells[i+1].votes[0] + above[i].votes[0] + above[i+1].votes[0]
+		y := g.Cells[i].votes[1] + g.Cells[i+1].votes[1] + above[i].votes[1] + above[i+1].votes[1]
+		s[i] = x*y + oneWay*(x+y)*(x+y)
 	}
-	s := v.scores
 	for i := g.W + 1; i < len(s)-g.W-1; i++ {
 		here := s[i]
-		if here <= s[i-1] || here < s[i+1] || here <= s[i-g.W] || here < s[i+g.W] ||
+		if here == 0 || here <= s[i-1] || here < s[i+1] || here <= s[i-g.W] || here < s[i+g.W] ||
 			here <= max(s[i-g.W-1], s[i-g.W+1]) || here < max(s[i+g.W-1], s[i+g.W+1]) {
 			continue
 		}
 		p := peak{g.Centre(i).Add(geom.XY{g.Cell / 2, g.Cell / 2}), math.Sqrt(float64(here))}
-		for axis, votes := range g.Cells[i].votes {
+		t := g.Cells[i]
+		t.add(&g.Cells[i+1])
+		t.add(&above[i])
+		t.add(&above[i+1])
+		for axis, votes := range t.votes {
 			if votes > 0 {
-				p.shift[axis] = float64(g.Cells[i].shifts[axis] / votes)
+				p.shift[axis] = float64(t.shifts[axis] / votes)
 			}
 		}
 		found = append(found, p)

@@ -22,8 +22,10 @@ type outline struct {
 	marks    []mark
 	bounds   geom.Bounds          // of the marks
 	headings [headingBins]float64 // how much wall faces each way
-	floors   *geom.Grid[[]level]
-	levels   []level // a sample of them
+	floors   terraces
+	ceilings terraces
+	levels   []level // a sample of both
+	volleys  [glanceRounds / batchRounds]volley
 	swept    float64 // share of the way round that the scan goes
 }
 
@@ -42,14 +44,15 @@ type level struct {
 func newOutline(s *scan) *outline {
 	const facings = 6 // that one cell keeps apart
 	o := &outline{from: geom.Pose{Turn: -s.main.Angle()}.Motion().Mul(s.upright)}
-	o.floors = geom.GridOver[[]level](geom.Bounds{}.Grown(min(station.MaxRange, 1.5*s.reachM)), floorCellM)
+	reach := geom.Bounds{}.Grown(min(station.MaxRange, 1.5*s.reachM))
+	o.floors, o.ceilings = newTerraces(reach), newTerraces(reach)
 	var sums []mark
 	index := map[[3]int32]int{}
 	for i := range s.Patches {
 		p := &s.Patches[i]
 		at, normal := o.from.Direction(p.Position()), o.from.Direction(p.Normal())
-		if p.Level() && p.Kind() == station.Flat {
-			o.addLevel(level{at, normal.Z > 0})
+		if l := (level{at, normal.Z > 0}); p.Level() && p.Kind() == station.Flat && o.facing(l.up).add(at) {
+			o.levels = append(o.levels, l)
 		}
 		if !p.Upright() {
 			continue
@@ -66,24 +69,49 @@ func newOutline(s *scan) *outline {
 		sums[j] = mark{sums[j].at.Add(at.XY()), sums[j].normal.Add(normal.XY()), sums[j].weight + 1}
 	}
 	o.addMarks(sums)
+	o.volleys = newVolleys(s.probes)
 	o.swept = s.Swept()
 	o.levels = slices.Clone(geom.Thin(o.levels, maxLevels))
 	return o
 }
 
-func (o *outline) addLevel(l level) {
-	const sameM = 0.1 // less than a stair's step
-	cell := o.floors.At(l.at.XY())
-	if cell == nil {
-		return
+// terraces is the heights of the floors, or of the ceilings, in each cell of a plan.
+type terraces struct {
+	first   *geom.Grid[int32] // the position of a cell's first height, or 0
+	heights []height
+}
+
+type height struct {
+	z    float64
+	next int32 // of the same cell, or 0
+}
+
+func newTerraces(b geom.Bounds) terraces {
+	return terraces{geom.GridOver[int32](b, floorCellM), make([]height, 1)}
+}
+
+func (o *outline) facing(up bool) *terraces {
+	if up {
+		return &o.floors
 	}
-	for _, known := range *cell {
-		if known.up == l.up && math.Abs(known.at.Z-l.at.Z) < sameM {
-			return
+	return &o.ceilings
+}
+
+// add reports whether a place is within the plan, and at a height that is new to its cell.
+func (t *terraces) add(at geom.Vec) bool {
+	const sameM = 0.1 // less than a stair's step
+	last := t.first.At(at.XY())
+	if last == nil {
+		return false
+	}
+	for ; *last != 0; last = &t.heights[*last].next {
+		if math.Abs(t.heights[*last].z-at.Z) < sameM {
+			return false
 		}
 	}
-	*cell = append(*cell, l)
-	o.levels = append(o.levels, l)
+	*last = int32(len(t.heights))
+	t.heights = append(t.heights, height{z: at.Z})
+	return true
 }
 
 func (o *outline) addMarks(sums []mark) {
@@ -115,14 +143,18 @@ func (o *outline) lifts(found []float64, levels []level, shift geom.XY) []float6
 	var votes [bins]int16
 	var sums [bins]float32
 	low, high := bins, 0
-	for _, l := range levels {
-		cell := o.floors.At(l.at.XY().Add(shift))
-		if cell == nil {
+	g := o.floors.first
+	left, bottom, w, h := g.Origin[0], g.Origin[1], float64(g.W), float64(g.H)
+	for k := range levels { // the hottest loop of the search, so it finds its cells by itself
+		l := &levels[k]
+		x, y := (l.at.X+shift[0]-left)/floorCellM, (l.at.Y+shift[1]-bottom)/floorCellM
+		if !(x >= 0 && y >= 0 && x < w && y < h) {
 			continue
 		}
-		for _, own := range *cell {
-			rise := own.at.Z - l.at.Z
-			if i := int(rise/binM + bins/2); own.up == l.up && i >= 2 && i < bins-3 {
+		t := o.facing(l.up)
+		for own := t.first.Cells[int(y)*g.W+int(x)]; own != 0; own = t.heights[own].next {
+			rise := t.heights[own].z - l.at.Z
+			if i := int(rise/binM + bins/2); i >= 2 && i < bins-3 {
 				votes[i]++
 				sums[i] += float32(rise)
 				low, high = min(low, i), max(high, i)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
 const (
@@ -79,44 +78,12 @@ func screen(a, b *scan, turn float64, peaks []peak, slack float64) (guesses []gu
 		}
 		for i, lift := range lifts {
 			pose.Shift = back.Direction(p.shift.At(lift))
-			if through, ok := glance(a, b, pose, slack); ok || rank == 0 && i == 0 {
+			if through, ok := glance(a, b, &pose, slack); ok || rank == 0 && i == 0 {
 				guesses = append(guesses, guess{pose, slack, p.votes / float64(1+i), through})
 			}
 		}
 	}
 	return guesses
-}
-
-// glance returns the share of a few probes that were seen through, and false as soon as that is plainly too many
-// or if next to none were seen.
-func glance(a, b *scan, pose geom.Motion, slack float64) (share float64, ok bool) {
-	const (
-		probes  = 300 // of each station
-		minSeen = 10
-		plainly = 5 // probes seen through, beyond a fifth of those seen
-	)
-	back := pose.Inverse()
-	var seen, through int
-	count := func(from, of *scan, i int, move *geom.Motion) {
-		if i >= len(of.probes) || of.probes[i].level {
-			return
-		}
-		switch sight := from.SeesRoughly(move.Point(of.probes[i].at), slack); {
-		case sight == station.Reached:
-			seen++
-		case sight == station.Through && of.probes[i].matter == fixed:
-			seen++
-			through++
-		}
-	}
-	for i := range probes {
-		count(a, b, i, &pose)
-		count(b, a, i, &back)
-		if through > plainly+seen/5 {
-			return geom.Share(through, seen), false
-		}
-	}
-	return geom.Share(through, seen), seen >= minSeen
 }
 
 // turns returns the peaks of the correlation of the two stations' wall headings, the highest first,

@@ -10,6 +10,7 @@ import (
 const (
 	depthCols = 720
 	depthRows = depthCols / 2
+	quadrant  = depthCols / 4
 	depthBin  = 2 * math.Pi / depthCols
 )
 
@@ -17,21 +18,29 @@ const (
 // Every patch is widened by at least a bin, so the map errs towards saying that it could not see.
 type depthMap []uint16
 
+// bin returns the bin of a direction. It has no branch to mispredict: it works on the sizes of the coordinates,
+// and reflects the result by their signs.
 func bin(p geom.Vec) (col, row int) {
-	const perRadian = 1 / depthBin
-	col = int((roughAtan2(p.Y, p.X) + math.Pi) * perRadian)
-	row = int((roughAtan2(p.Z, math.Sqrt(p.X*p.X+p.Y*p.Y)) + math.Pi/2) * perRadian)
-	return min(col, depthCols-1), min(row, depthRows-1)
+	col = colOf(p, fromAxis(math.Abs(p.X), math.Abs(p.Y)))
+	row = rowOf(p, fromAxis(math.Sqrt(p.X*p.X+p.Y*p.Y), math.Abs(p.Z)))
+	return col, row
 }
 
-// roughAtan2 is within a fifth of a bin of math.Atan2, at a fraction of its cost. It has no branch to mispredict:
-// it finds the angle from the diagonal of the first quadrant, and then reflects that by the signs.
-func roughAtan2(y, x float64) float64 {
-	ax, ay := math.Abs(x), math.Abs(y)
-	t := (ay - ax) / (ay + ax + 1e-300)
+// colOf takes the bins between p and the y axis.
+func colOf(p geom.Vec, fromY int) int { return depthCols/2 + mirror(quadrant+mirror(^fromY, p.X), p.Y) }
+
+// rowOf takes the bins between p and the z axis.
+func rowOf(p geom.Vec, fromZ int) int { return quadrant + mirror(quadrant+^fromZ, p.Z) }
+
+// mirror returns bin i or, if sign is negative, the bin as far on the other side of zero, which is ^i.
+func mirror(i int, sign float64) int { return i ^ int(int64(math.Float64bits(sign))>>63) }
+
+// fromAxis returns the whole bins between the y axis and a direction in the first quadrant. Its arctangent is
+// within a fifth of a bin, at a fraction of the cost of a true one.
+func fromAxis(x, y float64) int {
+	t := (y - x) / (y + x + 1e-300)
 	size := math.Abs(t)
-	fromAxis := math.Pi/4 - t*(math.Pi/4+(1-size)*(0.2447+0.0663*size)) // from the y axis
-	return math.Copysign(math.Pi/2-math.Copysign(fromAxis, x), y)
+	return min(int(quadrant/2-t*(quadrant/2+(1-size)*(0.2447/depthBin+0.0663/depthBin*size))), quadrant-1)
 }
 
 // block records something of a given radius at p.
@@ -87,20 +96,64 @@ func (s *Station) Sees(p geom.Vec) Sight { return s.SeesRoughly(p, 0) }
 
 // SeesRoughly is Sees for a point that may be misplaced by some metres of slack.
 func (s *Station) SeesRoughly(p geom.Vec, slack float64) Sight {
+	col, row := bin(p)
+	return sightOf(s.depth[row*depthCols+col], p.Len(), slack)
+}
+
+// Batch is the most points that are looked up together.
+const Batch = 32
+
+// SeesEach is SeesRoughly for a batch of points after a motion. It is three times quicker than one at a time,
+// since in its short loops no point waits for the memory or the verdict of the one before.
+func (s *Station) SeesEach(sights *[Batch]Sight, points []geom.Vec, m *geom.Motion, slack float64) {
+	var moved [Batch]geom.Vec
+	var flats, ranges [Batch]float64
+	var bins [Batch]int
+	var cms [Batch]uint16
+	for i, p := range points {
+		x := m.X.X*p.X + m.Y.X*p.Y + m.Z.X*p.Z + m.Shift.X
+		y := m.X.Y*p.X + m.Y.Y*p.Y + m.Z.Y*p.Z + m.Shift.Y
+		z := m.X.Z*p.X + m.Y.Z*p.Y + m.Z.Z*p.Z + m.Shift.Z
+		moved[i] = geom.Vec{X: x, Y: y, Z: z}
+		flats[i] = math.Sqrt(x*x + y*y)
+		ranges[i] = math.Sqrt(x*x + y*y + z*z)
+	}
+	for i, p := range moved[:len(points)] {
+		bins[i] = colOf(p, fromAxis(math.Abs(p.X), math.Abs(p.Y)))
+	}
+	for i, p := range moved[:len(points)] {
+		bins[i] += depthCols * rowOf(p, fromAxis(flats[i], math.Abs(p.Z)))
+	}
+	for i := range points {
+		cms[i] = s.depth[bins[i]]
+	}
+	for i := range points {
+		sights[i] = sightOf(cms[i], ranges[i], slack)
+	}
+}
+
+// sightOf judges a point at a range, in a direction that is empty for so many centimetres.
+// Each test stands alone, so that it compiles to no branch.
+func sightOf(cm uint16, r, slack float64) Sight {
 	const (
 		nearestM = 0.6  // closer than this, a patch's width is too many degrees
 		beyondM  = 0.15 // a patch and a half
 		spread   = 0.005
 	)
-	col, row := bin(p)
-	clearM, r := float64(s.depth[row*depthCols+col])/100, p.Len()
-	switch {
-	case clearM == 0 || r < nearestM || clearM < 0.9*r-2*beyondM-slack: // a slanting surface is nearer at a bin's edge
-		return Hidden
-	case clearM > r+beyondM+spread*r+slack:
-		return Through
+	clearM, sight := float64(cm)*0.01, Reached
+	if clearM > r+beyondM+spread*r+slack {
+		sight = Through
 	}
-	return Reached
+	if clearM < 0.9*r-2*beyondM-slack { // a slanting surface is nearer at a bin's edge
+		sight = Hidden
+	}
+	if cm == 0 {
+		sight = Hidden
+	}
+	if r < nearestM {
+		sight = Hidden
+	}
+	return sight
 }
 
 // Swept returns the share of the directions round the scanner that have a return.

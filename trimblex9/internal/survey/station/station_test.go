@@ -63,6 +63,19 @@ func TestAPreparedRoom(t *testing.T) {
 		s.Within(box, func(*station.Patch) { inBox-- })
 		assert.Zero(t, inBox)
 	}
+
+	move := geom.Pose{Tilt: geom.XY{0.02, 0.01}, Turn: 1, Shift: geom.Vec{X: 0.5, Z: 0.2}}.Motion()
+	for range 20 {
+		var points []geom.Vec
+		for range station.Batch {
+			points = append(points, geom.Vec{X: between(-5, 5), Y: between(-4, 4), Z: between(-2, 2)})
+		}
+		var sights [station.Batch]station.Sight
+		s.SeesEach(&sights, points, &move, 0.1)
+		for i, p := range points {
+			assert.Equal(t, s.SeesRoughly(move.Point(p), 0.1), sights[i])
+		}
+	}
 }
 
 func TestDistantGroundOnASlope(t *testing.T) {
