@@ -2,8 +2,10 @@ package format_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +16,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/crs"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/format/las"
 )
 
 func opened(t *testing.T, path string) format.Contents {
@@ -79,9 +82,33 @@ func TestOnlyMetresAreConvertedToE57(t *testing.T) {
 	assert.ErrorContains(t, convert("EPSG:4326"), "is in degrees")
 }
 
-func TestPDALReadsASystemGivenByItsCodes(t *testing.T) {
-	path := store(t, ".las", inSystem(t, of(samplePoints...), "EPSG:2056+5728"))
-	info, err := exec.Command(testenv.Program(t, "pdal"), "info", "--metadata", path).Output()
+// keyed returns the sample's points in the system of some GeoTIFF keys.
+func keyed(t *testing.T, keys ...uint16) cloud.Cloud {
+	directory, err := binary.Append(nil, binary.LittleEndian, append([]uint16{1, 1, 0, uint16(len(keys) / 4)}, keys...))
 	require.NoError(t, err)
-	assert.Regexp(t, `"compoundwkt": ".*LV95.*LN02`, string(info))
+	c := of(samplePoints...)
+	c[0].System = &cloud.System{GeoTIFF: map[uint16][]byte{crs.GeoKeysID: directory}}
+	return c
+}
+
+func TestPDALReadsASystemGivenByItsCodes(t *testing.T) {
+	reads := func(ending string, c cloud.Cloud, want string) {
+		info, err := exec.Command(testenv.Program(t, "pdal"), "info", "--metadata", store(t, ending, c)).Output()
+		require.NoError(t, err)
+		assert.Regexp(t, `"compoundwkt": ".*`+want, string(info), ending)
+	}
+	for _, ending := range []string{".las", ".copc.laz"} {
+		reads(ending, inSystem(t, of(samplePoints...), "EPSG:2056+5728"), "LV95.*LN02")
+	}
+	reads(".copc.laz", keyed(t, 3072, 0, 1, 26910, 4099, 0, 1, 9003), "UTM zone 10N.*VERT_CS.*US survey foot")
+}
+
+func TestCOPCIsRefusedWhereItWouldLoseTheSystem(t *testing.T) {
+	out, err := os.Create(filepath.Join(t.TempDir(), "out.copc.laz"))
+	require.NoError(t, err)
+	defer out.Close()
+	for _, c := range []cloud.Cloud{keyed(t, 3072, 0, 1, 32767), keyed(t, 3072, 0, 1, 32118, 3076, 0, 1, 9002)} {
+		_, err = las.WriteCOPC(t.Context(), out, c)
+		assert.ErrorContains(t, err, "would lose the coordinate system")
+	}
 }

@@ -50,7 +50,7 @@ var formats = []Format{
 		Write:     las.WriteLAZ,
 		keeps:     las.Keeps,
 	},
-	{Name: "copc", Ending: ".copc.laz", Write: las.WriteCOPC, keeps: las.COPCKeeps}, // read as LAZ
+	{Name: "copc", Ending: ".copc.laz", Write: las.WriteCOPC, keeps: las.Keeps}, // read as LAZ
 	{Name: "las", Ending: ".las", recognise: begins(las.Magic), read: plain(las.Read), Write: las.Write, keeps: las.Keeps},
 	{
 		Name:      "e57",

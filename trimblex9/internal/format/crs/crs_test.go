@@ -3,6 +3,7 @@ package crs_test
 import (
 	"encoding/binary"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,6 +29,11 @@ func TestCodesAndTheirWKTGiveTheSameUnits(t *testing.T) {
 		s, err := crs.Parse(code)
 		require.NoError(t, err)
 		assert.Equal(t, want, [2]cloud.Unit{s.Unit, s.HeightUnit}, code)
+		defined, err := crs.Define(s)
+		require.NoError(t, err)
+		identified, err := exec.Command(testenv.Program(t, "projinfo"), "--identify", "-o", "PROJ", defined).Output()
+		require.NoError(t, err)
+		assert.Regexp(t, strings.ReplaceAll(code, "+", ".*")+`: 100 %`, string(identified))
 		for _, dialect := range []string{"WKT1_GDAL", "WKT2_2019"} {
 			wkt, err := exec.Command(testenv.Program(t, "projinfo"), "-q", "-o", dialect, code).Output()
 			require.NoError(t, err)

@@ -15,6 +15,7 @@ const (
 	modelKey        = 1024
 	geographicKey   = 2048
 	projectedKey    = 3072
+	projectionKey   = 3074
 	linearUnitKey   = 3076
 	verticalKey     = 4096
 	verticalUnitKey = 4099
@@ -50,9 +51,10 @@ func encodeKeys(kind string, horizontal, height int) []byte {
 }
 
 // completeFromKeys lets a key that gives a unit overrule the unit of a code. The code then misnames the system.
-func completeFromKeys(s *cloud.System) {
+// It returns the codes that do name it, or 0.
+func completeFromKeys(s *cloud.System) (code, height int) {
 	keys := decodeKeys(s.GeoTIFF[GeoKeysID])
-	code, height := keys[projectedKey], keys[verticalKey]
+	code, height = keys[projectedKey], keys[verticalKey]
 	stated := unitOfCode(keys[linearUnitKey])
 	onlyGeographic := keys[modelKey] == 0 && code == 0 && stated == cloud.Unstated && keys[geographicKey] != 0
 	if keys[modelKey] == geographicModel || onlyGeographic {
@@ -64,7 +66,9 @@ func completeFromKeys(s *cloud.System) {
 	if up.kind != vertical || up.unit != s.HeightUnit {
 		height = 0
 	}
-	if plan.kind != "" && plan.unit == s.Unit {
-		s.Name = epsgName(code, height)
+	if plan.kind == "" || plan.unit != s.Unit {
+		return 0, 0
 	}
+	s.Name = epsgName(code, height)
+	return code, height
 }

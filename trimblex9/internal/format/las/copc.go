@@ -62,7 +62,11 @@ type octree struct {
 // WriteCOPC stores a cloud as COPC, in point format 6, or 7 if it has colour. If w is a file, scratch files of up
 // to 52 bytes a point go beside it.
 func WriteCOPC(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, error) {
-	t := &octree{output: newOutput(c, 6, 7), taken: make([]uint64, gridCells*gridCells*gridCells/64)}
+	system, err := inWKT(c.System())
+	if err != nil {
+		return cloud.Extent{}, err
+	}
+	t := &octree{output: newOutput(c, system, 6, 7), taken: make([]uint64, gridCells*gridCells*gridCells/64)}
 	if file, ok := w.(interface{ Name() string }); ok {
 		t.scratch = filepath.Dir(file.Name())
 	}

@@ -2,6 +2,7 @@ package las
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/crs"
@@ -52,5 +53,16 @@ func systemRecords(s *cloud.System) (records []record) {
 // Keeps reports whether LAS and LAZ hold a coordinate system.
 func Keeps(s *cloud.System) bool { return s.WKT != "" || s.GeoTIFF[crs.GeoKeysID] != nil }
 
-// COPCKeeps is Keeps for COPC, whose readers need look only for WKT.
-func COPCKeeps(s *cloud.System) bool { return s.WKT != "" }
+// inWKT returns a system, which may be nil, as COPC must have it: its readers look only for WKT.
+func inWKT(s *cloud.System) (*cloud.System, error) {
+	if s == nil {
+		return nil, nil
+	}
+	wkt, err := crs.Define(s)
+	if err != nil {
+		return nil, fmt.Errorf("COPC would lose the coordinate system, since %w; write .laz, which keeps it", err)
+	}
+	defined := *s
+	defined.WKT = wkt
+	return &defined, nil
+}

@@ -23,7 +23,7 @@ func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, err
 
 // WriteOn is Write on a lattice. Nil chooses one near the first point.
 func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.Lattice) (cloud.Extent, error) {
-	o := newOutput(c, 0, 2)
+	o := newOutput(c, c.System(), 0, 2)
 	o.lattice = lattice
 	body := io.NewOffsetWriter(w, o.pointsAt())
 	var records []byte
@@ -43,7 +43,7 @@ func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.L
 
 // WriteLAZ is Write, compressed.
 func WriteLAZ(ctx context.Context, w io.WriterAt, c cloud.Cloud) (_ cloud.Extent, err error) {
-	o := newOutput(c, 0, 2)
+	o := newOutput(c, c.System(), 0, 2)
 	o.compress(false)
 	o.lattice, err = c.FitLattice(ctx)
 	if err != nil {
@@ -85,11 +85,10 @@ type output struct {
 	extent     cloud.Extent
 }
 
-func newOutput(c cloud.Cloud, format, formatWithColor int) *output {
+func newOutput(c cloud.Cloud, system *cloud.System, format, formatWithColor int) *output {
 	if c.HasColor() {
 		format = formatWithColor
 	}
-	system := c.System()
 	return &output{layout: laz.Plain(format), records: systemRecords(system), hasWKT: system != nil && system.WKT != ""}
 }
 
