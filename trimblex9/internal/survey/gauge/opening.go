@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	defaultWindowRadiusM = 1.5
+	defaultOpeningRadiusM = 1.5
 	// mostViews is how many stations are tried, the nearest first.
 	mostViews = 5
 )
@@ -28,7 +28,7 @@ type view struct {
 	evidence image.Image
 }
 
-// opening measures a window from each of the nearest stations alone, since its edges are found from where
+// opening measures a window or a door from each of the nearest stations alone, since its edges are found from where
 // that station's beams passed. It takes the surest, and checks it against the others.
 func (s Survey) opening(ctx context.Context, r Request) (finding, error) {
 	at := r.at(0)
@@ -38,7 +38,7 @@ func (s Survey) opening(ctx context.Context, r Request) (finding, error) {
 	})
 	var views []view
 	for _, st := range stations[:min(len(stations), mostViews)] {
-		v, err := s.viewOpening(ctx, st, at, cmp.Or(r.RadiusM, defaultWindowRadiusM))
+		v, err := s.viewOpening(ctx, st, at, cmp.Or(r.RadiusM, defaultOpeningRadiusM))
 		if err == nil {
 			views = append(views, v)
 		} else if !errors.Is(err, opening.ErrNotFound) {
@@ -46,7 +46,8 @@ func (s Survey) opening(ctx context.Context, r Request) (finding, error) {
 		}
 	}
 	if len(views) == 0 {
-		return finding{}, refuse("no station near there shows an opening with its middle at that point")
+		return finding{}, refuse("no station near there shows an opening with its middle at that point; " +
+			"for a door it must also see the floor before it, which takes about 1.5 m")
 	}
 	best := slices.MinFunc(views, func(a, b view) int { return cmp.Compare(a.doubtMM(), b.doubtMM()) })
 	centre := best.station.Pose().Shift.Add(best.Details.Centre)

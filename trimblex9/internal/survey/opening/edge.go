@@ -95,7 +95,14 @@ func (s surround) locate(sd side) (edge, bool) {
 	foremost := geom.Quantile(depths, 0.9)
 	front := geom.Median(slices.DeleteFunc(depths, func(z float64) bool { return z < foremost-tolerance }))
 
+	leaf, hung := s.leaf(sd, window)
+	if hung {
+		front = 0
+	}
 	e, ok := s.bracket(sd, near, front, tolerance, spacing)
+	if hung && e.at > leaf-tolerance-spacing/2 { // the leaf hides the edge, or stands in the hole
+		return e, false
+	}
 	if !ok || rough <= 0 {
 		return e, ok
 	}
@@ -103,6 +110,26 @@ func (s surround) locate(sd side) (edge, bool) {
 	slant := tolerance * rough / s.distance
 	e = edge{e.at + slant, e.doubt + slant/2}
 	return s.reveal(sd, near, front-tolerance, e), true
+}
+
+// leaf returns how far out an open door or casement meets the wall, if one stands at a side. Unlike trim,
+// it goes on into the room.
+func (s surround) leaf(sd side, window float64) (out float64, ok bool) {
+	const swingM, fewest = 0.06, 12 // aside, by the depth of trim, for one that is not square to the wall
+	var outs []float64
+	beyond := 0
+	for _, p := range s.points {
+		out := sd.out(p.XY())
+		if math.Abs(p.Y-s.centre()[1]) > s.box.Size()[1]/4 || math.Abs(out-s.edge(sd)) > window+swingM {
+			continue
+		}
+		if p.Z > proud && p.Z < 2*proud {
+			beyond++
+		} else if p.Z > behind/2 && p.Z < proud/2 {
+			outs = append(outs, out)
+		}
+	}
+	return geom.Quantile(outs, 0.1), sd.axis == 0 && len(outs) >= fewest && beyond >= len(outs)/2
 }
 
 // bracket compares strips along the side. The grid of beams is never quite square to it,

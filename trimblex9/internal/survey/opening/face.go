@@ -13,6 +13,9 @@ const (
 	proud  = 0.15
 )
 
+// coarsestM is the largest cell of a face, and so the widest spacing of points that shows an opening.
+const coarsestM = 0.06
+
 // frame gives points as x to the right, y up and z out of the wall, from the foot of the scanner's perpendicular.
 type frame struct {
 	right, up, out geom.Vec
@@ -58,6 +61,7 @@ type face struct {
 	*geom.Grid[cell]
 	step   float64
 	points [][3]float32 // local
+	floor  *float64     // its height, if the wall stands on one
 }
 
 func (f *face) point(i int) geom.Vec {
@@ -66,7 +70,7 @@ func (f *face) point(i int) geom.Vec {
 }
 
 func newFace(ctx context.Context, o overview, wall upright) (*face, error) {
-	const finest, coarsest, maxCells = 0.005, 0.06, 4e6
+	const finest, maxCells = 0.005, 4e6
 	f := &face{frame: frameOf(wall.Plane), step: o.step}
 	var xs, ys, spacings []float64
 	for _, p := range wall.points {
@@ -78,14 +82,22 @@ func newFace(ctx context.Context, o overview, wall upright) (*face, error) {
 		Min: geom.XY{geom.Quantile(xs, 0.002), geom.Quantile(ys, 0.002)},
 		Max: geom.XY{geom.Quantile(xs, 0.998), geom.Quantile(ys, 0.998)},
 	}
-	size := min(coarsest, max(finest, 1.2*geom.Quantile(spacings, 0.9)))
+	if y, ok := f.floorBefore(o.sample, bounds); ok {
+		f.floor = &y
+		bounds.Min[1] = y - underFloorM
+	}
+	size := min(coarsestM, max(finest, 1.2*geom.Quantile(spacings, 0.9)))
 	f.Grid = geom.GridOver[cell](bounds.Grown(size), max(size, math.Sqrt(bounds.Size()[0]*bounds.Size()[1]/maxCells)))
-	return f, o.source(ctx, func(points []geom.Vec) error {
+	err := o.source(ctx, func(points []geom.Vec) error {
 		for i := range points {
 			f.add(f.local(points[i]))
 		}
 		return nil
 	})
+	if f.floor != nil {
+		f.closeFloor()
+	}
+	return f, err
 }
 
 func (f *face) add(p geom.Vec) {

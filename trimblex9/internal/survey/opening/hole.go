@@ -13,7 +13,10 @@ type side struct {
 }
 
 // The sides, in the order left, right, bottom, top.
-var sides = [4]side{{0, -1}, {0, 1}, {1, -1}, {1, 1}}
+var (
+	sides  = [4]side{{0, -1}, {0, 1}, bottom, {1, 1}}
+	bottom = side{1, -1}
+)
 
 // out returns a position's distance in the direction that leads out of the hole.
 func (s side) out(p geom.XY) float64 { return s.sign * p[s.axis] }

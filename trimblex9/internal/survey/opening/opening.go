@@ -1,4 +1,4 @@
-// Package opening measures the hole that a window makes in a wall. Trim and sills count as wall,
+// Package opening measures the hole that a window or a door makes in a wall. Trim and sills count as wall,
 // and frames that are set back do not.
 package opening
 
@@ -26,7 +26,7 @@ const (
 )
 
 // Measure finds the largest opening in the largest wall that has one, and draws the evidence.
-// Points must come in the order scanned. A result whose checks fail has no sizes.
+// A result whose checks fail has no sizes.
 func Measure(ctx context.Context, source station.Source) (report.Opening, image.Image, error) {
 	o, err := read(ctx, source)
 	if err != nil {
@@ -55,7 +55,7 @@ func Measure(ctx context.Context, source station.Source) (report.Opening, image.
 	}
 	if best == nil {
 		return report.Opening{}, nil, fmt.Errorf(
-			"%w: no wall in the scan has a hole of 20 cm or more; include some wall on all four sides of the window",
+			"%w: no wall in the scan has a hole of 20 cm or more; include some wall all round it, and the floor before a door",
 			ErrNotFound,
 		)
 	}
@@ -105,6 +105,9 @@ func (f *face) measure(h hole) *finding {
 	located, exact := s.noise > 0, h
 	for _, sd := range sides {
 		e, ok := s.locate(sd)
+		if sd == bottom && f.isDoor(h) {
+			e, ok = s.threshold()
+		}
 		corner := &exact.box.Max
 		if sd.sign < 0 {
 			corner = &exact.box.Min
@@ -127,6 +130,7 @@ func (f *face) measure(h hole) *finding {
 			atLeast("margins", 100*slices.Min(h.margin[:]), 80, "lines with 50 mm of wall, on the worst side"),
 			atMost("unoccluded", 100*ring, 25, "%", "unseen share of a 10 cm band round the opening"),
 			atLeast("consistent", 100*min(h.clean[0], h.clean[1]), 30, "rows and columns that agree with the median"),
+			f.depthCheck(h),
 			atMost(
 				"edges",
 				float64(worst),
@@ -150,8 +154,11 @@ func (f *face) measure(h hole) *finding {
 	if !located {
 		result.Checks[len(result.Checks)-1] = report.Check{
 			Name:   "edges",
-			Detail: "too little of an edge was seen to locate it",
+			Detail: "too little of an edge was seen to locate it; an open leaf may be in the way",
 		}
+	}
+	if apart := result.Details.SpacingMM; apart > coarsestM*1000 { // the other checks would fail for that alone
+		result.Checks = []report.Check{atMost("spacing", apart, coarsestM*1000, "mm", "distance between the points")}
 	}
 	if slices.ContainsFunc(result.Checks, func(c report.Check) bool { return !c.OK }) {
 		return &finding{f, h, result}
@@ -161,13 +168,32 @@ func (f *face) measure(h hole) *finding {
 	), new(
 		int(math.Round(1000*size[1])),
 	), &worst
+	basis := "wall to wall at the face, or trim to trim, leaving out the corners"
+	if f.isDoor(h) {
+		basis += "; the height is from the floor before it"
+	}
 	for axis, name := range []string{"opening_width", "opening_height"} {
 		result.Values = append(result.Values, report.Value{
 			Name: name, ValueM: geom.Round(size[axis], 4), UncertaintyM: float64(uncertainty(axis)) / 1000,
-			Basis: "wall to wall at the face, or trim to trim, leaving out the corners",
+			Basis: basis,
 		})
 	}
 	return &finding{f, exact, result}
+}
+
+// depthCheck tells a hole from something flat that gives no return.
+func (f *face) depthCheck(h hole) report.Check {
+	const fewest = 12
+	deeper, round := 0, h.box.Grown(f.Cell)
+	for i, c := range f.Cells {
+		if c.through > 0 && round.Holds(f.Centre(i)) {
+			deeper += int(c.through)
+		}
+	}
+	if deeper < fewest {
+		return report.Check{Name: "depth", Detail: "nothing was seen behind the wall's face, so it may be a black panel"}
+	}
+	return report.Check{Name: "depth", OK: true}
 }
 
 func atMost(name string, value, limit float64, unit, what string) report.Check {

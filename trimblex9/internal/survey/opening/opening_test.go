@@ -5,6 +5,7 @@ package opening_test
 import (
 	"image"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -129,6 +130,55 @@ func TestAwkwardWindows(t *testing.T) {
 	}
 }
 
+func TestDoors(t *testing.T) {
+	door := world.Window{X: 4, Width: 0.9, Height: 2.05}
+	scan := func(add func(*world.Site)) report.Opening {
+		var site world.Site
+		site.Block(geom.XY{2, 0.05}, 0, geom.XY{4, 0.1}, 0, 3)
+		site.Block(geom.XY{6.9, 0.05}, 0, geom.XY{4, 0.1}, 0, 3)
+		site.Block(geom.XY{4.45, 0.05}, 0, geom.XY{0.9, 0.1}, door.Height, 3)
+		add(&site)
+		return measure(t, closeUp(site, sitetest.Tripod(site, geom.XY{4.3, -2.6}, 0.002, 1), door, 0.4, 0.4, 0.35))
+	}
+	leafAt := func(x float64) func(*world.Site) {
+		return func(s *world.Site) { s.Block(geom.XY{x, -0.45}, 0, geom.XY{0.04, 0.9}, 0, 2.04) }
+	}
+	for name, add := range map[string]func(*world.Site){
+		"bare":               func(*world.Site) {},
+		"shut":               func(s *world.Site) { s.Block(geom.XY{4.45, 0.07}, 0, geom.XY{0.9, 0.04}, 0, 2.05) },
+		"leaf by the jamb":   leafAt(4.94),
+		"skirting and frame": skirted,
+	} {
+		assert.LessOrEqual(t, errorMM(t, scan(add), door), 3.0, name)
+	}
+	assert.Contains(t, failed(scan(leafAt(4.88))), "edges", "a leaf in the hole is no edge of it")
+}
+
+func skirted(s *world.Site) {
+	for _, x := range []float64{3.965, 4.935} {
+		s.Block(geom.XY{x, -0.01}, 0, geom.XY{0.07, 0.02}, 0, 2.12)
+	}
+	s.Block(geom.XY{4.45, -0.01}, 0, geom.XY{0.9, 0.02}, 2.05, 2.12)
+	s.Block(geom.XY{2, -0.008}, 0, geom.XY{3.9, 0.016}, 0, 0.12)
+	s.Block(geom.XY{6.9, -0.008}, 0, geom.XY{3.9, 0.016}, 0, 0.12)
+}
+
+func TestPointsThatAreNotInTheOrderScanned(t *testing.T) {
+	w := world.Window{X: 4, Z: 1, Width: 1.2, Height: 1.1, Glass: true}
+	site := wallWith(w)
+	var all []geom.Vec
+	source := closeUp(site, sitetest.Tripod(site, geom.XY{4, -3.5}, 0.0015, 1), w, 0.3, 0.3, 0.3)
+	require.NoError(t, source(t.Context(), func(points []geom.Vec) error {
+		all = append(all, points...)
+		return nil
+	}))
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	assert.LessOrEqual(t, errorMM(t, measure(t, station.Points(all)), w), 5.0)
+
+	thin := measure(t, station.Points(all[:len(all)/200]))
+	assert.Equal(t, []string{"spacing"}, failed(thin), "the one cause is named")
+}
+
 func TestAWholeDomeAndABoxInIt(t *testing.T) {
 	large, small := world.Window{
 		X:      2,
@@ -171,6 +221,10 @@ func TestFailedChecksGiveNoNumber(t *testing.T) {
 	unmeasured(cut, "margins")
 	assert.True(t, cut.Details.Sides.Left.OK)
 	assert.False(t, cut.Details.Sides.Right.OK)
+
+	panel := wallWith()
+	panel.Block(geom.XY{4.6, -0.015}, 0, geom.XY{1.2, 0.01}, 1, 2.1).Glass = true
+	unmeasured(measure(t, closeUp(panel, sc, w, 0.3, 0.3, 0.3)), "depth")
 
 	far := sitetest.Tripod(site, geom.XY{4.4, -12}, 0.004, 3)
 	unmeasured(measure(t, closeUp(site, far, w, 0.6, 0.6, 0.6)), "edges")

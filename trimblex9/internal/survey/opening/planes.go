@@ -15,6 +15,7 @@ const (
 	sampleSize = 20_000
 	maxHeld    = 1_500_000 // points kept in memory, so that a close-up is read only once
 	maxPlanes  = 8
+	farM2      = 200   // squared range beyond which a point is no likelier to be sampled
 	onPlane    = 0.012 // m
 )
 
@@ -47,7 +48,7 @@ func read(ctx context.Context, source station.Source) (overview, error) {
 			if !(squared > 0.25 && squared < maxRange*maxRange) {
 				continue
 			}
-			rank := random.Float64() / min(squared, 200)
+			rank := random.Float64() / min(squared, farM2)
 			if rank >= limit {
 				continue
 			}
@@ -66,10 +67,36 @@ func read(ctx context.Context, source station.Source) (overview, error) {
 	for _, d := range sample {
 		o.sample = append(o.sample, d.at)
 	}
+	// A file that was sorted or shuffled has no neighbours side by side.
+	if dense := stepByDensity(o.sample, limit); dense > 0 && o.step > 2*dense {
+		o.step = dense
+	}
 	if held != nil {
 		o.source = station.Points(held)
 	}
 	return o, err
+}
+
+// stepByDensity returns the step that the crowding of a sample implies, or 0 if it is too small to tell.
+// Each point was taken with a chance of limit times its squared range.
+func stepByDensity(sample []geom.Vec, limit float64) float64 {
+	const tried, neighbours = 50, 12
+	if len(sample) <= neighbours {
+		return 0
+	}
+	var steps []float64
+	for _, p := range geom.Thin(sample, tried) {
+		way, nearest := p.Unit(), slices.Repeat([]float64{math.Inf(1)}, neighbours+1) // the first is p itself
+		for _, q := range sample {
+			if angle := q.Unit().Sub(way).Len(); angle < nearest[neighbours] {
+				nearest[neighbours] = angle
+				slices.Sort(nearest)
+			}
+		}
+		chance := min(1, limit*min(p.Dot(p), farM2))
+		steps = append(steps, nearest[neighbours]*math.Sqrt(math.Pi*chance/neighbours))
+	}
+	return geom.Median(steps)
 }
 
 // upright is a vertical plane, with the sampled points on it.
