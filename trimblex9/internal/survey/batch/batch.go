@@ -117,6 +117,9 @@ func (r *run) survey(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.checkCopies(ctx, inputs, state.Registration.Stations); err != nil {
+		return nil, err
+	}
 	result := &Result{Registration: state.Registration}
 	r.annotate(result)
 	if r.points != nil {

@@ -150,15 +150,3 @@ func (r *run) isLeftOut(in survey.Input) bool {
 		return c.Kind == report.LeaveOut && c.Station == in.Number
 	})
 }
-
-func checkDistinct(inputs []survey.Input) error {
-	for i, in := range inputs {
-		for _, earlier := range inputs[:i] {
-			if slices.Equal(in.Station.Patches, earlier.Station.Patches) {
-				const text = "stations %d (%s) and %d (%s) are the same scan, which cannot confirm itself; leave one out"
-				return fmt.Errorf(text, earlier.Number, earlier.ScanID, in.Number, in.ScanID)
-			}
-		}
-	}
-	return nil
-}
