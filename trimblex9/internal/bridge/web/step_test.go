@@ -121,6 +121,7 @@ func TestAWindowIsMarkedMeasuredAndCorrected(t *testing.T) {
 	assert.Regexp(t, `Close-up, STD_L2 · [1-9][\d,]* points`, p.text())
 	p.tap("Show the site in 3D")
 	p.until(drawnWhole)
+	p.makeInFeet()
 	p.saveReport().checkReport()
 }
 

@@ -96,12 +96,24 @@ func TestTwoPicksGiveTheirDistanceFromAnySide(t *testing.T) {
 	assert.Len(t, p.specks(), 1)
 }
 
-// saveReport makes the handover on the page, and opens the report that the page would save, with the bridge cut off.
-func (p *phone) saveReport() *phone {
-	p.tap("Make the handover")
+// makeInFeet makes the handover on the page, then again in feet and inches, and reads the drawing that it would save.
+func (p *phone) makeInFeet() {
 	evaluate[bool](p, `HTMLAnchorElement.prototype.click = function () { window.savedAs = this.download; },
 		URL.createObjectURL = (create => blob => (blob.type.startsWith('image') || (window.saved = blob), create(blob)))
 		(URL.createObjectURL), true`)
+	p.tap("Make the handover")
+	p.see("Save report.html")
+	p.tap("Make it in feet and inches")
+	p.see("Make it in metres")
+	p.tap("The other files")
+	p.tap("Save floorplan-1.dxf")
+	p.until("window.savedAs")
+	assert.Contains(p.t, evaluate[string](p, "saved.text()"), "Dimensions in feet and inches")
+	evaluate[bool](p, "delete window.savedAs")
+}
+
+// saveReport opens the report that the page would save, with the bridge cut off.
+func (p *phone) saveReport() *phone {
 	p.tap("Save report.html")
 	p.until("window.savedAs")
 	path := filepath.Join(p.t.TempDir(), evaluate[string](p, "savedAs"))
