@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 type Site struct {
 	// Proposed, if set, is marked on the maps as where the tripod goes next.
 	Proposed *geom.XY
-	// Storey, from 1 to Storeys, is the one that the minimap shows. With 0 it is that of the latest trusted station.
+	// Storey, from 1 to Storeys, is the one that the minimap and the plan show. With 0 it is that of the latest trusted station.
 	Storey int
 
 	state   *State
@@ -46,7 +47,7 @@ func NewSite(state *State, inputs []Input) *Site {
 			Number:       s.Station,
 			ScanID:       s.ScanID,
 			Pose:         s.Pose(),
-			LevelUnknown: s.Level == report.LevelSolved,
+			LevelUnknown: !s.ShowsTheVertical(inputs[i].Levelled),
 			LevelError:   levelError(s),
 		})
 	}
@@ -161,9 +162,14 @@ func (s *Site) Minimap(targets []diagram.Target) *diagram.Drawing {
 	return diagram.Minimap(m)
 }
 
-// Plan draws the site's points from above, with the walls' ids.
+// Plan draws the site's points from above, with the walls' ids. Of several storeys it shows the minimap's.
 func (s *Site) Plan(targets []diagram.Target) image.Image {
-	return diagram.Plan(s.mapOf(targets), s.trusted)
+	m := s.mapOf(targets)
+	if s.Storeys() > 1 && len(s.trusted) > 0 {
+		m.Storey = cmp.Or(s.shownStorey(), s.groundStorey())
+		m.Storeys = s.Storeys()
+	}
+	return diagram.Plan(m, s.heightsOf(m.Storey), s.trusted)
 }
 
 // Rivals draws the places of a station that is not trusted, for a person to choose from. The site must have been
@@ -183,9 +189,10 @@ func (s *Site) mapOf(targets []diagram.Target) diagram.Map {
 }
 
 // levelError takes a station's whole uncertainty of rotation, two standard errors about two axes, for its tilt's.
+// A tilt in its pose is as much again: either that or the scan's own vertical is out.
 func levelError(s report.Station) float64 {
 	if s.Level != report.LevelAgreed || s.UncertaintyDeg == nil {
-		return 0
+		return s.Pose().Tilt.Len()
 	}
-	return *s.UncertaintyDeg * geom.Degree / (2 * math.Sqrt2)
+	return *s.UncertaintyDeg*geom.Degree/(2*math.Sqrt2) + s.Pose().Tilt.Len()
 }

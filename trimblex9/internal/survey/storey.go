@@ -1,7 +1,9 @@
 package survey
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/floorplan"
@@ -52,4 +54,31 @@ func (s *Site) shownStorey() *report.Storey {
 		}
 	}
 	return nil
+}
+
+// groundStorey is the one whose floor is nearest to that of the latest trusted station, which stood outdoors.
+func (s *Site) groundStorey() *report.Storey {
+	const tripodM = 1.5
+	ground := s.trusted[len(s.trusted)-1].Pose.Shift.Z - tripodM
+	return new(slices.MinFunc(s.state.Storeys, func(a, b report.Storey) int {
+		return cmp.Compare(math.Abs(a.FloorM-ground), math.Abs(b.FloorM-ground))
+	}))
+}
+
+// heightsOf returns from where up to where things are on a storey, and on none that lies over or under it.
+func (s *Site) heightsOf(storey *report.Storey) report.Span {
+	const underfootM, slabM, leastStoreyM = 0.1, 0.5, 1.8
+	heights := report.Span{math.Inf(-1), math.Inf(1)}
+	if storey == nil {
+		return heights
+	}
+	for _, other := range s.state.Storeys {
+		if other.FloorM < storey.FloorM-leastStoreyM {
+			heights[0] = storey.FloorM - underfootM
+		}
+		if other.FloorM > storey.FloorM+leastStoreyM {
+			heights[1] = min(heights[1], other.FloorM-slabM)
+		}
+	}
+	return heights
 }

@@ -57,7 +57,22 @@ func (s *Server) plan(c *call) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := chooseStorey(c, opened); err != nil {
+		return nil, err
+	}
 	return canvas.Fit(opened.Plan(targets), canvas.MaxSide, canvas.PNG).Data, nil
+}
+
+func chooseStorey(c *call, site *survey.Site) (err error) {
+	asked := c.query("storey")
+	if asked == "" {
+		return nil
+	}
+	site.Storey, err = strconv.Atoi(asked)
+	if err != nil || site.Storey < 1 || site.Storey > site.Storeys() {
+		return api.InvalidRequest.Errorf("there is no storey %.16q: the scans show %d", asked, site.Storeys())
+	}
+	return nil
 }
 
 func (s *Server) minimap(c *call) error {
@@ -74,11 +89,8 @@ func (s *Server) minimap(c *call) error {
 			return err
 		}
 	}
-	if asked := c.query("storey"); asked != "" {
-		site.Storey, err = strconv.Atoi(asked)
-		if err != nil || site.Storey < 1 || site.Storey > site.Storeys() {
-			return api.InvalidRequest.Errorf("there is no storey %.16q: the scans show %d", asked, site.Storeys())
-		}
+	if err := chooseStorey(c, site); err != nil {
+		return err
 	}
 	drawing := site.Minimap(targets)
 	if format == "svg" {

@@ -3,6 +3,7 @@
 package batch_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os/exec"
@@ -80,6 +81,13 @@ func TestAPlanOfEachStoreyOpensInOtherPrograms(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(upstairs), "Storey 2 of 2")
 	assert.FileExists(t, filepath.Join(f.Path(), "minimap-1.png"))
+	var plans [3][]byte
+	for i, name := range []string{"plan.png", "plan-1.png", "plan-2.png"} {
+		plans[i], err = f.ReadFile(name, 1<<24)
+		require.NoError(t, err)
+	}
+	assert.False(t, bytes.Equal(plans[0], plans[1]))
+	assert.True(t, bytes.Equal(plans[0], plans[2]), "the latest station's storey")
 
 	_, err = f.run(batch.Job{Names: []string{"storeys.e57"}, Imperial: true})
 	require.NoError(t, err)

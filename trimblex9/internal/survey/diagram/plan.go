@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/shared/canvas"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -12,8 +13,12 @@ import (
 )
 
 // Plan draws what the stations saw from above: ground and clutter in grey, wall points by their spacing,
-// and over them the walls with their ids.
-func Plan(m Map, stations []station.Placed) image.Image {
+// and over them the walls with their ids. It shows only what lies between two heights.
+func Plan(m Map, heights report.Span, stations []station.Placed) image.Image {
+	const leastM = 0.3 // of a wall's height; less is the edge of another storey's
+	m.Registration.Walls = slices.DeleteFunc(slices.Clone(m.Registration.Walls), func(w report.Wall) bool {
+		return min(w.ZM[1], heights[1])-max(w.ZM[0], heights[0]) < leastM
+	})
 	keys := m.stationKeys()
 	for i, class := range SpacingClasses {
 		text := fmt.Sprintf("%g mm", class.MaxMM)
@@ -26,7 +31,7 @@ func Plan(m Map, stations []station.Placed) image.Image {
 		keys = append(keys, Key{canvas.Pen{Color: class.Color, Width: 14}, text})
 	}
 	s := m.sheet(keys, true)
-	s.Shade(s.points(stations))
+	s.Shade(s.points(stations, heights))
 	s.grid(5, rgb(0xc5ccd3))
 	s.Line(canvas.Pen{Color: Ink, Width: 2}, append(m.walls(report.Building), m.walls(report.LowWall)...)...)
 	s.Line(foliageKey.Pen, m.Layout.Foliage...)
@@ -67,7 +72,7 @@ func (s *Sheet) wallID(w report.Wall, plates *Drawing) {
 }
 
 // points returns the colour of each position: that of the most telling thing seen there.
-func (s *Sheet) points(stations []station.Placed) func(geom.XY) color.RGBA {
+func (s *Sheet) points(stations []station.Placed, heights report.Span) func(geom.XY) color.RGBA {
 	const ground, clutter, walls = 1, 2, 3
 	colors := []color.RGBA{Paper, rgb(0xe9ecef), rgb(0xb4bcc5)}
 	for i := range SpacingClasses {
@@ -80,6 +85,9 @@ func (s *Sheet) points(stations []station.Placed) func(geom.XY) color.RGBA {
 	for _, st := range stations {
 		indoors := st.Indoors()
 		st.Each(func(p *station.Patch, at, normal geom.Vec) {
+			if at.Z < heights[0] || at.Z > heights[1] {
+				return
+			}
 			i, ok := grid.Index(at.XY())
 			if !ok || p.Level() && normal.Z < 0 || indoors && p.Position().Z > 0.45 { // ceilings, beams and ducts
 				return

@@ -44,7 +44,8 @@ func (s Survey) flatness(ctx context.Context, r Request) (finding, error) {
 	}
 	result.Flaws = fl.flaws(deviation, max(leastFlawM, result.UncertaintyMM/1000))
 	result.GapMM, result.GapAt = fl.widestGap()
-	if slices.ContainsFunc(s.trusted(), showsTheVertical) {
+	unlevel := s.noVertical(r)
+	if unlevel == "" {
 		result.Level = fl.levelness(fit)
 	}
 	f := finding{Gauging: report.Gauging{Flatness: result}, marks: fl.corners()}
@@ -53,6 +54,11 @@ func (s Survey) flatness(ctx context.Context, r Request) (finding, error) {
 	}
 	slices.Sort(f.Stations)
 	f.wordFlatness(r.ToleranceMM)
+	if unlevel != "" {
+		f.Notes = append(f.Notes, "Whether it is level is not known: "+unlevel+".")
+	} else if r.Levelled {
+		f.Notes = append(f.Notes, s.vouching(f.Stations)...)
+	}
 	f.panels = []image.Image{fl.heatMap(diagram.Page{Title: f.Title, Notes: f.Lines()}, deviation, result.Flaws)}
 	if result.Level != nil {
 		height := func(i int) float64 { return fl.Cells[i].smooth - fit.Centre.Z }
@@ -60,11 +66,6 @@ func (s Survey) flatness(ctx context.Context, r Request) (finding, error) {
 		f.panels = append(f.panels, fl.heatMap(diagram.Page{Title: title}, height, nil))
 	}
 	return f, nil
-}
-
-// showsTheVertical holds for a station that its scanner levelled, or that stands parallel to another set-up.
-func showsTheVertical(st report.Station) bool {
-	return st.Level == report.LevelKnown || st.Level == report.LevelAgreed
 }
 
 // floorAsked returns the middle of the floor that a request means, its reach, and which places round there belong.
@@ -112,8 +113,6 @@ func (f *finding) wordFlatness(toleranceMM float64) {
 	if r.Level != nil {
 		const text = "It slopes by %.1f mm/m, and its highest place is %.1f mm above its lowest."
 		f.Notes = append(f.Notes, fmt.Sprintf(text, r.Level.SlopeMMPerM, r.Level.RangeMM))
-	} else {
-		f.Notes = append(f.Notes, "Whether it is level is not known: nothing shows that these scans are.")
 	}
 	switch {
 	case toleranceMM == 0:

@@ -214,11 +214,18 @@ func TestAWallWithAWindow(t *testing.T) {
 		s.Registration.Stations[i].Level = report.LevelAgreed
 		s.Registration.Stations[i].UncertaintyDeg = new(0.06)
 	}
-	parallel := measure(t, s, lean).Plumb.Answer
+	refused(t, s, lean, "the files do not say that the scans were levelled")
+	lean.Levelled = true
+	vouched := measure(t, s, lean)
+	assert.Contains(t, fmt.Sprint(vouched.Lines()), "the asker's word")
+	parallel := vouched.Plumb.Answer
 	assert.InDelta(t, 4, parallel.LeanMMPerM, 0.2, "scans that do not say that they are level, but stand parallel")
 	assert.Greater(t, parallel.UncertaintyMM, result.Plumb.Answer.UncertaintyMM+1)
 	s.Registration.Stations = s.Registration.Stations[:1]
 	refused(t, s, lean, "needs two stations")
+	stoodUp := &s.Registration.Stations[0]
+	stoodUp.Place(stoodUp.Pose().Mul(geom.Pose{Tilt: geom.XY{0.02, 0}}))
+	refused(t, s, lean, "do not stand parallel and upright")
 }
 
 func TestAThinNoisyScanGivesWholeLinesAndInventsNone(t *testing.T) {
@@ -268,8 +275,8 @@ func TestFlatnessFindsADipOf3mm(t *testing.T) {
 	assert.True(t, result.Failed())
 
 	request.Points = [][]float64{mapped(-4, -2.5, 0), mapped(-0.5, -2.5, 0), mapped(-0.5, 2.5, 0), mapped(-4, 2.5, 0)}
-	s.Registration.Stations[0].Level = report.LevelSolved
-	s.Registration.Stations[1].Level = report.LevelSolved
+	s.Registration.Stations[0].Level = report.LevelAgreed // as on a cart that rolls on this floor
+	s.Registration.Stations[1].Level = report.LevelAgreed
 	clear, err := s.Measure(t.Context(), request)
 	require.NoError(t, err)
 	assert.Empty(t, clear.Flatness.Flaws)

@@ -23,10 +23,14 @@ func (s Survey) plumb(ctx context.Context, r Request) (finding, error) {
 	if err := wall.CheckFace(face); err != nil {
 		return finding{}, refuse("%v", err)
 	}
+	if why := s.noVertical(r); why != "" {
+		return finding{}, refuse("plumb cannot be judged: %s", why)
+	}
 	stations := s.near(face.From, face.To, 0)
 	inputs, err := parallel.Map(ctx, len(stations), func(i int) (survey.Input, error) {
 		prepared, err := s.Prepared(ctx, stations[i].ScanID)
-		return survey.Input{Number: stations[i].Station, ScanID: stations[i].ScanID, Station: prepared}, err
+		in := survey.Input{Number: stations[i].Station, ScanID: stations[i].ScanID, Station: prepared, Levelled: r.Levelled}
+		return in, err
 	})
 	if err != nil {
 		return finding{}, err
@@ -63,6 +67,7 @@ func (s Survey) plumb(ctx context.Context, r Request) (finding, error) {
 	f.Notes = []string{
 		fmt.Sprintf("The wall from %s to %s is flat to %.1f mm RMS.", place(face.From), place(face.To), a.FlatRMSMM),
 	}
+	f.Notes = append(f.Notes, s.vouching(f.Stations)...)
 	if a.Leans != "" {
 		f.Notes = append(f.Notes, "Its top leans "+a.Leans+".")
 	}
@@ -70,6 +75,31 @@ func (s Survey) plumb(ctx context.Context, r Request) (finding, error) {
 		f.Checks = []report.Check{toleranceCheck(math.Abs(a.OutOfPlumbMM), *a.AllowedMM, "out of plumb")}
 	}
 	return f, nil
+}
+
+// noVertical says why no station shows the vertical, or "" if one does.
+func (s Survey) noVertical(r Request) string {
+	shown := func(vouched bool) bool {
+		return slices.ContainsFunc(s.trusted(), func(st report.Station) bool { return st.ShowsTheVertical(vouched) })
+	}
+	switch {
+	case shown(r.Levelled):
+		return ""
+	case shown(true):
+		return "the files do not say that the scans were levelled; " +
+			"if whoever scanned says that a compensator levelled each, repeat this with levelled"
+	}
+	return "nothing shows that the scans were levelled, as they do not stand parallel and upright"
+}
+
+// vouching returns a note if none of some stations says itself that it was levelled.
+func (s Survey) vouching(used []int) []string {
+	for _, st := range s.trusted() {
+		if st.Level == report.LevelKnown && slices.Contains(used, st.Station) {
+			return nil
+		}
+	}
+	return []string{"This rests on the asker's word that the scans were levelled."}
 }
 
 // longestSeen returns the longest part of a face between its unseen stretches, which are in order.

@@ -98,7 +98,7 @@ func TestRealHeadroomIsTheSameFromOtherStations(t *testing.T) {
 func TestALeanThatIsAddedToARealWallIsFound(t *testing.T) {
 	t.Parallel()
 	const lean = 0.004
-	ask := Request{Kind: Plumb, Points: [][]float64{{15.81, 15.05}, {12.24, 6.75}}}
+	ask := Request{Kind: Plumb, Points: [][]float64{{15.81, 15.05}, {12.24, 6.75}}, Levelled: true}
 	inwards := report.Face{From: ask.at(0).XY(), To: ask.at(1).XY()}.Outward().At(0)
 	before := measure(t, carPark(t, nil), ask).Plumb.Answer
 	after := measure(t, carPark(t, func(p geom.Vec) geom.Vec {

@@ -36,7 +36,7 @@ const Description = "Measures the registered site at full resolution, and shows 
 	"distance: two points, with snap. section: the vertical cut along two points. " +
 	"elevation: a wall_id seen square on, or all within depth_m to the left of two points. Both save a DXF. " +
 	"flatness: the floor round one point, or inside three or more. " +
-	"opening: a window, by a point at its middle. plumb: a wall_id, or two points along a wall. " +
+	"opening: a window or door, by a point at its middle. plumb: a wall_id, or two points along a wall. " +
 	"Only distance and opening need z. Look at the picture, and report every failed check."
 
 // Request asks for one measurement.
@@ -46,8 +46,9 @@ type Request struct {
 	Snap        []Snap      `json:"snap,omitempty" max:"2" enum:"point,plane,corner" desc:"For each end of a distance, or one for both."`
 	WallID      string      `json:"wall_id,omitempty" desc:"A wall of the registration, in place of two points."`
 	DepthM      float64     `json:"depth_m,omitempty" desc:"How far an elevation looks; 2 if left out."`
-	RadiusM     float64     `json:"radius_m,omitempty" desc:"Round one point: of the floor (10), or that holds the window (1.5)."`
+	RadiusM     float64     `json:"radius_m,omitempty" desc:"Round one point: of the floor (10), or that holds the opening (1.5)."`
 	ToleranceMM float64     `json:"tolerance_mm,omitempty" desc:"Allowed out of plumb, or gap under a 2 m straightedge."`
+	Levelled    bool        `json:"levelled,omitempty" desc:"The user says that the scans were levelled. Never assume it."`
 }
 
 // Limits, in metres.
@@ -68,6 +69,9 @@ func (r Request) Check() error {
 		if snap != Point && snap != Plane && snap != Corner {
 			return refuse("snap %.32q is not one of point, plane and corner", snap)
 		}
+	}
+	if r.Levelled && r.Kind != Plumb && r.Kind != Flatness {
+		return refuse("%s takes no levelled", r.Kind)
 	}
 	for _, option := range []struct {
 		name  string
@@ -100,7 +104,7 @@ func (r Request) checkPoints() error {
 		takes = "two points"
 	case Opening:
 		fits, least = n == 1 && r.WallID == "", 3
-		takes = "one point, at the window's middle"
+		takes = "one point, at the opening's middle"
 	case Section:
 		fits = n == 2 && r.WallID == ""
 		takes = "two points"

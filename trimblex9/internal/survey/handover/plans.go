@@ -15,12 +15,14 @@ import (
 // StoreyMapFile is the minimap of one storey of several.
 func StoreyMapFile(storey int) string { return fmt.Sprintf("minimap-%d.png", storey) }
 
+func storeyPlanFile(storey int) string { return fmt.Sprintf("plan-%d.png", storey) }
+
 // PlanFiles lists the names that the plans of so many storeys may have.
 func PlanFiles(storeys int) []string {
 	var names []string
 	sheets := []string{sheet.SiteName}
 	for storey := 1; storey <= storeys; storey++ {
-		names = append(names, StoreyMapFile(storey))
+		names = append(names, StoreyMapFile(storey), storeyPlanFile(storey))
 		sheets = append(sheets, sheet.StoreyName(storey))
 	}
 	for _, name := range sheets {
@@ -71,7 +73,7 @@ func (w *writing) putSheet(s *sheet.Sheet) error {
 	)
 }
 
-// storeyMaps writes a minimap of each storey, if there are several, and puts them or the only one in the report.
+// storeyMaps writes a minimap and a plan of each storey, if there are several, and puts the minimaps in the report.
 func (w *writing) storeyMaps() error {
 	const caption = "Where the stations stood"
 	if w.Site.Storeys() < 2 {
@@ -82,7 +84,9 @@ func (w *writing) storeyMaps() error {
 	for one.Storey = 1; one.Storey <= one.Storeys(); one.Storey++ {
 		picture := canvas.Fit(one.Minimap(w.Targets).Image(), canvas.MaxSide, canvas.PNG).Data
 		w.plans = append(w.plans, Picture{fmt.Sprintf("%s on storey %d", caption, one.Storey), picture})
-		if err := w.putBytes(StoreyMapFile(one.Storey), picture); err != nil {
+		points := canvas.PNG(one.Plan(w.Targets)).Data
+		err := cmp.Or(w.putBytes(StoreyMapFile(one.Storey), picture), w.putBytes(storeyPlanFile(one.Storey), points))
+		if err != nil {
 			return err
 		}
 	}

@@ -129,7 +129,7 @@ func refused(face report.Face, stations []station.Placed) string {
 	if numbers == nil {
 		return ""
 	}
-	return "; stations that no scanner levelled do not count: " + strings.Join(numbers, ", ")
+	return "; stations that are not known to be level do not count: " + strings.Join(numbers, ", ")
 }
 
 func scanIDs(stations []station.Placed) (ids []string) {

@@ -127,7 +127,7 @@ func TestAQuestionAskedAfterTwoStationsIsAnswered(t *testing.T) {
 	f.stations[0].LevelUnknown, f.stations[1].LevelUnknown = true, true
 	refused := f.ask().Report
 	assert.Nil(t, refused.Answer)
-	assert.Contains(t, refused.Reason, "stations that no scanner levelled do not count: 1, 2")
+	assert.Contains(t, refused.Reason, "stations that are not known to be level do not count: 1, 2")
 }
 
 func TestFacesThatAreNotOnePlane(t *testing.T) {

@@ -8,7 +8,7 @@ type Placed struct {
 	Number int
 	ScanID string
 	Pose   geom.Pose
-	// LevelUnknown says that nothing shows the scan to be levelled, so its vertical is only as good as the registration.
+	// LevelUnknown says that nobody vouches for the levelling of the scan, so its vertical is only as good as the registration.
 	LevelUnknown bool
 	// LevelError is the standard error, in radians, of a scan that is taken as level since others stand parallel to it.
 	LevelError float64
