@@ -24,6 +24,7 @@ type Unit int
 const (
 	Inches      Unit = 1
 	Millimetres Unit = 4
+	Metres      Unit = 6
 )
 
 // Drawing collects entities. The zero value is empty.
@@ -79,10 +80,16 @@ func (d *Drawing) Text(layer Layer, at [2]float64, height float64, text string) 
 	fmt.Fprintf(&d.entities, "40\n%.4f\n1\n%s\n", height, escape(text))
 }
 
+// TurnedText is Text, turned anticlockwise.
+func (d *Drawing) TurnedText(layer Layer, at [2]float64, height, degrees float64, text string) {
+	d.Text(layer, at, height, text)
+	fmt.Fprintf(&d.entities, "50\n%.4f\n", degrees)
+}
+
 // CentredText adds a text with the middle of its baseline at a place, turned anticlockwise.
 func (d *Drawing) CentredText(layer Layer, at [2]float64, height, degrees float64, text string) {
-	d.Text(layer, at, height, text)
-	fmt.Fprintf(&d.entities, "50\n%.4f\n72\n1\n11\n%.4f\n21\n%.4f\n31\n0\n", degrees, at[0], at[1])
+	d.TurnedText(layer, at, height, degrees, text)
+	fmt.Fprintf(&d.entities, "72\n1\n11\n%.4f\n21\n%.4f\n31\n0\n", at[0], at[1])
 }
 
 // escape spells out all but plain ASCII, and the characters that begin a DXF's own codes.

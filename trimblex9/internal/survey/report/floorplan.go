@@ -32,6 +32,7 @@ type Storey struct {
 	Openings           []Aperture   `json:"openings"`
 	Stairs             []Flight     `json:"stairs"`
 	OtherWalls         [][2]geom.XY `json:"other_walls"` // faces that reach the ceiling, and bound no room
+	LowWalls           [][2]geom.XY `json:"low_walls"`   // both faces of each partition that stops short of it
 }
 
 // Faces returns the ends of every side of its rooms.
@@ -57,6 +58,9 @@ type Room struct {
 	Outline []geom.XY   `json:"outline"`         // anticlockwise, on the walls' faces
 	Holes   [][]geom.XY `json:"holes,omitempty"` // columns and shafts, clockwise
 	Walls   []RoomWall  `json:"walls"`           // the sides of the outline in order, and then of the holes
+	// Projections are the corners of blocks that stand out from its walls, and are a cupboard's size. They are left out
+	// of the area, and added to its uncertainty.
+	Projections [][]geom.XY `json:"projections,omitempty"`
 	// Enclosed is false if part of the outline is no wall, but only where the scans end.
 	Enclosed            bool    `json:"enclosed"`
 	AreaM2              float64 `json:"area_m2"`
@@ -137,7 +141,7 @@ const (
 type Aperture struct {
 	Name  string       `json:"name"`
 	Kind  ApertureKind `json:"kind"`
-	Shut  bool         `json:"shut,omitempty"` // a door's leaf filled it
+	Shut  bool         `json:"shut,omitempty"` // a leaf or a blind filled it, so it may be only a niche
 	Rooms []string     `json:"rooms"`          // From and To are on the first one's wall, with that room to the left
 	Place geom.XY      `json:"place"`          // its middle
 	From  geom.XY      `json:"from"`

@@ -84,6 +84,9 @@ func (s *Sheet) dimensionRoom(room report.Room) {
 		repeats := func(d report.RoomWall) bool {
 			return way(w).Dot(way(d)) < opposite && math.Abs(w.LengthM-d.LengthM) < sameM
 		}
+		if !room.Enclosed && len(report.Less([]report.Span{{0, w.LengthM}}, w.Unseen...)) == 0 { // the scans' edge
+			continue
+		}
 		words := s.figure(w.LengthM, w.LengthUncertaintyMM)
 		if !slices.ContainsFunc(done, repeats) && s.dimension(s.toPaper(w.From), s.toPaper(w.To), words, s.ringsOf(room)) {
 			done = append(done, w)
@@ -92,16 +95,20 @@ func (s *Sheet) dimensionRoom(room report.Room) {
 }
 
 // dimensionOverall gives the width and depth over all the rooms, below them and to their left.
-func (s *Sheet) dimensionOverall(lines [][2]geom.XY) {
+func (s *Sheet) dimensionOverall(storey report.Storey) {
 	const offMM, gapMM, pastMM = 15, 7, 1.5
 	var b geom.Bounds
-	for _, l := range lines {
+	for _, l := range storey.Faces() {
 		b.Add(s.toPaper(l[0]))
+	}
+	mark := ""
+	if slices.ContainsFunc(storey.Rooms, func(r report.Room) bool { return !r.Enclosed }) {
+		mark = "~"
 	}
 	for _, ends := range [][2]geom.XY{{{b.Max[0], b.Min[1]}, b.Min}, {b.Min, {b.Min[0], b.Max[1]}}} {
 		out := ends[1].Sub(ends[0]).Unit().Left()
 		from, to := ends[0].Add(out.Scale(offMM)), ends[1].Add(out.Scale(offMM))
-		s.dimensionLine(from, to, figureOn(from, to, 0.5, s.length(from.Dist(to)/s.mm(1))))
+		s.dimensionLine(from, to, figureOn(from, to, 0.5, mark+s.length(from.Dist(to)/s.mm(1))))
 		for _, end := range ends {
 			s.line(dimensionLayer, end.Add(out.Scale(gapMM)), end.Add(out.Scale(offMM+pastMM)))
 		}
@@ -169,9 +176,8 @@ func (s *Sheet) tag(o report.Aperture, bands []band) {
 	for _, gapMM := range []float64{2.2, 8.5, 12.5} {
 		for _, centre := range []geom.XY{back.Add(out.Scale(gapMM)), face.Sub(out.Scale(gapMM))} {
 			at := centre.Sub(geom.Polar(angle).Left().Scale(smallMM / 2))
-			if t := (text{layer: tagLayer, words: o.Name, at: at, heightMM: smallMM, angle: angle, centred: true}); s.isFree(
-				t.bounds(),
-			) {
+			t := text{layer: tagLayer, words: o.Name, at: at, heightMM: smallMM, angle: angle, centred: true}
+			if s.isFree(t.bounds()) {
 				s.write(t)
 				return
 			}

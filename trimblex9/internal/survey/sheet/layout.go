@@ -64,7 +64,7 @@ func (p paper) field() geom.Bounds {
 // newSheet fits lines to the smallest paper that shows them at a room's scale, or else to the largest.
 // Sheets of the same lines lie exactly over each other.
 func newSheet(lines [][2]geom.XY, options Options) *Sheet {
-	s := &Sheet{options: options, units: units{options.Imperial}, north: geom.XY{0, 1}}
+	s := &Sheet{options: options, units: units{options.Imperial}}
 	turn := squaring(lines)
 	bounds := boundsOf(lines, turn)
 	scales, roomScale := s.scales()
@@ -80,6 +80,8 @@ func newSheet(lines [][2]geom.XY, options Options) *Sheet {
 		}
 	}
 	s.toPaper = func(p geom.XY) geom.XY { return turn.XY(p).Sub(bounds.Centre()).Scale(s.mm(1)).Add(s.field().Centre()) }
+	corner := bounds.Centre().Sub(s.field().Centre().Scale(1 / s.mm(1)))
+	s.fromPaper = turn.Inverse().Pose().Mul(geom.Pose{Shift: corner.At(0)})
 	return s
 }
 
@@ -109,6 +111,9 @@ func (s *Sheet) frame(facts ...string) *panel {
 	}
 	block.put(normalMM, 6, fmt.Sprintf("Scale %s on %s", s.scaleText(s.scale), s.paperName))
 	block.put(smallMM, rowMM, strings.Join(append([]string{unit}, facts...), ". "))
+	if s.options.OnMap {
+		block.put(smallMM, rowMM, "The DXF is in the control's coordinates, in metres")
+	}
 	block.put(smallMM, rowMM, "From laser scans. Drawn "+s.options.Date.Format("2 January 2006"))
 	s.scaleBar(geom.XY{block.x, marginMM + 9})
 	s.axisArrow(geom.XY{right - 12, marginMM + 11})
@@ -187,7 +192,7 @@ func (s *Sheet) scaleBar(at geom.XY) {
 // axisArrow shows the frame's y axis, which is north only if the frame is a map's.
 func (s *Sheet) axisArrow(centre geom.XY) {
 	const halfMM = 4.5
-	way := s.toPaper(s.north.Scale(1000)).Sub(s.toPaper(geom.XY{})).Unit()
+	way := s.toMap.Mul(s.fromPaper).Inverse().Motion().Y.XY().Unit()
 	tip, neck := centre.Add(way.Scale(halfMM)), centre.Add(way.Scale(halfMM-2.5))
 	s.line(frameLayer, centre.Sub(way.Scale(halfMM)), neck)
 	s.fill(frameLayer, tip, neck.Add(way.Left()), neck.Sub(way.Left()))

@@ -29,11 +29,12 @@ type Sheet struct {
 	paper
 	scale   float64 // of the building to the paper
 	toPaper func(geom.XY) geom.XY
-	north   geom.XY
-	shapes  []shape
-	texts   []text
-	written []geom.Bounds // of each text
-	taken   []geom.Bounds // by texts and dimensions
+	// fromPaper takes the paper, at full size in metres, to the frame that is drawn, and toMap takes that to the map.
+	fromPaper, toMap geom.Pose
+	shapes           []shape
+	texts            []text
+	written          []geom.Bounds // of each text
+	taken            []geom.Bounds // by texts and dimensions
 }
 
 // layer is a kind of line. Its name follows the American Institute of Architects' where that has one.
@@ -52,6 +53,7 @@ var (
 	backLayer      = layer{name: "A-WALL-NOMINAL-EDGE", grey: 90, widthMM: 0.4, color: 9}
 	unseenLayer    = layer{name: "A-WALL-UNSEEN", widthMM: 0.25, dashed: true, color: 1}
 	otherWallLayer = layer{name: "A-WALL-OTHER", grey: 110, widthMM: 0.25, color: 8}
+	partitionLayer = layer{name: "A-WALL-PRHT", grey: 40, widthMM: 0.18, color: 30}
 	doorLayer      = layer{name: "A-DOOR", grey: 40, widthMM: 0.18, color: 3}
 	lintelLayer    = layer{name: "A-DOOR-HEAD", grey: 130, widthMM: 0.13, dashed: true, color: 3}
 	windowLayer    = layer{name: "A-GLAZ", widthMM: 0.18, color: 4}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
 )
 
 // terrace returns two rows of rooms, from cupboards to halls, askew and far from the origin. Each has a window.
@@ -61,5 +63,44 @@ func TestTextsStayApartOnASquaredSheet(t *testing.T) {
 func TestFeetAndInchesCarry(t *testing.T) {
 	for metres, want := range map[float64]string{0.3047: `1'-0"`, 2.6: `8'-6 3/8"`, -0.3302: `-1'-1"`, 0: `0'-0"`} {
 		assert.Equal(t, want, units{imperial: true}.length(metres))
+	}
+}
+
+// vertices returns those of the polylines on a layer.
+func vertices(dxf []byte, layer string) (points []geom.XY) {
+	for _, entity := range strings.Split(string(dxf), "0\nVERTEX\n8\n"+layer+"\n")[1:] {
+		var p geom.XY
+		_, _ = fmt.Sscanf(entity, "10\n%f\n20\n%f", &p[0], &p[1])
+		points = append(points, p)
+	}
+	return points
+}
+
+func TestOnAMapTheDXFLiesOverTheClouds(t *testing.T) {
+	plan := terrace(3)
+	var want []geom.XY
+	for _, room := range plan.Storeys[0].Rooms {
+		want = append(want, room.Outline...)
+	}
+	for _, imperial := range []bool{false, true} {
+		drawing := Storeys(plan, Options{OnMap: true, Imperial: imperial})[0].DXF()
+		assert.Contains(t, string(drawing), "$INSUNITS\n70\n6\n")
+		got := vertices(drawing, roomLayer.name)
+		require.Len(t, got, len(want))
+		for i := range want {
+			require.InDelta(t, 0, got[i].Dist(want[i]), 0.0002)
+		}
+	}
+}
+
+func TestOnAMapTheSitePlanDoesToo(t *testing.T) {
+	toMap := geom.Pose{Turn: 1, Shift: geom.Vec{X: 2_683_000, Y: 1_248_000, Z: 400}}
+	hedge := []geom.XY{{1, 2}, {3, 2}, {3, 4}}
+	r := report.Registration{Walls: []report.Wall{{From: geom.XY{0, 0}, To: geom.XY{9, 7}}, {To: geom.XY{0, 7}}}}
+	drawing := Site(r, wall.Layout{Foliage: [][]geom.XY{hedge}}, toMap, Options{OnMap: true}).DXF()
+	got := vertices(drawing, plantLayer.name)
+	require.Len(t, got, len(hedge))
+	for i, p := range hedge {
+		assert.InDelta(t, 0, got[i].Dist(toMap.Motion().XY(p)), 0.0002)
 	}
 }

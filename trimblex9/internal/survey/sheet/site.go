@@ -27,7 +27,7 @@ func Site(r report.Registration, layout wall.Layout, toMap geom.Pose, options Op
 	s := newSheet(lines, options)
 	s.Name = SiteName
 	s.Caption = "Site plan"
-	s.north = toMap.Inverse().Motion().Y.XY()
+	s.toMap = toMap
 	for _, outline := range layout.Foliage {
 		s.lineInField(plantLayer, outline...)
 	}

@@ -50,10 +50,16 @@ func (s *Sheet) drawStorey(storey report.Storey) {
 	for _, other := range storey.OtherWalls {
 		s.lineInField(otherWallLayer, other[:]...)
 	}
+	for _, face := range storey.LowWalls {
+		s.line(partitionLayer, s.place(face[:]...)...)
+	}
 	var bands []band
 	for _, room := range storey.Rooms {
 		bands = append(bands, bandsOf(room, storey.Openings)...)
 		s.ring(roomLayer, s.place(room.Outline...)...)
+		for _, corners := range room.Projections {
+			s.line(unseenLayer, s.place(corners[1], corners[2], corners[3], corners[0])...)
+		}
 	}
 	// Where two rooms' walls cross, the one that was measured lies on top.
 	for _, draw := range []func(band){s.drawBack, s.drawNominal, s.drawMeasured, s.drawFace} {
@@ -64,7 +70,7 @@ func (s *Sheet) drawStorey(storey report.Storey) {
 	for _, o := range storey.Openings {
 		s.drawOpening(o, bands)
 	}
-	s.dimensionOverall(storey.Faces())
+	s.dimensionOverall(storey)
 	for _, room := range storey.Rooms {
 		s.label(room)
 	}
@@ -79,7 +85,7 @@ func (s *Sheet) drawStorey(storey report.Storey) {
 func (s *Sheet) roomArea(r report.Room) string {
 	const doubtfulShare = 0.02
 	if !r.Enclosed || r.AreaUncertaintyM2 > doubtfulShare*r.AreaM2 {
-		return "~" + s.area(r.AreaM2)
+		return s.roughArea(r.AreaM2)
 	}
 	return s.area(r.AreaM2)
 }
@@ -92,40 +98,46 @@ func (s *Sheet) ceiling(r report.Room) string {
 }
 
 func (s *Sheet) describeStorey(p *panel, storey report.Storey) {
-	const keyLines = 12
+	const keyLines = 14
 	rooms := [][]string{{"Room", "Area", "Ceiling", ""}}
-	var total float64
-	mark := ""
+	total := report.Room{Enclosed: true}
 	for _, r := range storey.Rooms {
 		note := ""
 		if !r.Enclosed {
 			note = "not closed"
-			mark = "~"
+			total.Enclosed = false
 		}
 		rooms = append(rooms, []string{r.Name, s.roomArea(r), s.ceiling(r), note})
-		total += r.AreaM2
+		total.AreaM2 += r.AreaM2
+		total.AreaUncertaintyM2 += r.AreaUncertaintyM2
 	}
-	rooms = append(rooms, []string{"Total", mark + s.area(total)})
+	rooms = append(rooms, []string{"Total", s.roomArea(total)})
 	p.table("Rooms", []float64{0, 12, 33, 68}, rooms, keyLines+min(len(storey.Openings)+3, 12))
 	if len(storey.Openings) > 0 {
 		openings := [][]string{{"Mark", "Width", "Height", "Sill"}}
 		byName := func(a, b report.Aperture) int { return strings.Compare(a.Name, b.Name) }
 		for _, o := range slices.SortedFunc(slices.Values(storey.Openings), byName) {
 			row := []string{o.Name, s.figure(o.WidthM, o.WidthUncertaintyMM), s.figure(o.HeightM, o.HeightUncertaintyMM)}
+			sill, note := "", ""
 			if o.Kind == report.Window {
-				row = append(row, s.figure(o.SillM, o.SillUncertaintyMM))
+				sill = s.figure(o.SillM, o.SillUncertaintyMM)
 			}
-			openings = append(openings, row)
+			if o.Shut {
+				note = "shut"
+			}
+			openings = append(openings, append(row, sill, note))
 		}
-		p.table("Doors and windows", []float64{0, 18, 42, 64}, openings, keyLines)
+		p.table("Doors and windows", []float64{0, 14, 35, 56, 77}, openings, keyLines)
 	}
 	p.table("Key", nil, nil, 0)
 	p.key(wallFillLayer, "Wall, both faces seen")
 	p.key(unbackedLayer, "Wall, one face seen: thickness nominal")
-	p.key(unseenLayer, "Not seen: carried on from what was")
+	p.key(unseenLayer, "Not seen: carried on, or where the scans end")
 	p.key(otherWallLayer, "Face of a wall outside these rooms")
+	p.key(partitionLayer, "Partition that stops short of the ceiling")
 	p.key(lintelLayer, "Lintel over a doorway")
 	p.key(stairLayer, "Stair: its outline is rough, its treads nominal")
 	p.put(smallMM, 1.5*rowMM, "Dimensions are between wall faces. ~ marks a rough one.")
 	p.put(smallMM, rowMM, "A swing is drawn where the leaf was seen open.")
+	p.put(smallMM, rowMM, "Shut: filled by a leaf or a blind, or only a niche.")
 }

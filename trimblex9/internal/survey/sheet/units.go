@@ -44,6 +44,13 @@ func (u units) area(m2 float64) string {
 	return fmt.Sprintf("%.2f m²", m2)
 }
 
+func (u units) roughArea(m2 float64) string {
+	if u.imperial {
+		return fmt.Sprintf("~%.0f ft²", m2/footM/footM)
+	}
+	return fmt.Sprintf("~%.1f m²", m2)
+}
+
 func (u units) level(m float64) string {
 	if u.imperial {
 		return u.length(m)

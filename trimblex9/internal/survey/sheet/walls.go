@@ -65,9 +65,10 @@ func newBand(w report.RoomWall, openings []report.Aperture) band {
 	return b
 }
 
-func (b band) isBackedAt(along float64) bool {
+// holds reports whether a place along a wall is in one of some stretches.
+func holds(spans []report.Span, along float64) bool {
 	const nearM = 0.01
-	return slices.ContainsFunc(b.Backed, func(s report.Span) bool { return along > s[0]-nearM && along < s[1]+nearM })
+	return slices.ContainsFunc(spans, func(s report.Span) bool { return along > s[0]-nearM && along < s[1]+nearM })
 }
 
 // mitre carries two walls' backs on to where they cross, round a room's corner.
@@ -77,11 +78,14 @@ func mitre(a, b *band) {
 	if math.Abs(sine) < leastSine || sine < 0 && min(a.LengthM, b.LengthM) < 2*max(a.thickness, b.thickness) {
 		return
 	}
+	if holds(a.Unseen, a.LengthM) || holds(b.Unseen, 0) {
+		return
+	}
 	cross := func(p geom.XY, way geom.XY, q geom.XY, other geom.XY) geom.XY {
 		return p.Add(way.Scale(q.Sub(p).Cross(other) / way.Cross(other)))
 	}
 	corner := cross(a.backTo, a.Way(), b.backFrom, b.Way())
-	aMeasured, bMeasured := a.isBackedAt(a.LengthM), b.isBackedAt(0)
+	aMeasured, bMeasured := holds(a.Backed, a.LengthM), holds(b.Backed, 0)
 	aEnd, bEnd := corner, corner
 	if aMeasured && !bMeasured && sine > 0 { // a partition ends at an outer wall's face
 		aEnd = cross(a.backTo, a.Way(), b.From, b.Way())
