@@ -49,6 +49,7 @@ func (b *Building) At(stop Stop) world.Site {
 // Room is the inside of a room, or of a corridor with its stair hall.
 type Room struct {
 	Outline         []geom.XY   // anticlockwise
+	Detailed        []geom.XY   // if not nil, it with a step of a few centimetres where two walls join badly
 	Holes           [][]geom.XY // anticlockwise too
 	FloorM, HeightM float64
 	VolumeM3        float64 // if its ceiling is not level

@@ -51,6 +51,7 @@ func (b *builder) buildFloor(number int) {
 	b.box(0, length+1, -reach, reach, top, top+slab)
 	b.box(length, length+b.wall, -half, half, floor, top)
 	outline := []geom.XY{{0, -half}, {length, -half}, {length, half}, {0, half}}
+	var detailed []geom.XY
 	if b.floors > 1 {
 		b.stairHall(number, floor)
 		lane := -half - laneWidth
@@ -61,11 +62,12 @@ func (b *builder) buildFloor(number int) {
 			}
 			outline[0] = face(-half)
 			outline[len(outline)-1] = face(lane)
+			detailed = slices.Concat(b.notch(), outline[1:])
 		}
 	} else {
 		b.box(-b.wall, 0, -half, half, floor, top)
 	}
-	b.Rooms = append(b.Rooms, Room{Outline: outline, FloorM: floor, HeightM: b.height, Visited: true})
+	b.Rooms = append(b.Rooms, Room{Outline: outline, Detailed: detailed, FloorM: floor, HeightM: b.height, Visited: true})
 
 	var rooms []room
 	for _, side := range b.sides {
@@ -82,6 +84,14 @@ func (b *builder) buildFloor(number int) {
 		}
 	}
 	b.walk(rooms, length)
+}
+
+// notch returns the corners where the partition that ends the lane stops short of the corridor.
+func (b *builder) notch() []geom.XY {
+	way := geom.XY{b.skew, -1}.Unit()
+	end := geom.XY{0, -b.corridor/2 - b.wall}.Sub(way.Scale(b.wall / 2))
+	across := way.Left()
+	return []geom.XY{end.Sub(across.Scale(b.wall / 2)), end.Sub(across.Scale(end[0] / across[0])), {0, -b.corridor / 2}}
 }
 
 // buildSide builds the rooms along one side of the corridor.
@@ -176,7 +186,13 @@ func (b *builder) walk(rooms []room, length float64) {
 	for i, r := range rooms {
 		outline := []geom.XY{r.at(0, 0), r.at(r.width(), 0), r.at(r.width(), r.depth), r.at(0, r.depth)}
 		truth := Room{Outline: outline, FloorM: r.floor, HeightM: b.height, Visited: slices.Contains(visited, i)}
+		if b.floors > 1 && i == len(b.widths) && b.skew < 0 { // the lane's end wall stands out from the partition
+			in := laneWidth - b.wall
+			step := r.at(0, in)
+			truth.Detailed = slices.Concat(outline[1:], []geom.XY{step, {b.wall / 2, step[1]}, {b.wall / 2, outline[0][1]}})
+		}
 		if truth.Area() < 0 {
+			slices.Reverse(truth.Detailed)
 			slices.Reverse(truth.Outline)
 		}
 		b.Rooms = append(b.Rooms, truth)

@@ -39,7 +39,7 @@ func (r reporter) apertures() []report.Aperture {
 			Name:                fmt.Sprintf("%s%d.%02d", letter, r.number, numbers[kind]),
 			Kind:                kind,
 			Leaf:                r.leaf(o),
-			Shut:                o.isDoor && o.leafM > 0,
+			Shut:                o.leafM > 0,
 			DepthM:              r.depthOf(o),
 			Rooms:               slices.Compact(rooms),
 			Place:               r.place(o.middle()),

@@ -20,11 +20,39 @@ const (
 	widePier, pierColumns = 9, 12
 )
 
+// overhead says what closes a room, of the things that hang from its ceiling.
+type overhead int
+
+const (
+	onlyLintels overhead = iota
+	beamsToo
+)
+
+// closeAtBeams ends a room that the scans do not close at its beams, if these and its walls close the part where all its
+// stations stood. That part can be measured, and the rest was only glimpsed.
+func (s *storey) closeAtBeams() {
+	const leastWalled = 0.4 // of its outline; a bay of a hall has less
+	var bays []*room
+	for i, r := range s.rooms {
+		if r.isEnclosed() {
+			continue
+		}
+		if bays == nil {
+			bays = s.findRooms(s.findWalls(beamsToo))
+		}
+		for _, bay := range bays {
+			if slices.Equal(bay.stations, r.stations) && bay.isEnclosed() && bay.share(column.isWall) > leastWalled {
+				s.rooms[i] = bay
+			}
+		}
+	}
+}
+
 func (c column) isSolid() bool { return c.topSolid > 0 }
 func (c column) isWall() bool  { return c.isSolid() && !c.hangs() }
 func (c column) hangs() bool   { return c.head > 0 && !c.stands() && c.topThrough > 0 }
 func (c column) stands() bool  { return c.lowSolids > 1 }
-func (c column) isWhole() bool { return c.stands() && 2*c.beams < c.lowSolids }
+func (c column) isWhole() bool { return c.stands() && (c.isCapped || 2*c.beams < c.lowSolids) }
 
 func (c column) isOpenAbove() bool { return c.topThrough > headroomM && !c.isWhole() }
 

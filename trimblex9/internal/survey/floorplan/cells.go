@@ -34,7 +34,7 @@ type cell struct {
 }
 
 // partition cuts a storey into cells along its walls, the longest first.
-func (s *storey) partition() []*cell {
+func (s *storey) partition(walls []*wall) []*cell {
 	low := s.levels.Origin
 	high := low.Add(geom.XY{float64(s.levels.W), float64(s.levels.H)}.Scale(s.levels.Cell))
 	whole := &cell{corners: []geom.XY{low, {high[0], low[1]}, high, {low[0], high[1]}}}
@@ -43,23 +43,69 @@ func (s *storey) partition() []*cell {
 	}
 	whole.bounds = geom.BoundsOf(low, high)
 	cells := []*cell{whole}
-	slices.SortStableFunc(s.walls, byDescending(func(w *wall) float64 { return w.span.Length() }))
-	for _, w := range s.walls {
-		inLine := slices.DeleteFunc(slices.Clone(s.walls), func(other *wall) bool { return other.face != w.face })
+	slices.SortStableFunc(walls, byDescending(func(w *wall) float64 { return w.span.Length() }))
+	for _, w := range walls {
+		inLine := slices.DeleteFunc(slices.Clone(walls), func(other *wall) bool { return other.face != w.face })
 		cells = (&cut{w.line, inLine}).through(cells, span{w.span[0] - carriedM, w.span[1] + carriedM})
 	}
-	for _, w := range s.walls {
-		if w.span.Length() > leastPartitionM && !slices.ContainsFunc(s.walls, w.isBackedBy) {
+	for _, w := range walls {
+		if w.span.Length() > leastPartitionM && !slices.ContainsFunc(walls, w.isBackedBy) {
 			back := line{w.origin.Sub(w.front().Scale(report.NominalThicknessM)), w.way}
 			cells = (&cut{line: back}).through(cells, w.span)
 		}
 	}
-	for _, w := range s.walls {
+	for _, w := range walls {
 		for _, end := range w.span {
 			cells = (&cut{line: line{w.at(end), w.front()}}).through(cells, span{-capM, capM})
 		}
 	}
+	for _, f := range s.flights {
+		cells = (&cut{line: line{f.at(f.run[1]), f.front()}}).through(cells, span{-f.widthM / 2, f.widthM / 2})
+	}
+	if len(walls) > 0 {
+		cells = s.cutAtFrontier(cells, walls[0].way)
+	}
 	return cells
+}
+
+// cutAtFrontier parts each cell at the plan's edge where what was seen of it ends, square to a direction. So a room
+// that no wall closes ends where the scans do.
+func (s *storey) cutAtFrontier(cells []*cell, way geom.XY) []*cell {
+	const strays = 0.01
+	inner := geom.BoundsOf(s.levels.Centre(0), s.levels.Centre(len(s.levels.Cells)-1))
+	for i := range len(cells) {
+		if inner.Holds(cells[i].bounds.Min) && inner.Holds(cells[i].bounds.Max) {
+			continue
+		}
+		seen := s.seenIn(cells[i])
+		if float64(len(seen))*levelCellM*levelCellM < leastRoomM2 {
+			continue
+		}
+		for _, out := range []geom.XY{way, way.Left(), way.Scale(-1), way.Left().Scale(-1)} {
+			reaches := make([]float64, len(seen))
+			for k, p := range seen {
+				reaches[k] = p.Dot(out)
+			}
+			frontier := &cut{line: line{out.Scale(geom.Quantile(reaches, 1-strays) + capM), out.Left()}}
+			if near, far := cells[i].clipped(frontier, 1), cells[i].clipped(frontier, -1); near != nil && far != nil {
+				cells[i] = near
+				cells = append(cells, far)
+			}
+		}
+	}
+	return cells
+}
+
+// seenIn returns the places in a cell where floor or ceiling was seen, or a beam went across.
+func (s *storey) seenIn(c *cell) (places []geom.XY) {
+	for x := c.bounds.Min[0]; x < c.bounds.Max[0]; x += levelCellM {
+		for y := c.bounds.Min[1]; y < c.bounds.Max[1]; y += levelCellM {
+			if p := (geom.XY{x, y}); s.isSeen(p) && geom.Inside(p, c.corners) {
+				places = append(places, p)
+			}
+		}
+	}
+	return places
 }
 
 func (w *wall) isBackedBy(other *wall) bool {

@@ -38,7 +38,8 @@ type profile [fates][edgeBins]int32
 type fate int
 
 const (
-	onWall fate = iota
+	onWall     fate = iota
+	onBareWall      // and not on a frame
 	wentPast
 	stoppedShort
 	inReveal
@@ -84,11 +85,34 @@ func measureOpenings(ctx context.Context, views []*view, storeys []*storey, open
 		t.settle(byOpening[t.opening])
 	}
 	for _, s := range storeys {
-		s.openings = slices.DeleteFunc(s.openings, func(o *opening) bool {
-			return !o.seenThrough && !o.hasReveal || min(o.width().value, o.height().value) < leastOpeningM
-		})
+		s.openings = joinAbutting(slices.DeleteFunc(s.openings, (*opening).isFalse))
 	}
 	return nil
+}
+
+// joinAbutting makes one opening of two lights with no wall between them, but only a mullion.
+func joinAbutting(openings []*opening) (joined []*opening) {
+	for _, o := range openings {
+		i := slices.IndexFunc(joined, func(other *opening) bool {
+			return other.side == o.side && other.isDoor == o.isDoor && overlap(o.extent(), other.extent()) > -jogM &&
+				overlap(o.levels(), other.levels()) > max(o.height().value, other.height().value)-cellM
+		})
+		switch {
+		case i < 0:
+			joined = append(joined, o)
+		case o.extent()[0] < joined[i].extent()[0]:
+			joined[i].edges[startEdge] = o.edges[startEdge]
+		case o.extent()[1] > joined[i].extent()[1]:
+			joined[i].edges[endEdge] = o.edges[endEdge]
+		}
+	}
+	return joined
+}
+
+// isFalse reports whether the points speak against an opening. Stray reflections behind a wall make one with no edges.
+func (o *opening) isFalse() bool {
+	hasNoEdges := o.width().error > o.width().value && (!o.isMeasured || 2*o.spacingM > o.width().value)
+	return hasNoEdges || !o.seenThrough && !o.hasReveal || min(o.width().value, o.height().value) < leastOpeningM
 }
 
 // inwards is the sign of the way from an edge into its opening.
@@ -99,11 +123,13 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 	// In a narrow opening the bins reach the opposite edge.
 	last := min(edgeBins/2+int(math.Abs(o.edges[edge].value-o.edges[edge^1].value)/2/binM), edgeBins)
 	low, high := 0, last
+	spacingM := math.Inf(1)
 	var reveal, deepReveal [edgeBins]int32
 	for _, s := range sightings {
 		p := &s.profiles[edge]
 		if from, to, ok := p.bracket(last, s.spacingM); ok {
 			low, high = max(low, from), min(high, to)
+			spacingM = min(spacingM, s.spacingM)
 		}
 		if !s.facesReveal(edge) {
 			continue
@@ -112,6 +138,9 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 			reveal[bin] += n
 			deepReveal[bin] += p[inDeepReveal][bin]
 		}
+	}
+	if high == last && low > 0 { // the next beam may lie past the bins
+		high = max(high, low+int(min(spacingM, o.width().value/2)/binM))
 	}
 	low, high = min(low, high), max(low, high)
 	centre, spread := float64(low+high)/2, float64(high-low)/2
@@ -125,11 +154,34 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 		o.hasReveal = true
 	case low == 0:
 		return
+	case isCovered(edge, sightings, low):
+		centre, spread = float64(low), o.leeway[edge]/binM
 	}
+	o.isMeasured = true
 	o.edges[edge] = estimate{
 		value: o.edges[edge].value + inwards(edge)*(centre-edgeBins/2)*binM,
-		error: math.Hypot(leastEdgeErrorM, spread*binM),
+		error: max(leastEdgeErrorM, o.errorM) + spread*binM, // a rough wall has rough edges
 	}
+}
+
+// isCovered reports whether what seemed to be wall before a bin was a blind, or furniture that touches the wall. Bare
+// wall shows beside any frame.
+func isCovered(edge int, sightings []*sighting, end int) bool {
+	const touching, leastShare = 10, 0.05 // bins; the top of a sideboard meets the wall in a line
+	var bare, all int32
+	for _, s := range sightings {
+		p := &s.profiles[edge]
+		for bin := range end {
+			all += p[onWall][bin] + p[stoppedShort][bin]
+			if bin < end-touching {
+				bare += p[onBareWall][bin]
+			}
+		}
+		if _, _, ok := p.bracket(edgeBins, 0); ok && s.spacingM > nearBins*binM/2 { // too few beams to tell
+			return false
+		}
+	}
+	return float64(bare) < leastShare*float64(all)
 }
 
 // facesReveal reports whether the station stood on the open side of an edge. From the other, the first beams that get
@@ -159,7 +211,12 @@ func (p *profile) bracket(last int, spacingM float64) (from, to int, ok bool) {
 	if -least < leastBeams {
 		return 0, 0, false
 	}
-	next := min(from+p.spacing(from), last)
+	step := p.spacing(from)
+	isHit := func(beams int32) bool { return beams > 0 }
+	if most := int(spacingM / binM); from-slices.IndexFunc(p[onWall][:], isHit) < most { // so by only one row of beams
+		step = max(step, most)
+	}
+	next := min(from+step, last)
 	if spacingM < nearBins*binM/2 && slices.Max(p[stoppedShort][from-1:min(next+1, edgeBins)]) == 0 {
 		to = min(to, next)
 	}

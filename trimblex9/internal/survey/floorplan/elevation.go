@@ -17,6 +17,8 @@ const (
 	onFaceM = 0.03
 	// pastFaceM is how far behind the plane a beam must end to have gone through: less than a door is set back.
 	pastFaceM = 0.06
+	// shallowestM is less than any cupboard is deep.
+	shallowestM = 0.2
 	// grazingM is the least distance of a station from a plane at which its beams cross it cleanly.
 	grazingM = 0.15
 )
@@ -41,6 +43,10 @@ type elevation struct {
 // column has the extreme heights of what was found in it, or zero.
 type column struct {
 	topSolid, topThrough float64
+	// topBeyond leaves out the beams that ended on a ledge.
+	topBeyond float64
+	// isCapped says that it is wall, though it was not seen to reach the storey's ceiling.
+	isCapped bool
 	// head is the lowest surface above a person, and lowSolids counts those between there and the floor's edge.
 	head      float64
 	lowSolids int
@@ -65,9 +71,14 @@ func (s *storey) lookAtFaces(ctx context.Context) error {
 			s.markBlanks(f, v)
 		}
 		s.lookThroughGaps(f)
-		f.openShutDoors()
+		f.openShutHoles()
+		f.markTallRuns()
+		s.markUnderLowCeilings(f)
 		return struct{}{}, nil
 	})
+	if err == nil {
+		s.markCabins()
+	}
 	return err
 }
 
@@ -91,6 +102,9 @@ func (s *storey) cast(f *face, v *view) {
 			}
 			if c := f.note(through, f.along(crossing.XY()), crossing.Z-s.floor); c != nil {
 				c.beams++
+				if before < -shallowestM {
+					c.topBeyond = max(c.topBeyond, crossing.Z-s.floor)
+				}
 				if before < -bulkheadM {
 					c.deepBeams++
 				}
@@ -119,7 +133,9 @@ func (s *storey) lookThroughGaps(f *face) {
 			v.between(from, to, func(p *spot) {
 				if before := f.before(p.at.XY()); before*standoff < 0 && math.Abs(before) > grazingM {
 					crossing := v.at.Add(p.at.Sub(v.at).Scale(standoff / (standoff - before)))
-					f.note(through, f.along(crossing.XY()), crossing.Z-s.floor)
+					if c := f.note(through, f.along(crossing.XY()), crossing.Z-s.floor); c != nil {
+						c.topBeyond = c.topThrough
+					}
 				}
 			})
 		}
@@ -185,3 +201,13 @@ func (s *storey) markBlanks(f *face, v *view) {
 
 // edgeOf returns where a column begins along the face.
 func (e *elevation) edgeOf(column int) float64 { return e.Origin[0] + float64(column)*cellM }
+
+// isFilled reports whether a column is mostly surface, from the floor up to a height.
+func (e *elevation) isFilled(x int, height float64) bool {
+	const leastShare = 0.7
+	solids := 0
+	for y := range min(geom.Floor(height/cellM), e.H) {
+		solids += int(e.Cells[y*e.W+x] & solid)
+	}
+	return float64(solids)*cellM > leastShare*height
+}

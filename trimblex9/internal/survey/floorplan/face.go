@@ -19,6 +19,8 @@ const (
 	sameFaceM = 0.02
 	// widestGapM in a face is bridged: a wardrobe or a window may hide that much.
 	widestGapM = 2.5
+	// sameWay is the cosine of 5°.
+	sameWay = 0.996
 	// maxFaces bounds the work on a storey. The largest are kept.
 	maxFaces = 3000
 )
@@ -81,15 +83,31 @@ func (s *storey) findFaces() (faces []*face) {
 	}
 	// One upright row of patches may be a corner, whose two walls they mix.
 	const narrowM, leastNarrow = 0.2, 2 * leastPatches
-	faces = slices.DeleteFunc(
-		faces,
-		func(f *face) bool { return f.extent.Length() < narrowM && len(f.points) < leastNarrow },
-	)
+	faces = slices.DeleteFunc(slices.Clone(faces), func(f *face) bool {
+		return f.extent.Length() < narrowM && len(f.points) < leastNarrow || slices.ContainsFunc(faces, f.isAstrayOn)
+	})
 	for _, f := range faces {
 		f.settle()
 	}
 	slices.SortStableFunc(faces, byDescending(func(f *face) float64 { return float64(len(f.points)) }))
 	return faces[:min(len(faces), maxFaces)]
+}
+
+// isAstrayOn reports whether a face is a scrap of a long one. Far along a wall patches lie in upright rows, whose normals
+// go astray, most of all where they take in a jamb or a corner.
+func (f *face) isAstrayOn(long *face) bool {
+	const rowM, scrapM, offM, glancing = 0.03, 0.45, 0.12, 0.8 // the last is the cosine of 37°
+	if f.extent.Length() > scrapM || long.extent.Length() < leastPartitionM {
+		return false
+	}
+	ends := spanOf(long.before(f.at(f.extent[0])), long.before(f.at(f.extent[1])))
+	along := long.along(f.origin)
+	past := -overlap(long.extent, span{along, along})
+	if f.extent.Length() < rowM {
+		return math.Abs(ends[0]) < sameFaceM/2 && past < widestGapM
+	}
+	facing := f.way.Dot(long.way)
+	return facing > glancing && facing < sameWay && past < widestGapM && max(-ends[0], ends[1]) < offM
 }
 
 // peel parts the fullest plane of a surface from the rest, such as a shut door that it runs into.
@@ -140,7 +158,6 @@ func (s *storey) straightPieces(spots []spot, v *view) []*face {
 
 // absorb adds a piece to the face that it lies nearest on, or else as a new one.
 func (s *storey) absorb(faces []*face, piece *face) []*face {
-	const sameWay = 0.996 // the cosine of 5°
 	from, to := piece.at(piece.extent[0]), piece.at(piece.extent[1])
 	best, bestOff := -1, s.slack*sameFaceM
 	for i, f := range faces {

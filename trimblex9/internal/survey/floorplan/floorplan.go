@@ -24,7 +24,7 @@ type Station struct {
 }
 
 // Find returns the plan. open gives a station's points by its number. If it is nil, openings are only as good
-// as the patches, which their uncertainty then says, and no stairs are looked for.
+// as the patches, which their uncertainty then says, and rooms are as first found, with no look at stairs or beams.
 func Find(ctx context.Context, stations []Station, open func(number int) station.Source) (report.FloorPlan, error) {
 	plan := report.FloorPlan{Version: report.FloorPlanVersion, Storeys: []report.Storey{}}
 	var origin geom.Vec
@@ -43,14 +43,17 @@ func Find(ctx context.Context, stations []Station, open func(number int) station
 		if err := s.find(ctx); err != nil {
 			return plan, err
 		}
+		if open != nil {
+			s.takeOutStairs()
+			s.closeAtBeams()
+			s.addPillars()
+		}
+		s.findOpenings()
 	}
 	storeys = slices.DeleteFunc(storeys, func(s *storey) bool { return len(s.rooms) == 0 })
 	if open != nil {
 		if err := measureOpenings(ctx, views, storeys, open); err != nil {
 			return plan, err
-		}
-		for _, s := range storeys {
-			s.findStairs()
 		}
 	}
 	for i, s := range storeys {
@@ -65,19 +68,28 @@ func Find(ctx context.Context, stations []Station, open func(number int) station
 	return plan, nil
 }
 
-func (s *storey) find(ctx context.Context) error {
+// look maps the storey's floor, ceiling and faces.
+func (s *storey) look(ctx context.Context) error {
 	s.gatherLevels()
 	if s.ceiling == 0 {
 		return nil
 	}
 	s.markClear()
 	s.faces = s.findFaces()
-	if err := s.lookAtFaces(ctx); err != nil {
+	return s.lookAtFaces(ctx)
+}
+
+func (s *storey) find(ctx context.Context) error {
+	if err := s.look(ctx); err != nil || s.ceiling == 0 {
 		return err
 	}
-	s.findWalls()
-	s.findRooms()
-	s.findOpenings()
+	if s.dropMirrorImages() {
+		if err := s.look(ctx); err != nil {
+			return err
+		}
+	}
+	s.walls = s.findWalls(onlyLintels)
+	s.rooms = s.findRooms(s.walls)
 	return ctx.Err()
 }
 

@@ -59,7 +59,7 @@ func planWith(t *testing.T, b *building.Building, spoil spoiler) report.FloorPla
 
 // score is the worst error of each kind, and how often an uncertainty fell short.
 type score struct {
-	rooms, openings               int
+	rooms, unclosed, openings     int
 	lengthMM, areaShare, heightMM float64
 	holeMM, glimpsedMM            float64
 	figures, uncovered            int
@@ -108,7 +108,8 @@ func (s *score) checkRooms(t *testing.T, b *building.Building, plan report.Floor
 			first := room.Walls[0]
 			inside := back.XY(first.From.Add(first.To).Scale(0.5).Add(first.To.Sub(first.From).Unit().Left().Scale(0.3)))
 			i := slices.IndexFunc(b.Rooms, func(r building.Room) bool {
-				return math.Abs(r.FloorM+onTheMap.Shift.Z-room.FloorM) < 0.003 && geom.Inside(inside, r.Outline)
+				return math.Abs(r.FloorM+onTheMap.Shift.Z-room.FloorM) < 0.003 &&
+					geom.Inside(inside, append([][]geom.XY{r.Outline}, r.Holes...)...)
 			})
 			if !assert.True(t, i >= 0 && !found[i], "room %s is invented: %.2f m² at %.2f", room.Name, room.AreaM2, inside) {
 				continue
@@ -132,11 +133,18 @@ func (s *score) checkRoom(t *testing.T, truth building.Room, room report.Room) {
 	assert.InEpsilon(t, truth.Area(), room.AreaM2, 0.005, "the area of %s: %.2f", room.Name, outline)
 	s.figure(&s.heightMM, 1000*(room.HeightM-truth.HeightM), room.HeightUncertaintyMM)
 	assert.InDelta(t, truth.HeightM, room.HeightM, 0.003, "the height of %s", room.Name)
+	s.figure(new(float64), room.AreaM2-truth.Area(), room.AreaUncertaintyM2)
+	if !room.Enclosed {
+		s.unclosed++
+	}
 	assert.Len(t, room.Holes, len(truth.Holes), "the columns of %s", room.Name)
 	if truth.VolumeM3 > 0 {
 		assert.InEpsilon(t, truth.VolumeM3, room.VolumeM3, 0.01, "the volume of %s", room.Name)
 	}
 	want := corners(truth.Outline)
+	if len(room.Outline) == len(corners(truth.Detailed)) {
+		want = corners(truth.Detailed)
+	}
 	if !assert.Equal(t, len(want), len(room.Outline), "the sides of %s: %.2f, not %.2f", room.Name, outline, want) {
 		return
 	}
@@ -272,4 +280,14 @@ func sweep(t *testing.T, quick uint64, generate func(seed uint64) *building.Buil
 func TestGeneratedBuildings(t *testing.T) {
 	t.Parallel()
 	sweep(t, 1, building.Generate, unspoilt)
+}
+
+// The corridor's end wall is 8 cm out of line with the last room's, which a wardrobe hides there.
+func TestAHiddenWallDoesNotStepToItsNeighboursLine(t *testing.T) {
+	t.Parallel()
+	b := building.Generate(2005)
+	b.Stops = b.Stops[len(b.Stops)-3:]
+	rooms := planOf(t, b).Storeys[0].Rooms
+	require.Len(t, rooms, 3)
+	assert.Len(t, rooms[2].Outline, 4)
 }

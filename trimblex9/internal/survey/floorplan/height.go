@@ -40,7 +40,7 @@ func (s *storey) measureHeights(r *room) bool {
 			switch {
 			case s.isUnderfoot(p):
 				floors = append(floors, p.at)
-			case s.isCeiling(p):
+			case s.isCeiling(p) && !s.looksOverCeiling(v, p):
 				ceilings = append(ceilings, p.at)
 				if isOwn {
 					highestOwn = max(highestOwn, p.at.Z-s.floor)

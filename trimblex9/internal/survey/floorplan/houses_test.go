@@ -160,6 +160,15 @@ var houses = map[string]func(h *house){
 		h.room(study, 2.62)
 		h.roof(2.62, living, study)
 	},
+	"a niche in a partition": func(h *house) {
+		near, far := rectangle(0, 3, 0, 3), rectangle(3.3, 6, 0, 3)
+		niche, _ := opening(near, 1, 1.5, 0.9, 1, 1.8)
+		h.gaps = append(h.gaps, niche)
+		h.block(3.12, 3.2, 0, 3, 0, 2.5)
+		h.room(near, 2.5, geom.XY{1.2, 1.2})
+		h.room(far, 2.5, geom.XY{4.8, 1.7})
+		h.roof(2.5, near, far)
+	},
 	"a split level": func(h *house) {
 		lower, upper := rectangle(0, 4, 0, 4), rectangle(4.12, 8, 0, 4)
 		h.open(upper, 3, 2, 0.9, 0.36, 2.4)
@@ -192,24 +201,9 @@ func TestHouses(t *testing.T) {
 			build(&h)
 			var s score
 			s.check(t, &h.Building, planOf(t, &h.Building))
+			assert.Zero(t, s.unclosed)
 		})
 	}
-}
-
-func TestAnOfficeInAHallHasItsOwnCeiling(t *testing.T) {
-	t.Parallel()
-	var h house
-	hall, office := rectangle(0, 16, 0, 10), rectangle(11.5, 16, 0, 5)
-	h.open(office, 3, 2.5, 0.9, 0, 2.1)
-	h.room(hall, 6.5, geom.XY{4, 4}, geom.XY{9, 8})
-	h.room(office, 2.7, geom.XY{13.3, 2.6})
-	h.roof(6.5, hall)
-	h.roof(2.7, office)
-	rooms := planOf(t, &h.Building).Storeys[0].Rooms
-	require.Len(t, rooms, 2)
-	assert.InDelta(t, 6.5, rooms[0].HeightM, 0.003)
-	assert.InDelta(t, 2.7, rooms[1].HeightM, 0.003)
-	assert.InEpsilon(t, 4.5*5*2.7, rooms[1].VolumeM3, 0.01)
 }
 
 func TestAFrameIsNotTakenForTheRevealThatHidesIt(t *testing.T) {
@@ -256,37 +250,6 @@ func TestDoorsWhoseLeavesHideTheWallBetweenThem(t *testing.T) {
 		assert.Len(t, door.Rooms, 2, door.Name)
 	}
 	assert.Empty(t, plan.Storeys[0].OtherWalls, "the wardrobe is no wall")
-}
-
-func TestAMirrorIsNoWindow(t *testing.T) {
-	t.Parallel()
-	var h house
-	r := rectangle(0, 3, 0, 3)
-	h.open(r, 1, 1.5, 0.8, 0.9, 2)
-	for _, side := range []float64{1, -1} { // the room, and its image behind a sheet with a hole
-		h.block(0.2, 1, min(0.3*side, 2*side), max(0.3*side, 2*side), 0, 0.55)
-	}
-	for _, part := range [][4]float64{{0, 1, 0, 2.5}, {1, 2, 0, 1}, {1, 2, 1.9, 2.5}, {2, 3, 0, 2.5}} {
-		h.block(part[0], part[1], -0.001, 0, part[2], part[3])
-	}
-	both := rectangle(0, 3, -3, 3)
-	h.room(both, 2.5, geom.XY{1.7, 1.4})
-	h.Rooms[0].Outline = r
-	h.roof(2.5, both)
-	plan := planOf(t, &h.Building)
-	new(score).check(t, &h.Building, plan)
-	assert.Empty(t, plan.Storeys[0].OtherWalls)
-}
-
-func TestAHatchBetweenRoomsOfOneSizeIsNoMirror(t *testing.T) {
-	t.Parallel()
-	var h house
-	near, far := rectangle(0, 3, 0, 3), rectangle(0, 3, -3.12, -0.12)
-	h.open(near, 0, 1.5, 1, 1, 1.9)
-	h.room(near, 2.5, geom.XY{1.7, 1.4})
-	h.room(far, 2.5)
-	h.roof(2.5, near, far)
-	new(score).check(t, &h.Building, planOf(t, &h.Building))
 }
 
 func TestACurvedWall(t *testing.T) {

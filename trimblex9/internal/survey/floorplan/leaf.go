@@ -2,6 +2,7 @@ package floorplan
 
 import (
 	"math"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 )
@@ -9,33 +10,45 @@ import (
 // leastSetBackM is how far behind its wall's face a shut door must stand to be found.
 const leastSetBackM = 0.012
 
-// openShutDoors finds door-shaped regions that are set back too little for a beam to count as having gone through,
-// and opens them. Only that shape is taken, since a wall may wave by as much.
-func (f *face) openShutDoors() {
+// openShutHoles finds regions that are set back too little for a beam to count as having gone through, and opens them.
+// Only a door's shape, or a filled rectangle with wall above and below, is taken, since a wall may wave by as much.
+func (f *face) openShutHoles() {
 	// In cells. Flat patches end short of a leaf's edges, and a station sees little of what is near its feet.
-	const narrowest, widest, highestFoot, lowestHead, highestHead, leastFilled = 4, 20, 7, 17, 26, 0.6
+	const (
+		narrowest, widest                    = 4, 20
+		highestFoot, lowestHead, highestHead = 7, 17, 26
+		leastFilled, leastOfBlind            = 0.6, 0.8
+	)
 	isLeaf := func(i int) bool { return f.Cells[i]&(setBack|flush) == setBack }
 	for _, region := range f.Regions(isLeaf, nil) {
 		b := f.blockOf(region)
 		width, height := b[endEdge]-b[startEdge]+1, b[headEdge]-b[sillEdge]+1
-		isDoor := width >= narrowest && width <= widest && b[sillEdge] <= highestFoot &&
-			b[headEdge] >= lowestHead && b[headEdge] <= highestHead &&
-			float64(len(region)) > leastFilled*float64(width*height)
-		if !isDoor || !f.isFlushAbove(b) {
+		filled := geom.Share(len(region), width*height)
+		isDoor := width <= widest && b[sillEdge] <= highestFoot &&
+			b[headEdge] >= lowestHead && b[headEdge] <= highestHead && filled > leastFilled
+		isBlind := height >= narrowest && filled > leastOfBlind && f.isFlushPast(b, sillEdge)
+		if width < narrowest || !isDoor && !isBlind || !f.isFlushPast(b, headEdge) {
 			continue
 		}
+		if !isBlind {
+			b[sillEdge] = 0
+		}
 		for x := b[startEdge]; x <= b[endEdge]; x++ {
-			for y := range b[headEdge] + 1 {
+			for y := b[sillEdge]; y <= b[headEdge]; y++ {
 				f.Cells[y*f.W+x] = through | setBack
 			}
 		}
 	}
 }
 
-func (f *face) isFlushAbove(b block) bool {
+// isFlushPast reports whether the wall's own surface lies just below a block's sill, or just above its head.
+func (f *face) isFlushPast(b block, edge int) bool {
 	const rows = 5
-	found := 0
-	for y := b[headEdge] + 1; y < min(b[headEdge]+1+rows, f.H); y++ {
+	first, found := b[headEdge]+1, 0
+	if edge == sillEdge {
+		first = b[sillEdge] - rows
+	}
+	for y := max(first, 0); y < min(first+rows, f.H); y++ {
 		for x := b[startEdge]; x <= b[endEdge]; x++ {
 			if f.Cells[y*f.W+x]&flush != 0 {
 				found++
@@ -66,6 +79,19 @@ func leafOf(o *opening) float64 {
 		return 0
 	}
 	return geom.Median(most)
+}
+
+// isNiche reports whether a filled hole has whole wall behind it, thicker than any leaf.
+func (s *storey) isNiche(o *opening) bool {
+	const thickestLeafM = 0.07
+	if o.leafM == 0 || slices.ContainsFunc(s.openings, o.isBackOf) {
+		return false
+	}
+	return slices.ContainsFunc(s.walls, func(w *wall) bool {
+		thickness, ok := o.backOf(w.line, o.middle())
+		found := w.At(geom.XY{w.along(o.middle()), (o.levels()[0]+o.levels()[1])/2 - s.floor})
+		return ok && thickness-o.leafM > thickestLeafM && found != nil && *found&flush != 0
+	})
 }
 
 // openLeaf returns the hinge and the tip of a face of a door's size that starts at one of its jambs.

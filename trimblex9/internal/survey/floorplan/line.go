@@ -63,3 +63,17 @@ func area(ring []geom.XY) (sum float64) {
 	}
 	return sum
 }
+
+// local returns a point along the line, in front of it, and at its height.
+func (l line) local(p geom.Vec) geom.Vec {
+	return geom.Vec{X: l.along(p.XY()), Y: l.before(p.XY()), Z: p.Z}
+}
+
+// crossing returns where a beam meets the line's upright plane, as local does, if it goes from the front to well behind.
+func (l line) crossing(v *view, at geom.Vec) (geom.Vec, bool) {
+	from, to := l.local(v.at), l.local(at)
+	if from.Y < grazingM || to.Y > -thickestM/2 {
+		return geom.Vec{}, false
+	}
+	return from.Add(to.Sub(from).Scale(from.Y / (from.Y - to.Y))), true
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
 const (
@@ -29,20 +30,27 @@ const (
 // opening is a hole in a side of a room. Its edges are measured along that side's line, and in the working frame's z.
 type opening struct {
 	*side
-	room   *room
-	edges  [4]estimate
-	isDoor bool
+	room  *room
+	edges [4]estimate
+	// leeway is how far each edge may lie beyond what was seen of the hole, if something covers it.
+	leeway [4]float64
+	// spacingM is how far apart the beams lay along the wall.
+	spacingM float64
+	isDoor   bool
 	// seenThrough is false if it only gave no return, as a black screen does too.
 	seenThrough bool
 	hasReveal   bool
+	isMeasured  bool    // at least one edge, on the points
 	leafM       float64 // see leafOf
 }
 
 // estimate is a value and its uncertainty, in metres.
 type estimate struct{ value, error float64 }
 
+// size adds up large uncertainties, since an edge is as likely anywhere between two beams.
 func (o *opening) size(low, high int) estimate {
-	return estimate{o.edges[high].value - o.edges[low].value, math.Hypot(o.edges[low].error, o.edges[high].error)}
+	a, b := o.edges[low], o.edges[high]
+	return estimate{b.value - a.value, max(math.Hypot(a.error, b.error), a.error+b.error-leastEdgeErrorM)}
 }
 
 func (o *opening) width() estimate  { return o.size(startEdge, endEdge) }
@@ -54,19 +62,17 @@ func (o *opening) middle() geom.XY  { return o.at((o.extent()[0] + o.extent()[1]
 func (s *storey) findOpenings() {
 	for _, r := range s.rooms {
 		for _, e := range r.sides() {
-			for _, w := range e.walls {
+			// The largest face goes first. The others may be blinds or panels.
+			for _, w := range slices.SortedStableFunc(slices.Values(e.walls), byDescending((*wall).patches)) {
 				for _, o := range s.holesIn(w.face, e, r) {
-					switch {
-					case slices.ContainsFunc(s.openings, o.repeats):
-					case o.isMirror(w.seenBy):
-						s.mirrors = append(s.mirrors, o)
-					default:
+					if !slices.ContainsFunc(s.openings, o.repeats) {
 						s.openings = append(s.openings, o)
 					}
 				}
 			}
 		}
 	}
+	s.openings = slices.DeleteFunc(slices.Clone(s.openings), s.isNiche)
 }
 
 // repeats reports whether two are one hole in one side.
@@ -103,37 +109,31 @@ func (s *storey) holesIn(f *face, e *side, r *room) (holes []*opening) {
 	return holes
 }
 
-// block is a rectangle of cells: its first and last column, and its first and last row, in the order of the edges.
-type block [4]int
-
-func (f *face) blockOf(region []int) block {
-	b := block{f.W, -1, f.H, -1}
-	for _, i := range region {
-		x, y := i%f.W, i/f.W
-		b = block{min(b[startEdge], x), max(b[endEdge], x), min(b[sillEdge], y), max(b[headEdge], y)}
-	}
-	return b
-}
-
 func (s *storey) openingOf(f *face, region []int, e *side, r *room) *opening {
 	o := &opening{side: e, room: r}
 	b := f.blockOf(region)
 	o.seenThrough = slices.ContainsFunc(region, func(i int) bool { return f.Cells[i]&through != 0 })
 	lowestOpen := float64(b[sillEdge]) * cellM
+	const farthest = 8 // cells; furniture may hide that much of an opening
 	var framed [4]bool
 	for edge := range b {
-		framed[edge] = f.growToWall(&b, edge)
+		framed[edge] = f.growToWall(&b, edge, farthest, solid)
 	}
 	const highestThresholdM = 1.0 // a doorway is seen through below this, even from close by
-	o.isDoor = !framed[sillEdge] && lowestOpen < highestThresholdM && o.seenThrough || b[sillEdge] <= 1
 	// The cell that stopped the growth holds the edge.
 	for edge, cells := range []float64{-0.5, 1.5} {
-		o.edges[edge] = estimate{e.along(f.at(f.Origin[0] + (float64(b[edge])+cells)*cellM)), roughM}
-		o.edges[sillEdge+edge] = estimate{s.floor + (float64(b[sillEdge+edge])+cells)*cellM, roughM}
+		o.edges[edge].value = e.along(f.at(f.Origin[0] + (float64(b[edge])+cells)*cellM))
+		o.edges[sillEdge+edge].value = s.floor + (float64(b[sillEdge+edge])+cells)*cellM
 	}
+	isDoorway := lowestOpen < highestThresholdM || s.leadsIndoors(o, f.seenBy)
+	o.isDoor = !framed[sillEdge] && isDoorway && o.seenThrough || b[sillEdge] <= 1
+	o.spacingM = spacingAt(o, f.seenBy)
+	rough := roughM + o.spacingM
 	for edge := range b {
+		o.edges[edge].error = rough
+		o.leeway[edge] = max(rough, o.hiddenPast(f, b, edge))
 		if !framed[edge] {
-			o.edges[edge].error = 5 * roughM
+			o.edges[edge].error = o.leeway[edge]
 		}
 	}
 	if o.isDoor {
@@ -150,41 +150,46 @@ func (s *storey) openingOf(f *face, region []int, e *side, r *room) *opening {
 	return o
 }
 
-// growToWall moves one edge of a block outwards until wall lies along it, and reports whether it found some.
-// If it did not, the edge stays.
-func (f *face) growToWall(b *block, edge int) bool {
-	const farthest = 8 // cells; furniture may hide that much of an opening
-	step := 2*(edge%2) - 1
-	grown := *b
-	for range farthest {
-		grown[edge] += step
-		next := grown
-		next[edge^1] = next[edge]
-		if next[startEdge] < 0 || next[endEdge] >= f.W || next[sillEdge] < 0 || next[headEdge] >= f.H {
-			return false
-		}
-		if f.isWall(next) {
-			b[edge] = grown[edge] - step
-			return true
-		}
+// leadsIndoors reports whether most of what shows through an opening is close behind it, and under the same ceiling.
+func (s *storey) leadsIndoors(o *opening, views []*view) bool {
+	const nearM = 6.0
+	var near, all int
+	for _, v := range views {
+		v.between(o.at(o.extent()[0]), o.at(o.extent()[1]), func(p *spot) {
+			if !o.shows(v, p.at) {
+				return
+			}
+			all++
+			if p.at.XY().Dist(o.middle()) < nearM && p.at.Z < s.floor+s.ceiling+cellM && p.Kind() != station.Rough {
+				near++
+			}
+		})
 	}
-	return false
+	return 2*near > all
 }
 
-// isWall reports whether a strip of cells has more surface than gaps. Its ends may be on the opening's other edges.
-func (f *face) isWall(strip block) bool {
-	var solids, gaps, all int
-	for x := strip[startEdge]; x <= strip[endEdge]; x++ {
-		for y := strip[sillEdge]; y <= strip[headEdge]; y++ {
-			all++
-			if found := f.Cells[y*f.W+x]; found&solid != 0 {
-				solids++
-			} else if found&(through|blank) != 0 {
-				gaps++
-			}
+// spacingAt returns how far apart the beams lie along the wall at an opening, for the station that saw it best.
+func spacingAt(o *opening, views []*view) float64 {
+	least := math.Inf(1)
+	for _, v := range views {
+		least = min(least, v.spacingAt(o))
+	}
+	return least
+}
+
+// hiddenPast returns how far it is from an edge of a block to the wall's own surface, or else to the side's end.
+func (o *opening) hiddenPast(f *face, b block, edge int) float64 {
+	limits := [4]float64{o.along(o.from), o.along(o.to), o.room.floor.value, o.room.floor.value + o.room.extent[1]}
+	for _, gap := range o.unseen(column.stands) {
+		if middle := o.middle().Dist(o.from); o.isDoor && gap[0] < middle && gap[1] > middle {
+			limits[startEdge], limits[endEdge] = o.along(o.from)+gap[0], o.along(o.from)+gap[1]
 		}
 	}
-	return solids > gaps && solids > min(2, all/3)
+	most := math.Abs(limits[edge] - o.edges[edge].value)
+	if start := b[edge]; f.growToWall(&b, edge, geom.Floor(most/cellM), flush) {
+		return (math.Abs(float64(b[edge]-start)) + 1) * cellM
+	}
+	return most
 }
 
 // backOf returns how far behind a face another lies near a place, if it can be that wall's other face.
@@ -199,4 +204,10 @@ func (o *opening) isBackOf(other *opening) bool {
 	_, ok := o.backOf(other.line, o.middle())
 	extent := spanOf(o.along(other.at(other.extent()[0])), o.along(other.at(other.extent()[1])))
 	return ok && overlap(o.levels(), other.levels()) > 0 && overlap(o.extent(), extent) > -cellM/2
+}
+
+// shows reports whether a station sees a place through the opening.
+func (o *opening) shows(v *view, at geom.Vec) bool {
+	p, ok := o.crossing(v, at)
+	return ok && overlap(o.extent(), span{p.X, p.X}) >= 0 && overlap(o.levels(), span{p.Z, p.Z}) >= 0
 }

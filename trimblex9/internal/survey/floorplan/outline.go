@@ -23,6 +23,10 @@ type side struct {
 	walls    []*wall // that face the room along it; none if it is guessed
 	// errorM is the uncertainty of its place, square to it.
 	errorM float64
+	// isFitted says that patches lie on it. endsStair is for one without any, where a flight goes into the ceiling.
+	isFitted, endsStair bool
+	// carriedM is how far from its start, and from its end, nothing at all was seen of it.
+	carriedM [2]float64
 }
 
 func (e *side) length() float64 { return e.from.Dist(e.to) }
@@ -105,7 +109,7 @@ func chain(sides []*side) (rings []ring) {
 			r = append(r, sides[next])
 			sides = slices.Delete(sides, next, next+1)
 		}
-		r = r.simplified()
+		r = r.simplified(jogM)
 		if len(r) >= 3 {
 			rings = append(rings, r)
 		}
@@ -115,10 +119,10 @@ func chain(sides []*side) (rings []ring) {
 }
 
 // simplified joins the sides that run on, drops the slightest steps, and takes out slits.
-func (r ring) simplified() ring {
+func (r ring) simplified(stepM float64) ring {
 	for changed := true; changed && len(r) >= 3; {
-		r = r.joined()
-		short := r.firstSlight()
+		r = r.joined(stepM)
+		short := r.firstSlight(stepM)
 		changed = short >= 0
 		if changed {
 			r = slices.Delete(r, short, short+1)
@@ -128,12 +132,12 @@ func (r ring) simplified() ring {
 }
 
 // firstSlight returns the first side that is a step too small to be real, or a short one that cuts a corner, or -1.
-func (r ring) firstSlight() int {
+func (r ring) firstSlight(stepM float64) int {
 	const chamferM, squareSine = 0.25, 0.9
 	for i, e := range r {
 		before, after := r[(i+len(r)-1)%len(r)], r[(i+1)%len(r)]
 		cutsCorner := e.length() < chamferM && math.Abs(before.way.Cross(after.way)) > squareSine
-		if e.length() < jogM || cutsCorner && min(before.length(), after.length()) > e.length() {
+		if e.length() < stepM || cutsCorner && min(before.length(), after.length()) > e.length() {
 			return i
 		}
 	}
@@ -141,7 +145,7 @@ func (r ring) firstSlight() int {
 }
 
 // joined makes one side of neighbours that lie along each other, on the line of the one with more wall.
-func (r ring) joined() ring {
+func (r ring) joined(stepM float64) ring {
 	for i := 0; i < len(r) && len(r) >= 3; {
 		k := (i + 1) % len(r)
 		a, b := r[i], r[k]
@@ -150,7 +154,7 @@ func (r ring) joined() ring {
 			keep, other = b, a
 		}
 		off := max(math.Abs(keep.before(other.from)), math.Abs(keep.before(other.to)))
-		if math.Abs(a.way.Cross(b.way)) > parallelSine || off > jogM {
+		if math.Abs(a.way.Cross(b.way)) > parallelSine || off > stepM {
 			i++
 			continue
 		}
@@ -176,87 +180,6 @@ func (e *side) weight() float64 {
 		return e.length() / 100
 	}
 	return e.length()
-}
-
-// fit puts a side on the patches of its own stretch, since its wall may go on a little askew through other rooms.
-func (e *side) fit() {
-	const cornerM, leastErrorM = 0.1, 0.002
-	own := e.extentOn(e.line)
-	var points []geom.XY
-	var faces []*face
-	for _, w := range e.walls {
-		if !slices.Contains(faces, w.face) {
-			faces = append(faces, w.face)
-			points = append(points, w.points...)
-		}
-	}
-	points = slices.DeleteFunc(points, func(p geom.XY) bool {
-		return e.along(p) < own[0]-cornerM || e.along(p) > own[1]+cornerM
-	})
-	if len(points) < leastPatches {
-		e.errorM = guessErrorM
-		if e.walls != nil || e.length() <= 2*capM {
-			e.errorM = capErrorM
-		}
-		return
-	}
-	fitted, deviation := robustLine(points, e.line, own)
-	e.line = fitted
-	e.errorM = math.Hypot(leastErrorM, 2*deviation)
-	if e.carried() > widestGapM {
-		e.errorM = guessErrorM
-	}
-}
-
-// robustLine fits again and again without the outliers. It keeps the old direction if the points cover too little of
-// the stretch to give a better one.
-func robustLine(points []geom.XY, old line, stretch span) (l line, deviation float64) {
-	const rounds, sigmas, leastM = 3, 3, 0.0005
-	points = geom.Thin(points, enoughPatches)
-	kept := points
-	for range rounds {
-		l, _ = fitLine(kept, old.front())
-		var covered geom.Bounds
-		offsets := make([]float64, len(points))
-		for i, p := range points {
-			covered.Add(p)
-			offsets[i] = l.before(p)
-		}
-		if covered.Size().Len() < stretch.Length()/4 {
-			l.way = old.way
-		}
-		var median float64
-		median, deviation = middle(offsets)
-		kept = slices.DeleteFunc(slices.Clone(points), func(p geom.XY) bool {
-			return math.Abs(l.before(p)-median) > sigmas*deviation+leastM
-		})
-		if len(kept) < 2 {
-			break
-		}
-	}
-	return l, deviation
-}
-
-// meetAtCorners ends each side where it meets the next.
-func (r ring) meetAtCorners() {
-	for i, a := range r {
-		b := r[(i+1)%len(r)]
-		corner := a.nearest(a.to).Add(b.nearest(b.from)).Scale(0.5)
-		if math.Abs(a.way.Cross(b.way)) > parallelSine {
-			corner = a.meet(b.line)
-		}
-		a.to, b.from = corner, corner
-	}
-}
-
-// carried returns the longer of the stretches at a side's ends where its wall was not seen.
-func (e *side) carried() (longest float64) {
-	for _, gap := range e.unseen(column.isSolid) {
-		if gap[0] < cellM || gap[1] > e.length()-cellM {
-			longest = max(longest, gap.Length())
-		}
-	}
-	return longest
 }
 
 // unseen returns the stretches, from the side's start, where no surface of a wall was found.

@@ -18,22 +18,21 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
-// There is no true plan of it. Its points show one open hall, with rows of columns, beams and parked cars.
-func TestARealCarParkIsOneOpenRoomWithColumnsAndNoCars(t *testing.T) {
-	t.Parallel()
+// realPlan is that of a folder of real scans, from its reference poses. There is no true plan of any.
+func realPlan(t *testing.T, folder string) report.FloorPlan {
 	var reference struct {
 		Stations []struct {
 			File string
 			Pose report.Matrix
 		}
 	}
-	data, err := os.ReadFile(testenv.Data(t, "trimblex9/garage/reference.json"))
+	data, err := os.ReadFile(testenv.Data(t, "trimblex9/"+folder+"/reference.json"))
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(data, &reference))
 	var stations []floorplan.Station
 	var sources []station.Source
 	for i, s := range reference.Stations {
-		sources = append(sources, sitetest.File(testenv.Data(t, "trimblex9/garage/"+s.File)))
+		sources = append(sources, sitetest.File(testenv.Data(t, "trimblex9/"+folder+"/"+s.File)))
 		prepared, err := station.Prepare(t.Context(), sources[i])
 		require.NoError(t, err)
 		placed := station.Placed{Station: prepared, Number: i, Pose: s.Pose.Pose()}
@@ -41,14 +40,30 @@ func TestARealCarParkIsOneOpenRoomWithColumnsAndNoCars(t *testing.T) {
 	}
 	plan, err := floorplan.Find(t.Context(), stations, func(number int) station.Source { return sources[number] })
 	require.NoError(t, err)
+	return plan
+}
+
+// Its points show a room of 10.6 by 4.6 m, with wide openings to two more that were only glimpsed.
+func TestARealRoomEndsAtItsLintels(t *testing.T) {
+	t.Parallel()
+	room := onlyRoom(t, realPlan(t, "room"))
+	assert.True(t, room.Enclosed)
+	assert.InDelta(t, 10.6*4.6, room.AreaM2, 1)
+}
+
+// Its points show one hall that goes on past the scans, with beams, parked cars and eleven columns that stand free.
+func TestARealCarParkIsOneOpenRoomWithColumnsAndNoCars(t *testing.T) {
+	t.Parallel()
+	plan := realPlan(t, "garage")
 	room := onlyRoom(t, plan)
 	assert.False(t, room.Enclosed)
 	assert.Empty(t, plan.Storeys[0].Stairs)
-	assert.GreaterOrEqual(t, len(room.Holes), 6)
+	assert.GreaterOrEqual(t, len(room.Holes), 11)
 	for _, hole := range room.Holes {
 		assert.Less(t, min(hole[0].Dist(hole[1]), hole[1].Dist(hole[2])), 1.0, "%.1f", geom.BoundsOf(hole...))
 	}
+	require.Len(t, plan.Storeys[0].Openings, 2, "a door and a window, and no space under a beam")
 	for _, o := range plan.Storeys[0].Openings {
-		assert.Less(t, o.WidthM, 1.5, "%s is the space under a beam", o.Name)
+		assert.Less(t, o.WidthM, 2.5, o.Name)
 	}
 }

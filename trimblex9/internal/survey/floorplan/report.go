@@ -25,10 +25,11 @@ func (s *storey) report(number int, origin geom.Vec) report.Storey {
 	out := report.Storey{
 		Storey:             number,
 		FloorM:             metres(largest.floor.value + origin.Z),
-		FloorUncertaintyMM: millimetres(largest.floor.error),
+		FloorUncertaintyMM: millimetres(math.Hypot(largest.floor.error, s.placeError(largest))),
 		Openings:           r.apertures(),
 		Stairs:             []report.Flight{},
 		OtherWalls:         r.otherWalls(),
+		LowWalls:           r.lowWalls(),
 	}
 	for _, v := range s.views {
 		if s.holds(v) && s.isIndoors(v) {
@@ -37,12 +38,26 @@ func (s *storey) report(number int, origin geom.Vec) report.Storey {
 	}
 	for _, one := range s.rooms {
 		out.Rooms = append(out.Rooms, r.room(one))
-		for _, f := range one.flights {
-			foot, head := r.place(f.at(f.run[0])), r.place(f.at(f.run[1]))
-			out.Stairs = append(out.Stairs, report.Flight{Foot: foot, Head: head, WidthM: geom.Round(f.widthM, 1)})
-		}
+	}
+	for _, f := range s.flights {
+		foot, head := r.place(f.at(f.run[0])), r.place(f.at(f.run[1]))
+		out.Stairs = append(out.Stairs, report.Flight{Foot: foot, Head: head, WidthM: geom.Round(f.widthM, 1)})
 	}
 	return out
+}
+
+// placeError is the uncertainty of the place of the surest station in a room.
+func (s *storey) placeError(r *room) float64 {
+	var errors []float64
+	for _, v := range s.views {
+		if slices.Contains(r.stations, v.Number) {
+			errors = append(errors, v.ErrorM)
+		}
+	}
+	if errors == nil {
+		return 0
+	}
+	return slices.Min(errors)
 }
 
 // isIndoors reports whether a station stood in a room or a doorway, or at least under a ceiling.
@@ -53,6 +68,13 @@ func (s *storey) isIndoors(v *view) bool {
 func (r reporter) place(p geom.XY) geom.XY {
 	p = p.Add(r.origin.XY())
 	return geom.XY{metres(p[0]), metres(p[1])}
+}
+
+func (r reporter) places(points []geom.XY) (placed []geom.XY) {
+	for _, p := range points {
+		placed = append(placed, r.place(p))
+	}
+	return placed
 }
 
 func (r reporter) nameOf(one *room) string {
@@ -75,14 +97,15 @@ func (r reporter) room(one *room) report.Room {
 	if one.extent.Length() > unevenM {
 		out.HeightsM = &span{geom.Round(one.extent[0], 2), geom.Round(one.extent[1], 2)}
 	}
-	var areaError float64
+	projections := r.projections(one)
+	for _, corners := range projections {
+		out.Projections = append(out.Projections, r.places(corners))
+	}
 	for i, sides := range one.rings {
-		var corners []geom.XY
+		corners := r.places(sides.corners())
 		for k, e := range sides {
-			corners = append(corners, r.place(e.from))
-			areaError += e.length() * e.errorM
 			before, after := sides[(k+len(sides)-1)%len(sides)], sides[(k+1)%len(sides)]
-			out.Walls = append(out.Walls, r.wall(e, errorBetween(before, after)))
+			out.Walls = append(out.Walls, r.wall(e, lengthError(before, after)))
 		}
 		if i == 0 {
 			out.Outline = corners
@@ -90,6 +113,7 @@ func (r reporter) room(one *room) report.Room {
 			out.Holes = append(out.Holes, corners)
 		}
 	}
+	areaError := r.areaError(one, projections)
 	out.AreaUncertaintyM2 = geom.Round(areaError, 3)
 	out.VolumeUncertaintyM3 = geom.Round(areaError*one.mean.value+size*one.mean.error, 2)
 	return out
@@ -149,9 +173,6 @@ func (r reporter) otherWalls() [][2]geom.XY {
 		}
 		for _, run := range runs(w.W, isLoose) {
 			from, to := w.at(w.edgeOf(run[0])), w.at(w.edgeOf(run[1]))
-			if r.isImage(w, from.Add(to).Scale(0.5)) {
-				continue
-			}
 			touches := func(e *side) bool { return e.isNear(from, nearM) || e.isNear(to, nearM) }
 			// What is short and stands against a room's wall is a reveal, or the side of a tall cupboard.
 			if length := from.Dist(to); length > leastPartitionM || length > nearM && !slices.ContainsFunc(sides, touches) {

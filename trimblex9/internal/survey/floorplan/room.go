@@ -23,7 +23,6 @@ type room struct {
 	rings    []ring
 	stations []int
 	heights
-	flights []flight
 }
 
 func (r *room) sides() []*side { return slices.Concat(r.rings...) }
@@ -35,6 +34,9 @@ func (r *room) polygon() (rings [][]geom.XY) {
 	return rings
 }
 
+// way returns the direction of the room's longest wall.
+func (r *room) way() geom.XY { return slices.MinFunc(r.rings[0], byDescending((*side).weight)).way }
+
 func (r *room) area() (sum float64) {
 	for _, corners := range r.polygon() {
 		sum += area(corners)
@@ -42,19 +44,20 @@ func (r *room) area() (sum float64) {
 	return sum
 }
 
-func (r *room) seenShare() float64 {
+// share returns how much of the outline has columns that pass a test.
+func (r *room) share(test func(column) bool) float64 {
 	var length, unseen float64
 	for _, e := range r.rings[0] {
 		length += e.length()
-		for _, gap := range e.unseen(column.isSolid) {
+		for _, gap := range e.unseen(test) {
 			unseen += gap.Length()
 		}
 	}
 	return 1 - unseen/length
 }
 
-func (s *storey) findRooms() {
-	cells := s.partition()
+func (s *storey) findRooms(walls []*wall) (rooms []*room) {
+	cells := s.partition(walls)
 	between := borders(cells)
 	sights := make([]sight, len(cells))
 	for i, c := range cells {
@@ -73,32 +76,31 @@ func (s *storey) findRooms() {
 			continue
 		}
 		if r := s.newRoom(chain(sides)); r != nil {
-			s.rooms = append(s.rooms, r)
+			rooms = append(rooms, r)
 		}
 	}
 	first := func(r *room) int { return slices.Min(append(slices.Clone(r.stations), math.MaxInt)) }
-	slices.SortStableFunc(s.rooms, func(a, b *room) int { return cmp.Compare(first(a), first(b)) })
+	slices.SortStableFunc(rooms, func(a, b *room) int { return cmp.Compare(first(a), first(b)) })
+	return rooms
 }
 
 // newRoom returns nil for a space that was only glimpsed.
 func (s *storey) newRoom(rings []ring) *room {
 	r := &room{}
 	for i, one := range rings {
-		for _, e := range one {
-			e.fit()
-		}
-		one.meetAtCorners()
-		one = one.simplified()
-		one.meetAtCorners()
-		if size := area(
-			one.corners(),
-		); i == 0 && size > leastRoomM2 ||
-			len(r.rings) > 0 && size < -leastHoleM2 && one.hasWholeWall() {
+		one = s.fitted(one)
+		size := area(one.corners())
+		isOutline := i == 0 && size > leastRoomM2
+		isHole := len(r.rings) > 0 && size < -leastHoleM2 && one.hasWholeWall()
+		if isOutline || isHole {
 			r.rings = append(r.rings, one)
 		}
 	}
 	if r.rings == nil {
 		return nil
+	}
+	for _, one := range r.rings {
+		one.square(r.way())
 	}
 	const besideM = 0.3 // a station in a doorway only looks in
 	for _, v := range s.views {
@@ -108,16 +110,16 @@ func (s *storey) newRoom(rings []ring) *room {
 			r.stations = append(r.stations, v.Number)
 		}
 	}
-	if r.stations == nil && (r.seenShare() < leastSeen || !r.isEnclosed()) || !s.measureHeights(r) {
+	if r.stations == nil && (r.share(column.isSolid) < leastSeen || !r.isEnclosed()) || !s.measureHeights(r) {
 		return nil
 	}
 	return r
 }
 
 // isEnclosed reports whether every side is a wall that was seen to near its corners.
-// It allows for the ends of walls, which are too narrow to be found as faces.
+// It allows for the ends of walls, and the flanks of what stands out from them, which are easily missed.
 func (r *room) isEnclosed() bool {
 	return !slices.ContainsFunc(r.rings[0], func(e *side) bool {
-		return e.walls == nil && e.length() > 2*capM || e.carried() > widestGapM
+		return !e.endsStair && (e.walls == nil && e.length() > thickestM || slices.Max(e.carriedM[:]) > widestGapM)
 	})
 }

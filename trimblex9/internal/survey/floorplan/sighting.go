@@ -41,6 +41,12 @@ func (v *view) canSee(o *opening) bool {
 	return false
 }
 
+// spacingAt returns the most that a station's beams lie apart on the wall at an opening.
+func (v *view) spacingAt(o *opening) float64 {
+	beam := o.middle().Sub(v.at.XY())
+	return v.Step * beam.Dot(beam) / max(o.before(v.at.XY()), grazingM)
+}
+
 // sight reads a station's points once, for all the openings that it can see.
 func (v *view) sight(ctx context.Context, openings []*opening, open func(int) station.Source) ([]*sighting, error) {
 	var sightings []*sighting
@@ -51,8 +57,7 @@ func (v *view) sight(ctx context.Context, openings []*opening, open func(int) st
 		}
 		own := geom.Pose{Turn: o.way.Angle(), Shift: o.origin.At(0)}
 		s := &sighting{opening: o, toLocal: own.Motion().To(v.move)}
-		beam := o.middle().Sub(v.at.XY())
-		s.spacingM = v.Step * beam.Dot(beam) / max(s.toLocal.Shift.Y, grazingM)
+		s.spacingM = v.spacingAt(o)
 		sightings = append(sightings, s)
 		for wedge, concerns := range s.wedges() {
 			if concerns {
@@ -99,11 +104,6 @@ func (s *sighting) wedges() (concerned [wedges]bool) {
 	return concerned
 }
 
-// local returns a point along the opening's side, in front of it, and at its height.
-func (o *opening) local(p geom.Vec) geom.Vec {
-	return geom.Vec{X: o.along(p.XY()), Y: o.before(p.XY()), Z: p.Z}
-}
-
 func (s *sighting) add(p geom.Vec) {
 	const clearOfLeafM = 0.007
 	if p.Y < -revealFromM && p.Y > -deepRevealM && (s.leafM == 0 || p.Y > clearOfLeafM-s.leafM) {
@@ -123,6 +123,9 @@ func (s *sighting) add(p geom.Vec) {
 		s.count(along, z, stoppedShort)
 	case p.Y > -behindM:
 		s.count(p.X, p.Z, onWall)
+		if p.Y < max(leastSetBackM, s.errorM) {
+			s.count(p.X, p.Z, onBareWall)
+		}
 	case p.Y < -revealFromM:
 		s.count(along, z, wentPast)
 	}

@@ -17,6 +17,12 @@ const (
 	stepRoughnessM = 0.09
 	// pitchReach is how many cells round a place give its pitch: a step each way.
 	pitchReach = 3
+	// stepM is the rise of a steep step.
+	stepM = 0.2
+	// thickestSlabM is how far above a ceiling a flight ends, unless a lower floor was found there.
+	thickestSlabM = 0.35
+	// headErrorM is how far a flight may go on past where its pitch ends it: a tread or two.
+	headErrorM = 0.5
 )
 
 // flight is a straight run of steps.
@@ -27,20 +33,72 @@ type flight struct {
 	heights span // above the floor
 }
 
-// findStairs also takes away the columns that are only a flight's top steps, which reach the ceiling.
-func (s *storey) findStairs() {
-	const besideM, beyondM = 0.3, 1.5
+// takeOutStairs finds the flights, and then the rooms again without them. A flight's top steps reach the ceiling, as do
+// the side and back of one that is solid, so at first they pass for walls.
+func (s *storey) takeOutStairs() {
+	again := false
 	for _, r := range s.rooms {
-		r.flights = s.findFlights(r)
-		for _, f := range r.flights {
-			r.rings = slices.DeleteFunc(r.rings, func(hole ring) bool {
-				at := geom.BoundsOf(hole.corners()...).Centre()
-				beyond := f.along(at) - f.run[1]
-				isAtHead := math.Abs(f.before(at)) < f.widthM/2+besideM && beyond > -besideM && beyond < beyondM
-				return isAtHead && area(hole.corners()) < 0
-			})
+		for _, f := range s.findFlights(r) {
+			if f.heights[1] > r.main.value-underCeilingM-2*stepM {
+				f = f.upTo(min(s.top-s.floor, r.main.value+thickestSlabM))
+				s.walls = slices.DeleteFunc(s.walls, func(w *wall) bool { return f.owns(w) && !s.boundsOther(w, r) })
+				s.markFloor(f)
+				again = true
+			}
+			s.flights = append(s.flights, f)
 		}
 	}
+	if again {
+		s.rooms = s.findRooms(s.walls)
+	}
+}
+
+// upTo carries a flight on at its pitch to a height.
+func (f flight) upTo(height float64) flight {
+	f.run[1] += (height - f.heights[1]) * f.run.Length() / f.heights.Length()
+	f.heights[1] = height
+	return f
+}
+
+// owns reports whether a wall is one of a flight's risers, its back, or the top of its open side.
+func (f flight) owns(w *wall) bool {
+	const besideM, square = 0.3, 0.95
+	for _, end := range w.span {
+		p := w.at(end)
+		if math.Abs(f.before(p)) > f.widthM/2+besideM || f.along(p) < f.run[0] || f.along(p) > f.run[1]+headErrorM {
+			return false
+		}
+	}
+	if math.Abs(w.way.Cross(f.way)) > square {
+		return true
+	}
+	halfway := f.at((f.run[0] + f.run[1]) / 2)
+	c := w.note(0, w.along(halfway), 0)
+	return w.before(halfway) < 0 && (c == nil || c.topSolid < f.heights[1]-thickestSlabM-underCeilingM)
+}
+
+// boundsOther reports whether a wall is a side of any room but one.
+func (s *storey) boundsOther(w *wall, own *room) bool {
+	return slices.ContainsFunc(s.rooms, func(r *room) bool {
+		return r != own && slices.ContainsFunc(r.sides(), func(e *side) bool { return slices.Contains(e.walls, w) })
+	})
+}
+
+// markFloor takes a flight for floor that was seen, though its upper treads seldom are.
+func (s *storey) markFloor(f flight) {
+	for along := f.run[0]; along < f.run[1]-levelCellM; along += cellM {
+		for across := levelCellM - f.widthM/2; across < f.widthM/2-levelCellM; across += cellM {
+			if cell := s.levels.At(f.at(along).Add(f.front().Scale(across))); cell != nil {
+				cell.floor = true
+			}
+		}
+	}
+}
+
+// isAtHeadOf reports whether a side goes across the top of a flight, and no farther.
+func (e *side) isAtHeadOf(f flight) bool {
+	head := f.at(f.run[1])
+	return max(e.from.Dist(head), e.to.Dist(head)) < f.widthM/2+headErrorM
 }
 
 func (s *storey) findFlights(r *room) (flights []flight) {

@@ -40,16 +40,8 @@ type storey struct {
 	faces    []*face
 	walls    []*wall
 	rooms    []*room
+	flights  []flight
 	openings []*opening
-	mirrors  []*opening
-}
-
-// level is what was seen above and below a place.
-type level struct {
-	floor   bool    // or something that stands on it
-	clear   bool    // a beam went across it
-	aloft   bool    // the ceiling of a higher storey
-	ceiling float32 // height above the storey's floor of the highest seen, or zero
 }
 
 // buildings returns the roofed stations in groups that are out of each other's reach, each with the stations in
@@ -142,100 +134,6 @@ func findStoreys(views []*view) (storeys []*storey) {
 // holds reports whether a station stood on this storey, or on the stair up from it.
 func (s *storey) holds(v *view) bool {
 	return v.at.Z > s.floor-leastStoreyM/2 && v.at.Z < s.top+lowestTripodM/2
-}
-
-func (s *storey) isCeiling(p *spot) bool {
-	const slabM = 0.05
-	lowest := headroomM
-	if p.isClean && p.normal.Z > -0.95 {
-		lowest = lowestEavesM
-	}
-	return p.isFlat() && p.facesDown() && p.at.Z > s.floor+lowest && p.at.Z < s.top-slabM
-}
-
-// isAloft reports whether a spot is of a higher storey's ceiling, seen from this one.
-func (s *storey) isAloft(v *view, p *spot) bool {
-	return p.isFlat() && p.facesDown() && p.at.Z > s.top+headroomM && v.at.Z < s.floor+highestTripodM
-}
-
-func (s *storey) isUnderfoot(p *spot) bool {
-	return p.isFlat() && p.normal.Z > 0.9 && p.at.Z > s.floor-leastStoreyM/2 && p.at.Z < min(s.floor+leastStoreyM, s.top)
-}
-
-// gatherLevels maps where floor and ceiling were seen, and finds the height of the ceiling.
-func (s *storey) gatherLevels() {
-	var bounds geom.Bounds
-	s.eachSpot(func(v *view, p *spot) {
-		if v.isRoofed && (s.isCeiling(p) || s.isAloft(v, p)) {
-			bounds.Add(p.at.XY())
-		}
-	})
-	const marginM = 8 // for a stairwell, and the far end of a corridor, whose ceiling the beams only graze
-	s.levels = geom.GridOver[level](bounds.Grown(marginM), levelCellM)
-	s.eachSpot(func(v *view, p *spot) {
-		switch cell := s.levels.At(p.at.XY()); {
-		case cell == nil:
-		case s.isCeiling(p):
-			cell.ceiling = max(cell.ceiling, float32(p.at.Z-s.floor))
-		case s.isUnderfoot(p):
-			cell.floor = true
-		case s.isAloft(v, p):
-			cell.aloft = true
-		}
-	})
-	var heights []float64
-	for _, cell := range s.levels.Cells {
-		if cell.ceiling > 0 {
-			heights = append(heights, float64(cell.ceiling))
-		}
-	}
-	if m2 := float64(len(heights)) * levelCellM * levelCellM; m2 >= leastCeilingM2 {
-		s.ceiling = geom.Quantile(heights, 0.9)
-		s.highest = max(s.ceiling, geom.Quantile(heights, 1-leastCeilingM2/m2))
-	}
-}
-
-// markClear follows each station's longest beams. They show the far end of a corridor, whose floor they hardly touch.
-func (s *storey) markClear() {
-	const shortM = 2 * levelCellM // so that no cell of a wall is marked
-	for _, v := range s.views {
-		if !v.isRoofed || v.at.Z < s.floor || v.at.Z > s.floor+s.ceiling {
-			continue
-		}
-		for sector := range bearings {
-			var longest geom.XY
-			v.sweep(sector, sector, func(p *spot) {
-				beam := p.at.Sub(v.at).XY()
-				if p.at.Z > s.floor && p.at.Z < s.floor+s.ceiling && beam.Dot(beam) > longest.Dot(longest) {
-					longest = beam
-				}
-			})
-			way := longest.Unit()
-			for along, end := 0.0, longest.Len()-shortM; along < end; along += levelCellM {
-				if cell := s.levels.At(v.at.XY().Add(way.Scale(along))); cell != nil {
-					cell.clear = true
-				}
-			}
-		}
-	}
-}
-
-func (s *storey) eachSpot(visit func(*view, *spot)) {
-	for _, v := range s.views {
-		v.each(func(p *spot) { visit(v, p) })
-	}
-}
-
-// ceilingAt returns the height above the floor of the ceiling near a place, or the storey's.
-func (s *storey) ceilingAt(p geom.XY) float64 {
-	var highest float32 // of some cells, since the underside of a lintel fills one
-	if i, ok := s.levels.Index(p); ok {
-		s.levels.Around(i, 1, func(j int) { highest = max(highest, s.levels.Cells[j].ceiling) })
-	}
-	if highest == 0 {
-		return s.ceiling
-	}
-	return min(float64(highest), s.ceiling)
 }
 
 // densest returns the values in the fullest band of a width. It sorts them.

@@ -21,7 +21,7 @@ func (s *storey) tips() (tips []tip) {
 		}
 		for _, sides := range r.rings {
 			for i, end := range sides {
-				if end.errorM < capErrorM || end.length() > 2*capM {
+				if end.errorM < capErrorM || end.length() > thickestM {
 					continue
 				}
 				before, after := sides[(i+len(sides)-1)%len(sides)], sides[(i+1)%len(sides)]

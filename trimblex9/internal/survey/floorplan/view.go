@@ -21,7 +21,8 @@ type view struct {
 	Station
 	at      geom.Vec
 	move    geom.Motion
-	sectors [bearings][]int32 // the patches within reach
+	sectors [bearings][]int32       // the patches within reach
+	images  map[*station.Patch]bool // those in mirrors, which are in no sector
 	// cleanM is the most that a patch scatters if it lies wholly on one surface.
 	cleanM float64
 	// isRoofed says that there is a ceiling over it.
@@ -42,7 +43,7 @@ func (p *spot) facesDown() bool { return p.Kind() >= station.Smooth && p.normal.
 
 func newView(s Station, origin geom.Vec) *view {
 	const overheadM, leastOverhead, everyNth, leastCleanM = 1.5, 40, 16, 0.001
-	v := &view{Station: s}
+	v := &view{Station: s, images: map[*station.Patch]bool{}}
 	v.Pose.Shift = v.Pose.Shift.Sub(origin)
 	v.at = v.Pose.Shift
 	v.move = v.Pose.Motion()
@@ -111,7 +112,9 @@ func (v *view) within(b geom.Bounds, visit func(*spot)) {
 	}
 	var p spot
 	v.Within(own, func(patch *station.Patch) {
-		p = v.spot(patch)
-		visit(&p)
+		if !v.images[patch] {
+			p = v.spot(patch)
+			visit(&p)
+		}
 	})
 }

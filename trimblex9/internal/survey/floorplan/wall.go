@@ -24,6 +24,8 @@ type wall struct {
 	unbroken span
 }
 
+func (w *wall) patches() float64 { return float64(len(w.points)) }
+
 // reach is how far up a column of a face goes.
 type reach int
 
@@ -38,6 +40,8 @@ func (s *storey) reachOf(f *face, x int) reach {
 	c := f.columns[x]
 	ceiling := s.ceilingBefore(f, x)
 	switch {
+	case c.isCapped:
+		return closed
 	case c.topThrough > ceiling-underCeilingM && c.topThrough > c.topSolid+aboveM:
 		return seenOver
 	case c.topSolid > ceiling-underCeilingM:
@@ -47,14 +51,16 @@ func (s *storey) reachOf(f *face, x int) reach {
 }
 
 // wallsOf returns the stretches of a face that reach the ceiling, if more of it does than was seen over.
-func (s *storey) wallsOf(f *face) (walls []*wall) {
+func (s *storey) wallsOf(f *face, closing overhead) (walls []*wall) {
 	reaches := make([]reach, f.W)
 	for x := range reaches {
 		reaches[x] = s.reachOf(f, x)
 	}
 	f.levelTops(reaches)
 	f.steady(reaches)
-	f.openUnderBeams(reaches)
+	if closing == onlyLintels {
+		f.openUnderBeams(reaches)
+	}
 	for _, run := range runs(f.W, func(x int) bool { return reaches[x] != seenOver }) {
 		first, end := run[0], run[1]
 		for first < end && !f.isPartOf(first) {
@@ -71,12 +77,13 @@ func (s *storey) wallsOf(f *face) (walls []*wall) {
 }
 
 // findWalls leaves out what stands close behind another wall, as a shut door does behind its lintel.
-func (s *storey) findWalls() {
-	const sameWay, nearestM = 0.996, 0.01
+func (s *storey) findWalls(closing overhead) (walls []*wall) {
+	const nearestM = 0.01
 	var all []*wall
 	for _, f := range s.faces {
-		all = append(all, s.wallsOf(f)...)
+		all = append(all, s.wallsOf(f, closing)...)
 	}
+	all = append(all, s.outerWalls(all)...)
 	for _, w := range all {
 		hides := func(other *wall) bool {
 			behind := -other.before(w.at((w.span[0] + w.span[1]) / 2))
@@ -86,9 +93,10 @@ func (s *storey) findWalls() {
 		}
 		if !slices.ContainsFunc(all, hides) {
 			w.unbroken = span{s.hiddenUntil(w, w.span[0], -cellM), s.hiddenUntil(w, w.span[1], cellM)}
-			s.walls = append(s.walls, w)
+			walls = append(walls, w)
 		}
 	}
+	return walls
 }
 
 // hiddenUntil follows a wall's line from one end to where a beam crossed it. A wardrobe may hide a wall up to its corner.
@@ -140,6 +148,28 @@ func (f *face) supported(stretch span) (metres float64) {
 	return metres
 }
 
+// markTallRuns finds long stretches that rise above a person, and that nobody saw beyond. They are walls whose tops are
+// hidden by ducts, or that end under a narrower beam.
+func (f *face) markTallRuns() {
+	const aboveM = 0.03
+	isBarrier := func(x int) bool {
+		c := f.columns[x]
+		overhead := f.At(geom.XY{f.edgeOf(x) + cellM/2, c.topSolid + 3*cellM})
+		return c.topBeyond < c.topSolid+aboveM && (overhead == nil || *overhead&blank == 0)
+	}
+	for _, run := range runs(f.W, isBarrier) {
+		var tall []*column
+		for x := run[0]; x < run[1]; x++ {
+			if c := &f.columns[x]; c.standsFlat && c.topSolid > headroomM {
+				tall = append(tall, c)
+			}
+		}
+		for _, c := range tall {
+			c.isCapped = float64(len(tall))*cellM > widestGapM
+		}
+	}
+}
+
 // levelTops finds the rest of a piece of furniture whose top was clearly seen over along a good part of it.
 func (f *face) levelTops(reaches []reach) {
 	const leastColumns, leastShare, sameM = 3, 0.25, 0.1
@@ -159,7 +189,7 @@ func (f *face) levelTops(reaches []reach) {
 		}
 		top := geom.Median(tops)
 		for x := run[0]; x < run[1]; x++ {
-			if math.Abs(f.columns[x].topFlat-top) < sameM {
+			if c := f.columns[x]; math.Abs(c.topFlat-top) < sameM && !c.isCapped {
 				reaches[x] = seenOver
 			}
 		}
@@ -200,7 +230,8 @@ func (f *face) isPartOf(x int) bool {
 func (s *storey) reachesCeiling(f *face, first, end int) bool {
 	const flatShortM = 0.05 // by which flat patches end before others do
 	for x := first; x < end; x++ {
-		if s.reachOf(f, x) == closed && f.columns[x].topFlat > s.ceilingBefore(f, x)-underCeilingM-flatShortM {
+		c := f.columns[x]
+		if c.isCapped || s.reachOf(f, x) == closed && c.topFlat > s.ceilingBefore(f, x)-underCeilingM-flatShortM {
 			return true
 		}
 	}

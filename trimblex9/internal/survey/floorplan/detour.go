@@ -1,0 +1,46 @@
+package floorplan
+
+import (
+	"math"
+	"slices"
+)
+
+// withoutDetours carries two walls on until they meet, where all that lay between them was unseen and stayed close to
+// their lines. Behind a wardrobe, the cheapest outline may step over to the line of a wall in the next room.
+func (r ring) withoutDetours() ring {
+	for i := 0; i < len(r); i++ {
+		turned := slices.Concat(r[i:], r[:i])
+		next := 1 + slices.IndexFunc(turned[1:], func(e *side) bool { return e.isFitted })
+		if !turned[0].isFitted || next < 2 || len(r)-next < 2 || !turned[:next+1].isDetour() {
+			continue
+		}
+		r = slices.Delete(turned, 1, next)
+		r.meetAtCorners()
+		i = 0
+	}
+	return r
+}
+
+// isDetour judges the sides between the first and the last.
+func (r ring) isDetour() bool {
+	const leastSine = 0.3
+	first, last := r[0], r[len(r)-1]
+	if sine := math.Abs(first.way.Cross(last.way)); sine < leastSine {
+		isInLine := sine < parallelSine && first.way.Dot(last.way) > 0 && math.Abs(first.before(last.from)) < jogM
+		if !isInLine {
+			return false
+		}
+	} else if corner := first.meet(last.line); first.along(corner) < first.along(first.from) ||
+		last.along(corner) > last.along(last.to) {
+		return false
+	}
+	for _, e := range r[1 : len(r)-1] {
+		for _, share := range []float64{0, 0.5, 1} {
+			p := e.from.Add(e.to.Sub(e.from).Scale(share))
+			if min(math.Abs(first.before(p)), math.Abs(last.before(p))) > capM {
+				return false
+			}
+		}
+	}
+	return true
+}
