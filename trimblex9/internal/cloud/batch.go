@@ -22,9 +22,14 @@ func NewBatcher(ctx context.Context, visit func([]Point) error) *Batcher {
 // writer's mark for a missed beam.
 const farthest = 1e12
 
+// IsPlace reports whether a record is a point.
+func (p *Point) IsPlace() bool {
+	return math.Abs(p.X) < farthest && math.Abs(p.Y) < farthest && math.Abs(p.Z) < farthest
+}
+
 // Add takes one record, and drops it if it is not a place.
 func (b *Batcher) Add(p Point) error {
-	if math.Abs(p.X) < farthest && math.Abs(p.Y) < farthest && math.Abs(p.Z) < farthest {
+	if p.IsPlace() {
 		b.batch = append(b.batch, p)
 	}
 	b.seen++

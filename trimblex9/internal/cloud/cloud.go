@@ -16,6 +16,8 @@ type Point struct {
 	Intensity, R, G, B uint16
 	Row, Column        int32  // in its scan's Grid, if that has one
 	Station            uint16 // that saw it, or what else a LAS file gives as its source; 0 if not known
+	Pulse              Pulse
+	Time               uint64 // the bits of the GPS time that a LAS file gives it
 }
 
 // Source gives points in batches, and can be run again and again. A batch is
@@ -47,6 +49,7 @@ type Scan struct {
 	// Records is how many records the file declares. Some may not be points.
 	Records                int64
 	HasIntensity, HasColor bool
+	Pulses                 Pulses
 	System                 *System // nil for a local frame
 	// Lattice is the one on which the file holds the points, or nil.
 	Lattice *Lattice

@@ -43,6 +43,7 @@ func (c Cloud) Thinned(side float64) Cloud {
 		Records:      c.Records(),
 		HasIntensity: c.HasIntensity(),
 		HasColor:     c.HasColor(),
+		Pulses:       c.Pulses(),
 		System:       c.System(),
 		Lattice:      c.ownLattice(),
 		Resolution:   c.Resolution(),

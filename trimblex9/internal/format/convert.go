@@ -29,6 +29,8 @@ type Converted struct {
 	Intensity bool     `json:"intensity"`
 	Color     bool     `json:"color"`
 	Warnings  []string `json:"warnings"`
+
+	pulses bool // some point had a class, a return or a time
 }
 
 // ConvertFile writes one file's points to another, in the format that its name
@@ -76,6 +78,9 @@ func ConvertFile(
 				"the numbers are unchanged",
 		)
 	}
+	if c.pulses && !to.pulses {
+		c.Warnings = append(c.Warnings, "this format holds no classes, returns or GPS times; .las and .laz keep them")
+	}
 	if err := ctx.Err(); err != nil {
 		return c, err
 	}
@@ -112,6 +117,10 @@ func Convert(
 		Removed:   points - extent.Points,
 		Intensity: in.HasIntensity(),
 		Color:     in.HasColor(),
+		pulses:    read.pulses,
+	}
+	if in.Pulses().Unread {
+		c.Warnings = append(c.Warnings, "the points' infrared, waveforms or extra bytes are left out")
 	}
 	if photos := in.DroppedPhotos(); photos != "" {
 		c.Warnings = append(c.Warnings, photos)
@@ -128,6 +137,7 @@ func Convert(
 type tally struct {
 	progress func(done, total float64)
 	counts   []int64
+	pulses   bool
 }
 
 func (t *tally) of(c cloud.Cloud) cloud.Cloud {
@@ -142,6 +152,7 @@ func (t *tally) of(c cloud.Cloud) cloud.Cloud {
 			return scan.Points(ctx, func(batch []cloud.Point) error {
 				t.counts[i] += int64(len(batch))
 				done += int64(len(batch))
+				t.pulses = t.pulses || scan.Lattice != nil && slices.ContainsFunc(batch, hasPulse)
 				t.progress(min(float64(done), total), total)
 				return visit(batch)
 			})
@@ -149,6 +160,8 @@ func (t *tally) of(c cloud.Cloud) cloud.Cloud {
 	}
 	return counted
 }
+
+func hasPulse(p cloud.Point) bool { return p.Pulse != cloud.Pulse{} || p.Time != 0 }
 
 func (t *tally) points() (n int64) {
 	for _, count := range t.counts {

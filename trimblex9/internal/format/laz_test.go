@@ -41,13 +41,13 @@ func sorted(points []cloud.Point) []cloud.Point {
 	})
 }
 
-func TestRealLAZHasTheIntensityAndColourThatPDALFinds(t *testing.T) {
+func TestRealLAZHasTheFieldsThatPDALFinds(t *testing.T) {
 	t.Parallel()
 	paths, err := filepath.Glob(filepath.Join(testenv.Data(t, "trimblex9/laz"), "*.laz"))
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
 	for _, path := range paths {
-		requireSame(t, decompressed(t, path, "--reader=readers.las"), mustDecode(t, load(t, path)))
+		requirePulses(t, decompressed(t, path, "--reader=readers.las"), mustDecode(t, load(t, path)))
 	}
 }
 

@@ -33,6 +33,8 @@ type Format struct {
 	read      reader
 	// metres is set if the format itself says that its lengths are metres.
 	metres bool
+	// pulses is set if it holds classes, returns and times.
+	pulses bool
 	// keeps reports whether a written file holds a coordinate system. Nil holds none.
 	keeps func(*cloud.System) bool
 }
@@ -49,9 +51,18 @@ var formats = []Format{
 		read:      plain(las.Read),
 		Write:     las.WriteLAZ,
 		keeps:     las.Keeps,
+		pulses:    true,
 	},
-	{Name: "copc", Ending: ".copc.laz", Write: las.WriteCOPC, keeps: las.Keeps}, // read as LAZ
-	{Name: "las", Ending: ".las", recognise: begins(las.Magic), read: plain(las.Read), Write: las.Write, keeps: las.Keeps},
+	{Name: "copc", Ending: ".copc.laz", Write: las.WriteCOPC, keeps: las.Keeps, pulses: true}, // read as LAZ
+	{
+		Name:      "las",
+		Ending:    ".las",
+		recognise: begins(las.Magic),
+		read:      plain(las.Read),
+		Write:     las.Write,
+		keeps:     las.Keeps,
+		pulses:    true,
+	},
 	{
 		Name:      "e57",
 		Ending:    ".e57",

@@ -33,7 +33,8 @@ type copcInfo struct {
 	Centre            [3]float64
 	HalfSide, Spacing float64
 	PageAt, PageSize  int64
-	_                 [13]uint64
+	Times             [2]float64 // the least and greatest
+	_                 [11]uint64
 }
 
 // nodeKey is a node's level, and its place among the cubes of that level.
@@ -53,20 +54,23 @@ type pageEntry struct {
 type octree struct {
 	*output
 	info    copcInfo
-	scratch string // a folder; "" is the system's
+	scratch string     // a folder; "" is the system's
+	spooled laz.Layout // the smallest that holds all of a point
 	chunks  *laz.Writer
 	keys    []nodeKey // of the chunks
 	taken   []uint64  // a bit for each cell of the node being sampled
 }
 
 // WriteCOPC stores a cloud as COPC, in point format 6, or 7 if it has colour. If w is a file, scratch files of up
-// to 52 bytes a point go beside it.
+// to 72 bytes a point go beside it.
 func WriteCOPC(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, error) {
-	system, err := inWKT(c.System())
-	if err != nil {
+	if err := checkDefined(c.System()); err != nil {
 		return cloud.Extent{}, err
 	}
-	t := &octree{output: newOutput(c, system, 6, 7), taken: make([]uint64, gridCells*gridCells*gridCells/64)}
+	pulses := c.Pulses()
+	spooled := laz.Keeping(pulses, c.HasColor())
+	pulses.Wide = true
+	t := &octree{output: newOutput(c, pulses), spooled: spooled, taken: make([]uint64, gridCells*gridCells*gridCells/64)}
 	if file, ok := w.(interface{ Name() string }); ok {
 		t.scratch = filepath.Dir(file.Name())
 	}
@@ -88,7 +92,7 @@ func (t *octree) writePoints(ctx context.Context, c cloud.Cloud) (err error) {
 	if err != nil {
 		return err
 	}
-	all, err := newSpool(t.scratch)
+	all, err := newSpool(t.scratch, t.spooled)
 	if err != nil {
 		return err
 	}
@@ -103,6 +107,7 @@ func (t *octree) writePoints(ctx context.Context, c cloud.Cloud) (err error) {
 	if err != nil || all.points == 0 {
 		return err
 	}
+	t.info.Times = t.times
 	return t.writeNode(ctx, nodeKey{}, all)
 }
 
@@ -174,7 +179,7 @@ func (t *octree) sample(
 			return nil
 		}
 		if children[octant] == nil {
-			children[octant], err = newSpool(t.scratch)
+			children[octant], err = newSpool(t.scratch, t.spooled)
 		}
 		if err == nil {
 			children[octant].add(p)

@@ -51,6 +51,12 @@ const (
 	formatBits    = 0x3F
 )
 
+// The flags of a header.
+const (
+	adjustedTimeFlag = 1
+	wktFlag          = 16
+)
+
 // IsCompressed reports whether a file that begins so is LAZ, which COPC is too.
 func IsCompressed(head []byte) bool {
 	return bytes.HasPrefix(head, []byte(Magic)) && len(head) > formatAt && head[formatAt]&^formatBits != 0

@@ -36,11 +36,14 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 			return nil, err
 		}
 	}
+	pulses := f.layout.Pulses()
+	pulses.AdjustedTime = f.Minor >= 2 && f.Flags&adjustedTimeFlag != 0
 	return cloud.Cloud{{
 		Points:       f.points,
 		Records:      f.count,
 		HasIntensity: true,
 		HasColor:     f.layout.HasColor(),
+		Pulses:       pulses,
 		System:       systemIn(f.records),
 		Lattice:      &cloud.Lattice{Origin: f.Offset, Step: f.Scale},
 		Resolution:   min(math.Abs(f.Scale[0]), math.Abs(f.Scale[1]), math.Abs(f.Scale[2])),
@@ -123,15 +126,15 @@ func (f *file) eachPlain(ctx context.Context, visit func([]laz.Point) error) err
 	stride := int64(f.RecordSize)
 	in := io.NewSectionReader(f.r, int64(f.PointsAt), f.count*stride)
 	records := make([]byte, min(f.count, readSize/stride)*stride)
-	var batch []laz.Point
+	batch := make([]laz.Point, int64(len(records))/stride)
 	for left := in.Size(); left > 0; left -= int64(len(records)) {
 		records = records[:min(left, int64(len(records)))]
 		if _, err := io.ReadFull(in, records); err != nil {
 			return err
 		}
-		batch = batch[:0]
-		for record := range slices.Chunk(records, int(stride)) {
-			batch = append(batch, f.layout.Point(record))
+		batch = batch[:int64(len(records))/stride]
+		for i := range batch {
+			f.layout.Decode(&batch[i], records[int64(i)*stride:])
 		}
 		if err := cmp.Or(ctx.Err(), visit(batch)); err != nil {
 			return err
@@ -170,28 +173,36 @@ func (f *file) points(ctx context.Context, visit func([]cloud.Point) error) erro
 	if err != nil {
 		return err
 	}
-	out := cloud.NewBatcher(ctx, visit)
-	err = f.each(ctx, func(batch []laz.Point) error {
-		for i := range batch {
-			p := &batch[i]
-			err := out.Add(cloud.Point{
-				X:         float64(p.X)*f.Scale[0] + f.Offset[0],
-				Y:         float64(p.Y)*f.Scale[1] + f.Offset[1],
-				Z:         float64(p.Z)*f.Scale[2] + f.Offset[2],
-				Intensity: p.Intensity,
-				R:         gain * p.Color[0],
-				G:         gain * p.Color[1],
-				B:         gain * p.Color[2],
-				Station:   p.Source,
-			})
-			if err != nil {
+	out := make([]cloud.Point, min(f.count, cloud.BatchSize))
+	return f.each(ctx, func(stored []laz.Point) error {
+		for batch := range slices.Chunk(stored, cloud.BatchSize) {
+			kept := 0
+			for i := range batch {
+				f.place(&out[kept], &batch[i], gain)
+				if out[kept].IsPlace() {
+					kept++
+				}
+			}
+			if kept == 0 {
+				continue
+			}
+			if err := visit(out[:kept]); err != nil {
 				return err
 			}
 		}
-		return nil
+		return ctx.Err()
 	})
-	if err != nil {
-		return err
-	}
-	return out.Flush()
+}
+
+// place sets the fields one by one, since copying a whole point would take as long as all the rest.
+func (f *file) place(to *cloud.Point, p *laz.Point, gain uint16) {
+	to.X = float64(p.X)*f.Scale[0] + f.Offset[0]
+	to.Y = float64(p.Y)*f.Scale[1] + f.Offset[1]
+	to.Z = float64(p.Z)*f.Scale[2] + f.Offset[2]
+	to.Intensity = p.Intensity
+	to.R, to.G, to.B = gain*p.Color[0], gain*p.Color[1], gain*p.Color[2]
+	to.Row, to.Column = 0, 0
+	to.Station = p.Source
+	to.Pulse = p.Pulse
+	to.Time = p.Time
 }

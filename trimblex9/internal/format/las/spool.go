@@ -12,32 +12,30 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/laz"
 )
 
-// spooled is the smallest layout that holds all of a point.
-var spooled = laz.Plain(2)
-
 // spool holds points in a scratch file. It is written, and then read.
 type spool struct {
 	file   *os.File
 	out    *bufio.Writer
+	layout laz.Layout
 	points int64
 }
 
-func newSpool(dir string) (*spool, error) {
+func newSpool(dir string, layout laz.Layout) (*spool, error) {
 	f, err := os.CreateTemp(dir, ".copc-*")
 	if err != nil {
 		return nil, err
 	}
 	// With no name it cannot outlast the process. Where an open file cannot be removed, close does it.
 	_ = os.Remove(f.Name())
-	return &spool{file: f, out: bufio.NewWriterSize(f, 1<<16)}, nil
+	return &spool{file: f, layout: layout, out: bufio.NewWriterSize(f, 1<<16)}, nil
 }
 
 // add leaves any error for each to report.
 func (s *spool) add(p laz.Point) {
-	if s.out.Available() < spooled.RecordSize {
+	if s.out.Available() < s.layout.RecordSize {
 		_ = s.out.Flush()
 	}
-	_, _ = s.out.Write(spooled.AppendRecord(s.out.AvailableBuffer(), p))
+	_, _ = s.out.Write(s.layout.AppendRecord(s.out.AvailableBuffer(), p))
 	s.points++
 }
 
@@ -45,7 +43,7 @@ func (s *spool) each(ctx context.Context, visit func(laz.Point) error) error {
 	if err := s.out.Flush(); err != nil {
 		return err
 	}
-	size := int64(spooled.RecordSize)
+	size := int64(s.layout.RecordSize)
 	in := io.NewSectionReader(s.file, 0, s.points*size)
 	records := make([]byte, min(s.points, cloud.BatchSize)*size)
 	for left := in.Size(); left > 0; left -= int64(len(records)) {
@@ -54,8 +52,8 @@ func (s *spool) each(ctx context.Context, visit func(laz.Point) error) error {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		for record := range slices.Chunk(records, spooled.RecordSize) {
-			if err := visit(spooled.Point(record)); err != nil {
+		for record := range slices.Chunk(records, s.layout.RecordSize) {
+			if err := visit(s.layout.Point(record)); err != nil {
 				return err
 			}
 		}

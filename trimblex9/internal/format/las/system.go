@@ -53,16 +53,24 @@ func systemRecords(s *cloud.System) (records []record) {
 // Keeps reports whether LAS and LAZ hold a coordinate system.
 func Keeps(s *cloud.System) bool { return s.WKT != "" || s.GeoTIFF[crs.GeoKeysID] != nil }
 
-// inWKT returns a system, which may be nil, as COPC must have it: its readers look only for WKT.
-func inWKT(s *cloud.System) (*cloud.System, error) {
+// inWKT returns a system, which may be nil, with its WKT if that is known. The readers of point formats 6 and up
+// look for nothing else.
+func inWKT(s *cloud.System) *cloud.System {
 	if s == nil {
-		return nil, nil
-	}
-	wkt, err := crs.Define(s)
-	if err != nil {
-		return nil, fmt.Errorf("COPC would lose the coordinate system, since %w; write .laz, which keeps it", err)
+		return nil
 	}
 	defined := *s
-	defined.WKT = wkt
-	return &defined, nil
+	defined.WKT, _ = crs.Define(s) // the keys remain
+	return &defined
+}
+
+// checkDefined refuses a system that COPC cannot state.
+func checkDefined(s *cloud.System) error {
+	if s == nil {
+		return nil
+	}
+	if _, err := crs.Define(s); err != nil {
+		return fmt.Errorf("COPC would lose the coordinate system, since %w; write .laz, which keeps it", err)
+	}
+	return nil
 }

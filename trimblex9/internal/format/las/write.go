@@ -12,7 +12,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format/laz"
 )
 
-// Write stores a cloud as point format 0, or 2 if it has colour.
+// Write stores a cloud in the least point format that holds it.
 func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, error) {
 	lattice, err := c.FitLattice(ctx)
 	if err != nil {
@@ -23,7 +23,7 @@ func Write(ctx context.Context, w io.WriterAt, c cloud.Cloud) (cloud.Extent, err
 
 // WriteOn is Write on a lattice. Nil chooses one near the first point.
 func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.Lattice) (cloud.Extent, error) {
-	o := newOutput(c, c.System(), 0, 2)
+	o := newOutput(c, c.Pulses())
 	o.lattice = lattice
 	body := io.NewOffsetWriter(w, o.pointsAt())
 	var records []byte
@@ -43,7 +43,7 @@ func WriteOn(ctx context.Context, w io.WriterAt, c cloud.Cloud, lattice *cloud.L
 
 // WriteLAZ is Write, compressed.
 func WriteLAZ(ctx context.Context, w io.WriterAt, c cloud.Cloud) (_ cloud.Extent, err error) {
-	o := newOutput(c, c.System(), 0, 2)
+	o := newOutput(c, c.Pulses())
 	o.compress(false)
 	o.lattice, err = c.FitLattice(ctx)
 	if err != nil {
@@ -76,20 +76,29 @@ func WriteLAZ(ctx context.Context, w io.WriterAt, c cloud.Cloud) (_ cloud.Extent
 
 // output is all of a file but its points.
 type output struct {
-	layout     laz.Layout
-	compressed bool
-	hasWKT     bool
-	records    []record
-	more       extension
-	lattice    *cloud.Lattice
-	extent     cloud.Extent
+	layout       laz.Layout
+	compressed   bool
+	hasWKT       bool
+	adjustedTime bool
+	records      []record
+	more         extension
+	lattice      *cloud.Lattice
+	extent       cloud.Extent
+	times        [2]float64 // the least and greatest
 }
 
-func newOutput(c cloud.Cloud, system *cloud.System, format, formatWithColor int) *output {
-	if c.HasColor() {
-		format = formatWithColor
+func newOutput(c cloud.Cloud, pulses cloud.Pulses) *output {
+	system := c.System()
+	if pulses.Wide {
+		system = inWKT(system)
 	}
-	return &output{layout: laz.Plain(format), records: systemRecords(system), hasWKT: system != nil && system.WKT != ""}
+	return &output{
+		layout:       laz.Keeping(pulses, c.HasColor()),
+		records:      systemRecords(system),
+		hasWKT:       system != nil && system.WKT != "",
+		adjustedTime: pulses.AdjustedTime,
+		times:        [2]float64{math.Inf(1), math.Inf(-1)},
+	}
 }
 
 func (o *output) compress(variableChunks bool) {
@@ -135,7 +144,10 @@ func (o *output) snap(ctx context.Context, c cloud.Cloud, visit func([]laz.Point
 				Intensity: p.Intensity,
 				Color:     [3]uint16{p.R, p.G, p.B},
 				Source:    p.Station,
+				Pulse:     p.Pulse,
+				Time:      p.Time,
 			})
+			o.count(p)
 		}
 		o.extent.Add(batch)
 		if o.extent.Points > math.MaxUint32 {
@@ -149,12 +161,25 @@ func (o *output) snap(ctx context.Context, c cloud.Cloud, visit func([]laz.Point
 	return err
 }
 
+// count adds a point to those of its return, and to the span of times.
+func (o *output) count(p *cloud.Point) {
+	if number, _ := laz.ReturnOf(p.Pulse); number > 0 {
+		o.more.ByReturn[number-1]++
+	}
+	time := math.Float64frombits(p.Time)
+	if time < o.times[0] {
+		o.times[0] = time
+	}
+	if time > o.times[1] {
+		o.times[1] = time
+	}
+}
+
 // writeHead writes all that comes before the points, once they are known.
 func (o *output) writeHead(w io.WriterAt) error {
 	head, _ := binary.Append(nil, le, o.header()) // they have fixed sizes
 	if o.isVersion14() {
 		o.more.Count = uint64(o.extent.Points)
-		o.more.ByReturn[0] = o.more.Count
 		head, _ = binary.Append(head, le, o.more)
 	}
 	_, err := w.WriteAt(append(head, o.encodeRecords()...), 0)
@@ -162,7 +187,6 @@ func (o *output) writeHead(w io.WriterAt) error {
 }
 
 func (o *output) header() header {
-	const wktFlag = 16
 	today := time.Now().UTC()
 	h := header{
 		Magic:      [4]byte([]byte(Magic)),
@@ -182,9 +206,14 @@ func (o *output) header() header {
 		h.Minor = 4
 		h.Flags = wktFlag
 	}
+	if o.adjustedTime {
+		h.Flags |= adjustedTimeFlag
+	}
 	if !o.layout.IsLayered() {
 		h.Count = uint32(o.extent.Points)
-		h.ByReturn[0] = h.Count
+		for i := range h.ByReturn {
+			h.ByReturn[i] = uint32(o.more.ByReturn[i])
+		}
 	}
 	if o.compressed {
 		h.Format |= compressedBit

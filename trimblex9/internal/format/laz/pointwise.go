@@ -18,17 +18,15 @@ var pointwiseTrackers = [8]string{
 }
 
 // chainedByte is a byte whose model is chosen by its value before.
-type chainedByte struct {
-	value  uint8
-	models [256]*symbolModel
-}
+type chainedByte [256]*symbolModel
 
-func (b *chainedByte) decode(d *decoder) { b.value = uint8(d.symbol(lazy(&b.models[b.value], 256))) }
+func (b *chainedByte) after(value uint8) *symbolModel { return lazy(&b[value], 256) }
 
-type pointwiseDecoder struct {
+// pointwiseCoder is the state that decoding and encoding keep alike.
+type pointwiseCoder struct {
 	Layout
-	in    *decoder
-	point Point
+	point  Point
+	narrow narrow
 
 	mask                 *symbolModel
 	returns, class, user chainedByte
@@ -36,27 +34,44 @@ type pointwiseDecoder struct {
 	intensity, source    *integerCoder
 	intensities          [16]uint16
 	position             *positionCoder
-	time                 timeSkipper
+	time                 *timeCoder
 	color                colorCoder
-	extra                []*symbolModel
 }
 
-func newPointwiseDecoder(l Layout, chunk []byte) *pointwiseDecoder {
-	c := &pointwiseDecoder{
+func newPointwiseCoder(l Layout, first Point) *pointwiseCoder {
+	return &pointwiseCoder{
 		Layout:    l,
-		in:        newDecoder(chunk[l.RecordSize:]),
-		point:     l.Point(chunk),
+		point:     first,
+		narrow:    narrowed(first.Pulse),
 		mask:      newSymbolModel(64),
 		intensity: newIntegerCoder(16),
 		source:    newIntegerCoder(16),
 		position:  newPositionCoder(0),
-		time:      timeSkipper{gaps: newIntegerCoder(32)},
-		extra:     make([]*symbolModel, l.extraBytes()),
+		time:      newTimeCoder(first.Time, true),
 	}
-	c.returns.value = chunk[14]
-	c.class.value = chunk[15]
-	c.user.value = chunk[17]
-	return c
+}
+
+func (n narrow) echo() echo {
+	number, count := n.returns&7, n.returns>>3&7
+	return echo{hexDigit(pointwiseTrackers[count][number]), distance(count, number), oneIf(count == 1)}
+}
+
+func (c *pointwiseCoder) angleModel(returns uint8) *symbolModel {
+	return lazy(&c.angle[returns>>6&1], 256)
+}
+
+type pointwiseDecoder struct {
+	*pointwiseCoder
+	in    *decoder
+	extra []*symbolModel
+}
+
+func newPointwiseDecoder(l Layout, chunk []byte) *pointwiseDecoder {
+	return &pointwiseDecoder{
+		pointwiseCoder: newPointwiseCoder(l, l.Point(chunk)),
+		in:             newDecoder(chunk[l.RecordSize:]),
+		extra:          make([]*symbolModel, l.extraBytes()),
+	}
 }
 
 func (c *pointwiseDecoder) corrupt() bool { return c.in.corrupt }
@@ -64,19 +79,20 @@ func (c *pointwiseDecoder) corrupt() bool { return c.in.corrupt }
 func (c *pointwiseDecoder) next() Point {
 	mask := c.in.symbol(c.mask)
 	if mask&returnsChanged != 0 {
-		c.returns.decode(c.in)
+		c.narrow.returns = uint8(c.in.symbol(c.returns.after(c.narrow.returns)))
 	}
-	number, count := c.returns.value&7, c.returns.value>>3&7
-	u := pulse{hexDigit(pointwiseTrackers[count][number]), distance(count, number), oneIf(count == 1)}
+	u := c.narrow.echo()
 	if mask&intensityChanged != 0 {
 		c.intensities[u.tracker] += uint16(c.intensity.difference(c.in, uint32(min(u.tracker, 3))))
 	}
 	c.point.Intensity = c.intensities[u.tracker]
-	c.skipAttributes(mask)
+	if mask&^intensityChanged != 0 {
+		c.decodeAttributes(mask)
+	}
 	c.position.decodeXY(c.in, u, &c.point)
 	c.point.Z = c.position.decodeZ(c.in, u)
-	if c.hasTime() {
-		c.time.skip(c.in)
+	if c.HasTime() {
+		c.point.Time = c.time.decode(c.in)
 	}
 	if c.HasColor() {
 		c.point.Color = c.color.decode(c.in, c.point.Color)
@@ -87,44 +103,68 @@ func (c *pointwiseDecoder) next() Point {
 	return c.point
 }
 
-func (c *pointwiseDecoder) skipAttributes(mask uint32) {
+func (c *pointwiseDecoder) decodeAttributes(mask uint32) {
+	n := &c.narrow
 	if mask&classChanged != 0 {
-		c.class.decode(c.in)
+		n.class = uint8(c.in.symbol(c.class.after(n.class)))
 	}
 	if mask&angleChanged != 0 {
-		direction := c.returns.value >> 6 & 1
-		c.in.symbol(lazy(&c.angle[direction], 256))
+		n.angle += uint8(c.in.symbol(c.angleModel(n.returns)))
 	}
 	if mask&userChanged != 0 {
-		c.user.decode(c.in)
+		n.user = uint8(c.in.symbol(c.user.after(n.user)))
 	}
 	if mask&sourceChanged != 0 {
 		c.point.Source += uint16(c.source.difference(c.in, 0))
 	}
+	c.point.Pulse = n.pulse()
 }
 
-// encodePointwise returns the chunk of some points in format 0 or 2.
+// encodePointwise returns the chunk of some points in formats 0 to 3.
 func encodePointwise(l Layout, points []Point) []byte {
-	out := newEncoder()
-	mask, intensity, position := newSymbolModel(64), newIntegerCoder(16), newPositionCoder(0)
-	source := newIntegerCoder(16)
-	var color colorCoder
-	var lastIntensity uint16 // not that of the first record
+	out, c := newEncoder(), newPointwiseCoder(l, points[0])
 	for i := 1; i < len(points); i++ {
-		before, p := &points[i-1], &points[i]
-		out.symbol(mask, intensityChanged*oneIf(p.Intensity != lastIntensity)+sourceChanged*oneIf(p.Source != before.Source))
-		if p.Intensity != lastIntensity {
-			intensity.put(out, 0, int32(int16(p.Intensity-lastIntensity)))
-			lastIntensity = p.Intensity
-		}
-		if p.Source != before.Source {
-			source.put(out, 0, int32(int16(p.Source-before.Source)))
-		}
-		position.encodeXY(out, before, p)
-		position.encodeZ(out, p.Z)
-		if l.HasColor() {
-			color.encode(out, before.Color, p.Color)
-		}
+		c.encode(out, &points[i-1], &points[i])
 	}
 	return append(l.AppendRecord(nil, points[0]), out.finish()...)
+}
+
+func (c *pointwiseCoder) encode(out *encoder, before, p *Point) {
+	was := c.narrow
+	if p.Pulse != before.Pulse {
+		c.narrow = narrowed(p.Pulse)
+	}
+	now, u := c.narrow, c.narrow.echo()
+	intensity := &c.intensities[u.tracker]
+	mask := returnsChanged*oneIf(now.returns != was.returns) | intensityChanged*oneIf(p.Intensity != *intensity) |
+		classChanged*oneIf(now.class != was.class) | angleChanged*oneIf(now.angle != was.angle) |
+		userChanged*oneIf(now.user != was.user) | sourceChanged*oneIf(p.Source != before.Source)
+	out.symbol(c.mask, mask)
+	if mask&returnsChanged != 0 {
+		out.symbol(c.returns.after(was.returns), uint32(now.returns))
+	}
+	if mask&intensityChanged != 0 {
+		c.intensity.put(out, uint32(min(u.tracker, 3)), int32(int16(p.Intensity-*intensity)))
+		*intensity = p.Intensity
+	}
+	if mask&classChanged != 0 {
+		out.symbol(c.class.after(was.class), uint32(now.class))
+	}
+	if mask&angleChanged != 0 {
+		out.symbol(c.angleModel(now.returns), uint32(now.angle-was.angle))
+	}
+	if mask&userChanged != 0 {
+		out.symbol(c.user.after(was.user), uint32(now.user))
+	}
+	if mask&sourceChanged != 0 {
+		c.source.put(out, 0, int32(int16(p.Source-before.Source)))
+	}
+	c.position.encodeXY(out, u, before, p)
+	c.position.encodeZ(out, u, p.Z)
+	if c.HasTime() {
+		c.time.encode(out, p.Time)
+	}
+	if c.HasColor() {
+		c.color.encode(out, before.Color, p.Color)
+	}
 }

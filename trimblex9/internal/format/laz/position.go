@@ -27,14 +27,11 @@ func (t *tracker) feed(v int32) {
 	t.dropsLow = v >= median
 }
 
-// pulse chooses a point's predictions by its place among the returns of its pulse.
-type pulse struct {
+// echo chooses a point's predictions by its place among the returns of its pulse.
+type echo struct {
 	tracker, height uint8
 	single          uint32 // 1 if it is the only return
 }
-
-// onlyReturn is the pulse of every point that is written.
-var onlyReturn = pulse{single: 1}
 
 // positionCoder codes X and Y as steps from the point before, and Z against an earlier height.
 type positionCoder struct {
@@ -52,11 +49,11 @@ func newPositionCoder(height int32) *positionCoder {
 }
 
 // A large step along one axis makes one along the next likely.
-func (c *positionCoder) yContext(u pulse) uint32 { return u.single + min(c.x.size, 20)&^1 }
-func (c *positionCoder) zContext(u pulse) uint32 { return u.single + min((c.x.size+c.y.size)/2, 18)&^1 }
+func (c *positionCoder) yContext(u echo) uint32 { return u.single + min(c.x.size, 20)&^1 }
+func (c *positionCoder) zContext(u echo) uint32 { return u.single + min((c.x.size+c.y.size)/2, 18)&^1 }
 
 // decodeXY moves p from the point before to the next.
-func (c *positionCoder) decodeXY(d *decoder, u pulse, p *Point) {
+func (c *positionCoder) decodeXY(d *decoder, u echo, p *Point) {
 	dx := c.xSteps[u.tracker].median() + c.x.difference(d, u.single)
 	c.xSteps[u.tracker].feed(dx)
 	dy := c.ySteps[u.tracker].median() + c.y.difference(d, c.yContext(u))
@@ -65,22 +62,22 @@ func (c *positionCoder) decodeXY(d *decoder, u pulse, p *Point) {
 	p.Y += dy
 }
 
-func (c *positionCoder) decodeZ(d *decoder, u pulse) int32 {
+func (c *positionCoder) decodeZ(d *decoder, u echo) int32 {
 	c.heights[u.height] += c.z.difference(d, c.zContext(u))
 	return c.heights[u.height]
 }
 
-func (c *positionCoder) encodeXY(e *encoder, before, p *Point) {
+func (c *positionCoder) encodeXY(e *encoder, u echo, before, p *Point) {
 	dx, dy := p.X-before.X, p.Y-before.Y
-	c.x.put(e, onlyReturn.single, dx-c.xSteps[0].median())
-	c.xSteps[0].feed(dx)
-	c.y.put(e, c.yContext(onlyReturn), dy-c.ySteps[0].median())
-	c.ySteps[0].feed(dy)
+	c.x.put(e, u.single, dx-c.xSteps[u.tracker].median())
+	c.xSteps[u.tracker].feed(dx)
+	c.y.put(e, c.yContext(u), dy-c.ySteps[u.tracker].median())
+	c.ySteps[u.tracker].feed(dy)
 }
 
-func (c *positionCoder) encodeZ(e *encoder, z int32) {
-	c.z.put(e, c.zContext(onlyReturn), z-c.heights[0])
-	c.heights[0] = z
+func (c *positionCoder) encodeZ(e *encoder, u echo, z int32) {
+	c.z.put(e, c.zContext(u), z-c.heights[u.height])
+	c.heights[u.height] = z
 }
 
 func hexDigit(digit byte) uint8 {

@@ -9,7 +9,7 @@ import (
 // ChunkSize is the number of points in every chunk but the last, unless they are variable.
 const ChunkSize = 50_000
 
-// Writer compresses chunks, several at once, and stores them in order. Its layout is format 0, 2, 6 or 7, plain.
+// Writer compresses chunks, several at once, and stores them in order. Its layout is format 0 to 3, 6 or 7, plain.
 type Writer struct {
 	Layout
 	// Chunks are those stored so far.

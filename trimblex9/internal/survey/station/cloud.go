@@ -21,7 +21,8 @@ func Of(scan cloud.Scan) Source {
 		var batch []geom.Vec
 		return cloud.Cloud{Centred(scan)}.Points(ctx, func(points []cloud.Point) error {
 			batch = batch[:0]
-			for _, p := range points {
+			for i := range points {
+				p := &points[i]
 				batch = append(batch, geom.Vec{X: p.X, Y: p.Y, Z: p.Z})
 			}
 			return visit(batch)
