@@ -43,7 +43,12 @@ func runMeasure(ctx context.Context, inv *invocation) error {
 	inv.Flags.Float64Var(&request.DepthM, "depth", 0, "how many `metres` an elevation looks")
 	inv.Flags.Float64Var(&request.RadiusM, "radius", 0, "`metres` round the point of a floor or an opening")
 	inv.Flags.Float64Var(&request.ToleranceMM, "tolerance", 0, "`mm` allowed out of plumb, or under a 2 m straightedge")
-	inv.Flags.BoolVar(&request.Levelled, "levelled", false, "the scanner levelled the scans, though their files do not say")
+	inv.Flags.BoolVar(
+		&request.Levelled,
+		"levelled",
+		false,
+		"the scanner levelled the scans, though their files do not say",
+	)
 	args, err := inv.Parse(1, 1)
 	if err != nil {
 		return err

@@ -1,12 +1,12 @@
 package survey
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
-	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
 )
 
@@ -16,22 +16,48 @@ const mapPatches = 400_000
 // sameFloorM is as much as two tripods on one floor differ in height.
 const sameFloorM = 0.8
 
-// mapStoreys finds the storeys for the maps, which are drawn again after each scan. On a large site it passes over
-// the stations that show no more wall than the earlier ones, so that its cost goes by the building and not by how
-// often that was scanned. The floor plan that is handed over takes every station.
-func (s *Site) mapStoreys(ctx context.Context) ([]report.Storey, error) {
+// mapped is a station that the maps' storeys were found from, and where it stood then.
+type mapped struct {
+	Number int       `json:"station"`
+	ScanID string    `json:"scan_id"`
+	Pose   geom.Pose `json:"pose"`
+}
+
+// stands reports whether a station has stayed closer to where it was than a map could show.
+func (m mapped) stands(now station.Placed) bool {
+	const sameM, sameTurn = 0.005, 0.02 * geom.Degree
+	return m.Number == now.Number && m.ScanID == now.ScanID && m.Pose.Near(now.Pose, sameM, sameTurn)
+}
+
+// mapStoreys gives the state its storeys for the maps, which are drawn again after each scan. On a large site it passes
+// over the stations that show no more wall than the earlier ones, so that its cost goes by the building and not by how
+// often that was scanned, and such a station costs nothing. The floor plan that is handed over takes every station.
+func (s *Site) mapStoreys(ctx context.Context, previous *State) error {
 	chosen, standIns := choose(s.trusted)
-	plan, err := (&Site{state: s.state, trusted: chosen}).FloorPlan(ctx, geom.Pose{}, nil)
-	for i := range plan.Storeys {
-		storey := &plan.Storeys[i]
-		for number, standIn := range standIns {
-			if slices.Contains(storey.Stations, standIn) {
-				storey.Stations = append(storey.Stations, number)
+	storeys, from := previous.Storeys, previous.Mapped
+	if from == nil || !slices.EqualFunc(from, chosen, mapped.stands) {
+		plan, err := (&Site{state: s.state, trusted: chosen}).FloorPlan(ctx, geom.Pose{}, nil)
+		if err != nil {
+			return err
+		}
+		storeys, from = plan.Storeys, nil
+		for _, st := range chosen {
+			from = append(from, mapped{st.Number, st.ScanID, st.Pose})
+		}
+	}
+	s.state.Mapped = from
+	s.state.Storeys = nil
+	for _, storey := range storeys {
+		stood := storey.Stations
+		storey.Stations = []int{}
+		for _, st := range s.trusted {
+			if slices.Contains(stood, cmp.Or(standIns[st.Number], st.Number)) {
+				storey.Stations = append(storey.Stations, st.Number)
 			}
 		}
-		slices.Sort(storey.Stations)
+		s.state.Storeys = append(s.state.Storeys, storey)
 	}
-	return plan.Storeys, err
+	return nil
 }
 
 // choose returns the stations to draw from and, by the number of each other one, a chosen one on its floor.

@@ -31,8 +31,8 @@ func TestTheMapsOfASiteThatWasScannedOverAndOverLoseNothing(t *testing.T) {
 	}
 	chosen, _ := choose(site.trusted)
 	assert.LessOrEqual(t, len(chosen), len(once))
-	storeys, err := site.mapStoreys(t.Context())
-	require.NoError(t, err)
+	require.NoError(t, site.mapStoreys(t.Context(), &State{}))
+	storeys := site.state.Storeys
 	require.Len(t, storeys, 2)
 	for i, want := range whole.Storeys {
 		require.Len(t, storeys[i].Rooms, len(want.Rooms))
@@ -44,4 +44,17 @@ func TestTheMapsOfASiteThatWasScannedOverAndOverLoseNothing(t *testing.T) {
 			assert.Contains(t, storeys[i].Stations, first+len(once), "its repeat stood on the same storey")
 		}
 	}
+
+	const marked = 99
+	previous := *site.state
+	previous.Storeys[0].FloorM = marked
+	joining := once[0]
+	joining.Number = len(site.trusted) + 1
+	site.trusted = append(site.trusted, joining)
+	require.NoError(t, site.mapStoreys(t.Context(), &previous))
+	assert.Equal(t, float64(marked), site.state.Storeys[0].FloorM, "one that adds no wall leaves the plan as it was")
+	assert.Contains(t, site.state.Storeys[0].Stations, joining.Number)
+	site.trusted[1].Pose.Shift.X += 0.01
+	require.NoError(t, site.mapStoreys(t.Context(), &previous))
+	assert.InDelta(t, whole.Storeys[0].FloorM, site.state.Storeys[0].FloorM, 0.01, "one that moves does not")
 }

@@ -27,6 +27,7 @@ type State struct {
 	Registration report.Registration `json:"registration"`
 	Layout       wall.Layout         `json:"layout"`
 	Storeys      []report.Storey     `json:"storeys,omitempty"` // for the maps: the edges of its openings are rough
+	Mapped       []mapped            `json:"mapped,omitempty"`
 	WallNames    wall.Names          `json:"wall_names"`
 	PairsVersion int                 `json:"pairs_version"` // pairs of another version are matched again
 	Pairs        []register.Pair     `json:"pairs"`
@@ -69,8 +70,7 @@ func Register(ctx context.Context, inputs []Input, options Options) (*State, err
 	}
 	progress("finding walls", matching)
 	site := NewSite(s, inputs)
-	s.Storeys, err = site.mapStoreys(ctx)
-	if err != nil {
+	if err := site.mapStoreys(ctx, previous); err != nil {
 		return nil, err
 	}
 	s.Layout = wall.Find(site.trusted)

@@ -30,7 +30,14 @@ func (p Pose) To(q Pose) Pose { return p.Motion().To(q.Motion()).Pose() }
 
 // Near reports whether two poses are within a distance and an angle of each other.
 func (p Pose) Near(q Pose, distance, angle float64) bool {
-	return p.Shift.Sub(q.Shift).Len() <= distance && p.Motion().Near(q.Motion(), distance, angle)
+	if !(p.Shift.Sub(q.Shift).Len() <= distance) {
+		return false
+	}
+	if p.Tilt == (XY{}) && q.Tilt == (XY{}) { // as most are, and this is asked of every pair many times
+		turns := (p.Turn - q.Turn) / (2 * math.Pi)
+		return 2*math.Pi*math.Abs(turns-math.Round(turns)) <= angle
+	}
+	return p.Motion().Near(q.Motion(), distance, angle)
 }
 
 // Motion is a pose as a matrix, for moving many points: the images of the three axes, and a shift.

@@ -50,13 +50,15 @@ func newOutline(s *scan) *outline {
 	index := map[[3]int32]int{}
 	for i := range s.Patches {
 		p := &s.Patches[i]
-		at, normal := o.from.Direction(p.Position()), o.from.Direction(p.Normal())
-		if l := (level{at, normal.Z > 0}); p.Level() && p.Kind() == station.Flat && o.facing(l.up).add(at) {
-			o.levels = append(o.levels, l)
+		if p.Level() && p.Kind() == station.Flat {
+			if l := (level{o.from.Direction(p.Position()), p.Normal().Z > 0}); o.facing(l.up).add(l.at) {
+				o.levels = append(o.levels, l)
+			}
 		}
 		if !p.Upright() {
 			continue
 		}
+		at, normal := o.from.Direction(p.Position()), o.from.Direction(p.Normal())
 		cell := at.XY().Cell(markCellM)
 		facing := int32(math.Round(normal.XY().Angle()/(2*math.Pi)*facings)+facings) % facings
 		key := [3]int32{cell[0], cell[1], facing}

@@ -16,10 +16,16 @@ type Placed struct {
 
 // Each visits every patch, with its position and normal in the common frame.
 func (s Placed) Each(visit func(p *Patch, at, normal geom.Vec)) {
+	s.EachOf(func(*Patch) bool { return true }, visit)
+}
+
+// EachOf is Each for the patches that are wanted, and saves moving the others.
+func (s Placed) EachOf(wanted func(*Patch) bool, visit func(p *Patch, at, normal geom.Vec)) {
 	move := s.Pose.Motion()
 	for i := range s.Patches {
-		p := &s.Patches[i]
-		visit(p, move.Point(p.Position()), move.Direction(p.Normal()))
+		if p := &s.Patches[i]; wanted(p) {
+			visit(p, move.Point(p.Position()), move.Direction(p.Normal()))
+		}
 	}
 }
 

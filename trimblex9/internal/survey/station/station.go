@@ -78,10 +78,13 @@ func (p *Patch) Surface() int { return int(p.surface) }
 func (p *Patch) Kind() Kind { return Kind(p.flags & 3) }
 
 // Upright reports whether the patch is a surface within 17° of vertical.
-func (p *Patch) Upright() bool { return p.Kind() >= Smooth && math.Abs(p.Normal().Z) < 0.3 }
+func (p *Patch) Upright() bool { return p.Kind() >= Smooth && math.Abs(p.rise()) < 0.3 }
 
 // Level reports whether the patch is a floor or ceiling within 26° of horizontal.
-func (p *Patch) Level() bool { return p.Kind() >= Smooth && math.Abs(p.Normal().Z) > 0.9 }
+func (p *Patch) Level() bool { return p.Kind() >= Smooth && math.Abs(p.rise()) > 0.9 }
+
+// rise returns the normal's z.
+func (p *Patch) rise() float64 { return float64(p.normal[2]) * (1.0 / math.MaxInt16) }
 
 func newPatch(at geom.Vec, plane geom.Plane, kind Kind) Patch {
 	n := plane.Facing(geom.Vec{}).Normal.Scale(math.MaxInt16)

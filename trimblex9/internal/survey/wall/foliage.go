@@ -28,8 +28,11 @@ func clumps(stations []station.Placed) []clump {
 		bounds.Add(s.Pose.Shift.XY())
 	}
 	grid := geom.GridOver[tally](bounds.Grown(station.MaxRange/2), cell)
+	telling := func(p *station.Patch) bool { // the ground says nothing
+		return p.Kind() == station.Rough || p.Kind() == station.Flat && p.Normal().Z <= 0.9
+	}
 	for _, s := range stations {
-		s.Each(func(p *station.Patch, at, normal geom.Vec) {
+		s.EachOf(telling, func(p *station.Patch, at, normal geom.Vec) {
 			switch t, z := grid.At(at.XY()), float32(at.Z); {
 			case t == nil:
 			case p.Kind() == station.Rough:

@@ -33,11 +33,7 @@ type columns struct {
 func gather(stations []station.Placed) *columns {
 	c := &columns{byCell: map[[2]int32][]*column{}}
 	for _, s := range stations {
-		s.Each(func(p *station.Patch, at, normal geom.Vec) {
-			if p.Upright() {
-				c.add(at, normal.XY())
-			}
-		})
+		s.EachOf((*station.Patch).Upright, func(_ *station.Patch, at, normal geom.Vec) { c.add(at, normal.XY()) })
 	}
 	for _, col := range c.all {
 		col.normal = col.normal.Unit()
