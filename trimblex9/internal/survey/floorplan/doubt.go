@@ -65,6 +65,9 @@ func (s *storey) areaError(r *room, projections [][]geom.XY) (m2 float64) {
 		}
 	}
 	m2 += float64(len(hidden)) * cellM * cellM
+	for _, v := range r.voids {
+		m2 += v.area.error
+	}
 	for _, corners := range projections {
 		m2 += math.Abs(area(corners))
 	}
@@ -97,6 +100,7 @@ func (s *storey) projections(r *room) (blocks [][]geom.XY) {
 	const (
 		leastDepthM, deepestM = 0.27, 0.75
 		narrowestM, widestM   = 0.55, 4.5
+		stoutestM             = 0.6 // a partition that is thicker may include a cupboard from wall to wall
 		square                = 0.95
 	)
 	sides := r.rings[0]
@@ -106,6 +110,7 @@ func (s *storey) projections(r *room) (blocks [][]geom.XY) {
 			blocks = append(blocks, front.block(deepestM))
 			continue
 		}
+		thickness, backed := s.thicknessOf(front)
 		var depth float64
 		for _, step := range []int{-1, 1} {
 			flank, wall := at(i+step), at(i+2*step)
@@ -114,7 +119,9 @@ func (s *storey) projections(r *room) (blocks [][]geom.XY) {
 				depth = max(depth, flank.length())
 			}
 		}
-		thickness, backed := s.thicknessOf(front)
+		if depth < leastDepthM && backed != nil && thickness.value > stoutestM {
+			depth = thickness.value - jogM
+		}
 		isPierced := slices.ContainsFunc(s.openings, func(o *opening) bool { return o.side == front })
 		if depth < leastDepthM || front.length() < narrowestM || front.length() > widestM || isPierced ||
 			backed != nil && thickness.value < depth {

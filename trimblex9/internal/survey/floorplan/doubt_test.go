@@ -3,6 +3,7 @@
 package floorplan_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -52,5 +53,38 @@ func TestTheHiddenEdgesOfWindowsAreInTheirUncertainty(t *testing.T) {
 		assert.InDelta(t, 1.8, w.WidthM, w.WidthUncertaintyMM/1000, w.Name)
 		assert.InDelta(t, 1.3, w.HeightM, w.HeightUncertaintyMM/1000, w.Name)
 		assert.InDelta(t, 0.9, w.SillM, w.SillUncertaintyMM/1000, w.Name)
+	}
+}
+
+func TestAPartitionTooThickToBeOneMayHoldACupboard(t *testing.T) {
+	t.Parallel()
+	var h house
+	left, right := rectangle(0, 3, 0, 3), rectangle(3.12, 6, 0, 3)
+	h.block(2.4, 3, 0, 3, 0, 2.5)
+	h.room(left, 2.5, geom.XY{1.2, 1.4})
+	h.room(right, 2.5, geom.XY{4.6, 1.6})
+	h.roof(2.5, left, right)
+	room := planOf(t, &h.Building).Storeys[0].Rooms[0]
+	assert.InDelta(t, 9, room.AreaM2, room.AreaUncertaintyM2)
+}
+
+func TestACurtainClosesItsRoomWithOneRoughSide(t *testing.T) {
+	t.Parallel()
+	for _, perFold := range []float64{5, 14} { // strips of 5 cm
+		var h house
+		r := rectangle(0, 5, 0, 4)
+		at := func(i int) geom.XY {
+			return geom.XY{0.05 * float64(i), 3.82 + 0.06*math.Sin(2*math.Pi*float64(i)/perFold)}
+		}
+		for i := range 100 {
+			strip := at(i + 1).Sub(at(i))
+			h.put(geom.Pose{Turn: strip.Angle(), Shift: at(i).At(0)}, 0, strip.Len(), 0, 0.01, 0, 2.5)
+		}
+		h.room(r, 2.5, geom.XY{2.2, 1.7})
+		h.roof(2.5, r)
+		room := onlyRoom(t, planOf(t, &h.Building))
+		assert.InDelta(t, 20, room.AreaM2, room.AreaUncertaintyM2, "%g", perFold)
+		assert.True(t, room.Enclosed, "%g", perFold)
+		assert.Len(t, room.Outline, 4, "%g", perFold)
 	}
 }

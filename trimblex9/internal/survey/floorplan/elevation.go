@@ -47,6 +47,10 @@ type column struct {
 	topBeyond float64
 	// isCapped says that it is wall, though it was not seen to reach the storey's ceiling.
 	isCapped bool
+	// isUnit says that it is none, though it was.
+	isUnit bool
+	// foot is the lowest surface above the skirting.
+	foot float64
 	// head is the lowest surface above a person, and lowSolids counts those between there and the floor's edge.
 	head      float64
 	lowSolids int
@@ -78,6 +82,7 @@ func (s *storey) lookAtFaces(ctx context.Context) error {
 	})
 	if err == nil {
 		s.markCabins()
+		s.markWallUnits()
 	}
 	return err
 }
@@ -172,6 +177,9 @@ func (e *elevation) note(found finding, along, height float64) *column {
 		c.topThrough = max(c.topThrough, height)
 	case solid:
 		c.topSolid = max(c.topSolid, height)
+		if height > cellM {
+			c.foot = min(cmp.Or(c.foot, height), height)
+		}
 		if height >= headroomM {
 			c.head = min(cmp.Or(c.head, height), height)
 		} else if height > cellM {

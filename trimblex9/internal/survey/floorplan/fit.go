@@ -16,8 +16,11 @@ func (s *storey) fitted(r ring) ring {
 	}
 	r.meetAtCorners()
 	r.fit() // again, for sides have grown
+	r = s.withoutFolds(r)
 	for _, e := range r {
-		e.endsStair = !e.isFitted && slices.ContainsFunc(s.flights, e.isAtHeadOf)
+		if !e.isFitted && !e.isScreened && e.length() > thickestM {
+			e.isScreened = slices.ContainsFunc(s.flights, e.isAtHeadOf) || s.isCurtained(e)
+		}
 		e.carriedM = s.carried(e)
 	}
 	return r

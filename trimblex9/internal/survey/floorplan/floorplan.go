@@ -39,14 +39,14 @@ func Find(ctx context.Context, stations []Station, open func(number int) station
 	for _, group := range buildings(views) {
 		storeys = append(storeys, findStoreys(group)...)
 	}
+	var below []flight
 	for _, s := range storeys {
 		if err := s.find(ctx); err != nil {
 			return plan, err
 		}
 		if open != nil {
-			s.takeOutStairs()
-			s.closeAtBeams()
-			s.addPillars()
+			s.refine(below)
+			below = s.flights
 		}
 		s.findOpenings()
 	}
@@ -91,6 +91,16 @@ func (s *storey) find(ctx context.Context) error {
 	s.walls = s.findWalls(onlyLintels)
 	s.rooms = s.findRooms(s.walls)
 	return ctx.Err()
+}
+
+// refine does what a map can do without. It needs the flights of the storey below.
+func (s *storey) refine(below []flight) {
+	s.takeOutStairs()
+	s.closeAtBeams()
+	s.addPillars()
+	for _, r := range s.rooms {
+		r.voids = s.voidsIn(r, below)
+	}
 }
 
 func summarise(plan report.FloorPlan) string {

@@ -3,6 +3,7 @@
 package floorplan_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -51,18 +52,30 @@ func TestAnOfficeInTheMiddleOfAHall(t *testing.T) {
 	}
 }
 
-func TestAPillarSeenFromOneSideAndALowPartition(t *testing.T) {
+func TestPillarsSeenFromOneSideAndALowPartition(t *testing.T) {
 	t.Parallel()
 	var h house
 	r := rectangle(0, 8, 0, 6)
 	h.block(3.95, 4.05, 0, 3.5, 0, 1.9)
 	h.block(6, 6.35, 4, 4.35, 0, 2.5)
 	h.block(1, 1.6, 4.5, 5.1, 0, 1.95) // a cabinet of a pillar's width
+	for turn := 0.0; turn < math.Pi; turn += math.Pi / 24 {
+		h.put(geom.Pose{Turn: turn, Shift: geom.Vec{X: 2, Y: 1}}, -0.2, 0.2, -0.014, 0.014, 0, 2.5)
+	}
 	h.room(r, 2.5, geom.XY{2.2, 2.7}, geom.XY{5.5, 2})
 	h.roof(2.5, r)
-	h.Rooms[0].Holes = [][]geom.XY{rectangle(6, 6.35, 4, 4.35)}
+	h.Rooms[0].Holes = [][]geom.XY{
+		rectangle(6, 6.35, 4, 4.35),
+		rectangle(0, 0.2*math.Pi, 0, 0.2),
+	} // the last is of the same area
 	plan := planOf(t, &h.Building)
 	new(score).check(t, &h.Building, plan)
+	holes := onlyRoom(t, plan).Holes
+	require.Len(t, holes, 2)
+	assert.Len(t, holes[0], 4)
+	for _, p := range holes[1] {
+		assert.InDelta(t, 0.2, onTheMap.Motion().XY(geom.XY{2, 1}).Dist(p), 0.04)
+	}
 	require.Len(t, plan.Storeys[0].LowWalls, 2)
 	for _, face := range plan.Storeys[0].LowWalls {
 		assert.InDelta(t, 3.5, face[0].Dist(face[1]), 0.2)
@@ -84,10 +97,27 @@ func TestASolidStairIsPartOfItsRoom(t *testing.T) {
 	h.Stops = append(h.Stops, building.Stop{Pose: geom.Pose{Shift: geom.Vec{X: 2.6, Y: 0.5, Z: 2.7}}})
 	h.Rooms[0].HeightM = 2.5
 	plan := planOf(t, &h.Building)
+	assert.InEpsilon(t, 14.5*2.5+3.5*2.7, onlyRoom(t, plan).VolumeM3, 0.05, "with its well")
 	var s score
 	s.checkRooms(t, &h.Building, plan)
 	assert.Zero(t, s.unclosed)
 	require.Len(t, plan.Storeys[0].Stairs, 1)
 	flight := plan.Storeys[0].Stairs[0]
 	assert.InDelta(t, 3.5, flight.Foot.Dist(flight.Head), 0.3)
+}
+
+func TestAGalleryHasOnlyItsOwnFloor(t *testing.T) {
+	t.Parallel()
+	var h house
+	r := rectangle(0, 9, 0, 6)
+	h.block(6, 9, 0, 6, 2.7, 3)
+	h.room(r, 5.5, geom.XY{3, 3})
+	h.roof(5.5, r)
+	h.Stops = append(h.Stops, building.Stop{Pose: geom.Pose{Shift: geom.Vec{X: 7.2, Y: 3.2, Z: 4.5}}})
+	storeys := planOf(t, &h.Building).Storeys
+	require.Len(t, storeys, 2)
+	assert.InEpsilon(t, 54, storeys[0].Rooms[0].AreaM2, 0.005)
+	gallery := storeys[1].Rooms[0]
+	assert.Len(t, gallery.Voids, 1)
+	assert.InDelta(t, 18, gallery.AreaM2, min(gallery.AreaUncertaintyM2, 2))
 }

@@ -40,12 +40,12 @@ func (s *storey) measureHeights(r *room) bool {
 			switch {
 			case s.isUnderfoot(p):
 				floors = append(floors, p.at)
-			case s.isCeiling(p) && !s.looksOverCeiling(v, p):
+			case s.isCeiling(p) && !s.looksOverCeiling(v, p) && !s.isOverSlab(p):
 				ceilings = append(ceilings, p.at)
 				if isOwn {
 					highestOwn = max(highestOwn, p.at.Z-s.floor)
 				}
-			case s.isAloft(v, p):
+			case s.isAloft(v, p) && s.levelAt(p.at.XY()).ceiling == 0: // and so not over a gallery
 				aloft = append(aloft, p.at)
 			}
 		})

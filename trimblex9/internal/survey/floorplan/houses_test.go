@@ -160,6 +160,13 @@ var houses = map[string]func(h *house){
 		h.room(study, 2.62)
 		h.roof(2.62, living, study)
 	},
+	"kitchen cupboards up to the ceiling": func(h *house) {
+		r := rectangle(0, 5, 0, 4)
+		h.block(0, 5, 3.4, 4, 0, 0.9)
+		h.block(0, 5, 3.65, 4, 1.45, 2.5)
+		h.room(r, 2.5, geom.XY{2.2, 1.7})
+		h.roof(2.5, r)
+	},
 	"a niche in a partition": func(h *house) {
 		near, far := rectangle(0, 3, 0, 3), rectangle(3.3, 6, 0, 3)
 		niche, _ := opening(near, 1, 1.5, 0.9, 1, 1.8)

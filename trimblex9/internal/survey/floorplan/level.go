@@ -82,6 +82,21 @@ func (s *storey) looksOverCeiling(v *view, p *spot) bool {
 	return cell != nil && cell.soffit > headroomM && s.floor+float64(cell.soffit) < v.at.Z
 }
 
+// isOverSlab reports whether a spot lies a storey above a broad ceiling, past which it was seen up a stair's well.
+func (s *storey) isOverSlab(p *spot) bool {
+	const reach, leastCells = 1, 5 // no lamp covers that many of the nine
+	i, ok := s.levels.Index(p.at.XY())
+	below := 0
+	if ok {
+		s.levels.Around(i, reach, func(j int) {
+			if soffit := float64(s.levels.Cells[j].soffit); soffit > 0 && s.floor+soffit+leastStoreyM < p.at.Z {
+				below++
+			}
+		})
+	}
+	return below >= leastCells
+}
+
 // markClear follows each station's longest beams. They show the far end of a corridor, whose floor they hardly touch.
 func (s *storey) markClear() {
 	const shortM = 2 * levelCellM // so that no cell of a wall is marked
@@ -108,10 +123,10 @@ func (s *storey) markClear() {
 }
 
 // isSeen reports whether anything shows a place to be open.
-func (s *storey) isSeen(p geom.XY) bool {
-	cell := s.levels.At(p)
-	return cell != nil && *cell != level{}
-}
+func (s *storey) isSeen(p geom.XY) bool { return s.levelAt(p) != level{} }
+
+// levelAt is zero outside the map.
+func (s *storey) levelAt(p geom.XY) level { return *cmp.Or(s.levels.At(p), &level{}) }
 
 func (s *storey) eachSpot(visit func(*view, *spot)) {
 	for _, v := range s.views {

@@ -23,8 +23,10 @@ type side struct {
 	walls    []*wall // that face the room along it; none if it is guessed
 	// errorM is the uncertainty of its place, square to it.
 	errorM float64
-	// isFitted says that patches lie on it. endsStair is for one without any, where a flight goes into the ceiling.
-	isFitted, endsStair bool
+	// isFitted says that patches lie on it. isScreened is for one that closes its room without any: at a curtain,
+	// or where a flight goes into the ceiling.
+	isFitted, isScreened bool
+	isRound              bool // it stands for an arc of a round pillar
 	// carriedM is how far from its start, and from its end, nothing at all was seen of it.
 	carriedM [2]float64
 }

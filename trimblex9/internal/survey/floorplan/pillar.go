@@ -35,6 +35,9 @@ func (s *storey) addPillars() {
 			}
 		}
 	}
+	for _, r := range s.rooms {
+		s.addRoundPillars(r)
+	}
 }
 
 // shaftsOf returns the narrow stretches of a face that rise from the floor to a ceiling or a beam.

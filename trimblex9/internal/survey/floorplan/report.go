@@ -101,6 +101,9 @@ func (r reporter) room(one *room) report.Room {
 	for _, corners := range projections {
 		out.Projections = append(out.Projections, r.places(corners))
 	}
+	for _, v := range one.voids {
+		out.Voids = append(out.Voids, r.places(v.corners))
+	}
 	for i, sides := range one.rings {
 		corners := r.places(sides.corners())
 		for k, e := range sides {
@@ -137,6 +140,9 @@ func (r reporter) wall(e *side, lengthError float64) report.RoomWall {
 
 // unseenOf returns the stretches of a side that are neither wall that was seen, nor an opening.
 func (s *storey) unseenOf(e *side) []span {
+	if e.isRound {
+		return nil
+	}
 	unseen := e.unseen(column.isWall)
 	for _, o := range s.openings {
 		if o.side == e {

@@ -23,6 +23,7 @@ type room struct {
 	rings    []ring
 	stations []int
 	heights
+	voids []void
 }
 
 func (r *room) sides() []*side { return slices.Concat(r.rings...) }
@@ -40,6 +41,9 @@ func (r *room) way() geom.XY { return slices.MinFunc(r.rings[0], byDescending((*
 func (r *room) area() (sum float64) {
 	for _, corners := range r.polygon() {
 		sum += area(corners)
+	}
+	for _, v := range r.voids {
+		sum -= v.area.value
 	}
 	return sum
 }
@@ -120,6 +124,6 @@ func (s *storey) newRoom(rings []ring) *room {
 // It allows for the ends of walls, and the flanks of what stands out from them, which are easily missed.
 func (r *room) isEnclosed() bool {
 	return !slices.ContainsFunc(r.rings[0], func(e *side) bool {
-		return !e.endsStair && (e.walls == nil && e.length() > thickestM || slices.Max(e.carriedM[:]) > widestGapM)
+		return !e.isScreened && (e.walls == nil && e.length() > thickestM || slices.Max(e.carriedM[:]) > widestGapM)
 	})
 }

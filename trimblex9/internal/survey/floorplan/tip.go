@@ -40,9 +40,16 @@ func (s *storey) tips() (tips []tip) {
 // settle moves the wall's end to where it was measured, if that is surer.
 func (t tip) settle(sightings []*sighting) {
 	t.measureEdge(t.edge, sightings)
-	if found := t.edges[t.edge]; found.error < t.end.errorM {
-		t.end.origin = t.at(found.value)
-		t.end.errorM = found.error
+	found := t.edges[t.edge]
+	if found.error >= t.end.errorM {
+		return
+	}
+	old, size := *t.end, area(t.ring.corners())
+	t.end.origin = t.at(found.value)
+	t.end.errorM = found.error
+	t.ring.meetAtCorners()
+	if area(t.ring.corners())/size < 0.25 { // it found the other end of a slender pillar
+		*t.end = old
 		t.ring.meetAtCorners()
 	}
 }

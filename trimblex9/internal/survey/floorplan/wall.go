@@ -40,6 +40,8 @@ func (s *storey) reachOf(f *face, x int) reach {
 	c := f.columns[x]
 	ceiling := s.ceilingBefore(f, x)
 	switch {
+	case c.isUnit:
+		return seenOver
 	case c.isCapped:
 		return closed
 	case c.topThrough > ceiling-underCeilingM && c.topThrough > c.topSolid+aboveM:
@@ -231,7 +233,7 @@ func (s *storey) reachesCeiling(f *face, first, end int) bool {
 	const flatShortM = 0.05 // by which flat patches end before others do
 	for x := first; x < end; x++ {
 		c := f.columns[x]
-		if c.isCapped || s.reachOf(f, x) == closed && c.topFlat > s.ceilingBefore(f, x)-underCeilingM-flatShortM {
+		if s.reachOf(f, x) == closed && (c.isCapped || c.topFlat > s.ceilingBefore(f, x)-underCeilingM-flatShortM) {
 			return true
 		}
 	}

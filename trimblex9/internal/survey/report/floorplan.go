@@ -61,6 +61,8 @@ type Room struct {
 	// Projections are the corners of blocks that stand out from its walls, and are a cupboard's size. They are left out
 	// of the area, and added to its uncertainty.
 	Projections [][]geom.XY `json:"projections,omitempty"`
+	// Voids are the corners of a rectangle round each large part that has no floor, and is left out of the area.
+	Voids [][]geom.XY `json:"voids,omitempty"`
 	// Enclosed is false if part of the outline is no wall, but only where the scans end.
 	Enclosed            bool    `json:"enclosed"`
 	AreaM2              float64 `json:"area_m2"`

@@ -119,6 +119,9 @@ func (s *Sheet) dimensionOverall(storey report.Storey) {
 func (s *Sheet) label(room report.Room) {
 	const leadMM = 3.8
 	rings := s.ringsOf(room)
+	for _, void := range room.Voids {
+		rings = append(rings, s.place(void...))
+	}
 	centre := widestPlace(rings)
 	lines := []string{room.Name, s.roomArea(room), "h " + s.ceiling(room)}
 	for n := len(lines); n > 0; n-- {

@@ -58,6 +58,7 @@ var (
 	lintelLayer    = layer{name: "A-DOOR-HEAD", grey: 130, widthMM: 0.13, dashed: true, color: 3}
 	windowLayer    = layer{name: "A-GLAZ", widthMM: 0.18, color: 4}
 	stairLayer     = layer{name: "A-FLOR-STRS", grey: 110, widthMM: 0.13, color: 5}
+	voidLayer      = layer{name: "A-FLOR-OPNG", grey: 110, widthMM: 0.13, dashed: true, color: 5}
 	roomLayer      = layer{name: "A-AREA", color: 6} // with no width, it is only in the DXF
 	labelLayer     = layer{name: "A-AREA-IDEN", color: 7}
 	dimensionLayer = layer{name: "A-ANNO-DIMS", grey: 40, widthMM: 0.13, color: 2}

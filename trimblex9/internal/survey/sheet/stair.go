@@ -44,3 +44,17 @@ func (s *Sheet) drawFlight(f report.Flight, from, to geom.XY, word string) {
 	}
 	s.taken = append(s.taken, geom.BoundsOf(from.Add(half), to.Add(half), to.Sub(half), from.Sub(half)))
 }
+
+// drawVoid crosses out a rectangle of the paper, as is the custom where there is no floor.
+func (s *Sheet) drawVoid(corners []geom.XY) {
+	s.ring(voidLayer, corners...)
+	s.line(voidLayer, corners[0], corners[2])
+	s.line(voidLayer, corners[1], corners[3])
+	s.write(text{
+		layer:    voidLayer,
+		words:    "OPEN TO BELOW",
+		at:       geom.BoundsOf(corners...).Centre().Add(geom.XY{0, 2 * normalMM}),
+		heightMM: smallMM,
+		centred:  true,
+	})
+}

@@ -57,6 +57,14 @@ func (s *Sheet) drawStorey(storey report.Storey) {
 	for _, room := range storey.Rooms {
 		bands = append(bands, bandsOf(room, storey.Openings)...)
 		s.ring(roomLayer, s.place(room.Outline...)...)
+		for _, hole := range room.Holes {
+			if isPillar(hole) {
+				s.fillPillar(hole)
+			}
+		}
+		for _, corners := range room.Voids {
+			s.drawVoid(s.place(corners...))
+		}
 		for _, corners := range room.Projections {
 			s.line(unseenLayer, s.place(corners[1], corners[2], corners[3], corners[0])...)
 		}

@@ -17,6 +17,7 @@ type band struct {
 	backFrom, backTo geom.XY
 	joints           [][]geom.XY // fill it out to where a partition meets it
 	holes            []report.Span
+	isOfPillar       bool // which is filled whole
 }
 
 func (b band) along(p geom.XY) float64 { return p.Sub(b.From).Dot(b.Way()) }
@@ -43,6 +44,7 @@ func bandsOf(room report.Room, openings []report.Aperture) (bands []band) {
 		ring := make([]band, len(corners))
 		for i := range ring {
 			ring[i] = newBand(walls[i], openings)
+			ring[i].isOfPillar = len(bands) > 0 && isPillar(corners)
 		}
 		for i := range ring {
 			next := &ring[(i+1)%len(ring)]
@@ -52,6 +54,19 @@ func bandsOf(room report.Room, openings []report.Aperture) (bands []band) {
 		walls = walls[len(ring):]
 	}
 	return bands
+}
+
+// isPillar tells a hole in a room from a room within it.
+func isPillar(hole []geom.XY) bool {
+	const widestM = 1.5
+	return geom.BoundsOf(hole...).Size().Len() < widestM
+}
+
+func (s *Sheet) fillPillar(hole []geom.XY) {
+	centre := geom.BoundsOf(hole...).Centre()
+	for i, p := range hole {
+		s.fill(unbackedLayer, s.place(centre, p, hole[(i+1)%len(hole)])...)
+	}
 }
 
 func newBand(w report.RoomWall, openings []report.Aperture) band {
@@ -112,6 +127,9 @@ func (s *Sheet) fillBand(l layer, b band, parts []report.Span) {
 
 // drawBack draws a nominal wall's far side, whose inner half the fill then covers.
 func (s *Sheet) drawBack(b band) {
+	if b.isOfPillar {
+		return
+	}
 	for _, part := range report.Less(b.seen(), b.Backed...) {
 		s.line(backLayer, s.place(b.back(part[0]), b.back(part[1]))...)
 	}
