@@ -106,6 +106,12 @@ type builder struct {
 	doors  []leaf
 	// How far a wall or an opening, and a loose piece of furniture, may stand from the drawing, either way.
 	tolerance, pushedAbout float64
+	// restless is the chance that a loose piece is pushed before a scan; if there is one, they are kept in loose.
+	restless float64
+	loose    []world.Box
+	// masons, if set, gives each floor the same errors of building.
+	masons *rand.PCG
+	errors *rand.Rand
 }
 
 // Generate returns the building of a seed.
@@ -123,6 +129,23 @@ func InUse(seed uint64) *Building {
 	return b.build()
 }
 
+// Rearranged returns a building like Generate's in which loose furniture is pushed about between scans.
+func Rearranged(seed uint64) *Building {
+	b := newBuilder(seed, []Kind{Hotel, Ward, Offices}[seed%3])
+	b.tolerance, b.pushedAbout = 0.025, 0.12
+	b.restless = []float64{0.03, 0.1, 0.3, 1}[seed/3%4]
+	return b.build()
+}
+
+// Tower returns a building like Generate's whose two floors are built exactly alike. Only their furniture differs.
+func Tower(seed uint64) *Building {
+	b := newBuilder(seed, []Kind{Hotel, Ward, Offices}[seed%3])
+	b.tolerance, b.pushedAbout = 0.025, 0.12
+	b.floors = 2
+	b.masons = rand.NewPCG(seed, 12)
+	return b.build()
+}
+
 // Copies returns a hotel whose rooms and floors are exact copies, furniture and all, as no real one's are.
 // Scans alone cannot place most of its stations.
 func Copies(seed uint64) *Building { return newBuilder(seed, Hotel).build() }
@@ -135,9 +158,14 @@ func newBuilder(seed uint64, kind Kind) *builder {
 
 func (b *builder) build() *Building {
 	for floor := range b.floors {
+		b.errors = b.random
+		if b.masons != nil {
+			b.errors = rand.New(new(*b.masons))
+		}
 		b.buildFloor(floor)
 	}
 	b.swingDoors()
+	b.pushFurniture()
 	return b.Building
 }
 
@@ -147,7 +175,7 @@ func (b *builder) chance(share float64) bool { return b.random.Float64() < share
 
 // asBuilt returns a length of the drawing as the builders made it.
 func (b *builder) asBuilt(length float64) float64 {
-	return length + b.between(-b.tolerance, b.tolerance)
+	return length + (-b.tolerance + 2*b.tolerance*b.errors.Float64())
 }
 
 func (b *builder) draw(kind Kind) {

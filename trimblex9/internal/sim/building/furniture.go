@@ -40,7 +40,25 @@ func (b *builder) furnish(r room) {
 		if !p.builtIn {
 			p.in += b.between(-b.pushedAbout, b.pushedAbout)
 		}
-		b.Site.Boxes = append(b.Site.Boxes, block(r.at(across, p.in), -r.side*math.Atan(r.skew), p.size, r.floor, p.height))
+		box := block(r.at(across, p.in), -r.side*math.Atan(r.skew), p.size, r.floor, p.height)
+		if b.restless > 0 && !p.builtIn {
+			b.loose = append(b.loose, box)
+		} else {
+			b.Site.Boxes = append(b.Site.Boxes, box)
+		}
+	}
+}
+
+// pushFurniture stands each loose piece in every scan, now and then a little off where it stood, and still square.
+func (b *builder) pushFurniture() {
+	for _, home := range b.loose {
+		box := home
+		for i := range b.Stops {
+			if b.chance(b.restless) {
+				box.Pose.Shift = home.Pose.Shift.Add(geom.Vec{X: b.between(-0.1, 0.1), Y: b.between(-0.2, 0.2)})
+			}
+			b.Stops[i].Passing = append(b.Stops[i].Passing, box)
+		}
 	}
 }
 

@@ -114,11 +114,17 @@ func (al *alignment) link(ofA, ofB []pick, radius float64) {
 }
 
 // sayOf lets what may be a car count for little. Along a facade the ends of cars outweigh the reveals of windows,
-// and one that was parked where another had stood would draw the pose its way.
+// and one that was parked where another had stood would draw the pose its way. So would a door's leaf that was nudged,
+// which outweighs the jambs.
 func (al *alignment) sayOf(a, b *station.Patch) float64 {
-	const parked = 0.02
-	if al.outdoors() && al.matterOf(a, b) != fixed && !a.Level() {
+	const parked, nudged = 0.02, 0.05
+	switch matter := al.matterOf(a, b); {
+	case matter == fixed || a.Level():
+		return 1
+	case al.outdoors():
 		return parked
+	case matter == light:
+		return nudged
 	}
 	return 1
 }

@@ -83,7 +83,7 @@ func (n *network) resolvedBy(e *edge) string {
 		r := rival{edge: e, fit: &e.Places[i]}
 		if r.fit == e.fit {
 			found = true
-		} else if r.fit.good() && !n.contradicts(e.a, e.b, r.fit) && !r.outweighed(n, e) {
+		} else if r.fit.good() && !n.norm.contradicts(r.fit) && !r.outweighed(n, e) {
 			rivalled = true
 		}
 	}

@@ -74,6 +74,7 @@ func (al *alignment) fit() Fit {
 	f.Constraint = constraint(agreeing, apart, f.Outdoors)
 	f.Planes = planes(agreeing)
 	f.Bare = byChance(f) || bare(agreeing, f)
+	f.Facets = al.facets(contacts, f.Noise)
 	return f
 }
 
@@ -195,6 +196,13 @@ type sightings struct {
 
 func (s sightings) share() float64 { return s.through / (s.seen + unopposedM2) }
 
+// edgeOn reports whether a scanner at the origin stands so nearly in the plane of a surface that its beams may have
+// passed alongside, as they do from a doorway or far down a corridor.
+func edgeOn(at, normal geom.Vec) bool {
+	const nearM, grazing = 0.1, 0.05
+	return math.Abs(normal.Dot(at)) < nearM+grazing*at.Len()
+}
+
 func look(a, b *scan, pose geom.Motion) sightings { return lookAt(a, b, pose, math.MaxInt, 0) }
 
 // lookAt tries at most so many probes of each station, at a pose that may be off by some metres of slack.
@@ -204,7 +212,9 @@ func lookAt(a, b *scan, pose geom.Motion, most int, slack float64) (s sightings)
 		scale := geom.Share(len(of.probes), len(probes))
 		for i := range probes {
 			p := &probes[i]
-			switch sight := from.SeesRoughly(move.Point(p.at), slack); {
+			at := move.Point(p.at)
+			switch sight := from.SeesRoughly(at, slack); {
+			case sight == station.Through && edgeOn(at, move.Direction(p.normal)):
 			case sight == station.Through && p.matter == light:
 				s.loose += lightWeight * scale * p.area
 			case sight == station.Through && p.matter == heavy:

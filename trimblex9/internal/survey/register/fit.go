@@ -47,6 +47,8 @@ type Fit struct {
 	Changed float64 `json:"changed_m2"`
 	Moved   float64 `json:"moved_m2"` // the part of that which is too heavy to be a person, a chair or a door
 
+	Facets []Facet `json:"facets,omitempty"`
+
 	Outdoors bool `json:"outdoors,omitempty"`
 }
 
@@ -60,8 +62,11 @@ func (f Fit) strain() float64 { return max(f.Through/maxThrough, f.Misfit/misfit
 // strained reports whether that is more.
 func (f Fit) strained() bool { return f.strain() > 1 }
 
+// pierced returns the square metres of the building that were seen through.
+func (f Fit) pierced() float64 { return f.Through * (f.Seen + unopposedM2) }
+
 // disputed returns the square metres of the building that the scans disagree on.
-func (f Fit) disputed() float64 { return f.Through*(f.Seen+unopposedM2) + f.Offset }
+func (f Fit) disputed() float64 { return f.pierced() + f.Offset }
 
 // traffic returns the square metres that may change because cars come and go along the walls that were seen.
 func (f Fit) traffic() float64 {

@@ -1,6 +1,7 @@
 package register
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -68,6 +69,18 @@ func (g *graph) chain(a, b int) []int {
 		}
 	}
 	return chain
+}
+
+// forest returns the strongest ties that hold the same stations together, with no loop.
+func (g *graph) forest(strength func(*edge) float64) *graph {
+	edges := slices.Clone(g.edges)
+	slices.SortStableFunc(edges, func(e, f *edge) int { return cmp.Compare(strength(f), strength(e)) })
+	trees := geom.NewSets(len(g.at))
+	return newGraph(len(g.at), slices.DeleteFunc(edges, func(e *edge) bool {
+		closes := trees.Of(e.a) == trees.Of(e.b)
+		trees.Join(e.a, e.b)
+		return closes
+	}))
 }
 
 // loops returns the sets of stations that would stay together if any one tie were cut.

@@ -16,12 +16,13 @@ type offer struct {
 	doubt float64
 }
 
+func byDoubt(o, p offer) int { return cmp.Compare(o.doubt, p.doubt) }
+
 // standard is how much may speak against joining two groups.
 type standard int
 
 const (
-	spotless  standard = iota // nothing that stands out on this site
-	unopposed                 // nothing beyond the limits
+	unopposed standard = iota // nothing beyond the limits
 	reparked                  // as that, but for whatever has come and gone out of doors
 	outvoted                  // a few stations may object, since a scan may have a mirror in it, or a door that was shut
 )
@@ -40,11 +41,15 @@ func (n *network) join(ctx context.Context) error {
 	offers := n.offers()
 	n.findNorm(offers)
 	offers = slices.DeleteFunc(offers, func(o offer) bool { return !n.norm.credible(&o.fit) && o.near == nil })
-	const rich, richest = 7, 10 // planes: few look-alikes have the one in common, and only copies the other
+	for i := range offers {
+		offers[i].doubt -= n.norm.merit(&offers[i].fit)
+	}
+	slices.SortStableFunc(offers, byDoubt)
+	const richest = 10 // planes: only copies have so many in common
 	rounds := []struct {
 		bar    standard
 		planes int
-	}{{spotless, chancePlanes + 1}, {unopposed, rich}, {spotless, 0}, {unopposed, 0}, {reparked, richest}, {outvoted, 0}}
+	}{{unopposed, 0}, {reparked, richest}, {outvoted, 0}}
 	for _, round := range rounds {
 		for _, o := range offers {
 			if ctx.Err() != nil {
@@ -75,7 +80,7 @@ func (n *network) offers() (offers []offer) {
 			}
 		}
 	}
-	slices.SortStableFunc(offers, func(o, p offer) int { return cmp.Compare(o.doubt, p.doubt) })
+	slices.SortStableFunc(offers, byDoubt)
 	return offers
 }
 
@@ -120,8 +125,6 @@ func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
 	)
 	objects := func(f *Fit) bool {
 		switch bar {
-		case spotless:
-			return f.strained() || !n.norm.spotless(f)
 		case unopposed:
 			return f.strained() || f.refurnished()
 		case reparked:
@@ -131,6 +134,7 @@ func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
 		}
 	}
 	var seen, against float64
+	var nats float64
 	var apart float64 // shared wall that stands further apart than is usual, less the rest
 	for _, m := range n.meetings(n.groups.Members(a), n.groups.Members(b), move) {
 		if n.edge(m.stays, m.moves).tooFar(m.distance) {
@@ -144,6 +148,8 @@ func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
 			continue
 		}
 		seen += f.Seen
+		odds := n.norm.odds(f)
+		nats += min(odds, odds/2, decisive) // the same planes speak for it in several pairs
 		apart += math.Copysign(f.Walls, n.norm.wallsApart(f)-1)
 		if !objects(f) {
 			continue
@@ -154,7 +160,7 @@ func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
 			return false
 		}
 	}
-	return against <= minority*seen && apart <= 0
+	return against <= minority*seen && apart <= 0 && nats > -decisive
 }
 
 // meeting is a station that stays and one that moves.

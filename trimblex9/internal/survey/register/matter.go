@@ -1,6 +1,7 @@
 package register
 
 import (
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -44,6 +45,9 @@ const (
 	vanHeightM   = 3.0  // the tallest van; a house is higher or longer
 	vanLengthM   = 7.5  // the longest van
 	hangsM       = 0.2  // off its wall, at most
+	flushM       = 0.01 // and at least
+	revealM      = 0.3  // the depth of a window's or a door's opening
+	sameFacing   = 0.98 // cosine
 )
 
 // extent is where a surface lies, with the scan stood upright.
@@ -52,7 +56,7 @@ type extent struct {
 	low, high   float64
 	area        float64
 	level       bool
-	sum, normal geom.XY // summed over its patches
+	sum, normal geom.Vec // summed over its patches
 }
 
 func (e *extent) height() float64 { return e.high - e.low + station.PatchSize }
@@ -64,22 +68,40 @@ func (e *extent) add(at, normal geom.Vec) {
 	e.plan.Add(at.XY())
 	e.low, e.high = min(e.low, at.Z), max(e.high, at.Z)
 	e.area += patchArea
-	e.sum = e.sum.Add(at.XY())
-	e.normal = e.normal.Add(normal.XY())
+	e.sum = e.sum.Add(at)
+	e.normal = e.normal.Add(normal)
+}
+
+func (e *extent) plane() geom.Plane {
+	return geom.Plane{Centre: e.sum.Scale(patchArea / e.area), Normal: e.normal.Unit()}
 }
 
 // hangsOn reports whether a surface lies close before a wall that is larger and reaches past it.
 func (e *extent) hangsOn(wall *extent) bool {
-	const sameFacing, flushM = 0.98, 0.01
-	normal := wall.normal.Unit()
-	if wall.area <= e.area || normal.Dot(e.normal.Unit()) < sameFacing {
+	own, its := e.plane(), wall.plane()
+	if wall.area <= e.area || its.Normal.Dot(own.Normal) < sameFacing {
 		return false
 	}
-	off := e.centre().Sub(wall.centre())
-	return off.Dot(normal) > flushM && off.Dot(normal) < hangsM && off.Len() < wall.plan.Size().Len()
+	off := its.Distance(own.Centre)
+	return off > flushM && off < hangsM && own.Centre.XY().Dist(its.Centre.XY()) < wall.plan.Size().Len()
 }
 
-func (e *extent) centre() geom.XY { return e.sum.Scale(patchArea / e.area) }
+// continues reports whether a surface lies in a wall's plane. Far along a corridor, a wall shows only in scraps.
+func (e *extent) continues(wall *extent) bool {
+	own, its := e.plane(), wall.plane()
+	return its.Normal.Dot(own.Normal) >= sameFacing && math.Abs(its.Distance(own.Centre)) < flushM/2
+}
+
+// lines reports whether a surface is the side of an opening in a wall: narrow, square to it, and just behind its face.
+func (e *extent) lines(wall *extent) bool {
+	const square = 0.2 // cosine
+	own, its := e.plane(), wall.plane()
+	if e.plan.Size().Len() > revealM || math.Abs(its.Normal.Dot(own.Normal)) > square {
+		return false
+	}
+	behind := -its.Distance(own.Centre)
+	return behind > 0 && behind < revealM && wall.plan.Grown(revealM).Holds(own.Centre.XY())
+}
 
 func (e *extent) matter(floor float64, indoors bool) matter {
 	width, height := e.plan.Size().Len(), e.height()
@@ -125,8 +147,14 @@ func (s *scan) findMatter(surfaces int) {
 	for i := range extents {
 		e := &extents[i]
 		m := e.matter(floor, s.indoors)
-		if m == fixed && !e.level && e.height() < wallHeightM && slices.ContainsFunc(walls, e.hangsOn) {
-			m = hung
+		switch {
+		case e.level || e.area == 0:
+		case m == fixed:
+			if e.height() < wallHeightM && slices.ContainsFunc(walls, e.hangsOn) {
+				m = hung
+			}
+		case slices.ContainsFunc(walls, e.continues) || slices.ContainsFunc(walls, e.lines):
+			m = fixed
 		}
 		s.matter = append(s.matter, m)
 	}

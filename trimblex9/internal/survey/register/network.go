@@ -19,10 +19,9 @@ type network struct {
 	sure     geom.Sets // stations held together by a person's word, or by supplied poses that their scans bear out
 	accepted []bool
 
-	groups      geom.Sets     // as guessed
-	poses       []geom.Motion // in the frame of each station's group
-	norm        norm
-	furnishings []furnishing
+	groups geom.Sets     // as guessed
+	poses  []geom.Motion // in the frame of each station's group
+	norm   norm
 
 	proved geom.Sets
 	rivals []*rival // those that nothing contradicts

@@ -13,6 +13,9 @@ type norm struct {
 	misfit, noise   float64 // metres
 	offset, through float64 // shares of the wall
 	changed, moved  float64 // square metres
+
+	costs  [flaws]float64 // nats
+	copies float64        // the chance that a look-alike is an exact copy
 }
 
 // findNorm takes each station's least doubtful fit to be true, and the median of those to be usual.
@@ -34,7 +37,9 @@ func (n *network) findNorm(offers []offer) {
 		through: quantile(fits, 0.5, func(f *Fit) float64 { return f.Through }),
 		moved:   quantile(fits, 0.5, func(f *Fit) float64 { return f.Moved }),
 		changed: quantile(fits, 0.5, func(f *Fit) float64 { return f.Changed }),
+		copies:  rareCopies,
 	}
+	n.norm.learnCosts(fits)
 }
 
 func quantile(fits []*Fit, share float64, of func(*Fit) float64) float64 {
@@ -55,27 +60,36 @@ const (
 )
 
 // apart returns how far the building's surfaces stand apart in a fit: it stands out at over 1.
-func (m norm) apart(f *Fit) float64 {
+func (m *norm) apart(f *Fit) float64 {
 	return max(m.wallsApart(f), f.Offset/((clearly*m.offset+chanceShare)*f.Walls+chanceM2))
 }
 
 // wallsApart is likewise for whole walls, which no person or door explains.
-func (m norm) wallsApart(f *Fit) float64 { return f.Misfit / (clearly*m.misfit + chanceM) }
+func (m *norm) wallsApart(f *Fit) float64 { return f.Misfit / (clearly*m.misfit + chanceM) }
 
 // pierced is likewise for how much of the building was seen through.
-func (m norm) pierced(f *Fit) float64 {
-	seen := f.Seen + unopposedM2
-	return f.Through * seen / (min(clearly*m.through, maxThrough)*seen + chanceM2)
-}
-
-// spotless reports whether nothing about a fit stands out.
-func (m norm) spotless(f *Fit) bool {
-	return m.apart(f) <= 1 && m.pierced(f) <= 1 && f.Changed <= clearly*m.changed+passersByM2/2
+func (m *norm) pierced(f *Fit) float64 {
+	return f.pierced() / (min(clearly*m.through, maxThrough)*(f.Seen+unopposedM2) + chanceM2)
 }
 
 // credible reports whether a fit may tie two stations on this site. Its walls may not stand much apart, as those of
 // two like rooms do. A door that was shut may have been seen through, if enough else agrees.
-func (m norm) credible(f *Fit) bool {
+func (m *norm) credible(f *Fit) bool {
 	const leeway = 2
-	return m.apart(f) <= leeway && (m.pierced(f) <= leeway || f.Planes > chancePlanes+1)
+	return m.odds(f) >= 0 && m.apart(f) <= leeway && (m.pierced(f) <= leeway || f.Planes > chancePlanes+1)
+}
+
+// contradicts reports whether what two stations make of each other rules a rival place out.
+func (m *norm) contradicts(f *Fit) bool {
+	const (
+		doorEdgesM2 = 0.6
+		surely      = 1.5 // times what stands out: to rule a true place out is worse than to leave a false one open
+	)
+	if f == nil {
+		return false
+	}
+	// A fit that slides may set a door's leaf against its jamb, which says nothing of the walls.
+	slid := f.overlaps() && !f.firm() && f.Offset < doorEdgesM2
+	wallsDiffer := m.wallsApart(f) > 1 || m.apart(f) > surely
+	return wallsDiffer && !slid || m.pierced(f) > surely || m.odds(f) < -decisive
 }

@@ -2,6 +2,7 @@ package register
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -10,8 +11,9 @@ import (
 // prove finds which ties of the guess no rival can break.
 //
 // A rival is a plausible fit between stations a and b that the guess does not follow. For it to be the truth, the
-// chain of ties from a to b must break somewhere, and all that hangs on b's end must move with b. So each place to
-// break is tried, and is ruled out when a station that moves and one that stays contradict each other.
+// strongest chain of ties from a to b must break somewhere, and all that hangs on b's end must move with b. So each
+// place to break is tried. It is ruled out if the tie there has decisively more merit than the rival, or when a station
+// that moves and one that stays contradict each other.
 //
 // At first only the stations of the chain may object. Any other may itself be in the wrong place: two scans of
 // look-alike rooms would each keep the other out of its room, though they could change places. The ties that no open
@@ -19,11 +21,12 @@ import (
 func (n *network) prove(ctx context.Context) error {
 	ties := n.tieGraph()
 	n.proved = geom.NewSets(len(n.stations))
+	backbone := ties.forest(n.strength)
 	for _, e := range n.edges {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		n.rivals = append(n.rivals, n.rivalsOf(e, ties)...)
+		n.rivals = append(n.rivals, n.rivalsOf(e, ties, backbone)...)
 	}
 	for open := -1; open != len(n.rivals); {
 		open = len(n.rivals)
@@ -46,7 +49,8 @@ func (n *network) tieGraph() *graph {
 func (n *network) unbroken(ties *graph) geom.Sets {
 	sets := geom.NewSets(len(n.stations))
 	for _, e := range ties.edges {
-		broken := n.suspect(e) || slices.ContainsFunc(n.rivals, func(r *rival) bool { return r.breaks(e) })
+		broken := n.suspect(e) ||
+			slices.ContainsFunc(n.rivals, func(r *rival) bool { return r.breaks(e) && !r.outweighed(n, e) })
 		if !broken || n.sure.Of(e.a) == n.sure.Of(e.b) {
 			sets.Join(e.a, e.b)
 		}
@@ -54,35 +58,29 @@ func (n *network) unbroken(ties *graph) geom.Sets {
 	return sets
 }
 
-// suspect reports whether a tie may join two like rooms, though no rival says so: furniture stands elsewhere in it,
-// on a site where furniture stays put. After a gap in the walk, the true place gives no fit that could be a rival.
-func (n *network) suspect(e *edge) bool {
-	if !e.tied() || e.fit.Outdoors || e.near != nil {
-		return false
-	}
-	return e.fit.rearranged() && e.fit.Moved > clearly*n.norm.moved+furnitureM2
-}
+// suspect reports whether a tie is likelier to join two like rooms, though no rival says so: after a gap in the walk,
+// the true place gives no fit that could be one.
+func (n *network) suspect(e *edge) bool { return e.tied() && e.near == nil && n.norm.odds(e.fit) < 0 }
 
 // rivalsOf returns the ways in which an edge's unused fits could hold, as far as the chain between them can tell.
-func (n *network) rivalsOf(e *edge, ties *graph) (rivals []*rival) {
+func (n *network) rivalsOf(e *edge, ties, backbone *graph) (rivals []*rival) {
 	if e.forbidden || n.sure.Of(e.a) == n.sure.Of(e.b) {
 		return nil
 	}
 	for i := range e.Places {
 		f := &e.Places[i]
-		if f == e.fit || e.tooFar(f.Pose.Shift.Len()) || n.contradicts(e.a, e.b, f) {
+		if f == e.fit || e.tooFar(f.Pose.Shift.Len()) || n.norm.contradicts(f) {
 			continue
 		}
 		if n.groups.Of(e.a) != n.groups.Of(e.b) {
-			rivals = append(rivals, n.defections(e, *f, ties)...)
+			rivals = append(rivals, n.defections(e, f, ties)...)
 			continue
 		}
 		const slideM = 0.6 // a fit that slides stops anywhere near the place where a firm one holds
 		if !f.firm() && f.Pose.Near(n.relative(e).Pose(), slideM, sameTurn) {
 			continue
 		}
-		rivals = append(rivals, n.longings(e, f, ties)...)
-		whole := rival{edge: e, fit: f, move: n.moveFor(e, *f), chain: ties.chain(e.a, e.b)}
+		whole := rival{edge: e, fit: f, move: n.moveFor(e, *f), chain: backbone.chain(e.a, e.b)}
 		for _, cut := range whole.cuts(n) {
 			r := whole
 			r.takeSides(n, ties, r.chain[:cut], r.chain[cut:])
@@ -94,47 +92,25 @@ func (n *network) rivalsOf(e *edge, ties *graph) (rivals []*rival) {
 	return rivals
 }
 
-// defections returns the rivals in which one of an edge's stations leaves its group for that of the other, which
-// the guess could not join to it. That explains as much as the guess does, if the fit is as large as its ties.
-func (n *network) defections(e *edge, f Fit, ties *graph) (rivals []*rival) {
-	const comparable = 0.5
-	move := n.moveFor(e, f)
-	for _, i := range []int{e.a, e.b} {
-		outweighed := slices.ContainsFunc(ties.at[i], func(t *edge) bool {
-			r := rival{edge: e, fit: &f}
-			return t.fit == nil || f.Walls < comparable*t.fit.Walls || n.sure.Of(t.a) == n.sure.Of(t.b) || r.outweighed(n, t)
-		})
-		if len(ties.at[i]) == 0 || outweighed || !f.good() || f.Bare {
-			continue
-		}
-		unwelcome := slices.ContainsFunc(n.groups.Members(e.other(i)), func(j int) bool {
-			if i == e.a {
-				return n.objects(i, j, move)
-			}
-			return n.objects(j, i, move)
-		})
-		if !unwelcome {
-			r := &rival{edge: e, fit: &f, move: geom.Still, sides: make([]side, len(n.stations))}
-			r.sides[i] = torn
-			rivals = append(rivals, r)
-		}
+// strength returns a tie's merit, which has no end where a person or the files vouch for it.
+func (n *network) strength(e *edge) float64 {
+	if !e.tied() || n.sure.Of(e.a) == n.sure.Of(e.b) {
+		return math.Inf(1)
 	}
-	return rivals
+	return n.norm.merit(e.fit)
 }
 
-// longings returns the rivals in which one of an edge's stations belongs with the other, wherever that one stands,
-// because the fit is far richer than any of its ties, and nobody vouches for one. They last until the other is proved
-// to stand with those ties.
-func (n *network) longings(e *edge, f *Fit, ties *graph) (rivals []*rival) {
-	const richer = 3 // planes
+// defections returns the rivals in which one of an edge's stations leaves its group for that of the other, which
+// the guess could not join to it.
+func (n *network) defections(e *edge, f *Fit, ties *graph) (rivals []*rival) {
+	if !f.good() || f.Bare {
+		return nil
+	}
 	for _, i := range []int{e.a, e.b} {
-		held := slices.ContainsFunc(ties.at[i], func(t *edge) bool {
-			return !t.tied() || t.near != nil || t.fit.Planes+richer > f.Planes
-		})
-		if !held && f.good() && len(ties.at[i]) > 0 {
-			r := &rival{edge: e, fit: f, move: geom.Still, sides: make([]side, len(n.stations))}
+		r := &rival{edge: e, fit: f, move: n.moveFor(e, *f), sides: make([]side, len(n.stations))}
+		held := slices.ContainsFunc(ties.at[i], func(t *edge) bool { return n.strength(t)-n.norm.merit(f) >= decisive })
+		if len(ties.at[i]) > 0 && !held {
 			r.sides[i] = torn
-			r.until = [2]int{e.other(i), ties.at[i][0].other(i)}
 			rivals = append(rivals, r)
 		}
 	}
@@ -147,6 +123,5 @@ func (n *network) objects(stays, moves int, move geom.Motion) bool {
 	if n.sure.Of(stays) == n.sure.Of(moves) || n.edge(stays, moves).tooFar(distance(n.poses[stays], moved)) {
 		return true
 	}
-	plain := func(f *Fit) bool { return n.contradicts(stays, moves, f) }
-	return plain(n.witness(stays, moves, n.poses[stays], moved, plain))
+	return n.norm.contradicts(n.witness(stays, moves, n.poses[stays], moved, n.norm.contradicts))
 }

@@ -1,10 +1,10 @@
 // Package register places stations in one frame, with no targets and no starting pose, and says how far each
 // can be trusted. It goes in four steps:
 //
-//  1. Every pair of stations is searched for all the places where it fits (search, align, evidence, pair).
-//  2. Stations are joined by the likeliest fits that no station contradicts. This is only a guess (join).
+//  1. Every pair of stations is searched for all the places where it fits (search, align, evidence, facet, pair).
+//  2. Stations are joined by the likeliest fits that no station contradicts. This is only a guess (odds, join).
 //  3. Every fit that the guess leaves unused is a rival to it. A tie is proved once each rival that would break it
-//     is contradicted by stations that are sure of their own place (prove).
+//     is far less likely, or is contradicted by stations that are sure of their own place (prove).
 //  4. The stations that proved ties hold together are adjusted (adjust), set in their frame (frame, supplied),
 //     and checked against their neighbours (verdict).
 package register
@@ -19,7 +19,7 @@ import (
 )
 
 // Version changes with anything that makes stored pairs stale.
-const Version = 3
+const Version = 4
 
 // Station is a full dome to be placed.
 type Station struct {

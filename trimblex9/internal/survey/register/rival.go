@@ -11,12 +11,11 @@ type rival struct {
 	edge  *edge
 	fit   *Fit // of the edge, which suggests it
 	move  geom.Motion
-	chain []int // of the ties between the edge's stations
+	chain []int // of the ties between the edge's stations; nil if they are of two groups
 	sides []side
 	// ousted are the sets of stations that it tears from their ties and gives no other.
 	ousted [][]int
-	slight bool   // see weighAgainst
-	until  [2]int // if they differ, two stations whose being proved together ends the rival
+	slight bool // see weighAgainst
 }
 
 // side says what a station does if a rival is the truth.
@@ -63,45 +62,9 @@ func (r *rival) opposed(n *network, stays, moves int) bool {
 // chancePlanes is the most planes that two scans of different places often have in common.
 const chancePlanes = 4
 
-// outweighed reports whether the rival's fit is too slight to break a tie: it has so few planes beside the tie's
-// that it may well be chance, or it is much the smaller and flawed. Any other fit stands however large the tie,
-// since that may join two exact copies.
+// outweighed reports whether the rival's fit has too little merit to break a tie.
 func (r *rival) outweighed(n *network, tie *edge) bool {
-	const small, leastChangedM2 = 0.4, 0.5
-	if !tie.tied() {
-		return false
-	}
-	f := r.fit
-	morePlanes := tie.fit.Planes - f.Planes
-	if blemished(f, tie.fit) {
-		return true
-	}
-	if !f.Outdoors && !byChance(*f) && f.Changed < furnitureM2 && tie.fit.rearranged() {
-		return false // the tie may be the look-alike
-	}
-	if f.Walls >= small*tie.fit.Walls {
-		return f.Planes <= chancePlanes && morePlanes >= 3
-	}
-	noise := max(n.norm.noise, finestGapM)
-	flawed := !f.firm() || f.Noise > 2*noise || f.Changed > max(leastChangedM2, f.Same)
-	return flawed || f.Planes <= chancePlanes && morePlanes >= 2 || byChance(*f) && morePlanes >= 1
-}
-
-// blemished reports whether a fit shows a flaw that a richer one does not. For the flawed one to be true, furniture
-// must have been moved in its room, while another room matched that scan in more planes and had nothing moved.
-// Exact copies give no flaw, so they stay rivals.
-func blemished(f, richer *Fit) bool {
-	const (
-		jambM2      = 0.15
-		passerM2    = 0.5
-		clearlyMore = 2 // planes
-	)
-	morePlanes := richer.Planes - f.Planes
-	if f.Moved > clearly*richer.Moved+furnitureM2 && morePlanes >= 1 {
-		return true
-	}
-	flawed := f.Offset > clearly*richer.Offset+jambM2 || f.Changed > 2*richer.Changed+passerM2
-	return flawed && morePlanes >= clearlyMore
+	return tie.tied() && n.norm.merit(tie.fit)-n.norm.merit(r.fit) >= decisive
 }
 
 // takeSides sorts a group between the two parts of a broken chain. A station that hangs on one part alone goes
@@ -202,7 +165,7 @@ func (r *rival) sideOf(n *network, i int, staying, moving []int) side {
 // One that rests on a slight fit is not worth moving other stations for, so any of them may contradict it.
 func (r *rival) ruledOut(n *network) bool {
 	if r.chain == nil {
-		return r.until[0] != r.until[1] && n.proved.Of(r.until[0]) == n.proved.Of(r.until[1])
+		return r.unwelcome(n)
 	}
 	var staying, moving, undecided []int
 	for i, s := range r.sides {
@@ -225,4 +188,13 @@ func (r *rival) ruledOut(n *network) bool {
 	return slices.ContainsFunc(n.meetings(staying, moving, r.move), func(m meeting) bool {
 		return r.opposed(n, m.stays, m.moves)
 	})
+}
+
+// unwelcome reports whether a station that would leave its group is kept out by those proved to be in the other.
+func (r *rival) unwelcome(n *network) bool {
+	a, b := r.edge.a, r.edge.b
+	if r.sides[a] == torn {
+		return slices.ContainsFunc(n.proved.Members(b), func(j int) bool { return n.objects(a, j, r.move) })
+	}
+	return slices.ContainsFunc(n.proved.Members(a), func(i int) bool { return n.objects(i, b, r.move) })
 }

@@ -39,6 +39,7 @@ type pick struct {
 // probe is a piece of surface that another station must not have seen through.
 type probe struct {
 	at     geom.Vec
+	normal geom.Vec
 	area   float64
 	matter matter
 	level  bool
@@ -144,7 +145,8 @@ func (s *scan) crisp(p *station.Patch) bool { return p.Thickness() <= 2*s.thickn
 func (s *scan) drawProbes() {
 	for _, p := range s.middling {
 		if p.Surface() != 0 {
-			s.probes = append(s.probes, probe{p.Position(), p.area, likelier(s.matter[p.Surface()], light), p.Level()})
+			matter := likelier(s.matter[p.Surface()], light)
+			s.probes = append(s.probes, probe{p.Position(), p.Normal(), p.area, matter, p.Level()})
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 1))

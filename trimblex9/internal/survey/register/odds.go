@@ -1,0 +1,135 @@
+package register
+
+import "math"
+
+// How a fit is weighed against the chance that it joins two look-alikes.
+//
+// Any two planes that meet at a corner fit any other two. Each further plane that agrees is a coincidence, unless
+// the fit is true, and counts for it. Each flaw counts against it by how rare such flaws are in the site's true fits:
+// a desk that stands elsewhere says much in an empty hotel, and little in a busy office. Both are in nats, the
+// natural logarithm of odds, so they add up.
+
+// decisive is the lead, in nats, by which one account of the scans rules out another: twenty to one.
+const decisive = 3.0
+
+// flaw is a way in which two scans of a fit can disagree.
+type flaw int
+
+const (
+	shiftedWall  flaw = iota // a facet of the building stands apart
+	shiftedThing             // a loose one does
+	piercedWall              // one scanner saw through what the other took for the building
+	movedThing               // things are in one scan and not in the other
+	flaws
+)
+
+// expected is what is assumed of each flaw until a site shows otherwise.
+var expected = [flaws]struct {
+	rate     float64 // in true fits: of facets, or of fits
+	chances  float64 // that the rate counts for, beside the site's own
+	mostNats float64 // since real sites hold surprises
+}{
+	shiftedWall:  {0.004, 30, 6},
+	shiftedThing: {0.03, 5, 3},
+	piercedWall:  {0.02, 3, 5},
+	movedThing:   {0.03, 3, 3},
+}
+
+// tally is what a fit shows: the upright facets that agree, and for each flaw how often it could show and did.
+type tally struct {
+	agreeing       int
+	chances, shown [flaws]float64
+}
+
+// ramp rises from 0 to 1 between two values.
+func ramp(v, from, to float64) float64 { return min(1, max(0, (v-from)/(to-from))) }
+
+func (m *norm) tally(f *Fit) (t tally) {
+	const (
+		leastM               = 0.0002
+		noisier              = 1.5 // than the site: a look-alike's walls raise the noise of its own fit
+		specksM2, jambM2     = 0.05, 0.4
+		cartonM2, deskM2     = 0.1, 0.6
+		passerM2, severalM2  = 0.3, 1.5
+		noises, timesAsUsual = 2, 2
+	)
+	limit := leastM + noises*min(f.Noise, noisier*m.noise)
+	for _, facet := range f.Facets {
+		kind := shiftedWall
+		if facet.Loose {
+			kind = shiftedThing
+		}
+		t.chances[kind]++
+		t.shown[kind] += ramp(facet.shift(), limit, 2*limit)
+		if facet.gap() < limit && !facet.Level {
+			t.agreeing++
+		}
+	}
+	t.chances[piercedWall] = 1
+	t.shown[piercedWall] = ramp(f.pierced()-clearly*m.through*f.Seen, specksM2, jambM2)
+	t.chances[movedThing] = 1
+	t.shown[movedThing] = max(
+		ramp(f.Moved-timesAsUsual*m.moved, cartonM2, deskM2),
+		ramp(f.Changed-timesAsUsual*m.changed, passerM2, severalM2),
+	)
+	return t
+}
+
+// learnCosts sets what each flaw counts, from fits that are taken to be true.
+func (m *norm) learnCosts(fits []*Fit) {
+	const lookAlikeRate = 0.5
+	var site tally
+	for _, f := range fits {
+		t := m.tally(f)
+		for kind := range flaws {
+			site.chances[kind] += t.chances[kind]
+			site.shown[kind] += t.shown[kind]
+		}
+	}
+	for kind, e := range expected {
+		rate := (site.shown[kind] + e.rate*e.chances) / (site.chances[kind] + e.chances)
+		m.costs[kind] = min(e.mostNats, max(0, math.Log(lookAlikeRate/rate)))
+	}
+}
+
+// cost returns the nats against a fit. Out of doors cars come and go, and vans are taken for walls.
+func (m *norm) cost(f *Fit, t tally) float64 {
+	const rearrangedNats = 6 // one event may move everything in a room
+	of := func(kind flaw) float64 { return m.costs[kind] * t.shown[kind] }
+	if f.Outdoors {
+		return of(shiftedWall)
+	}
+	return of(shiftedWall) + of(piercedWall) + min(rearrangedNats, of(shiftedThing)+of(movedThing))
+}
+
+// odds returns the nats by which a fit is likelier to be true than to join two rooms built to one drawing.
+func (m *norm) odds(f *Fit) float64 {
+	const corner = 2 // planes
+	t := m.tally(f)
+	return float64(max(0, t.agreeing-corner)) - m.cost(f, t)
+}
+
+// merit is the odds as they count between rival fits. No number of planes does more than rule out all but an exact
+// copy. A small or slight fit counts for less, since any station has many of those by chance.
+func (m *norm) merit(f *Fit) float64 {
+	const ampleM2, slightNats = 1.5 * roomM2, 1
+	odds := m.odds(f)
+	merit := odds - math.Log1p(m.copies*math.Exp(odds)) + min(0, math.Log(f.Walls/ampleM2))
+	if f.Bare || !f.firm() {
+		merit -= slightNats
+	}
+	return merit
+}
+
+// The chance that a look-alike is an exact copy: on any site, and at most.
+const rareCopies, commonCopies = 0.002, 0.3
+
+// learnCopies raises the chance of exact copies by each fit that is false, and yet rich and without a flaw.
+func (m *norm) learnCopies(unused []*Fit) {
+	const richPlanes, traceNats, eachTimes = 5, 0.1, 4
+	for _, f := range unused {
+		if t := m.tally(f); f.good() && t.agreeing >= richPlanes && m.cost(f, t) < traceNats {
+			m.copies = min(commonCopies, eachTimes*m.copies)
+		}
+	}
+}
