@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -28,6 +29,7 @@ type outing struct {
 	tilt     float64 // the most that a scan stands off level
 	flaws    sitetest.Flaws
 	shuffled bool
+	only     []int // the stops that are scanned, counted after shuffling; all if nil
 }
 
 // tour scans a building's stops, and registers nothing yet.
@@ -42,6 +44,9 @@ func tour(t testing.TB, b *building.Building, o outing) *visit {
 	for i, stop := range stops {
 		sc := sitetest.Scanner{Pose: stop.Pose, Step: cmp.Or(o.step, coarse), Seed: 100*o.seed + uint64(i)}
 		sc.Pose.Tilt = geom.Polar(7 * random.Float64()).Scale(o.tilt * random.Float64())
+		if o.only != nil && !slices.Contains(o.only, i) {
+			continue
+		}
 		prepared, err := station.Prepare(t.Context(), o.flaws.Of(sitetest.Dome(b.At(stop), sc)))
 		require.NoError(t, err)
 		v.scanners = append(v.scanners, sc)
@@ -150,7 +155,7 @@ func TestGeneratedBuildings(t *testing.T) {
 
 // BenchmarkBuildings reports on buildings whose seeds no test uses, and no threshold was chosen on.
 func BenchmarkBuildings(b *testing.B) {
-	const first = 6000
+	const first = 7000
 	for _, kind := range []struct {
 		name  string
 		build func(seed uint64) *building.Building
@@ -158,6 +163,8 @@ func BenchmarkBuildings(b *testing.B) {
 	}{
 		{"generated", building.Generate, 200},
 		{"doors-shut", building.InUse, 20},
+		{"furniture-moves", building.Rearranged, 24},
+		{"identical-floors", building.Tower, 24},
 		{"copies", building.Copies, 20},
 		{"offices", building.Office, 20},
 	} {
@@ -253,6 +260,36 @@ func TestTiltIsSolvedUnlessAScanSaysThatItIsLevel(t *testing.T) {
 	second := v.register().Stations[1]
 	assert.False(t, second.Verdict.Trusted())
 	assert.Contains(t, fmt.Sprint(second.Reasons), "though both say that they were levelled")
+}
+
+// someOf registers some stops of a generated building.
+func someOf(t *testing.T, seed uint64, stops ...int) *visit {
+	o := outingOf(seed)
+	o.only = stops
+	v := tour(t, building.Generate(seed), o)
+	v.register()
+	return v
+}
+
+func TestStationsThatOnlyFineDetailPlaces(t *testing.T) {
+	for name, c := range map[string]struct {
+		seed  uint64
+		stops []int
+	}{
+		"a bare room whose door is 30 mm off its look-alike's": {6009, []int{0, 2, 4, 5}},
+		"a doorway, in the plane of the corridor's wall":       {5009, []int{3, 4}},
+		"a room whose door was nudged between two scans":       {5030, []int{8, 11}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := someOf(t, c.seed, c.stops...)
+			assert.Empty(t, v.untrusted())
+			assert.True(t, v.worst().within(0.003, 0.05), v.worst())
+		})
+	}
+}
+
+func TestARoomIsNotPutBehindADoorWhoseJambsStandElsewhere(t *testing.T) {
+	assert.Equal(t, 1, someOf(t, 6009, 0, 5).trusted())
 }
 
 // withGaps drops about a quarter of a visit's stations.

@@ -35,8 +35,8 @@ var expected = [flaws]struct {
 	movedThing:   {0.03, 3, 3},
 }
 
-// tally is what a fit shows: the upright facets that agree, and for each flaw how often it could show and did.
-type tally struct {
+// showing is what a fit shows: the upright facets that agree, and for each flaw how often it could show and did.
+type showing struct {
 	agreeing       int
 	chances, shown [flaws]float64
 }
@@ -44,7 +44,7 @@ type tally struct {
 // ramp rises from 0 to 1 between two values.
 func ramp(v, from, to float64) float64 { return min(1, max(0, (v-from)/(to-from))) }
 
-func (m *norm) tally(f *Fit) (t tally) {
+func (m *norm) tally(f *Fit) (t showing) {
 	const (
 		leastM               = 0.0002
 		noisier              = 1.5 // than the site: a look-alike's walls raise the noise of its own fit
@@ -78,7 +78,7 @@ func (m *norm) tally(f *Fit) (t tally) {
 // learnCosts sets what each flaw counts, from fits that are taken to be true.
 func (m *norm) learnCosts(fits []*Fit) {
 	const lookAlikeRate = 0.5
-	var site tally
+	var site showing
 	for _, f := range fits {
 		t := m.tally(f)
 		for kind := range flaws {
@@ -93,7 +93,7 @@ func (m *norm) learnCosts(fits []*Fit) {
 }
 
 // cost returns the nats against a fit. Out of doors cars come and go, and vans are taken for walls.
-func (m *norm) cost(f *Fit, t tally) float64 {
+func (m *norm) cost(f *Fit, t showing) float64 {
 	const rearrangedNats = 6 // one event may move everything in a room
 	of := func(kind flaw) float64 { return m.costs[kind] * t.shown[kind] }
 	if f.Outdoors {
