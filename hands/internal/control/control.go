@@ -30,7 +30,7 @@ const (
 
 // perform reports whether the element accepted an operation.
 func (w Worker) perform(ctx context.Context, e desktop.Located, op desktop.Operation, value string) (bool, error) {
-	err := w.Input.On(ctx, e.App, func(d desktop.Driver) error { return d.Perform(ctx, e.Ref, op, value) })
+	err := w.Input.Perform(ctx, e, op, value)
 	if errors.Is(err, errors.ErrUnsupported) {
 		return false, nil
 	}

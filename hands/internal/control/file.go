@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -15,7 +17,17 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 )
 
-var errRelative = fault.Invalid("a file dialog takes an absolute path")
+var (
+	errRelative = fault.Invalid("a file dialog takes an absolute path")
+	errNoFolder = fault.Invalid("the folder of that path does not exist")
+)
+
+func errNoFile() *fault.Error { return fault.Invalid("there is no file at that path") }
+
+func absent(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
 
 // attachFile presses a button, and chooses a file in the dialog that it opens.
 func (w Worker) attachFile(ctx context.Context, button *desktop.Located, path string) error {
@@ -23,9 +35,8 @@ func (w Worker) attachFile(ctx context.Context, button *desktop.Located, path st
 		return unsuited(*button, "takes no value but a file's absolute path")
 	}
 	// Chromium attaches a file that does not exist, and fails only when the form is sent.
-	if _, err := os.Stat(path); button.InPage && errors.Is(err, fs.ErrNotExist) {
-		return fault.Invalid("there is no file at that path").
-			Fix("To save under a new name, press the button, and then use the role filedialog.")
+	if button.InPage && absent(path) {
+		return errNoFile().Fix("To save under a new name, press the button, and then use the role filedialog.")
 	}
 	if err := w.Reveal(ctx, button); err != nil {
 		return err
@@ -76,11 +87,17 @@ func (w Worker) ChooseFile(ctx context.Context, path string, limit time.Duration
 	// GTK passes over a Return that comes while it reads the folder, and a Mac
 	// takes one for the path and one for the dialog.
 	confirms := []string{"Return", "Return", "Return"}
-	_, err = w.Observer.Controls(ctx, dialog)
+	tree, err := w.Observer.Controls(ctx, dialog)
 	// A dialog whose field answers is not blind, though its window was not found.
 	field, _ := w.Driver.Focus(ctx, dialog.App, 0)
 	blind := perceive.Treeless(err) && (!field.Editable || field.Lags)
-	if blind && runtime.GOOS == "linux" {
+	isNew := absent(path)
+	switch {
+	case absent(filepath.Dir(path)):
+		return errNoFolder
+	case isNew && onlyOpens(dialog, tree):
+		return errNoFile().Fix("This dialog opens files, and is still open. Give another path, or press Escape.")
+	case blind && runtime.GOOS == "linux" && !isNew:
 		confirms = []string{"alt+o", "Return"} // Chromium's has no elements, and Return cancels its Open
 	}
 	err = w.enterPath(ctx, dialog, path, blind)
@@ -94,12 +111,46 @@ func (w Worker) ChooseFile(ctx context.Context, path string, limit time.Duration
 		if err := w.press(ctx, chord); err != nil {
 			return err
 		}
-		if left, err := w.awaitLeaving(ctx, dialog); left || err != nil {
+		left, err := w.awaitLeaving(ctx, dialog)
+		if err == nil && left && isNew && blind {
+			return awaitFile(ctx, path)
+		}
+		if left || err != nil {
 			return err
 		}
 	}
 	return fault.New(fault.InputLost, "the file dialog did not take the path, and is still open").
 		Fix("The file or its folder may not exist. Look at the dialog.")
+}
+
+var (
+	openingTitle = regexp.MustCompile(`(?i)^(open|file upload|upload|attach|import)\b`)
+	savingTitle  = regexp.MustCompile(`(?i)\b(save|export|new|create)\b`)
+)
+
+// onlyOpens reports whether a dialog is for files that exist. GTK's hands a missing one
+// to its app as if it were there. One that saves always has a field for the name.
+func onlyOpens(dialog perceive.Window, tree desktop.Tree) bool {
+	if openingTitle.MatchString(dialog.Title) && !savingTitle.MatchString(dialog.Title) {
+		return true
+	}
+	_, hasField := tree.Root.Find(func(e desktop.Element) bool { return e.Editable && e.Role != desktop.RoleCell })
+	return len(tree.Root.Children) > 0 && !tree.Truncated && !hasField
+}
+
+// awaitFile is for a dialog that may have been to open or to save. An app that saves
+// may add to the name.
+func awaitFile(ctx context.Context, path string) error {
+	begun, err := desktop.Poll(ctx, effectTime, func() (bool, error) {
+		entries, err := os.ReadDir(filepath.Dir(path))
+		named := func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), filepath.Base(path)) }
+		return slices.ContainsFunc(entries, named), err
+	})
+	if err == nil && !begun {
+		return fault.New(fault.InputLost, "the dialog closed, but there is no file at that path").
+			Fix("If it was to open one, correct the path. If it was to save, look whether the app has a question.")
+	}
+	return err
 }
 
 // isFileDialog knows one by its list of files and its lack of a document. Where a

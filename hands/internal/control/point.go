@@ -52,13 +52,13 @@ func (w Worker) PointOf(ctx context.Context, e *desktop.Located) (desktop.Point,
 	if err == nil && (owner == nil || owner.PID != e.App.PID || underSibling(*e, at, windows)) {
 		err = fault.New(fault.TargetNotFound, "the element is covered").Fix("Raise its window with window_focus.")
 	}
-	if err != nil || !e.InPage {
+	if err != nil {
 		return at, err
 	}
 	obscured, err := w.Driver.Obscured(ctx, e.Ref, at)
 	if obscured {
-		err = fault.New(fault.TargetNotFound, "the element is covered by another part of its page").
-			Fix("Close that part. Unless it is a modal dialog, element_act also reaches under it.")
+		err = fault.New(fault.TargetNotFound, "the element is covered by another part of its app").
+			Fix("Close that part. In a page, element_act also reaches under all but a modal dialog.")
 	}
 	return at, err
 }

@@ -12,14 +12,15 @@ type Accessibility interface {
 	// One that is gone or hidden is ErrNotFound.
 	Locate(ctx context.Context, ref string) (Located, error)
 	// Obscured reports whether a click at a point of an element would reach
-	// something else in its page, such as a banner. Outside a page it is false.
+	// something else of its app, such as a menu or a page's banner.
 	Obscured(ctx context.Context, ref string, at Point) (bool, error)
 	// Focus describes the element of an app that has the keyboard focus, with up
 	// to back code points of its text. It is quick enough to be polled.
 	Focus(ctx context.Context, app App, back int) (Focus, error)
 	// NoteSecrets remembers the password fields that an app shows now, so that
-	// they stay secret if it later reveals what they hold.
-	NoteSecrets(ctx context.Context, app App) error
+	// they stay secret if it later reveals what they hold. It gives them, and those
+	// that once were.
+	NoteSecrets(ctx context.Context, app App) ([]SecretField, error)
 	// Secrets gives the places of the fields that were ever seen as password
 	// fields, and that are now on screen and not empty.
 	Secrets(ctx context.Context) ([]Located, error)
@@ -32,6 +33,23 @@ type Accessibility interface {
 	// without opening it.
 	Options(ctx context.Context, ref string) ([]string, error)
 }
+
+// SecretField is a field that is or was a password field.
+type SecretField struct {
+	Ref     string
+	Region  Region // empty while it is scrolled out of view
+	Length  int    // in characters; 0 where the system does not tell
+	Focused bool
+	Filled  bool // it may hold text
+	Shown   bool // it holds text, and does not hide it
+}
+
+// Dots are what a page's style can draw in place of a field's characters. It takes
+// TellingDots of them to know such a field: fewer may be what it holds.
+const (
+	Dots        = "•◦■"
+	TellingDots = 3
+)
 
 // Controls works elements by other means than pointer and keyboard.
 type Controls interface {
@@ -50,6 +68,7 @@ const (
 	TakeFocus                  // within its window
 	Reveal                     // scroll it into view
 	Select                     // among its siblings
+	Deselect                   // so that no selection holds any of its text
 	Choose                     // the option of a combo box that has exactly that name
 	SetText
 	SetNumber
@@ -72,9 +91,10 @@ type Focus struct {
 
 	Password bool // it is a password field, or was once seen as one
 	Terminal bool
+	Prompts  bool // a terminal whose cursor stands after a request for a password
 	Editable bool
 	// Readable says that typed text arrives in the fields below, which count
-	// code points. It is false for a password field.
+	// code points. It is false for a password field, which may give its Length.
 	Readable bool
 	Length   int
 	Caret    int // the start of the selection, if there is one

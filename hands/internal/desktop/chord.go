@@ -129,6 +129,17 @@ func (c Chord) MayEnter() bool {
 	return isChar && (strings.ContainsRune("cvxy", char) || char > unicode.MaxASCII)
 }
 
+// Copies reports whether the chord is one of the usual ones that copy or cut.
+func (c Chord) Copies() bool {
+	commands := c.Modifiers&(Cmd|Ctrl|Super) != 0
+	return commands && (c.Key == "c" || c.Key == "x" || c.Key == Insert)
+}
+
+// Pastes reports whether the chord is one of the usual ones that paste.
+func (c Chord) Pastes() bool {
+	return c.Modifiers&(Cmd|Ctrl|Super) != 0 && c.Key == "v" || c.Modifiers&Shift != 0 && c.Key == Insert
+}
+
 // Interrupts reports whether the chord is the one that gives up a terminal's
 // password prompt. Windows does not tell of those prompts, and there it only copies.
 func (c Chord) Interrupts() bool { return c == Chord{Ctrl, "c"} && runtime.GOOS != "windows" }

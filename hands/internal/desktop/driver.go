@@ -24,6 +24,8 @@ type Driver struct {
 	Session Session
 	// TakenOver, if set, reports whether the person has claimed the desktop for themselves.
 	TakenOver func() bool
+	// DropSelection, if set, empties the selection that a middle click pastes.
+	DropSelection func(context.Context) error
 
 	Link
 	Screen
@@ -78,6 +80,9 @@ type Recognizer interface {
 type Clipboard interface {
 	// ReadClipboard gives the text if there is any, and otherwise the image.
 	ReadClipboard(ctx context.Context) (Content, error)
+	// ClipboardConcealed is Content.Concealed alone. It is asked before every action, so
+	// it does not wait for a slow owner.
+	ClipboardConcealed(ctx context.Context) bool
 	WriteClipboard(ctx context.Context, content Content) error
 	// LendClipboard saves the clipboard with all its types, then writes text.
 	LendClipboard(ctx context.Context, text string) (Loan, error)

@@ -49,6 +49,7 @@ func (l lacking) Hold(context.Context, Target, Chord, func()) error       { retu
 func (l lacking) SecureInput(context.Context) (Secrecy, error)            { return MaybeSecret, l.why }
 
 func (l lacking) ReadClipboard(context.Context) (Content, error)      { return Content{}, l.why }
+func (l lacking) ClipboardConcealed(context.Context) bool             { return false }
 func (l lacking) WriteClipboard(context.Context, Content) error       { return l.why }
 func (l lacking) LendClipboard(context.Context, string) (Loan, error) { return nil, l.why }
 
@@ -66,7 +67,7 @@ func (l lacking) Quit(context.Context, App, bool) error         { return l.why }
 func (l lacking) Tree(context.Context, App, TreeLimits) (Tree, error)          { return Tree{}, l.why }
 func (l lacking) Locate(context.Context, string) (Located, error)              { return Located{}, l.why }
 func (l lacking) Focus(context.Context, App, int) (Focus, error)               { return Focus{}, nil }
-func (l lacking) NoteSecrets(context.Context, App) error                       { return nil }
+func (l lacking) NoteSecrets(context.Context, App) ([]SecretField, error)      { return nil, nil }
 func (l lacking) Secrets(context.Context) ([]Located, error)                   { return nil, nil }
 func (l lacking) ReadText(context.Context, string, int) (string, error)        { return "", l.why }
 func (l lacking) Cells(context.Context, string, Cell, Cell) ([]Element, error) { return nil, l.why }

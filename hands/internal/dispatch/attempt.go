@@ -64,7 +64,7 @@ func limited[T any](ctx context.Context, takes time.Duration, fn func(context.Co
 // act runs an action. However that ends, nothing stays held.
 func (c *Call) act(ctx context.Context) (result Result, err error) {
 	// The desktop may have changed while the person was asked and the disk synced.
-	if err := cmp.Or(c.keepVigil(ctx), c.recheck(ctx)); err != nil {
+	if err := cmp.Or(c.keepVigil(ctx), c.d.undoLateCopy(ctx), c.recheck(ctx)); err != nil {
 		return result, err
 	}
 	if !c.job.Composite {
@@ -78,7 +78,7 @@ func (c *Call) act(ctx context.Context) (result Result, err error) {
 	if err == nil || c.touched.Load() {
 		c.d.extendTrail(c.job.Enters)
 	}
-	err = cmp.Or(err, c.d.driver.Halt())
+	err = cmp.Or(err, c.d.driver.Halt(), c.lowerShield(ctx))
 	if err != nil || c.job.Composite {
 		return result, err
 	}

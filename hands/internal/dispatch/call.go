@@ -37,11 +37,11 @@ type Call struct {
 	started   bool        // the job has been run, and an action is on record
 	spareSlot atomic.Bool // its place in the rate limit is free for its first step
 
-	vigil        *vigil      // nil unless an action is running
-	touched      atomic.Bool // input may have reached the desktop
-	steered      bool        // its own input may have moved the focus
-	secretsNoted bool
-	observed     *observe.Report
+	vigil    *vigil      // nil unless an action is running
+	touched  atomic.Bool // input may have reached the desktop
+	steered  bool        // its own input may have moved the focus
+	shield   *shield     // set from its first input on
+	observed *observe.Report
 }
 
 type parentKey struct{}

@@ -16,6 +16,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -51,29 +52,33 @@ type Dispatcher struct {
 
 	calls *lifetime.Group // stopped by Close
 
-	mu      sync.Mutex
-	tools   []Tool
-	history []Entry
-	trail   policy.Trail
-	vouched []desktop.App
+	mu        sync.Mutex
+	tools     []Tool
+	history   []Entry
+	trail     policy.Trail
+	vouched   []desktop.App
+	passwords map[int]passwords // by process
+
+	lateCopy atomic.Pointer[copyWatch] // of the latest action
 }
 
 // New returns a dispatcher with no tools. It touches neither the desktop nor a file.
 func New(s *settings.Settings, driver desktop.Driver, confirm Confirmer) *Dispatcher {
 	p := s.Security.Policy()
 	return &Dispatcher{
-		Settings: s,
-		Driver:   driver,
-		Policy:   p,
-		Observer: perceive.New(driver, p.Hides, s),
-		Audit:    audit.New(string(s.Security.AuditPath)),
-		driver:   driver,
-		focus:    focus.NewTracker(driver),
-		confirm:  confirm,
-		limiter:  policy.Limiter{PerSecond: s.Security.MaxActionsPerS},
-		gate:     filelock.NewQueue(filepath.Join(string(s.Dir), "input.lock")),
-		key:      redact.Key(filepath.Join(string(s.Dir), "redaction.key")),
-		calls:    lifetime.New(),
+		Settings:  s,
+		Driver:    driver,
+		Policy:    p,
+		Observer:  perceive.New(driver, p.Hides, s),
+		Audit:     audit.New(string(s.Security.AuditPath)),
+		driver:    driver,
+		focus:     focus.NewTracker(driver),
+		confirm:   confirm,
+		passwords: map[int]passwords{},
+		limiter:   policy.Limiter{PerSecond: s.Security.MaxActionsPerS},
+		gate:      filelock.NewQueue(filepath.Join(string(s.Dir), "input.lock")),
+		key:       redact.Key(filepath.Join(string(s.Dir), "redaction.key")),
+		calls:     lifetime.New(),
 	}
 }
 

@@ -37,17 +37,31 @@ type Input struct {
 // Input returns the guarded input of a call whose job is running.
 func (c *Call) Input() Input { return Input{c, c.d} }
 
-// On runs act, which works on app by other means than pointer and keyboard.
+// On runs act, which works on an app or its windows as a whole.
 func (in Input) On(ctx context.Context, app desktop.App, act func(desktop.Driver) error) error {
 	if err := in.allow(ctx, &app); err != nil {
 		return err
 	}
-	in.noteSecrets(ctx, &app)
+	if app.PID != 0 {
+		in.d.passwordsOf(ctx, app)
+	}
 	err := act(in.d.driver)
 	if harmlessTwice := in.c.tool.Idempotent && in.c.class != policy.Sensitive; err == nil || !harmlessTwice {
 		in.steer(focus.Stir{})
 	}
 	return err
+}
+
+// Perform asks an element for an operation.
+func (in Input) Perform(ctx context.Context, e desktop.Located, op desktop.Operation, value string) error {
+	if err := in.allow(ctx, &e.App); err != nil {
+		return err
+	}
+	if err := in.raiseShield(ctx, &e.App, intent{}); err != nil {
+		return err
+	}
+	defer in.steer(focus.Stir{})
+	return in.d.driver.Perform(ctx, e.Ref, op, value)
 }
 
 // Delegate says that another program, such as a plugin, is about to act for the call.
@@ -101,18 +115,6 @@ func (in Input) allow(ctx context.Context, app *desktop.App) error {
 		return err
 	}
 	return in.c.Permit(app)
-}
-
-// noteSecrets comes before a call's first input, which may reveal a password.
-func (in Input) noteSecrets(ctx context.Context, app *desktop.App) {
-	const limit = 2 * time.Second // a hung app must still be closable
-	if in.c.secretsNoted || app == nil || app.PID == 0 {
-		return
-	}
-	in.c.secretsNoted = true
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	_ = in.d.driver.NoteSecrets(ctx, *app)
 }
 
 // steer notes input by which the agent itself may move the focus.

@@ -17,7 +17,8 @@ import (
 type keys struct {
 	Input
 	focus.State
-	enters     bool // the keys may enter text, so the field matters
+	intent
+	commands   bool // the chord may be a shortcut of the desktop itself
 	escapes    bool // the key is Escape, which may go to whatever has grabbed the keyboard
 	inserts    bool // the chord is shift+Insert, with which some apps paste the selection
 	interrupts bool // the chord may go to a password prompt, though not to a field, from which it copies
@@ -37,13 +38,21 @@ func (k *keys) bind(ctx context.Context) error {
 		return k.d.withFocus(ctx, moved).
 			Fix("If the keys belong there, call again. Otherwise use window_focus or a click first.")
 	}
-	k.noteSecrets(ctx, now.App)
+	if k.enters && now.App == nil && !now.Grabbed && !k.commands {
+		return errNoWindow
+	}
+	if err := k.raiseShield(ctx, now.App, k.intent); err != nil {
+		return err
+	}
 	k.State = now
 	if err := k.askIfUnchecked(ctx); err != nil {
 		return err
 	}
 	return k.judge(ctx, k.State)
 }
+
+var errNoWindow = fault.New(fault.TargetNotFound, "no window has the focus, so the text would go nowhere").
+	Fix("Use window_focus or app_open, or click in a window.")
 
 // recheck judges the bound window again.
 func (k *keys) recheck(ctx context.Context) error {
@@ -137,8 +146,13 @@ func (k *keys) askIfUnchecked(ctx context.Context) error {
 
 func (in Input) keysFor(chord desktop.Chord) *keys {
 	return &keys{
-		Input:      in,
-		enters:     chord.MayEnter(),
+		Input: in,
+		intent: intent{
+			enters: chord.MayEnter(),
+			copies: chord.Copies(),
+			pastes: chord.Pastes(),
+		},
+		commands:   chord.Modifiers&^desktop.Shift != 0 || !chord.Key.Printable(),
 		escapes:    chord == desktop.Chord{Key: desktop.Escape},
 		inserts:    chord.Key == desktop.Insert && chord.Modifiers&desktop.Shift != 0,
 		interrupts: chord.Interrupts(),
@@ -148,14 +162,18 @@ func (in Input) keysFor(chord desktop.Chord) *keys {
 // Hold keeps a chord down in the focused window for a time. The key may repeat, so
 // it is let go as soon as the focus leaves.
 func (in Input) Hold(ctx context.Context, chord desktop.Chord, length time.Duration) error {
-	const lookEvery = 5 * time.Millisecond
 	k := in.keysFor(chord)
 	if err := k.bind(ctx); err != nil {
 		return err
 	}
+	return k.probing(ctx, "", func() error { return k.hold(ctx, chord, length) })
+}
+
+func (k *keys) hold(ctx context.Context, chord desktop.Chord, length time.Duration) error {
+	const lookEvery = 5 * time.Millisecond
 	var stopped error
-	err := in.d.driver.Hold(ctx, k.Target, chord, func() {
-		in.c.touch()
+	err := k.d.driver.Hold(ctx, k.Target, chord, func() {
+		k.c.touch()
 		for end := time.Now().Add(length); stopped == nil && time.Now().Before(end); {
 			stopped = cmp.Or(clock.Sleep(ctx, min(lookEvery, time.Until(end))), k.stillHolds(ctx))
 		}
@@ -187,6 +205,10 @@ func (in Input) Press(ctx context.Context, chord desktop.Chord, repeat int) erro
 	if err := k.bind(ctx); err != nil {
 		return err
 	}
+	return k.probing(ctx, "", func() error { return k.press(ctx, chord, repeat) })
+}
+
+func (k *keys) press(ctx context.Context, chord desktop.Chord, repeat int) error {
 	if chord.Modifiers != 0 {
 		return k.strike(ctx, chord, repeat)
 	}
@@ -194,7 +216,7 @@ func (in Input) Press(ctx context.Context, chord desktop.Chord, repeat int) erro
 		if err := k.strike(ctx, chord, 1); err != nil {
 			return err
 		}
-		if err := in.d.limiter.Pace(ctx); err != nil {
+		if err := k.d.limiter.Pace(ctx); err != nil {
 			return err
 		}
 		if err := k.follow(ctx, chord.Key.Leads()); err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/focus"
 	"github.com/devicemcp/devicemcp/shared/clock"
 )
@@ -25,7 +26,7 @@ const restTime = 300 * time.Millisecond
 // Paste enters text by way of the clipboard. fetched says whether the app took it,
 // and is nil where the system cannot tell.
 func (in Input) Paste(ctx context.Context, text string, restore bool) (fetched *bool, err error) {
-	k := &keys{Input: in, enters: true}
+	k := &keys{Input: in, intent: intent{enters: true, lends: true}}
 	if err := k.bind(ctx); err != nil {
 		return nil, err
 	}
@@ -44,14 +45,22 @@ func (in Input) Paste(ctx context.Context, text string, restore bool) (fetched *
 	if err := k.recheck(ctx); err != nil { // saving the clipboard can be slow
 		return nil, err
 	}
+	err = k.probing(ctx, text, func() (err error) {
+		fetched, err = k.paste(ctx, loan, text, restore)
+		return err
+	})
+	return fetched, err
+}
+
+func (k *keys) paste(ctx context.Context, loan desktop.Loan, text string, restore bool) (fetched *bool, _ error) {
 	if err := k.strike(ctx, desktop.PasteChord(k.Field.Terminal), 1); err != nil {
 		return nil, err
 	}
-	switch err := in.awaitFetch(ctx, loan); {
+	switch err := k.awaitFetch(ctx, loan); {
 	case err == nil:
 		fetched = new(true)
 	case !errors.Is(err, errors.ErrUnsupported):
-		return new(false), ctx.Err()
+		return new(false), cmp.Or(ctx.Err(), k.unlessArrived(ctx, text))
 	}
 	if !restore {
 		return fetched, ctx.Err()
@@ -59,7 +68,18 @@ func (in Input) Paste(ctx context.Context, text string, restore bool) (fetched *
 	if k.Field.Lags {
 		k.awaitPage(ctx, text)
 	}
-	return fetched, clock.Sleep(ctx, in.d.Settings.RestoreDelay.Duration())
+	return fetched, clock.Sleep(ctx, k.d.Settings.RestoreDelay.Duration())
+}
+
+// unlessArrived fails for a paste that the app was not seen to fetch. It may have had
+// the text from a clipboard history.
+func (k *keys) unlessArrived(ctx context.Context, text string) error {
+	_, arrival, err := k.d.focus.AwaitText(ctx, k.State, text)
+	if err != nil || arrival == focus.Exact || arrival == focus.Altered {
+		return err
+	}
+	return fault.New(fault.InputLost, "the app did not take the text").
+		Fix("Click in a field first, or use keyboard_type where cmd+v does not paste.")
 }
 
 // awaitFetch does not give up on an app that is still busy. Were it to get to the

@@ -50,6 +50,9 @@ func (in Input) Click(ctx context.Context, e desktop.ButtonEvent) error {
 // before it goes there, so that even a drag that is cut short drops nothing on a denied app.
 func (in Input) Drag(ctx context.Context, e desktop.ButtonEvent, route []desktop.Point, takes time.Duration) error {
 	e.Count = 1
+	if err := in.refuseDrop(ctx, route); err != nil {
+		return err
+	}
 	if err := in.reach(ctx, e.At); err != nil {
 		return err
 	}
@@ -102,21 +105,23 @@ func (in Input) reach(ctx context.Context, p desktop.Point) error {
 }
 
 func (in Input) allowAt(ctx context.Context, p desktop.Point) error {
+	_, err := in.allowedAt(ctx, p)
+	return err
+}
+
+func (in Input) allowedAt(ctx context.Context, p desktop.Point) (*desktop.App, error) {
 	owner, err := in.d.driver.OwnerAt(ctx, p)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return in.allow(ctx, owner)
+	return owner, in.allow(ctx, owner)
 }
 
 func (in Input) buttonDown(ctx context.Context, e desktop.ButtonEvent, drags bool) error {
-	if owner, err := in.d.driver.OwnerAt(ctx, e.At); err == nil && e.Count == 1 {
-		in.noteSecrets(ctx, owner) // which takes time, so the owner is judged after it
-	}
 	if err := in.guardSecrets(ctx, e, drags); err != nil {
 		return err
 	}
-	if err := in.allowAt(ctx, e.At); err != nil {
+	if err := in.allowAt(ctx, e.At); err != nil { // again, since that took time
 		return err
 	}
 	in.steer(focus.Stir{Click: &e.At})
@@ -126,13 +131,28 @@ func (in Input) buttonDown(ctx context.Context, e desktop.ButtonEvent, drags boo
 
 // guardSecrets fails for a press that could take a password out of its field, or put text into one.
 func (in Input) guardSecrets(ctx context.Context, e desktop.ButtonEvent, drags bool) error {
+	if e.Count > 1 {
+		return nil
+	}
+	owner, err := in.allowedAt(ctx, e.At)
+	if err != nil {
+		return err
+	}
+	if err := in.raiseShield(ctx, owner, intent{pastes: e.Button.Pastes()}); err != nil {
+		return err
+	}
 	if e.Button.Pastes() {
 		if err := in.refuseSelection(ctx); err != nil {
 			return err
 		}
 	}
-	if drags || e.Button != desktop.LeftButton {
-		return in.refuseOnSecret(ctx, e.At)
+	switch s := in.c.shield; {
+	case s == nil:
+	case drags && s.shows: // a page's selection can span its fields
+		return fault.New(fault.PolicyDenied, "a password is shown in that app, and a drag could carry it off").
+			Fix("Hide it again, or click in another field first.")
+	case drags || e.Button != desktop.LeftButton:
+		return refuseOnSecret(s.fields, e.At)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -39,7 +40,7 @@ func (c *Call) refuseSecret(ctx context.Context) error {
 	if err == nil && now.Secrecy == desktop.Secret {
 		return errSecret(c.name)
 	}
-	return err
+	return cmp.Or(err, c.d.undoLateCopy(ctx))
 }
 
 var errTainted = fault.New(fault.PolicyDenied,
@@ -60,20 +61,27 @@ func (in Input) refuseSelection(ctx context.Context) error {
 	return nil
 }
 
-// refuseOnSecret fails at a field that holds a password, which a drag or the field's
-// context menu could carry to where it can be read.
-func (in Input) refuseOnSecret(ctx context.Context, at desktop.Point) error {
-	fields, err := in.d.driver.Secrets(ctx)
-	if err != nil || len(fields) == 0 {
-		return err
-	}
-	owner, err := in.d.driver.OwnerAt(ctx, at)
-	there := func(field desktop.Located) bool { return field.App.PID == owner.PID && field.Region.Contains(at) }
-	if err == nil && owner != nil && slices.ContainsFunc(fields, there) {
+// refuseOnSecret fails at a password field, which a drag, a middle click or its
+// context menu could read or fill.
+func refuseOnSecret(fields []desktop.SecretField, at desktop.Point) error {
+	if slices.ContainsFunc(fields, func(field desktop.SecretField) bool { return field.Region.Contains(at) }) {
 		return fault.New(fault.PolicyDenied, "a password field takes only plain clicks").
 			Fix("Leave what it holds to the person.")
 	}
-	return err
+	return nil
+}
+
+// refuseDrop fails for a drag that ends on a password field. A denied app is refused on
+// the way there.
+func (in Input) refuseDrop(ctx context.Context, route []desktop.Point) error {
+	if len(route) == 0 {
+		return nil
+	}
+	end := route[len(route)-1]
+	if owner, _ := in.d.driver.OwnerAt(ctx, end); owner != nil && !in.d.Policy.Hides(*owner) {
+		return refuseOnSecret(in.d.passwordsOf(ctx, *owner).fields, end)
+	}
+	return nil
 }
 
 func errSecret(tool string) error {

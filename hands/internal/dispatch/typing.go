@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ type typist struct {
 // Type enters text in the focused window, with a pause after each chunk. A failure
 // says in its details how far it got.
 func (in Input) Type(ctx context.Context, text string, pause time.Duration) (Typed, error) {
-	t := &typist{keys: keys{Input: in, enters: true}, pause: pause}
+	t := &typist{keys: keys{Input: in, intent: intent{enters: true}}, pause: pause}
 	t.Arrived = focus.Exact
 	if strings.Trim(text, "\t\n") == "" { // nothing will be read back
 		t.Arrived = focus.Unknown
@@ -86,10 +87,18 @@ func (t *typist) run(ctx context.Context, text string, more bool) error {
 		return nil
 	}
 	from := t.State
-	if err := t.sendChunks(ctx, []rune(text)); err != nil {
+	rest, err := t.sendWarily(ctx, []rune(text))
+	if err != nil {
 		return err
 	}
+	before := t.State
+	if err := t.sendChunks(ctx, rest); err != nil {
+		return t.mend(ctx, before, string(rest), err)
+	}
 	now, arrival, err := t.d.focus.AwaitText(ctx, from, text)
+	if err == nil && len(rest) > 0 {
+		err = t.retract(ctx, before, now, string(rest))
+	}
 	t.Arrived = focus.Worse(t.Arrived, arrival)
 	switch {
 	case err != nil:
@@ -104,7 +113,52 @@ func (t *typist) run(ctx context.Context, text string, more bool) error {
 	return nil
 }
 
+// sendWarily types the first characters one by one, as far as that is called for, and
+// returns the rest.
+func (t *typist) sendWarily(ctx context.Context, text []rune) ([]rune, error) {
+	for first := true; len(text) > 0 && t.wary(first); first = false {
+		from, key := t.State, string(text[0])
+		text = text[1:]
+		if err := t.send(ctx, key); err != nil {
+			return nil, err
+		}
+		now, err := t.d.focus.AwaitKey(ctx, from)
+		if err == nil {
+			err = t.retract(ctx, from, now, key)
+		}
+		if err == nil && len(text) > 0 {
+			err = t.recheck(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return text, nil
+}
+
+// retract is takeBack for text that has been counted as typed.
+func (t *typist) retract(ctx context.Context, from, now focus.State, sent string) error {
+	erased, err := t.takeBack(ctx, from, now, sent)
+	t.Chars -= erased
+	return err
+}
+
+// mend follows a refusal amid text, some of which a page may have led into a password field.
+func (t *typist) mend(ctx context.Context, from focus.State, sent string, failure error) error {
+	if !from.Field.Lags || fault.From(failure).Code != fault.PolicyDenied {
+		return failure
+	}
+	t.d.focus.AwaitIdle(ctx, restTime, fetchTime)
+	if now, err := t.d.focus.Read(ctx, 1); err == nil {
+		return cmp.Or(t.retract(ctx, from, now, sent), failure)
+	}
+	return failure
+}
+
 func (t *typist) sendChunks(ctx context.Context, text []rune) error {
+	if len(text) == 0 {
+		return nil
+	}
 	var chunks [][]rune
 	// Outside a field the first key may open one, as in a file dialog or a
 	// spreadsheet, and keys that follow too soon are lost.

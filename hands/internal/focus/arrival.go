@@ -56,6 +56,18 @@ func (t *Tracker) AwaitText(ctx context.Context, from State, text string) (State
 	return now, arrival, err
 }
 
+// AwaitKey waits for a page's field to change or lose the focus, and reads the character
+// before its caret. from is the focus before the key.
+func (t *Tracker) AwaitKey(ctx context.Context, from State) (State, error) {
+	const limit = 10 * time.Second
+	was := from.Field
+	now, _, err := t.await(ctx, 1, func(now State) (bool, time.Duration, time.Duration) {
+		f := now.Field
+		return f.Ref != was.Ref || f.Length != was.Length || f.Caret != was.Caret || f.Selected != was.Selected, webIdle, limit
+	})
+	return now, err
+}
+
 // isProxy knows the speck of a field through which web editors and terminals take
 // keys for a text that they draw themselves.
 func isProxy(f desktop.Focus) bool {

@@ -49,7 +49,7 @@ func (t *Tracker) Read(ctx context.Context, back int) (s State, err error) {
 		s.Field, err = t.driver.Focus(ctx, *s.App, back)
 	}
 	switch {
-	case s.Field.Password:
+	case s.Field.Password, s.Field.Prompts:
 		s.Secrecy = desktop.Secret
 	case s.Field.Known, s.App == nil:
 		s.Secrecy = desktop.NotSecret

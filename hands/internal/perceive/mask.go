@@ -63,7 +63,7 @@ func (o *Observer) noteSecretsMeanwhile(ctx context.Context) (wait func()) {
 	go func() {
 		defer cancel()
 		if app, _ := o.Frontmost(ctx); app != nil && !o.hide(*app) {
-			_ = o.driver.NoteSecrets(ctx, *app) // the next action tries again
+			_, _ = o.driver.NoteSecrets(ctx, *app) // the next action tries again
 		}
 	}()
 	return func() { <-ctx.Done() }

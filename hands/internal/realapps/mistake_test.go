@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
 )
 
 // misleadingPage has controls on which a careless action seems to work.
@@ -57,6 +59,10 @@ func TestWhatOnlyLooksRightIsNotOK(t *testing.T) {
 			assert.Contains(t, s.try("element_act", `{"name": "Pay"}`).Text(), "TARGET_NOT_FOUND")
 			a.press("button", "Dismiss")
 			assert.Contains(t, act("set_value", "Receipt", s.path("missing.pdf")), "no file at that path")
+			a.press("button", "Receipt")
+			const choose = `{"role": "filedialog", "action": "set_value", "value": %s, "timeout_ms": 20000}`
+			assert.Contains(t, s.try("element_act", choose, s.path("missing.pdf")).Text(), "no file at that path")
+			s.do("element_act", choose, s.Write(t, "receipt.pdf", ""))
 			a.press("button", "Send")
 			s.received(map[string]string{"language": "Go", "price": "125.00", "harm": ""})
 		})
@@ -92,17 +98,49 @@ func TestARevealedPasswordIsNotCarriedToAnotherField(t *testing.T) {
 	saved := a.find("AXSecureTextField", "Saved", nil).Region
 	start := saved.Center()
 	start.X = saved.X + saved.Height
-	refused := func(tool, args string, values ...any) {
-		assert.Contains(t, s.try(tool, args, values...).Text(), "POLICY_DENIED", args)
-	}
-	refused("mouse_drag", `{"path": [%s, %s]}`, start, note)
+	s.refused("mouse_drag", `{"path": [%s, %s]}`, start, note)
 	a.press("textfield", "Note")
-	refused("mouse_click", `{"button": "middle"}`)
-	refused("key_press", `{"chord": "shift+Insert"}`)
+	s.refused("mouse_click", `{"button": "middle"}`)
+	s.refused("key_press", `{"chord": "shift+Insert"}`)
 	assert.NotContains(t, s.do("snapshot", `{}`).Text(), "Swordfish")
-	refused("mouse_click", `{"x": %s, "y": %s, "button": "right"}`, start.X, start.Y)
+	s.refused("mouse_click", `{"x": %s, "y": %s, "button": "right"}`, start.X, start.Y)
 	a.press("AXSecureTextField", "Saved")
-	refused("key_press", `{"chord": "ctrl+c"}`)
-	refused("key_press", `{"chord": "Menu"}`)
-	refused("key_press", `{"chord": "shift+F10"}`)
+	s.refused("key_press", `{"chord": "ctrl+c"}`)
+	s.refused("key_press", `{"chord": "Menu"}`)
+	s.refused("key_press", `{"chord": "shift+F10"}`)
+}
+
+func TestTextForNoWindowIsNotOK(t *testing.T) {
+	t.Parallel()
+	s := attach(t, xtest.StartSize(t, 640, 480))
+	for _, tool := range []string{"keyboard_type", "clipboard_paste"} {
+		assert.Contains(t, s.try(tool, `{"text": "lost"}`).Text(), "no window has the focus", tool)
+	}
+	s.key("alt+Tab") // which the window manager may have a use for
+	s.launch("zenity", "--info")
+	assert.Contains(t, s.try("clipboard_paste", `{"text": "lost"}`).Text(), "INPUT_LOST")
+}
+
+func TestAClickByRefDoesNotLandOnAMenuAboveIt(t *testing.T) {
+	t.Parallel()
+	s := attach(t, xtest.StartSize(t, 800, 600))
+	s.launchForm("gtk3")
+	a := classic{s}
+	below := a.find("textfield", "Seats", nil)
+	a.press("combobox", "Plan")
+	a.find("menuitem", "Campus", nil)
+	assert.Contains(t, s.try("mouse_click", `{"ref": %s}`, below.Ref).Text(), "covered")
+}
+
+func TestAPasswordPromptThatATerminalOnlyRelaysGetsNoText(t *testing.T) {
+	t.Parallel()
+	s := attach(t, xtest.StartSize(t, 800, 600))
+	// The terminal is raw, as under ssh, and so tells nothing of the echo at the far end.
+	script := s.Write(t, "relay", `stty raw -echo; printf '[sudo] password for ann: '; head -c 1 >got; printf '\r\n$ '; cat >>got`)
+	s.launch("xfce4-terminal", "--disable-server", "-x", "sh", script)
+	s.until(holding("for ann"), "read_text", `{}`)
+	s.refused("keyboard_type", `{"text": "secret"}`)
+	s.key("ctrl+c")
+	s.typeText("ls")
+	s.saved("got", "\x03ls")
 }

@@ -19,6 +19,7 @@ var errGlitch = errors.New("glitch")
 
 func TestEventsOfEachTool(t *testing.T) {
 	r := newRig(t, "MOUSE__DRAG_STEPS=5", "KEYBOARD__CHUNK_SIZE=3")
+	r.desk.Open(fake.Notes, "Note", left)
 	for _, c := range []struct{ tool, args, events string }{
 		{"mouse_move", `{"x": 30, "y": 60, "duration_ms": 50}`, "move 10,20|move 20,40|move 30,60"},
 		{"mouse_move", `{"x": "9000", "y": -5, "clamp": true}`, "move 799,0"},
@@ -55,6 +56,7 @@ func TestInputIsNeverRepeatedAndNothingStaysHeld(t *testing.T) {
 		{"keyboard_type", `{"text": "a\nb"}`, "Type", 3, "type a|type \n"},
 	} {
 		r := newRig(t, "MOUSE__DRAG_STEPS=1")
+		r.desk.Open(fake.Notes, "Note", left)
 		r.onCall(c.method, c.failing, func() error { return errGlitch })
 		assert.True(t, r.fails(fault.DriverError, c.tool, "%s", c.args).Details.SideEffect)
 		assert.Equal(t, c.events, strings.Join(r.desk.Events(), "|"), c.tool)

@@ -171,6 +171,7 @@ func TestHistoryKeepsWhatIsNotText(t *testing.T) {
 	assert.Equal(t, "INVALID_ARGS", state.at("history.4.error.code"))
 
 	digest := func(r *rig) string {
+		r.desk.Open(fake.Notes, "Note", left)
 		r.ok("keyboard_type", `{"text": "é23456"}`)
 		return r.ok("get_state", `{"include_history": 1}`).at("history.0.args.text.hmac_sha256")
 	}

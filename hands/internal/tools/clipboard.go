@@ -145,8 +145,7 @@ func (k *kit) clipboardPaste() dispatch.Tool {
 		Destructive: true,
 		Description: "Enters text in the focused app by way of the clipboard and cmd+v. It is refused in a denied app " +
 			"and in a password field. " +
-			"fetched is false if the app did not take the text, as in a terminal that pastes with another key, and null " +
-			"where the system cannot tell.",
+			"It fails if the app does not take the text; fetched is null where the system cannot tell.",
 	}, func(in pasteArgs) (job, error) {
 		return job{Text: &in.Text, Enters: in.Text, NoSecure: true, Run: func(ctx context.Context, c *call) (result, error) {
 			fetched, err := c.Input().Paste(ctx, in.Text, in.Restore)

@@ -42,6 +42,8 @@ func (q *query) perform(h handle, op desktop.Operation, to string) bool {
 		return q.reveal(o)
 	case desktop.Select:
 		return q.selectChild(q.parent(o), int(ask[int32](q, o, accessible+".GetIndexInParent")))
+	case desktop.Deselect:
+		return q.deselect(h)
 	case desktop.Choose:
 		return q.choose(o, to)
 	case desktop.SetText:

@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -152,7 +153,11 @@ func (q *query) describeFocus(holder sighting, focus *desktop.Focus, back int) {
 	focus.Region = v.cut(whole)
 	focus.Password = e.Role == desktop.RolePassword
 	focus.Terminal = holder.role == terminal
+	focus.Prompts = focus.Terminal && q.promptsForPassword(holder.object)
 	focus.Editable = e.Editable
+	if focus.Password {
+		focus.Length = q.textLength(holder.object)
+	}
 	// A spreadsheet's cell hands its keys to an editor, and shows them only later.
 	if e.Editable && !focus.Password && !v.inSheet && slices.Contains(q.interfaces(holder.object), text) {
 		q.readAtCaret(holder.object, focus, back)
@@ -160,6 +165,17 @@ func (q *query) describeFocus(holder sighting, focus *desktop.Focus, back int) {
 	if number, ok := q.numberInput(holder); ok && number != q.textRange(holder.object, 0, focus.Length) {
 		focus.Readable = false
 	}
+}
+
+// passwordPrompt is how sudo, su, passwd, ssh and their like ask, at the end of a text.
+var passwordPrompt = regexp.MustCompile(
+	`(^|\n)(\[sudo[^]\n]*\]|(Enter|Retype|Current|New|\S+'s|\(\S+\)) ([^\n]* )?[Pp]ass(word|phrase)|Password)[^\n]*: ?$`)
+
+// promptsForPassword goes by the words, for a terminal that only relays a far one.
+func (q *query) promptsForPassword(term object) bool {
+	const longest = 200 // characters
+	caret := int(property[int32](q, term, text, "CaretOffset"))
+	return passwordPrompt.MatchString(q.textRange(term, max(0, caret-longest), caret))
 }
 
 func (q *query) readAtCaret(o object, focus *desktop.Focus, back int) {

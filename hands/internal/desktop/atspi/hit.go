@@ -12,7 +12,10 @@ import (
 // Obscured implements desktop.Accessibility.
 func (c *Client) Obscured(ctx context.Context, ref string, at desktop.Point) (bool, error) {
 	return onRef(ctx, c, ref, func(q *query, was known) (bool, error) {
-		h, _, found := q.handleOf(was.key)
+		h, top, found := q.handleOf(was.key)
+		if found && (q.underPopup(h, at) || q.underTwin(top, h.view.pane)) {
+			return true, nil
+		}
 		line, _ := q.lineage(h.object)
 		page := slices.IndexFunc(line, func(o object) bool { return q.role(o) == documentWeb })
 		inOpenList := slices.ContainsFunc(line, func(o object) bool { return q.role(o) == comboBox })
@@ -39,6 +42,39 @@ func (c *Client) Obscured(ctx context.Context, ref string, at desktop.Point) (bo
 		})
 		return !reached, err
 	})
+}
+
+// underPopup reports whether a menu or list of the app hangs over a point of an element
+// that lies in the window itself.
+func (q *query) underPopup(h handle, at desktop.Point) bool {
+	if h.view.pane.Popup || h.view.popover.Popup {
+		return false
+	}
+	over := func(p Pane) bool { return p.Popup && !p.Tooltip && p.Solid.Contains(at) }
+	if !slices.ContainsFunc(q.panes(), over) {
+		return false
+	}
+	// What a pop-up holds may hang from the window's tree all the same.
+	line, _ := q.lineage(h.object)
+	inOpener := slices.ContainsFunc(each(q, line, q.role), func(r role) bool {
+		return r.is(menu, popupMenu, comboBox, list, listBox, window)
+	})
+	return !inOpener && !q.role(h.object).inMenu()
+}
+
+// underTwin reports whether another window of the app is the active one, and lies
+// exactly where the element's does.
+func (q *query) underTwin(top object, pane Pane) bool {
+	twins := 0
+	for _, p := range q.panes() {
+		if p.Frame == pane.Frame && p.Title == pane.Title {
+			twins++
+		}
+	}
+	if twins < 2 || q.states(top).has(active) {
+		return false
+	}
+	return slices.ContainsFunc(q.activeWindows(q.root), func(w object) bool { return q.windowView(w).pane.Frame == pane.Frame })
 }
 
 func (q *query) deepestAt(o object, v view, p desktop.Point) object {

@@ -95,9 +95,13 @@ func (q *query) conceals(s sighting) bool {
 	case s.role == passwordText:
 		return true
 	case q.toolkit.browser(): // a style can hide the text of a plain field
-		const dots = 3 // one or two may be what it holds
-		return !s.states.has(multiLine) && q.textLength(s.object) >= dots &&
-			q.textRange(s.object, 0, dots) == strings.Repeat("•", dots)
+		const enough = 20
+		length := min(q.textLength(s.object), enough)
+		if length < desktop.TellingDots {
+			return false
+		}
+		drawn := q.textRange(s.object, 0, length)
+		return drawn != "" && strings.Trim(drawn, desktop.Dots) == ""
 	}
 	return q.toolkit == gtk4 && q.drawsBullets(s)
 }
@@ -123,8 +127,8 @@ func (q *query) drawsBullets(s sighting) bool {
 }
 
 // NoteSecrets implements desktop.Accessibility.
-func (c *Client) NoteSecrets(ctx context.Context, app desktop.App) error {
-	_, err := inApp(ctx, c, app, func(q *query) ([]bool, error) {
+func (c *Client) NoteSecrets(ctx context.Context, app desktop.App) ([]desktop.SecretField, error) {
+	noted, err := inApp(ctx, c, app, func(q *query) ([]desktop.SecretField, error) {
 		var fields []sighting
 		if q.toolkit.browser() {
 			const most = 1000
@@ -132,12 +136,39 @@ func (c *Client) NoteSecrets(ctx context.Context, app desktop.App) error {
 		} else {
 			fields, _ = q.search(q.root, func(s sighting) bool { return s.role.field() })
 		}
-		return each(q, fields, q.isSecret), nil
+		none := func(f desktop.SecretField) bool { return f.Ref == "" }
+		return slices.DeleteFunc(each(q, fields, q.secretField), none), nil
 	})
 	if errors.Is(err, desktop.ErrUnavailable) || errors.Is(err, errNoTree) {
-		return nil
+		return nil, nil
 	}
-	return err
+	return noted, err
+}
+
+// secretField is zero for another field, and for one that cannot be scrolled to.
+func (q *query) secretField(s sighting) desktop.SecretField {
+	if !q.isSecret(s) {
+		return desktop.SecretField{}
+	}
+	now, found := q.locate(s.object)
+	if !found {
+		return desktop.SecretField{}
+	}
+	length := q.textLength(s.object)
+	return desktop.SecretField{
+		Ref:     q.refOf(handle{object: s.object}, now.Element),
+		Region:  now.Region,
+		Length:  length,
+		Filled:  length > 0,
+		Focused: now.Focused,
+		Shown:   length > 0 && !q.conceals(s),
+	}
+}
+
+// deselect declines in a page. Chromium would go on offering the old selection to its
+// search, since only real input tells its window of a change.
+func (q *query) deselect(h handle) bool {
+	return !h.view.inPage && ask[bool](q, h.object, text+".SetCaretOffset", int32(q.textLength(h.object)))
 }
 
 // Secrets implements desktop.Accessibility. The field of an app that does not

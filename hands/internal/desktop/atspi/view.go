@@ -19,6 +19,7 @@ type Pane struct {
 	Content desktop.Region // what the app draws
 	Solid   desktop.Region // Content, less the shadow that the app draws around it
 	Popup   bool           // the window manager does not handle it
+	Tooltip bool           // a pop-up that goes when the pointer comes
 	// MenusUnlisted says that its menus are not among the panes.
 	MenusUnlisted bool
 	// Root is the point at which the window system's own coordinates begin.

@@ -17,6 +17,12 @@ func (d *Desktop) ReadClipboard(ctx context.Context) (desktop.Content, error) {
 	})
 }
 
+// ClipboardConcealed implements desktop.Clipboard.
+func (d *Desktop) ClipboardConcealed(ctx context.Context) bool {
+	concealed, _ := read(ctx, d, "ClipboardConcealed", func() (bool, error) { return d.clipboard.Concealed, nil })
+	return concealed
+}
+
 // WriteClipboard implements desktop.Clipboard.
 func (d *Desktop) WriteClipboard(ctx context.Context, content desktop.Content) error {
 	return d.do(ctx, "WriteClipboard", func() error {

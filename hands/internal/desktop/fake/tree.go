@@ -104,8 +104,13 @@ func (d *Desktop) Focus(ctx context.Context, app desktop.App, back int) (desktop
 }
 
 // NoteSecrets implements desktop.Accessibility. No field here stops being secret.
-func (d *Desktop) NoteSecrets(ctx context.Context, _ desktop.App) error {
-	return d.do(ctx, "NoteSecrets", func() error { return nil })
+func (d *Desktop) NoteSecrets(ctx context.Context, app desktop.App) ([]desktop.SecretField, error) {
+	return read(ctx, d, "NoteSecrets", func() (fields []desktop.SecretField, _ error) {
+		for _, e := range d.elements(app).All(func(e desktop.Element) bool { return e.Role == desktop.RolePassword }) {
+			fields = append(fields, desktop.SecretField{Ref: e.Ref, Region: e.Region, Filled: true})
+		}
+		return fields, nil
+	})
 }
 
 // Secrets implements desktop.Accessibility.

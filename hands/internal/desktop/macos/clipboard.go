@@ -30,15 +30,22 @@ type flavour struct {
 
 func (s *scope) pasteboard() Ref { return s.send(s.Class("NSPasteboard"), "generalPasteboard") }
 
+func (s *scope) concealed(board Ref) bool {
+	return slices.ContainsFunc(s.items(s.send(board, "types")), func(kind Ref) bool { return s.text(kind) == concealedType })
+}
+
+// ClipboardConcealed implements desktop.Clipboard.
+func (d *Driver) ClipboardConcealed(ctx context.Context) bool {
+	concealed, _ := use(ctx, d, func(s *scope) (bool, error) { return s.concealed(s.pasteboard()), nil })
+	return concealed
+}
+
 // ReadClipboard implements desktop.Clipboard.
 func (d *Driver) ReadClipboard(ctx context.Context) (desktop.Content, error) {
 	return use(ctx, d, func(s *scope) (content desktop.Content, _ error) {
 		const asPNG = 4 // NSBitmapImageFileTypePNG
 		board := s.pasteboard()
-		content.Concealed = slices.ContainsFunc(
-			s.items(s.send(board, "types")),
-			func(kind Ref) bool { return s.text(kind) == concealedType },
-		)
+		content.Concealed = s.concealed(board)
 		content.Text = s.text(s.send(board, "stringForType:", s.str(textType)))
 		if content.Text != "" {
 			return content, nil

@@ -81,21 +81,28 @@ func (all *secrets) clear() {
 }
 
 // NoteSecrets implements desktop.Accessibility, for the app's focused window.
-func (d *Driver) NoteSecrets(ctx context.Context, app desktop.App) error {
+func (d *Driver) NoteSecrets(ctx context.Context, app desktop.App) ([]desktop.SecretField, error) {
 	const maxSearched = 2000
-	return d.do(ctx, func(s *scope) error {
+	return use(ctx, d, func(s *scope) (fields []desktop.SecretField, _ error) {
 		queue := []Ref{s.attribute(s.wake(app), "AXFocusedWindow")}
 		for i := 0; i < min(len(queue), maxSearched) && ctx.Err() == nil; i++ {
 			switch s.textOf(queue[i], "AXRole") {
 			case desktop.RoleTextField:
-				d.secrets.holds(s, queue[i])
+				if d.secrets.holds(s, queue[i]) {
+					fields = append(fields, desktop.SecretField{
+						Ref:    d.refOf(s, queue[i], desktop.Element{Role: desktop.RolePassword, Title: s.title(queue[i])}),
+						Region: s.frame(queue[i]),
+						Filled: true,
+						Shown:  s.textOf(queue[i], "AXSubrole") != desktop.RolePassword,
+					})
+				}
 			case desktop.RoleText, desktop.RoleButton, desktop.RoleLink:
 			default:
 				children, _ := s.some(queue[i], "AXChildren", maxChildren)
 				queue = append(queue, children...)
 			}
 		}
-		return ctx.Err()
+		return fields, ctx.Err()
 	})
 }
 

@@ -54,6 +54,14 @@ func (d *driver) ReadClipboard(ctx context.Context) (content desktop.Content, er
 	return content, err
 }
 
+func (d *driver) ClipboardConcealed(ctx context.Context) bool {
+	if d.connect(ctx) != nil {
+		return false
+	}
+	types, _ := d.compositor().ClipboardTypes(ctx)
+	return slices.Contains(types, hintType)
+}
+
 func formatsOf(content desktop.Content) map[string][]byte {
 	if content.PNG != nil {
 		return map[string][]byte{pngType: content.PNG}

@@ -55,6 +55,12 @@ func (d *Driver) readClips(ctx context.Context, formats ...string) ([]Clip, erro
 	return within(ctx, func() ([]Clip, error) { return d.sys.ReadClips(wanted) })
 }
 
+// ClipboardConcealed implements desktop.Clipboard.
+func (d *Driver) ClipboardConcealed(ctx context.Context) bool {
+	clips, _ := d.readClips(ctx, unmonitored, unviewed, inHistory, putBack)
+	return concealed(clips)
+}
+
 // ReadClipboard implements desktop.Clipboard.
 func (d *Driver) ReadClipboard(ctx context.Context) (content desktop.Content, err error) {
 	clips, err := d.readClips(ctx, textFormat, pngFormat, bitmapFormat, unmonitored, unviewed, inHistory, putBack)

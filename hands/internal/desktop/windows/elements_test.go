@@ -75,7 +75,9 @@ func TestPasswordIsNeverReadEvenOnceItIsShown(t *testing.T) {
 	field.facts.Password = true
 	field.facts.Editable = true
 	s.focused = field
-	require.NoError(t, d.NoteSecrets(t.Context(), app))
+	noted, err := d.NoteSecrets(t.Context(), app)
+	require.NoError(t, err)
+	assert.Len(t, noted, 1)
 	field.facts.Password = false
 
 	ref := findIn(t, d, app, desktop.RolePassword).Ref

@@ -63,10 +63,34 @@ func readField(e Element, back int, focus *desktop.Focus) {
 }
 
 // NoteSecrets implements desktop.Accessibility.
-func (d *Driver) NoteSecrets(ctx context.Context, app desktop.App) error {
+func (d *Driver) NoteSecrets(ctx context.Context, app desktop.App) ([]desktop.SecretField, error) {
 	limits := desktop.TreeLimits{MaxDepth: 60, MaxNodes: 400, Brief: true}
-	_, err := within(ctx, func() (desktop.Tree, error) { return walk{Driver: d, app: app, mute: true}.run(ctx, limits) })
-	return err
+	return within(ctx, func() (fields []desktop.SecretField, _ error) {
+		if _, err := (walk{Driver: d, app: app, mute: true}).run(ctx, limits); err != nil {
+			return nil, err
+		}
+		d.secrets.Range(func(_, element any) bool {
+			if field, ok := d.secretField(element.(Element), app); ok {
+				fields = append(fields, field)
+			}
+			return true
+		})
+		return fields, nil
+	})
+}
+
+func (d *Driver) secretField(e Element, app desktop.App) (field desktop.SecretField, inApp bool) {
+	f, err := e.Facts()
+	if err != nil {
+		return field, false
+	}
+	field.Shown = !f.Password
+	f.Password = true
+	place, err := d.locate(e, f)
+	field.Ref = d.refs.Put(f.ID, known{e, desktop.RolePassword, place.Title})
+	field.Region = place.Region
+	field.Filled = true
+	return field, err == nil && place.App.PID == app.PID
 }
 
 // Secrets implements desktop.Accessibility. Since they are never read, it gives

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -33,6 +34,29 @@ func (c *conn) targets(ctx context.Context) (targets []xproto.Atom, err error) {
 // ReadClipboard implements desktop.Clipboard.
 func (d *Driver) ReadClipboard(ctx context.Context) (desktop.Content, error) {
 	return use(ctx, d, func(c *conn) (desktop.Content, error) { return c.readClipboard(ctx) })
+}
+
+// ClipboardConcealed implements desktop.Clipboard. An owner that is too busy to list
+// its formats would not hand them over either.
+func (d *Driver) ClipboardConcealed(ctx context.Context) bool {
+	const limit = 300 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	concealed, _ := use(ctx, d, func(c *conn) (bool, error) {
+		if owner, err := c.clipboardOwner(); err != nil || owner == xproto.WindowNone {
+			return false, err
+		}
+		targets, err := c.targets(ctx)
+		return slices.Contains(targets, c.atom(hintTarget)), err
+	})
+	return concealed
+}
+
+// dropSelection empties what a middle click pastes.
+func (d *Driver) dropSelection(ctx context.Context) error {
+	return d.do(ctx, func(c *conn) error {
+		return xproto.SetSelectionOwnerChecked(c.x, xproto.WindowNone, xproto.AtomPrimary, xproto.TimeCurrentTime).Check()
+	})
 }
 
 func (c *conn) readClipboard(ctx context.Context) (content desktop.Content, err error) {

@@ -50,6 +50,7 @@ func (d *Driver) Parts() desktop.Driver {
 	return desktop.Driver{
 		Name:          "x11",
 		Session:       d.session,
+		DropSelection: d.dropSelection,
 		Link:          d,
 		Screen:        d,
 		Recognizer:    d,

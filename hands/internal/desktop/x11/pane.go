@@ -34,6 +34,7 @@ func (d *Driver) panes(ctx context.Context, pid int) ([]atspi.Pane, error) {
 			if c.peerPID(w) == pid || int(c.number(w, "_NET_WM_PID")) == pid {
 				pane := c.pane(client{window: w, top: top}, l)
 				pane.Popup = attributes.OverrideRedirect && w == top
+				pane.Tooltip = pane.Popup && c.lists(w, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_TOOLTIP")
 				panes = append(panes, pane)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"image/draw"
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"github.com/jezek/xgb/randr"
 	"github.com/jezek/xgb/xproto"
@@ -96,11 +97,33 @@ func (d *Driver) Capture(ctx context.Context, region desktop.Region, hide deskto
 		if err := cmp.Or(beforeErr, err, afterErr, c.sync()); err != nil {
 			return desktop.Frame{}, err
 		}
+		if c.mayPreview(hide) {
+			return desktop.Frame{}, errPreview
+		}
 		f.Blank(before, hide)
 		f.Blank(after, hide)
 		blackenGaps(f, l.displays)
 		return f, nil
 	})
+}
+
+var errPreview = desktop.Errorf(desktop.ErrExposed,
+	"no picture was taken: a window switcher or overview may be showing a denied app").
+	WithFix("Escape closes it.")
+
+// mayPreview reports whether a compositor may be drawing a hidden window somewhere else.
+// Its switcher and its overview grab the keyboard.
+func (c *conn) mayPreview(hide desktop.Filter) bool {
+	screen := "_NET_WM_CM_S" + strconv.Itoa(c.x.DefaultScreen)
+	compositor, err := xproto.GetSelectionOwner(c.x, c.atom(screen)).Reply()
+	if hide == nil || err != nil || compositor.Owner == xproto.WindowNone {
+		return false
+	}
+	if now, _ := c.target(); !now.Grabbed {
+		return false
+	}
+	all := c.clients()
+	return slices.ContainsFunc(all, func(cl client) bool { return hide(c.appOf(cl.window, all)) })
 }
 
 func blackenGaps(f desktop.Frame, displays []desktop.Display) {

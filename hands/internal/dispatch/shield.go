@@ -1,0 +1,178 @@
+package dispatch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/fault"
+)
+
+// Any click or key may be an app's Copy or Paste: a menu's entry, an icon, a mnemonic
+// in any language. So the shield does not try to know them, and guards what they work
+// with. In an app that has password fields:
+//
+//   - Nothing of a shown password stays selected, which leaves nothing to copy or
+//     search for.
+//   - Unless keys last went to another field, the clipboard is empty meanwhile.
+//   - What the app copies all the same is taken off the clipboard again.
+//
+// The clipboard is also empty, in every app, in place of what is marked as a password.
+
+// shield is one call's guard over the clipboard.
+type shield struct {
+	app    desktop.App // the one that the call first reached
+	fields []desktop.SecretField
+	shows  bool
+	loan   desktop.Loan // set while the clipboard is kept empty
+	watch  *copyWatch
+}
+
+// copyWatch is what the clipboard must go on holding until the person acts.
+type copyWatch struct {
+	holds, before desktop.Content
+	activity      desktop.Activity
+}
+
+// intent is what input is known to be for. It is zero for a click.
+type intent struct {
+	enters bool // the keys may enter text or copy it, so the field matters
+	copies bool
+	pastes bool
+	lends  bool // it pastes the call's own text
+}
+
+var (
+	errMarked = fault.New(fault.PolicyDenied, "nothing was pasted: what the clipboard holds is marked as a password").
+			Fix("To enter text of your own, use clipboard_paste.")
+	errWithheld = fault.New(fault.PolicyDenied,
+		"the input was sent, but the app was not given the clipboard: no password is pasted, and nothing into its field").
+		Fix("Click another field first, and use clipboard_paste. Leave passwords to the person.")
+	errCopied = fault.New(fault.PolicyDenied, "nothing was copied, since it may have been a password in that app").
+			Fix("Use cmd+c in another field, or read_text and clipboard_set.")
+)
+
+// raiseShield comes before a call's first input.
+func (in Input) raiseShield(ctx context.Context, app *desktop.App, to intent) error {
+	if in.c.shield != nil || app == nil || app.PID == 0 {
+		return nil
+	}
+	known := in.d.passwordsOf(ctx, *app)
+	marked := !to.lends && in.d.driver.ClipboardConcealed(ctx)
+	if marked && to.pastes {
+		return errMarked
+	}
+	var field desktop.Focus
+	if len(known.fields) > 0 || marked {
+		now, err := in.d.focus.AtRest(ctx)
+		if err != nil {
+			return err
+		}
+		field, known.latest = in.d.noteField(*app, now)
+	}
+	s := &shield{app: *app, fields: known.fields}
+	s.shows = shows(s.fields, field)
+	if s.shows && to.copies {
+		return errCopied
+	}
+	if err := in.deselect(ctx, s.fields, field); err != nil {
+		return err
+	}
+	if typesElsewhere := isPlain(field) && to.enters; !typesElsewhere && !to.lends {
+		mayReach := known.latest == passwordField || known.latest == unknownField && !to.pastes
+		if err := in.guardClipboard(ctx, s, marked || len(s.fields) > 0 && mayReach); err != nil {
+			return err
+		}
+	}
+	in.c.shield = s
+	return nil
+}
+
+func (in Input) guardClipboard(ctx context.Context, s *shield, empties bool) error {
+	watches := slices.ContainsFunc(s.fields, isFilled)
+	if !watches && !empties {
+		return nil
+	}
+	before, err := in.d.driver.ReadClipboard(ctx)
+	if err != nil {
+		return err
+	}
+	holds := before
+	if empties && before.Text != "" {
+		s.loan, err = in.d.driver.LendClipboard(ctx, "")
+		holds = desktop.Content{}
+	}
+	if watches {
+		s.watch = &copyWatch{holds: holds, before: before, activity: *in.c.vigil.Load()}
+	}
+	return err
+}
+
+// lowerShield ends a call's guard once the app has dealt with its input. It fails if
+// that input tried to paste or copy a password.
+func (c *Call) lowerShield(ctx context.Context) (err error) {
+	s := c.shield
+	c.shield = nil
+	if s == nil {
+		return nil
+	}
+	if c.touched.Load() && s.loan != nil {
+		c.d.focus.AwaitIdle(ctx, restTime, busyTime)
+	}
+	if c.touched.Load() && len(s.fields) > 0 {
+		c.Input().review(ctx, s.app)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTime)
+	defer cancel()
+	if s.watch != nil {
+		err = c.d.undoCopy(ctx, s.watch)
+		s.watch.holds = s.watch.before
+		c.d.lateCopy.Store(s.watch)
+	}
+	if s.loan == nil {
+		return err
+	}
+	if wasFetched(ctx, s.loan) {
+		err = errWithheld
+	}
+	return cmp.Or(s.loan.Restore(ctx), err)
+}
+
+func wasFetched(ctx context.Context, loan desktop.Loan) bool {
+	const moment = 5 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, moment)
+	defer cancel()
+	return loan.AwaitFetch(ctx) == nil
+}
+
+// undoCopy is errCopied if the clipboard had to be put back.
+func (d *Dispatcher) undoCopy(ctx context.Context, w *copyWatch) error {
+	if now, err := d.driver.Activity(ctx); err != nil || now != w.activity {
+		return err
+	}
+	now, err := d.driver.ReadClipboard(ctx)
+	if err != nil || now.Text == w.holds.Text && bytes.Equal(now.PNG, w.holds.PNG) {
+		return err
+	}
+	if w.before.Concealed { // it would come back without its mark
+		w.before = desktop.Content{}
+	}
+	return cmp.Or[error](d.driver.WriteClipboard(ctx, w.before), errCopied)
+}
+
+// undoLateCopy comes before an action or a read of the clipboard. An app may have
+// copied after the call that made it do so had ended.
+func (d *Dispatcher) undoLateCopy(ctx context.Context) error {
+	w := d.lateCopy.Swap(nil)
+	if w == nil {
+		return nil
+	}
+	if err := d.undoCopy(ctx, w); !errors.Is(err, errCopied) {
+		return err
+	}
+	return nil
+}
