@@ -47,9 +47,7 @@ func (w Worker) findNow(ctx context.Context, q Query) (desktop.Located, error) {
 	if err != nil {
 		return desktop.Located{}, err
 	}
-	// A page comes before the browser around it.
-	pages := desktop.Element{Role: desktop.RoleApp, Children: outline.Pages(tree.Root.Children[0])}
-	found := outline.Find(pages, q.Name, suits)
+	found := outline.Find(desktop.Element{Role: desktop.RoleApp, Children: foremost(tree.Root.Children[0])}, q.Name, suits)
 	if len(found) == 0 {
 		found = outline.Find(tree.Root, q.Name, suits)
 	}
@@ -65,6 +63,23 @@ func (w Worker) findNow(ctx context.Context, q Query) (desktop.Located, error) {
 		several.Details.Known = append(several.Details.Known, outline.Line{Element: e}.String()+outline.Context(tree.Root, e))
 	}
 	return desktop.Located{}, several
+}
+
+// foremost is what comes before the browser around it: a dialog that the browser draws
+// in its window, if that has the focus, and otherwise the pages.
+func foremost(window desktop.Element) []desktop.Element {
+	pages := outline.Pages(window)
+	hasFocus := func(e desktop.Element) bool {
+		_, found := e.Find(func(inside desktop.Element) bool { return inside.Focused })
+		return found
+	}
+	dialog, found := window.Find(func(e desktop.Element) bool {
+		return e.Role == desktop.RoleWindow && e.Ref != window.Ref && hasFocus(e)
+	})
+	if found && !slices.ContainsFunc(pages, hasFocus) {
+		return []desktop.Element{dialog}
+	}
+	return pages
 }
 
 // maxListed bounds the names in an error.

@@ -23,7 +23,11 @@ func (w Worker) Select(ctx context.Context, e *desktop.Located, option string) e
 		if err != nil {
 			return err
 		}
+		adds := e.InPage && e.Several && !item.Selected
 		*e = item
+		if adds {
+			return w.addToSelection(ctx, e)
+		}
 	}
 	selected := func(now desktop.Located) bool { return now.Selected || now.Checked == desktop.On }
 	if selected(*e) {
@@ -38,6 +42,19 @@ func (w Worker) Select(ctx context.Context, e *desktop.Located, option string) e
 		return err
 	}
 	return w.confirm(ctx, e, selected)
+}
+
+// addToSelection clicks, since one browser that is asked adds and another replaces.
+func (w Worker) addToSelection(ctx context.Context, item *desktop.Located) error {
+	at, err := w.PointOf(ctx, item)
+	if err != nil {
+		return err
+	}
+	click := desktop.ButtonEvent{At: at, Button: desktop.LeftButton, Count: 1, Modifiers: desktop.Cmd}
+	if err := w.Input.Click(ctx, click); err != nil {
+		return err
+	}
+	return w.confirm(ctx, item, func(now desktop.Located) bool { return now.Selected })
 }
 
 var everything = desktop.TreeLimits{MaxDepth: 100, MaxNodes: 5000}

@@ -75,6 +75,7 @@ type Element struct {
 	Disabled  bool // greyed out
 	Editable  bool // it takes typed text
 	Selected  bool
+	Several   bool // several of its entries can be selected
 	Checked   Switch
 	Expanded  Switch
 

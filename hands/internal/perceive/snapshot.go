@@ -18,7 +18,7 @@ type Snapshot struct {
 	App       string `json:"app"`
 	Title     string `json:"title"`
 	Outline   string `json:"outline"`
-	// Recognized says that the app has no tree, and Outline is text read from pixels.
+	// Recognized says that Outline ends in text read from pixels, for want of elements.
 	Recognized bool `json:"recognized,omitempty"`
 	Truncated  bool `json:"truncated,omitempty"`
 	Withheld   bool `json:"withheld,omitempty"`
@@ -118,7 +118,20 @@ func (o *Observer) Snapshot(ctx context.Context, w Window) (Snapshot, error) {
 		return o.recognized(ctx, w, s)
 	}
 	s.fill(outline.OfWindows(tree.Root.Children), tree.Truncated)
+	if area, found := tree.Root.Find(w.drawsItself); found {
+		if lines, err := o.ReadWindow(ctx, w); err == nil { // the elements are of use without
+			s.addRecognized(slices.DeleteFunc(lines, func(l Line) bool { return !area.Region.Contains(l.match().Center) }))
+		}
+	}
 	return s, err
+}
+
+// drawsItself knows a window's main area that publishes nothing of what it shows, as a
+// file manager's icons. It would pass for empty.
+func (w Window) drawsItself(e desktop.Element) bool {
+	const leastShare = 0.2
+	large := e.Region.Width*e.Region.Height > leastShare*w.Bounds.Width*w.Bounds.Height
+	return e.Role == desktop.RoleGroup && e.Focused && len(e.Children) == 0 && e.Value == "" && large
 }
 
 // SnapshotOf outlines one element with all that it holds.
@@ -148,17 +161,21 @@ func (s *Snapshot) fill(lines outline.Outline, truncated bool) {
 
 func (o *Observer) recognized(ctx context.Context, w Window, s Snapshot) (Snapshot, error) {
 	lines, err := o.ReadWindow(ctx, w)
+	s.addRecognized(lines)
+	return s, err
+}
+
+func (s *Snapshot) addRecognized(lines []Line) {
 	var text []string
 	for _, line := range lines {
 		at := line.match().Center
 		said := outline.Line{Element: desktop.Element{Role: desktop.RoleText, Value: line.String()}}
 		text = append(text, fmt.Sprintf("%.0f,%.0f %s", at.X, at.Y, said))
 	}
-	kept := Fitting(text, outlineRoom)
-	s.Outline = strings.Join(kept, "\n")
+	kept := Fitting(text, outlineRoom-Room(len(s.Outline)))
+	s.Outline = strings.Trim(s.Outline+"\n"+strings.Join(kept, "\n"), "\n")
 	s.Recognized = true
-	s.Truncated = len(kept) < len(text)
-	return s, err
+	s.Truncated = s.Truncated || len(kept) < len(text)
 }
 
 // Glimpse is what the focused window shows, kept to be compared.

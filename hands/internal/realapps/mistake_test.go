@@ -3,6 +3,7 @@
 package realapps_test
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -143,4 +144,37 @@ func TestAPasswordPromptThatATerminalOnlyRelaysGetsNoText(t *testing.T) {
 	s.key("ctrl+c")
 	s.typeText("ls")
 	s.saved("got", "\x03ls")
+}
+
+func TestABrowsersOwnDialogsComeBeforeItsPage(t *testing.T) {
+	const page = `<title>Order</title><form method="post"><input aria-label="Name" name="name">
+		<select multiple aria-label="Colours" name="colours"><option>Red<option>Green<option>Blue</select>
+		<input type="password" aria-label="Secret"><input type="hidden" name="note">
+		<button onclick="form.note.value = prompt('Note?')">Send</button></form>`
+	for _, browser := range []string{"chromium", "firefox"} {
+		t.Run(browser, func(t *testing.T) {
+			t.Parallel()
+			s := attach(t, onX11[0].start(t))
+			s.browse(browser, page)
+			a := named{s}
+			a.look("Send")
+			for _, colour := range []string{"Red", "Blue"} {
+				s.do("element_act", `{"name": "Colours", "action": "select", "value": %s}`, colour)
+			}
+			s.do("element_act", `{"name": "Secret", "action": "focus"}`)
+			s.key("cmd+s")
+			s.do("element_act", `{"role": "filedialog", "action": "set_value", "value": %s, "timeout_ms": 20000}`,
+				s.path("order.html"))
+			s.await("the page to be saved", func() bool {
+				_, err := os.Stat(s.path("order.html"))
+				return err == nil
+			})
+			s.do("mouse_click", `{"x": 400, "y": 600}`) // which closes the list of downloads
+			a.press("button", "Send")
+			a.look("Note?")
+			s.do("element_act", `{"role": "textfield", "action": "set_value", "value": "soon"}`)
+			a.press("button", "OK")
+			s.received(map[string]string{"name": "", "colours": "Red,Blue", "note": "soon"})
+		})
+	}
 }

@@ -51,7 +51,7 @@ func (c *Client) Focus(ctx context.Context, app desktop.App, back int) (desktop.
 	focus, err := inApp(ctx, c, app, func(q *query) (desktop.Focus, error) {
 		holder, known := q.focusHolder()
 		focus := desktop.Focus{Known: known, Lags: known && q.toolkit.browser()}
-		if !holder.null() {
+		if !holder.null() && !q.behindBlindDialog() {
 			q.describeFocus(holder, &focus, back)
 		}
 		return focus, nil
@@ -61,6 +61,21 @@ func (c *Client) Focus(ctx context.Context, app desktop.App, back int) (desktop.
 	}
 	focus.Tainted = c.secrets.revealed.Load()
 	return focus, err
+}
+
+// behindBlindDialog knows Chromium's file dialog, which has no elements. The page goes
+// on saying that it has the focus.
+func (q *query) behindBlindDialog() bool {
+	if q.toolkit != chromium {
+		return false
+	}
+	windows := slices.DeleteFunc(slices.Clone(q.panes()), func(p Pane) bool { return p.Popup })
+	if len(windows) < 2 {
+		return false
+	}
+	known, _ := q.children(q.root, maxWindows)
+	foremost := func(w object) bool { return q.windowView(w).pane.Frame == windows[0].Frame }
+	return len(known) < len(windows) && !slices.ContainsFunc(known, foremost) && len(q.activeWindows(q.root)) == 0
 }
 
 // pageTime bounds the wait for a browser to say where its focus is, which it does
@@ -153,7 +168,7 @@ func (q *query) describeFocus(holder sighting, focus *desktop.Focus, back int) {
 	focus.Region = v.cut(whole)
 	focus.Password = e.Role == desktop.RolePassword
 	focus.Terminal = holder.role == terminal
-	focus.Prompts = focus.Terminal && q.promptsForPassword(holder.object)
+	focus.Prompts = focus.Terminal && q.toolkit != qt && q.promptsForPassword(holder.object)
 	focus.Editable = e.Editable
 	if focus.Password {
 		focus.Length = q.textLength(holder.object)
@@ -171,7 +186,8 @@ func (q *query) describeFocus(holder sighting, focus *desktop.Focus, back int) {
 var passwordPrompt = regexp.MustCompile(
 	`(^|\n)(\[sudo[^]\n]*\]|(Enter|Retype|Current|New|\S+'s|\(\S+\)) ([^\n]* )?[Pp]ass(word|phrase)|Password)[^\n]*: ?$`)
 
-// promptsForPassword goes by the words, for a terminal that only relays a far one.
+// promptsForPassword goes by the words, for a terminal that only relays a far one. Konsole
+// counts its caret from another place than its text.
 func (q *query) promptsForPassword(term object) bool {
 	const longest = 200 // characters
 	caret := int(property[int32](q, term, text, "CaretOffset"))

@@ -176,6 +176,9 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 	if q.toolkit == gtk4 && (className.MatchString(name) || unlabelled && ownClassName.MatchString(name)) {
 		name = ""
 	}
+	if q.toolkit == gtk4 {
+		name = once(name)
+	}
 	control := s.role.field() || s.role.is(spinButton, slider, comboBox, pushButton, toggleButton)
 	// GTK 3 and Qt name a combo box after its choice.
 	if control && (name == "" || s.role == comboBox && !q.toolkit.browser()) {
@@ -183,9 +186,22 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 	}
 	if control && name == "" {
 		name = property[string](q, s.object, accessible, "Description")
+		// A field is better known by the caption beside it than by a sentence about it.
+		if e.Editable && strings.HasSuffix(name, ".") {
+			name = ""
+		}
 	}
 	e.Title = axtree.Clip(strings.TrimSpace(name))
 	return e
+}
+
+// once mends the name of a GTK 4 button with a mnemonic, as in "_Replace Replace".
+func once(name string) string {
+	plain := strings.Replace(name, "_", "", 1)
+	if half := plain[:len(plain)/2]; plain != name && plain == half+" "+half {
+		return half
+	}
+	return name
 }
 
 // boxBehind finds the combo box that a button of LibreOffice stands in for. It puts
@@ -215,6 +231,7 @@ func (q *query) labelOf(o object) string {
 func setStates(e *desktop.Element, s sighting) {
 	e.Focused = s.states.has(focused) && s.role != rootPane
 	e.Selected = s.states.has(selected)
+	e.Several = s.states.has(several)
 	switch {
 	case e.Mute:
 		e.Expanded = desktop.SwitchOf(s.states.has(checked))

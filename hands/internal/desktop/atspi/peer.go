@@ -31,6 +31,8 @@ type peer struct {
 	toolkit toolkit
 	awake   atomic.Bool // Chromium has shown a page
 	awaited atomic.Bool // that was waited for
+
+	inputLines sync.Map // from a window of Calc to its input line
 }
 
 var errNoTree = desktop.Errorf(desktop.ErrNotFound, "the app publishes no accessibility tree").

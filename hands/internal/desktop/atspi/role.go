@@ -162,6 +162,7 @@ const (
 	focused    states = 1 << 12
 	modal      states = 1 << 16
 	multiLine  states = 1 << 17
+	several    states = 1 << 18 // "multiselectable"
 	pressed    states = 1 << 20
 	selected   states = 1 << 23
 	sensitive  states = 1 << 24

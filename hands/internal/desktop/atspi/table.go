@@ -74,11 +74,39 @@ func (q *query) readCell(h handle) node {
 	if q.textLength(h.object) == 0 {
 		return node{Hidden: true}
 	}
-	return node{Handle: h, Element: q.cellElement(h)}
+	e := q.cellElement(h)
+	return node{Handle: h, Element: e, Hidden: e.Value == ""}
+}
+
+// wasEmptied is for the cell under Calc's cursor, which keeps giving the text that has
+// been deleted from it. The input line, the one paragraph outside the sheet, tells.
+func (q *query) wasEmptied(o object) bool {
+	if !q.states(o).has(focused) || property[float64](q, o, value, "CurrentValue") != 0 ||
+		q.attributes(o)["Formula"] != "" {
+		return false
+	}
+	line, _ := q.lineage(o)
+	if len(line) == 0 {
+		return false
+	}
+	cached, _ := q.inputLines.Load(line[0])
+	input, _ := cached.(object)
+	if !q.states(input).has(visible) {
+		found, _ := q.search(line[0], func(s sighting) bool { return s.role == paragraph && s.states.has(editable) })
+		if len(found) != 1 {
+			return false
+		}
+		input = found[0].object
+		q.inputLines.Store(line[0], input)
+	}
+	return q.textLength(input) == 0
 }
 
 func (q *query) cellValue(o object, at desktop.Cell) desktop.Element {
 	length := q.textLength(o)
+	if length > 0 && q.wasEmptied(o) {
+		length = 0
+	}
 	return desktop.Element{
 		Role:     desktop.RoleCell,
 		Title:    at.String(),

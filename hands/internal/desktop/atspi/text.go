@@ -183,13 +183,48 @@ func (q *query) flow(document object, most int) string {
 		}
 		first = before
 	}
-	var paragraphs []string
-	for p := first; !p.null() && most > 0 && len(paragraphs) < maxRead; p = q.related(p, flowsTo) {
+	var said strings.Builder
+	var was seat
+	for p, count := first, 0; !p.null() && most > 0 && count < maxRead; p, count = q.related(p, flowsTo), count+1 {
+		now := q.seatOf(p, was)
+		if count > 0 {
+			said.WriteString(now.after(was))
+		}
+		was = now
 		length := min(most, q.textLength(p))
-		paragraphs = append(paragraphs, strings.ReplaceAll(q.textRange(p, 0, length), embedded, ""))
+		said.WriteString(strings.ReplaceAll(q.textRange(p, 0, length), embedded, ""))
 		most -= length + 1
 	}
-	return strings.Join(paragraphs, "\n")
+	return said.String()
+}
+
+// seat is what holds a paragraph.
+type seat struct {
+	parent object
+	cell   desktop.Cell
+	isCell bool
+}
+
+func (q *query) seatOf(paragraph object, previous seat) seat {
+	s := seat{parent: q.parent(paragraph)}
+	if s.parent == previous.parent {
+		return previous
+	}
+	if q.role(s.parent) == tableCell {
+		s.cell, s.isCell = desktop.ParseCell(q.name(s.parent))
+	}
+	return s
+}
+
+// after gives what sets a paragraph off from the one before it.
+func (s seat) after(previous seat) string {
+	switch {
+	case !s.isCell || !previous.isCell || s.cell.Row != previous.cell.Row || s.cell.Column < previous.cell.Column:
+		return "\n"
+	case s.cell == previous.cell:
+		return " "
+	}
+	return "\t"
 }
 
 // firstParagraph returns the first paragraph on screen of a document's body, which

@@ -24,6 +24,7 @@ func (q *query) setValue(e *desktop.Element, s sighting, offers []string, inside
 		e.Value = "0"
 	case s.role == comboBox && !s.states.has(editable):
 		e.Value = q.choice(s.object)
+	case s.role == tableCell && q.toolkit == libreOffice && !slices.Contains(offers, text): // Writer's say 0
 	case s.role == dateEditor:
 		e.Value = q.date(s.object)
 	case slices.Contains(offers, value) && (s.role != spinButton && s.role != tableCell || !slices.Contains(offers, text)):

@@ -47,6 +47,7 @@ func StartSize(t testing.TB, width, height int) *Desktop {
 // Options say what kind of desktop to start.
 type Options struct {
 	Width, Height int    // in pixels; 1920x1080 if zero
+	Composites    bool   // xfwm4 does
 	Manager       string // "openbox", the default, or "xfwm4"
 	Scale         int    // by which apps enlarge themselves; 1 if zero
 }
@@ -62,7 +63,11 @@ func StartWith(t testing.TB, o Options) *Desktop {
 	}
 
 	if o.Manager == "xfwm4" {
-		d.manager = d.Spawn(t, "xfwm4", "--sm-client-disable", "--compositor=off")
+		compositor := "--compositor=off"
+		if o.Composites {
+			compositor = "--compositor=on"
+		}
+		d.manager = d.Spawn(t, "xfwm4", "--sm-client-disable", compositor, "--vblank=off")
 		Await(t, "xfwm4 to start", func() bool {
 			out, _ := d.Command(t, "xprop", "-root", "_NET_WORKAREA").Output()
 			return strings.Contains(string(out), "CARDINAL")
