@@ -49,7 +49,7 @@ debian git gcc libc6-dev python3 procps iproute2 chromium zbar-tools \
 # For reading the plans that we draw.
 debian python3-ezdxf poppler-utils
 # The apps of make test-desktop.
-debian libreoffice-calc libreoffice-writer libreoffice-gtk3 firefox-esr keepassxc thunar xfce4-terminal xterm \
+debian libreoffice-calc libreoffice-writer libreoffice-gtk3 firefox-esr keepassxc thunar xfce4-terminal konsole xterm \
 	gnome-text-editor focuswriter qt6-qpa-plugins xfwm4 xfconf adwaita-icon-theme \
 	python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6
 # The Wayland desktops of make test-desktop.

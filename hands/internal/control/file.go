@@ -97,8 +97,11 @@ func (w Worker) ChooseFile(ctx context.Context, path string, limit time.Duration
 		return errNoFolder
 	case isNew && onlyOpens(dialog, tree):
 		return errNoFile().Fix("This dialog opens files, and is still open. Give another path, or press Escape.")
-	case blind && runtime.GOOS == "linux" && !isNew:
-		confirms = []string{"alt+o", "Return"} // Chromium's has no elements, and Return cancels its Open
+	// Chromium's has no elements. Return cancels its Open, and does nothing in its Save.
+	case blind && runtime.GOOS == "linux" && (isNew || savingTitle.MatchString(dialog.Title)):
+		confirms = []string{"alt+s", "Return"}
+	case blind && runtime.GOOS == "linux":
+		confirms = []string{"alt+o", "Return"}
 	}
 	err = w.enterPath(ctx, dialog, path, blind)
 	if err != nil && fault.From(err).Code == fault.InputLost {

@@ -133,17 +133,24 @@ func TestAClickByRefDoesNotLandOnAMenuAboveIt(t *testing.T) {
 	assert.Contains(t, s.try("mouse_click", `{"ref": %s}`, below.Ref).Text(), "covered")
 }
 
-func TestAPasswordPromptThatATerminalOnlyRelaysGetsNoText(t *testing.T) {
-	t.Parallel()
-	s := attach(t, xtest.StartSize(t, 800, 600))
+func TestATerminalIsReadToItsEndAndARelayedPromptGetsNoText(t *testing.T) {
 	// The terminal is raw, as under ssh, and so tells nothing of the echo at the far end.
-	script := s.Write(t, "relay", `stty raw -echo; printf '[sudo] password for ann: '; head -c 1 >got; printf '\r\n$ '; cat >>got`)
-	s.launch("xfce4-terminal", "--disable-server", "-x", "sh", script)
-	s.until(holding("for ann"), "read_text", `{}`)
-	s.refused("keyboard_type", `{"text": "secret"}`)
-	s.key("ctrl+c")
-	s.typeText("ls")
-	s.saved("got", "\x03ls")
+	const relay = `seq 100; stty raw -echo; printf '[sudo] password for ann: '
+		head -c 1 >got; printf '\r\n$ '; cat >>got`
+	for _, terminal := range [][]string{{"xfce4-terminal", "--disable-server", "-x"}, {"konsole", "-e"}} {
+		t.Run(terminal[0], func(t *testing.T) {
+			t.Parallel()
+			s := attach(t, xtest.StartSize(t, 800, 600))
+			s.launch(append(terminal, "sh", s.Write(t, "relay", relay))...)
+			text := s.until(holding("for ann"), "read_text", `{}`).Text()
+			assert.Regexp(t, `"1\\n(\d+\\n){98}100\\n\[sudo`, text)
+			assert.NotContains(t, s.do("snapshot", `{}`).Text(), "1 2 3 4")
+			s.refused("keyboard_type", `{"text": "secret"}`)
+			s.key("ctrl+c")
+			s.typeText("ls")
+			s.saved("got", "\x03ls")
+		})
+	}
 }
 
 func TestABrowsersOwnDialogsComeBeforeItsPage(t *testing.T) {

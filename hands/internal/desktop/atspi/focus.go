@@ -70,12 +70,12 @@ func (q *query) behindBlindDialog() bool {
 		return false
 	}
 	windows := slices.DeleteFunc(slices.Clone(q.panes()), func(p Pane) bool { return p.Popup })
-	if len(windows) < 2 {
+	if len(windows) < 2 || len(q.activeWindows(q.root)) > 0 {
 		return false
 	}
 	known, _ := q.children(q.root, maxWindows)
 	foremost := func(w object) bool { return q.windowView(w).pane.Frame == windows[0].Frame }
-	return len(known) < len(windows) && !slices.ContainsFunc(known, foremost) && len(q.activeWindows(q.root)) == 0
+	return !slices.ContainsFunc(known, foremost)
 }
 
 // pageTime bounds the wait for a browser to say where its focus is, which it does
@@ -168,7 +168,7 @@ func (q *query) describeFocus(holder sighting, focus *desktop.Focus, back int) {
 	focus.Region = v.cut(whole)
 	focus.Password = e.Role == desktop.RolePassword
 	focus.Terminal = holder.role == terminal
-	focus.Prompts = focus.Terminal && q.toolkit != qt && q.promptsForPassword(holder.object)
+	focus.Prompts = focus.Terminal && q.promptsForPassword(holder.object)
 	focus.Editable = e.Editable
 	if focus.Password {
 		focus.Length = q.textLength(holder.object)
@@ -186,11 +186,13 @@ func (q *query) describeFocus(holder sighting, focus *desktop.Focus, back int) {
 var passwordPrompt = regexp.MustCompile(
 	`(^|\n)(\[sudo[^]\n]*\]|(Enter|Retype|Current|New|\S+'s|\(\S+\)) ([^\n]* )?[Pp]ass(word|phrase)|Password)[^\n]*: ?$`)
 
-// promptsForPassword goes by the words, for a terminal that only relays a far one. Konsole
-// counts its caret from another place than its text.
+// promptsForPassword goes by the words, for a terminal that only relays a far one.
 func (q *query) promptsForPassword(term object) bool {
 	const longest = 200 // characters
 	caret := int(property[int32](q, term, text, "CaretOffset"))
+	if l, found := q.latticeOf(term); found {
+		return passwordPrompt.MatchString(q.latticeRows(term, l, l.history+min(caret/l.columns, l.rows-1), 1))
+	}
 	return passwordPrompt.MatchString(q.textRange(term, max(0, caret-longest), caret))
 }
 

@@ -110,6 +110,9 @@ func (q *query) reveal(o object) bool {
 // scrollback reads a terminal from the top. It publishes only the rows on screen,
 // so it is scrolled through a screen at a time, and then put back.
 func (q *query) scrollback(term object, most int) string {
+	if l, found := q.latticeOf(term); found {
+		return q.latticeText(term, l, most)
+	}
 	screen := func(from int) string { return q.textRange(term, from, q.textLength(term)) }
 	bar, scrolls := q.scrollerOf(term)
 	rowHeight := q.rowOf(term, 0).height

@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
@@ -79,7 +80,7 @@ func (q *query) readCell(h handle) node {
 }
 
 // wasEmptied is for the cell under Calc's cursor, which keeps giving the text that has
-// been deleted from it. The input line, the one paragraph outside the sheet, tells.
+// been deleted from it. The input line tells.
 func (q *query) wasEmptied(o object) bool {
 	if !q.states(o).has(focused) || property[float64](q, o, value, "CurrentValue") != 0 ||
 		q.attributes(o)["Formula"] != "" {
@@ -92,14 +93,27 @@ func (q *query) wasEmptied(o object) bool {
 	cached, _ := q.inputLines.Load(line[0])
 	input, _ := cached.(object)
 	if !q.states(input).has(visible) {
-		found, _ := q.search(line[0], func(s sighting) bool { return s.role == paragraph && s.states.has(editable) })
-		if len(found) != 1 {
-			return false
-		}
-		input = found[0].object
+		input = q.inputLine(line[0])
 		q.inputLines.Store(line[0], input)
 	}
-	return q.textLength(input) == 0
+	return !input.null() && q.textLength(input) == 0
+}
+
+// inputLine is the one paragraph of a window that lies in a panel which says that it
+// does not show. It is null if there is none.
+func (q *query) inputLine(window object) object {
+	unseen, _ := q.search(window, func(s sighting) bool { return !s.states.has(visible) })
+	inside := each(q, unseen, func(s sighting) sighting {
+		if q.role(s.object) != panel || q.childCount(s.object) != 1 {
+			return sighting{}
+		}
+		return q.sight(q.child(s.object, 0))
+	})
+	inside = slices.DeleteFunc(inside, func(s sighting) bool { return s.role != paragraph || !s.states.has(visible) })
+	if len(inside) != 1 {
+		return object{}
+	}
+	return inside[0].object
 }
 
 func (q *query) cellValue(o object, at desktop.Cell) desktop.Element {

@@ -57,6 +57,13 @@ func (q *query) setText(e *desktop.Element, s sighting, inside *view) {
 	length := q.textLength(s.object)
 	own := q.textRange(s.object, 0, min(length, desktop.MaxValueLen))
 	e.Partial = length > desktop.MaxValueLen
+	if s.role == terminal {
+		if l, found := q.latticeOf(s.object); found {
+			screen := q.latticeRows(s.object, l, l.top, l.rows)
+			own = axtree.Clip(screen)
+			e.Partial = own != screen
+		}
+	}
 	bare := strings.TrimSpace(strings.ReplaceAll(own, embedded, ""))
 	if inside.inPage {
 		inside.inText = bare != ""

@@ -56,7 +56,9 @@ type Options struct {
 func StartWith(t testing.TB, o Options) *Desktop {
 	t.Helper()
 	d := StartBare(t, "-screen", "0", fmt.Sprintf("%dx%dx24", cmp.Or(o.Width, 1920), cmp.Or(o.Height, 1080)))
-	_, bus := d.announce(t, "dbus-daemon", "--session", "--nofork", "--print-address=3", "--address=unix:dir="+d.Home)
+	// With that variable set, though empty, the accessibility bus is not named on the root window, where Qt 5 looks.
+	_, bus := d.announce(t, "env", "-u", "WAYLAND_DISPLAY", testenv.Program(t, "dbus-daemon"),
+		"--session", "--nofork", "--print-address=3", "--address=unix:dir="+d.Home)
 	d.vars = append(d.vars, "DBUS_SESSION_BUS_ADDRESS="+bus)
 	if o.Scale > 1 {
 		d.vars = append(d.vars, fmt.Sprint("GDK_SCALE=", o.Scale), fmt.Sprint("QT_SCALE_FACTOR=", o.Scale))
