@@ -28,8 +28,8 @@ const (
 	beamsToo
 )
 
-// closeAtBeams ends a room that the scans do not close at its beams, if these and its walls close the part where all its
-// stations stood. That part can be measured, and the rest was only glimpsed.
+// closeAtBeams ends a room that the scans do not close at its beams, if these and its walls close the part where
+// all its stations stood. That part can be measured, and the rest was only glimpsed.
 func (s *storey) closeAtBeams() {
 	const leastWalled = 0.4 // of its outline; a bay of a hall has less
 	var bays []*room

@@ -27,7 +27,7 @@ func (s *storey) isCurtained(e *side) bool {
 	return float64(len(covered))*levelCellM > leastShare*e.length()
 }
 
-// withoutFolds makes one unseen side of each zigzag of scraps. A curtain gives those, and its wall is a little behind it.
+// withoutFolds makes one unseen side of each zigzag of scraps. A curtain gives those.
 func (s *storey) withoutFolds(r ring) ring {
 	const leastFolds = 3
 	first := slices.IndexFunc(r, func(e *side) bool { return !s.isScrap(e) })

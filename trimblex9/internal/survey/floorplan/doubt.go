@@ -74,7 +74,7 @@ func (s *storey) areaError(r *room, projections [][]geom.XY) (m2 float64) {
 	return m2
 }
 
-// hiddenBefore returns places, a cell apart, between a side's unseen ends and the nearest floor or ceiling that was seen.
+// hiddenBefore returns places, a cell apart, between a side's unseen ends and the nearest floor or ceiling seen.
 func (s *storey) hiddenBefore(e *side) (places []geom.XY) {
 	own := lineThrough(e.from, e.to)
 	for _, gap := range e.unseen(column.isSolid) {

@@ -214,8 +214,8 @@ func (e *elevation) edgeOf(column int) float64 { return e.Origin[0] + float64(co
 func (e *elevation) isFilled(x int, height float64) bool {
 	const leastShare = 0.7
 	solids := 0
-	for y := range min(geom.Floor(height/cellM), e.H) {
-		solids += int(e.Cells[y*e.W+x] & solid)
+	for y := range min(geom.Floor(height/cellM), e.H-1) {
+		solids += int((e.Cells[y*e.W+x] | e.Cells[(y+1)*e.W+x]) & solid) // a patch on a row's edge falls either way
 	}
 	return float64(solids)*cellM > leastShare*height
 }

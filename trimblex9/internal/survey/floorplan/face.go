@@ -93,8 +93,8 @@ func (s *storey) findFaces() (faces []*face) {
 	return faces[:min(len(faces), maxFaces)]
 }
 
-// isAstrayOn reports whether a face is a scrap of a long one. Far along a wall patches lie in upright rows, whose normals
-// go astray, most of all where they take in a jamb or a corner.
+// isAstrayOn reports whether a face is a scrap of a long one. Far along a wall patches lie in upright rows, whose
+// normals go astray, most of all where they take in a jamb or a corner.
 func (f *face) isAstrayOn(long *face) bool {
 	const rowM, scrapM, offM, glancing = 0.03, 0.45, 0.12, 0.8 // the last is the cosine of 37°
 	if f.extent.Length() > scrapM || long.extent.Length() < leastPartitionM {

@@ -290,10 +290,21 @@ func smear(source station.Source) station.Source {
 	}
 }
 
+func noisy(source station.Source) station.Source {
+	return smear(sitetest.Flaws{Noise: 0.004}.Of(source))
+}
+
 func TestNoisyScansWithStrayPoints(t *testing.T) {
 	t.Parallel()
-	spoil := func(source station.Source) station.Source { return smear(sitetest.Flaws{Noise: 0.004}.Of(source)) }
-	sweep(t, 1, newVilla, spoil)
+	sweep(t, 1, newVilla, noisy)
+}
+
+// In the first a wardrobe hides 2.7 m of an outer wall, and in the second one's corner is as round as a pillar.
+func TestVillasWithAwkwardWardrobes(t *testing.T) {
+	t.Parallel()
+	for _, b := range []*building.Building{newVilla(7027), newVilla(7007)} {
+		new(score).checkRooms(t, b, planWith(t, b, noisy))
+	}
 }
 
 func TestVillas(t *testing.T) {

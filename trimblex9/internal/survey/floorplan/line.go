@@ -69,7 +69,7 @@ func (l line) local(p geom.Vec) geom.Vec {
 	return geom.Vec{X: l.along(p.XY()), Y: l.before(p.XY()), Z: p.Z}
 }
 
-// crossing returns where a beam meets the line's upright plane, as local does, if it goes from the front to well behind.
+// crossing returns where a beam meets the line's upright plane, as local does, if it ends well behind that.
 func (l line) crossing(v *view, at geom.Vec) (geom.Vec, bool) {
 	from, to := l.local(v.at), l.local(at)
 	if from.Y < grazingM || to.Y > -thickestM/2 {

@@ -187,7 +187,7 @@ func (g glimpse) isToppedAt(before float64) bool {
 	return float64(len(columns))*cellM > leastShare*hole.Size()[0]
 }
 
-// dropImages takes from every station the patches that it saw through a rectangle of a plane, but not the wall round it.
+// dropImages takes from every station the patches that it saw through a rectangle of a plane.
 func (s *storey) dropImages(mirror line, hole geom.Bounds) {
 	const rimM = 0.15 // flat patches end short of the mirror's edges
 	hole = hole.Grown(rimM)

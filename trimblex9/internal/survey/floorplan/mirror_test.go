@@ -74,7 +74,9 @@ func TestAMirrorIsNeitherOpeningNorRoom(t *testing.T) {
 // Nobody enters the far room, which is as the near one would look in a mirror: on the wall, or 15 cm before it.
 func TestAnOpeningIntoAMatchingRoomIsNoMirror(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ sill, head, farWall float64 }{{1, 1.9, -3.12}, {1, 1.9, -2.7}, {0, 2.05, -3}, {0, 2.05, -2.7}} {
+	for _, c := range []struct{ sill, head, farWall float64 }{
+		{1, 1.9, -3.12}, {1, 1.9, -2.7}, {0, 2.05, -3}, {0, 2.05, -2.7},
+	} {
 		var h house
 		near, far := rectangle(0, 3, 0, 3), rectangle(0, 3, c.farWall, -0.12)
 		h.open(near, 0, 1.5, 1, c.sill, c.head)

@@ -51,9 +51,9 @@ func (c circle) ring() (r ring) {
 // islandsIn returns the places of the patches of each small thing that rises to the ceiling, clear of a room's walls,
 // and is not square.
 func (s *storey) islandsIn(r *room) (islands [][]geom.XY) {
-	const leastFilled, mostSquare, highestM = 0.7, 0.4, 6.0
+	const mostSquare, highestM = 0.4, 6.0
 	type stack struct {
-		levels uint64 // a bit for each cell's height
+		levels uint64 // a bit for each levelCellM of height, in which a patch cannot be missed
 		points []geom.XY
 		// squareness sums the normals, each at four times its angle, so that those of a square agree.
 		squareness geom.XY
@@ -68,37 +68,45 @@ func (s *storey) islandsIn(r *room) (islands [][]geom.XY) {
 			if cell == nil || height < underCeilingM || height > r.extent[1] || p.Level() {
 				return
 			}
-			cell.levels |= 1 << int(height/cellM)
+			cell.levels |= 1 << int(height/levelCellM)
 			if height < headroomM {
 				cell.points = append(cell.points, p.at.XY())
 				cell.squareness = cell.squareness.Add(geom.Polar(4 * p.normal.XY().Angle()))
 			}
 		})
 	}
-	isShaft := func(i int) bool {
-		isFilled := func(low, high float64) bool {
-			first, end := int(low/cellM), int(high/cellM)
-			return float64(bits.OnesCount64(grid.Cells[i].levels&(1<<end-1)>>first)) >= leastFilled*float64(end-first)
-		}
-		return isFilled(underCeilingM, headroomM) &&
-			isFilled(headroomM, min(s.soffitNear(grid.Centre(i))-cellM, highestM))
+	isShaft := func(i int) bool { return isFilled(grid.Cells[i].levels, underCeilingM, headroomM) }
+	isNearShaft := func(i int) (near bool) { // so that a slanting face is not taken apart
+		grid.Around(i, 1, func(j int) { near = near || isShaft(j) })
+		return near
 	}
-	for _, region := range grid.Regions(isShaft, nil) {
+	for _, region := range grid.Regions(isNearShaft, nil) {
+		region = slices.DeleteFunc(region, func(i int) bool { return !isShaft(i) })
 		var points []geom.XY
 		var squareness geom.XY
+		var levels uint64
 		for _, i := range region {
+			levels |= grid.Cells[i].levels
 			squareness = squareness.Add(grid.Cells[i].squareness)
 			points = append(points, grid.Cells[i].points...)
 		}
 		island := geom.BoundsOf(points...)
 		touches := func(e *side) bool { return e.isNear(island.Centre(), island.Size().Len()/2+cellM) }
 		isSquare := squareness.Len() > mostSquare*float64(len(points))
-		if !isSquare && island.Size().Len() < 3*widestPillarM && geom.Inside(island.Centre(), outline) &&
+		rises := isFilled(levels, headroomM, min(s.soffitNear(island.Centre())-cellM, highestM))
+		if rises && !isSquare && island.Size().Len() < 3*widestPillarM && geom.Inside(island.Centre(), outline) &&
 			!slices.ContainsFunc(r.rings[0], touches) {
 			islands = append(islands, points)
 		}
 	}
 	return islands
+}
+
+// isFilled reports whether most of the bits between two heights are set.
+func isFilled(levels uint64, low, high float64) bool {
+	const leastShare = 0.85
+	first, end := int(low/levelCellM), int(high/levelCellM)
+	return float64(bits.OnesCount64(levels&(1<<end-1)>>first)) >= leastShare*float64(end-first)
 }
 
 // fitCircle fails for points that cover less than a quarter of their circle.

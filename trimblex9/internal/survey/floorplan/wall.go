@@ -101,13 +101,13 @@ func (s *storey) findWalls(closing overhead) (walls []*wall) {
 	return walls
 }
 
-// hiddenUntil follows a wall's line from one end to where a beam crossed it. A wardrobe may hide a wall up to its corner.
+// hiddenUntil follows a wall's line from one end to where a beam crossed it. A wardrobe may hide all that.
 func (s *storey) hiddenUntil(w *wall, end, step float64) float64 {
 	if w.span.Length() < leastPartitionM {
 		return end
 	}
 	along := end
-	for math.Abs(along-end) < widestGapM && !s.isCrossed(w.at(along+step)) {
+	for math.Abs(along-end) < 2*widestGapM && !s.isCrossed(w.at(along+step)) {
 		along += step
 	}
 	return along
