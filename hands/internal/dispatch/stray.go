@@ -20,12 +20,12 @@ import (
 // mayHide reports whether a field holds too little to tell that it hides its text.
 func mayHide(f desktop.Focus) bool { return f.Lags && f.Readable && f.Length < desktop.TellingDots }
 
-// wary reports whether the next character for the field is to go alone.
-func (k *keys) wary(first bool) bool {
+// wary reports whether the next character for the field is to go alone, after sent others.
+func (k *keys) wary(sent int) bool {
 	const short = 40 // characters; longer fields do not pass the focus on when they are full
 	f := k.Field
 	nearPassword := k.c.shield != nil && len(k.c.shield.fields) > 0
-	return first && mayHide(f) || nearPassword && f.Lags && f.Readable && f.Length-f.Selected < short
+	return sent == 0 && mayHide(f) || nearPassword && f.Lags && f.Readable && max(sent, f.Length-f.Selected) < short
 }
 
 var errStrayed = fault.New(fault.PolicyDenied,

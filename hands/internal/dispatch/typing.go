@@ -116,7 +116,7 @@ func (t *typist) run(ctx context.Context, text string, more bool) error {
 // sendWarily types the first characters one by one, as far as that is called for, and
 // returns the rest.
 func (t *typist) sendWarily(ctx context.Context, text []rune) ([]rune, error) {
-	for first := true; len(text) > 0 && t.wary(first); first = false {
+	for sent := 0; len(text) > 0 && t.wary(sent); sent++ {
 		from, key := t.State, string(text[0])
 		text = text[1:]
 		if err := t.send(ctx, key); err != nil {

@@ -85,32 +85,6 @@ func TestAnEditorsSearchBoxesAreWorked(t *testing.T) {
 	s.saved("list.txt", "tea")
 }
 
-func TestARevealedPasswordIsNotCarriedToAnotherField(t *testing.T) {
-	t.Parallel()
-	s := attach(t, onX11[0].start(t))
-	s.browse("chromium", `<title>Key</title><input id="p" type="password" aria-label="Saved" value="Swordfish">
-		<button onclick="p.type = 'text'">Show</button><input aria-label="Note">`)
-	a := classic{s}
-	note := a.find("textfield", "Note", nil).Region.Center()
-	s.do("mouse_click", `{"x": %s, "y": %s, "button": "middle"}`, note.X, note.Y)
-	a.press("button", "Show")
-	a.press("AXSecureTextField", "Saved")
-	s.key("cmd+a")
-	saved := a.find("AXSecureTextField", "Saved", nil).Region
-	start := saved.Center()
-	start.X = saved.X + saved.Height
-	s.refused("mouse_drag", `{"path": [%s, %s]}`, start, note)
-	a.press("textfield", "Note")
-	s.refused("mouse_click", `{"button": "middle"}`)
-	s.refused("key_press", `{"chord": "shift+Insert"}`)
-	assert.NotContains(t, s.do("snapshot", `{}`).Text(), "Swordfish")
-	s.refused("mouse_click", `{"x": %s, "y": %s, "button": "right"}`, start.X, start.Y)
-	a.press("AXSecureTextField", "Saved")
-	s.refused("key_press", `{"chord": "ctrl+c"}`)
-	s.refused("key_press", `{"chord": "Menu"}`)
-	s.refused("key_press", `{"chord": "shift+F10"}`)
-}
-
 func TestTextForNoWindowIsNotOK(t *testing.T) {
 	t.Parallel()
 	s := attach(t, xtest.StartSize(t, 640, 480))

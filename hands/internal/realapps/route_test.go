@@ -4,11 +4,13 @@ package realapps_test
 
 import (
 	"embed"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
 )
 
@@ -91,8 +93,8 @@ app.exec()`
 	assert.Equal(t, "Swordfish", selected(t, x, "clipboard"))
 }
 
-// keyPage has a PIN that only its style hides, and a card number that passes the
-// focus on to a password field when it is full.
+// keyPage has a PIN that only its style hides, and two fields that pass the focus on
+// to a password field when they are full.
 const keyPage = `<title>Key</title><form method="post">
 	<input id="p" type="password" aria-label="Saved" value="Swordfish">
 	<button type="button" onclick="p.type = 'text'">Show</button>
@@ -100,6 +102,8 @@ const keyPage = `<title>Key</title><form method="post">
 	<input type="password" aria-label="New" name="new" onkeydown="form.keys.value += event.key">
 	<input aria-label="Code" name="code" style="-webkit-text-security: square">
 	<input aria-label="Card" name="card" oninput="if (value.length == 4) form.new.focus()">
+	<input aria-label="Long" value="0123456789012345678901234567890123456789"
+		oninput="if (value.length == 45) form.old.focus()"><input type="password" aria-label="Old" name="old">
 	<input type="hidden" name="keys"><button>Send</button></form>`
 
 func TestAPagesPasswordsStayWhereTheyAre(t *testing.T) {
@@ -110,6 +114,8 @@ func TestAPagesPasswordsStayWhereTheyAre(t *testing.T) {
 			s := attach(t, x, "HANDS_OBSERVE__AFTER_ACTIONS=false")
 			s.browse(browser, keyPage)
 			a := classic{s}
+			a.press("textfield", "Note")
+			s.do("mouse_click", `{"button": "middle"}`) // which is allowed until a password is shown
 			a.press("textfield", "Code")
 			s.refused("keyboard_type", `{"text": "1234"}`)
 			s.refused("key_press", `{"chord": "5"}`)
@@ -117,6 +123,9 @@ func TestAPagesPasswordsStayWhereTheyAre(t *testing.T) {
 			s.refused("element_act", `{"name": "Code", "action": "set_value", "value": "89"}`)
 			a.press("textfield", "Card")
 			s.refused("keyboard_type", `{"text": "4111secret"}`)
+
+			a.press("textfield", "Long")
+			s.refused("keyboard_type", `{"text": %s}`, strings.Repeat("a", 80))
 
 			a.press("textfield", "Note")
 			s.typeText("• my own words")
@@ -130,6 +139,7 @@ func TestAPagesPasswordsStayWhereTheyAre(t *testing.T) {
 			}
 
 			a.press("button", "Show")
+			carryOff(s, word)
 			wholePage := func() { s.do("mouse_click", `{"x": 600, "y": 500}`) }
 			field := func() { a.press("AXSecureTextField", "Saved") }
 			for _, focus := range []func(){wholePage, field} {
@@ -144,7 +154,25 @@ func TestAPagesPasswordsStayWhereTheyAre(t *testing.T) {
 				}
 			}
 			a.press("button", "Send")
-			s.received(map[string]string{"note": "• my own words", "new": "", "code": "", "card": "4111", "keys": ""})
+			s.received(map[string]string{
+				"note": "• my own words", "new": "", "old": "", "code": "", "card": "4111", "keys": "",
+			})
 		})
 	}
+}
+
+// carryOff tries the pointer and the keys on the shown password. note is in another field.
+func carryOff(s *session, note desktop.Point) {
+	a := classic{s}
+	a.press("AXSecureTextField", "Saved")
+	s.key("cmd+a")
+	for _, chord := range []string{"ctrl+c", "Menu", "shift+F10"} {
+		s.refused("key_press", `{"chord": %s}`, chord)
+	}
+	saved := a.find("AXSecureTextField", "Saved", nil).Region.Center()
+	s.refused("mouse_drag", `{"path": [%s, %s]}`, saved, note)
+	s.refused("mouse_click", `{"x": %s, "y": %s, "button": "right"}`, saved.X, saved.Y)
+	a.press("textfield", "Note")
+	s.refused("mouse_click", `{"button": "middle"}`)
+	s.refused("key_press", `{"chord": "shift+Insert"}`)
 }
