@@ -68,3 +68,15 @@ func TestNoPictureShowsTheSwitchersPreviewOfADeniedApp(t *testing.T) {
 	x.Run(t, "xdotool", "keyup", "alt")
 	s.until(holding("screenshot_id"), "screenshot", `{"fresh": true}`)
 }
+
+func TestTheBoxesOfAGTK3ListAreChecked(t *testing.T) {
+	t.Parallel()
+	s := attach(t, xtest.StartSize(t, 640, 480))
+	s.launch("sh", "-c", "exec zenity --list --checklist --column=Pick --column=Item FALSE Tea FALSE Milk TRUE Jam >picked")
+	a := named{s}
+	a.look("Milk")
+	a.check("checkbox", "Milk")
+	s.do("element_act", `{"name": "Jam", "action": "uncheck"}`)
+	a.press("button", "OK")
+	s.saved("picked", "Milk")
+}

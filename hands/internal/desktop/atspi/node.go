@@ -106,6 +106,9 @@ func (q *query) interfaces(o object) []string {
 // element reads all of an element but its children, and gives the view of those.
 func (q *query) element(s sighting, v view) (desktop.Element, view) {
 	e := q.identify(s, v)
+	if e.Role == desktop.RoleCheckBox {
+		s.role = checkBox
+	}
 	if s.role == applicationRole {
 		return e, v
 	}
@@ -157,6 +160,9 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 		e.Role = desktop.RoleTextField
 	case s.role == menuItem && q.toolkit == qt && q.childCount(s.object) > 0:
 		e.Role = desktop.RoleMenu
+	case s.role == tableCell && q.usesGTK3() && !v.inSheet && q.toggles(s.object):
+		next := q.child(q.parent(s.object), int(ask[int32](q, s.object, accessible+".GetIndexInParent"))+1)
+		return desktop.Element{Role: desktop.RoleCheckBox, Title: axtree.Clip(q.name(next))}
 	case s.role == grid && v.inSheet:
 		e.Role = desktop.RoleSheet
 	case s.role == toggleButton && q.toolkit == libreOffice:
@@ -193,6 +199,13 @@ func (q *query) identify(s sighting, v view) desktop.Element {
 	}
 	e.Title = axtree.Clip(strings.TrimSpace(name))
 	return e
+}
+
+// toggles knows a check box in a GTK 3 list, which is a cell like any other and has no
+// name. The cell beside it says what it is for.
+func (q *query) toggles(cell object) bool {
+	return q.name(cell) == "" && slices.Contains(q.interfaces(cell), action) &&
+		ask[string](q, cell, action+".GetName", int32(0)) == "toggle"
 }
 
 // once mends the name of a GTK 4 button with a mnemonic, as in "_Replace Replace".
