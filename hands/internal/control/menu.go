@@ -9,6 +9,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
 	"github.com/devicemcp/devicemcp/hands/internal/outline"
+	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 )
 
 // Choice is the way that was taken through the menus.
@@ -75,19 +76,42 @@ func (w Worker) step(ctx context.Context, item desktop.Located, last bool) ([]de
 	case !last:
 		return nil, fault.Invalid("%s opens no menu", outline.Label(item.Element)).Fix("End the path there.")
 	}
+	return nil, w.take(ctx, item)
+}
+
+// take presses the item at the end of a path. GTK passes over a click that it takes for
+// the end of the one that opened the menu, so one that changed nothing is made again.
+func (w Worker) take(ctx context.Context, item desktop.Located) error {
 	was, placed := item.Checked, !item.Region.Empty()
-	if err := w.Press(ctx, &item); err != nil {
-		return nil, err
-	}
 	taken := func(now desktop.Located) bool { return placed && now.Region.Empty() || now.Checked != was }
-	done, err := w.await(ctx, &item, effectTime, taken)
+	attempt := func() (bool, error) {
+		if err := w.Press(ctx, &item); err != nil {
+			return false, err
+		}
+		done, err := w.await(ctx, &item, effectTime, taken)
+		if errors.Is(err, desktop.ErrNotFound) {
+			return true, nil
+		}
+		return done, err
+	}
+	before, _ := w.Observer.Glimpse(ctx) // without it, no click is repeated
+	done, err := attempt()
+	if err == nil && !done && placed && !item.InPage && w.unchanged(ctx, before) {
+		done, err = attempt()
+	}
 	if err == nil && !done {
-		err = fault.New(fault.InputLost, "the menu stayed open after the click").Fix("Look at it.")
+		return fault.New(fault.InputLost, "the menu stayed open after the click").Fix("Look at it.")
 	}
-	if errors.Is(err, desktop.ErrNotFound) {
-		err = nil
-	}
-	return nil, err
+	return err
+}
+
+// unchanged reports whether the focused window shows what it did. The pointer may
+// have selected an entry.
+func (w Worker) unchanged(ctx context.Context, before perceive.Glimpse) bool {
+	after, err := w.Observer.Glimpse(ctx)
+	same := func(a, b outline.Line) bool { return a.Title == b.Title && a.Value == b.Value && a.Checked == b.Checked }
+	return err == nil && after.Window != "" && after.Window == before.Window &&
+		slices.EqualFunc(before.Lines, after.Lines, same)
 }
 
 // menuEntries returns the named entries of all the menus and menu bars that show.

@@ -63,7 +63,8 @@ func (t *Tracker) AwaitKey(ctx context.Context, from State) (State, error) {
 	was := from.Field
 	now, _, err := t.await(ctx, 1, func(now State) (bool, time.Duration, time.Duration) {
 		f := now.Field
-		return f.Ref != was.Ref || f.Length != was.Length || f.Caret != was.Caret || f.Selected != was.Selected, webIdle, limit
+		return f.Ref != was.Ref || f.Length != was.Length || f.Caret != was.Caret ||
+			f.Selected != was.Selected, webIdle, limit
 	})
 	return now, err
 }

@@ -72,11 +72,42 @@ func TestNoPictureShowsTheSwitchersPreviewOfADeniedApp(t *testing.T) {
 func TestTheBoxesOfAGTK3ListAreChecked(t *testing.T) {
 	t.Parallel()
 	s := attach(t, xtest.StartSize(t, 640, 480))
-	s.launch("sh", "-c", "exec zenity --list --checklist --column=Pick --column=Item FALSE Tea FALSE Milk TRUE Jam >picked")
+	s.launch(
+		"sh",
+		"-c",
+		"exec zenity --list --checklist --column=Pick --column=Item FALSE Tea FALSE Milk TRUE Jam >picked",
+	)
 	a := named{s}
 	a.look("Milk")
 	a.check("checkbox", "Milk")
 	s.do("element_act", `{"name": "Jam", "action": "uncheck"}`)
 	a.press("button", "OK")
 	s.saved("picked", "Milk")
+}
+
+// deafMenu passes over the first release of a button on its item, as GTK does with one
+// that it takes for the end of the click that opened the menu.
+const deafMenu = `
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+releases = iter([True])
+window, bar, menu, item = Gtk.Window(), Gtk.MenuBar(), Gtk.Menu(), Gtk.MenuItem(label="Go")
+def swallow(*_):
+    return item.get_state_flags() & Gtk.StateFlags.PRELIGHT and next(releases, False)
+menu.connect("button-release-event", swallow)
+item.connect("activate", lambda _: print("chosen", flush=True))
+menu.append(item)
+bar.append(Gtk.MenuItem(label="File", submenu=menu))
+window.add(bar)
+window.show_all()
+Gtk.main()`
+
+func TestAnItemIsChosenOnceThoughItsMenuMissedTheClick(t *testing.T) {
+	t.Parallel()
+	s := attach(t, xtest.StartSize(t, 640, 480))
+	s.launch("sh", "-c", `exec "$0" "$1" >said`, s.FormCommand(t, "gtk3")[0], s.Write(t, "menu.py", deafMenu))
+	named{s}.look("File")
+	s.do("menu_select", `{"path": ["File", "Go"]}`)
+	s.saved("said", "chosen")
 }

@@ -74,7 +74,10 @@ func (q *query) underTwin(top object, pane Pane) bool {
 	if twins < 2 || q.states(top).has(active) {
 		return false
 	}
-	return slices.ContainsFunc(q.activeWindows(q.root), func(w object) bool { return q.windowView(w).pane.Frame == pane.Frame })
+	return slices.ContainsFunc(
+		q.activeWindows(q.root),
+		func(w object) bool { return q.windowView(w).pane.Frame == pane.Frame },
+	)
 }
 
 func (q *query) deepestAt(o object, v view, p desktop.Point) object {

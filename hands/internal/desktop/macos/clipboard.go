@@ -31,7 +31,10 @@ type flavour struct {
 func (s *scope) pasteboard() Ref { return s.send(s.Class("NSPasteboard"), "generalPasteboard") }
 
 func (s *scope) concealed(board Ref) bool {
-	return slices.ContainsFunc(s.items(s.send(board, "types")), func(kind Ref) bool { return s.text(kind) == concealedType })
+	return slices.ContainsFunc(
+		s.items(s.send(board, "types")),
+		func(kind Ref) bool { return s.text(kind) == concealedType },
+	)
 }
 
 // ClipboardConcealed implements desktop.Clipboard.

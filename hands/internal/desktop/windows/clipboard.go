@@ -30,6 +30,7 @@ const (
 	inHistory   = "CanIncludeInClipboardHistory"
 	inCloud     = "CanUploadToCloudClipboard"
 	putBack     = "devicemcp restored" // says that inHistory is our doing
+	ours        = "devicemcp lent"     // says that all the marks are
 )
 
 func no(format string) Clip { return Clip{Format: format, Data: make([]byte, 4)} }
@@ -47,7 +48,8 @@ func concealed(clips []Clip) bool {
 	_, isUnviewed := find(clips, unviewed)
 	_, isPutBack := find(clips, putBack)
 	history, _ := find(clips, inHistory)
-	return isUnmonitored || isUnviewed || len(history) > 0 && history[0] == 0 && !isPutBack
+	_, isOurs := find(clips, ours)
+	return !isOurs && (isUnmonitored || isUnviewed || len(history) > 0 && history[0] == 0 && !isPutBack)
 }
 
 func (d *Driver) readClips(ctx context.Context, formats ...string) ([]Clip, error) {
@@ -57,13 +59,13 @@ func (d *Driver) readClips(ctx context.Context, formats ...string) ([]Clip, erro
 
 // ClipboardConcealed implements desktop.Clipboard.
 func (d *Driver) ClipboardConcealed(ctx context.Context) bool {
-	clips, _ := d.readClips(ctx, unmonitored, unviewed, inHistory, putBack)
+	clips, _ := d.readClips(ctx, unmonitored, unviewed, inHistory, putBack, ours)
 	return concealed(clips)
 }
 
 // ReadClipboard implements desktop.Clipboard.
 func (d *Driver) ReadClipboard(ctx context.Context) (content desktop.Content, err error) {
-	clips, err := d.readClips(ctx, textFormat, pngFormat, bitmapFormat, unmonitored, unviewed, inHistory, putBack)
+	clips, err := d.readClips(ctx, textFormat, pngFormat, bitmapFormat, unmonitored, unviewed, inHistory, putBack, ours)
 	if err != nil {
 		return content, err
 	}
@@ -114,7 +116,7 @@ func (d *Driver) LendClipboard(ctx context.Context, text string) (desktop.Loan, 
 	if err != nil {
 		return nil, err
 	}
-	fetched, err := d.sys.WriteClips([]Clip{lent, no(unmonitored), no(inHistory), no(inCloud)})
+	fetched, err := d.sys.WriteClips([]Clip{lent, no(unmonitored), no(inHistory), no(inCloud), no(ours)})
 	return loan{d, saved, fetched}, err
 }
 

@@ -264,6 +264,7 @@ func TestLentTextStaysOutOfTheHistory(t *testing.T) {
 		{Format: "CanIncludeInClipboardHistory", Data: zero},
 		{Format: "CanUploadToCloudClipboard", Data: zero},
 	})
+	assert.False(t, d.ClipboardConcealed(t.Context()), "our own text is no password")
 	s.fetched <- notepadPID
 	require.NoError(t, loan.AwaitFetch(t.Context()))
 	require.NoError(t, loan.Restore(t.Context()))

@@ -157,8 +157,12 @@ func (d *Driver) LendClipboard(ctx context.Context, text string) (desktop.Loan, 
 func (l *loan) AwaitFetch(ctx context.Context) error {
 	select {
 	case <-l.fetched:
-		return nil
 	case <-ctx.Done():
+	}
+	select {
+	case <-l.fetched: // which counts, however little time there was
+		return nil
+	default:
 		return ctx.Err()
 	}
 }
