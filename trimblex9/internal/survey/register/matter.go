@@ -140,7 +140,7 @@ func (s *scan) findMatter(surfaces int) {
 	floor := s.floor()
 	var walls []*extent
 	for i := range extents {
-		if e := &extents[i]; !e.level && e.height() >= wallHeightM {
+		if e := &extents[i]; !e.level && e.height() >= wallHeightM && e.matter(floor, s.indoors) == fixed {
 			walls = append(walls, e)
 		}
 	}
