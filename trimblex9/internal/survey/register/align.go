@@ -145,7 +145,11 @@ func (al *alignment) measure() {
 
 // pull moves b to close the links. A little damping keeps it still in a direction that nothing holds.
 func (al *alignment) pull() {
-	const damping = 2e-4
+	const approaching, closing = 2e-4, 2e-5 // so little, that a few loose things can draw a close pose home
+	damping := approaching
+	if al.usual <= closeGapM {
+		damping = closing
+	}
 	eq := al.equations(al.unknowns)
 	stiffness := eq.A[0][0] + eq.A[1][1] + eq.A[2][2]
 	for i := range eq.A {

@@ -71,7 +71,10 @@ func (al *alignment) fit() Fit {
 			f.Changed += lightWeight * c.area
 		}
 	}
-	f.Constraint = constraint(agreeing, apart, f.Outdoors)
+	holding := slices.DeleteFunc(slices.Clone(agreeing), func(c contact) bool {
+		return math.Abs(c.gap) > misfitLimit(f.Noise) // a loose thing, which may not have moved and yet holds nothing
+	})
+	f.Constraint = constraint(holding, apart, f.Outdoors)
 	f.Planes = planes(agreeing)
 	f.Bare = byChance(f) || bare(agreeing, f)
 	f.Facets = al.facets(contacts, f.Noise)
