@@ -32,7 +32,8 @@ func (n *network) audit(ctx context.Context) error {
 			used = append(used, e.fit)
 		}
 		for i := range e.Places {
-			if f := &e.Places[i]; f != e.fit {
+			f := &e.Places[i]
+			if f != e.fit && !betweenFloors(n.relative(e), f.Pose.Motion()) {
 				unused = append(unused, f)
 			}
 		}

@@ -80,7 +80,7 @@ func (n *network) describeTie(e *edge) report.Pair {
 func (n *network) resolvedBy(e *edge) string {
 	found, rivalled := false, false
 	for i := range e.Places {
-		r := rival{edge: e, fit: &e.Places[i]}
+		r := rival{edge: e, fit: &e.Places[i], move: n.moveFor(e, e.Places[i])}
 		if r.fit == e.fit {
 			found = true
 		} else if r.fit.good() && !n.norm.contradicts(r.fit) && !r.outweighed(n, e) {

@@ -14,8 +14,9 @@ type norm struct {
 	offset, through float64 // shares of the wall
 	changed, moved  float64 // square metres
 
-	costs  [flaws]float64 // nats
-	copies float64        // the chance that a look-alike is an exact copy
+	costs [flaws]float64 // nats
+	// The chance that a look-alike is an exact copy in its walls, and in its furniture too.
+	copiedWalls, copiedRooms float64
 }
 
 // findNorm takes each station's least doubtful fit to be true, and the median of those to be usual.
@@ -37,7 +38,9 @@ func (n *network) findNorm(offers []offer) {
 		through: quantile(fits, 0.5, func(f *Fit) float64 { return f.Through }),
 		moved:   quantile(fits, 0.5, func(f *Fit) float64 { return f.Moved }),
 		changed: quantile(fits, 0.5, func(f *Fit) float64 { return f.Changed }),
-		copies:  rareCopies,
+
+		copiedWalls: rareCopies,
+		copiedRooms: rareCopies,
 	}
 	n.norm.learnCosts(fits)
 }

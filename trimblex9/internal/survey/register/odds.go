@@ -35,9 +35,10 @@ var expected = [flaws]struct {
 	movedThing:   {0.03, 3, 3},
 }
 
-// showing is what a fit shows: the upright facets that agree, and for each flaw how often it could show and did.
+// showing is what a fit shows: the upright facets that agree, of the building and loose, and for each flaw how often
+// it could show and did.
 type showing struct {
-	agreeing       int
+	walls, things  float64
 	chances, shown [flaws]float64
 }
 
@@ -55,14 +56,14 @@ func (m *norm) tally(f *Fit) (t showing) {
 	)
 	limit := leastM + noises*min(f.Noise, noisier*m.noise)
 	for _, facet := range f.Facets {
-		kind := shiftedWall
+		kind, agreeing := shiftedWall, &t.walls
 		if facet.Loose {
-			kind = shiftedThing
+			kind, agreeing = shiftedThing, &t.things
 		}
 		t.chances[kind]++
 		t.shown[kind] += ramp(facet.shift(), limit, 2*limit)
 		if facet.gap() < limit && !facet.Level {
-			t.agreeing++
+			*agreeing++
 		}
 	}
 	t.chances[piercedWall] = 1
@@ -92,44 +93,35 @@ func (m *norm) learnCosts(fits []*Fit) {
 	}
 }
 
-// cost returns the nats against a fit. Out of doors cars come and go, and vans are taken for walls.
-func (m *norm) cost(f *Fit, t showing) float64 {
+// against returns the nats that the building, and that loose things, hold against a fit. Out of doors cars come and
+// go, and vans are taken for walls.
+func (m *norm) against(f *Fit, t showing) (walls, things float64) {
 	const rearrangedNats = 6 // one event may move everything in a room
 	of := func(kind flaw) float64 { return m.costs[kind] * t.shown[kind] }
 	if f.Outdoors {
-		return of(shiftedWall)
+		return of(shiftedWall), 0
 	}
-	return of(shiftedWall) + of(piercedWall) + min(rearrangedNats, of(shiftedThing)+of(movedThing))
+	return of(shiftedWall) + of(piercedWall), min(rearrangedNats, of(shiftedThing)+of(movedThing))
 }
 
 // odds returns the nats by which a fit is likelier to be true than to join two rooms built to one drawing.
 func (m *norm) odds(f *Fit) float64 {
 	const corner = 2 // planes
 	t := m.tally(f)
-	return float64(max(0, t.agreeing-corner)) - m.cost(f, t)
+	againstWalls, againstThings := m.against(f, t)
+	walls := max(0, t.walls-corner)
+	things := max(0, t.things-max(0, corner-t.walls))
+	odds := despiteCopies(walls-againstWalls, m.copiedWalls) + things - againstThings
+	return despiteCopies(odds, m.copiedRooms)
 }
 
-// merit is the odds as they count between rival fits. No number of planes does more than rule out all but an exact
-// copy. A small or slight fit counts for less, since any station has many of those by chance.
+// merit is the odds as they count between rival fits. A small or slight fit counts for less, since any station has
+// many of those by chance.
 func (m *norm) merit(f *Fit) float64 {
 	const ampleM2, slightNats = 1.5 * roomM2, 1
-	odds := m.odds(f)
-	merit := odds - math.Log1p(m.copies*math.Exp(odds)) + min(0, math.Log(f.Walls/ampleM2))
+	merit := m.odds(f) + min(0, math.Log(f.Walls/ampleM2))
 	if f.Bare || !f.firm() {
 		merit -= slightNats
 	}
 	return merit
-}
-
-// The chance that a look-alike is an exact copy: on any site, and at most.
-const rareCopies, commonCopies = 0.002, 0.3
-
-// learnCopies raises the chance of exact copies by each fit that is false, and yet rich and without a flaw.
-func (m *norm) learnCopies(unused []*Fit) {
-	const richPlanes, traceNats, eachTimes = 5, 0.1, 4
-	for _, f := range unused {
-		if t := m.tally(f); f.good() && t.agreeing >= richPlanes && m.cost(f, t) < traceNats {
-			m.copies = min(commonCopies, eachTimes*m.copies)
-		}
-	}
 }

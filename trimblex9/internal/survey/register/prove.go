@@ -60,7 +60,7 @@ func (n *network) unbroken(ties *graph) geom.Sets {
 
 // suspect reports whether a tie is likelier to join two like rooms, though no rival says so: after a gap in the walk,
 // the true place gives no fit that could be one.
-func (n *network) suspect(e *edge) bool { return e.tied() && e.near == nil && n.norm.odds(e.fit) < 0 }
+func (n *network) suspect(e *edge) bool { return e.tied() && e.near == nil && !n.norm.credible(e.fit) }
 
 // rivalsOf returns the ways in which an edge's unused fits could hold, as far as the chain between them can tell.
 func (n *network) rivalsOf(e *edge, ties, backbone *graph) (rivals []*rival) {
@@ -92,9 +92,12 @@ func (n *network) rivalsOf(e *edge, ties, backbone *graph) (rivals []*rival) {
 	return rivals
 }
 
-// strength returns a tie's merit, which has no end where a person or the files vouch for it.
+// vouchedFor reports whether a tie rests on a person's word or on supplied poses.
+func (n *network) vouchedFor(e *edge) bool { return !e.tied() || n.sure.Of(e.a) == n.sure.Of(e.b) }
+
+// strength orders the ties.
 func (n *network) strength(e *edge) float64 {
-	if !e.tied() || n.sure.Of(e.a) == n.sure.Of(e.b) {
+	if n.vouchedFor(e) {
 		return math.Inf(1)
 	}
 	return n.norm.merit(e.fit)
@@ -108,7 +111,7 @@ func (n *network) defections(e *edge, f *Fit, ties *graph) (rivals []*rival) {
 	}
 	for _, i := range []int{e.a, e.b} {
 		r := &rival{edge: e, fit: f, move: n.moveFor(e, *f), sides: make([]side, len(n.stations))}
-		held := slices.ContainsFunc(ties.at[i], func(t *edge) bool { return n.strength(t)-n.norm.merit(f) >= decisive })
+		held := slices.ContainsFunc(ties.at[i], func(t *edge) bool { return n.vouchedFor(t) || r.outweighed(n, t) })
 		if len(ties.at[i]) > 0 && !held {
 			r.sides[i] = torn
 			rivals = append(rivals, r)
@@ -123,5 +126,6 @@ func (n *network) objects(stays, moves int, move geom.Motion) bool {
 	if n.sure.Of(stays) == n.sure.Of(moves) || n.edge(stays, moves).tooFar(distance(n.poses[stays], moved)) {
 		return true
 	}
-	return n.norm.contradicts(n.witness(stays, moves, n.poses[stays], moved, n.norm.contradicts))
+	m := n.normFor(stays, moves, move)
+	return m.contradicts(n.witness(stays, moves, n.poses[stays], moved, m.contradicts))
 }

@@ -64,7 +64,8 @@ const chancePlanes = 4
 
 // outweighed reports whether the rival's fit has too little merit to break a tie.
 func (r *rival) outweighed(n *network, tie *edge) bool {
-	return tie.tied() && n.norm.merit(tie.fit)-n.norm.merit(r.fit) >= decisive
+	m := n.normFor(r.edge.a, r.edge.b, r.move)
+	return tie.tied() && m.merit(tie.fit)-m.merit(r.fit) >= decisive
 }
 
 // takeSides sorts a group between the two parts of a broken chain. A station that hangs on one part alone goes

@@ -22,18 +22,21 @@ type Tie struct {
 	Weight [][]float32 `json:"weight"`
 }
 
-// tie returns the edges that are to hold some stations together, each with its Tie: every station's largest,
-// and any that is needed to connect them.
+// tie returns the edges that are to hold some stations together, each with its Tie: every station's largest
+// that are not suspect, and any that is needed to connect them.
 func (n *network) tie(ctx context.Context, stations []int) ([]*edge, error) {
 	offered := slices.DeleteFunc(n.edgesAmong(stations), func(e *edge) bool {
 		onWord := (n.accepted[e.a] || n.accepted[e.b]) && e.fit != nil && e.fit.overlaps() && e.fit.firm() && !e.forbidden
 		return !e.tied() && !onWord
 	})
 	slices.SortStableFunc(offered, func(e, f *edge) int { return cmp.Compare(f.fit.Walls, e.fit.Walls) })
+	sound := slices.DeleteFunc(slices.Clone(offered), n.suspect)
+	suspect := slices.DeleteFunc(offered, func(e *edge) bool { return !n.suspect(e) })
 	var ties []*edge
 	counts, connected := make([]int, len(n.stations)), geom.NewSets(len(n.stations))
-	for _, e := range offered {
-		if counts[e.a] < tiesEach || counts[e.b] < tiesEach || connected.Of(e.a) != connected.Of(e.b) {
+	for _, e := range slices.Concat(sound, suspect) {
+		wanted := min(counts[e.a], counts[e.b]) < tiesEach && !n.suspect(e)
+		if wanted || connected.Of(e.a) != connected.Of(e.b) {
 			counts[e.a]++
 			counts[e.b]++
 			connected.Join(e.a, e.b)

@@ -1,0 +1,54 @@
+package register
+
+import (
+	"math"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+// The chance that a look-alike is an exact copy: until a site shows copies, and at most.
+const rareCopies, commonCopies = 0.002, 0.3
+
+// despiteCopies returns odds as they stand beside the chance of an exact copy, which any number of planes agree with.
+func despiteCopies(odds, chance float64) float64 { return odds - math.Log1p(chance*math.Expm1(odds)) }
+
+// learnCopies raises that chance by each fit that is false, and yet rich and without a flaw.
+func (m *norm) learnCopies(unused []*Fit) {
+	const richPlanes, traceNats, eachTimes = 5, 0.1, 4
+	for _, f := range unused {
+		t := m.tally(f)
+		againstWalls, againstThings := m.against(f, t)
+		if !f.good() || againstWalls > traceNats {
+			continue
+		}
+		if t.walls >= richPlanes {
+			m.copiedWalls = min(commonCopies, eachTimes*m.copiedWalls)
+		}
+		if t.walls+t.things >= richPlanes && againstThings < traceNats {
+			m.copiedRooms = min(commonCopies, eachTimes*m.copiedRooms)
+		}
+	}
+}
+
+// overFloors returns the norm for telling one floor from another. On any site their walls may be exact copies.
+func (m *norm) overFloors() *norm {
+	floors := *m
+	floors.copiedWalls = commonCopies
+	return &floors
+}
+
+// betweenFloors reports whether one pose is a storey or more straight over the other.
+func betweenFloors(from, to geom.Motion) bool {
+	const storeyM, slant = 2, 0.2 // a guess stands in the frame of a scan that may be tilted
+	step := to.Shift.Sub(from.Shift)
+	rise := math.Abs(step.Z)
+	return rise > storeyM && step.XY().Len() < slant*rise && from.To(to).Angle() < sameTurn
+}
+
+// normFor returns the norm by which to judge a station's being moved. A move to another group may be to any floor.
+func (n *network) normFor(stays, moves int, move geom.Motion) *norm {
+	if n.groups.Of(stays) != n.groups.Of(moves) || betweenFloors(n.poses[moves], move.Mul(n.poses[moves])) {
+		return n.norm.overFloors()
+	}
+	return &n.norm
+}
