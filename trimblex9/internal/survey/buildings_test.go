@@ -292,6 +292,13 @@ func TestARoomIsNotPutBehindADoorWhoseJambsStandElsewhere(t *testing.T) {
 	assert.Equal(t, 1, someOf(t, 6009, 0, 5).trusted())
 }
 
+// So coarse a scan shows no reveal of a window, and one of the cars that could hold the pose has moved by 20 mm.
+func TestACarThatHardlyMovedDoesNotDrawAStationAlongTheStreet(t *testing.T) {
+	o := outingOf(3)
+	o.only = []int{2, 5}
+	assert.False(t, tour(t, building.Street(3), o).misleads())
+}
+
 // withGaps drops about a quarter of a visit's stations.
 func (v *visit) withGaps(seed uint64) *visit {
 	random := rand.New(rand.NewPCG(seed, uint64(len(v.inputs))))
