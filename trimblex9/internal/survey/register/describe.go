@@ -106,23 +106,15 @@ func (n *network) checks(neighbours []*edge) (c report.StationChecks) {
 		if !e.adjusted {
 			continue
 		}
-		a, b := n.scans[e.a], n.scans[e.b]
-		al := &alignment{a: a, b: b, pose: n.results[e.a].pose.To(n.results[e.b].pose)}
-		al.link(a.rough, b.rough, 2*linkRadiusM)
-		var walls, floors []float64
-		for _, l := range al.links {
-			if l.a.Level() && l.normal.Z > 0 {
-				floors = append(floors, math.Abs(l.gap))
-			} else {
-				walls = append(walls, math.Abs(l.gap))
-			}
+		if e.gaps == nil {
+			e.gaps = n.measureGaps(e)
 		}
-		if walls != nil {
+		if walls := e.gaps.walls; walls != nil {
 			p50 = append(p50, geom.Median(walls))
 			p90 = append(p90, geom.Quantile(walls, 0.9))
 		}
-		if floors != nil {
-			ground = append(ground, geom.Median(floors))
+		if e.gaps.floors != nil {
+			ground = append(ground, geom.Median(e.gaps.floors))
 		}
 	}
 	if p50 != nil {
@@ -135,6 +127,24 @@ func (n *network) checks(neighbours []*edge) (c report.StationChecks) {
 		c.GroundMM = new(millimetres(geom.Median(ground)))
 	}
 	return c
+}
+
+// gaps is how far apart the surfaces of two stations lie, in metres.
+type gaps struct{ walls, floors []float64 }
+
+func (n *network) measureGaps(e *edge) *gaps {
+	a, b := n.scans[e.a], n.scans[e.b]
+	al := &alignment{a: a, b: b, pose: n.results[e.a].pose.To(n.results[e.b].pose)}
+	al.link(a.rough, b.rough, 2*linkRadiusM)
+	g := &gaps{}
+	for _, l := range al.links {
+		if l.a.Level() && l.normal.Z > 0 {
+			g.floors = append(g.floors, math.Abs(l.gap))
+		} else {
+			g.walls = append(g.walls, math.Abs(l.gap))
+		}
+	}
+	return g
 }
 
 // summary counts the stations, and leads with the least certain of those that are trusted.

@@ -213,11 +213,13 @@ func lookAt(a, b *scan, pose geom.Motion, most int, slack float64) (s sightings)
 	count := func(from, of *scan, move geom.Motion) {
 		probes := of.probes[:min(most, len(of.probes))]
 		scale := geom.Share(len(of.probes), len(probes))
+		var sights [station.Batch]station.Sight
 		for i := range probes {
-			p := &probes[i]
-			at := move.Point(p.at)
-			switch sight := from.SeesRoughly(at, slack); {
-			case sight == station.Through && edgeOn(at, move.Direction(p.normal)):
+			if i%station.Batch == 0 {
+				from.SeesEach(&sights, of.probePlaces[i:min(i+station.Batch, len(probes))], &move, slack)
+			}
+			switch p, sight := &probes[i], sights[i%station.Batch]; {
+			case sight == station.Through && edgeOn(move.Point(p.at), move.Direction(p.normal)):
 			case sight == station.Through && p.matter == light:
 				s.loose += lightWeight * scale * p.area
 			case sight == station.Through && p.matter == heavy:

@@ -51,6 +51,7 @@ func (n *network) join(ctx context.Context) error {
 		planes int
 	}{{unopposed, 0}, {reparked, richest}, {outvoted, 0}}
 	for _, round := range rounds {
+		refused := refusals{}
 		for _, o := range offers {
 			if ctx.Err() != nil {
 				return ctx.Err()
@@ -58,7 +59,8 @@ func (n *network) join(ctx context.Context) error {
 			if n.groups.Of(o.a) == n.groups.Of(o.b) || o.fit.Planes < round.planes && o.near == nil {
 				continue
 			}
-			if move := n.moveFor(o.edge, o.fit); n.mayJoin(o.a, o.b, move, round.bar) {
+			staying, moving, move := n.groups.Members(o.a), n.groups.Members(o.b), n.moveFor(o.edge, o.fit)
+			if refused.ask(staying, moving, move, func() bool { return n.mayJoin(staying, moving, move, round.bar) }) {
 				n.merge(o.a, o.b, move)
 			}
 		}
@@ -117,11 +119,14 @@ func (n *network) merge(a, b int, move geom.Motion) {
 	n.groups.Join(a, b)
 }
 
-// mayJoin reports whether b's group may be moved into a's.
-func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
+// mayJoin reports whether one group may be moved into another.
+func (n *network) mayJoin(staying, moving []int, move geom.Motion, bar standard) bool {
 	const (
 		minority   = 0.25 // of what the two groups see of each other
 		hopelessM2 = 300  // of objections: no more stations need be asked
+		// mostAsked is every meeting on a site of 48 stations. On a larger one the further meetings cost the square of
+		// its size, and some object by chance. This is a guess, so no rival goes unweighed for it.
+		mostAsked = 600
 	)
 	objects := func(f *Fit) bool {
 		switch bar {
@@ -135,12 +140,14 @@ func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
 	}
 	var seen, against float64
 	var nats float64
+	asked := 0
 	var apart float64 // shared wall that stands further apart than is usual, less the rest
-	for _, m := range n.meetings(n.groups.Members(a), n.groups.Members(b), move) {
+	for m := range nearestFirst(n.everyMeeting(staying, moving, move)) {
 		if n.edge(m.stays, m.moves).tooFar(m.distance) {
 			return false
 		}
-		if n.accepted[m.stays] || n.accepted[m.moves] {
+		asked++
+		if asked > mostAsked || n.accepted[m.stays] || n.accepted[m.moves] {
 			continue
 		}
 		f := n.witness(m.stays, m.moves, n.poses[m.stays], move.Mul(n.poses[m.moves]), objects)
@@ -161,23 +168,4 @@ func (n *network) mayJoin(a, b int, move geom.Motion, bar standard) bool {
 		}
 	}
 	return against <= minority*seen && apart <= 0 && nats > -decisive
-}
-
-// meeting is a station that stays and one that moves.
-type meeting struct {
-	stays, moves int
-	distance     float64 // after the move
-}
-
-// meetings returns them all, the nearest first: those are the likeliest to object.
-func (n *network) meetings(staying, moving []int, move geom.Motion) []meeting {
-	meetings := make([]meeting, 0, len(staying)*len(moving))
-	for _, j := range moving {
-		at := move.Point(n.poses[j].Shift)
-		for _, i := range staying {
-			meetings = append(meetings, meeting{i, j, at.Sub(n.poses[i].Shift).Len()})
-		}
-	}
-	slices.SortFunc(meetings, func(m, o meeting) int { return cmp.Compare(m.distance, o.distance) })
-	return meetings
 }

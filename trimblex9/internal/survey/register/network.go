@@ -41,8 +41,9 @@ type edge struct {
 	vouched *Fit // at the supplied poses, and good
 	clash   *Fit // at the supplied poses, and against them
 
-	fit      *Fit // at the guessed poses, if the two are of one group and see something of each other
-	adjusted bool // its tie entered the adjustment
+	fit      *Fit  // at the guessed poses, if the two are of one group and see something of each other
+	adjusted bool  // its tie entered the adjustment
+	gaps     *gaps // at the final poses, once they are measured
 }
 
 func (e *edge) other(i int) int { return e.a + e.b - i }

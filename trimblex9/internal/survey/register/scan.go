@@ -25,7 +25,8 @@ type scan struct {
 
 	rough, middling []pick
 	fine            func() []pick
-	probes          []probe // in random order, so that any first part is a fair sample
+	probes          []probe    // in random order, so that any first part is a fair sample
+	probePlaces     []geom.Vec // theirs, side by side
 	outline         func() *outline
 	vicinity        func() *vicinity
 }
@@ -151,4 +152,8 @@ func (s *scan) drawProbes() {
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	random.Shuffle(len(s.probes), func(i, j int) { s.probes[i], s.probes[j] = s.probes[j], s.probes[i] })
+	s.probePlaces = make([]geom.Vec, len(s.probes))
+	for i := range s.probes {
+		s.probePlaces[i] = s.probes[i].at
+	}
 }
