@@ -21,11 +21,14 @@ func (r reporter) apertures() []report.Aperture {
 	}
 	for i, o := range r.openings {
 		rooms := []string{r.nameOf(o.room)}
+		width := o.width()
 		if k := slices.IndexFunc(r.openings, o.isBackOf); k >= 0 {
 			other := r.openings[k]
 			if doubt(other) < doubt(o) || doubt(other) == doubt(o) && k < i {
 				continue
 			}
+			// If the two faces disagree, as when a leaf's edge was taken for a jamb, either may be right.
+			width.error = max(width.error, math.Abs(width.value-other.width().value)-other.width().error+width.error)
 		}
 		if behind := r.roomBehind(o); behind != nil {
 			rooms = append(rooms, r.nameOf(behind))
@@ -45,8 +48,8 @@ func (r reporter) apertures() []report.Aperture {
 			Place:               r.place(o.middle()),
 			From:                r.place(o.at(o.extent()[0])),
 			To:                  r.place(o.at(o.extent()[1])),
-			WidthM:              metres(o.width().value),
-			WidthUncertaintyMM:  millimetres(o.width().error),
+			WidthM:              metres(width.value),
+			WidthUncertaintyMM:  millimetres(width.error),
 			HeightM:             metres(o.height().value),
 			HeightUncertaintyMM: millimetres(o.height().error),
 			SillM:               metres(o.edges[sillEdge].value - o.room.floor.value),

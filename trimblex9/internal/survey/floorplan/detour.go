@@ -11,6 +11,9 @@ func (r ring) withoutDetours() ring {
 	for i := 0; i < len(r); i++ {
 		turned := slices.Concat(r[i:], r[:i])
 		next := 1 + slices.IndexFunc(turned[1:], func(e *side) bool { return e.isFitted })
+		if turned.startsWithDent() {
+			next = 3
+		}
 		if !turned[0].isFitted || next < 2 || len(r)-next < 2 || !turned[:next+1].isDetour() {
 			continue
 		}
@@ -43,4 +46,10 @@ func (r ring) isDetour() bool {
 		}
 	}
 	return true
+}
+
+// startsWithDent reports whether the first side runs on after two scraps, as a far door's jamb leaves.
+func (r ring) startsWithDent() bool {
+	const scrapM = 0.2
+	return len(r) > 4 && max(r[1].length(), r[2].length()) < scrapM && r[3].isFitted && r[0].way.Dot(r[3].way) > sameWay
 }

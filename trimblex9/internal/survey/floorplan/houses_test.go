@@ -299,12 +299,18 @@ func TestNoisyScansWithStrayPoints(t *testing.T) {
 	sweep(t, 1, newVilla, noisy)
 }
 
-// In the first a wardrobe hides 2.7 m of an outer wall, and in the second one's corner is as round as a pillar.
+// In the first a wardrobe hides 2.7 m of an outer wall. In the second one's corner is as round as a pillar.
 func TestVillasWithAwkwardWardrobes(t *testing.T) {
 	t.Parallel()
 	for _, b := range []*building.Building{newVilla(7027), newVilla(7007)} {
 		new(score).checkRooms(t, b, planWith(t, b, noisy))
 	}
+}
+
+func TestAWallIsNotCarriedAlongAnotherInTheNextRoom(t *testing.T) {
+	t.Parallel()
+	b := newVilla(8063)
+	new(score).checkRooms(t, b, planOf(t, b))
 }
 
 func TestVillas(t *testing.T) {

@@ -94,7 +94,7 @@ func (s *storey) findWalls(closing overhead) (walls []*wall) {
 				own[0] > other.span[0] && own[1] < other.span[1] && other.supported(own) > w.core.Length()/2
 		}
 		if !slices.ContainsFunc(all, hides) {
-			w.unbroken = span{s.hiddenUntil(w, w.span[0], -cellM), s.hiddenUntil(w, w.span[1], cellM)}
+			w.unbroken = span{s.hiddenUntil(w, w.span[0], -cellM, all), s.hiddenUntil(w, w.span[1], cellM, all)}
 			walls = append(walls, w)
 		}
 	}
@@ -102,15 +102,32 @@ func (s *storey) findWalls(closing overhead) (walls []*wall) {
 }
 
 // hiddenUntil follows a wall's line from one end to where a beam crossed it. A wardrobe may hide all that.
-func (s *storey) hiddenUntil(w *wall, end, step float64) float64 {
+// It goes twice as far if no other wall is in the way.
+func (s *storey) hiddenUntil(w *wall, end, step float64, others []*wall) float64 {
 	if w.span.Length() < leastPartitionM {
 		return end
 	}
 	along := end
-	for math.Abs(along-end) < 2*widestGapM && !s.isCrossed(w.at(along+step)) {
+	farthest := 2 * widestGapM
+	if way := spanOf(end-step, end+math.Copysign(widestGapM, step)); slices.ContainsFunc(others, w.isMetWithin(way)) {
+		farthest = widestGapM
+	}
+	for math.Abs(along-end) < farthest && !s.isCrossed(w.at(along+step)) {
 		along += step
 	}
 	return along
+}
+
+// isMetWithin returns a test for the walls that cross a stretch of this one's line.
+func (w *wall) isMetWithin(stretch span) func(*wall) bool {
+	return func(other *wall) bool {
+		if math.Abs(w.way.Cross(other.way)) < parallelSine {
+			return false
+		}
+		at := w.meet(other.line)
+		own, others := w.along(at), other.along(at)
+		return overlap(stretch, span{own, own}) >= 0 && overlap(other.span, span{others, others}) >= 0
+	}
 }
 
 // isCrossed reports whether a beam went through a place, at the height of a table or above most furniture.
