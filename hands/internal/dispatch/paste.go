@@ -26,7 +26,7 @@ const restTime = 300 * time.Millisecond
 // Paste enters text by way of the clipboard. fetched says whether the app took it,
 // and is nil where the system cannot tell.
 func (in Input) Paste(ctx context.Context, text string, restore bool) (fetched *bool, err error) {
-	k := &keys{Input: in, intent: intent{enters: true, lends: true}}
+	k := &keys{Input: in, intent: intent{enters: true, types: true, lends: true}}
 	if err := k.bind(ctx); err != nil {
 		return nil, err
 	}

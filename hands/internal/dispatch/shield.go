@@ -29,7 +29,9 @@ type shield struct {
 	fields []desktop.SecretField
 	shows  bool
 	loan   desktop.Loan // set while the clipboard is kept empty
-	watch  *copyWatch
+	// ownText says that the call enters text, for which it may use the clipboard itself.
+	ownText bool
+	watch   *copyWatch
 }
 
 // copyWatch is what the clipboard must go on holding until the person acts.
@@ -41,6 +43,7 @@ type copyWatch struct {
 // intent is what input is known to be for. It is zero for a click.
 type intent struct {
 	enters bool // the keys may enter text or copy it, so the field matters
+	types  bool // they enter text that the call has given
 	copies bool
 	pastes bool
 	lends  bool // it pastes the call's own text
@@ -58,7 +61,11 @@ var (
 
 // raiseShield comes before a call's first input.
 func (in Input) raiseShield(ctx context.Context, app *desktop.App, to intent) error {
-	if in.c.shield != nil || app == nil || app.PID == 0 {
+	if s := in.c.shield; s != nil {
+		s.ownText = s.ownText || to.types
+		return nil
+	}
+	if app == nil || app.PID == 0 {
 		return nil
 	}
 	known := in.d.passwordsOf(ctx, *app)
@@ -74,7 +81,7 @@ func (in Input) raiseShield(ctx context.Context, app *desktop.App, to intent) er
 		}
 		field, known.latest = in.d.noteField(*app, now)
 	}
-	s := &shield{app: *app, fields: known.fields}
+	s := &shield{app: *app, fields: known.fields, ownText: to.types}
 	s.shows = shows(s.fields, field)
 	if s.shows && to.copies {
 		return errCopied
@@ -104,12 +111,16 @@ func (in Input) guardClipboard(ctx context.Context, s *shield, empties bool) err
 	holds := before
 	if empties && before.Text != "" {
 		s.loan, err = in.d.driver.LendClipboard(ctx, "")
+		if err != nil {
+			return err
+		}
+		wasFetched(ctx, s.loan) // by a clipboard history, which Wayland does not tell from the app
 		holds = desktop.Content{}
 	}
 	if watches {
 		s.watch = &copyWatch{holds: holds, before: before, activity: *in.c.vigil.Load()}
 	}
-	return err
+	return nil
 }
 
 // lowerShield ends a call's guard once the app has dealt with its input. It fails if
@@ -128,6 +139,7 @@ func (c *Call) lowerShield(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTime)
 	defer cancel()
+	asked := s.loan != nil && !s.ownText && wasFetched(ctx, s.loan) // before our own reading counts
 	if s.watch != nil {
 		err = c.d.undoCopy(ctx, s.watch)
 		s.watch.holds = s.watch.before
@@ -136,7 +148,7 @@ func (c *Call) lowerShield(ctx context.Context) (err error) {
 	if s.loan == nil {
 		return err
 	}
-	if wasFetched(ctx, s.loan) {
+	if asked {
 		err = errWithheld
 	}
 	return cmp.Or(s.loan.Restore(ctx), err)

@@ -30,7 +30,7 @@ type typist struct {
 // Type enters text in the focused window, with a pause after each chunk. A failure
 // says in its details how far it got.
 func (in Input) Type(ctx context.Context, text string, pause time.Duration) (Typed, error) {
-	t := &typist{keys: keys{Input: in, intent: intent{enters: true}}, pause: pause}
+	t := &typist{keys: keys{Input: in, intent: intent{enters: true, types: true}}, pause: pause}
 	t.Arrived = focus.Exact
 	if strings.Trim(text, "\t\n") == "" { // nothing will be read back
 		t.Arrived = focus.Unknown

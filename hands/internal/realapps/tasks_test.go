@@ -151,6 +151,9 @@ func (s *session) launchForm(toolkit string) perceive.Window {
 func fillsForm(s *session, a agent, toolkit string) {
 	s.launchForm(toolkit)
 	a.look("Send")
+	// A full clipboard and a visit to the password field must not get in the way.
+	require.False(s.t, s.try("clipboard_set", `{"text": "the person's"}`).IsError)
+	require.False(s.t, s.try("element_act", `{"name": "Saved"}`).IsError)
 	a.fill("User", "Ann Lee")
 	a.choose("Plan", "Campus")
 	a.fill("Seats", "7")
