@@ -109,7 +109,9 @@ func (w Worker) take(ctx context.Context, item desktop.Located) error {
 // have selected an entry.
 func (w Worker) unchanged(ctx context.Context, before perceive.Glimpse) bool {
 	after, err := w.Observer.Glimpse(ctx)
-	same := func(a, b outline.Line) bool { return a.Title == b.Title && a.Value == b.Value && a.Checked == b.Checked }
+	same := func(a, b outline.Line) bool {
+		return a.Title == b.Title && a.Value == b.Value && a.Checked == b.Checked
+	}
 	return err == nil && after.Window != "" && after.Window == before.Window &&
 		slices.EqualFunc(before.Lines, after.Lines, same)
 }
