@@ -44,9 +44,9 @@ type waylandCase struct {
 var ownCases = map[xtest.Compositor][]waylandCase{
 	xtest.GNOME43: gnomeCases,
 	xtest.GNOME48: gnomeCases,
-	xtest.KWin5:   kwinCases,
-	xtest.KWin6:   kwinCases,
-	xtest.Sway:    swayCases,
+	xtest.KWin5:   slices.Concat(seatCases, kwinCases),
+	xtest.KWin6:   slices.Concat(seatCases, kwinCases),
+	xtest.Sway:    slices.Concat(seatCases, swayCases),
 }
 
 // TestWayland runs the cases on one start of each compositor, each with a server and apps of its own.
@@ -68,6 +68,7 @@ func TestWayland(t *testing.T) {
 		{"question", thePersonAnswersADialog},
 		{"editor", anEditorsMenuSavesAFile},
 		{"browser", aBrowserSignsUpButTakesNoPassword},
+		{"launcher", anX11LauncherGetsOnlyEscape},
 		{"stop-key", theStopKeyWorksTheKillSwitch},
 	}
 	for _, c := range compositors {
@@ -255,9 +256,6 @@ func thePersonStopsTyping(t *testing.T, s onWayland) {
 		n, err := strconv.Atoi(count[:strings.IndexAny(count, ",}")])
 		require.NoError(t, err)
 		typed += n
-		if s.compositor == xtest.Sway { // where a click amid the keys only stops them
-			s.x.Person().Click(t)
-		}
 		assert.Contains(t, s.Fails("key_press", `{"chord": "Return"}`), `The focus is in \"`+persons.file)
 	}
 	assert.Empty(t, persons.received())

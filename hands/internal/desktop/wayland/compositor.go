@@ -8,6 +8,7 @@ import (
 	"context"
 	"image"
 	"slices"
+	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
@@ -73,6 +74,18 @@ func Exposed(why string) error {
 		WithFix("Leave a prompt to the person. Escape closes an overview or a menu.")
 }
 
+// Outlasting returns a context that ends a little after ctx. How many keys went is wanted
+// even of a call that is being cancelled.
+func Outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
+	const graceTime = 2 * time.Second
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(graceTime, cancel) })
+	return lasting, func() {
+		stop()
+		cancel()
+	}
+}
+
 // Kill is the action that ends a window's process.
 const Kill desktop.WindowAction = "kill"
 
@@ -136,6 +149,8 @@ type Aim struct {
 	Window   uint32           `json:"window"`
 	Grabbed  bool             `json:"grabbed"` // the shell may have the keyboard
 	Activity desktop.Activity `json:"activity"`
+	// Unseized fails with ErrAstray if an X11 program has taken the keyboard, which no compositor says.
+	Unseized func(context.Context) error `json:"-"`
 }
 
 // Allows reports whether keys may be sent in a mode.

@@ -15,6 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/atspi"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/entry"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/tesseract"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/x11"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
 
@@ -29,6 +30,7 @@ type driver struct {
 	denied   desktop.Filter
 	entries  entry.Index
 	a11y     *atspi.Client
+	xwayland x11.Xwayland
 	dialling sync.Mutex
 	link     atomic.Pointer[Compositor]
 	keyed    atomic.Pointer[keyed]
@@ -39,6 +41,7 @@ type driver struct {
 // connection has ended.
 func New(session desktop.Session, backEnd BackEnd, denied desktop.Filter) desktop.Driver {
 	d := &driver{backEnd: backEnd, denied: denied, entries: entry.Index{Session: session}}
+	d.xwayland.Session = session
 	d.a11y = &atspi.Client{Session: session, Panes: d.panes}
 	return desktop.Driver{
 		Name:          "wayland",
@@ -112,6 +115,7 @@ func (d *driver) Halt() error {
 
 func (d *driver) Close() error {
 	d.a11y.Close()
+	d.xwayland.Close()
 	if d.link.Load() != nil {
 		d.compositor().Close() // which releases everything
 	}

@@ -21,7 +21,11 @@ func (d *driver) Target(ctx context.Context) (desktop.Target, error) {
 	if err != nil {
 		return desktop.Target{}, err
 	}
-	target := desktop.Target{Grabbed: s.Shell != "", Activity: s.Activity}
+	popups, err := d.xwayland.Popups(ctx)
+	if err != nil {
+		return desktop.Target{}, err
+	}
+	target := desktop.Target{Grabbed: s.Shell != "" || popups.Seized, Activity: s.Activity}
 	if w, ok := s.window(s.Focus); ok {
 		target.Window = ref(w)
 	}
@@ -29,10 +33,17 @@ func (d *driver) Target(ctx context.Context) (desktop.Target, error) {
 	return target, err
 }
 
-func aimAt(t desktop.Target) Aim {
+func (d *driver) aimAt(t desktop.Target) Aim {
 	_, number, _ := strings.Cut(t.Window, ":")
 	id, _ := strconv.ParseUint(number, 10, 32) // 0 for no window
-	return Aim{Window: uint32(id), Grabbed: t.Grabbed, Activity: t.Activity}
+	unseized := func(ctx context.Context) error {
+		popups, err := d.xwayland.Popups(ctx)
+		if popups.Seized && !t.Grabbed {
+			return ErrAstray
+		}
+		return err
+	}
+	return Aim{Window: uint32(id), Grabbed: t.Grabbed, Activity: t.Activity, Unseized: unseized}
 }
 
 func (d *driver) SecureInput(ctx context.Context) (desktop.Secrecy, error) {
@@ -81,7 +92,7 @@ func (d *driver) AwaitApp(ctx context.Context) error {
 func (d *driver) Press(ctx context.Context, into desktop.Target, chord desktop.Chord, again func() bool) (err error) {
 	d.keyed.Store(nil)
 	d.discountFetches()
-	aim := aimAt(into)
+	aim := d.aimAt(into)
 	defer func() { err = cmp.Or(err, d.Halt()) }()
 	if err := d.holdModifiers(ctx, &aim, chord.Modifiers); err != nil {
 		return err
@@ -95,7 +106,7 @@ func (d *driver) Press(ctx context.Context, into desktop.Target, chord desktop.C
 }
 
 func (d *driver) Hold(ctx context.Context, into desktop.Target, chord desktop.Chord, meanwhile func()) (err error) {
-	aim := aimAt(into)
+	aim := d.aimAt(into)
 	defer func() { err = cmp.Or(err, d.Halt()) }()
 	if err := d.holdModifiers(ctx, &aim, chord.Modifiers); err != nil {
 		return err

@@ -39,7 +39,7 @@ func (d *driver) Type(ctx context.Context, into desktop.Target, text string) (ty
 			return typed, err
 		}
 		burst := runes[typed:min(len(runes), typed+maxBurst)]
-		n, err := d.compositor().Type(ctx, aimAt(into), string(burst))
+		n, err := d.compositor().Type(ctx, d.aimAt(into), string(burst))
 		typed += n
 		if n > 0 {
 			d.keyed.Store(&keyed{string(burst[:n]), time.Now()})
@@ -76,7 +76,7 @@ func (d *driver) insert(ctx context.Context, into desktop.Target, text string) e
 			return err
 		}
 	}
-	taken, err := d.compositor().Commit(ctx, aimAt(into), text)
+	taken, err := d.compositor().Commit(ctx, d.aimAt(into), text)
 	if err != nil {
 		return err
 	}

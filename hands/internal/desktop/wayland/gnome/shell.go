@@ -87,11 +87,11 @@ func (s *shell) Scroll(ctx context.Context, left, up int) error {
 }
 
 func (s *shell) Type(ctx context.Context, aim wayland.Aim, text string) (int, error) {
-	// The count is wanted even if the call is being cancelled.
-	const graceTime = 2 * time.Second
-	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	if err := aim.Unseized(ctx); err != nil {
+		return 0, err
+	}
+	lasting, cancel := wayland.Outlasting(ctx)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(graceTime, cancel) })()
 	result, err := ask[struct {
 		Typed  int
 		Astray bool
@@ -107,6 +107,11 @@ func (s *shell) Commit(ctx context.Context, aim wayland.Aim, text string) (bool,
 }
 
 func (s *shell) Press(ctx context.Context, aim *wayland.Aim, key wayland.Key, hold bool) (bool, error) {
+	if aim != nil {
+		if err := aim.Unseized(ctx); err != nil {
+			return false, err
+		}
+	}
 	return ask[bool](ctx, s, "press", aim, key, hold)
 }
 

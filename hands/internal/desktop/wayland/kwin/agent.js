@@ -18,6 +18,9 @@ const idOf = (window) => (window ? parseInt(String(window.internalId).replace("{
 /** @param {any} window */
 const isKWinsOwn = (window) => String(window).includes("InternalWindow");
 
+/** @param {any} window */
+const isSpeck = (window) => window.utility && window.bufferGeometry.width === 1 && String(window).includes("LayerShell");
+
 /** @returns {any[]} from front to back */
 function stack() {
   const all = isKWin6 ? workspace.stackingOrder : workspace.clientList();
@@ -76,24 +79,18 @@ function describe(window) {
 /** Reports whether KWin shows its window switcher or window menu. */
 const showsOwnMenu = () => stack().some((w) => isKWinsOwn(w) && !w.onScreenDisplay && !w.outline && !isHidden(w));
 
-// KWin handles a click, or a new window, between our look at the focus and our key. So while
-// keys are on their way, a change of focus is taken back at once, and made good afterwards.
-/** @type {{id: number, until: number, deferred: number | null}} */
-const hold = { id: 0, until: 0, deferred: null };
-
 /** @param {any} window */
 function activate(window) {
-  const until = hold.until;
-  hold.until = 0;
-  workspace[activeProperty] = window || null;
-  hold.until = until;
+  workspace[activeProperty] = window;
 }
 
-(isKWin6 ? workspace.windowActivated : workspace.clientActivated).connect((/** @type {any} */ window) => {
-  if (Date.now() >= hold.until || !window || idOf(window) === hold.id) return;
-  hold.deferred = idOf(window);
-  const held = find(hold.id);
-  activate(held && !isHidden(held) ? held : null);
+// The server's latch: see speck.go.
+(isKWin6 ? workspace.windowAdded : workspace.clientAdded).connect((/** @type {any} */ window) => {
+  if (!isSpeck(window)) return;
+  window.damaged.connect(() => {
+    // It ends at its own size, so that KWin has no cause to configure it by itself.
+    for (const width of [2, 1]) window.frameGeometry = Object.assign(box(window.frameGeometry), { width });
+  });
 });
 
 /** @type {Record<string, (window: any, to: Box) => void>} */
@@ -119,21 +116,12 @@ const actions = {
 const methods = {
   idle: () => null,
   scene: () => ({
-    windows: stack().filter((window) => !isKWinsOwn(window)).map(describe),
-    focus: hold.deferred === null ? idOf(workspace[activeProperty]) : hold.deferred,
+    windows: stack().filter((window) => !isKWinsOwn(window) && !isSpeck(window)).map(describe),
+    focus: idOf(workspace[activeProperty]),
     menu: showsOwnMenu(),
   }),
   cursor: () => ({ x: workspace.cursorPos.x, y: workspace.cursorPos.y }),
-  steady(id, grabbed, ms) {
-    if (hold.deferred !== null || idOf(workspace[activeProperty]) !== id || (!grabbed && showsOwnMenu())) return false;
-    Object.assign(hold, { id, until: Date.now() + ms });
-    return true;
-  },
-  relax() {
-    const wanted = hold.deferred === null ? null : find(hold.deferred);
-    Object.assign(hold, { until: 0, deferred: null });
-    if (wanted) activate(wanted);
-  },
+  aimed: (id, grabbed) => idOf(workspace[activeProperty]) === id && (grabbed || !showsOwnMenu()),
   manage(id, action, to) {
     const window = find(id);
     if (window) actions[action](window, to);

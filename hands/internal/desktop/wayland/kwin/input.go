@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"sync"
-	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
@@ -41,17 +40,27 @@ type keyboard struct {
 	state   map[uint32]uint32   // by keyStateProtocol's number of a key
 }
 
-func (k *kwin) bindInput() bool {
-	const getKeyboard, inputVersion, statesVersion = 1, 4, 5
+func (k *kwin) followKeyboard() error {
+	const getKeyboard, statesVersion = 1, 5
 	k.board.state = map[uint32]uint32{}
-	k.input = k.Conn.Bind(inputProtocol, inputVersion, nil)
 	k.board.states = k.Conn.Bind(keyStateProtocol, statesVersion, k.board.onState)
-	if k.input == 0 || k.board.states == 0 {
-		return false
+	if k.board.states == 0 {
+		return errNotGranted
 	}
-	k.Conn.Send(wire.To(k.input, authenticate, "hands-mcp", "to work the desktop for an agent"))
 	k.board.object = k.Conn.Create(wire.To(k.Object, getKeyboard, wire.NewID{}), k.board.onKeymap)
-	return true
+	return nil
+}
+
+func (k *kwin) Plug(_ context.Context, g *seat.Gate) (err error) {
+	const inputVersion = 4
+	k.input = g.Conn.Bind(inputProtocol, inputVersion, nil)
+	if k.input == 0 {
+		return errNotGranted
+	}
+	g.Conn.Send(wire.To(k.input, authenticate, "hands-mcp", "to work the desktop for an agent"))
+	k.latch = nil
+	k.gateBrush, err = k.newBrush(g.Conn)
+	return err
 }
 
 func (b *keyboard) onKeymap(e *wire.Event) {
@@ -116,26 +125,14 @@ func (k *kwin) ButtonEvent(code uint32, down bool) []wire.Request {
 	return []wire.Request{wire.To(k.input, button, code, down)}
 }
 
-func (k *kwin) Steady(ctx context.Context, aim wayland.Aim) error {
-	const holdTime = 5 * time.Second // after which the focus is free even if this server hangs
+func (k *kwin) Aimed(ctx context.Context, aim wayland.Aim) (bool, error) {
 	mode := k.mode(ctx)
-	var holds bool
-	k.holding.Store(true)
-	if err := k.script.call(ctx, &holds, "steady", aim.Window, aim.Grabbed, holdTime.Milliseconds()); err != nil {
-		return err
+	var focused bool
+	if err := k.script.call(ctx, &focused, "aimed", aim.Window, aim.Grabbed); err != nil {
+		return false, err
 	}
 	shell, _, err := mode()
-	if err == nil && (!holds || !aim.Allows(shell)) {
-		return wayland.ErrAstray
-	}
-	return err
-}
-
-func (k *kwin) Relax(ctx context.Context) error {
-	if !k.holding.Swap(false) {
-		return nil
-	}
-	return k.script.call(ctx, nil, "relax")
+	return focused && aim.Allows(shell), err
 }
 
 func (k *kwin) Move(ctx context.Context, to desktop.Point) error {

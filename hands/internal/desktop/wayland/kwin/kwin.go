@@ -6,14 +6,15 @@
 package kwin
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"sync/atomic"
 	"syscall"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/seat"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/wire"
 )
 
 // Name is what the back end is called.
@@ -21,10 +22,14 @@ const Name = "KWin"
 
 type kwin struct {
 	*seat.Seat
-	script  *script
-	input   uint32 // the org_kde_kwin_fake_input
-	board   keyboard
-	holding atomic.Bool // the script keeps the focus still
+	script *script
+	board  keyboard
+
+	// Of the gate:
+	input      uint32 // the org_kde_kwin_fake_input
+	gateBrush  brush
+	latch      *speck
+	latchAmong []wire.Global // the monitors when it was made
 }
 
 var errNotGranted = desktop.Errorf(desktop.ErrUnavailable,
@@ -39,9 +44,9 @@ func Dial(ctx context.Context, session desktop.Session) (wayland.Compositor, err
 	}
 	k := &kwin{Seat: s}
 	s.Devices = k
-	if !k.bindInput() {
+	if err := cmp.Or(k.followKeyboard(), s.Open(ctx)); err != nil {
 		s.Close()
-		return nil, errNotGranted
+		return nil, err
 	}
 	k.script, err = loadScript(ctx, session)
 	if err != nil {

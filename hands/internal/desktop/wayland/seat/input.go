@@ -77,14 +77,17 @@ func (s *Seat) undoing() (requests []wire.Request) {
 	return requests
 }
 
-// hold is Inject for input that leaves something to undo.
+// hold is SendInput for input that leaves something to undo.
 func (s *Seat) hold(ctx context.Context, requests []wire.Request) error {
-	s.watchdog.entrust(s, wire.Bytes(s.undoing()...))
-	return s.Inject(ctx, requests...)
+	s.entrust()
+	return s.SendInput(ctx, requests...)
 }
 
 // prepare turns Caps Lock off, and perhaps Num Lock on, until Release.
 func (s *Seat) prepare(ctx context.Context, symbols []uint32) (Keyboard, error) {
+	if err := s.clock.requireRunning(ctx); err != nil {
+		return Keyboard{}, err
+	}
 	k, err := s.Devices.Keyboard(ctx, symbols)
 	if err != nil {
 		return k, err
@@ -111,15 +114,23 @@ func (s *Seat) prepare(ctx context.Context, symbols []uint32) (Keyboard, error) 
 
 // check fails unless a key sent now would go where it is aimed.
 func (s *Seat) check(ctx context.Context, aim wayland.Aim) error {
-	if err := s.Devices.Steady(ctx, aim); err != nil {
+	if err := aim.Unseized(ctx); err != nil {
+		return err
+	}
+	aimed, err := s.Devices.Aimed(ctx, aim)
+	if err != nil {
 		return err
 	}
 	now, err := s.Activity(ctx)
-	if err == nil && now != aim.Activity {
+	if err == nil && (!aimed || now != aim.Activity) {
 		return wayland.ErrAstray
 	}
 	return err
 }
+
+// mostAtOnce is how many characters go behind one latch. Each takes up to 128 bytes of the
+// 4096 that a compositor reads at once.
+const mostAtOnce = 16
 
 // Type implements wayland.Compositor.
 func (s *Seat) Type(ctx context.Context, aim wayland.Aim, text string) (typed int, err error) {
@@ -134,18 +145,20 @@ func (s *Seat) Type(ctx context.Context, aim wayland.Aim, text string) (typed in
 	if err != nil {
 		return 0, err
 	}
-	for _, symbol := range symbols {
-		codes := k.chord(symbol)
-		if codes == nil {
-			break
-		}
-		if err := s.check(ctx, aim); err != nil {
+	if lacking := slices.IndexFunc(symbols, func(symbol uint32) bool { return k.chord(symbol) == nil }); lacking >= 0 {
+		symbols = symbols[:lacking]
+	}
+	for some := range slices.Chunk(symbols, mostAtOnce) {
+		err := s.strike(ctx, aim, func() (requests []wire.Request) {
+			for _, symbol := range some {
+				requests = append(requests, s.tap(k.chord(symbol)...)...)
+			}
+			return requests
+		})
+		if err != nil {
 			return typed, err
 		}
-		typed++
-		if err := s.Inject(ctx, s.tap(codes...)...); err != nil {
-			return typed, err
-		}
+		typed += len(some)
 	}
 	return typed, nil
 }
@@ -168,15 +181,14 @@ func (s *Seat) Press(ctx context.Context, aim *wayland.Aim, key wayland.Key, hol
 	if codes == nil {
 		return false, nil
 	}
-	if aim != nil {
-		if err := s.check(ctx, *aim); err != nil {
-			return true, err
-		}
-	}
+	build := func() []wire.Request { return s.tap(codes...) }
 	if hold {
-		return true, s.hold(ctx, s.down(codes...))
+		build = func() []wire.Request { return s.down(codes...) }
 	}
-	return true, s.Inject(ctx, s.tap(codes...)...)
+	if aim == nil {
+		return true, s.hold(ctx, build())
+	}
+	return true, s.strike(ctx, *aim, build)
 }
 
 var buttonCodes = map[desktop.Button]uint32{
@@ -189,6 +201,9 @@ var buttonCodes = map[desktop.Button]uint32{
 func (s *Seat) Button(ctx context.Context, button desktop.Button) error {
 	s.acting.Lock()
 	defer s.acting.Unlock()
+	if err := s.clock.requireRunning(ctx); err != nil {
+		return err
+	}
 	s.button = buttonCodes[button]
 	return s.hold(ctx, s.Devices.ButtonEvent(s.button, true))
 }
@@ -200,14 +215,12 @@ func (s *Seat) Release(ctx context.Context) error {
 	return s.release(ctx)
 }
 
-// release frees the focus first, since letting go of a key may be what moves it.
 func (s *Seat) release(ctx context.Context) error {
-	relaxed := s.Devices.Relax(ctx)
 	requests := s.undoing()
 	if len(requests) == 0 {
-		return relaxed
+		return nil
 	}
 	s.keys, s.locks, s.button = nil, nil, 0
-	defer s.watchdog.entrust(s, nil)
-	return cmp.Or(s.Inject(ctx, requests...), relaxed)
+	defer s.entrust()
+	return s.SendInput(ctx, requests...)
 }

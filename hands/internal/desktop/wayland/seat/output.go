@@ -59,6 +59,9 @@ func (s *Seat) Survey(ctx context.Context) (scene wayland.Scene, err error) {
 	if err != nil {
 		return scene, err
 	}
+	if err := s.Conn.Sync(ctx); err != nil {
+		return scene, err
+	}
 	all, err := s.Outputs(ctx)
 	for _, o := range all {
 		scene.Monitors = append(scene.Monitors, o.Monitor)

@@ -3,6 +3,7 @@
 package seat
 
 import (
+	"encoding/binary"
 	"errors"
 	"image"
 )
@@ -12,6 +13,7 @@ type Pixels struct {
 	Width, Height, Stride int
 	BlueFirst             bool // or else red
 	Opaque                bool // the fourth byte is no alpha
+	Deep                  bool // each colour has ten bits of a little-endian word
 }
 
 // Image turns data into a picture, in place.
@@ -21,6 +23,10 @@ func (p Pixels) Image(data []byte) (*image.RGBA, error) {
 	}
 	for y := range p.Height {
 		for row := data[y*p.Stride:][:4*p.Width]; len(row) >= 4; row = row[4:] {
+			if p.Deep {
+				word := binary.LittleEndian.Uint32(row)
+				row[0], row[1], row[2] = byte(word>>2), byte(word>>12), byte(word>>22)
+			}
 			if p.BlueFirst {
 				row[0], row[2] = row[2], row[0]
 			}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/helper"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/wire"
 )
 
 // Jobs are the helpers that a Seat starts, for helper.Main.
@@ -26,8 +27,12 @@ type watchdog struct {
 	orders io.WriteCloser
 }
 
-func (w *watchdog) entrust(s *Seat, requests []byte) {
-	w.start.Do(func() { w.orders = startWatchdog(s) })
+// entrust tells the watchdog what is now held or changed.
+func (s *Seat) entrust() {
+	w, requests := &s.Gate().watchdog, wire.Bytes(s.undoing()...)
+	if len(requests) > 0 {
+		w.start.Do(func() { w.orders = startWatchdog(s) })
+	}
 	if w.orders != nil {
 		fmt.Fprintf(w.orders, "%x\n", requests)
 	}
@@ -38,7 +43,7 @@ func startWatchdog(s *Seat) io.WriteCloser {
 	if !helper.Available() {
 		return nil
 	}
-	socket, err := s.Conn.File()
+	socket, err := s.Gate().Conn.File()
 	if err != nil {
 		return nil
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"os"
 	"slices"
 
 	"golang.org/x/image/draw"
@@ -67,24 +66,6 @@ func (s *sway) Capture(ctx context.Context, area desktop.Region, shown []uint32)
 	return canvas, scene, err
 }
 
-// buffer is pixels that sway shares with us.
-type buffer struct {
-	object uint32
-	file   *os.File
-}
-
-func (s *sway) newBuffer(p seat.Pixels, format uint32) (buffer, error) {
-	const createPool, createBuffer, destroyPool = 0, 0, 1
-	file, err := s.sharedFile(p.Stride * p.Height)
-	if err != nil {
-		return buffer{}, err
-	}
-	pool := s.Conn.Create(wire.To(s.objects.shm, createPool, wire.NewID{}, file, p.Stride*p.Height), nil)
-	object := s.Conn.Create(wire.To(pool, createBuffer, wire.NewID{}, 0, p.Width, p.Height, p.Stride, format), nil)
-	s.Conn.Send(wire.To(pool, destroyPool))
-	return buffer{object, file}, nil
-}
-
 // screenCopy is what sway says of one picture. Its fields are set before the signals.
 type screenCopy struct {
 	format             uint32
@@ -108,40 +89,46 @@ func (c *screenCopy) on(e *wire.Event) {
 	c.progress <- struct{}{}
 }
 
-// blueFirst has the formats of wl_shm that can be read.
-var blueFirst = map[uint32]bool{0: true, 1: true, 0x34324241: false, 0x34324258: false}
+// formats has those of wl_shm that can be read, with and without alpha.
+var formats = map[uint32]struct{ blueFirst, deep bool }{
+	0: {blueFirst: true}, 1: {blueFirst: true}, // ARGB8888
+	0x34324241: {}, 0x34324258: {}, // ABGR8888
+	0x30335241: {true, true}, 0x30335258: {true, true}, // ARGB2101010
+	0x30334241: {deep: true}, 0x30334258: {deep: true}, // ABGR2101010
+}
 
 var errCopy = errors.New("sway took no picture of a monitor, which may be asleep")
 
 func (s *sway) copyOutput(ctx context.Context, o seat.Output) (*image.RGBA, error) {
 	const captureOutput, withCursor, copyInto, destroyFrame, destroyBuffer = 0, false, 0, 1, 0
 	c := &screenCopy{progress: make(chan struct{}, 2)}
-	id := s.Conn.Create(wire.To(s.objects.screencopy, captureOutput, wire.NewID{}, withCursor, o.Object), c.on)
+	id := s.Conn.Create(wire.To(s.screencopy, captureOutput, wire.NewID{}, withCursor, o.Object), c.on)
 	defer s.Conn.Send(wire.To(id, destroyFrame))
 	if err := s.Conn.Await(ctx, c.progress); err != nil {
 		return nil, err
 	}
 	pixels := c.pixels
-	var known bool
-	pixels.BlueFirst, known = blueFirst[c.format]
+	format, known := formats[c.format]
+	pixels.BlueFirst = format.blueFirst
+	pixels.Deep = format.deep
 	switch {
 	case pixels.Width == 0:
 		return nil, errCopy
 	case !known:
-		return nil, fmt.Errorf("sway's picture is in the format %#x, and only 8 bits to the colour can be read", c.format)
+		return nil, fmt.Errorf("sway's picture is in the format %#x, which cannot be read", c.format)
 	}
-	b, err := s.newBuffer(pixels, c.format)
+	buffer, file, err := s.canvas.NewBuffer(pixels, c.format)
 	if err != nil {
 		return nil, err
 	}
-	defer b.file.Close()
-	defer s.Conn.Send(wire.To(b.object, destroyBuffer))
-	s.Conn.Send(wire.To(id, copyInto, b.object))
+	defer file.Close()
+	defer s.Conn.Send(wire.To(buffer, destroyBuffer))
+	s.Conn.Send(wire.To(id, copyInto, buffer))
 	if err := s.Conn.Await(ctx, c.progress); err != nil {
 		return nil, err
 	}
 	data := make([]byte, pixels.Stride*pixels.Height)
-	if _, err := b.file.ReadAt(data, 0); err != nil || c.failed {
+	if _, err := file.ReadAt(data, 0); err != nil || c.failed {
 		return nil, errCopy
 	}
 	img, err := pixels.Image(data)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -132,28 +131,33 @@ func (k *keyboard) add(symbols []uint32) (changed bool) {
 
 // Keyboard sends the keymap again after a pause, since a reload of sway's settings replaces it.
 func (s *sway) Keyboard(ctx context.Context, symbols []uint32) (seat.Keyboard, error) {
-	const create, setKeymap, textFormat = 0, 0, 1
 	k := &s.board
-	if k.object.Load() == 0 {
-		k.object.Store(s.Conn.Create(wire.To(s.objects.keyboards, create, s.Object, wire.NewID{}), nil))
-	}
-	stale := k.add(symbols) || time.Since(k.usedAt) > time.Second
+	stale := k.add(symbols) || time.Since(k.usedAt) > time.Second || k.object.Load() == 0
 	k.usedAt = time.Now()
 	ready := seat.Keyboard{Layout: k.layout, NumLock: true}
 	if !stale {
 		return ready, nil
 	}
+	return ready, s.sendKeymap(ctx)
+}
+
+// sendKeymap makes the keyboard if need be.
+func (s *sway) sendKeymap(ctx context.Context) error {
+	const create, setKeymap, textFormat = 0, 0, 1
+	k, g := &s.board, s.Gate()
 	text := keymap(k.layout)
-	file, err := s.sharedFile(len(text))
+	file, err := s.canvas.SharedFile(len(text))
 	if err != nil {
-		return ready, err
+		return err
 	}
 	defer file.Close()
 	if _, err := file.WriteString(text); err != nil {
-		return ready, err
+		return err
 	}
-	s.Conn.Send(wire.To(k.object.Load(), setKeymap, textFormat, file, len(text)))
-	return ready, s.Conn.Sync(ctx)
+	if k.object.Load() == 0 {
+		k.object.Store(g.Conn.Create(wire.To(s.keyboards, create, g.Object, wire.NewID{}), nil))
+	}
+	return s.SendInput(ctx, wire.To(k.object.Load(), setKeymap, textFormat, file, len(text)))
 }
 
 // unplugKeyboard makes the person's keyboard the current one again. Without one, sway
@@ -168,24 +172,9 @@ func (s *sway) unplugKeyboard() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	_ = s.Release(ctx) // while there is a keyboard to do it
-	s.Conn.Send(wire.To(object, destroy))
-	if s.Conn.Sync(ctx) == nil {
+	if s.SendInput(ctx, wire.To(object, destroy)) == nil {
 		_ = s.ipc.run(ctx, "input type:keyboard scroll_factor 1")
 	}
-}
-
-// sharedFile returns a file of zeros without a name, in memory.
-func (s *sway) sharedFile(size int) (*os.File, error) {
-	file, err := os.CreateTemp(s.session.RuntimeDir(), "hands-mcp")
-	if err != nil {
-		return nil, err
-	}
-	_ = os.Remove(file.Name())
-	if err := file.Truncate(int64(size)); err != nil {
-		_ = file.Close()
-		return nil, err
-	}
-	return file, nil
 }
 
 func (s *sway) Key(code uint32, down bool, held []uint32) []wire.Request {
@@ -201,19 +190,20 @@ func (s *sway) Key(code uint32, down bool, held []uint32) []wire.Request {
 	return append(requests, wire.To(s.board.object.Load(), setModifiers, mask, 0, 0, 0))
 }
 
-func (s *sway) Steady(ctx context.Context, aim wayland.Aim) error {
-	if err := s.raiseShield(ctx); err != nil {
-		return err
-	}
+func (s *sway) Arm(context.Context) error { return nil }
+
+// Latch is a new surface each time, since sway configures all that there are whenever any changes.
+func (s *sway) Latch(create wire.Maker, configured func(uint32)) seat.Latch {
+	speck, making := s.gateCanvas.NewSpeck(create, seat.Background, configured)
+	return seat.Latch{Layer: speck.Layer, Provoke: making, Tidy: speck.Destroy()}
+}
+
+func (s *sway) Aimed(ctx context.Context, aim wayland.Aim) (bool, error) {
 	mode, err := s.mode(ctx)
-	if err != nil {
-		return err
+	if err != nil || !aim.Allows(mode) {
+		return false, err
 	}
-	holds, err := s.hasFocus(ctx, aim.Window)
-	if err == nil && (!holds || !aim.Allows(mode)) {
-		return wayland.ErrAstray
-	}
-	return err
+	return s.hasFocus(ctx, aim.Window)
 }
 
 // hasFocus asks the seats, whose answer is far shorter than the tree. But they name a
@@ -229,5 +219,3 @@ func (s *sway) hasFocus(ctx context.Context, window uint32) (bool, error) {
 		return one.Focus != window
 	}), err
 }
-
-func (s *sway) Relax(ctx context.Context) error { return s.lowerShield(ctx) }

@@ -60,12 +60,6 @@ func now() uint32 {
 	return uint32(time.Duration(t.Nano()).Milliseconds())
 }
 
-func (s *sway) createPointer(ctx context.Context) error {
-	const create = 0
-	s.pointer.object = s.Conn.Create(wire.To(s.objects.pointers, create, s.Object, wire.NewID{}), nil)
-	return s.prepareShield(ctx)
-}
-
 // Cursor raises the shield only if it must, since the app under it sees the pointer leave.
 func (s *sway) Cursor(ctx context.Context) (desktop.Point, error) {
 	activity, err := s.Activity(ctx)

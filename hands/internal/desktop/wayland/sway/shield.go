@@ -13,9 +13,7 @@ import (
 )
 
 // shield is a clear sheet over each monitor, which takes the pointer but not the keyboard.
-// sway cannot be asked to look at the focus and send a key in one step, so it is up while
-// keys are sent: a click of the person's then stops the typing without moving the focus.
-// It is also the only way to learn where the pointer is.
+// Raising it for a moment is the only way to learn where the pointer is.
 type shield struct {
 	clear uint32 // a buffer of one pixel
 
@@ -29,19 +27,6 @@ type shield struct {
 
 type sheet struct{ surface, layer, viewport uint32 }
 
-func (s *sway) prepareShield(ctx context.Context) error {
-	const getPointer, argb = 0, 0
-	pixel, err := s.newBuffer(seat.Pixels{Width: 1, Height: 1, Stride: 4}, argb)
-	if err != nil {
-		return err
-	}
-	defer pixel.file.Close()
-	s.shield.clear = pixel.object
-	s.shield.corners = map[uint32]desktop.Point{}
-	s.Conn.Create(wire.To(s.Object, getPointer, wire.NewID{}), s.shield.onPointer)
-	return s.Conn.Sync(ctx)
-}
-
 func (h *shield) onPointer(e *wire.Event) {
 	const enter = 0
 	if e.Opcode != enter {
@@ -54,43 +39,29 @@ func (h *shield) onPointer(e *wire.Event) {
 	h.entered = &desktop.Point{X: corner.X + e.Fixed(), Y: corner.Y + e.Fixed()}
 }
 
-func (s *sway) raiseShield(ctx context.Context) error {
-	s.shield.raising.Lock()
-	defer s.shield.raising.Unlock()
-	return s.raise(ctx)
-}
-
-func (s *sway) lowerShield(ctx context.Context) error {
-	s.shield.raising.Lock()
-	defer s.shield.raising.Unlock()
-	return s.lower(ctx)
-}
-
 // sense returns where the pointer is, or nil.
 func (s *sway) sense(ctx context.Context) (*desktop.Point, error) {
+	const getPointer, release = 0, 1
 	h := &s.shield
 	h.raising.Lock()
 	defer h.raising.Unlock()
-	var err error
-	if h.sheets == nil {
-		err = cmp.Or(s.raise(ctx), s.lower(ctx))
-	}
+	h.mu.Lock()
+	h.corners = map[uint32]desktop.Point{}
+	h.entered = nil
+	h.mu.Unlock()
+	// A wl_pointer falls silent for good if the seat is ever without a device.
+	pointer := s.Conn.Create(wire.To(s.Object, getPointer, wire.NewID{}), h.onPointer)
+	defer s.Conn.Send(wire.To(pointer, release))
+	err := cmp.Or(s.raise(ctx), s.lower(ctx))
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.entered, err
 }
 
 func (s *sway) raise(ctx context.Context) error {
-	h := &s.shield
-	if h.sheets != nil {
-		return nil
-	}
-	h.mu.Lock()
-	h.entered = nil
-	h.mu.Unlock()
 	outputs, err := s.Outputs(ctx)
 	for _, o := range outputs {
-		h.sheets = append(h.sheets, s.cover(o))
+		s.shield.sheets = append(s.shield.sheets, s.cover(o))
 	}
 	// The first brings sway's word on the size, and the second follows our answer.
 	return cmp.Or(err, s.Conn.Sync(ctx), s.Conn.Sync(ctx))
@@ -101,11 +72,11 @@ func (s *sway) cover(o seat.Output) (made sheet) {
 	const getViewport, setDestination = 1, 2
 	const getLayer, setAnchor, setExclusiveZone, acknowledge, configure = 0, 1, 2, 6, 0
 	const overlay, allEdges, overBars = 3, 15, -1
-	surface := s.Conn.Create(wire.To(s.objects.surfaces, createSurface, wire.NewID{}), nil)
+	surface := s.Conn.Create(wire.To(s.canvas.Surfaces, createSurface, wire.NewID{}), nil)
 	s.shield.mu.Lock()
 	s.shield.corners[surface] = desktop.Point{X: o.Bounds.X, Y: o.Bounds.Y}
 	s.shield.mu.Unlock()
-	viewport := s.Conn.Create(wire.To(s.objects.viewports, getViewport, wire.NewID{}, surface), nil)
+	viewport := s.Conn.Create(wire.To(s.viewports, getViewport, wire.NewID{}, surface), nil)
 	var shown sync.Once
 	show := func(e *wire.Event) {
 		if e.Opcode != configure {
@@ -120,7 +91,7 @@ func (s *sway) cover(o seat.Output) (made sheet) {
 		})
 	}
 	layer := s.Conn.Create(
-		wire.To(s.objects.layers, getLayer, wire.NewID{}, surface, o.Object, overlay, "hands-mcp"),
+		wire.To(s.canvas.Layers, getLayer, wire.NewID{}, surface, o.Object, overlay, "hands-mcp"),
 		show,
 	)
 	s.Conn.Send(wire.To(layer, setAnchor, allEdges), wire.To(layer, setExclusiveZone, overBars), wire.To(surface, commit))
@@ -131,9 +102,7 @@ func (s *sway) cover(o seat.Output) (made sheet) {
 func (s *sway) lower(ctx context.Context) error {
 	const destroy, destroyLayer = 0, 7
 	h := &s.shield
-	if h.sheets == nil {
-		return nil
-	}
+	ctx = context.WithoutCancel(ctx) // or the person's clicks would go nowhere
 	if err := s.Conn.Sync(ctx); err != nil {
 		return err
 	}

@@ -10,11 +10,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/seat"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/wire"
 )
 
 // Name is what the back end is called.
@@ -22,17 +24,18 @@ const Name = "sway"
 
 type sway struct {
 	*seat.Seat
-	session desktop.Session
-	ipc     *ipc
-	objects objects
-	board   keyboard
-	pointer pointer
-	shield  shield
-}
+	ipc        *ipc
+	canvas     seat.Canvas
+	screencopy uint32
+	viewports  uint32
+	board      keyboard
+	pointer    pointer
+	shield     shield
+	floated    sync.Map // has the ids of the tiled windows that were given a place
 
-// objects are the globals in use.
-type objects struct {
-	keyboards, pointers, screencopy, shm, surfaces, layers, viewports uint32
+	// Of the gate:
+	gateCanvas seat.Canvas
+	keyboards  uint32
 }
 
 // Dial connects to the session's sway.
@@ -41,35 +44,54 @@ func Dial(ctx context.Context, session desktop.Session) (wayland.Compositor, err
 	if err != nil {
 		return nil, err
 	}
-	s := &sway{Seat: connected, session: session}
+	s := &sway{Seat: connected}
 	s.Devices = s
-	if err := s.open(ctx); err != nil {
+	if err := s.open(ctx, session); err != nil {
 		connected.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *sway) open(ctx context.Context) (err error) {
-	s.ipc, err = findIPC(s.session, s.Conn.PeerPID())
+func (s *sway) open(ctx context.Context, session desktop.Session) (err error) {
+	s.ipc, err = findIPC(session, s.Conn.PeerPID())
 	if err != nil {
 		return err
 	}
-	for protocol, object := range map[string]*uint32{
-		"zwp_virtual_keyboard_manager_v1": &s.objects.keyboards,
-		"zwlr_virtual_pointer_manager_v1": &s.objects.pointers,
-		"zwlr_screencopy_manager_v1":      &s.objects.screencopy,
-		"zwlr_layer_shell_v1":             &s.objects.layers,
-		"wl_shm":                          &s.objects.shm,
-		"wl_compositor":                   &s.objects.surfaces,
-		"wp_viewporter":                   &s.objects.viewports,
-	} {
-		*object = s.Conn.Bind(protocol, 1, nil)
-		if *object == 0 {
-			return seat.Lacks(protocol)
-		}
+	s.canvas, err = s.NewCanvas(s.Conn)
+	if err != nil {
+		return err
 	}
-	return s.createPointer(ctx)
+	err = seat.BindAll(s.Conn, map[string]*uint32{"zwlr_screencopy_manager_v1": &s.screencopy, "wp_viewporter": &s.viewports})
+	if err != nil {
+		return err
+	}
+	s.shield.clear, err = s.canvas.ClearPixel()
+	if err != nil {
+		return err
+	}
+	return s.Open(ctx)
+}
+
+func (s *sway) Plug(ctx context.Context, g *seat.Gate) (err error) {
+	const create = 0
+	var pointers uint32
+	err = seat.BindAll(g.Conn, map[string]*uint32{
+		"zwp_virtual_keyboard_manager_v1": &s.keyboards,
+		"zwlr_virtual_pointer_manager_v1": &pointers,
+	})
+	if err != nil {
+		return err
+	}
+	s.gateCanvas, err = s.NewCanvas(g.Conn)
+	if err != nil {
+		return err
+	}
+	s.pointer.object = g.Conn.Create(wire.To(pointers, create, g.Object, wire.NewID{}), nil)
+	if s.board.object.Swap(0) != 0 {
+		return s.sendKeymap(ctx)
+	}
+	return g.Conn.Sync(ctx)
 }
 
 func (s *sway) PID() int { return s.Conn.PeerPID() }
@@ -83,7 +105,12 @@ func (s *sway) Close() {
 func (s *sway) survey(ctx context.Context) (survey, error) {
 	var root node
 	err := s.ipc.ask(ctx, getTree, "", &root)
-	return surveyOf(root), err
+	tree := surveyOf(root)
+	tree.markDialogs(func(id uint32) bool {
+		_, found := s.floated.Load(id)
+		return found
+	})
+	return tree, err
 }
 
 // mode is Menu while a binding mode, such as "resize", gives keys other meanings.
@@ -138,6 +165,9 @@ func (s *sway) Manage(ctx context.Context, was wayland.Window, action desktop.Wi
 		return errors.New("sway does not know that window's process")
 	case action == wayland.Kill:
 		return syscall.Kill(was.PID, syscall.SIGKILL)
+	}
+	if !tree.windows[i].floats {
+		s.floated.Store(was.ID, nil)
 	}
 	defer s.pointer.forget() // sway may take it along
 	return s.ipc.run(ctx, fmt.Sprintf("[con_id=%d] %s", was.ID, command(tree.windows[i], action, to)))

@@ -5,6 +5,7 @@ package sway
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
@@ -38,6 +39,7 @@ type node struct {
 type window struct {
 	wayland.Window
 	workspace desktop.Region
+	floats    bool
 	// nearby says that its workspace shows, and so perhaps its title on a tab.
 	nearby bool
 }
@@ -59,6 +61,18 @@ func surveyOf(root node) (s survey) {
 	return s
 }
 
+// markDialogs tells native dialogs, whose parents sway keeps to itself, by its floating them:
+// one is a later window of its app, or a portal's. placed are those that float at our request.
+func (s *survey) markDialogs(placed func(id uint32) bool) {
+	for i, w := range s.windows {
+		isParent := func(other window) bool { return other.PID == w.PID && other.ID < w.ID }
+		hasParent := slices.ContainsFunc(s.windows, isParent) || strings.Contains(w.Class, "portal")
+		if w.floats && !w.X11 && hasParent && !placed(w.ID) {
+			s.windows[i].Dialog = true
+		}
+	}
+}
+
 func (s *survey) add(n node, w window) {
 	s.focused = s.focused || n.Focused
 	for _, child := range slices.Backward(n.Floating) {
@@ -74,6 +88,7 @@ func (s *survey) add(n node, w window) {
 		s.focus = n.ID
 	}
 	w.Window = n.window()
+	w.floats = n.Type == "floating_con"
 	s.windows = append(s.windows, w)
 }
 

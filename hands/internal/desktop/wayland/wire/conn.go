@@ -5,6 +5,7 @@ package wire
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -47,6 +48,9 @@ type Conn struct {
 
 const display = 1
 
+// ErrRefused is why a connection has ended at a request that broke a protocol.
+var ErrRefused = errors.New("the compositor refused a request")
+
 // Dial connects to the session's compositor, and learns what it offers.
 func Dial(ctx context.Context, session desktop.Session) (*Conn, error) {
 	path := cmp.Or(session.Getenv("WAYLAND_DISPLAY"), "wayland-0")
@@ -77,7 +81,7 @@ func (c *Conn) onDisplay(e *Event) {
 	switch id := e.Uint(); e.Opcode {
 	case failure:
 		code := e.Uint()
-		c.why = fmt.Errorf("the compositor refused a request with error %d: %s", code, e.Text())
+		c.why = fmt.Errorf("%w with error %d: %s", ErrRefused, code, e.Text())
 	case deleteID:
 		delete(c.handlers, id)
 		c.freeIDs = append(c.freeIDs, id)
@@ -164,6 +168,26 @@ func (c *Conn) Create(r Request, handle Handler) uint32 {
 	return id
 }
 
+// Maker returns the id for an object that a request is to create. handle may be nil.
+type Maker func(handle Handler) uint32
+
+// Compose is Send for requests that create objects, in the order in which build asks for their ids.
+func (c *Conn) Compose(build func(Maker) []Request) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	c.Send(build(func(handle Handler) uint32 {
+		id := c.takeID()
+		c.Handle(id, handle)
+		return id
+	})...)
+}
+
+// Callback is the request for an object whose one event comes when all before it is dealt with.
+func Callback(id uint32) Request {
+	const sync = 0
+	return To(display, sync, id)
+}
+
 func (c *Conn) takeID() uint32 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -199,16 +223,9 @@ func (c *Conn) write(data []byte, descriptors []int) {
 }
 
 // Sync returns once the compositor has dealt with all requests, and its answers are handled.
-func (c *Conn) Sync(ctx context.Context) error { return c.SyncThen(ctx, func() {}) }
-
-// SyncThen is Sync, and calls then before any later event is handled, even if ctx ends.
-func (c *Conn) SyncThen(ctx context.Context, then func()) error {
-	const sync = 0
+func (c *Conn) Sync(ctx context.Context) error {
 	done := make(chan struct{})
-	c.Create(To(display, sync, NewID{}), func(*Event) {
-		then()
-		close(done)
-	})
+	c.Compose(func(create Maker) []Request { return []Request{Callback(create(func(*Event) { close(done) }))} })
 	return c.Await(ctx, done)
 }
 
