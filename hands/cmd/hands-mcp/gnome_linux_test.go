@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
+	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 	"github.com/devicemcp/devicemcp/shared/mcptest"
 )
 
@@ -26,6 +27,8 @@ var gnomeCases = []waylandCase{
 	{"prompt", theShellsPromptIsDenied},
 	{"stop-button", theTopBarStopsTheAgent},
 	{"strangers", theExtensionServesNoOtherProgram},
+	{"shrunk", aShrunkPictureServesAsABaseline},
+	{"locked", gnomesLockScreenIsDenied},
 }
 
 func theOverviewIsNeitherShownNorWorked(t *testing.T, s onWayland) {
@@ -102,6 +105,43 @@ func theShellsPromptIsDenied(t *testing.T, s onWayland) {
 	assert.Empty(t, asking.Done)
 	require.NoError(t, shell.Call(handler+".Close", 0).Err)
 	assert.Empty(t, notes.received())
+}
+
+func gnomesLockScreenIsDenied(t *testing.T, s onWayland) {
+	notes := s.tape("notes", 50)
+	shield := s.x.Bus(t).Object("org.gnome.Shell.ScreenShield", "/org/gnome/ScreenSaver")
+	typing := s.start("keyboard_type", `{"text": "`+strings.Repeat("a", 9000)+`"}`)
+	xtest.Await(t, "typing to begin", func() bool { return s.read(notes.file) != "" })
+	require.NoError(t, shield.Call("org.gnome.ScreenSaver.Lock", 0).Err)
+	assert.Contains(t, <-typing, `"ok":false`)
+	for tool, args := range promptCalls {
+		assert.Regexp(t, "locked|lock screen", s.Fails(tool, args), tool)
+	}
+	require.NoError(t, shield.Call("org.gnome.ScreenSaver.SetActive", 0, false).Err)
+	xtest.Await(t, "the desktop to be back", func() bool { return !s.Try("screenshot", freshPNG).IsError })
+	assert.Empty(t, strings.Trim(notes.received(), "a"))
+}
+
+// aShrunkPictureServesAsABaseline is for pictures that the shell draws at their final size.
+func aShrunkPictureServesAsABaseline(t *testing.T, s onWayland) {
+	const side, scale = 960, 0.75
+	vault := s.tape("KeePassXC", 50)
+	_, img := s.screenshot(`{"max_dim": 960}`)
+	assert.Zero(t, vaultPixels(img))
+	const view = `{"type": "region_unchanged", "region": {"x": 100, "y": 200, "width": 400, "height": 250}}`
+	var baseline perceive.Shot
+	xtest.Await(t, "the vault to show where it is allowed", func() bool {
+		baseline, img = vault.s.screenshot(`{"fresh": true, "max_dim": 960}`)
+		return float64(vaultPixels(img)) > 480*350*scale*scale
+	})
+	assert.Equal(t, side, img.Bounds().Dx())
+	assert.Less(t, float64(vaultPixels(img)), 500*400*scale*scale)
+	verify := func() string {
+		return vault.s.do("verify", `{"expect": %s, "baseline_screenshot_id": %q}`, view, baseline.ID).Text()
+	}
+	assert.Contains(t, verify(), `"passed":true`)
+	vault.s.place(vault.window, 600)
+	assert.Contains(t, verify(), `"passed":false`)
 }
 
 func theTopBarStopsTheAgent(t *testing.T, s onWayland) {

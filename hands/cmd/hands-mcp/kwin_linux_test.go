@@ -55,16 +55,19 @@ func TestKDESetupNeedsNoDesktopAndIsUndone(t *testing.T) {
 	assert.Empty(t, entries())
 }
 
+// promptCalls are the ways to see or work a prompt.
+var promptCalls = map[string]string{
+	"screenshot":      freshPNG,
+	"keyboard_type":   `{"text": "secret\n"}`,
+	"clipboard_paste": `{"text": "secret"}`,
+	"key_press":       `{"chord": "Return"}`,
+	"mouse_click":     `{"x": 640, "y": 400}`,
+}
+
 // assertPromptIsDenied first waits for a prompt that is on its way.
 func (s onWayland) assertPromptIsDenied() {
 	xtest.Await(s.t, "the prompt", func() bool { return s.Try("mouse_move", `{"x": 640, "y": 400}`).IsError })
-	for tool, args := range map[string]string{
-		"screenshot":      freshPNG,
-		"keyboard_type":   `{"text": "secret\n"}`,
-		"clipboard_paste": `{"text": "secret"}`,
-		"key_press":       `{"chord": "Return"}`,
-		"mouse_click":     `{"x": 640, "y": 400}`,
-	} {
+	for tool, args := range promptCalls {
 		assert.Regexp(s.t, "POLICY_DENIED.*(prompt|locked)", s.Fails(tool, args), tool)
 	}
 }

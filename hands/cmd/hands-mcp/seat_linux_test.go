@@ -23,7 +23,7 @@ func aKeyOnItsWayIsHeldToItsAim(t *testing.T, s onWayland) {
 	const keyX = 45
 	notes := s.tape("notes", 50)
 	relay := s.x.Relay(t)
-	agent := attach(t, s.x, append(relay.Env, "HANDS_SECURITY__PROFILE=trusted")...)
+	agent := attach(t, s.x, append(relay.Env, "HANDS_SECURITY__PROFILE=trusted", "HANDS_DIR="+t.TempDir())...)
 	race := func(tool, args string, meanwhile func()) string {
 		var reply <-chan string
 		agent.do("window_focus", `{"window_ref": %q}`, notes.window.Ref)

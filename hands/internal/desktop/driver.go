@@ -69,6 +69,13 @@ type Screen interface {
 	Capture(ctx context.Context, region Region, hide Filter) (Frame, error)
 }
 
+// Reducer is a Screen for which each pixel is dear.
+type Reducer interface {
+	// CaptureReduced is Capture for a picture that will be shrunk, to a longer side that
+	// longest gives for its full size. It may come at any size between the two.
+	CaptureReduced(ctx context.Context, region Region, hide Filter, longest func(image.Point) int) (Frame, error)
+}
+
 // Recognizer reads text from pixels.
 type Recognizer interface {
 	// Recognize reads the text in a picture. Languages are tags like "en-US".

@@ -20,7 +20,7 @@ type Difference struct {
 // encoded as the baseline was, so that only the screen can differ.
 func (o *Observer) Compare(ctx context.Context, baseline Shot) (*Difference, error) {
 	d := &Difference{baseline: baseline}
-	return d, o.look(ctx, &baseline.Bounds, func(f desktop.Frame) (err error) {
+	return d, o.lookThrough(ctx, o.cameraFor(baseline.request), &baseline.Bounds, func(f desktop.Frame) (err error) {
 		if f.Bounds != baseline.Bounds || f.Image.Rect.Size() != baseline.captured {
 			return fault.New(fault.StaleScreenshot, "the displays have changed since the baseline").Fix("Take a new baseline.")
 		}

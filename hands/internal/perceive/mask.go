@@ -12,12 +12,12 @@ import (
 
 // capture takes a picture without hidden apps, and without what password fields
 // hold. Their places are read before and after, since they may move meanwhile.
-func (o *Observer) capture(ctx context.Context, region desktop.Region) (desktop.Frame, error) {
+func (o *Observer) capture(ctx context.Context, take camera, region desktop.Region) (desktop.Frame, error) {
 	before, err := o.driver.Secrets(ctx)
 	if err != nil {
 		return desktop.Frame{}, err
 	}
-	f, err := o.driver.Capture(ctx, region, o.hide)
+	f, err := take(ctx, region, o.hide)
 	if err != nil {
 		return f, err
 	}

@@ -40,6 +40,29 @@ func (o *Observer) Disturb() {
 
 // look passes use a new picture of region or, if that is nil, of the main display.
 func (o *Observer) look(ctx context.Context, region *desktop.Region, use func(desktop.Frame) error) error {
+	return o.lookThrough(ctx, o.driver.Capture, region, use)
+}
+
+// camera takes pictures as a desktop.Screen does.
+type camera func(context.Context, desktop.Region, desktop.Filter) (desktop.Frame, error)
+
+// cameraFor may leave out the pixels that a request has no room for.
+func (o *Observer) cameraFor(request ShotRequest) camera {
+	reducer, ok := o.driver.Screen.(desktop.Reducer)
+	if !ok {
+		return o.driver.Capture
+	}
+	return func(ctx context.Context, region desktop.Region, hide desktop.Filter) (desktop.Frame, error) {
+		return reducer.CaptureReduced(ctx, region, hide, request.longest)
+	}
+}
+
+func (o *Observer) lookThrough(
+	ctx context.Context,
+	take camera,
+	region *desktop.Region,
+	use func(desktop.Frame) error,
+) error {
 	if region == nil {
 		main, err := o.Display(ctx, nil)
 		if err != nil {
@@ -53,7 +76,7 @@ func (o *Observer) look(ctx context.Context, region *desktop.Region, use func(de
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	frame, err := o.capture(ctx, *region)
+	frame, err := o.capture(ctx, take, *region)
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,7 @@ func (o *Observer) Screenshot(ctx context.Context, request ShotRequest, reuse bo
 		shot.Marks = shot.marks.String()
 	}
 	defer o.noteSecretsMeanwhile(ctx)()
-	err = o.look(ctx, &request.Region, func(f desktop.Frame) error {
+	err = o.lookThrough(ctx, o.cameraFor(request), &request.Region, func(f desktop.Frame) error {
 		shot.captured = f.Image.Rect.Size()
 		shot.PHash = bitmap.PHash(f.Image)
 		encoders := request.Format.Encoders(o.settings.Screenshot.JPEGQuality)

@@ -23,7 +23,7 @@ type Compositor interface {
 	Hit(ctx context.Context, at desktop.Point) (Hit, error)
 	// Capture takes a picture in which no window but those shown appears in any form,
 	// or else fails. The scene is of that moment.
-	Capture(ctx context.Context, area desktop.Region, shown []uint32) (image.Image, Scene, error)
+	Capture(ctx context.Context, shot Shot) (image.Image, Scene, error)
 	// Manage asks for an action, or Kill, and does not wait for the app.
 	Manage(ctx context.Context, window Window, action desktop.WindowAction, to desktop.Region) error
 	// MakeWay closes what of the shell's own would keep a new window from the keyboard.
@@ -88,6 +88,15 @@ func Outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // Kill is the action that ends a window's process.
 const Kill desktop.WindowAction = "kill"
+
+// Shot says what to take a picture of.
+type Shot struct {
+	Area  desktop.Region
+	Shown []uint32 // windows
+	Scale float64  // pixels to the point
+	// Enough is a smaller scale that will do as well, or 0.
+	Enough float64
+}
 
 // Scene is the desktop at one moment.
 type Scene struct {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"image"
 	"image/draw"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -142,6 +143,15 @@ func (s Scene) displays() (all []desktop.Display) {
 }
 
 func (d *driver) Capture(ctx context.Context, region desktop.Region, hide desktop.Filter) (desktop.Frame, error) {
+	return d.CaptureReduced(ctx, region, hide, func(full image.Point) int { return max(full.X, full.Y) })
+}
+
+func (d *driver) CaptureReduced(
+	ctx context.Context,
+	region desktop.Region,
+	hide desktop.Filter,
+	longest func(image.Point) int,
+) (desktop.Frame, error) {
 	s, err := d.scene(ctx)
 	if err != nil {
 		return desktop.Frame{}, err
@@ -156,7 +166,7 @@ func (d *driver) Capture(ctx context.Context, region desktop.Region, hide deskto
 			shown = append(shown, w.ID)
 		}
 	}
-	img, s, err := d.compositor().Capture(ctx, s.nativeRegion(bounds), shown)
+	img, s, err := d.compositor().Capture(ctx, s.shot(s.nativeRegion(bounds), shown, longest))
 	if err != nil {
 		return desktop.Frame{}, err
 	}
@@ -168,6 +178,26 @@ func (d *driver) Capture(ctx context.Context, region desktop.Region, hide deskto
 	}
 	f.Blank(surfaces, hide)
 	return f, nil
+}
+
+// shot lets a compositor at most halve a picture, since it does so by blending only two pixels each way.
+func (s Scene) shot(area desktop.Region, shown []uint32, longest func(image.Point) int) Shot {
+	shot := Shot{Area: area, Shown: shown, Scale: s.scaleAt(area)}
+	full := image.Pt(int(math.Round(area.Width*shot.Scale)), int(math.Round(area.Height*shot.Scale)))
+	if side := longest(full); side < max(full.X, full.Y) {
+		shot.Enough = max(float64(side)/max(area.Width, area.Height), shot.Scale/2)
+	}
+	return shot
+}
+
+// scaleAt is the largest of the monitors that an area touches, or 0.
+func (s Scene) scaleAt(area desktop.Region) (scale float64) {
+	for _, m := range s.Monitors {
+		if !m.Bounds.Intersect(area).Empty() {
+			scale = max(scale, m.Scale)
+		}
+	}
+	return scale
 }
 
 // overBlack returns an opaque picture without gaps between its rows, and may use img for that.
@@ -200,11 +230,7 @@ func (d *driver) panes(ctx context.Context, pid int) (panes []atspi.Pane, err er
 		pane.MenusUnlisted = w.MenusUnlisted
 		pane.Solid = frame.Intersect(s.points(w.Client))
 		pane.Root = desktop.Point{X: content.X, Y: content.Y}
-		for _, m := range s.Monitors {
-			if !m.Bounds.Intersect(w.Frame).Empty() {
-				pane.Scale = max(pane.Scale, m.Scale)
-			}
-		}
+		pane.Scale = s.scaleAt(w.Frame)
 		if w.X11 {
 			pane.Scale = 0
 			pane.Content = s.points(w.Client)

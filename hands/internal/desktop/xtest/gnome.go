@@ -46,6 +46,7 @@ func (d *Desktop) startGNOME(t testing.TB, w Wayland) {
 	}
 	testenv.Program(t, "gnome-shell")
 	d.setUp(t, w)
+	d.standInForGDM(t)
 	d.startCompositor(t, w, shell...)
 	Await(t, "GNOME Shell to start with the extension", func() bool {
 		_, err := os.Stat(filepath.Join(d.Home, "hands-mcp-shell"))
@@ -60,6 +61,18 @@ func (d *Desktop) startGNOME(t testing.TB, w Wayland) {
 	bus := d.Bus(t)
 	arrangeMutter(t, bus, w.Monitors)
 	d.person = &remotePerson{bus: bus}
+}
+
+// standInForGDM lets the shell lock the screen, which it does only where GDM gives its version.
+func (d *Desktop) standInForGDM(t testing.TB) {
+	system, err := dbus.Connect(d.getenv("DBUS_SYSTEM_BUS_ADDRESS"))
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = system.Close() })
+	version := func(_, _ string) (dbus.Variant, *dbus.Error) { return dbus.MakeVariant("43.0"), nil }
+	const manager, properties = "/org/gnome/DisplayManager/Manager", "org.freedesktop.DBus.Properties"
+	require.NoError(t, system.ExportMethodTable(map[string]any{"Get": version}, manager, properties))
+	_, err = system.RequestName("org.gnome.DisplayManager", 0)
+	require.NoError(t, err)
 }
 
 // Bus connects to the desktop's session bus.

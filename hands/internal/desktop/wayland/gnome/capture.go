@@ -4,54 +4,33 @@ package gnome
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"image"
 	"image/draw"
 	"image/png"
-	"math"
 	"runtime"
 	"sync"
 
-	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
 )
 
-// Capture asks for the area in strips. The shell gives pixels only as a PNG, whose
-// encoding takes most of the time, and strips share that out among the processors.
-func (s *shell) Capture(ctx context.Context, area desktop.Region, shown []uint32) (image.Image, wayland.Scene, error) {
-	before, err := s.Scene(ctx)
-	if err != nil {
-		return nil, before, err
-	}
+// Capture gets the picture in strips. The shell gives pixels only as a PNG, whose encoding
+// takes most of the time, and strips share that out among the processors.
+func (s *shell) Capture(ctx context.Context, shot wayland.Shot) (image.Image, wayland.Scene, error) {
+	const mostStrips = 8
 	var taken struct {
 		Scene wayland.Scene
 		Sizes []int
 	}
-	data, err := s.call(ctx, &taken, "capture", stripsOf(area, before.Monitors), append([]uint32{}, shown...))
+	scale, strips := cmp.Or(shot.Enough, shot.Scale), min(mostStrips, runtime.NumCPU())
+	data, err := s.call(ctx, &taken, "capture", shot.Area, scale, strips, append([]uint32{}, shot.Shown...))
 	if err != nil {
 		return nil, taken.Scene, err
 	}
 	img, err := join(bytes.NewBuffer(data), taken.Sizes)
 	return img, taken.Scene, err
-}
-
-// stripsOf leaves an area whole where the strips' pixels would not line up.
-func stripsOf(area desktop.Region, monitors []wayland.Monitor) (strips []desktop.Region) {
-	const mostStrips, leastHeight = 8, 128
-	for _, m := range monitors {
-		if m.Scale != monitors[0].Scale || m.Scale != math.Trunc(m.Scale) {
-			return []desktop.Region{area}
-		}
-	}
-	height := max(leastHeight, math.Ceil(area.Height/float64(min(mostStrips, runtime.NumCPU()))))
-	for top := 0.0; top < area.Height; top += height {
-		strips = append(
-			strips,
-			desktop.Region{X: area.X, Y: area.Y + top, Width: area.Width, Height: min(height, area.Height-top)},
-		)
-	}
-	return strips
 }
 
 // join decodes PNGs of those sizes, and sets them one below the other.

@@ -50,6 +50,7 @@ func script(major int) string {
 	if major < firstWithModules {
 		return "const { " + strings.Join(libraries, ", ") + " } = imports.gi;\n" +
 			"const Main = imports.ui.main;\n" +
+			"const System = imports.system;\n" +
 			"const PanelMenu = imports.ui.panelMenu;\n" +
 			text + "function init(extension) { return new Hands(extension); }\n"
 	}
@@ -59,5 +60,6 @@ func script(major int) string {
 	}
 	head.WriteString("import * as Main from \"resource:///org/gnome/shell/ui/main.js\";\n")
 	head.WriteString("import * as PanelMenu from \"resource:///org/gnome/shell/ui/panelMenu.js\";\n")
+	head.WriteString("import System from \"system\";\n")
 	return head.String() + text + "export default Hands;\n"
 }

@@ -66,6 +66,7 @@ function describe(window) {
     frame: box(window.frameGeometry),
     buffer: box(window.bufferGeometry),
     client: clientBox(window),
+    pictured: box(isKWin6 ? window.frameGeometry : window.visibleRect),
     popup: Boolean(!ordinary || window.popupWindow || window.managed === false),
     passive: Boolean(window.tooltip || window.onScreenDisplay || window.dndIcon),
     floats: Boolean(window.tooltip || window.popupWindow),
@@ -119,7 +120,9 @@ const methods = {
     windows: stack().filter((window) => !isKWinsOwn(window) && !isSpeck(window)).map(describe),
     focus: idOf(workspace[activeProperty]),
     menu: showsOwnMenu(),
+    partial: !isKWin6,
   }),
+  unlisted: () => stack()[0].stackingOrder + 1 - stack().length,
   cursor: () => ({ x: workspace.cursorPos.x, y: workspace.cursorPos.y }),
   aimed: (id, grabbed) => idOf(workspace[activeProperty]) === id && (grabbed || !showsOwnMenu()),
   manage(id, action, to) {

@@ -58,13 +58,13 @@ func (v view) withheld(shown []uint32) []window {
 }
 
 // Capture tries for as long as an animation lasts.
-func (k *kwin) Capture(ctx context.Context, area desktop.Region, shown []uint32) (image.Image, wayland.Scene, error) {
+func (k *kwin) Capture(ctx context.Context, shot wayland.Shot) (image.Image, wayland.Scene, error) {
 	const animationTime = 700 * time.Millisecond
 	var f desktop.Frame
 	var s wayland.Scene
 	var last error
 	_, err := desktop.Poll(ctx, animationTime, func() (bool, error) {
-		f, s, last = k.captureStill(ctx, area, shown)
+		f, s, last = k.captureStill(ctx, shot.Area, shot.Shown)
 		return !errors.Is(last, desktop.ErrExposed), nil
 	})
 	if err != nil {
@@ -79,8 +79,8 @@ func (k *kwin) captureStill(
 	area desktop.Region,
 	shown []uint32,
 ) (f desktop.Frame, s wayland.Scene, err error) {
-	s, before, err := k.look(ctx)
-	if err := judge(s, before, shown, err); err != nil {
+	s, before, err := k.judgedLook(ctx, shown)
+	if err != nil {
 		return f, s, err
 	}
 	f.Bounds = area
@@ -88,26 +88,35 @@ func (k *kwin) captureStill(
 	if err != nil {
 		return f, s, err
 	}
-	s, after, err := k.look(ctx)
-	if err := judge(s, after, shown, err); err != nil {
+	s, after, err := k.judgedLook(ctx, shown)
+	if err != nil {
 		return f, s, err
 	}
 	if !slices.Equal(before.withheld(shown), after.withheld(shown)) {
 		return f, s, wayland.Exposed("a denied window is changing")
 	}
-	return f, s, k.blank(ctx, f, s, after, shown)
+	return f, s, k.blank(ctx, f, after, shown)
+}
+
+func (k *kwin) judgedLook(ctx context.Context, shown []uint32) (wayland.Scene, view, error) {
+	s, v, err := k.look(ctx)
+	if err == nil && v.Partial && len(v.withheld(shown)) > 0 {
+		v.Menu, err = k.showsOwnWindow(ctx)
+	}
+	if err != nil {
+		return s, v, err
+	}
+	return s, v, judge(s, v, shown)
 }
 
 // judge counts an effect even with no window to withhold, since one that has just
 // closed is in no list.
-func judge(s wayland.Scene, v view, shown []uint32, err error) error {
+func judge(s wayland.Scene, v view, shown []uint32) error {
 	closing := slices.ContainsFunc(v.effects, func(name string) bool {
 		return slices.Contains([]string{"fade", "scale", "glide", "fallapart", "sheet", "fadingpopups"},
 			strings.TrimPrefix(name, "kwin4_effect_"))
 	})
 	switch cause := v.exposure(); {
-	case err != nil:
-		return err
 	case s.Shell == wayland.Prompt:
 		return wayland.Exposed("the screen is locked")
 	case slices.ContainsFunc(v.withheld(shown), func(w window) bool { return w.MenusUnlisted && !w.Hidden }):
@@ -120,7 +129,7 @@ func judge(s wayland.Scene, v view, shown []uint32, err error) error {
 
 // blank paints over each withheld window, and then draws the windows in front of it from
 // pictures of their own: in the first picture it may show through them.
-func (k *kwin) blank(ctx context.Context, f desktop.Frame, s wayland.Scene, v view, shown []uint32) error {
+func (k *kwin) blank(ctx context.Context, f desktop.Frame, v view, shown []uint32) error {
 	var blanked image.Rectangle
 	for _, w := range slices.Backward(v.Windows) {
 		switch place := f.Pixels(w.Frame.Union(w.Buffer)); {
@@ -133,28 +142,18 @@ func (k *kwin) blank(ctx context.Context, f desktop.Frame, s wayland.Scene, v vi
 			if err != nil {
 				return err
 			}
-			draw.ApproxBiLinear.Scale(f.Image, placeOf(own, w, s, f), own, own.Rect, draw.Over, nil)
-			blanked = blanked.Union(place)
+			within := f.Image.SubImage(blanked).(*image.RGBA)
+			draw.ApproxBiLinear.Scale(within, placeOf(w.Pictured, f), own, own.Rect, draw.Over, nil)
 		}
 	}
 	return nil
 }
 
-// placeOf returns the pixels of f for a window's own picture. Where that is smaller than
-// KWin says, the rest is a border with a title bar.
-func placeOf(own *image.RGBA, w window, s wayland.Scene, f desktop.Frame) image.Rectangle {
-	scale := 1.0
-	for _, m := range s.Monitors {
-		if m.Bounds.Contains(w.Frame.Center()) {
-			scale = m.Scale
-		}
-	}
-	width := min(w.Client.Width, float64(own.Rect.Dx())/scale)
-	height := min(w.Client.Height, float64(own.Rect.Dy())/scale)
-	border := (w.Client.Width - width) / 2
-	left, bottom := w.Client.X+border-f.Bounds.X, w.Client.Y+w.Client.Height-border-f.Bounds.Y
+// placeOf returns the pixels of a region, also where they lie outside f.
+func placeOf(r desktop.Region, f desktop.Frame) image.Rectangle {
 	px := func(points float64) int { return int(math.Round(points * f.Scale())) }
-	return image.Rect(px(left), px(bottom-height), px(left+width), px(bottom))
+	left, top := r.X-f.Bounds.X, r.Y-f.Bounds.Y
+	return image.Rect(px(left), px(top), px(left+r.Width), px(top+r.Height))
 }
 
 func (k *kwin) shoot(ctx context.Context, method string, args ...any) (*image.RGBA, error) {
@@ -164,7 +163,7 @@ func (k *kwin) shoot(ctx context.Context, method string, args ...any) (*image.RG
 	}
 	defer r.Close()
 	defer context.AfterFunc(ctx, func() { _ = r.Close() })()
-	options := map[string]dbus.Variant{"native-resolution": dbus.MakeVariant(true)}
+	options := map[string]any{"native-resolution": true, "include-decoration": true, "include-shadow": false}
 	var about map[string]dbus.Variant
 	err = k.script.object("/org/kde/KWin/ScreenShot2").
 		CallWithContext(ctx, screenshots+"."+method, 0, append(args, options, dbus.UnixFD(w.Fd()))...).Store(&about)

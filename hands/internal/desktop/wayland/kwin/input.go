@@ -111,6 +111,8 @@ func (k *kwin) Keyboard(ctx context.Context, _ []uint32) (seat.Keyboard, error) 
 		CapsLock: b.state[capsLock] == locked,
 		NumLock:  b.state[numLock] == locked,
 	}
+	_, told := b.state[alt]
+	now.ModifiersUnknown = !told
 	for modifier := uint32(alt); modifier <= meta; modifier++ {
 		now.ModifierDown = now.ModifierDown || b.state[modifier] == pressed
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/seat"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/wire"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/x11"
 )
 
 // Name is what the back end is called.
@@ -22,8 +23,10 @@ const Name = "KWin"
 
 type kwin struct {
 	*seat.Seat
-	script *script
-	board  keyboard
+	script   *script
+	board    keyboard
+	brush    brush
+	xwayland x11.Xwayland
 
 	// Of the gate:
 	input      uint32 // the org_kde_kwin_fake_input
@@ -48,7 +51,11 @@ func Dial(ctx context.Context, session desktop.Session) (wayland.Compositor, err
 		s.Close()
 		return nil, err
 	}
-	k.script, err = loadScript(ctx, session)
+	k.xwayland.Session = session
+	k.brush, err = k.newBrush(s.Conn)
+	if err == nil {
+		k.script, err = loadScript(ctx, session)
+	}
 	if err != nil {
 		s.Close()
 		return nil, err
@@ -62,6 +69,7 @@ func (k *kwin) Lost() bool { return k.Seat.Lost() || !k.script.bus.Connected() }
 
 func (k *kwin) Close() {
 	k.script.close()
+	k.xwayland.Close()
 	k.Seat.Close()
 }
 
@@ -69,7 +77,9 @@ func (k *kwin) Close() {
 type window struct {
 	wayland.Window
 	Handle string `json:"handle"`
-	Floats bool   `json:"floats"` // it is a tooltip or a menu
+	// Pictured is what a picture of it alone shows. On Plasma 5 that takes in its shadow.
+	Pictured desktop.Region `json:"pictured"`
+	Floats   bool           `json:"floats"` // it is a tooltip or a menu
 }
 
 // view is the script's scene, and the effects that are at work.
@@ -77,6 +87,8 @@ type view struct {
 	Windows []window `json:"windows"`
 	Focus   uint32   `json:"focus"`
 	Menu    bool     `json:"menu"`
+	// Partial says that the script is not told of KWin's own windows, as on Plasma 5.
+	Partial bool `json:"partial"`
 	effects []string
 }
 

@@ -80,3 +80,20 @@ func (k *kwin) Latch(_ wire.Maker, configured func(uint32)) seat.Latch {
 	k.latch.configured.Store(&configured)
 	return seat.Latch{Layer: k.latch.Layer, Provoke: k.latch.Draw(k.gateBrush.clear)}
 }
+
+// showsOwnWindow reports whether KWin shows one, such as its window switcher, of which
+// Plasma 5 does not tell. But each window has its place in a stack that also holds those
+// and X11 apps' pop-ups, and a new speck is at the top of that.
+func (k *kwin) showsOwnWindow(ctx context.Context) (bool, error) {
+	top, err := k.brush.show(ctx, seat.Overlay)
+	if err != nil {
+		return false, err
+	}
+	defer k.Conn.Send(top.Destroy()...)
+	var unlisted int
+	if err := k.script.call(ctx, &unlisted, "unlisted"); err != nil || unlisted == 0 {
+		return false, err
+	}
+	popups, err := k.xwayland.Popups(ctx)
+	return unlisted > popups.Count, err
+}

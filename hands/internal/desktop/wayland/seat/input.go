@@ -18,7 +18,9 @@ import (
 type Keyboard struct {
 	Layout            Layout
 	CapsLock, NumLock bool
-	ModifierDown      bool // as far as the compositor says
+	ModifierDown      bool
+	// ModifiersUnknown says that the person may hold one, which would change our keys too.
+	ModifiersUnknown bool
 }
 
 // chord returns the keys to hold, in order, for a symbol; nil if the layout lacks it.
@@ -95,6 +97,11 @@ func (s *Seat) prepare(ctx context.Context, symbols []uint32) (Keyboard, error) 
 	if k.ModifierDown && len(s.keys) == 0 {
 		return k, errors.New("a modifier key is being held down on the keyboard")
 	}
+	if k.ModifiersUnknown && len(s.keys) == 0 {
+		if err := s.liftModifiers(ctx); err != nil {
+			return k, err
+		}
+	}
 	needsNumLock := slices.ContainsFunc(symbols, keysym.OnKeypad)
 	for lock, wrong := range map[uint32]bool{capsLock: k.CapsLock, numLock: needsNumLock && !k.NumLock} {
 		if !wrong {
@@ -110,6 +117,15 @@ func (s *Seat) prepare(ctx context.Context, symbols []uint32) (Keyboard, error) 
 		}
 	}
 	return k, nil
+}
+
+// liftModifiers lets go of the keys for Ctrl, Shift, Alt and Super, whoever holds them.
+func (s *Seat) liftModifiers(ctx context.Context) error {
+	var requests []wire.Request
+	for _, code := range []uint32{29, 97, 42, 54, 56, 100, 125, 126} {
+		requests = append(requests, s.Devices.Key(code, false, nil)...)
+	}
+	return s.SendInput(ctx, requests...)
 }
 
 // check fails unless a key sent now would go where it is aimed.

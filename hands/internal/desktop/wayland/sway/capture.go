@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/image/draw"
 
-	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/seat"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/wire"
@@ -33,7 +32,8 @@ func (s *sway) mayShow(ctx context.Context, shown []uint32) (wayland.Scene, erro
 	return scene, nil
 }
 
-func (s *sway) Capture(ctx context.Context, area desktop.Region, shown []uint32) (image.Image, wayland.Scene, error) {
+func (s *sway) Capture(ctx context.Context, shot wayland.Shot) (image.Image, wayland.Scene, error) {
+	area, shown, scale := shot.Area, shot.Shown, shot.Scale
 	scene, err := s.mayShow(ctx, shown)
 	if err != nil {
 		return nil, scene, err
@@ -43,10 +43,6 @@ func (s *sway) Capture(ctx context.Context, area desktop.Region, shown []uint32)
 		return nil, scene, err
 	}
 	outputs = slices.DeleteFunc(outputs, func(o seat.Output) bool { return o.Bounds.Intersect(area).Empty() })
-	var scale float64
-	for _, o := range outputs {
-		scale = max(scale, o.Scale)
-	}
 	px := func(points float64) int { return int(math.Round(points * scale)) }
 	canvas := image.NewRGBA(image.Rect(0, 0, px(area.Width), px(area.Height)))
 	for _, o := range outputs {

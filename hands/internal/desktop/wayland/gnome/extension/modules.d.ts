@@ -2,3 +2,4 @@
 declare module "gi://*";
 declare module "resource:///*";
 declare const global: any;
+declare module "system";

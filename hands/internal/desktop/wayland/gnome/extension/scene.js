@@ -5,7 +5,8 @@ import Meta from "gi://Meta";
 import Shell from "gi://Shell";
 import St from "gi://St";
 import * as Main from "resource:///org/gnome/shell/ui/main.js";
-import { Refusal, finished } from "./util.js";
+import System from "system";
+import { Refusal, after, finished } from "./util.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
@@ -97,11 +98,13 @@ export function hit(at) {
 }
 
 /**
- * Takes PNGs of one moment, without the windows that are not listed, wherever the shell draws them.
- * @param {Box[]} strips
+ * Takes a picture without the windows that are not listed, wherever the shell draws them.
+ * @param {Box} area
+ * @param {number} scale pixels to the point
+ * @param {number} strips the most PNGs that it may come in, one below the other
  * @param {number[]} shown
  */
-export async function capture(strips, shown) {
+export async function capture(area, scale, strips, shown) {
   const closing = global.window_group.get_children().filter((/** @type {any} */ a) => a instanceof Meta.WindowActor);
   const actors = [...new Set([...windowActors(), ...closing])];
   const withheld = actors.filter((actor) => !shown.includes(idOf(actor.meta_window)));
@@ -114,13 +117,14 @@ export async function capture(strips, shown) {
 
   const parts = withheld.flatMap((actor) => actor.get_children()).filter((part) => part.visible);
   parts.forEach((part) => part.hide());
-  let pictures;
+  let texture;
   try {
-    pictures = strips.map(shoot);
+    texture = paint(area, scale);
   } finally {
     parts.forEach((part) => part.show());
   }
-  const files = await Promise.all(pictures);
+  const files = await Promise.all(encode(texture, strips));
+  discard(texture);
   const data = Gio.MemoryOutputStream.new_resizable();
   for (const file of files) data.write_bytes(file, null);
   data.close(null);
@@ -128,23 +132,49 @@ export async function capture(strips, shown) {
 }
 
 /**
- * Paints an area before it returns, and encodes it as a PNG on a thread of its own.
  * @param {Box} area
+ * @param {number} scale
+ * @returns {any} a texture
  */
-async function shoot(area) {
-  const screenshot = new Shell.Screenshot();
-  const stream = Gio.MemoryOutputStream.new_resizable();
-  let painted = false;
-  screenshot.connect("screenshot-taken", () => {
-    painted = true;
+function paint(area, scale) {
+  const rectangle = Object.assign(global.stage.peek_stage_views()[0].layout, area); // its class differs by version
+  const colours = global.stage.paint_to_content.length > 3 ? [null] : []; // an argument since GNOME 50
+  const flags = Clutter.PaintFlag.NO_CURSORS | Clutter.PaintFlag.CLEAR;
+  return global.stage.paint_to_content(rectangle, scale, ...colours, flags).get_texture();
+}
+
+/**
+ * Makes a PNG of each strip, on a thread of its own.
+ * @param {any} texture
+ * @param {number} strips
+ */
+function encode(texture, strips) {
+  const leastRows = 128;
+  const height = texture.get_height();
+  const rows = Math.max(leastRows, Math.ceil(height / strips));
+  return Array.from({ length: Math.ceil(height / rows) }, async (_, i) => {
+    const stream = Gio.MemoryOutputStream.new_resizable();
+    const noCursor = [null, 0, 0, 1];
+    await finished(Shell.Screenshot, "composite_to_stream", "composite_to_stream_finish",
+      texture, 0, i * rows, texture.get_width(), Math.min(rows, height - i * rows), 1, ...noCursor, stream);
+    stream.close(null);
+    return stream.steal_as_bytes();
   });
-  const written = finished(screenshot, "screenshot_area", "screenshot_area_finish",
-    area.x, area.y, area.width, area.height, stream);
-  const inTime = painted;
-  await written;
-  if (!inTime) throw new Refusal("unsafe", "this shell paints too late for windows to be left out");
-  stream.close(null);
-  return stream.steal_as_bytes();
+}
+
+let discardedPixels = 0;
+
+/**
+ * Has pictures freed now and then. The collector cannot see how large they are.
+ * @param {any} texture
+ */
+function discard(texture) {
+  const mostPixels = 16e6; // of eight bytes, with the copy that was encoded
+  const replyTimeMs = 100;
+  discardedPixels += texture.get_width() * texture.get_height();
+  if (discardedPixels < mostPixels) return;
+  discardedPixels = 0;
+  after(replyTimeMs, () => System.gc());
 }
 
 /** Closes the overview, which would keep the keyboard from an app that opens. */
