@@ -54,7 +54,7 @@ debian libreoffice-calc libreoffice-writer libreoffice-gtk3 firefox-esr keepassx
 	python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6
 # The Wayland desktops of make test-desktop.
 debian gnome-shell ibus kwin-wayland kwin-style-breeze sway swaylock xwayland libgl1-mesa-dri qt6-wayland foot \
-	suckless-tools
+	suckless-tools qml-module-qtquick2 qml-module-qtquick-window2
 # For running what we ship to other systems.
 debian mmdebstrap debian-archive-keyring qemu-user-static unzip gcc-mingw-w64-x86-64-win32
 $sudo ./debian13.sh "$dir-debian13"

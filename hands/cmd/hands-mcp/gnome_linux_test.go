@@ -28,7 +28,6 @@ var gnomeCases = []waylandCase{
 	{"stop-button", theTopBarStopsTheAgent},
 	{"strangers", theExtensionServesNoOtherProgram},
 	{"shrunk", aShrunkPictureServesAsABaseline},
-	{"locked", gnomesLockScreenIsDenied},
 }
 
 func theOverviewIsNeitherShownNorWorked(t *testing.T, s onWayland) {

@@ -4,6 +4,7 @@ package main_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,8 +15,48 @@ import (
 
 var kwinCases = []waylandCase{
 	{"strangers", aMovedProgramIsToldToSetUp},
+	{"entering", anAppSeesThePointerMoveAsItEnters},
+	{"modifier", aModifierThatThePersonHoldsChangesNoKey},
 	{"effect", noPictureIsTakenUnderAnEffect},
 	{"locked", kwinsLockScreenIsDenied}, // last, since nobody knows the password
+}
+
+// anAppSeesThePointerMoveAsItEnters is for GTK's menus, which otherwise pass over a quick click.
+func anAppSeesThePointerMoveAsItEnters(t *testing.T, s onWayland) {
+	s.do("mouse_move", `{"x": 1200, "y": 700}`)
+	s.terminal("notes", "moves", "sh", "-c", `stty -icanon; printf '\033[?1003h'; cat > moves`)
+	s.awaitFile("moves")
+	middle := s.place(s.awaitWindow("moves"), 50)
+	s.OK("mouse_move", middle)
+	xtest.Await(t, "a move", func() bool { return strings.Contains(s.read("moves"), "\x1b[MC") })
+}
+
+func aModifierThatThePersonHoldsChangesNoKey(t *testing.T, s onWayland) {
+	notes := s.tape("notes", 50)
+	release := s.x.Hold(t, keyShift)
+	s.windows()
+	reply := s.Try("keyboard_type", `{"text": "abc"}`).Text()
+	release()
+	if s.compositor == xtest.KWin6 {
+		assert.Contains(t, reply, "a modifier key is being held")
+		assert.Empty(t, notes.received())
+	} else {
+		assert.Equal(t, "abc", notes.received())
+	}
+}
+
+// assertNoPictureUnderTheSwitcher needs a second window to switch to.
+func (s onWayland) assertNoPictureUnderTheSwitcher(allowed onWayland) {
+	const keyTab, keyAlt, keyEscape = 15, 56, 1
+	defer s.x.Hold(s.t, keyAlt)()
+	s.x.Person().Keys(s.t, keyTab)
+	xtest.Await(s.t, "the switcher", func() bool {
+		_, img := allowed.screenshot(freshPNG)
+		r, g, b, _ := img.At(0, 0).RGBA()
+		return g > r+b
+	})
+	assert.Contains(s.t, s.Fails("screenshot", freshPNG), "window switcher")
+	s.x.Person().Keys(s.t, keyEscape)
 }
 
 func noPictureIsTakenUnderAnEffect(t *testing.T, s onWayland) {
@@ -24,7 +65,9 @@ func noPictureIsTakenUnderAnEffect(t *testing.T, s onWayland) {
 		assert.Contains(t, s.Fails("screenshot", freshPNG), noOpenGL)
 		return
 	}
-	s.tape("KeePassXC", 50)
+	vault := s.tape("KeePassXC", 50)
+	s.tape("notes", 600)
+	s.assertNoPictureUnderTheSwitcher(vault.s)
 	s.x.Person().Keys(t, keySuper, keyEquals)
 	assert.Contains(t, s.Fails("screenshot", freshPNG), "effect zoom")
 	s.x.Person().Keys(t, keySuper, keyZero)

@@ -19,6 +19,7 @@ var swayCases = []waylandCase{
 	{"turned", aTurnedMonitorIsShownUpright},
 	{"unplugged", appsGetAKeymapAfterTheServerHasGone},
 	{"floating", aWindowWithAShadowOfItsOwnIsWorked},
+	{"dialog", aGTK4MenuAndFileDialogSaveAFile},
 	{"locked", swaysLockScreenIsDenied},
 }
 
@@ -62,6 +63,15 @@ func aWindowWithAShadowOfItsOwnIsWorked(t *testing.T, s onWayland) {
 	s.assertReads("Send", send)
 	s.OK("mouse_click", send.Center())
 	assert.Contains(t, form.Output(t), `"saved": "Swordfish"`)
+}
+
+func aGTK4MenuAndFileDialogSaveAFile(t *testing.T, s onWayland) {
+	s.x.Spawn(t, "gnome-text-editor", "--standalone", s.x.Write(t, "draft.txt", "Zoë\n"))
+	s.awaitWindow("draft.txt")
+	s.do("menu_select", `{"path": ["Menu", "Save As"]}`)
+	const choose = `{"role": "filedialog", "action": "set_value", "value": %q, "timeout_ms": 30000}`
+	s.do("element_act", choose, s.path("final.txt"))
+	xtest.Await(t, "the file", func() bool { return s.read("final.txt") == "Zoë\n" })
 }
 
 func swaysLockScreenIsDenied(t *testing.T, s onWayland) {

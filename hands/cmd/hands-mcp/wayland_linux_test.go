@@ -43,7 +43,7 @@ type waylandCase struct {
 
 var ownCases = map[xtest.Compositor][]waylandCase{
 	xtest.GNOME43: gnomeCases,
-	xtest.GNOME48: gnomeCases,
+	xtest.GNOME48: slices.Concat(gnomeCases, []waylandCase{{"locked", gnomesLockScreenIsDenied}}),
 	xtest.KWin5:   slices.Concat(seatCases, kwinCases),
 	xtest.KWin6:   slices.Concat(seatCases, kwinCases),
 	xtest.Sway:    slices.Concat(seatCases, swayCases),
@@ -340,6 +340,7 @@ func aDeniedWindowIsInNoPicture(t *testing.T, s onWayland) {
 	_, img := s.screenshot(freshPNG)
 	assert.Zero(t, vaultPixels(img))
 	assert.NotEqual(t, desktop.Blanked, color.RGBAModel.Convert(img.At(400, 300)), "the window in front of it")
+	assert.NotEqual(t, desktop.Blanked, color.RGBAModel.Convert(img.At(400, 104)), "its title bar")
 }
 
 func aDeniedAppsMenuIsNeitherShownNorClicked(t *testing.T, s onWayland) {

@@ -170,6 +170,12 @@ func (w Worker) isFileDialog(ctx context.Context, window perceive.Window) bool {
 }
 
 func (w Worker) enterPath(ctx context.Context, dialog perceive.Window, path string, blind bool) error {
+	if name, found := w.nameBox(ctx, dialog); found {
+		if err := w.Focus(ctx, &name); err != nil {
+			return err
+		}
+		return w.SetValue(ctx, &name, path)
+	}
 	goToPath := "ctrl+l"
 	switch w.System() {
 	case "macos":
@@ -199,6 +205,22 @@ func (w Worker) enterPath(ctx context.Context, dialog perceive.Window, path stri
 		return err
 	}
 	return w.SetValue(ctx, &field, path)
+}
+
+// nameBox finds the field for the file's name in KDE's dialog, where ctrl+l leads to a bar
+// that takes only folders. It is that of the first combo box, and no other dialog on Linux has one.
+func (w Worker) nameBox(ctx context.Context, dialog perceive.Window) (_ desktop.Located, found bool) {
+	tree, err := w.Observer.Controls(ctx, dialog)
+	if err != nil || runtime.GOOS != "linux" {
+		return desktop.Located{}, false
+	}
+	box, _ := tree.Root.Find(func(e desktop.Element) bool { return e.Role == desktop.RoleComboBox })
+	field, found := box.Find(func(e desktop.Element) bool { return e.Editable })
+	if !found {
+		return desktop.Located{}, false
+	}
+	name, err := w.Driver.Locate(ctx, field.Ref)
+	return name, err == nil
 }
 
 // pastePath is for a field that has lost keys, as Qt's does under Wayland while its

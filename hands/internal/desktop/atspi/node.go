@@ -28,7 +28,7 @@ func (q *query) hidden(s sighting, v view) bool {
 	case s.states.gone() || !s.states.has(visible):
 		return true
 	case q.toolkit == gtk4 && s.role == menu: // which says that it shows long after it has closed
-		return !slices.ContainsFunc(q.panes(), func(p Pane) bool { return p.Popup })
+		return !q.popoverIsOpen(s.object, v)
 	case q.shows(s.states):
 		return false
 	}

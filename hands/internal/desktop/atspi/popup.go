@@ -53,3 +53,13 @@ func (q *query) intoMenu(o object, v view) view {
 	}
 	return v
 }
+
+// popoverIsOpen goes by the pop-ups on screen or, where those are not listed, by whether
+// the popover's parent still names it.
+func (q *query) popoverIsOpen(o object, v view) bool {
+	if v.pane.MenusUnlisted {
+		siblings, _ := q.children(q.parent(o), maxChildren)
+		return slices.Contains(siblings, o)
+	}
+	return slices.ContainsFunc(q.panes(), func(p Pane) bool { return p.Popup })
+}

@@ -46,7 +46,9 @@ func (d *Desktop) startGNOME(t testing.TB, w Wayland) {
 	}
 	testenv.Program(t, "gnome-shell")
 	d.setUp(t, w)
-	d.standInForGDM(t)
+	if w.Compositor == GNOME48 {
+		d.enableLocking(t)
+	}
 	d.startCompositor(t, w, shell...)
 	Await(t, "GNOME Shell to start with the extension", func() bool {
 		_, err := os.Stat(filepath.Join(d.Home, "hands-mcp-shell"))
@@ -63,8 +65,9 @@ func (d *Desktop) startGNOME(t testing.TB, w Wayland) {
 	d.person = &remotePerson{bus: bus}
 }
 
-// standInForGDM lets the shell lock the screen, which it does only where GDM gives its version.
-func (d *Desktop) standInForGDM(t testing.TB) {
+// enableLocking stands in for systemd's folder and GDM's version, without which the shell has no lock screen.
+func (d *Desktop) enableLocking(t testing.TB) {
+	require.NoError(t, os.MkdirAll(filepath.Join(testenv.Debian13(t), "run/systemd/seats"), 0o755))
 	system, err := dbus.Connect(d.getenv("DBUS_SYSTEM_BUS_ADDRESS"))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = system.Close() })

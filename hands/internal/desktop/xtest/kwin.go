@@ -20,11 +20,29 @@ import (
 // kdeMenu is the least for KDE to index desktop entries; Plasma brings its own.
 const kdeMenu = "<Menu><Name>Applications</Name><DefaultAppDirs/><Include><All/></Include></Menu>\n"
 
+// switcher is a green square in the corner. Plasma brings its own, with thumbnails.
+const switcher = `import QtQuick 2.15
+import QtQuick.Window 2.15
+import org.kde.kwin 2.0 as KWin
+KWin.Switcher {
+	id: switcher
+	Window { visible: switcher.visible; flags: Qt.X11BypassWindowManagerHint; width: 40; height: 40; color: "lime" }
+}
+`
+
+const switcherAbout = `{"KPackageStructure": "KWin/WindowSwitcher", "X-Plasma-MainScript": "ui/main.qml",
+"KPlugin": {"Id": "square", "ServiceTypes": ["KWin/WindowSwitcher"]}}`
+
 // startKWin gives each monitor the first one's size.
 func (d *Desktop) startKWin(t testing.TB, w Wayland) {
 	d.vars = append(d.vars, "XDG_CURRENT_DESKTOP=KDE", "QT_LOGGING_TO_CONSOLE=1")
 	d.Write(t, ".config/menus/applications.menu", kdeMenu)
 	d.Write(t, ".config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\n")
+	if w.Compositor == KWin5 {
+		d.Write(t, ".config/kwinrc", "[TabBox]\nLayoutName=square\nHighlightWindows=false\n")
+		d.Write(t, ".local/share/kwin/tabbox/square/metadata.json", switcherAbout)
+		d.Write(t, ".local/share/kwin/tabbox/square/contents/ui/main.qml", switcher)
+	}
 	packaged := filepath.Join(testenv.Debian13(t), "usr/bin/kwin_wayland")
 	if w.Compositor == KWin5 {
 		packaged = testenv.Program(t, "kwin_wayland")

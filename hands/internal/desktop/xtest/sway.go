@@ -128,4 +128,11 @@ func (p wirePerson) Keys(t testing.TB, codes ...uint32) {
 	}
 }
 
+// Hold has the person at KWin or sway keep a key down, by its evdev code.
+func (d *Desktop) Hold(t testing.TB, code uint32) (release func()) {
+	p := d.person.(wirePerson)
+	p.send(t, p.key(code, true))
+	return func() { p.send(t, p.key(code, false)) }
+}
+
 func (p wirePerson) Nudge(t testing.TB) { p.send(t, p.nudge) }

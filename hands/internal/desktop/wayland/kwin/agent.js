@@ -66,7 +66,6 @@ function describe(window) {
     frame: box(window.frameGeometry),
     buffer: box(window.bufferGeometry),
     client: clientBox(window),
-    pictured: box(isKWin6 ? window.frameGeometry : window.visibleRect),
     popup: Boolean(!ordinary || window.popupWindow || window.managed === false),
     passive: Boolean(window.tooltip || window.onScreenDisplay || window.dndIcon),
     floats: Boolean(window.tooltip || window.popupWindow),

@@ -3,6 +3,7 @@
 package kwin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -95,7 +96,7 @@ func (k *kwin) captureStill(
 	if !slices.Equal(before.withheld(shown), after.withheld(shown)) {
 		return f, s, wayland.Exposed("a denied window is changing")
 	}
-	return f, s, k.blank(ctx, f, after, shown)
+	return f, s, k.blank(ctx, f, s, after, shown)
 }
 
 func (k *kwin) judgedLook(ctx context.Context, shown []uint32) (wayland.Scene, view, error) {
@@ -129,7 +130,7 @@ func judge(s wayland.Scene, v view, shown []uint32) error {
 
 // blank paints over each withheld window, and then draws the windows in front of it from
 // pictures of their own: in the first picture it may show through them.
-func (k *kwin) blank(ctx context.Context, f desktop.Frame, v view, shown []uint32) error {
+func (k *kwin) blank(ctx context.Context, f desktop.Frame, s wayland.Scene, v view, shown []uint32) error {
 	var blanked image.Rectangle
 	for _, w := range slices.Backward(v.Windows) {
 		switch place := f.Pixels(w.Frame.Union(w.Buffer)); {
@@ -143,17 +144,51 @@ func (k *kwin) blank(ctx context.Context, f desktop.Frame, v view, shown []uint3
 				return err
 			}
 			within := f.Image.SubImage(blanked).(*image.RGBA)
-			draw.ApproxBiLinear.Scale(within, placeOf(w.Pictured, f), own, own.Rect, draw.Over, nil)
+			draw.ApproxBiLinear.Scale(within, placeOf(own, w, s, f), own, own.Rect, draw.Over, nil)
 		}
 	}
 	return nil
 }
 
-// placeOf returns the pixels of a region, also where they lie outside f.
-func placeOf(r desktop.Region, f desktop.Frame) image.Rectangle {
+// placeOf returns the pixels of f for a window's own picture. On Plasma 5 that takes in a
+// shadow of which nothing is said, so its solid part is laid over the window.
+func placeOf(own *image.RGBA, w window, s wayland.Scene, f desktop.Frame) image.Rectangle {
+	scale := 1.0
+	for _, m := range s.Monitors {
+		if m.Bounds.Contains(w.Frame.Center()) {
+			scale = m.Scale
+		}
+	}
+	width, height := float64(own.Rect.Dx())/scale, float64(own.Rect.Dy())/scale
+	fits := func(r desktop.Region) bool { return math.Abs(r.Width-width) < 1 && math.Abs(r.Height-height) < 1 }
+	var left, top float64
+	switch {
+	case fits(w.Frame):
+		left, top = w.Frame.X, w.Frame.Y
+	case fits(w.Buffer):
+		left, top = w.Buffer.X, w.Buffer.Y
+	default:
+		solid := solidPart(own)
+		left = w.Frame.Center().X - float64(solid.Min.X+solid.Max.X)/2/scale
+		top = w.Frame.Center().Y - float64(solid.Min.Y+solid.Max.Y)/2/scale
+	}
+	left -= f.Bounds.X
+	top -= f.Bounds.Y
 	px := func(points float64) int { return int(math.Round(points * f.Scale())) }
-	left, top := r.X-f.Bounds.X, r.Y-f.Bounds.Y
-	return image.Rect(px(left), px(top), px(left+r.Width), px(top+r.Height))
+	return image.Rect(px(left), px(top), px(left+width), px(top+height))
+}
+
+// solidPart is the box around the pixels that are denser than a shadow, or else all.
+func solidPart(img *image.RGBA) (box image.Rectangle) {
+	const densestShadow = 0xb0
+	for y := range img.Rect.Dy() {
+		for x := range img.Rect.Dx() {
+			if img.Pix[y*img.Stride+4*x+3] > densestShadow && !image.Pt(x, y).In(box) {
+				box = box.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+	}
+	return cmp.Or(box, img.Rect)
 }
 
 func (k *kwin) shoot(ctx context.Context, method string, args ...any) (*image.RGBA, error) {

@@ -137,8 +137,13 @@ func (k *kwin) Aimed(ctx context.Context, aim wayland.Aim) (bool, error) {
 	return focused && aim.Allows(shell), err
 }
 
+// Move goes in two steps. KWin tells an app only that the pointer has entered, and until it
+// has also moved, GTK passes over a click in a menu's first half second.
 func (k *kwin) Move(ctx context.Context, to desktop.Point) error {
-	return k.Inject(ctx, wire.To(k.input, moveTo, wire.Fixed(to.X), wire.Fixed(to.Y)))
+	const hair = 1.0 / 16 // of a point
+	return k.Inject(ctx,
+		wire.To(k.input, moveTo, wire.Fixed(to.X+hair), wire.Fixed(to.Y)),
+		wire.To(k.input, moveTo, wire.Fixed(to.X), wire.Fixed(to.Y)))
 }
 
 func (k *kwin) Scroll(ctx context.Context, left, up int) error {

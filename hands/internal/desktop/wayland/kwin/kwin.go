@@ -77,9 +77,7 @@ func (k *kwin) Close() {
 type window struct {
 	wayland.Window
 	Handle string `json:"handle"`
-	// Pictured is what a picture of it alone shows. On Plasma 5 that takes in its shadow.
-	Pictured desktop.Region `json:"pictured"`
-	Floats   bool           `json:"floats"` // it is a tooltip or a menu
+	Floats bool   `json:"floats"` // it is a tooltip or a menu
 }
 
 // view is the script's scene, and the effects that are at work.

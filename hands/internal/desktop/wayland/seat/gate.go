@@ -124,6 +124,9 @@ func (s *Seat) foretell(ctx context.Context) (uint32, error) {
 func (s *Seat) strike(ctx context.Context, aim wayland.Aim, build func() []wire.Request) error {
 	const mostTries = 8 // each is spoilt by any event on the desktop, such as a tooltip
 	for range mostTries {
+		if err := s.Conn.Sync(ctx); err != nil { // for the wakings by our keys so far
+			return err
+		}
 		number, err := s.foretell(ctx)
 		if err != nil {
 			return err
@@ -169,7 +172,8 @@ func (s *Seat) reopen(ctx context.Context, held []uint32, wakings int64) error {
 	if err := s.Conn.Sync(ctx); err != nil {
 		return err
 	}
-	if s.wakings.Load() != wakings { // while there was no gate to notice it
+	// The person may have acted while there was no gate to notice it. But so does a compositor that lets go of our keys.
+	if s.wakings.Load() > wakings+int64(len(held)) {
 		s.touches.Add(1)
 	}
 	s.keys = held
