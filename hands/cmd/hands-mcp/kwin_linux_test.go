@@ -4,7 +4,6 @@ package main_test
 
 import (
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,14 +20,24 @@ var kwinCases = []waylandCase{
 	{"locked", kwinsLockScreenIsDenied}, // last, since nobody knows the password
 }
 
+const motionWatcher = `import gi
+gi.require_versions({"Gtk": "3.0", "Gdk": "3.0"})
+from gi.repository import Gdk, Gtk
+window = Gtk.Window(title="Watcher")
+area = Gtk.DrawingArea(events=Gdk.EventMask.POINTER_MOTION_MASK | Gdk.EventMask.BUTTON_PRESS_MASK)
+area.connect("motion-notify-event", lambda *_: print("moved"))
+area.connect("button-press-event", Gtk.main_quit)
+window.add(area)
+window.show_all()
+Gtk.main()
+`
+
 // anAppSeesThePointerMoveAsItEnters is for GTK's menus, which otherwise pass over a quick click.
 func anAppSeesThePointerMoveAsItEnters(t *testing.T, s onWayland) {
-	s.do("mouse_move", `{"x": 1200, "y": 700}`)
-	s.terminal("notes", "moves", "sh", "-c", `stty -icanon; printf '\033[?1003h'; cat > moves`)
-	s.awaitFile("moves")
-	middle := s.place(s.awaitWindow("moves"), 50)
-	s.OK("mouse_move", middle)
-	xtest.Await(t, "a move", func() bool { return strings.Contains(s.read("moves"), "\x1b[MC") })
+	s.do("mouse_move", `{"x": 1200, "y": 790}`)
+	watcher := s.x.Spawn(t, "/usr/bin/python3", "-c", motionWatcher)
+	s.OK("mouse_click", s.place(s.awaitWindow("Watcher"), 50))
+	assert.Equal(t, "moved", watcher.Output(t))
 }
 
 func aModifierThatThePersonHoldsChangesNoKey(t *testing.T, s onWayland) {
@@ -52,7 +61,7 @@ func (s onWayland) assertNoPictureUnderTheSwitcher(allowed onWayland) {
 	s.x.Person().Keys(s.t, keyTab)
 	xtest.Await(s.t, "the switcher", func() bool {
 		_, img := allowed.screenshot(freshPNG)
-		r, g, b, _ := img.At(0, 0).RGBA()
+		r, g, b, _ := img.At(20, 20).RGBA()
 		return g > r+b
 	})
 	assert.Contains(s.t, s.Fails("screenshot", freshPNG), "window switcher")

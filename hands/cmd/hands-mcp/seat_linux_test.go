@@ -4,6 +4,8 @@ package main_test
 
 import (
 	"fmt"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,6 +18,8 @@ import (
 var seatCases = []waylandCase{
 	{"race", aKeyOnItsWayIsHeldToItsAim},
 	{"awake", nothingIsSentWhileThePersonWouldGoUnnoticed},
+	{"held", aHeldKeyIsNotTakenForThePersons},
+	{"xterm", xtermTakesAnyText},
 }
 
 // aKeyOnItsWayIsHeldToItsAim has things happen after the server's last look, and before its key arrives.
@@ -88,9 +92,37 @@ func anX11LauncherGetsOnlyEscape(t *testing.T, s onWayland) {
 	if s.compositor == xtest.Sway { // which hands it the keyboard of a native window too
 		s.tape("notes", 50)
 	}
-	launcher := s.x.Spawn(t, "sh", "-c", "echo entry | dmenu; echo closed")
+	launcher := s.x.Spawn(t, "sh", "-c", "echo entry | dmenu; touch dmenu-closed")
 	xtest.Await(t, "dmenu", func() bool { return s.Try("key_press", `{"chord": "End"}`).IsError })
 	require.Contains(t, s.Fails("keyboard_type", `{"text": "true\n"}`), "POLICY_DENIED")
-	s.do("key_press", `{"chord": "Escape"}`)
-	assert.Equal(t, "closed", launcher.Output(t))
+	xtest.Await(t, "Escape to reach it, as it does once it shows", func() bool {
+		s.Try("key_press", `{"chord": "Escape"}`)
+		_, err := os.Stat(s.path("dmenu-closed"))
+		return err == nil
+	})
+	assert.Empty(t, launcher.Output(t))
+}
+
+func aHeldKeyIsNotTakenForThePersons(t *testing.T, s onWayland) {
+	notes := s.tape("notes", 50)
+	s.OK("mouse_move", notes.middle)
+	holding := s.start("key_press", `{"chord": "a", "hold_ms": 30000}`)
+	const repetitions = 5
+	xtest.Await(t, "it to repeat", func() bool { return len(s.read(notes.file)) > repetitions || len(holding) > 0 })
+	require.Empty(t, holding)
+	s.x.Person().Click(t)
+	assert.Contains(t, <-holding, "INTERRUPTED")
+}
+
+func xtermTakesAnyText(t *testing.T, s onWayland) {
+	if s.x.Display == "" {
+		return
+	}
+	const text = "a é 日本\nß z\n"
+	s.x.Spawn(t, "xterm", "-T", "X11", "-e", "sh", "-c", "cat > xterm")
+	s.awaitFile("xterm")
+	s.awaitWindow("X11")
+	s.do("keyboard_type", `{"text": %q}`, text)
+	xtest.Await(t, "both lines", func() bool { return strings.Count(s.read("xterm"), "\n") == 2 })
+	assert.Equal(t, text, s.read("xterm"))
 }

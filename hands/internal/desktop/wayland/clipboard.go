@@ -66,11 +66,7 @@ func formatsOf(content desktop.Content) map[string][]byte {
 	if content.PNG != nil {
 		return map[string][]byte{pngType: content.PNG}
 	}
-	formats := map[string][]byte{}
-	for _, name := range textTypes {
-		formats[name] = []byte(content.Text)
-	}
-	return formats
+	return TextFormats(content.Text)
 }
 
 func (d *driver) WriteClipboard(ctx context.Context, content desktop.Content) error {

@@ -49,6 +49,8 @@ type Compositor interface {
 	ClipboardData(ctx context.Context, mimeType string, most int) ([]byte, error)
 	// Offer replaces the clipboard. fetched gets a value when a program takes a format.
 	Offer(ctx context.Context, formats map[string][]byte) (fetched <-chan struct{}, err error)
+	// Select replaces the primary selection, which "" empties. fetched is nil where that is not told.
+	Select(ctx context.Context, text string) (fetched <-chan struct{}, err error)
 
 	// PID is the compositor's process, or 0.
 	PID() int
@@ -84,6 +86,15 @@ func Outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
 		stop()
 		cancel()
 	}
+}
+
+// TextFormats is text as a selection offers it.
+func TextFormats(text string) map[string][]byte {
+	formats := map[string][]byte{}
+	for _, name := range textTypes {
+		formats[name] = []byte(text)
+	}
+	return formats
 }
 
 // Kill is the action that ends a window's process.

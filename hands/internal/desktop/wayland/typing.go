@@ -83,7 +83,10 @@ func (d *driver) insert(ctx context.Context, into desktop.Target, text string) e
 	if taken {
 		return d.awaitShown(ctx, into, text)
 	}
-	formats := formatsOf(desktop.Content{Text: text})
+	if into.App != nil && slices.Contains(selectionPasters, strings.ToLower(into.App.BundleID)) {
+		return d.pasteSelection(ctx, into, text)
+	}
+	formats := TextFormats(text)
 	formats[hintType] = []byte("secret") // typed text belongs in no history
 	loan, err := d.lend(ctx, text, formats)
 	if err != nil {
@@ -136,7 +139,40 @@ func (d *driver) paste(ctx context.Context, into desktop.Target, loan desktop.Lo
 	waiting, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
 	if loan.AwaitFetch(waiting) != nil {
-		return cmp.Or(ctx.Err(), errors.New("the keyboard layout lacks a character, and the app takes it in no other way"))
+		return cmp.Or(ctx.Err(), errNoWay)
 	}
 	return nil
+}
+
+var errNoWay = errors.New("the keyboard layout lacks a character, and the app takes it in no other way")
+
+// selectionPasters are the terminals that have no key for the clipboard.
+var selectionPasters = []string{"xterm", "uxterm", "urxvt"}
+
+// pasteSelection enters text by way of the primary selection, which is left empty.
+func (d *driver) pasteSelection(ctx context.Context, into desktop.Target, text string) error {
+	fetched, err := d.compositor().Select(ctx, text)
+	if err != nil {
+		return err
+	}
+	lasting, cancel := Outlasting(ctx)
+	defer cancel()
+	defer func() { _, _ = d.compositor().Select(lasting, "") }() // the text's fate is what to report
+	if fetched == nil {
+		return errNoWay
+	}
+	if err := d.AwaitApp(ctx); err != nil { // Xwayland hears of the selection later than of keys
+		return err
+	}
+	if err := d.Press(ctx, into, desktop.Chord{Modifiers: desktop.Shift, Key: desktop.Insert}, nil); err != nil {
+		return err
+	}
+	select {
+	case <-fetched:
+		return d.awaitShown(ctx, into, text)
+	case <-time.After(fetchTime):
+		return errNoWay
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -26,12 +26,12 @@ import QtQuick.Window 2.15
 import org.kde.kwin 2.0 as KWin
 KWin.Switcher {
 	id: switcher
-	Window { visible: switcher.visible; flags: Qt.X11BypassWindowManagerHint; width: 40; height: 40; color: "lime" }
+	Window { visible: switcher.visible; flags: Qt.FramelessWindowHint; width: 40; height: 40; color: "lime" }
 }
 `
 
 const switcherAbout = `{"KPackageStructure": "KWin/WindowSwitcher", "X-Plasma-MainScript": "ui/main.qml",
-"KPlugin": {"Id": "square", "ServiceTypes": ["KWin/WindowSwitcher"]}}`
+"X-Plasma-API": "declarativeappletscript", "KPlugin": {"Id": "square", "ServiceTypes": ["KWin/WindowSwitcher"]}}`
 
 // startKWin gives each monitor the first one's size.
 func (d *Desktop) startKWin(t testing.TB, w Wayland) {

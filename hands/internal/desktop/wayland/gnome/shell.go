@@ -134,6 +134,10 @@ func (s *shell) Offer(ctx context.Context, formats map[string][]byte) (<-chan st
 	return s.offers.offer(ctx, formats)
 }
 
+func (s *shell) Select(ctx context.Context, text string) (<-chan struct{}, error) {
+	return nil, s.do(ctx, "select", text)
+}
+
 func (s *shell) Close() {
 	s.offers.close()
 	s.close()

@@ -110,6 +110,7 @@ func (k *kwin) Keyboard(ctx context.Context, _ []uint32) (seat.Keyboard, error) 
 		Layout:   b.layouts[int(group)],
 		CapsLock: b.state[capsLock] == locked,
 		NumLock:  b.state[numLock] == locked,
+		Repeats:  true,
 	}
 	_, told := b.state[alt]
 	now.ModifiersUnknown = !told

@@ -82,12 +82,38 @@ func (c idleClock) requireRunning(ctx context.Context) error {
 	return nil
 }
 
+// repeat is a held key, each repetition of which wakes the compositor but gets no number.
+// Meanwhile a waking is the person's only if an event has been numbered, as their keys and clicks are.
+type repeat struct {
+	serial uint32
+	woken  atomic.Bool
+}
+
+func (s *Seat) noteWaking(g *Gate) {
+	switch r := s.repeat.Load(); {
+	case g.ours.Load():
+	case r != nil:
+		r.woken.Store(true)
+	default:
+		s.touches.Add(1)
+	}
+}
+
+func (s *Seat) expectRepeats(ctx context.Context) error {
+	serial, err := s.Gate().Conn.Serial(ctx)
+	s.repeat.Store(&repeat{serial: serial})
+	return err
+}
+
 // Activity implements wayland.Compositor. The kind of an event is not said, so each counts
 // as the weightiest, a click.
 func (s *Seat) Activity(ctx context.Context) (desktop.Activity, error) {
-	err := s.Gate().Conn.Sync(ctx)
+	serial, err := s.Gate().Conn.Serial(ctx)
 	if errors.Is(err, wire.ErrRefused) { // a new gate is being made
 		err = nil
+	}
+	if r := s.repeat.Load(); r != nil && err == nil && r.woken.Swap(false) && serial != r.serial {
+		s.touches.Add(1)
 	}
 	return desktop.Activity{Clicks: int(s.touches.Load())}, err
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/helper"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/wire"
 	"github.com/devicemcp/devicemcp/shared/rescue"
 )
@@ -43,7 +44,7 @@ func newClipboard(conn *wire.Conn, seat uint32) *Clipboard {
 	c := &Clipboard{conn: conn, types: map[uint32][]string{}}
 	c.manager = conn.Bind("ext_data_control_manager_v1", 1, nil)
 	if c.manager == 0 {
-		c.manager = conn.Bind("zwlr_data_control_manager_v1", 1, nil)
+		c.manager = conn.Bind("zwlr_data_control_manager_v1", 2, nil)
 	}
 	if c.manager != 0 {
 		c.device = conn.Create(wire.To(c.manager, getDevice, wire.NewID{}, seat), c.onDevice)
@@ -123,20 +124,44 @@ func (c *Clipboard) Offer(ctx context.Context, formats map[string][]byte) (<-cha
 }
 
 func (c *Clipboard) offer(ctx context.Context, formats map[string][]byte) (*source, error) {
-	const createSource, addType, setSelection = 0, 0, 0
-	s := &source{formats, make(chan struct{}, 1), make(chan struct{})}
+	const setSelection = 0
+	s := newSource(formats)
 	if err := c.sync(ctx); err != nil {
 		return s, err
 	}
 	c.mu.Lock()
 	c.own = s
 	c.mu.Unlock()
-	id := c.conn.Create(wire.To(c.manager, createSource, wire.NewID{}), func(e *wire.Event) { c.onSource(s, e) })
-	for _, name := range slices.Sorted(maps.Keys(formats)) {
-		c.conn.Send(wire.To(id, addType, name))
-	}
-	c.conn.Send(wire.To(c.device, setSelection, id))
+	c.conn.Send(wire.To(c.device, setSelection, c.announce(s)))
 	return s, c.conn.Sync(ctx)
+}
+
+// Select implements wayland.Compositor.
+func (c *Clipboard) Select(ctx context.Context, text string) (<-chan struct{}, error) {
+	const setPrimarySelection = 2
+	s := newSource(wayland.TextFormats(text))
+	if err := c.sync(ctx); err != nil {
+		return nil, err
+	}
+	var object uint32
+	if text != "" {
+		object = c.announce(s)
+	}
+	c.conn.Send(wire.To(c.device, setPrimarySelection, object))
+	return s.fetched, c.conn.Sync(ctx)
+}
+
+func newSource(formats map[string][]byte) *source {
+	return &source{formats, make(chan struct{}, 1), make(chan struct{})}
+}
+
+func (c *Clipboard) announce(s *source) (object uint32) {
+	const createSource, addType = 0, 0
+	object = c.conn.Create(wire.To(c.manager, createSource, wire.NewID{}), func(e *wire.Event) { c.onSource(s, e) })
+	for _, name := range slices.Sorted(maps.Keys(s.formats)) {
+		c.conn.Send(wire.To(object, addType, name))
+	}
+	return object
 }
 
 func (c *Clipboard) onSource(s *source, e *wire.Event) {

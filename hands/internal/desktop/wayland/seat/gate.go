@@ -48,11 +48,7 @@ func (s *Seat) Open(ctx context.Context) error {
 		return err
 	}
 	g := &Gate{Conn: conn, Object: conn.Bind("wl_seat", 1, nil)}
-	newIdleClock(conn, g.Object).onWaking(func() {
-		if !g.ours.Load() {
-			s.touches.Add(1)
-		}
-	})
+	newIdleClock(conn, g.Object).onWaking(func() { s.noteWaking(g) })
 	s.gate.Swap(g).close()
 	return s.Devices.Plug(ctx, g)
 }

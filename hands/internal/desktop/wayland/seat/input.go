@@ -21,6 +21,8 @@ type Keyboard struct {
 	ModifierDown      bool
 	// ModifiersUnknown says that the person may hold one, which would change our keys too.
 	ModifiersUnknown bool
+	// Repeats says that the compositor takes its own repetitions of a held key for input.
+	Repeats bool
 }
 
 // chord returns the keys to hold, in order, for a symbol; nil if the layout lacks it.
@@ -204,7 +206,10 @@ func (s *Seat) Press(ctx context.Context, aim *wayland.Aim, key wayland.Key, hol
 	if aim == nil {
 		return true, s.hold(ctx, build())
 	}
-	return true, s.strike(ctx, *aim, build)
+	if err := s.strike(ctx, *aim, build); err != nil || !hold || !k.Repeats || isModifier(key.Symbol) {
+		return true, err
+	}
+	return true, s.expectRepeats(ctx)
 }
 
 var buttonCodes = map[desktop.Button]uint32{
@@ -238,5 +243,6 @@ func (s *Seat) release(ctx context.Context) error {
 	}
 	s.keys, s.locks, s.button = nil, nil, 0
 	defer s.entrust()
+	defer s.repeat.Store(nil)
 	return s.SendInput(ctx, requests...)
 }

@@ -26,6 +26,11 @@ const (
 	numLock  = 0xff7f
 )
 
+func isModifier(symbol uint32) bool {
+	const lastModifier = 0xffee
+	return symbol >= Shift && symbol <= lastModifier
+}
+
 // XKBOffset is how far a keymap's codes are above evdev's.
 const XKBOffset = 8
 

@@ -44,6 +44,7 @@ type Seat struct {
 	clock   idleClock
 	wakings atomic.Int64 // by anyone's input
 	touches atomic.Int64 // the person's
+	repeat  atomic.Pointer[repeat]
 
 	acting sync.Mutex // guards the next three
 	keys   []uint32   // held, oldest first

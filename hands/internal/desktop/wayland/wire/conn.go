@@ -224,9 +224,24 @@ func (c *Conn) write(data []byte, descriptors []int) {
 
 // Sync returns once the compositor has dealt with all requests, and its answers are handled.
 func (c *Conn) Sync(ctx context.Context) error {
+	_, err := c.Serial(ctx)
+	return err
+}
+
+// Serial is Sync, and returns the number that the compositor last gave an event, for whichever client.
+func (c *Conn) Serial(ctx context.Context) (uint32, error) {
+	var serial uint32
 	done := make(chan struct{})
-	c.Compose(func(create Maker) []Request { return []Request{Callback(create(func(*Event) { close(done) }))} })
-	return c.Await(ctx, done)
+	c.Compose(func(create Maker) []Request {
+		return []Request{Callback(create(func(e *Event) {
+			serial = e.Uint()
+			close(done)
+		}))}
+	})
+	if err := c.Await(ctx, done); err != nil {
+		return 0, err
+	}
+	return serial, nil
 }
 
 // Await waits for something that a handler signals.

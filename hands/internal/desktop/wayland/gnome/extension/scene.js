@@ -212,6 +212,9 @@ export function manage(id, action, to) {
 
 const clipboard = Meta.SelectionType.SELECTION_CLIPBOARD;
 
+/** @param {string} text */
+export const select = (text) => St.Clipboard.get_default().set_text(St.ClipboardType.PRIMARY, text);
+
 export const clipboardTypes = () => global.display.get_selection().get_mimetypes(clipboard);
 
 /**

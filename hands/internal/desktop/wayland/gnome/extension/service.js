@@ -5,7 +5,7 @@ import Gio from "gi://Gio";
 import GLib from "gi://GLib";
 import * as Main from "resource:///org/gnome/shell/ui/main.js";
 import { Input } from "./input.js";
-import { capture, clipboardData, clipboardTypes, cursor, hit, leaveOverview, manage, scene } from "./scene.js";
+import { capture, clipboardData, clipboardTypes, cursor, hit, leaveOverview, manage, scene, select } from "./scene.js";
 import { Stopper } from "./stop.js";
 import { Refusal, after, finished } from "./util.js";
 
@@ -125,6 +125,7 @@ export class Service {
         const cancellable = new Gio.Cancellable();
         return clipboardData(type, most, cancellable).finally(after(limitMs, () => cancellable.cancel()));
       },
+      select,
       manage: acting(manage),
       leaveOverview: acting(leaveOverview),
       move: acting(input.move),
