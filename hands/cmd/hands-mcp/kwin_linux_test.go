@@ -3,6 +3,9 @@
 package main_test
 
 import (
+	"bytes"
+	"image"
+	"image/draw"
 	"path/filepath"
 	"testing"
 
@@ -61,8 +64,10 @@ func (s onWayland) assertNoPictureUnderTheSwitcher(allowed onWayland) {
 	s.x.Person().Keys(s.t, keyTab)
 	xtest.Await(s.t, "the switcher", func() bool {
 		_, img := allowed.screenshot(freshPNG)
-		r, g, b, _ := img.At(20, 20).RGBA()
-		return g > r+b
+		const lime = "\x00\xff\x00\xff"
+		flat := image.NewRGBA(img.Bounds())
+		draw.Draw(flat, flat.Rect, img, image.Point{}, draw.Src)
+		return bytes.Contains(flat.Pix, bytes.Repeat([]byte(lime), 20))
 	})
 	assert.Contains(s.t, s.Fails("screenshot", freshPNG), "window switcher")
 	s.x.Person().Keys(s.t, keyEscape)

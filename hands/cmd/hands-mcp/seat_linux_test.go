@@ -92,6 +92,7 @@ func anX11LauncherGetsOnlyEscape(t *testing.T, s onWayland) {
 	if s.compositor == xtest.Sway { // which hands it the keyboard of a native window too
 		s.tape("notes", 50)
 	}
+	s.do("key_press", `{"chord": "End"}`) // sway takes the keyboard from a launcher when ours is plugged in
 	launcher := s.x.Spawn(t, "sh", "-c", "echo entry | dmenu; touch dmenu-closed")
 	xtest.Await(t, "dmenu", func() bool { return s.Try("key_press", `{"chord": "End"}`).IsError })
 	require.Contains(t, s.Fails("keyboard_type", `{"text": "true\n"}`), "POLICY_DENIED")

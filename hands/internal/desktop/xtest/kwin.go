@@ -20,7 +20,7 @@ import (
 // kdeMenu is the least for KDE to index desktop entries; Plasma brings its own.
 const kdeMenu = "<Menu><Name>Applications</Name><DefaultAppDirs/><Include><All/></Include></Menu>\n"
 
-// switcher is a green square in the corner. Plasma brings its own, with thumbnails.
+// switcher is a green square. Plasma brings its own, with thumbnails.
 const switcher = `import QtQuick 2.15
 import QtQuick.Window 2.15
 import org.kde.kwin 2.0 as KWin

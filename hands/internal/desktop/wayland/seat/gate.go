@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/wire"
@@ -155,6 +156,7 @@ func (s *Seat) pass(ctx context.Context, number uint32, build func() []wire.Requ
 		err = s.reopen(ctx, held, wakings)
 	}
 	if err != nil { // the driver connects anew
+		s.Gate().close()
 		s.Conn.Close()
 	}
 	return false, err
@@ -162,6 +164,9 @@ func (s *Seat) pass(ctx context.Context, number uint32, build func() []wire.Requ
 
 // reopen follows a latch that has shut. held were down before it, and wakings were counted.
 func (s *Seat) reopen(ctx context.Context, held []uint32, wakings int64) error {
+	const patience = 10 * time.Second // also of a cancelled call, which must leave no key down
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
 	if err := s.Open(ctx); err != nil {
 		return err
 	}

@@ -10,13 +10,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/proc"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/seat"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland/wire"
+	"github.com/devicemcp/devicemcp/shared/clock"
 )
 
 // Name is what the back end is called.
@@ -170,13 +174,33 @@ func (s *sway) Manage(ctx context.Context, was wayland.Window, action desktop.Wi
 		s.floated.Store(was.ID, nil)
 	}
 	defer s.pointer.forget() // sway may take it along
-	return s.ipc.run(ctx, fmt.Sprintf("[con_id=%d] %s", was.ID, command(tree.windows[i], action, to)))
+	order := fmt.Sprintf("[con_id=%d] %s", was.ID, command(tree.windows[i], action, to))
+	if err := s.ipc.run(ctx, order); err != nil || !strings.Contains(order, "resize") {
+		return err
+	}
+	// An app that is late to draw its size of before thereby gets that back.
+	if err := awaitDrawing(ctx, was.PID); err != nil {
+		return err
+	}
+	return s.ipc.run(ctx, order)
+}
+
+func awaitDrawing(ctx context.Context, pid int) error {
+	const frameTime, limit = 40 * time.Millisecond, 2 * time.Second
+	if err := clock.Sleep(ctx, frameTime); err != nil {
+		return err
+	}
+	_, err := desktop.Poll(ctx, limit, func() (bool, error) { return !slices.Contains(proc.Busy(pid), pid), nil })
+	return err
 }
 
 // command floats a window that is given a place, since a tiled one has no say in that.
 func command(w window, action desktop.WindowAction, to desktop.Region) string {
 	switch action {
 	case desktop.MoveWindow:
+		if w.floats && !w.fullscreen { // whose size may be that of before a resize which the app has yet to draw
+			return fmt.Sprintf("move absolute position %.0f %.0f", to.X, to.Y)
+		}
 		to.Width, to.Height = w.Frame.Width, w.Frame.Height
 	case desktop.ResizeWindow:
 		to.X, to.Y = w.Frame.X, w.Frame.Y

@@ -38,8 +38,9 @@ type node struct {
 // window is one with what its place in the tree says.
 type window struct {
 	wayland.Window
-	workspace desktop.Region
-	floats    bool
+	workspace  desktop.Region
+	floats     bool
+	fullscreen bool
 	// nearby says that its workspace shows, and so perhaps its title on a tab.
 	nearby bool
 }
@@ -89,6 +90,7 @@ func (s *survey) add(n node, w window) {
 	}
 	w.Window = n.window()
 	w.floats = n.Type == "floating_con"
+	w.fullscreen = n.Fullscreen != 0
 	s.windows = append(s.windows, w)
 }
 
