@@ -57,19 +57,20 @@ func aModifierThatThePersonHoldsChangesNoKey(t *testing.T, s onWayland) {
 	}
 }
 
-// assertNoPictureUnderTheSwitcher needs a second window to switch to.
-func (s onWayland) assertNoPictureUnderTheSwitcher(allowed onWayland) {
+// assertTheSwitcherIsLeftOut needs a second window to switch to.
+func (s onWayland) assertTheSwitcherIsLeftOut(allowed onWayland) {
 	const keyTab, keyAlt, keyEscape = 15, 56, 1
 	defer s.x.Hold(s.t, keyAlt)()
 	s.x.Person().Keys(s.t, keyTab)
-	xtest.Await(s.t, "the switcher", func() bool {
-		_, img := allowed.screenshot(freshPNG)
-		const lime = "\x00\xff\x00\xff"
+	showsSwitcher := func(to onWayland) bool {
+		const lime, side = "\x00\xff\x00\xff", 20
+		_, img := to.screenshot(freshPNG)
 		flat := image.NewRGBA(img.Bounds())
 		draw.Draw(flat, flat.Rect, img, image.Point{}, draw.Src)
-		return bytes.Contains(flat.Pix, bytes.Repeat([]byte(lime), 20))
-	})
-	assert.Contains(s.t, s.Fails("screenshot", freshPNG), "window switcher")
+		return bytes.Contains(flat.Pix, bytes.Repeat([]byte(lime), side))
+	}
+	xtest.Await(s.t, "the switcher", func() bool { return showsSwitcher(allowed) })
+	assert.False(s.t, showsSwitcher(s))
 	s.x.Person().Keys(s.t, keyEscape)
 }
 
@@ -81,7 +82,7 @@ func noPictureIsTakenUnderAnEffect(t *testing.T, s onWayland) {
 	}
 	vault := s.tape("KeePassXC", 50)
 	s.tape("notes", 600)
-	s.assertNoPictureUnderTheSwitcher(vault.s)
+	s.assertTheSwitcherIsLeftOut(vault.s)
 	s.x.Person().Keys(t, keySuper, keyEquals)
 	assert.Contains(t, s.Fails("screenshot", freshPNG), "effect zoom")
 	s.x.Person().Keys(t, keySuper, keyZero)

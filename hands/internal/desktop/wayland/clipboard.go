@@ -77,6 +77,14 @@ func (d *driver) WriteClipboard(ctx context.Context, content desktop.Content) er
 	return err
 }
 
+func (d *driver) dropSelection(ctx context.Context) error {
+	if err := d.connect(ctx); err != nil {
+		return err
+	}
+	_, err := d.compositor().Select(ctx, "")
+	return err
+}
+
 // commands are what an X11 owner lists beside its formats.
 var commands = []string{"TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE"}
 

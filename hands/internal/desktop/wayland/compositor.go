@@ -116,6 +116,8 @@ type Scene struct {
 	Focus    uint32           `json:"focus"`   // 0 for none
 	Shell    ShellMode        `json:"shell"`
 	Activity desktop.Activity `json:"activity"`
+	// Painted says of a picture that the places of the windows left out are marked in it.
+	Painted bool `json:"-"`
 }
 
 // ShellMode is what of the shell's own has taken the input; "" for nothing.

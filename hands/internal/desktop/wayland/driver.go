@@ -47,6 +47,7 @@ func New(session desktop.Session, backEnd BackEnd, denied desktop.Filter) deskto
 	return desktop.Driver{
 		Name:          "wayland",
 		Session:       session,
+		DropSelection: d.dropSelection,
 		Link:          d,
 		Screen:        d,
 		Recognizer:    d,
@@ -171,6 +172,9 @@ func (d *driver) CaptureReduced(
 		return desktop.Frame{}, err
 	}
 	f := desktop.Frame{Image: overBlack(img), Bounds: bounds}
+	if s.Painted {
+		return f, nil
+	}
 	// Hidden windows are out of the picture already. This only marks where they are.
 	var surfaces []desktop.Surface
 	for _, w := range slices.DeleteFunc(slices.Clone(s.Windows), func(w Window) bool { return w.Hidden }) {
@@ -227,6 +231,7 @@ func (d *driver) panes(ctx context.Context, pid int) (panes []atspi.Pane, err er
 		}
 		frame, content := s.points(w.Frame), s.points(w.Buffer)
 		pane := atspi.Pane{Title: w.Title, Frame: frame, Content: content, Popup: w.Popup}
+		pane.Tooltip = w.Passive
 		pane.MenusUnlisted = w.MenusUnlisted
 		pane.Solid = frame.Intersect(s.points(w.Client))
 		pane.Root = desktop.Point{X: content.X, Y: content.Y}

@@ -21,11 +21,11 @@ func (d *driver) Target(ctx context.Context) (desktop.Target, error) {
 	if err != nil {
 		return desktop.Target{}, err
 	}
-	popups, err := d.xwayland.Popups(ctx)
+	seized, err := d.xwayland.Seized(ctx)
 	if err != nil {
 		return desktop.Target{}, err
 	}
-	target := desktop.Target{Grabbed: s.Shell != "" || popups.Seized, Activity: s.Activity}
+	target := desktop.Target{Grabbed: s.Shell != "" || seized, Activity: s.Activity}
 	if w, ok := s.window(s.Focus); ok {
 		target.Window = ref(w)
 	}
@@ -37,8 +37,8 @@ func (d *driver) aimAt(t desktop.Target) Aim {
 	_, number, _ := strings.Cut(t.Window, ":")
 	id, _ := strconv.ParseUint(number, 10, 32) // 0 for no window
 	unseized := func(ctx context.Context) error {
-		popups, err := d.xwayland.Popups(ctx)
-		if popups.Seized && !t.Grabbed {
+		seized, err := d.xwayland.Seized(ctx)
+		if seized && !t.Grabbed {
 			return ErrAstray
 		}
 		return err

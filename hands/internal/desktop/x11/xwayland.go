@@ -4,6 +4,7 @@ package x11
 
 import (
 	"context"
+	"image"
 	"os"
 	"regexp"
 	"slices"
@@ -23,40 +24,49 @@ type Xwayland struct {
 	c  *conn
 }
 
-// Popups is what X11 apps show past the compositor's window management.
-type Popups struct {
-	Count int
-	// Seized says that one which is not the focused app's has the keyboard, as dmenu does.
-	Seized bool
+// Seized reports whether a pop-up that is not the focused app's has the keyboard, as dmenu does.
+func (x *Xwayland) Seized(ctx context.Context) (bool, error) {
+	return askBeside(ctx, x, (*conn).seized)
 }
 
-// Popups gives none where Xwayland cannot be reached.
-func (x *Xwayland) Popups(ctx context.Context) (Popups, error) {
-	found := make(chan Popups, 1)
+// Popup is a menu or tooltip, which the compositor does not manage.
+type Popup struct {
+	PID    int
+	Image  *image.RGBA
+	Corner image.Point
+	// ScreenWidth is that of all monitors together, in its pixels.
+	ScreenWidth int
+}
+
+// Popups lists them from back to front.
+func (x *Xwayland) Popups(ctx context.Context) ([]Popup, error) {
+	return askBeside(ctx, x, (*conn).popups)
+}
+
+// askBeside gives the zero answer where Xwayland cannot be reached.
+func askBeside[T any](ctx context.Context, x *Xwayland, question func(*conn) T) (none T, _ error) {
+	answer := make(chan T, 1)
 	rescue.Go(func() {
 		x.mu.Lock()
 		defer x.mu.Unlock()
-		found <- x.look()
+		if x.c != nil && x.c.lost() {
+			x.c = nil
+		}
+		if x.c == nil && hasClients(x.Session.Display()) {
+			x.c, _ = dialBeside(x.Session)
+		}
+		if x.c == nil {
+			close(answer)
+			return
+		}
+		answer <- question(x.c)
 	})
 	select {
-	case p := <-found:
-		return p, nil
+	case v := <-answer:
+		return v, nil
 	case <-ctx.Done():
-		return Popups{}, ctx.Err()
+		return none, ctx.Err()
 	}
-}
-
-func (x *Xwayland) look() Popups {
-	if x.c != nil && x.c.lost() {
-		x.c = nil
-	}
-	if x.c == nil && hasClients(x.Session.Display()) {
-		x.c, _ = dialBeside(x.Session)
-	}
-	if x.c == nil {
-		return Popups{}
-	}
-	return x.c.popups()
 }
 
 // Close disconnects, without waiting for an X server that is frozen.
@@ -103,31 +113,60 @@ func dialBeside(session desktop.Session) (*conn, error) {
 	return c, nil
 }
 
-func (c *conn) popups() (p Popups) {
-	probe, askedFocus := c.probeGrab(), xproto.GetInputFocus(c.x)
-	tree, treeErr := xproto.QueryTree(c.x, c.root).Reply()
-	focus, focusErr := askedFocus.Reply()
-	if treeErr != nil || focusErr != nil {
-		return p
+// unmanaged lists the windows on screen that bypass the window manager, from back to front.
+func (c *conn) unmanaged() (shown []xproto.Window) {
+	tree, err := xproto.QueryTree(c.x, c.root).Reply()
+	if err != nil {
+		return nil
 	}
-	var asked []xproto.GetWindowAttributesCookie
 	for _, top := range tree.Children {
-		asked = append(asked, xproto.GetWindowAttributes(c.x, top))
-	}
-	var shown []xproto.Window
-	for i, top := range tree.Children {
-		a, err := asked[i].Reply()
+		a, err := xproto.GetWindowAttributes(c.x, top).Reply()
 		if err == nil && a.OverrideRedirect && a.MapState == xproto.MapStateViewable &&
 			a.Class == xproto.WindowClassInputOutput {
 			shown = append(shown, top)
 		}
 	}
-	p.Count = len(shown)
-	if !grabbed(probe) || len(shown) == 0 {
-		return p
+	return shown
+}
+
+func (c *conn) seized() bool {
+	if !grabbed(c.probeGrab()) {
+		return false
+	}
+	shown := c.unmanaged()
+	focus, err := xproto.GetInputFocus(c.x).Reply()
+	if err != nil || len(shown) == 0 {
+		return false
 	}
 	// dmenu also makes itself the focus, which no app's menu is.
-	foremost := shown[len(shown)-1]
-	p.Seized = slices.Contains(shown, focus.Focus) || c.peerPID(foremost) != c.peerPID(focus.Focus)
-	return p
+	return slices.Contains(shown, focus.Focus) || c.peerPID(shown[len(shown)-1]) != c.peerPID(focus.Focus)
+}
+
+func (c *conn) popups() (all []Popup) {
+	const withAlpha, allPlanes = 32, 1<<32 - 1
+	screen, err := xproto.GetGeometry(c.x, xproto.Drawable(c.root)).Reply()
+	if err != nil {
+		return nil
+	}
+	for _, w := range c.unmanaged() {
+		g, err := xproto.GetGeometry(c.x, xproto.Drawable(w)).Reply()
+		if err != nil { // it has closed
+			continue
+		}
+		got, err := xproto.GetImage(c.x, xproto.ImageFormatZPixmap, xproto.Drawable(w), 0, 0, g.Width, g.Height,
+			allPlanes).Reply()
+		img := image.NewRGBA(image.Rect(0, 0, int(g.Width), int(g.Height)))
+		if err != nil || len(got.Data) != len(img.Pix) {
+			continue
+		}
+		for i := 0; i < len(img.Pix); i += 4 {
+			img.Pix[i], img.Pix[i+1], img.Pix[i+2], img.Pix[i+3] = got.Data[i+2], got.Data[i+1], got.Data[i], 0xff
+			if g.Depth == withAlpha {
+				img.Pix[i+3] = got.Data[i+3]
+			}
+		}
+		corner := image.Pt(int(g.X)+int(g.BorderWidth), int(g.Y)+int(g.BorderWidth))
+		all = append(all, Popup{PID: c.peerPID(w), Image: img, Corner: corner, ScreenWidth: int(screen.Width)})
+	}
+	return all
 }

@@ -19,7 +19,8 @@ const idOf = (window) => (window ? parseInt(String(window.internalId).replace("{
 const isKWinsOwn = (window) => String(window).includes("InternalWindow");
 
 /** @param {any} window */
-const isSpeck = (window) => window.utility && window.bufferGeometry.width === 1 && String(window).includes("LayerShell");
+const isSpeck = (window) =>
+  window.utility && window.bufferGeometry.width === 1 && String(window).includes("LayerShell");
 
 /** @returns {any[]} from front to back */
 function stack() {
@@ -121,7 +122,6 @@ const methods = {
     menu: showsOwnMenu(),
     partial: !isKWin6,
   }),
-  unlisted: () => stack()[0].stackingOrder + 1 - stack().length,
   cursor: () => ({ x: workspace.cursorPos.x, y: workspace.cursorPos.y }),
   aimed: (id, grabbed) => idOf(workspace[activeProperty]) === id && (grabbed || !showsOwnMenu()),
   manage(id, action, to) {

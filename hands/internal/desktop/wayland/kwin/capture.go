@@ -3,19 +3,16 @@
 package kwin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"image"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/godbus/dbus/v5"
-	"golang.org/x/image/draw"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/wayland"
@@ -65,45 +62,44 @@ func (k *kwin) Capture(ctx context.Context, shot wayland.Shot) (image.Image, way
 	var s wayland.Scene
 	var last error
 	_, err := desktop.Poll(ctx, animationTime, func() (bool, error) {
-		f, s, last = k.captureStill(ctx, shot.Area, shot.Shown)
+		f, s, last = k.captureStill(ctx, shot)
 		return !errors.Is(last, desktop.ErrExposed), nil
 	})
 	if err != nil {
 		return nil, s, err
 	}
+	s.Painted = true
 	return f.Image, s, last
 }
 
 // captureStill keeps a picture only if the withheld windows stood still around it.
-func (k *kwin) captureStill(
-	ctx context.Context,
-	area desktop.Region,
-	shown []uint32,
-) (f desktop.Frame, s wayland.Scene, err error) {
-	s, before, err := k.judgedLook(ctx, shown)
+func (k *kwin) captureStill(ctx context.Context, shot wayland.Shot) (f desktop.Frame, s wayland.Scene, err error) {
+	s, before, err := k.judgedLook(ctx, shot.Shown)
 	if err != nil {
 		return f, s, err
 	}
+	if before.Partial && len(before.withheld(shot.Shown)) > 0 {
+		f, err = k.compose(ctx, shot, s, before)
+		return f, s, err
+	}
+	area := shot.Area
 	f.Bounds = area
 	f.Image, err = k.shoot(ctx, "CaptureArea", int32(area.X), int32(area.Y), uint32(area.Width), uint32(area.Height))
 	if err != nil {
 		return f, s, err
 	}
-	s, after, err := k.judgedLook(ctx, shown)
+	s, after, err := k.judgedLook(ctx, shot.Shown)
 	if err != nil {
 		return f, s, err
 	}
-	if !slices.Equal(before.withheld(shown), after.withheld(shown)) {
+	if !slices.Equal(before.withheld(shot.Shown), after.withheld(shot.Shown)) {
 		return f, s, wayland.Exposed("a denied window is changing")
 	}
-	return f, s, k.blank(ctx, f, s, after, shown)
+	return f, s, k.redraw(ctx, f, s, after, shot.Shown, image.Rectangle{})
 }
 
 func (k *kwin) judgedLook(ctx context.Context, shown []uint32) (wayland.Scene, view, error) {
 	s, v, err := k.look(ctx)
-	if err == nil && v.Partial && len(v.withheld(shown)) > 0 {
-		v.Menu, err = k.showsOwnWindow(ctx)
-	}
 	if err != nil {
 		return s, v, err
 	}
@@ -126,69 +122,6 @@ func judge(s wayland.Scene, v view, shown []uint32) error {
 		return wayland.Exposed(cause + " could show a denied window")
 	}
 	return nil
-}
-
-// blank paints over each withheld window, and then draws the windows in front of it from
-// pictures of their own: in the first picture it may show through them.
-func (k *kwin) blank(ctx context.Context, f desktop.Frame, s wayland.Scene, v view, shown []uint32) error {
-	var blanked image.Rectangle
-	for _, w := range slices.Backward(v.Windows) {
-		switch place := f.Pixels(w.Frame.Union(w.Buffer)); {
-		case w.Hidden:
-		case !slices.Contains(shown, w.ID):
-			draw.Draw(f.Image, place, image.NewUniform(desktop.Blanked), image.Point{}, draw.Src)
-			blanked = blanked.Union(place)
-		case place.Overlaps(blanked):
-			own, err := k.shoot(ctx, "CaptureWindow", w.Handle)
-			if err != nil {
-				return err
-			}
-			within := f.Image.SubImage(blanked).(*image.RGBA)
-			draw.ApproxBiLinear.Scale(within, placeOf(own, w, s, f), own, own.Rect, draw.Over, nil)
-		}
-	}
-	return nil
-}
-
-// placeOf returns the pixels of f for a window's own picture. On Plasma 5 that takes in a
-// shadow of which nothing is said, so its solid part is laid over the window.
-func placeOf(own *image.RGBA, w window, s wayland.Scene, f desktop.Frame) image.Rectangle {
-	scale := 1.0
-	for _, m := range s.Monitors {
-		if m.Bounds.Contains(w.Frame.Center()) {
-			scale = m.Scale
-		}
-	}
-	width, height := float64(own.Rect.Dx())/scale, float64(own.Rect.Dy())/scale
-	fits := func(r desktop.Region) bool { return math.Abs(r.Width-width) < 1 && math.Abs(r.Height-height) < 1 }
-	var left, top float64
-	switch {
-	case fits(w.Frame):
-		left, top = w.Frame.X, w.Frame.Y
-	case fits(w.Buffer):
-		left, top = w.Buffer.X, w.Buffer.Y
-	default:
-		solid := solidPart(own)
-		left = w.Frame.Center().X - float64(solid.Min.X+solid.Max.X)/2/scale
-		top = w.Frame.Center().Y - float64(solid.Min.Y+solid.Max.Y)/2/scale
-	}
-	left -= f.Bounds.X
-	top -= f.Bounds.Y
-	px := func(points float64) int { return int(math.Round(points * f.Scale())) }
-	return image.Rect(px(left), px(top), px(left+width), px(top+height))
-}
-
-// solidPart is the box around the pixels that are denser than a shadow, or else all.
-func solidPart(img *image.RGBA) (box image.Rectangle) {
-	const densestShadow = 0xb0
-	for y := range img.Rect.Dy() {
-		for x := range img.Rect.Dx() {
-			if img.Pix[y*img.Stride+4*x+3] > densestShadow && !image.Pt(x, y).In(box) {
-				box = box.Union(image.Rect(x, y, x+1, y+1))
-			}
-		}
-	}
-	return cmp.Or(box, img.Rect)
 }
 
 func (k *kwin) shoot(ctx context.Context, method string, args ...any) (*image.RGBA, error) {

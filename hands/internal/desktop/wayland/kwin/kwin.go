@@ -25,7 +25,6 @@ type kwin struct {
 	*seat.Seat
 	script   *script
 	board    keyboard
-	brush    brush
 	xwayland x11.Xwayland
 
 	// Of the gate:
@@ -52,10 +51,7 @@ func Dial(ctx context.Context, session desktop.Session) (wayland.Compositor, err
 		return nil, err
 	}
 	k.xwayland.Session = session
-	k.brush, err = k.newBrush(s.Conn)
-	if err == nil {
-		k.script, err = loadScript(ctx, session)
-	}
+	k.script, err = loadScript(ctx, session)
 	if err != nil {
 		s.Close()
 		return nil, err
@@ -85,7 +81,7 @@ type view struct {
 	Windows []window `json:"windows"`
 	Focus   uint32   `json:"focus"`
 	Menu    bool     `json:"menu"`
-	// Partial says that the script is not told of KWin's own windows, as on Plasma 5.
+	// Partial says that the script is told neither of KWin's own windows nor of X11 pop-ups, as on Plasma 5.
 	Partial bool `json:"partial"`
 	effects []string
 }

@@ -36,7 +36,7 @@ func (k *kwin) newBrush(conn *wire.Conn) (b brush, err error) {
 }
 
 // show returns once the speck is among KWin's windows.
-func (b brush) show(ctx context.Context, level int) (*speck, error) {
+func (b brush) show(ctx context.Context) (*speck, error) {
 	s := new(speck)
 	var first atomic.Uint32
 	ready := make(chan struct{})
@@ -46,7 +46,7 @@ func (b brush) show(ctx context.Context, level int) (*speck, error) {
 		}
 	}))
 	b.conn.Compose(func(create wire.Maker) (requests []wire.Request) {
-		s.Speck, requests = b.canvas.NewSpeck(create, level, func(number uint32) { (*s.configured.Load())(number) })
+		s.Speck, requests = b.canvas.NewSpeck(create, func(number uint32) { (*s.configured.Load())(number) })
 		return requests
 	})
 	err := b.conn.Await(ctx, ready)
@@ -72,28 +72,11 @@ func (k *kwin) Arm(ctx context.Context) (err error) {
 		k.gateBrush.conn.Send(k.latch.Destroy()...)
 	}
 	k.latchAmong = monitors
-	k.latch, err = k.gateBrush.show(ctx, seat.Background)
+	k.latch, err = k.gateBrush.show(ctx)
 	return err
 }
 
 func (k *kwin) Latch(_ wire.Maker, configured func(uint32)) seat.Latch {
 	k.latch.configured.Store(&configured)
 	return seat.Latch{Layer: k.latch.Layer, Provoke: k.latch.Draw(k.gateBrush.clear)}
-}
-
-// showsOwnWindow reports whether KWin shows one, such as its window switcher, of which
-// Plasma 5 does not tell. But each window has its place in a stack that also holds those
-// and X11 apps' pop-ups, and a new speck is at the top of that.
-func (k *kwin) showsOwnWindow(ctx context.Context) (bool, error) {
-	top, err := k.brush.show(ctx, seat.Overlay)
-	if err != nil {
-		return false, err
-	}
-	defer k.Conn.Send(top.Destroy()...)
-	var unlisted int
-	if err := k.script.call(ctx, &unlisted, "unlisted"); err != nil || unlisted == 0 {
-		return false, err
-	}
-	popups, err := k.xwayland.Popups(ctx)
-	return unlisted > popups.Count, err
 }

@@ -87,17 +87,11 @@ func (c Canvas) ClearPixel() (uint32, error) {
 // Speck is a layer surface of one pixel in a corner, which takes no input.
 type Speck struct{ Surface, Layer uint32 }
 
-// Where a speck lies.
-const (
-	Background = 0
-	Overlay    = 3
-)
-
 // NewSpeck returns the requests that make one. configured gets the number of each configure event.
-func (c Canvas) NewSpeck(create wire.Maker, level int, configured func(uint32)) (Speck, []wire.Request) {
+func (c Canvas) NewSpeck(create wire.Maker, configured func(uint32)) (Speck, []wire.Request) {
 	const createSurface, createRegion, setInputRegion, destroyRegion = 0, 1, 5, 0
 	const getLayer, setSize, setAnchor, configure = 0, 0, 1, 0
-	const anyMonitor, topLeft = 0, 5
+	const anyMonitor, background, topLeft = 0, 0, 5
 	const kind = "utility" // which KWin does not animate
 	surface, nowhere := create(nil), create(nil)
 	layer := create(func(e *wire.Event) {
@@ -110,7 +104,7 @@ func (c Canvas) NewSpeck(create wire.Maker, level int, configured func(uint32)) 
 		wire.To(c.Surfaces, createRegion, nowhere),
 		wire.To(surface, setInputRegion, nowhere),
 		wire.To(nowhere, destroyRegion),
-		wire.To(c.Layers, getLayer, layer, surface, anyMonitor, level, kind),
+		wire.To(c.Layers, getLayer, layer, surface, anyMonitor, background, kind),
 		wire.To(layer, setSize, 1, 1),
 		wire.To(layer, setAnchor, topLeft),
 		wire.To(surface, commit),

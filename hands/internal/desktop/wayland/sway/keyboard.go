@@ -194,7 +194,7 @@ func (s *sway) Arm(context.Context) error { return nil }
 
 // Latch is a new surface each time, since sway configures all that there are whenever any changes.
 func (s *sway) Latch(create wire.Maker, configured func(uint32)) seat.Latch {
-	speck, making := s.gateCanvas.NewSpeck(create, seat.Background, configured)
+	speck, making := s.gateCanvas.NewSpeck(create, configured)
 	return seat.Latch{Layer: speck.Layer, Provoke: making, Tidy: speck.Destroy()}
 }
 

@@ -60,6 +60,7 @@ function describe(window) {
     buffer: box(window.get_buffer_rect()),
     client: box(window.frame_rect_to_client_rect(window.get_frame_rect())),
     popup: ![NORMAL, DIALOG, MODAL_DIALOG, UTILITY, SPLASHSCREEN].includes(type) || window.is_override_redirect(),
+    passive: type === Meta.WindowType.TOOLTIP,
     dialog: type === DIALOG || type === MODAL_DIALOG || window.get_transient_for() !== null,
     hidden: !window.showing_on_its_workspace() || !window.located_on_workspace(workspace),
     x11: window.get_client_type() === Meta.WindowClientType.X11,
