@@ -17,6 +17,7 @@ import (
 	"github.com/devicemcp/devicemcp/shared/testenv"
 )
 
+// gnomeSettings has no banners, since the one about running as root would lie over apps' menus for a while.
 const gnomeSettings = `[org/gnome/shell]
 welcome-dialog-last-shown-version='999'
 [org/gnome/desktop/interface]
@@ -26,6 +27,8 @@ enable-hot-corners=false
 sources=[('xkb', 'us')]
 [org/gnome/desktop/background]
 picture-options='none'
+[org/gnome/desktop/notifications]
+show-banners=false
 [org/gnome/mutter]
 experimental-features=['scale-monitor-framebuffer']
 `
