@@ -275,8 +275,8 @@ const dragInside = `{"path": [{"x": 100, "y": 200}, {"x": 400, "y": 400}], "dura
 
 func thePersonEndsADrag(t *testing.T, s onWayland) {
 	count := s.clicks()
-	shift := func(t testing.TB) { s.x.Person().Keys(t, keyShift) }
-	for i, act := range []func(testing.TB){shift, s.x.Person().Nudge} {
+	key := func(t testing.TB) { s.x.Person().Keys(t, keyY) } // under Shift, a terminal would not report the button
+	for i, act := range []func(testing.TB){key, s.x.Person().Nudge} {
 		dragging := s.start("mouse_drag", dragInside)
 		xtest.Await(t, "the drag to begin", func() bool { return count("M ") > i })
 		act(t)

@@ -18,9 +18,12 @@ const idOf = (window) => (window ? parseInt(String(window.internalId).replace("{
 /** @param {any} window */
 const isKWinsOwn = (window) => String(window).includes("InternalWindow");
 
-/** @param {any} window */
+/**
+ * Its one point may have been rounded up to whole pixels.
+ * @param {any} window
+ */
 const isSpeck = (window) =>
-  window.utility && window.bufferGeometry.width === 1 && String(window).includes("LayerShell");
+  window.utility && window.bufferGeometry.width < 2 && String(window).includes("LayerShell");
 
 /** @returns {any[]} from front to back */
 function stack() {
@@ -90,7 +93,7 @@ function activate(window) {
   if (!isSpeck(window)) return;
   window.damaged.connect(() => {
     // It ends at its own size, so that KWin has no cause to configure it by itself.
-    for (const width of [2, 1]) window.frameGeometry = Object.assign(box(window.frameGeometry), { width });
+    for (const width of [3, 1]) window.frameGeometry = Object.assign(box(window.frameGeometry), { width });
   });
 });
 

@@ -66,7 +66,10 @@ func (s *sway) open(ctx context.Context, session desktop.Session) (err error) {
 	if err != nil {
 		return err
 	}
-	err = seat.BindAll(s.Conn, map[string]*uint32{"zwlr_screencopy_manager_v1": &s.screencopy, "wp_viewporter": &s.viewports})
+	err = seat.BindAll(
+		s.Conn,
+		map[string]*uint32{"zwlr_screencopy_manager_v1": &s.screencopy, "wp_viewporter": &s.viewports},
+	)
 	if err != nil {
 		return err
 	}
