@@ -4,6 +4,7 @@ package main_test
 
 import (
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -68,6 +69,9 @@ func aWindowWithAShadowOfItsOwnIsWorked(t *testing.T, s onWayland) {
 func aGTK4MenuAndFileDialogSaveAFile(t *testing.T, s onWayland) {
 	s.x.Spawn(t, "gnome-text-editor", "--standalone", s.x.Write(t, "draft.txt", "Zoë\n"))
 	s.awaitWindow("draft.txt")
+	xtest.Await(t, "the text", func() bool {
+		return strings.Contains(s.Try("find_element", `{"name": "Zoë"}`).Text(), "AXText")
+	})
 	s.do("menu_select", `{"path": ["Menu", "Save As"]}`)
 	const choose = `{"role": "filedialog", "action": "set_value", "value": %q, "timeout_ms": 30000}`
 	s.do("element_act", choose, s.path("final.txt"))
