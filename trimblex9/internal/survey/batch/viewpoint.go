@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
@@ -25,18 +26,21 @@ const (
 	lowestInFeet, highestInFeet = 3.2, 7.0
 )
 
-// sweep counts the points below the horizon in each octant round the origin.
-type sweep [8]int
+// The sphere is cut into octants round the vertical, and into bands of 15° from straight down.
+const octants, bands = 8, 12
 
-// counting returns a source that adds its points to the sweep.
+// sweep counts the points in each direction from the origin.
+type sweep [bands][octants]int
+
+// counting returns a source that adds a sample of its points to the sweep.
 func (s *sweep) counting(source station.Source) station.Source {
 	return func(ctx context.Context, visit func([]geom.Vec) error) error {
+		const stride = 16
+		random := rand.New(rand.NewPCG(1, 1)) // a fixed stride would beat with the rows of a scan
 		return source(ctx, func(points []geom.Vec) error {
-			const stride = 16 // a sample is enough
-			for i := 0; i < len(points); i += stride {
-				if p := points[i]; p.Z < 0 {
-					turns := (math.Atan2(p.Y, p.X) + math.Pi) / (2 * math.Pi)
-					s[int(turns*float64(len(s)))%len(s)]++
+			for from := 0; from < len(points); from += stride {
+				if i := from + random.IntN(stride); i < len(points) {
+					s.add(points[i])
 				}
 			}
 			return visit(points)
@@ -44,12 +48,42 @@ func (s *sweep) counting(source station.Source) station.Source {
 	}
 }
 
-// isEven reports whether the points fall evenly round the origin, as only those of a scanner there do.
-func (s *sweep) isEven() bool { return float64(slices.Min(s[:])) > evenSweep*float64(slices.Max(s[:])) }
+func (s *sweep) add(p geom.Vec) {
+	round := (math.Atan2(p.Y, p.X) + math.Pi) / (2 * math.Pi)
+	up := math.Atan2(p.XY().Len(), -p.Z) / math.Pi
+	if !math.IsNaN(round + up) {
+		s[min(int(up*bands), bands-1)][int(round*octants)%octants]++
+	}
+}
+
+// isEven reports whether the points below the horizon fall evenly round the origin, as only those of a scanner
+// there do.
+func (s *sweep) isEven() bool {
+	var below [octants]int
+	for _, band := range s[:bands/2] {
+		for i, count := range band {
+			below[i] += count
+		}
+	}
+	return float64(slices.Min(below[:])) > evenSweep*float64(slices.Max(below[:]))
+}
+
+// isEvenButForHoles reports whether many directions are as full as the fullest. A wall too near to record takes
+// points from a scanner's sweep, but nothing adds any; seen from elsewhere, they crowd where the scanner stood.
+func (s *sweep) isEvenButForHoles() bool {
+	const polar = 2 // bands in which the beams of a tilted scanner crowd to one side
+	var counts []int
+	for _, band := range s[polar : bands-polar] {
+		counts = append(counts, band[:]...)
+	}
+	slices.Sort(counts)
+	upperQuartile := counts[len(counts)*3/4]
+	return float64(upperQuartile) > evenSweep*float64(slices.Max(counts))
+}
 
 // checkViewpoint refuses points that were not seen from the origin. An even sweep excuses a view through a fence.
 func checkViewpoint(s *station.Station, swept *sweep) error {
-	if swept.isEven() {
+	if swept.isEven() || swept.isEvenButForHoles() {
 		return nil
 	}
 	hidden := hiddenShare(s)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
@@ -73,4 +74,32 @@ func TestScansInFeetThatStateNoUnitAreRefused(t *testing.T) {
 	f.write("mast.e57", large)
 	_, err = f.survey("mast.e57")
 	assert.NoError(t, err, "an E57 is in metres")
+}
+
+// A scanner records nothing very near, so a wall beside it leaves a hole in its sweep.
+func TestAViewThroughARailingFromBesideAWallIsAStation(t *testing.T) {
+	const railingM, wallM, nearestM = 0.7, 0.35, 0.6
+	site, places := world.Furnished(1, 8, 6, 1)
+	dome := sitetest.Dome(site, sitetest.Tripod(site, places[0], 0.01, 1))
+	var points []geom.Vec
+	require.NoError(t, dome(t.Context(), func(column []geom.Vec) error {
+		for i, p := range column {
+			switch {
+			case p.X > railingM && i%3 == 0:
+				p = p.Scale(railingM / p.X)
+			case p.X < -wallM:
+				p = p.Scale(-wallM / p.X)
+			}
+			if p.Len() > nearestM {
+				points = append(points, p)
+			}
+		}
+		return nil
+	}))
+	f := &folder{Dir: filedir.New(t.TempDir()), t: t}
+	f.write("stair.ply", sitetest.Scan(func(_ context.Context, visit func([]geom.Vec) error) error {
+		return visit(points)
+	}))
+	_, err := f.survey("stair.ply")
+	assert.NoError(t, err)
 }
