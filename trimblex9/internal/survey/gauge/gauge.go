@@ -53,6 +53,7 @@ func (s Survey) Measure(ctx context.Context, r Request) (Result, error) {
 	if len(s.trusted()) == 0 {
 		return Result{}, refuse("the survey has no trusted station")
 	}
+	s, inControl := s.inFrameOf(r)
 	measure := map[Kind]func(context.Context, Request) (finding, error){
 		Distance:  s.distance,
 		Section:   s.section,
@@ -67,6 +68,9 @@ func (s Survey) Measure(ctx context.Context, r Request) (Result, error) {
 	}
 	f.Kind = string(r.Kind)
 	f.Notes = append([]string{}, f.Notes...)
+	if inControl {
+		f.Notes = append(f.Notes, inControlNote)
+	}
 	f.Checks = append(f.Checks, s.placementCheck(f.Stations))
 	picture := stack(append(f.panels, s.locator(f)))
 	return Result{Gauging: f.Gauging, Evidence: canvas.Fit(picture, canvas.MaxSide, canvas.PNG), DXF: f.dxf}, nil

@@ -48,7 +48,7 @@ type Distance struct {
 	Ends          [2][3]float64 `json:"ends_m"`
 }
 
-// Cut is a section or an elevation. Its drawing has x along the line from From, and y as the project's z.
+// Cut is a section or an elevation. Its drawing has x along the line from From, and y as z.
 type Cut struct {
 	From   geom.XY    `json:"from"`
 	To     geom.XY    `json:"to"`
