@@ -96,7 +96,7 @@ func (s *storey) findFaces() (faces []*face) {
 // isAstrayOn reports whether a face is a scrap of a long one. Far along a wall patches lie in upright rows, whose
 // normals go astray, most of all where they take in a jamb or a corner.
 func (f *face) isAstrayOn(long *face) bool {
-	const rowM, scrapM, offM, glancing = 0.03, 0.45, 0.12, 0.8 // the last is the cosine of 37°
+	const rowM, scrapM, offM, glancing = 0.03, 0.45, 0.12, 0.6 // the last is the cosine of 53°
 	if f.extent.Length() > scrapM || long.extent.Length() < leastPartitionM {
 		return false
 	}
@@ -107,7 +107,7 @@ func (f *face) isAstrayOn(long *face) bool {
 		return math.Abs(ends[0]) < sameFaceM/2 && past < widestGapM
 	}
 	facing := f.way.Dot(long.way)
-	return facing > glancing && facing < sameWay && past < widestGapM && max(-ends[0], ends[1]) < offM
+	return facing > glancing && facing < sameWay && past < 2*widestGapM && max(-ends[0], ends[1]) < offM
 }
 
 // peel parts the fullest plane of a surface from the rest, such as a shut door that it runs into.

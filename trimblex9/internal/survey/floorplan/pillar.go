@@ -42,7 +42,10 @@ func (s *storey) addPillars() {
 
 // shaftsOf returns the narrow stretches of a face that rise from the floor to a ceiling or a beam.
 func (s *storey) shaftsOf(f *face) (shafts []*wall) {
-	rises := func(x int) bool { return f.columns[x].head > 0 && f.isFilled(x, headroomM) }
+	rises := func(x int) bool { // with no gap above a person's height
+		head := f.columns[x].head
+		return head > 0 && head < headroomM+2*cellM && f.isFilled(x, headroomM)
+	}
 	for _, run := range runs(f.W, rises) {
 		var top float64
 		for _, c := range f.columns[run[0]:run[1]] {
