@@ -199,6 +199,8 @@ func TestAWallWithAWindow(t *testing.T) {
 		assert.InDelta(t, 1000*w.Height, *result.Opening.HeightMM, 5)
 	}
 	refused(t, s, Request{Kind: Opening, Points: [][]float64{mapped(2.2, 2.5, 1.5)}}, "no station near there shows")
+	cutOff := Request{Kind: Opening, Points: [][]float64{mapped(-1.2, 2.5, 1.55)}, RadiusM: 0.8}
+	assert.Regexp(t, `FAILED margins: [\d.]+ % \(lines with`, fmt.Sprint(measure(t, s, cutOff).Lines()))
 
 	elevation := measure(t, s, Request{Kind: Elevation, WallID: "w0"})
 	ring := []geom.XY{{1.1, 410.9}, {2.7, 410.9}, {2.7, 412.2}, {1.1, 412.2}}

@@ -54,7 +54,7 @@ func (s Survey) opening(ctx context.Context, r Request) (finding, error) {
 	f := finding{panels: []image.Image{best.evidence}, marks: []geom.XY{centre.XY()}}
 	f.Opening = &best.Opening
 	f.Stations = []int{best.station.Station}
-	f.Checks, best.Checks = best.Checks, []report.Check{}
+	f.Checks, best.Checks = withValues(best.Checks), []report.Check{}
 	f.Title = "Opening not measured"
 	const text = "Its middle is at (%.2f, %.2f, %.2f), %.1f m from station %d."
 	f.Notes = []string{fmt.Sprintf(text, centre.X, centre.Y, centre.Z, best.Details.DistanceM, best.station.Station)}
@@ -63,6 +63,16 @@ func (s Survey) opening(ctx context.Context, r Request) (finding, error) {
 		f.Checks = append(f.Checks, best.agreement(views))
 	}
 	return f, nil
+}
+
+// withValues puts each check's value into its words, which otherwise give only the limit.
+func withValues(checks []report.Check) []report.Check {
+	for i, c := range checks {
+		if c.Value != nil {
+			checks[i].Detail = fmt.Sprintf("%g %s (%s)", *c.Value, c.Unit, c.Detail)
+		}
+	}
+	return checks
 }
 
 func (v view) doubtMM() int { return *cmp.Or(v.UncertaintyMM, new(math.MaxInt)) }
