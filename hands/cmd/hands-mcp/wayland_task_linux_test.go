@@ -61,6 +61,12 @@ func anEditorsMenuSavesAFile(t *testing.T, s onWayland) {
 	s.do("key_press", `{"chord": "cmd+a"}`)
 	s.do("menu_select", `{"path": ["Edit", "Convert", "To Uppercase"]}`)
 	xtest.Await(t, "capitals", func() bool { return strings.Contains(s.do("read_text", `{}`).Text(), "CHÈRE ZOË") })
+	if s.compositor != xtest.Sway { // where entries have no place to be clicked at
+		return
+	}
+	s.do("menu_select", `{"path": ["File", "Save As"]}`)
+	s.do("element_act", `{"role": "filedialog", "action": "set_value", "value": %q}`, s.path("copy.txt"))
+	xtest.Await(t, "the copy", func() bool { return strings.HasPrefix(s.read("copy.txt"), "CHÈRE") })
 }
 
 // signUp spins for 100 ms when the focus leaves its first field.

@@ -1,7 +1,9 @@
 package control
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
@@ -28,7 +30,28 @@ func (w Worker) Press(ctx context.Context, e *desktop.Located) error {
 			return err
 		}
 	}
+	if placeless && e.Role == desktop.RoleMenuItem && !e.InPage {
+		return w.pressByKeys(ctx, e)
+	}
 	return w.click(ctx, e)
+}
+
+// pressByKeys is for a menu's entry that has no place, as on sway.
+func (w Worker) pressByKeys(ctx context.Context, entry *desktop.Located) error {
+	const mostEntries, glance = 60, 50 * time.Millisecond
+	lit := func(now desktop.Located) bool { return now.Selected || now.Focused }
+	reached, err := w.try(ctx, entry, desktop.Select, "", lit)
+	for i := 0; i < mostEntries && !reached && err == nil; i++ {
+		if err := w.press(ctx, "Down"); err != nil {
+			return err
+		}
+		w.AwaitReaction(ctx)
+		reached, err = w.await(ctx, entry, glance, lit)
+	}
+	if err != nil || !reached {
+		return cmp.Or(err, error(errOffScreen))
+	}
+	return w.press(ctx, "Return")
 }
 
 // PressAndLook is Press, after which an element that has a checked state is read again.

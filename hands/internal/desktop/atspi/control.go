@@ -32,7 +32,7 @@ func (q *query) perform(h handle, op desktop.Operation, to string) bool {
 	offers := func(iface string) bool { return slices.Contains(q.interfaces(o), iface) }
 	switch op {
 	case desktop.Activate:
-		return offers(action) && !q.behindModal(h) && q.activate(o)
+		return offers(action) && !q.behindModal(h) && !q.wouldHang(h) && q.activate(o)
 	case desktop.TakeFocus:
 		if h.cell != nil { // keys would act on all that is selected
 			ask[bool](q, h.cell.sheet, selection+".ClearSelection")

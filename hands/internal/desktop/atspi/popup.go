@@ -63,3 +63,10 @@ func (q *query) popoverIsOpen(o object, v view) bool {
 	}
 	return slices.ContainsFunc(q.panes(), func(p Pane) bool { return p.Popup })
 }
+
+// wouldHang is true of a menu's entry that must be worked by keys, since menus have no
+// place. If asked, GTK 3 and Qt answer nothing more until the dialog that it opens has closed.
+func (q *query) wouldHang(h handle) bool {
+	unlisted := slices.ContainsFunc(q.panes(), func(p Pane) bool { return p.MenusUnlisted })
+	return unlisted && q.toolkit != gtk4 && !h.view.inPage && q.role(h.object) == menuItem && q.childCount(h.object) == 0
+}

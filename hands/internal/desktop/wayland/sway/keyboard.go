@@ -154,10 +154,19 @@ func (s *sway) sendKeymap(ctx context.Context) error {
 	if _, err := file.WriteString(text); err != nil {
 		return err
 	}
-	if k.object.Load() == 0 {
+	isNew := k.object.Load() == 0
+	if isNew {
 		k.object.Store(g.Conn.Create(wire.To(s.keyboards, create, g.Object, wire.NewID{}), nil))
 	}
-	return s.SendInput(ctx, wire.To(k.object.Load(), setKeymap, textFormat, file, len(text)))
+	if err := s.SendInput(ctx, wire.To(k.object.Load(), setKeymap, textFormat, file, len(text))); err != nil || !isNew {
+		return err
+	}
+	// On a machine without a keyboard, an app gets no keys until it has noticed ours.
+	tree, err := s.survey(ctx)
+	if i := slices.IndexFunc(tree.windows, func(w window) bool { return w.ID == tree.focus }); i >= 0 {
+		return awaitAnswer(ctx, tree.windows[i].PID)
+	}
+	return err
 }
 
 // unplugKeyboard makes the person's keyboard the current one again. Without one, sway

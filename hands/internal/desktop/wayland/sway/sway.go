@@ -182,13 +182,14 @@ func (s *sway) Manage(ctx context.Context, was wayland.Window, action desktop.Wi
 		return err
 	}
 	// An app that is late to draw its size of before thereby gets that back.
-	if err := awaitDrawing(ctx, was.PID); err != nil {
+	if err := awaitAnswer(ctx, was.PID); err != nil {
 		return err
 	}
 	return s.ipc.run(ctx, order)
 }
 
-func awaitDrawing(ctx context.Context, pid int) error {
+// awaitAnswer returns when an app has had the time to act on what sway has told it.
+func awaitAnswer(ctx context.Context, pid int) error {
 	const frameTime, limit = 40 * time.Millisecond, 2 * time.Second
 	if err := clock.Sleep(ctx, frameTime); err != nil {
 		return err
