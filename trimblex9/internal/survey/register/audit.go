@@ -10,7 +10,8 @@ import (
 const driftM = 0.3
 
 // audit asks every two stations of a group what they make of each other. Those fits are a fairer sample of the
-// site than the best ones, which the guess was made on, so the norm learns from them.
+// site than the best ones, which the guess was made on, so the norm learns from them. Ties are still held to the
+// norm as it was, or two look-alikes laid on each other would make their own flaws seem usual.
 func (n *network) audit(ctx context.Context) error {
 	var inside []*edge
 	for _, e := range n.edges {
@@ -38,6 +39,7 @@ func (n *network) audit(ctx context.Context) error {
 			}
 		}
 	}
+	n.strict = n.norm
 	n.norm.learnCosts(used)
 	n.norm.learnCopies(unused)
 	return err

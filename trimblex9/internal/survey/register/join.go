@@ -42,7 +42,7 @@ func (n *network) join(ctx context.Context) error {
 	n.findNorm(offers)
 	offers = slices.DeleteFunc(offers, func(o offer) bool { return !n.norm.credible(&o.fit) && o.near == nil })
 	for i := range offers {
-		offers[i].doubt -= n.norm.merit(&offers[i].fit)
+		offers[i].doubt = n.norm.distrust(offers[i].edge, &offers[i].fit)
 	}
 	slices.SortStableFunc(offers, byDoubt)
 	const richest = 10 // planes: only copies have so many in common
@@ -104,6 +104,12 @@ func doubt(e *edge, f Fit) float64 {
 		d -= saidNear
 	}
 	return d
+}
+
+// distrust is doubt once the site is known. A flaw counts twice in it, since overlap favours a look-alike.
+func (m *norm) distrust(e *edge, f *Fit) float64 {
+	walls, things := m.against(f, m.tally(f))
+	return doubt(e, *f) + walls + things - m.merit(f)
 }
 
 // moveFor returns the motion of b's group that makes a fit hold.

@@ -2,6 +2,7 @@ package register
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -22,6 +23,7 @@ type network struct {
 	groups geom.Sets     // as guessed
 	poses  []geom.Motion // in the frame of each station's group
 	norm   norm
+	strict norm // as it was before the guess could teach it anything
 
 	proved geom.Sets
 	rivals []*rival // those that nothing contradicts
@@ -136,7 +138,7 @@ func (n *network) weigh(e *edge, at geom.Motion, plain func(*Fit) bool) *Fit {
 	if at.Shift.Len() > a.reachM+b.reachM {
 		return nil
 	}
-	if f := nearestPlace(e.Places, pose, samePlaceM); f != nil {
+	if f := nearestPlace(e.Places, pose, n.slack()); f != nil {
 		return f
 	}
 	for k, t := range e.Trials {
@@ -158,7 +160,7 @@ func (n *network) weigh(e *edge, at geom.Motion, plain func(*Fit) bool) *Fit {
 		return glimpsed
 	}
 	f := try(a, b, at, 0)
-	if !f.overlaps() || !f.Pose.Near(pose, samePlaceM, sameTurn) {
+	if !f.overlaps() || !f.Pose.Near(pose, n.slack(), sameTurn) {
 		if f.good() {
 			glimpsed.Misfit = f.Pose.Shift.Sub(pose.Shift).Len()
 		}
@@ -166,6 +168,13 @@ func (n *network) weigh(e *edge, at geom.Motion, plain func(*Fit) bool) *Fit {
 	}
 	e.remember(Trial{pose, f})
 	return &f
+}
+
+// slack returns the metres by which a pose that has come by way of other stations may be off, before the adjustment.
+// The errors of the ties on the way add up at random, and the way is longer on a larger site.
+func (n *network) slack() float64 {
+	const smallSite = 25 // stations
+	return min(driftM, samePlaceM*max(1, math.Sqrt(float64(len(n.stations))/smallSite)))
 }
 
 func (e *edge) remember(t Trial) {

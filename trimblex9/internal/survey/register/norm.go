@@ -75,11 +75,11 @@ func (m *norm) pierced(f *Fit) float64 {
 	return f.pierced() / (min(clearly*m.through, maxThrough)*(f.Seen+unopposedM2) + chanceM2)
 }
 
-// credible reports whether a fit may tie two stations on this site. Its walls may not stand much apart, as those of
-// two like rooms do. A door that was shut may have been seen through, if enough else agrees.
+// credible reports whether a fit may tie two stations on this site. It must be likelier than a look-alike, and
+// its walls may not stand much apart.
 func (m *norm) credible(f *Fit) bool {
 	const leeway = 2
-	return m.odds(f) >= 0 && m.apart(f) <= leeway && (m.pierced(f) <= leeway || f.Planes > chancePlanes+1)
+	return m.odds(f) >= 0 && m.wallsApart(f) <= leeway
 }
 
 // contradicts reports whether what two stations make of each other rules a rival place out.

@@ -29,10 +29,10 @@ var expected = [flaws]struct {
 	chances  float64 // that the rate counts for, beside the site's own
 	mostNats float64 // since real sites hold surprises
 }{
-	shiftedWall:  {0.004, 30, 6},
-	shiftedThing: {0.03, 5, 3},
-	piercedWall:  {0.02, 3, 5},
-	movedThing:   {0.03, 3, 3},
+	shiftedWall:  {0.004, 90, 6},
+	shiftedThing: {0.03, 15, 3},
+	piercedWall:  {0.02, 9, 5},
+	movedThing:   {0.03, 9, 3},
 }
 
 // showing is what a fit shows: the upright facets that agree, of the building and loose, and for each flaw how often
@@ -104,13 +104,20 @@ func (m *norm) against(f *Fit, t showing) (walls, things float64) {
 	return of(shiftedWall) + of(piercedWall), min(rearrangedNats, of(shiftedThing)+of(movedThing))
 }
 
+// coincidence returns the nats for so many planes that agree. After the first few, many only follow from the others:
+// a skirting board from its wall, an architrave from its jamb.
+func coincidence(planes float64) float64 {
+	const corner, few, later = 2, 4, 0.5
+	beyond := max(0, planes-corner)
+	return min(beyond, few+later*(beyond-few))
+}
+
 // odds returns the nats by which a fit is likelier to be true than to join two rooms built to one drawing.
 func (m *norm) odds(f *Fit) float64 {
-	const corner = 2 // planes
 	t := m.tally(f)
 	againstWalls, againstThings := m.against(f, t)
-	walls := max(0, t.walls-corner)
-	things := max(0, t.things-max(0, corner-t.walls))
+	walls := coincidence(t.walls)
+	things := coincidence(t.walls+t.things) - walls
 	odds := despiteCopies(walls-againstWalls, m.copiedWalls) + things - againstThings
 	return despiteCopies(odds, m.copiedRooms)
 }

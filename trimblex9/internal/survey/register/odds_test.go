@@ -51,7 +51,9 @@ func TestNoNumberOfWallsRulesOutACopy(t *testing.T) {
 }
 
 func TestBetweenFloors(t *testing.T) {
-	at := func(turn, x, z float64) geom.Motion { return geom.Pose{Turn: turn, Shift: geom.Vec{X: x, Z: z}}.Motion() }
+	at := func(turn, x, z float64) geom.Motion {
+		return geom.Pose{Turn: turn, Shift: geom.Vec{X: x, Z: z}}.Motion()
+	}
 	assert.True(t, betweenFloors(at(1, 5, 0), at(1, 5.2, -2.8)))
 	assert.False(t, betweenFloors(at(1, 5, 0), at(1, 9, 2.8)), "and a room along")
 	assert.False(t, betweenFloors(at(1, 5, 0), at(4, 5, 2.8)), "turned round")

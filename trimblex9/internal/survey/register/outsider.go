@@ -3,6 +3,7 @@ package register
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -10,7 +11,7 @@ import (
 )
 
 // maxShown is the most places that a person is asked to choose from.
-const maxShown = 6
+const maxShown = 8
 
 // place is a pose in the project frame that a station may have.
 type place struct {
@@ -68,7 +69,7 @@ func (n *network) rivalPlaces(i int) []place {
 	}
 	toFrame := n.results[beside].pose.Mul(n.poses[beside].Inverse())
 	places := []place{{pose: toFrame.Mul(n.poses[i])}}
-	for _, r := range n.rivals {
+	for _, r := range n.likeliestRivals(i) {
 		switch own := r.sides[i]; {
 		case r.sides[beside] == stays && (own == moves || own == torn):
 			places = append(places, place{pose: toFrame.Mul(r.move).Mul(n.poses[i])})
@@ -77,6 +78,17 @@ func (n *network) rivalPlaces(i int) []place {
 		}
 	}
 	return places
+}
+
+// likeliestRivals orders the open rivals for a station: those by its own fits first, the least doubtful leading.
+func (n *network) likeliestRivals(i int) []*rival {
+	rank := func(r *rival) float64 {
+		if r.edge.a != i && r.edge.b != i {
+			return math.Inf(1)
+		}
+		return n.norm.distrust(r.edge, r.fit)
+	}
+	return slices.SortedStableFunc(slices.Values(n.rivals), func(r, s *rival) int { return cmp.Compare(rank(r), rank(s)) })
 }
 
 // poseBy returns where a pose of an edge puts its station i, the other being in a core.
@@ -168,7 +180,7 @@ func (e *edge) miss() Miss {
 	return Miss{Why: "the two share too little at their supplied poses"}
 }
 
-// lettered returns the different places among some. The one nearest to the station scanned just before comes first:
+// lettered returns the first different places among some. The one nearest to the station scanned just before comes first:
 // that suggests it, and proves nothing.
 func (n *network) lettered(i int, places []place) (shown []report.Place) {
 	var different []place
@@ -177,13 +189,14 @@ func (n *network) lettered(i int, places []place) (shown []report.Place) {
 			different = append(different, p)
 		}
 	}
+	different = different[:min(len(different), maxShown)]
 	if len(different) > 1 && i > 0 && n.sound(i-1) {
 		walk := func(p place) float64 { return distance(p.pose, n.results[i-1].pose) }
 		slices.SortStableFunc(different, func(p, q place) int { return cmp.Compare(walk(p), walk(q)) })
 		suggestion := fmt.Sprintf("the nearest to station %d, which was scanned just before", n.stations[i-1].Number)
 		different[0].note = cmp.Or(different[0].note, suggestion)
 	}
-	for k, p := range different[:min(len(different), maxShown)] {
+	for k, p := range different {
 		beside := n.nearest(n.all(), func(j int) float64 { return distance(p.pose, n.results[j].pose) })
 		if beside < 0 {
 			return nil

@@ -60,7 +60,9 @@ func (n *network) unbroken(ties *graph) geom.Sets {
 
 // suspect reports whether a tie is likelier to join two like rooms, though no rival says so: after a gap in the walk,
 // the true place gives no fit that could be one.
-func (n *network) suspect(e *edge) bool { return e.tied() && e.near == nil && !n.norm.credible(e.fit) }
+func (n *network) suspect(e *edge) bool {
+	return e.tied() && e.near == nil && !n.strict.credible(e.fit)
+}
 
 // rivalsOf returns the ways in which an edge's unused fits could hold, as far as the chain between them can tell.
 func (n *network) rivalsOf(e *edge, ties, backbone *graph) (rivals []*rival) {
