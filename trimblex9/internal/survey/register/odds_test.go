@@ -44,7 +44,7 @@ func TestNoNumberOfWallsRulesOutACopy(t *testing.T) {
 	lead := func(m *norm, f *Fit) float64 { return m.merit(f) - m.merit(roomFit(4)) }
 	assert.Greater(t, lead(site, roomFit(20)), decisive)
 	assert.Less(t, lead(site.overFloors(), roomFit(20)), decisive)
-	assert.Greater(t, lead(site.overFloors(), roomFit(8, desk, desk, desk, desk)), decisive)
+	assert.Greater(t, lead(site.overFloors(), roomFit(8, slices.Repeat([]Facet{desk}, 8)...)), decisive)
 
 	site.learnCopies(slices.Repeat([]*Fit{roomFit(5, desk)}, 3))
 	assert.Less(t, lead(site, roomFit(20, desk, desk, desk, desk)), decisive)
