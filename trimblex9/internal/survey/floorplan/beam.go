@@ -42,6 +42,7 @@ func (s *storey) closeAtBeams() {
 		}
 		for _, bay := range bays {
 			if slices.Equal(bay.stations, r.stations) && bay.isEnclosed() && bay.share(column.isWall) > leastWalled {
+				bay.endsAtBeams = true
 				s.rooms[i] = bay
 			}
 		}

@@ -39,6 +39,39 @@ func (s *storey) carried(e *side) (metres [2]float64) {
 	return metres
 }
 
+// isSeenPast reports whether a room's own stations saw through a stretch of its outline that nobody saw as a wall or
+// an opening. It then goes on there, as round the corner of a corridor or up a stair.
+func (s *storey) isSeenPast(r *room) bool {
+	const leastBeams, pastM = 8, 0.1
+	for _, e := range r.rings[0] {
+		own := lineThrough(e.from, e.to)
+		for _, gap := range s.unseenOf(e) {
+			if e.isScreened || gap.Length() < thickestM {
+				continue
+			}
+			beams := 0
+			for _, v := range s.views {
+				from := own.local(v.at)
+				if !slices.Contains(r.stations, v.Number) || from.Y < grazingM {
+					continue
+				}
+				v.between(own.at(gap[0]), own.at(gap[1]), func(p *spot) {
+					to := own.local(p.at)
+					at := from.Add(to.Sub(from).Scale(from.Y / (from.Y - to.Y)))
+					isLow := at.Z > r.floor.value && at.Z < r.floor.value+headroomM
+					if to.Y < -pastM && isLow && at.X > gap[0] && at.X < gap[1] {
+						beams++
+					}
+				})
+			}
+			if beams >= leastBeams {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // lengthError is the uncertainty of the length of the side between two others.
 func lengthError(before, after *side) float64 {
 	if before.carriedM[1] > widestGapM || after.carriedM[0] > widestGapM {

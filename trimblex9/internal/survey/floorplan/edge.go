@@ -151,6 +151,9 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 	switch {
 	case found:
 		centre, spread = peak, 0
+		if !o.isDoor && isOneRow(edge, sightings, int(peak)) {
+			spread = max(peak-float64(low), 0)
+		}
 		o.hasReveal = true
 	case low == 0:
 		return
@@ -162,6 +165,24 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 		value: o.edges[edge].value + inwards(edge)*(centre-edgeBins/2)*binM,
 		error: max(leastEdgeErrorM, o.errorM) + spread*binM, // a rough wall has rough edges
 	}
+}
+
+// isOneRow reports whether the points of a peak lie at one depth. They may then be the first beams past the edge,
+// ended on a frame, and the edge is anywhere between them and the wall.
+func isOneRow(edge int, sightings []*sighting, peak int) bool {
+	const halfWidth, leastScatterM = 2, 0.01
+	var n, sum, squares float64
+	for _, s := range sightings {
+		if !s.facesReveal(edge) {
+			continue
+		}
+		for _, d := range s.depths[edge][max(peak-halfWidth, 0):min(peak+halfWidth+1, edgeBins)] {
+			n += float64(d.n)
+			sum += float64(d.sum)
+			squares += float64(d.squares)
+		}
+	}
+	return n*squares-sum*sum < n*n*leastScatterM*leastScatterM
 }
 
 // isCovered reports whether what seemed to be wall before a bin was a blind, or furniture that touches the wall. Bare

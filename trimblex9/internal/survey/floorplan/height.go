@@ -66,7 +66,7 @@ func (s *storey) measureHeights(r *room) bool {
 	if len(floors) < leastPatches || len(ceilings) < leastPatches {
 		return false
 	}
-	floor, scatter := floorPlane(floors)
+	floor, scatter := floorPlane(floors, s.lowestLevel(floors))
 	r.floor = estimate{floor.Centre.Z, math.Hypot(leastHeightErrorM, 2*scatter)}
 	return r.measureCeiling(floor, ceilings)
 }
@@ -129,13 +129,31 @@ func spread(grid *geom.Grid[float64]) {
 	}
 }
 
-// floorPlane starts from the lowest large level, since tables and beds are level too.
-func floorPlane(points []geom.Vec) (plane geom.Plane, deviation float64) {
+// lowestLevel returns the lowest large level among some points, since tables and beds are level too. The treads that
+// lead down from a landing are lower still, but each is smaller than the storey's own level.
+func (s *storey) lowestLevel(points []geom.Vec) float64 {
 	var heights []float64
 	for _, p := range points {
 		heights = append(heights, p.Z)
 	}
-	plane = geom.Plane{Centre: geom.Vec{Z: geom.Quantile(heights, 0.15)}, Normal: geom.Vec{Z: 1}}
+	sizeAt := func(level float64) (n int) {
+		for _, z := range heights {
+			if math.Abs(z-level) < oneCeilingM/2 {
+				n++
+			}
+		}
+		return n
+	}
+	lowest := geom.Quantile(heights, 0.15)
+	if lowest < s.floor-oneCeilingM && sizeAt(s.floor) > sizeAt(lowest) {
+		return s.floor
+	}
+	return lowest
+}
+
+// floorPlane fits the level of some points that is at about a height.
+func floorPlane(points []geom.Vec, about float64) (plane geom.Plane, deviation float64) {
+	plane = geom.Plane{Centre: geom.Vec{Z: about}, Normal: geom.Vec{Z: 1}}
 	const leastWidthM = 0.2
 	for _, withinM := range []float64{0.08, 0.03, 0.01, 0.004} {
 		var sum geom.Moments

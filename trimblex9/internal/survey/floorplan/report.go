@@ -85,7 +85,7 @@ func (r reporter) room(one *room) report.Room {
 	size := one.area()
 	out := report.Room{
 		Name:                r.nameOf(one),
-		Enclosed:            one.isEnclosed(),
+		Enclosed:            one.isEnclosed() && (one.endsAtBeams || !r.isSeenPast(one)),
 		AreaM2:              geom.Round(size, 3),
 		FloorM:              metres(one.floor.value + r.origin.Z),
 		HeightM:             metres(one.main.value),

@@ -24,6 +24,8 @@ type room struct {
 	stations []int
 	heights
 	voids []void
+	// endsAtBeams says that it is the measured part of a larger space.
+	endsAtBeams bool
 }
 
 func (r *room) sides() []*side { return slices.Concat(r.rings...) }

@@ -19,6 +19,8 @@ const (
 type sighting struct {
 	*opening
 	profiles [4]profile
+	// depths sums how far behind the wall the points of inDeepReveal lie.
+	depths [4][edgeBins]depthSum
 	// toLocal takes the scan's frame to the opening's: along its side, in front of it, and z.
 	toLocal geom.Motion
 	// spacingM is the most that its beams lie apart on the wall there.
@@ -108,6 +110,7 @@ func (s *sighting) add(p geom.Vec) {
 	const clearOfLeafM = 0.007
 	if p.Y < -revealFromM && p.Y > -deepRevealM && (s.leafM == 0 || p.Y > clearOfLeafM-s.leafM) {
 		s.count(p.X, p.Z, inDeepReveal)
+		s.noteDepth(p)
 		if p.Y > -revealToM {
 			s.count(p.X, p.Z, inReveal)
 		}
@@ -128,6 +131,24 @@ func (s *sighting) add(p geom.Vec) {
 		}
 	case p.Y < -revealFromM:
 		s.count(along, z, wentPast)
+	}
+}
+
+// depthSum holds the sums that give the scatter of some depths.
+type depthSum struct{ n, sum, squares float32 }
+
+func (s *sighting) noteDepth(p geom.Vec) {
+	for edge := range s.edges {
+		at, isMidway := p.X, s.isMidway(p.Z, sillEdge, headEdge)
+		if edge >= sillEdge {
+			at, isMidway = p.Z, s.isMidway(p.X, startEdge, endEdge)
+		}
+		if bin := inwards(edge)*(at-s.edges[edge].value)/binM + edgeBins/2; isMidway && bin >= 0 && bin < edgeBins {
+			d := &s.depths[edge][int(bin)]
+			d.n++
+			d.sum += float32(p.Y)
+			d.squares += float32(p.Y * p.Y)
+		}
 	}
 }
 

@@ -1,0 +1,62 @@
+//go:build !race
+
+package floorplan_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/building"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+)
+
+func TestTheTreadsDownFromALandingAreNotItsFloor(t *testing.T) {
+	t.Parallel()
+	const landingM, steps, riseM, goingM = 1.4, 8, 0.175, 0.28
+	var h house
+	r := rectangle(0, 2.4, 0, 5.4)
+	h.room(r, landingM+2.6)
+	h.roof(landingM+2.6, r)
+	h.block(0, 2.4, 0, 2, 0, landingM)
+	for i := 1.0; i < steps; i++ {
+		h.block(0, 2.4, 2, 2+i*goingM, 0, landingM-i*riseM)
+	}
+	for _, at := range []geom.Vec{{X: 1.2, Y: 0.8, Z: landingM + 1.5}, {X: 1.3, Y: 3.3, Z: 2.4}} {
+		h.Stops = append(h.Stops, building.Stop{Pose: geom.Pose{Shift: at}})
+	}
+	room := onlyRoom(t, planOf(t, &h.Building))
+	assert.InDelta(t, landingM, room.FloorM-onTheMap.Shift.Z, 0.003)
+	assert.InDelta(t, 2.6, room.HeightM, 0.003)
+}
+
+func TestACorridorThatTurnsOutOfSightIsNotClosed(t *testing.T) {
+	t.Parallel()
+	var h house
+	r := []geom.XY{{0, 0}, {10.6, 0}, {10.6, 8}, {8.8, 8}, {8.8, 1.8}, {0, 1.8}}
+	h.room(r, 2.5, geom.XY{2, 0.7})
+	h.roof(2.5, r)
+	assert.False(t, onlyRoom(t, planOf(t, &h.Building)).Enclosed)
+}
+
+// Seen square on, the first beams past an edge end on the frame in a row, as they would on a reveal.
+func TestAFrameThatIsSetBackIsNotTakenForTheReveal(t *testing.T) {
+	t.Parallel()
+	const widthM, frameM = 1.2, 0.06
+	var h house
+	r := rectangle(0, 9, 0, 8)
+	for side, along := range []float64{4.5, 4, 4.5, 4} {
+		at := h.open(r, side, along, widthM, 0.9, 2.1)
+		h.put(at, -widthM/2-0.1, -widthM/2+frameM, -0.18, -0.11, 0.8, 2.2)
+		h.put(at, widthM/2-frameM, widthM/2+0.1, -0.18, -0.11, 0.8, 2.2)
+	}
+	h.room(r, 2.5, geom.XY{4.45, 4.1})
+	h.roof(2.5, r)
+	windows := planOf(t, &h.Building).Storeys[0].Openings
+	require.Len(t, windows, 4)
+	for _, w := range windows {
+		assert.LessOrEqual(t, 1000*math.Abs(w.WidthM-widthM), w.WidthUncertaintyMM, w.Name)
+	}
+}
