@@ -75,4 +75,6 @@ type Content struct {
 	PNG  []byte
 	// Concealed says that the app that copied it marked it as a password.
 	Concealed bool
+	// Owner is the process that offers it, or 0 where the system does not tell.
+	Owner int
 }

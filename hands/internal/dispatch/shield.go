@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/fault"
@@ -38,6 +39,21 @@ type shield struct {
 type copyWatch struct {
 	holds, before desktop.Content
 	activity      desktop.Activity
+	app           desktop.App
+	fields        []desktop.SecretField
+}
+
+// suspects reports whether new content may have come from the app's password fields. What
+// another program offers has only if it fits one, as when a clipboard history has taken over.
+func (w *copyWatch) suspects(now desktop.Content) bool {
+	switch now.Owner {
+	case w.app.PID:
+		return true
+	case 0:
+		return now.Text != "" || now.PNG != nil
+	}
+	fits := func(f desktop.SecretField) bool { return f.Filled && f.Length == utf8.RuneCountInString(now.Text) }
+	return slices.ContainsFunc(w.fields, fits)
 }
 
 // intent is what input is known to be for. It is zero for a click.
@@ -118,7 +134,7 @@ func (in Input) guardClipboard(ctx context.Context, s *shield, empties bool) err
 		holds = desktop.Content{}
 	}
 	if watches {
-		s.watch = &copyWatch{holds: holds, before: before, activity: *in.c.vigil.Load()}
+		s.watch = &copyWatch{holds: holds, before: before, activity: *in.c.vigil.Load(), app: s.app, fields: s.fields}
 	}
 	return nil
 }
@@ -169,6 +185,10 @@ func (d *Dispatcher) undoCopy(ctx context.Context, w *copyWatch) error {
 	now, err := d.driver.ReadClipboard(ctx)
 	if err != nil || now.Text == w.holds.Text && bytes.Equal(now.PNG, w.holds.PNG) {
 		return err
+	}
+	if !w.suspects(now) {
+		w.before = now
+		return nil
 	}
 	if w.before.Concealed { // it would come back without its mark
 		w.before = desktop.Content{}

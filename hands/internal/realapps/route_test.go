@@ -53,6 +53,15 @@ func TestAnAppsOwnCommandsMoveNoPassword(t *testing.T) {
 			s.refused("element_act", `{"name": "Take"}`)
 			assert.Equal(t, "mine", selected(t, x, "clipboard"))
 
+			// What another program copies between two actions stays, unless it may be the password.
+			for _, copied := range []struct{ text, stays string }{{"theirs", "theirs"}, {"Swordfish", "theirs"}} {
+				x.Spawn(t, "xclip", "-quiet", "-selection", "clipboard", s.Write(t, "copied.txt", copied.text))
+				s.await("the copy", func() bool { return selected(t, x, "clipboard") == copied.text })
+				a.press("AXSecureTextField", "New")
+				assert.Equal(t, copied.stays, selected(t, x, "clipboard"))
+			}
+			s.do("clipboard_set", `{"text": "mine"}`)
+
 			a.press("button", "Show")
 			a.press("AXSecureTextField", "Saved")
 			for _, command := range []string{"Copy", "Find"} {

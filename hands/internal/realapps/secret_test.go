@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	_ "image/png"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -80,11 +81,54 @@ func TestARevealedPasswordStaysSecret(t *testing.T) {
 	}
 }
 
-func assertBlank(s *session, region desktop.Region) {
+// showPage has the usual ways of labelling a password and showing it. Each gives the shown
+// field another name or parent in some browser.
+const showPage = `<title>Show</title><form method="post"><p><label>User <input name="user" value="ann"></label>
+	<p><label>First <input id="a" type="password" value="Swordfish"></label>
+	<p><label>Second <input id="b" type="password" value="Swordfish"> <span id="word">Show</span></label>
+	<div id="box"><div role="group"><input type="password" aria-label="Third" value="Swordfish"></div></div>
+	<p><button type="button" onclick="a.type = b.type = 'text'; word.innerText = 'Hide';
+		box.innerHTML = box.innerHTML.replace('password', 'text'); this.innerText = 'Shown'">Reveal</button>
+	<a href="/next" onclick="sessionStorage.left = 1">Next</a></form>
+	<script>if (sessionStorage.left) document.forms[0].innerHTML = '<h1>Welcome</h1>'</script>`
+
+func TestAPasswordIsMaskedHoweverItIsLabelledUntilItsPageIsLeft(t *testing.T) {
+	for _, browser := range []string{"chromium", "firefox"} {
+		t.Run(browser, func(t *testing.T) {
+			t.Parallel()
+			s := attach(t, xtest.StartSize(t, 1000, 700))
+			s.browse(browser, showPage)
+			shows := func(text string) {
+				s.await(text, func() bool { return strings.Contains(s.try("read_text", `{}`).Text(), text) })
+			}
+			seen := s.do("element_act", `{"name": "Reveal", "timeout_ms": 20000}`).Text()
+			shows("Shown")
+			seen += s.do("snapshot", `{}`).Text() + s.do("read_text", `{}`).Text()
+			require.NotContains(t, seen, "ordfish")
+			assert.Contains(t, seen, "'User' = 'ann'")
+			field := classic{s}.find("AXSecureTextField", "Third", nil).Region
+			assertBlank(s, field)
+
+			s.do("element_act", `{"name": "Next"}`)
+			shows("Welcome")
+			s.await("the mask to go", func() bool {
+				return picture(s).At(int(field.Center().X), int(field.Center().Y)) != desktop.Blanked
+			})
+		})
+	}
+}
+
+// picture has a pixel for each point.
+func picture(s *session) image.Image {
 	result := s.do("screenshot", `{"max_dim": 2000, "fresh": true}`)
 	img, _, err := image.Decode(bytes.NewReader(result.Pictures[0].Data))
 	require.NoError(s.t, err)
 	require.Equal(s.t, 1.0, decode[perceive.Shot](s, result).PxPerPt)
+	return img
+}
+
+func assertBlank(s *session, region desktop.Region) {
+	img := picture(s)
 	for x := region.X; x < region.X+region.Width; x++ {
 		require.Equal(s.t, desktop.Blanked, img.At(int(x), int(region.Center().Y)))
 	}

@@ -14,18 +14,35 @@ import (
 
 // secret is a field that was seen as a password field. Firefox, and pages that
 // swap one input for another, reveal a password in a new element; that is known
-// by standing where the old one stood.
+// by standing where the old one stood, or by taking over its name.
 type secret struct {
 	peer   *peer
 	field  object
 	parent object
 	name   string
 	index  int32
+	length int              // of its text, at the latest action or picture
 	last   *desktop.Located // where it last showed
 }
 
-func (s secret) succeededBy(next secret) bool {
-	return s.parent == next.parent && s.name == next.name && (s.name != "" || s.index == next.index)
+// succeeds reports whether a field has taken a secret's place. Its name alone cannot tell:
+// Firefox drops that of a label round the field, and a label may end in "Show" or "Hide".
+func (q *query) succeeds(next, old secret) bool {
+	sameName := next.name != "" && next.name == old.name
+	if next.parent != old.parent {
+		if !sameName || !q.toolkit.browser() || !q.states(old.field).gone() {
+			return false
+		}
+		length := q.textLength(next.field)
+		return length > 0 && (length == old.length || passwordLabel.MatchString(next.name))
+	}
+	alike := next.name == "" || old.name == "" || firstWord(next.name) == firstWord(old.name)
+	return sameName || alike && next.index == old.index && (next.name == old.name || q.states(old.field).gone())
+}
+
+func firstWord(name string) string {
+	word, _, _ := strings.Cut(strings.TrimSpace(name), " ")
+	return word
 }
 
 // secrets is the fields that stay masked.
@@ -46,6 +63,17 @@ func (s *secrets) put(field secret) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.fields = append(s.fields, field)
+}
+
+// update changes what is known of a field.
+func (s *secrets) update(field object, change func(*secret)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range s.fields {
+		if s.fields[i].field == field {
+			change(&s.fields[i])
+		}
+	}
 }
 
 func (s *secrets) forget(field object) {
@@ -73,15 +101,17 @@ func (q *query) isSecret(s sighting) bool {
 		field:  s.object,
 		parent: q.parent(s.object),
 		name:   q.name(s.object),
-		index:  ask[int32](q, s.object, accessible+".GetIndexInParent"),
+		index:  q.indexOf(s.object),
 	}
-	if !conceals && !slices.ContainsFunc(known, func(old secret) bool { return old.succeededBy(field) }) {
+	if !conceals && !slices.ContainsFunc(known, func(old secret) bool { return q.succeeds(field, old) }) {
 		return false
 	}
 	q.client.secrets.put(field)
 	q.noteRevealed(s, conceals)
 	return true
 }
+
+func (q *query) indexOf(o object) int32 { return ask[int32](q, o, accessible+".GetIndexInParent") }
 
 func (q *query) noteRevealed(field sighting, conceals bool) {
 	if !conceals && q.textLength(field.object) > 0 {
@@ -131,8 +161,7 @@ func (c *Client) NoteSecrets(ctx context.Context, app desktop.App) ([]desktop.Se
 	noted, err := inApp(ctx, c, app, func(q *query) ([]desktop.SecretField, error) {
 		var fields []sighting
 		if q.toolkit.browser() {
-			const most = 1000
-			fields = q.inState(q.root, editable|focusable|visible, most)
+			fields = q.browserFields()
 		} else {
 			fields, _ = q.search(q.root, func(s sighting) bool { return s.role.field() })
 		}
@@ -145,6 +174,11 @@ func (c *Client) NoteSecrets(ctx context.Context, app desktop.App) ([]desktop.Se
 	return noted, err
 }
 
+func (q *query) browserFields() []sighting {
+	const most = 1000
+	return q.inState(q.root, editable|focusable|visible, most)
+}
+
 // secretField is zero for another field, and for one that cannot be scrolled to.
 func (q *query) secretField(s sighting) desktop.SecretField {
 	if !q.isSecret(s) {
@@ -155,6 +189,10 @@ func (q *query) secretField(s sighting) desktop.SecretField {
 		return desktop.SecretField{}
 	}
 	length := q.textLength(s.object)
+	// Its place changes as a form shows its errors.
+	if index := q.indexOf(s.object); index >= 0 && q.err() == nil {
+		q.client.secrets.update(s.object, func(known *secret) { known.index, known.length = index, length })
+	}
 	return desktop.SecretField{
 		Ref:     q.refOf(handle{object: s.object}, now.Element),
 		Region:  now.Region,
@@ -204,23 +242,47 @@ var everywhere = desktop.Region{X: -1 << 20, Y: -1 << 20, Width: 1 << 21, Height
 
 // follow returns where a secret shows now, or where its successors do.
 func (q *query) follow(s secret) (shown []desktop.Located) {
-	fields := []object{s.field}
-	if q.states(s.field).gone() {
-		if q.states(s.parent).gone() && q.err() == nil {
-			q.client.secrets.forget(s.field)
-			return nil
+	var fields []sighting
+	orphaned := false
+	switch {
+	case !q.states(s.field).gone():
+		fields = []sighting{q.sight(s.field)}
+	case !q.states(s.parent).gone():
+		siblings, _ := q.children(s.parent, maxRows)
+		fields = each(q, siblings, q.sight)
+	default:
+		orphaned = true
+		if q.toolkit.browser() {
+			fields = q.browserFields()
 		}
-		fields, _ = q.children(s.parent, maxRows)
 	}
-	for _, field := range each(q, fields, q.sight) {
-		if !q.isSecret(field) || q.textLength(field.object) == 0 {
+	for _, field := range fields {
+		if !q.isSecret(field) || q.textLength(field.object) == 0 || q.inLeftPage(field.object) {
 			continue
 		}
 		if found, ok := q.locate(field.object); ok && !found.Region.Empty() {
 			shown = append(shown, found)
-			s.last = &found
-			q.client.secrets.put(s)
+			q.client.secrets.update(field.object, func(known *secret) { known.last = &found })
+			q.client.secrets.update(s.field, func(known *secret) { known.last = &found })
 		}
 	}
+	if orphaned && q.err() == nil {
+		q.client.secrets.forget(s.field)
+	}
 	return shown
+}
+
+// inLeftPage reports whether an element is in a page that Chromium only keeps for Back.
+// That still says that it shows, but its parent has another child now.
+func (q *query) inLeftPage(o object) bool {
+	if q.toolkit != chromium {
+		return false
+	}
+	line, _ := q.lineage(o)
+	page := slices.IndexFunc(each(q, line, q.sight), func(s sighting) bool { return s.role == documentWeb })
+	if page < 1 {
+		return false
+	}
+	current, _ := q.children(line[page-1], maxRows)
+	return len(current) > 0 && !slices.Contains(current, line[page])
 }

@@ -33,7 +33,17 @@ func (c *conn) targets(ctx context.Context) (targets []xproto.Atom, err error) {
 
 // ReadClipboard implements desktop.Clipboard.
 func (d *Driver) ReadClipboard(ctx context.Context) (desktop.Content, error) {
-	return use(ctx, d, func(c *conn) (desktop.Content, error) { return c.readClipboard(ctx) })
+	return use(ctx, d, func(c *conn) (desktop.Content, error) {
+		owner, err := c.clipboardOwner()
+		if err != nil {
+			return desktop.Content{}, err
+		}
+		content, err := c.readClipboard(ctx)
+		if now, _ := c.clipboardOwner(); now == owner && owner != xproto.WindowNone {
+			content.Owner = c.peerPID(owner)
+		}
+		return content, err
+	})
 }
 
 // ClipboardConcealed implements desktop.Clipboard. An owner that is too busy to list
