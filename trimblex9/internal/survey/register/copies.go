@@ -30,11 +30,38 @@ func (m *norm) learnCopies(unused []*Fit) {
 	}
 }
 
+// sameSpot reports whether a fit puts one station about where the other stood. People seldom scan twice from a spot,
+// but they choose the same one on each floor and in each like room, and such twins see all the same planes.
+func (f *Fit) sameSpot() bool {
+	const withinM = 0.8
+	return f.Pose.Shift.Len() < withinM
+}
+
+// twins reports whether a fit had better be taken for that of two such stations, since it has a flaw. As a last
+// resort a slight flaw passes, and any in a scan that was repeated at once.
+func (m *norm) twins(e *edge, f *Fit, lastResort bool) bool {
+	const traceNats = 0.5
+	if !f.sameSpot() || e.near != nil || lastResort && e.consecutive() {
+		return false
+	}
+	if lastResort {
+		return m.flawed(f) >= decisive
+	}
+	return m.flawed(f) >= traceNats
+}
+
 // overFloors returns the norm for telling one floor from another. On any site their walls may be exact copies.
 func (m *norm) overFloors() *norm {
 	floors := *m
 	floors.copiedWalls = commonCopies
 	return &floors
+}
+
+// overTwins also allows for copies of what counts as loose: the treads and rails of a stair, or fitted cupboards.
+func (m *norm) overTwins() *norm {
+	twins := m.overFloors()
+	twins.copiedThings = commonCopies
+	return twins
 }
 
 // betweenFloors reports whether one pose is a storey or more straight over the other.
@@ -45,9 +72,13 @@ func betweenFloors(from, to geom.Motion) bool {
 	return rise > storeyM && step.XY().Len() < slant*rise && from.To(to).Angle() < sameTurn
 }
 
+func (n *network) changesFloor(i int, move geom.Motion) bool {
+	return betweenFloors(n.poses[i], move.Mul(n.poses[i]))
+}
+
 // normFor returns the norm by which to judge a station's being moved. A move to another group may be to any floor.
 func (n *network) normFor(stays, moves int, move geom.Motion) *norm {
-	if n.groups.Of(stays) != n.groups.Of(moves) || betweenFloors(n.poses[moves], move.Mul(n.poses[moves])) {
+	if n.groups.Of(stays) != n.groups.Of(moves) || n.changesFloor(moves, move) {
 		return n.norm.overFloors()
 	}
 	return &n.norm

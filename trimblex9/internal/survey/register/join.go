@@ -97,7 +97,7 @@ func doubt(e *edge, f Fit) float64 {
 	changed := (f.Changed + 0.5) / (f.Changed + f.Same + 1)
 	disputed := f.disputed() / (1 + f.Seen/100)
 	d := f.strain() + disputed + changed + eachChangedM2*f.Changed + chancePlanes/float64(1+f.Planes)
-	if e.b == e.a+1 {
+	if e.consecutive() {
 		d -= consecutive
 	}
 	if e.near != nil {
@@ -108,8 +108,12 @@ func doubt(e *edge, f Fit) float64 {
 
 // distrust is doubt once the site is known. A flaw counts twice in it, since overlap favours a look-alike.
 func (m *norm) distrust(e *edge, f *Fit) float64 {
-	walls, things := m.against(f, m.tally(f))
-	return doubt(e, *f) + walls + things - m.merit(f)
+	const twinNats = 4 // so that their true neighbours are joined first
+	distrust := doubt(e, *f) + m.flawed(f) - m.merit(f)
+	if f.sameSpot() && !e.consecutive() {
+		distrust += twinNats
+	}
+	return distrust
 }
 
 // moveFor returns the motion of b's group that makes a fit hold.
@@ -144,6 +148,7 @@ func (n *network) mayJoin(staying, moving []int, move geom.Motion, bar standard)
 			return f.strained() || f.refurnished() && f.Bare
 		}
 	}
+	lastResort := bar == outvoted && min(len(staying), len(moving)) == 1
 	var seen, against float64
 	var nats float64
 	asked := 0
@@ -159,6 +164,9 @@ func (n *network) mayJoin(staying, moving []int, move geom.Motion, bar standard)
 		f := n.witness(m.stays, m.moves, n.poses[m.stays], move.Mul(n.poses[m.moves]), objects)
 		if f == nil {
 			continue
+		}
+		if n.norm.twins(n.edge(m.stays, m.moves), f, lastResort) {
+			return false
 		}
 		seen += f.Seen
 		odds := n.norm.odds(f)

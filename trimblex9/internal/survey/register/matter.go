@@ -44,6 +44,7 @@ const (
 	tripodHeight = 1.5  // m, where the scan shows no floor
 	vanHeightM   = 3.0  // the tallest van; a house is higher or longer
 	vanLengthM   = 7.5  // the longest van
+	raisedM      = 1.0  // above the floor: a half landing
 	hangsM       = 0.2  // off its wall, at most
 	flushM       = 0.01 // and at least
 	revealM      = 0.3  // the depth of a window's or a door's opening
@@ -107,6 +108,9 @@ func (e *extent) matter(floor float64, indoors bool) matter {
 	width, height := e.plan.Size().Len(), e.height()
 	van := !indoors && !e.level && width > doorWidthM && width < vanLengthM &&
 		height < vanHeightM && e.low-floor < tripodHeight
+	// A door may be as high as the lowest walls, and one on the floor above is overhead to a scanner on the stair.
+	leaf := !e.level && width > chairWidthM && width < doorWidthM && height >= leafHeightM && height < overheadM &&
+		(e.high-floor < overheadM || e.low-floor > raisedM)
 	switch {
 	case e.area == 0:
 		return light
@@ -114,6 +118,8 @@ func (e *extent) matter(floor float64, indoors bool) matter {
 		return heavy
 	case e.level && e.area >= floorAreaM2:
 		return fixed
+	case leaf:
+		return light
 	case !e.level && (height >= wallHeightM || e.high-floor >= overheadM && height >= 2*station.PatchSize):
 		return fixed
 	case width < postWidthM && height >= doorHeightM && e.high-floor >= headM:

@@ -50,6 +50,8 @@ type edge struct {
 
 func (e *edge) other(i int) int { return e.a + e.b - i }
 
+func (e *edge) consecutive() bool { return e.b == e.a+1 }
+
 // tied reports whether the edge holds its stations where the guess has them.
 func (e *edge) tied() bool { return e.fit != nil && e.fit.good() && !e.forbidden }
 

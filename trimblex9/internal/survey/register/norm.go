@@ -15,8 +15,8 @@ type norm struct {
 	changed, moved  float64 // square metres
 
 	costs [flaws]float64 // nats
-	// The chance that a look-alike is an exact copy in its walls, and in its furniture too.
-	copiedWalls, copiedRooms float64
+	// The chance that a look-alike is an exact copy in its walls, in its loose things, and as a whole.
+	copiedWalls, copiedThings, copiedRooms float64
 }
 
 // findNorm takes each station's least doubtful fit to be true, and the median of those to be usual.

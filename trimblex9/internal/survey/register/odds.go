@@ -104,6 +104,12 @@ func (m *norm) against(f *Fit, t showing) (walls, things float64) {
 	return of(shiftedWall) + of(piercedWall), min(rearrangedNats, of(shiftedThing)+of(movedThing))
 }
 
+// flawed returns all the nats against a fit.
+func (m *norm) flawed(f *Fit) float64 {
+	walls, things := m.against(f, m.tally(f))
+	return walls + things
+}
+
 // coincidence returns the nats for so many planes that agree. After the first few, many only follow from the others:
 // a skirting board from its wall, an architrave from its jamb.
 func coincidence(planes float64) float64 {
@@ -118,7 +124,7 @@ func (m *norm) odds(f *Fit) float64 {
 	againstWalls, againstThings := m.against(f, t)
 	walls := coincidence(t.walls)
 	things := coincidence(t.walls+t.things) - walls
-	odds := despiteCopies(walls-againstWalls, m.copiedWalls) + things - againstThings
+	odds := despiteCopies(walls-againstWalls, m.copiedWalls) + despiteCopies(things, m.copiedThings) - againstThings
 	return despiteCopies(odds, m.copiedRooms)
 }
 

@@ -59,3 +59,18 @@ func TestBetweenFloors(t *testing.T) {
 	assert.False(t, betweenFloors(at(1, 5, 0), at(4, 5, 2.8)), "turned round")
 	assert.False(t, betweenFloors(at(1, 5, 0), at(1, 5, 0.2)), "a step")
 }
+
+func TestTwoScansFromOneSpotThatDifferAreTakenForTwins(t *testing.T) {
+	site := siteOf(roomFit(6, desk))
+	apart, next := &edge{a: 0, b: 5}, &edge{a: 4, b: 5}
+	refurnished := roomFit(20, movedDesk, movedDesk)
+	assert.False(t, site.twins(apart, roomFit(20), false))
+	assert.True(t, site.twins(apart, refurnished, true))
+	assert.True(t, site.twins(next, refurnished, false))
+	assert.False(t, site.twins(next, refurnished, true), "a scan that was repeated")
+	refurnished.Pose.Shift.X = 2
+	assert.False(t, site.twins(apart, refurnished, false))
+
+	stair := roomFit(8, slices.Repeat([]Facet{desk}, 9)...)
+	assert.Less(t, site.overTwins().merit(stair)-site.overTwins().merit(roomFit(4)), decisive)
+}

@@ -64,8 +64,15 @@ const chancePlanes = 4
 
 // outweighed reports whether the rival's fit has too little merit to break a tie.
 func (r *rival) outweighed(n *network, tie *edge) bool {
-	m := n.normFor(r.edge.a, r.edge.b, r.move)
-	return tie.tied() && m.merit(tie.fit)-m.merit(r.fit) >= decisive
+	if !tie.tied() {
+		return false
+	}
+	a, b := r.edge.a, r.edge.b
+	m := n.normFor(a, b, r.move)
+	if n.groups.Of(a) != n.groups.Of(b) || n.changesFloor(b, r.move) && tie.fit.sameSpot() {
+		m = m.overTwins()
+	}
+	return m.merit(tie.fit)-m.merit(r.fit) >= decisive
 }
 
 // takeSides sorts a group between the two parts of a broken chain. A station that hangs on one part alone goes
