@@ -49,6 +49,10 @@ type column struct {
 	isCapped bool
 	// isUnit says that it is none, though it was.
 	isUnit bool
+	// isTallWindow says that it is of a window whose head may be the ceiling.
+	isTallWindow bool
+	// isBacked says that beams through it met a like face, deeper than a window's frame and no deeper than a bulkhead.
+	isBacked bool
 	// foot is the lowest surface above the skirting.
 	foot float64
 	// head is the lowest surface above a person, and lowSolids counts those between there and the floor's edge.
@@ -77,6 +81,7 @@ func (s *storey) lookAtFaces(ctx context.Context) error {
 		s.lookThroughGaps(f)
 		f.openShutHoles()
 		f.markTallRuns()
+		s.markTallWindows(f)
 		s.markUnderLowCeilings(f)
 		return struct{}{}, nil
 	})
@@ -112,6 +117,8 @@ func (s *storey) cast(f *face, v *view) {
 				}
 				if before < -bulkheadM {
 					c.deepBeams++
+				} else if before < -deepRevealM && p.isFlat() && facing > parallel {
+					c.isBacked = true
 				}
 			}
 		case before > 0 && before < coverM && s.isCeiling(p):

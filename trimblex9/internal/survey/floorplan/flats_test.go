@@ -60,3 +60,36 @@ func TestAFrameThatIsSetBackIsNotTakenForTheReveal(t *testing.T) {
 		assert.LessOrEqual(t, 1000*math.Abs(w.WidthM-widthM), w.WidthUncertaintyMM, w.Name)
 	}
 }
+
+func TestAWindowUpToTheCeilingLeavesItsWallStanding(t *testing.T) {
+	t.Parallel()
+	var h house
+	r := rectangle(0, 2.4, 0, 4)
+	at := h.open(r, 0, 1.2, 1.2, 0.9, 2.4)
+	for _, x := range []float64{-0.6, -0.03, 0.54} {
+		h.put(at, x, x+0.06, -0.18, -0.11, 0.8, 2.4)
+	}
+	h.put(at, -0.6, 0.6, -0.18, -0.11, 2.34, 2.4)
+	h.room(r, 2.4, geom.XY{1.3, 2.2})
+	h.roof(2.4, r)
+	plan := planOf(t, &h.Building)
+	assert.InDelta(t, 9.6, onlyRoom(t, plan).AreaM2, 0.02)
+	require.Len(t, plan.Storeys[0].Openings, 1)
+	assert.InDelta(t, 1.2, plan.Storeys[0].Openings[0].WidthM, 0.015)
+	assert.InDelta(t, 1.5, plan.Storeys[0].Openings[0].HeightM, 0.015)
+}
+
+func TestAWorktopUnderAWindowBetweenTallCupboardsIsNoWall(t *testing.T) {
+	t.Parallel()
+	var h house
+	r := rectangle(0, 3.2, 0, 4)
+	h.open(r, 0, 1.6, 1.4, 1.05, 2.2)
+	h.block(0, 0.7, 0, 0.6, 0, 2.4)
+	h.block(0.7, 2.5, 0, 0.6, 0, 0.9)
+	h.block(2.5, 3.2, 0, 0.6, 0, 2.4)
+	h.room(r, 2.4, geom.XY{1.5, 2.4})
+	h.roof(2.4, r)
+	room := onlyRoom(t, planOf(t, &h.Building))
+	isRight := math.Abs(room.AreaM2-12.8) <= room.AreaUncertaintyM2
+	assert.True(t, isRight || !room.Enclosed, "%g m²", room.AreaM2)
+}

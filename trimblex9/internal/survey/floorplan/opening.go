@@ -119,6 +119,7 @@ func (s *storey) openingOf(f *face, region []int, e *side, r *room) *opening {
 	for edge := range b {
 		framed[edge] = f.growToWall(&b, edge, farthest, solid)
 	}
+	framed[headEdge] = framed[headEdge] || f.columns[(b[startEdge]+b[endEdge])/2].isTallWindow
 	const highestThresholdM = 1.0 // a doorway is seen through below this, even from close by
 	// The cell that stopped the growth holds the edge.
 	for edge, cells := range []float64{-0.5, 1.5} {
