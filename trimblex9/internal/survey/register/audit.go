@@ -41,6 +41,6 @@ func (n *network) audit(ctx context.Context) error {
 	}
 	n.strict = n.norm
 	n.norm.learnCosts(used)
-	n.norm.learnCopies(unused)
+	n.norm.learnCopies(unused, len(n.stations))
 	return err
 }

@@ -13,8 +13,10 @@ const rareCopies, commonCopies = 0.002, 0.3
 func despiteCopies(odds, chance float64) float64 { return odds - math.Log1p(chance*math.Expm1(odds)) }
 
 // learnCopies raises that chance by each fit that is false, and yet rich and without a flaw.
-func (m *norm) learnCopies(unused []*Fit) {
-	const richPlanes, traceNats, eachTimes = 5, 0.1, 4
+// A large site has more of those by chance, so there each counts for less.
+func (m *norm) learnCopies(unused []*Fit, stations int) {
+	const richPlanes, traceNats, times, smallSite = 5, 0.1, 4, 25
+	eachTimes := math.Pow(times, min(1, geom.Share(smallSite, stations)))
 	for _, f := range unused {
 		t := m.tally(f)
 		againstWalls, againstThings := m.against(f, t)

@@ -121,10 +121,11 @@ func (n *network) moveFor(e *edge, f Fit) geom.Motion {
 	return n.poses[e.a].Mul(f.Pose.Motion()).Mul(n.poses[e.b].Inverse())
 }
 
-// merge moves b's group into the frame of a's.
+// merge moves b's group into the frame of a's. Each pose is made rigid again: the next move is worked out from them,
+// so their rounding would treble with every merge.
 func (n *network) merge(a, b int, move geom.Motion) {
 	for _, i := range n.groups.Members(b) {
-		n.poses[i] = move.Mul(n.poses[i])
+		n.poses[i] = move.Mul(n.poses[i]).Pose().Motion()
 	}
 	n.groups.Join(a, b)
 }
@@ -176,7 +177,8 @@ func (n *network) mayJoin(staying, moving []int, move geom.Motion, bar standard)
 			continue
 		}
 		against += f.Seen + f.Changed
-		otherRoom := f.Walls > roomM2 && f.Misfit > misfitLimit(f.Noise) // which no mirror or door explains
+		// No mirror or door explains that, though the few points that two distant stations share may.
+		otherRoom := m.distance < nearRangeM && f.Walls > roomM2 && f.Misfit > misfitLimit(f.Noise)
 		if bar != outvoted || otherRoom || against > max(hopelessM2, 2*minority*seen) {
 			return false
 		}

@@ -2,7 +2,6 @@ package register
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
@@ -140,7 +139,7 @@ func (n *network) weigh(e *edge, at geom.Motion, plain func(*Fit) bool) *Fit {
 	if at.Shift.Len() > a.reachM+b.reachM {
 		return nil
 	}
-	if f := nearestPlace(e.Places, pose, n.slack()); f != nil {
+	if f := nearestPlace(e.Places, pose, samePlaceM); f != nil {
 		return f
 	}
 	for k, t := range e.Trials {
@@ -162,7 +161,7 @@ func (n *network) weigh(e *edge, at geom.Motion, plain func(*Fit) bool) *Fit {
 		return glimpsed
 	}
 	f := try(a, b, at, 0)
-	if !f.overlaps() || !f.Pose.Near(pose, n.slack(), sameTurn) {
+	if !f.overlaps() || !f.Pose.Near(pose, samePlaceM, sameTurn) {
 		if f.good() {
 			glimpsed.Misfit = f.Pose.Shift.Sub(pose.Shift).Len()
 		}
@@ -170,13 +169,6 @@ func (n *network) weigh(e *edge, at geom.Motion, plain func(*Fit) bool) *Fit {
 	}
 	e.remember(Trial{pose, f})
 	return &f
-}
-
-// slack returns the metres by which a pose that has come by way of other stations may be off, before the adjustment.
-// The errors of the ties on the way add up at random, and the way is longer on a larger site.
-func (n *network) slack() float64 {
-	const smallSite = 25 // stations
-	return min(driftM, samePlaceM*max(1, math.Sqrt(float64(len(n.stations))/smallSite)))
 }
 
 func (e *edge) remember(t Trial) {

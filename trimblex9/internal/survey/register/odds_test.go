@@ -46,7 +46,7 @@ func TestNoNumberOfWallsRulesOutACopy(t *testing.T) {
 	assert.Less(t, lead(site.overFloors(), roomFit(20)), decisive)
 	assert.Greater(t, lead(site.overFloors(), roomFit(8, slices.Repeat([]Facet{desk}, 8)...)), decisive)
 
-	site.learnCopies(slices.Repeat([]*Fit{roomFit(5, desk)}, 3))
+	site.learnCopies(slices.Repeat([]*Fit{roomFit(5, desk)}, 3), 9)
 	assert.Less(t, lead(site, roomFit(20, desk, desk, desk, desk)), decisive)
 }
 
