@@ -34,10 +34,9 @@ func (m *norm) learnCopies(unused []*Fit, stations int) {
 
 // sameSpot reports whether a fit puts one station about where the other stood. People seldom scan twice from a spot,
 // but they choose the same one on each floor and in each like room, and such twins see all the same planes.
-func (f *Fit) sameSpot() bool {
-	const withinM = 0.8
-	return f.Pose.Shift.Len() < withinM
-}
+func (f *Fit) sameSpot() bool { return f.Pose.Shift.Len() < sameSpotM }
+
+const sameSpotM = 0.8
 
 // twins reports whether a fit had better be taken for that of two such stations, since it has a flaw. As a last
 // resort a slight flaw passes, and any in a scan that was repeated at once.

@@ -149,7 +149,6 @@ func (n *network) mayJoin(staying, moving []int, move geom.Motion, bar standard)
 			return f.strained() || f.refurnished() && f.Bare
 		}
 	}
-	lastResort := bar == outvoted && min(len(staying), len(moving)) == 1
 	var seen, against float64
 	var nats float64
 	asked := 0
@@ -166,7 +165,7 @@ func (n *network) mayJoin(staying, moving []int, move geom.Motion, bar standard)
 		if f == nil {
 			continue
 		}
-		if n.norm.twins(n.edge(m.stays, m.moves), f, lastResort) {
+		if n.norm.twins(n.edge(m.stays, m.moves), f, bar == outvoted) {
 			return false
 		}
 		seen += f.Seen

@@ -50,7 +50,7 @@ func (n *network) unbroken(ties *graph) geom.Sets {
 	sets := geom.NewSets(len(n.stations))
 	for _, e := range ties.edges {
 		broken := n.suspect(e) ||
-			slices.ContainsFunc(n.rivals, func(r *rival) bool { return r.breaks(e) && !r.outweighed(n, e) })
+			slices.ContainsFunc(n.rivals, func(r *rival) bool { return r.breaks(e) && !r.outweighed(n, e) || r.unseats(n, e) })
 		if !broken || n.sure.Of(e.a) == n.sure.Of(e.b) {
 			sets.Join(e.a, e.b)
 		}
@@ -87,6 +87,7 @@ func (n *network) rivalsOf(e *edge, ties, backbone *graph) (rivals []*rival) {
 			r := whole
 			r.takeSides(n, ties, r.chain[:cut], r.chain[cut:])
 			r.findOusted(ties)
+			r.findCrowded(n)
 			r.weighAgainst(ties)
 			rivals = append(rivals, &r)
 		}

@@ -15,7 +15,9 @@ type rival struct {
 	sides []side
 	// ousted are the sets of stations that it tears from their ties and gives no other.
 	ousted [][]int
-	slight bool // see weighAgainst
+	// crowded are the stations that it puts on one spot. They may rather have changed places.
+	crowded []int
+	slight  bool // see weighAgainst
 }
 
 // side says what a station does if a rival is the truth.
@@ -143,6 +145,28 @@ func (r *rival) findOusted(ties *graph) {
 			r.ousted = append(r.ousted, sets.Members(i))
 		}
 	}
+}
+
+// findCrowded collects the stations that move to the spot of one that stays, and those.
+func (r *rival) findCrowded(n *network) {
+	for j, moving := range r.sides {
+		if moving != moves {
+			continue
+		}
+		at := r.move.Mul(n.poses[j])
+		for i, staying := range r.sides {
+			if staying == stays && distance(n.poses[i], at) < sameSpotM {
+				r.crowded = append(r.crowded, i, j)
+			}
+		}
+	}
+}
+
+// unseats reports whether a tie of a crowded station is no better than the rival's fit.
+func (r *rival) unseats(n *network, tie *edge) bool {
+	const alikeNats = 1
+	crowded := slices.Contains(r.crowded, tie.a) || slices.Contains(r.crowded, tie.b)
+	return crowded && !r.fit.sameSpot() && n.strength(tie) < n.norm.merit(r.fit)+alikeNats
 }
 
 // strands reports whether the rival ousts stations that have nowhere else to go. Two look-alikes can change places
