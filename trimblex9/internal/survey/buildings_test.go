@@ -155,7 +155,7 @@ func TestGeneratedBuildings(t *testing.T) {
 
 // BenchmarkBuildings reports on buildings whose seeds no test uses, and no threshold was chosen on.
 func BenchmarkBuildings(b *testing.B) {
-	const first = 7000
+	const first = 8000
 	for _, kind := range []struct {
 		name  string
 		build func(seed uint64) *building.Building
@@ -165,6 +165,7 @@ func BenchmarkBuildings(b *testing.B) {
 		{"doors-shut", building.InUse, 20},
 		{"furniture-moves", building.Rearranged, 24},
 		{"identical-floors", building.Tower, 24},
+		{"stairwells", building.Stairwell, 20},
 		{"copies", building.Copies, 20},
 		{"offices", building.Office, 20},
 	} {
@@ -297,6 +298,10 @@ func TestACarThatHardlyMovedDoesNotDrawAStationAlongTheStreet(t *testing.T) {
 	o := outingOf(3)
 	o.only = []int{2, 5}
 	assert.False(t, tour(t, building.Street(3), o).misleads())
+}
+
+func TestTwoLandingsOfAStairDoNotChangePlaces(t *testing.T) {
+	assert.False(t, tour(t, building.Stairwell(11), outing{seed: 11, shuffled: true}).misleads())
 }
 
 // withGaps drops about a quarter of a visit's stations.

@@ -98,10 +98,14 @@ func (m *norm) learnCosts(fits []*Fit) {
 func (m *norm) against(f *Fit, t showing) (walls, things float64) {
 	const rearrangedNats = 6 // one event may move everything in a room
 	of := func(kind flaw) float64 { return m.costs[kind] * t.shown[kind] }
-	if f.Outdoors {
-		return of(shiftedWall), 0
+	shifted := of(shiftedWall)
+	if !f.firm() { // it may have slid, and so set one jamb against another
+		shifted /= 2
 	}
-	return of(shiftedWall) + of(piercedWall), min(rearrangedNats, of(shiftedThing)+of(movedThing))
+	if f.Outdoors {
+		return shifted, 0
+	}
+	return shifted + of(piercedWall), min(rearrangedNats, of(shiftedThing)+of(movedThing))
 }
 
 // flawed returns all the nats against a fit.
