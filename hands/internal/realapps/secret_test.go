@@ -89,8 +89,8 @@ const showPage = `<title>Show</title><form method="post"><p><label>User <input n
 	<div id="box"><div role="group"><input type="password" aria-label="Third" value="Swordfish"></div></div>
 	<p><button type="button" onclick="a.type = b.type = 'text'; word.innerText = 'Hide';
 		box.innerHTML = box.innerHTML.replace('password', 'text'); this.innerText = 'Shown'">Reveal</button>
-	<a href="/next" onclick="sessionStorage.left = 1">Next</a></form>
-	<script>if (sessionStorage.left) document.forms[0].innerHTML = '<h1>Welcome</h1>'</script>`
+	<a href="/next" onclick="sessionStorage.left = 1; a.focus()">Next</a></form>
+	<script>if (sessionStorage.left) document.forms[0].innerHTML = '<h1>Welcome <input aria-label=Query></h1>'</script>`
 
 func TestAPasswordIsMaskedHoweverItIsLabelledUntilItsPageIsLeft(t *testing.T) {
 	for _, browser := range []string{"chromium", "firefox"} {
@@ -114,6 +114,18 @@ func TestAPasswordIsMaskedHoweverItIsLabelledUntilItsPageIsLeft(t *testing.T) {
 			s.await("the mask to go", func() bool {
 				return picture(s).At(int(field.Center().X), int(field.Center().Y)) != desktop.Blanked
 			})
+
+			if browser == "chromium" { // which keeps both pages, each with its focus
+				query := classic{s}.find("textfield", "Query", nil).Ref
+				s.do("element_act", `{"ref": %s, "action": "focus"}`, query)
+				s.do("key_press", `{"chord": "alt+Left"}`)
+				shows("Shown")
+				s.refused("keyboard_type", `{"text": "x"}`)
+				assertBlank(s, field)
+				for _, tool := range []string{"read_text", "element_act", "mouse_click"} {
+					assert.Contains(t, s.try(tool, `{"ref": %s}`, query).Text(), "TARGET_NOT_FOUND", tool)
+				}
+			}
 		})
 	}
 }

@@ -87,7 +87,7 @@ func (q *query) focusHolder() (holder sighting, known bool) {
 	if hint := q.client.focus.of(q.peer); !hint.null() {
 		holder = q.sight(hint)
 		if holder.states.has(focused) && !q.claimsFalsely(holder) && q.inActiveWindow(hint) &&
-			q.client.focus.of(q.peer) == hint {
+			!q.inLeftPage(hint) && q.client.focus.of(q.peer) == hint {
 			return holder, true
 		}
 	}

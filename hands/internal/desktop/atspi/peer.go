@@ -32,6 +32,7 @@ type peer struct {
 	awake   atomic.Bool // Chromium has shown a page
 	awaited atomic.Bool // that was waited for
 
+	paged      atomic.Pointer[paged]
 	inputLines sync.Map // from a window of Calc to its input line
 }
 

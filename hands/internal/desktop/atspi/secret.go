@@ -257,7 +257,7 @@ func (q *query) follow(s secret) (shown []desktop.Located) {
 		}
 	}
 	for _, field := range fields {
-		if !q.isSecret(field) || q.textLength(field.object) == 0 || q.inLeftPage(field.object) {
+		if !q.isSecret(field) || q.textLength(field.object) == 0 {
 			continue
 		}
 		if found, ok := q.locate(field.object); ok && !found.Region.Empty() {
@@ -270,19 +270,4 @@ func (q *query) follow(s secret) (shown []desktop.Located) {
 		q.client.secrets.forget(s.field)
 	}
 	return shown
-}
-
-// inLeftPage reports whether an element is in a page that Chromium only keeps for Back.
-// That still says that it shows, but its parent has another child now.
-func (q *query) inLeftPage(o object) bool {
-	if q.toolkit != chromium {
-		return false
-	}
-	line, _ := q.lineage(o)
-	page := slices.IndexFunc(each(q, line, q.sight), func(s sighting) bool { return s.role == documentWeb })
-	if page < 1 {
-		return false
-	}
-	current, _ := q.children(line[page-1], maxRows)
-	return len(current) > 0 && !slices.Contains(current, line[page])
 }

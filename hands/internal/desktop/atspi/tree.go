@@ -150,7 +150,7 @@ func (q *query) handleOf(k key) (h handle, top object, found bool) {
 		h.cell = &cell{k.object, k.cell}
 		h.object = q.cellAt(k.object, k.cell)
 	}
-	return h, top, found && !h.null()
+	return h, top, found && !h.null() && !q.inLeftPage(k.object)
 }
 
 // Locate implements desktop.Accessibility.
