@@ -3,7 +3,8 @@
 
 SERVERS ?= lineus trimblex9 hands
 MODULES := shared lineus trimblex9 hands tools
-PACKAGES ?= work
+# The slowest tests go first, so that they do not end up running alone.
+PACKAGES ?= ./tools/checks ./trimblex9/internal/bridge/web work
 PROGRAMS ?= $(HOME)/.cache/devicemcp/programs
 COMMANDS = $(foreach server,$(SERVERS),./$(server)/cmd/$(server)-mcp)
 
