@@ -112,7 +112,16 @@ func joinAbutting(openings []*opening) (joined []*opening) {
 // isFalse reports whether the points speak against an opening. Stray reflections behind a wall make one with no edges.
 func (o *opening) isFalse() bool {
 	hasNoEdges := o.width().error > o.width().value && (!o.isMeasured || 2*o.spacingM > o.width().value)
-	return hasNoEdges || !o.seenThrough && !o.hasReveal || min(o.width().value, o.height().value) < leastOpeningM
+	return hasNoEdges || o.outgrowsItsWall() || !o.seenThrough && !o.hasReveal ||
+		min(o.width().value, o.height().value) < leastOpeningM
+}
+
+// outgrowsItsWall reports whether an opening is surely wider than its side, or fills it and is higher than its room.
+// The gaps beside and under a flight of stairs are.
+func (o *opening) outgrowsItsWall() bool {
+	width, height := o.width(), o.height()
+	fills := width.value > o.length()-cellM
+	return width.value-width.error > o.length()+cellM || fills && height.value-height.error > o.room.main.value+cellM
 }
 
 // inwards is the sign of the way from an edge into its opening.

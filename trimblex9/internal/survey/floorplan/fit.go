@@ -10,7 +10,7 @@ import (
 // fitted puts a ring's sides on their patches, and leaves out the corners for which there is no evidence.
 func (s *storey) fitted(r ring) ring {
 	r.fit()
-	r = r.withoutDetours().simplified(s.slack * jogM).straightened(2 * (s.slack - 1) * jogM)
+	r = r.withoutDetours().withoutHangers().simplified(s.slack * jogM).straightened(2 * (s.slack - 1) * jogM)
 	if len(r) < 3 {
 		return nil
 	}

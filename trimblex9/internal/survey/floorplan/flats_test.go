@@ -93,3 +93,37 @@ func TestAWorktopUnderAWindowBetweenTallCupboardsIsNoWall(t *testing.T) {
 	isRight := math.Abs(room.AreaM2-12.8) <= room.AreaUncertaintyM2
 	assert.True(t, isRight || !room.Enclosed, "%g m²", room.AreaM2)
 }
+
+func TestTheStepsOfADogLegStairMakeNoOpening(t *testing.T) {
+	t.Parallel()
+	for _, storey := range planOf(t, building.Stairwell(1)).Storeys {
+		assert.Empty(t, storey.Openings)
+	}
+}
+
+func TestAWallThatEndsOnAnUnseenCheekIsOnlyAsSureAsThat(t *testing.T) {
+	t.Parallel()
+	var h house
+	askew := func(along, out float64) geom.XY { return geom.XY{along, out}.Turn(geom.Polar(2 * geom.Degree)) }
+	r := []geom.XY{
+		askew(0, 0),
+		askew(1.2, 0),
+		askew(1.2, 0.36),
+		askew(2.7, 0.36),
+		askew(2.7, 0),
+		askew(4.2, 0),
+		{4.2, 5},
+		{0, 5},
+	}
+	h.room(r, 2.6, geom.XY{1.9, 2.5})
+	h.roof(2.6, r)
+	room := onlyRoom(t, planOf(t, &h.Building))
+	require.Len(t, room.Walls, len(r))
+	for _, w := range room.Walls {
+		off := math.Inf(1)
+		for i, corner := range r {
+			off = min(off, math.Abs(w.LengthM-corner.Dist(r[(i+1)%len(r)])))
+		}
+		assert.LessOrEqual(t, 1000*off, w.LengthUncertaintyMM, "a wall of %.3f m", w.LengthM)
+	}
+}

@@ -61,11 +61,7 @@ func (r ring) corners() (points []geom.XY) {
 // hasWholeWall tells a column from a beam with a car under it.
 func (r ring) hasWholeWall() bool {
 	return slices.ContainsFunc(r, func(e *side) bool {
-		unseen := 0.0
-		for _, gap := range e.unseen(column.isWhole) {
-			unseen += gap.Length()
-		}
-		return unseen < e.length()/2
+		return e.lengthOf(column.isWhole) > e.length()/2
 	})
 }
 
@@ -182,6 +178,15 @@ func (e *side) weight() float64 {
 		return e.length() / 100
 	}
 	return e.length()
+}
+
+// lengthOf returns how much of a side has columns that pass a test.
+func (e *side) lengthOf(test func(column) bool) float64 {
+	length := e.length()
+	for _, gap := range e.unseen(test) {
+		length -= gap.Length()
+	}
+	return length
 }
 
 // unseen returns the stretches, from the side's start, where no surface of a wall was found.

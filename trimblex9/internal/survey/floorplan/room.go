@@ -52,14 +52,12 @@ func (r *room) area() (sum float64) {
 
 // share returns how much of the outline has columns that pass a test.
 func (r *room) share(test func(column) bool) float64 {
-	var length, unseen float64
+	var length, passed float64
 	for _, e := range r.rings[0] {
 		length += e.length()
-		for _, gap := range e.unseen(test) {
-			unseen += gap.Length()
-		}
+		passed += e.lengthOf(test)
 	}
-	return 1 - unseen/length
+	return passed / length
 }
 
 func (s *storey) findRooms(walls []*wall) (rooms []*room) {

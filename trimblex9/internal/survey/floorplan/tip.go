@@ -1,5 +1,7 @@
 package floorplan
 
+import "math"
+
 // tip is the free end of a wall, whose own face is too narrow for patches or was not seen. It is measured on the
 // points like the jamb of a doorway beside it.
 type tip struct {
@@ -47,6 +49,10 @@ func (t tip) settle(sightings []*sighting) {
 	old, size := *t.end, area(t.ring.corners())
 	t.end.origin = t.at(found.value)
 	t.end.errorM = found.error
+	const thinM, askewSine = 0.25, 0.05 // 3°, by which an old house may be out of square
+	if t.end.length() > thinM {         // such as the cheek of a chimney breast, of which only this corner is known
+		t.end.errorM = math.Hypot(found.error, askewSine*t.end.length())
+	}
 	t.ring.meetAtCorners()
 	if area(t.ring.corners())/size < 0.25 { // it found the other end of a slender pillar
 		*t.end = old
