@@ -155,7 +155,7 @@ func TestGeneratedBuildings(t *testing.T) {
 
 // BenchmarkBuildings reports on buildings whose seeds no test uses, and no threshold was chosen on.
 func BenchmarkBuildings(b *testing.B) {
-	const first = 8000
+	const first = 9000
 	for _, kind := range []struct {
 		name  string
 		build func(seed uint64) *building.Building
@@ -302,6 +302,13 @@ func TestACarThatHardlyMovedDoesNotDrawAStationAlongTheStreet(t *testing.T) {
 
 func TestTwoLandingsOfAStairDoNotChangePlaces(t *testing.T) {
 	assert.False(t, tour(t, building.Stairwell(11), outing{seed: 11, shuffled: true}).misleads())
+	assert.False(t, tour(t, building.Stairwell(8009), outingOf(8009)).misleads(), "nor stand on one")
+}
+
+func TestAGlimpseFromTheStairDoesNotPutACorridorOnTheOtherFloor(t *testing.T) {
+	o := outingOf(8021)
+	o.only = []int{0, 3, 4, 6, 8, 11}
+	assert.False(t, tour(t, building.Tower(8021), o).misleads())
 }
 
 // withGaps drops about a quarter of a visit's stations.

@@ -51,6 +51,16 @@ func (m *norm) twins(e *edge, f *Fit, lastResort bool) bool {
 	return m.flawed(f) >= traceNats
 }
 
+// hasTwins reports whether a chain has a tie between two stations on one spot.
+func (n *network) hasTwins(chain []int) bool {
+	for k := 1; k < len(chain); k++ {
+		if e := n.edge(chain[k-1], chain[k]); e.tied() && e.fit.sameSpot() {
+			return true
+		}
+	}
+	return false
+}
+
 // overFloors returns the norm for telling one floor from another. On any site their walls may be exact copies.
 func (m *norm) overFloors() *norm {
 	floors := *m

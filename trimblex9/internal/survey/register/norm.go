@@ -86,6 +86,7 @@ func (m *norm) credible(f *Fit) bool {
 func (m *norm) contradicts(f *Fit) bool {
 	const (
 		doorEdgesM2 = 0.6
+		glimpseM2   = 12  // of wall: less is far off or grazing, and its planes are seldom true
 		surely      = 1.5 // times what stands out: to rule a true place out is worse than to leave a false one open
 	)
 	if f == nil {
@@ -94,5 +95,5 @@ func (m *norm) contradicts(f *Fit) bool {
 	// A fit that slides may set a door's leaf against its jamb, which says nothing of the walls.
 	slid := f.overlaps() && !f.firm() && f.Offset < doorEdgesM2
 	wallsDiffer := m.wallsApart(f) > 1 || m.apart(f) > surely
-	return wallsDiffer && !slid || m.pierced(f) > surely || m.odds(f) < -decisive
+	return wallsDiffer && !slid && !(f.overlaps() && f.Walls < glimpseM2) || m.pierced(f) > surely || m.odds(f) < -decisive
 }

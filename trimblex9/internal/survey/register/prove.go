@@ -83,6 +83,9 @@ func (n *network) rivalsOf(e *edge, ties, backbone *graph) (rivals []*rival) {
 			continue
 		}
 		whole := rival{edge: e, fit: f, move: n.moveFor(e, *f), chain: backbone.chain(e.a, e.b)}
+		if n.changesFloor(e.b, whole.move) && n.hasTwins(whole.chain) {
+			whole.chain = ties.chain(e.a, e.b) // or it might change floors several times, and need as many cuts
+		}
 		for _, cut := range whole.cuts(n) {
 			r := whole
 			r.takeSides(n, ties, r.chain[:cut], r.chain[cut:])
