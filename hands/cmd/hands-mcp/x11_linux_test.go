@@ -233,8 +233,11 @@ func TestSecondMonitorLeftOfThePrimary(t *testing.T) {
 	s.do("mouse_click", `{"screenshot_id": %q, "x": %.0f, "y": %.0f}`, shot.ID, (word.X+700)/2, (word.Y+100)/2)
 	assert.Equal(t, "Proceed", dialog.Output(t))
 	var at image.Point
-	_, err := fmt.Sscanf(s.x.Run(t, "xdotool", "getmouselocation"), "x:%d y:%d", &at.X, &at.Y)
-	require.NoError(t, err)
+	xtest.Await(t, "the pointer's place", func() bool { // xdotool fails if the window under it is just going
+		out, _ := s.x.Command(t, "xdotool", "getmouselocation").Output()
+		_, err := fmt.Sscanf(string(out), "x:%d y:%d", &at.X, &at.Y)
+		return err == nil
+	})
 	assert.InDelta(t, word.X+700, at.X, 2)
 	assert.InDelta(t, word.Y+100, at.Y, 2)
 }
