@@ -86,7 +86,7 @@ func (m *norm) credible(f *Fit) bool {
 func (m *norm) contradicts(f *Fit) bool {
 	const (
 		doorEdgesM2 = 0.6
-		glimpseM2   = 12  // of wall: less is far off or grazing, and its planes are seldom true
+		glimpseM2   = 30  // of wall: less is far off or grazing, and its planes are seldom true
 		surely      = 1.5 // times what stands out: to rule a true place out is worse than to leave a false one open
 	)
 	if f == nil {
