@@ -76,6 +76,10 @@ func foremost(window desktop.Element) []desktop.Element {
 	dialog, found := window.Find(func(e desktop.Element) bool {
 		return e.Role == desktop.RoleWindow && e.Ref != window.Ref && hasFocus(e)
 	})
+	isTab := func(e desktop.Element) bool { return e.Role == desktop.RoleScrollArea && hasFocus(e) }
+	if tab, inTab := window.Find(isTab); !found && inTab && len(pages) > 0 { // Firefox's prompts lie beside their page
+		dialog, found = tab.Find(func(e desktop.Element) bool { return e.Role == desktop.RoleGroup && hasFocus(e) })
+	}
 	if found && !slices.ContainsFunc(pages, hasFocus) {
 		return []desktop.Element{dialog}
 	}
