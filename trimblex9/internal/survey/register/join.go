@@ -122,7 +122,7 @@ func (n *network) moveFor(e *edge, f Fit) geom.Motion {
 }
 
 // merge moves b's group into the frame of a's. Each pose is made rigid again: the next move is worked out from them,
-// so their rounding would treble with every merge.
+// so their rounding would double with every merge.
 func (n *network) merge(a, b int, move geom.Motion) {
 	for _, i := range n.groups.Members(b) {
 		n.poses[i] = move.Mul(n.poses[i]).Pose().Motion()

@@ -92,8 +92,12 @@ func (m *norm) contradicts(f *Fit) bool {
 	if f == nil {
 		return false
 	}
+	if m.pierced(f) > surely || m.odds(f) < -decisive {
+		return true
+	}
 	// A fit that slides may set a door's leaf against its jamb, which says nothing of the walls.
 	slid := f.overlaps() && !f.firm() && f.Offset < doorEdgesM2
+	glimpsed := f.overlaps() && f.Walls < glimpseM2
 	wallsDiffer := m.wallsApart(f) > 1 || m.apart(f) > surely
-	return wallsDiffer && !slid && !(f.overlaps() && f.Walls < glimpseM2) || m.pierced(f) > surely || m.odds(f) < -decisive
+	return wallsDiffer && !slid && !glimpsed
 }

@@ -49,8 +49,8 @@ func (n *network) tieGraph() *graph {
 func (n *network) unbroken(ties *graph) geom.Sets {
 	sets := geom.NewSets(len(n.stations))
 	for _, e := range ties.edges {
-		broken := n.suspect(e) ||
-			slices.ContainsFunc(n.rivals, func(r *rival) bool { return r.breaks(e) && !r.outweighed(n, e) || r.unseats(n, e) })
+		breaks := func(r *rival) bool { return r.breaks(e) && !r.outweighed(n, e) || r.unseats(n, e) }
+		broken := n.suspect(e) || slices.ContainsFunc(n.rivals, breaks)
 		if !broken || n.sure.Of(e.a) == n.sure.Of(e.b) {
 			sets.Join(e.a, e.b)
 		}
