@@ -155,24 +155,24 @@ func TestGeneratedBuildings(t *testing.T) {
 
 // BenchmarkBuildings reports on buildings whose seeds no test uses, and no threshold was chosen on.
 func BenchmarkBuildings(b *testing.B) {
-	const first = 9000
 	for _, kind := range []struct {
 		name  string
 		build func(seed uint64) *building.Building
+		first uint64
 		count uint64
 	}{
-		{"generated", building.Generate, 200},
-		{"doors-shut", building.InUse, 20},
-		{"furniture-moves", building.Rearranged, 24},
-		{"identical-floors", building.Tower, 24},
-		{"stairwells", building.Stairwell, 20},
-		{"copies", building.Copies, 20},
-		{"offices", building.Office, 20},
+		{"generated", building.Generate, 9000, 200},
+		{"doors-shut", building.InUse, 11000, 20},
+		{"furniture-moves", building.Rearranged, 11000, 24},
+		{"identical-floors", building.Tower, 11000, 24},
+		{"stairwells", building.Stairwell, 11000, 20},
+		{"copies", building.Copies, 11000, 20},
+		{"offices", building.Office, 11000, 20},
 	} {
 		b.Run(kind.name, func(b *testing.B) {
 			var all *tally
 			for b.Loop() {
-				all = sweep(b, kind.build, first, kind.count)
+				all = sweep(b, kind.build, kind.first, kind.count)
 			}
 			b.Log(all)
 			b.ReportMetric(100*geom.Share(all.trusted, all.stations), "%trusted")
