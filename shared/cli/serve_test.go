@@ -117,7 +117,10 @@ func TestAskingOverStdio(t *testing.T) {
 
 // rest returns all that the server still sends, once it has audited a call's end.
 func (w *wire) rest(t *testing.T) string {
-	ended := func() bool { return strings.Contains(read(filepath.Join(w.cmd.Dir, "audit.jsonl")), `"duration_s"`) }
+	ended := func() bool {
+		const startAndEnd = 2
+		return strings.Count(read(filepath.Join(w.cmd.Dir, "audit.jsonl")), `"switch_on"`) == startAndEnd
+	}
 	require.Eventually(t, ended, time.Minute, 5*time.Millisecond)
 	require.NoError(t, w.in.Close())
 	var lines []string

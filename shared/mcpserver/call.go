@@ -39,30 +39,21 @@ func (s *Server) handler(t Tool) server.ToolHandlerFunc {
 		if withdrawn(ctx) && !t.Stops {
 			return nil, errWithheld // it was cancelled in the queue
 		}
-		// Why the request ended is judged at once, since the input may end later.
-		byClient := make(chan bool, 1)
-		stopWatching := context.AfterFunc(ctx, func() { byClient <- withdrawn(ctx) })
-		result := s.answer(ctx, t, request)
-		if !stopWatching() && <-byClient {
-			return nil, errWithheld
+		c, err := s.take(ctx, t, request)
+		if err != nil {
+			return s.errorResult(err), nil
 		}
-		return result, nil
+		defer c.setProgress(nil)
+		return c.attend(ctx)
 	}
 }
 
-func (s *Server) answer(ctx context.Context, t Tool, request mcp.CallToolRequest) *mcp.CallToolResult {
-	var c *call
-	var err error
+// take returns the call that a request starts or carries on.
+func (s *Server) take(ctx context.Context, t Tool, request mcp.CallToolRequest) (*call, error) {
 	if request.Params.RequestState == "" {
-		c, err = s.start(ctx, t, request)
-	} else {
-		c, err = s.resume(ctx, request)
+		return s.start(ctx, t, request)
 	}
-	if err != nil {
-		return s.errorResult(err)
-	}
-	defer c.setProgress(nil)
-	return c.attend(ctx)
+	return s.resume(ctx, request)
 }
 
 func (s *Server) start(ctx context.Context, t Tool, request mcp.CallToolRequest) (*call, error) {
@@ -89,20 +80,26 @@ func (s *Server) start(ctx context.Context, t Tool, request mcp.CallToolRequest)
 }
 
 // attend serves the call for as long as the request in ctx lasts.
-func (c *call) attend(ctx context.Context) *mcp.CallToolResult {
-	for {
+func (c *call) attend(ctx context.Context) (*mcp.CallToolResult, error) {
+	for ctx.Err() == nil {
 		select {
 		case result := <-c.done:
-			return result
+			return result, nil
 		case <-ctx.Done():
-			c.setProgress(nil)
-			c.cancel()
-			return <-c.done
 		case q := <-c.questions:
 			if server.IsModernRequest(ctx) {
-				return c.server.park(q)
+				return c.server.park(q), nil
 			}
 			c.server.elicit(ctx, q)
 		}
 	}
+	// Judged before the tool hears of it: a client that sees the tool stop may end the input.
+	byClient := withdrawn(ctx)
+	c.setProgress(nil)
+	c.cancel()
+	result := <-c.done
+	if byClient {
+		return nil, errWithheld
+	}
+	return result, nil
 }

@@ -39,9 +39,9 @@ func (s *Server) elicit(request context.Context, q *question) {
 		l.output.closeForm(key, err != nil && ctx.Err() != nil)
 	}
 	if request.Err() != nil {
-		q.call.cancel() // before the tool can take silence for an answer
+		return // the call is cancelled next, and must not take silence for an answer first
 	}
-	if err != nil || request.Err() != nil {
+	if err != nil {
 		reply = nil
 	}
 	q.reply <- reply
