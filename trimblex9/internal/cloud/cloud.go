@@ -55,8 +55,10 @@ type Scan struct {
 	Lattice *Lattice
 	// Resolution is the finest step in the file's coordinates. It may be zero where Step is fine enough.
 	Resolution float64
-	Grid       Grid
-	About      About
+	// Unread are the headings of the columns that are not read.
+	Unread []string
+	Grid   Grid
+	About  About
 }
 
 // Grid bounds the rows and columns of a scan's points. It is zero for a scan that has none.

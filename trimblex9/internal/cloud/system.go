@@ -5,12 +5,15 @@ type Unit string
 
 // The units.
 const (
-	Unstated   Unit = ""
-	Metres     Unit = "m"
-	Feet       Unit = "ft"
-	SurveyFeet Unit = "US survey ft"
-	Degrees    Unit = "degrees"
-	OtherUnit  Unit = "the unit of its coordinate system"
+	Unstated    Unit = ""
+	Metres      Unit = "m"
+	Feet        Unit = "ft"
+	SurveyFeet  Unit = "US survey ft"
+	Millimetres Unit = "mm"
+	Centimetres Unit = "cm"
+	Inches      Unit = "in"
+	Degrees     Unit = "degrees"
+	OtherUnit   Unit = "the unit of its coordinate system"
 )
 
 // System is a map's coordinate system. It is passed on, and never applied.
@@ -21,6 +24,9 @@ type System struct {
 
 	Unit, HeightUnit Unit
 }
+
+// IsOnlyAUnit reports whether the system names no map.
+func (s *System) IsOnlyAUnit() bool { return s.Name == "" && s.WKT == "" && s.GeoTIFF == nil }
 
 // InMetres reports whether no axis is stated to have another unit.
 func (s *System) InMetres() bool {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/devicemcp/devicemcp/shared/budget"
 	"github.com/devicemcp/devicemcp/shared/filedir"
@@ -71,7 +72,12 @@ func ConvertFile(
 	if err != nil {
 		return c, err
 	}
-	if system := contents.System(); system != nil && (to.keeps == nil || !to.keeps(system)) {
+	switch system := contents.System(); {
+	case system == nil || system.IsOnlyAUnit() && system.InMetres():
+	case system.IsOnlyAUnit():
+		const text = "the output does not state the unit, which is %s; the numbers are unchanged"
+		c.Warnings = append(c.Warnings, fmt.Sprintf(text, contents.Unit()))
+	case to.keeps == nil || !to.keeps(system):
 		c.Warnings = append(
 			c.Warnings,
 			"this format does not hold the input's coordinate system, so other programs may not know it; "+
@@ -122,6 +128,9 @@ func Convert(
 	if in.Pulses().Unread {
 		c.Warnings = append(c.Warnings, "the points' infrared, waveforms or extra bytes are left out")
 	}
+	if len(in.Cloud) > 0 && in.Cloud[0].Unread != nil {
+		c.Warnings = append(c.Warnings, "columns are left out: "+quoted(in.Cloud[0].Unread))
+	}
 	if photos := in.DroppedPhotos(); photos != "" {
 		c.Warnings = append(c.Warnings, photos)
 	}
@@ -131,6 +140,19 @@ func Convert(
 	}
 	c.Warnings, err = scanWarnings(ctx, in.TZF, points)
 	return c, err
+}
+
+// quoted lists the first of some headings.
+func quoted(headings []string) string {
+	const most = 20
+	var list []string
+	for _, heading := range headings[:min(len(headings), most)] {
+		list = append(list, fmt.Sprintf("%.40q", heading))
+	}
+	if len(headings) > most {
+		list = append(list, fmt.Sprintf("and %d more", len(headings)-most))
+	}
+	return strings.Join(list, ", ")
 }
 
 // tally counts the points of each scan as they are read. A writer may read them twice.

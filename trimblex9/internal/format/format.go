@@ -32,6 +32,8 @@ func (c Contents) Unit() string {
 	switch {
 	case (s == nil || s.Unit == cloud.Unstated) && c.metres:
 		return string(cloud.Metres)
+	case s != nil && s.Unit == cloud.Unstated && s.HeightUnit != cloud.Unstated:
+		return fmt.Sprintf("units that the input does not state, with heights in %s", s.HeightUnit)
 	case s == nil || s.Unit == cloud.Unstated:
 		return "units that the input does not state"
 	case s.HeightUnit == cloud.Unstated && s.Unit == cloud.Degrees:

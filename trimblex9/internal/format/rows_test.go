@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/shared/filedir"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/cloud"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/format"
 )
@@ -53,6 +54,8 @@ func TestDoubtfulRowsAreRefusedWithTheCause(t *testing.T) {
 	for _, c := range [][2]string{
 		{"1,5000.25,2000.5,100\n2,5001.25,2000.5,100\n", "add a first line"},
 		{"1.5 2 3 9 255 0 0\n", "add a first line"},
+		{"7,5000.25,2000.5,100\n3,5001.25,2000.5,100\n5,5002.5,2000.5,101\n9,5003.5,2000.5,99\n", "add a first line"},
+		{"1 0 6.5 7.25 5.5 236\n0 1 6.75 7.5 5.25 12\n", "add a first line"}, // row, column, x, y, z, intensity
 		{"CP1,5000.25,2000.5,100\n", "no header"},
 		{"1 2 3\n4 5\n", "line 2 has 2 cells"},
 		{csvWith("8,", "#N/A,"), `has "#N/A" as its x`},
@@ -66,6 +69,58 @@ func TestDoubtfulRowsAreRefusedWithTheCause(t *testing.T) {
 		_, err := decode(t, []byte(c[0]))
 		assert.ErrorContains(t, err, c[1])
 	}
+}
+
+func TestAHeaderStatesTheUnit(t *testing.T) {
+	for header, want := range map[string]string{
+		"x,y,z":                       "units that the input does not state",
+		"X (m),Y (m),Z (m)":           "m",
+		"East [ft],North [ft],Z [ft]": "ft",
+		"x_mm,y_mm,z_mm":              "mm",
+		"x,y,z\nusft,usft,m":          "US survey ft, with heights in m",
+		"x,y,Height (ft)":             "units that the input does not state, with heights in ft",
+		"lon,lat,height":              "degrees, with heights in a unit that the input does not state",
+		"X (ft) Y (ft) Z (ft)":        "ft",
+	} {
+		row := "8.5,47.3,400\n"
+		if !strings.Contains(header, ",") {
+			row = "8.5 47.3 400\n"
+		}
+		assert.Equal(t, want, opened(t, written(t, header+"\n"+row)).Unit(), header)
+	}
+}
+
+func TestRowsConvertWithAWordOnWhatIsLost(t *testing.T) {
+	convert := func(text, name string, keep format.Reduction) ([]string, error) {
+		in, err := os.Open(written(t, text))
+		require.NoError(t, err)
+		defer in.Close()
+		out, err := filedir.New(t.TempDir()).Create(name, false)
+		require.NoError(t, err)
+		defer out.Close()
+		c, err := format.ConvertFile(t.Context(), in, out, keep, func(_, _ float64) {})
+		return c.Warnings, err
+	}
+	const feet = "x (ft),y (ft),z (ft)\n1,2,3\n"
+	_, err := convert(feet, "a.e57", format.Reduction{})
+	assert.ErrorContains(t, err, "the input is in ft")
+	_, err = convert("lon,lat,z\n8.5,47.3,400\n", "a.las", format.Reduction{Thin: 0.01})
+	assert.ErrorContains(t, err, "cannot thin a cloud in degrees")
+	for text, want := range map[string][]string{
+		"x (m),y (m),z (m)\n1,2,3\n":    nil,
+		feet:                            {"the output does not state the unit, which is ft; the numbers are unchanged"},
+		"x,y,z,Class,Time\n1,2,3,2,9\n": {`columns are left out: "Class", "Time"`},
+	} {
+		warnings, err := convert(text, "a.copc.laz", format.Reduction{})
+		require.NoError(t, err, text)
+		assert.Equal(t, want, warnings, text)
+	}
+}
+
+func written(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "rows.csv")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
 }
 
 func compressedPCD(t testing.TB) []byte {

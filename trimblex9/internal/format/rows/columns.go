@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"regexp"
 	"slices"
-	"strings"
 )
 
 // The fields of a point.
@@ -25,40 +23,6 @@ const (
 type columns [fieldCount]int
 
 const absent = -1
-
-// headings lists the names of each field, the surest first.
-var headings = [fieldCount][]string{
-	x:         {"x", "east", "easting", "e", "lon", "long", "longitude"},
-	y:         {"y", "north", "northing", "n", "lat", "latitude"},
-	z:         {"z", "height", "elevation", "elev", "h", "alt", "altitude"},
-	intensity: {"intensity", "scalarintensity", "reflectance", "i"},
-	red:       {"red", "r", "rf"},
-	green:     {"green", "g", "gf"},
-	blue:      {"blue", "b", "bf"},
-}
-
-// decoration is a unit or a mark in a heading, as in "X (m)".
-var decoration = regexp.MustCompile(`[(\[].*|_(m|ft)$|[^a-z0-9]`)
-
-// namedColumns reads a header, and reports whether it names the three coordinates.
-func namedColumns(cells []string) (c columns, ok bool) {
-	var names []string
-	for _, cell := range cells {
-		isUnit := strings.HasPrefix(cell, "(") || strings.HasPrefix(cell, "[") // parted from its heading by a space
-		if !isUnit {
-			names = append(names, decoration.ReplaceAllString(strings.ToLower(cell), ""))
-		}
-	}
-	for field := range c {
-		c[field] = absent
-		for _, heading := range slices.Backward(headings[field]) {
-			if i := slices.Index(names, heading); i >= 0 {
-				c[field] = i
-			}
-		}
-	}
-	return c, !slices.Contains(c[:intensity], absent)
-}
 
 func (c columns) hasColor() bool { return !slices.Contains(c[red:], absent) }
 
@@ -91,8 +55,23 @@ func (s sample) areNormals(first int) bool {
 
 // isNumbered finds a surveyor's list, whose first column is the point's number and not its x.
 func (s sample) isNumbered() bool {
+	const beyondChance = 4 // rows in which x is whole and y is not
+	if len(s[0]) <= 3 || !s.areWhole(0) {
+		return false
+	}
 	rising := slices.IsSortedFunc(s, func(a, b []float64) int { return cmp.Compare(a[0], b[0]) })
-	return len(s[0]) > 3 && s.areWhole(0) && rising && (!s.areWhole(1) || !s.areWhole(2))
+	return !s.areWhole(1) && (rising || len(s) >= beyondChance) || !s.areWhole(2) && rising
+}
+
+// areColors reports whether some columns are whole and not negative, or all from 0 to 1.
+func (s sample) areColors(some []int) bool {
+	each := func(test func(v float64) bool) bool {
+		return s.all(func(row []float64) bool {
+			return !slices.ContainsFunc(some, func(column int) bool { return !test(row[column]) })
+		})
+	}
+	return each(func(v float64) bool { return v >= 0 && v == math.Trunc(v) }) ||
+		each(func(v float64) bool { return v >= 0 && v <= 1 })
 }
 
 // guess finds what the columns after x, y and z are, if their values leave one reading. PTS has intensity first.
@@ -112,7 +91,7 @@ func (s sample) guess(isPTS bool) (columns, error) {
 	case len(rest) == 0:
 	case len(rest) == 1:
 		c[intensity] = rest[0]
-	case len(rest) == 3:
+	case len(rest) == 3 && s.areColors(rest):
 		copy(c[red:], rest)
 	case len(rest) == 4 && (isPTS || s.areBytes(rest[1:]) && !s.areBytes(rest[:1])):
 		copy(c[intensity:], rest)

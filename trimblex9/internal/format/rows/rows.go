@@ -62,6 +62,8 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 		Records:      f.rows,
 		HasIntensity: f.columns[intensity] != absent,
 		HasColor:     f.hasColor(),
+		System:       f.header.system(f.columns),
+		Unread:       f.header.unread(f.columns),
 		Resolution:   max(math.Pow10(-f.decimals), cloud.DoubleResolution),
 	}}, nil
 }

@@ -14,6 +14,7 @@ const (
 // table is the layout of a file.
 type table struct {
 	columns
+	header    header // nil if there is none
 	separator rune
 	firstLine int64 // of the points, or of their count
 	width     int   // cells in a row; zero if a header names the columns
@@ -27,8 +28,13 @@ func readLayout(r io.Reader) (table, error) {
 		line, isComment := uncommented(in.text)
 		for _, separator := range separators {
 			cells := split(nil, line, separator)
-			if named, ok := namedColumns(cells); ok {
-				return table{columns: named, separator: separator, firstLine: in.number + 1}, nil
+			h := readHeader(cells)
+			if named, ok := h.columns(); ok {
+				t = table{columns: named, header: h, separator: separator, firstLine: in.number + 1}
+				if in.next() && in.number == t.firstLine {
+					h.takeUnits(split(nil, in.text, separator))
+				}
+				return t, nil
 			}
 			if isComment {
 				continue
