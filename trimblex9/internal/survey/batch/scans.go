@@ -122,10 +122,11 @@ func (r *run) prepare(ctx context.Context) ([]survey.Input, error) {
 		s := r.scans[i]
 		in := survey.Input{Number: i + 1, ScanID: s.name, Levelled: s.levelled, Supplied: s.supplied}
 		var swept sweep
+		overhead := newCeiling()
 		var err error
-		in.Station, err = station.Prepare(ctx, swept.counting(station.Of(s.Scan)))
+		in.Station, err = station.Prepare(ctx, sampling(station.Of(s.Scan), swept.add, overhead.add))
 		if err == nil && !r.isLeftOut(in) {
-			err = checkViewpoint(in.Station, &swept)
+			err = checkViewpoint(in.Station, &swept, overhead)
 		}
 		switch {
 		case errors.Is(err, station.ErrNotAStation):

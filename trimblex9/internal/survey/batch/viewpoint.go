@@ -32,15 +32,17 @@ const octants, bands = 8, 12
 // sweep counts the points in each direction from the origin.
 type sweep [bands][octants]int
 
-// counting returns a source that adds a sample of its points to the sweep.
-func (s *sweep) counting(source station.Source) station.Source {
+// sampling returns a source that also gives a sample of its points to each of some counters.
+func sampling(source station.Source, counters ...func(geom.Vec)) station.Source {
 	return func(ctx context.Context, visit func([]geom.Vec) error) error {
 		const stride = 16
 		random := rand.New(rand.NewPCG(1, 1)) // a fixed stride would beat with the rows of a scan
 		return source(ctx, func(points []geom.Vec) error {
 			for from := 0; from < len(points); from += stride {
 				if i := from + random.IntN(stride); i < len(points) {
-					s.add(points[i])
+					for _, add := range counters {
+						add(points[i])
+					}
 				}
 			}
 			return visit(points)
@@ -82,17 +84,19 @@ func (s *sweep) isEvenButForHoles() bool {
 }
 
 // checkViewpoint refuses points that were not seen from the origin. An even sweep excuses a view through a fence.
-func checkViewpoint(s *station.Station, swept *sweep) error {
-	if swept.isEven() || swept.isEvenButForHoles() {
-		return nil
+func checkViewpoint(s *station.Station, swept *sweep, overhead *ceiling) error {
+	const advice = ", so it is a merged cloud or was saved in a project's frame. " +
+		"Export each scan in its scanner's own frame, or as E57 or PTX with its pose"
+	if !swept.isEven() && !swept.isEvenButForHoles() {
+		if hidden := hiddenShare(s); hidden > mostHidden {
+			const text = "%w: from its origin, %.0f%% of its surfaces lie behind others" + advice
+			return fmt.Errorf(text, station.ErrNotAStation, 100*hidden)
+		}
 	}
-	hidden := hiddenShare(s)
-	if hidden <= mostHidden {
-		return nil
+	if at, found := overhead.crowd(); found {
+		return fmt.Errorf("%w: a scanner stood about %.0f m from its origin"+advice, station.ErrNotAStation, at.Len())
 	}
-	const text = "%w: from its origin, %.0f%% of its surfaces lie behind others, so it is a merged cloud or was " +
-		"saved in a project's frame. Export each scan in its scanner's own frame, or as E57 or PTX with its pose"
-	return fmt.Errorf(text, station.ErrNotAStation, 100*hidden)
+	return nil
 }
 
 func hiddenShare(s *station.Station) float64 {

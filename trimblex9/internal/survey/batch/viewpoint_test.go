@@ -103,3 +103,21 @@ func TestAViewThroughARailingFromBesideAWallIsAStation(t *testing.T) {
 	_, err := f.survey("stair.ply")
 	assert.NoError(t, err)
 }
+
+// Nothing in a bare room hides anything, wherever the origin is.
+func TestABareRoomSeenFromElsewhereIsRefused(t *testing.T) {
+	room := world.Hall(7, 5)
+	frame := geom.Pose{Turn: 0.3, Shift: geom.Vec{X: -1.5, Y: 0.4, Z: 1.5}}
+	seenFrom := func(pose geom.Pose) cloud.Scan {
+		dome := sitetest.Dome(room, sitetest.Scanner{Pose: pose, Step: 0.015, Seed: 1})
+		return changed(dome, frame.To(pose).Motion().Point)
+	}
+	other := geom.Pose{Turn: 2, Shift: geom.Vec{X: 1.4, Y: -0.6, Z: 1.6}}
+	f := &folder{Dir: filedir.New(t.TempDir()), t: t}
+	f.write("both.las", seenFrom(frame), seenFrom(other))
+	f.write("moved.ply", seenFrom(other))
+	for _, name := range []string{"both.las", "moved.ply"} {
+		_, err := f.survey(name)
+		assert.ErrorContains(t, err, name+": not a station: a scanner stood about 3 m from its origin")
+	}
+}
