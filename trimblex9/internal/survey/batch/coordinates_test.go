@@ -93,6 +93,9 @@ func TestSuppliedPosesAreKeptWithTheirSystem(t *testing.T) {
 		assert.True(t, s.Pose().Near(m.truth[i], tolerance, tolerance), "station %d is at %v", s.Station, s.Pose())
 	}
 	m.assertMergedIsTheRoom()
+	drawing, err := m.ReadFile("floorplan-1.dxf", 1<<20)
+	require.NoError(t, err)
+	assert.True(t, strings.Contains(string(drawing), "\n10\n26830"), "the plan's DXF lies over the clouds")
 
 	afresh := m.mustRun(batch.Job{Names: []string{"site.e57"}, Poses: batch.Afresh})
 	assert.Zero(t, afresh[0].Pose().Shift.Len())

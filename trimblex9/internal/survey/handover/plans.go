@@ -34,7 +34,7 @@ func PlanFiles(storeys int) []string {
 // floorPlan writes it in the coordinates of the clouds, with a sheet for each storey and one for the outdoors.
 func (w *writing) floorPlan(ctx context.Context) error {
 	w.Progress("drawing the floor plan", 0)
-	options := sheet.Options{Title: w.Title, Date: w.Made, Imperial: w.Imperial}
+	options := sheet.Options{Title: w.Title, Date: w.Made, Imperial: w.Imperial, OnMap: w.System != nil}
 	frame := w.Registration.Frame
 	var toControl geom.Pose
 	if fit := w.Registration.Control; fit != nil {

@@ -112,7 +112,7 @@ func (s *Sheet) frame(facts ...string) *panel {
 	block.put(normalMM, 6, fmt.Sprintf("Scale %s on %s", s.scaleText(s.scale), s.paperName))
 	block.put(smallMM, rowMM, strings.Join(append([]string{unit}, facts...), ". "))
 	if s.options.OnMap {
-		block.put(smallMM, rowMM, "The DXF is in the control's coordinates, in metres")
+		block.put(smallMM, rowMM, "The DXF is in the clouds' coordinates, in metres")
 	}
 	block.put(smallMM, rowMM, "From laser scans. Drawn "+s.options.Date.Format("2 January 2006"))
 	s.scaleBar(geom.XY{block.x, marginMM + 9})
@@ -131,6 +131,7 @@ func (p *panel) put(heightMM, downMM float64, words string) {
 }
 
 // table writes as many rows as leave room for so many more lines, and says if it left some out.
+// The first column starts at its place, and the others, which hold figures, end at theirs.
 func (p *panel) table(heading string, columnsMM []float64, rows [][]string, linesLeft int) {
 	p.put(normalMM, 2*rowMM, heading)
 	p.line(dimensionLayer, geom.XY{p.x, p.y - 1.2}, geom.XY{p.x + panelMM - 2*indentMM, p.y - 1.2})
@@ -142,23 +143,13 @@ func (p *panel) table(heading string, columnsMM []float64, rows [][]string, line
 		}
 		p.y -= rowMM
 		for k, cell := range row {
-			p.write(text{layer: frameLayer, words: cell, at: geom.XY{p.x + columnsMM[k], p.y}, heightMM: smallMM})
+			t := text{layer: frameLayer, words: cell, at: geom.XY{p.x + columnsMM[k], p.y}, heightMM: smallMM}
+			if k > 0 {
+				t.at[0] -= t.width()
+			}
+			p.write(t)
 		}
 	}
-}
-
-// key explains a kind of line or fill.
-func (p *panel) key(l layer, words string) {
-	const sampleMM = 9
-	p.y -= rowMM
-	from, to, up := geom.XY{p.x, p.y}, geom.XY{p.x + sampleMM, p.y}, geom.XY{0, smallMM}
-	l.name = frameLayer.name + "-" + strings.TrimPrefix(l.name, "A-") // so that the building's layers hold only it
-	if l.widthMM == 0 {
-		p.fill(l, from, to, to.Add(up), from.Add(up))
-	} else {
-		p.line(l, from.Add(up.Scale(0.5)), to.Add(up.Scale(0.5)))
-	}
-	p.write(text{layer: frameLayer, words: words, at: to.Add(geom.XY{3, 0}), heightMM: smallMM})
 }
 
 func (s *Sheet) scaleBar(at geom.XY) {

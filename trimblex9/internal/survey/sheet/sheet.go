@@ -16,7 +16,7 @@ type Options struct {
 	Title    string
 	Date     time.Time
 	Imperial bool // feet and inches
-	OnMap    bool // the frame is that of control points, so y is north and z a height
+	OnMap    bool // the frame is that of control points or of a coordinate system, so y is north and z a height
 }
 
 // Sheet is one drawing.

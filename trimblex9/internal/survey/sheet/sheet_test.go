@@ -24,7 +24,7 @@ func terrace(seed uint64) report.FloorPlan {
 		x, y := 0.0, 4.12*float64(row)
 		for range 1 + random.IntN(40) {
 			width := 0.9 + 6*random.Float64()*random.Float64()
-			room := report.Room{Name: fmt.Sprint(len(storey.Rooms)), AreaM2: 4 * width, HeightM: 2.6}
+			room := report.Room{Name: fmt.Sprint(len(storey.Rooms)), AreaM2: 4 * width, HeightM: 2.6, Enclosed: true}
 			for _, p := range []geom.XY{{x, y}, {x + width, y}, {x + width, y + 4}, {x, y + 4}} {
 				room.Outline = append(room.Outline, move.XY(p))
 			}
@@ -103,4 +103,33 @@ func TestOnAMapTheSitePlanDoesToo(t *testing.T) {
 	for i, p := range hedge {
 		assert.InDelta(t, 0, got[i].Dist(toMap.Motion().XY(p)), 0.0002)
 	}
+}
+
+func TestTheKeyListsOnlyWhatIsDrawn(t *testing.T) {
+	words := func(s *Sheet) (all string) {
+		for _, text := range s.texts {
+			all += text.words + "\n"
+		}
+		return all
+	}
+	plan := terrace(1)
+	plain := words(Storeys(plan, Options{})[0])
+	assert.Contains(t, plain, "thickness nominal")
+	assert.Contains(t, plain, "Window")
+	for _, absent := range []string{"both faces seen", "Not seen", "Partition", "Lintel", "Stair", "swing", "Shut", "~"} {
+		assert.NotContains(t, plain, absent)
+	}
+	storey := &plan.Storeys[0]
+	storey.LowWalls = [][2]geom.XY{{storey.Rooms[0].Outline[0], storey.Rooms[0].Outline[2]}}
+	storey.Openings[0].Kind, storey.Openings[0].Shut = report.Door, true
+	storey.Rooms[0].Enclosed = false
+	fuller := words(Storeys(plan, Options{})[0])
+	for _, present := range []string{"Partition", "Shut", "~ marks"} {
+		assert.Contains(t, fuller, present)
+	}
+
+	r := report.Registration{Walls: []report.Wall{{To: geom.XY{9, 7}, Kind: report.Building}}}
+	site := words(Site(r, wall.Layout{}, geom.Pose{}, Options{}))
+	assert.Contains(t, site, "Building")
+	assert.NotContains(t, site, "Vegetation")
 }

@@ -47,14 +47,10 @@ func Site(r report.Registration, layout wall.Layout, toMap geom.Pose, options Op
 			s.line(lowWallLayer, ends...)
 		}
 	}
-	p := s.frame()
-	p.table("Key", nil, nil, 0)
-	p.key(buildingLayer, "Building")
-	p.key(lowWallLayer, "Low wall, or other low face")
-	p.key(detailLayer, "Post, or other small face")
-	p.key(plantLayer, "Vegetation")
-	p.put(smallMM, 1.5*rowMM, "Triangles are stations. Only what they saw is drawn,")
-	p.put(smallMM, rowMM, "so lengths are rough, and a wall may go on unseen.")
+	s.frame().key(s.drawn(siteSymbols), []string{
+		"Triangles are stations. Only what they saw is drawn,",
+		"so lengths are rough, and a wall may go on unseen.",
+	})
 	return s
 }
 

@@ -106,7 +106,12 @@ func (s *Sheet) ceiling(r report.Room) string {
 }
 
 func (s *Sheet) describeStorey(p *panel, storey report.Storey) {
-	const keyLines = 14
+	const headingAndNotes = 7 // lines
+	symbols := s.drawn(storeySymbols)
+	if slices.ContainsFunc(storey.Openings, func(o report.Aperture) bool { return isShut(o) && o.Kind != report.Window }) {
+		symbols = append(symbols, symbol{doorLayer, "Door, seen only shut", shutDoorLines})
+	}
+	keyLines := len(symbols) + headingAndNotes
 	rooms := [][]string{{"Room", "Area", "Ceiling", ""}}
 	total := report.Room{Enclosed: true}
 	for _, r := range storey.Rooms {
@@ -120,7 +125,7 @@ func (s *Sheet) describeStorey(p *panel, storey report.Storey) {
 		total.AreaUncertaintyM2 += r.AreaUncertaintyM2
 	}
 	rooms = append(rooms, []string{"Total", s.roomArea(total)})
-	p.table("Rooms", []float64{0, 12, 33, 68}, rooms, keyLines+min(len(storey.Openings)+3, 12))
+	p.table("Rooms", []float64{0, 30, 66, 84}, rooms, keyLines+min(len(storey.Openings)+3, 12))
 	if len(storey.Openings) > 0 {
 		openings := [][]string{{"Mark", "Width", "Height", "Sill"}}
 		byName := func(a, b report.Aperture) int { return strings.Compare(a.Name, b.Name) }
@@ -130,22 +135,30 @@ func (s *Sheet) describeStorey(p *panel, storey report.Storey) {
 			if o.Kind == report.Window {
 				sill = s.figure(o.SillM, o.SillUncertaintyMM)
 			}
-			if o.Shut {
+			if isShut(o) {
 				note = "shut"
 			}
 			openings = append(openings, append(row, sill, note))
 		}
-		p.table("Doors and windows", []float64{0, 14, 35, 56, 77}, openings, keyLines)
+		p.table("Doors and windows", []float64{0, 30, 51, 72, 84}, openings, keyLines)
 	}
-	p.table("Key", nil, nil, 0)
-	p.key(wallFillLayer, "Wall, both faces seen")
-	p.key(unbackedLayer, "Wall, one face seen: thickness nominal")
-	p.key(unseenLayer, "Not seen: carried on, or where the scans end")
-	p.key(otherWallLayer, "Face of a wall outside these rooms")
-	p.key(partitionLayer, "Partition that stops short of the ceiling")
-	p.key(lintelLayer, "Lintel over a doorway")
-	p.key(stairLayer, "Stair: its outline is rough, its treads nominal")
-	p.put(smallMM, 1.5*rowMM, "Dimensions are between wall faces. ~ marks a rough one.")
-	p.put(smallMM, rowMM, "A swing is drawn where the leaf was seen open.")
-	p.put(smallMM, rowMM, "Shut: filled by a leaf or a blind, or only a niche.")
+	p.key(symbols, s.notesOn(storey))
+}
+
+// isShut reports whether no scan saw an opening open.
+func isShut(o report.Aperture) bool { return o.Shut && o.Leaf == nil }
+
+// notesOn explains the marks that a storey's drawing and schedules have.
+func (s *Sheet) notesOn(storey report.Storey) []string {
+	notes := []string{"Dimensions are between wall faces."}
+	if slices.ContainsFunc(s.texts, func(t text) bool { return strings.Contains(t.words, "~") }) {
+		notes[0] += " ~ marks a rough one."
+	}
+	if slices.ContainsFunc(storey.Openings, func(o report.Aperture) bool { return o.Leaf != nil }) {
+		notes = append(notes, "A swing is drawn where the leaf was seen open.")
+	}
+	if slices.ContainsFunc(storey.Openings, isShut) {
+		notes = append(notes, "Shut: filled by a leaf or a blind, or only a niche.")
+	}
+	return notes
 }

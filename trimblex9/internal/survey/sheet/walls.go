@@ -182,13 +182,13 @@ func (s *Sheet) drawOpening(o report.Aperture, bands []band) {
 	}
 	switch {
 	case o.Kind == report.Window:
-		across(windowLayer, 0, 0.4, 0.6, 1)
+		across(windowLayer, windowLines...)
 	case o.Leaf != nil:
 		s.drawSwing(o)
 	case o.Shut:
-		across(doorLayer, 0.3, 0.7)
+		across(doorLayer, shutDoorLines...)
 	default:
-		across(lintelLayer, 0, 1)
+		across(lintelLayer, lintelLines...)
 	}
 }
 
