@@ -118,6 +118,7 @@ type FaceRequest struct {
 	From   []float64   `json:"from,omitempty"`
 	To     []float64   `json:"to,omitempty"`
 	Side   report.Side `json:"side,omitempty"`
+	ZM     *float64    `json:"z_m,omitempty"` // any height on it; if nil, it is on the latest station's storey
 }
 
 // Ends returns the face between From and To, if both are points.
@@ -125,7 +126,7 @@ func (r FaceRequest) Ends() (report.Face, bool) {
 	if len(r.From) != 2 || len(r.To) != 2 {
 		return report.Face{}, false
 	}
-	return report.Face{From: geom.XY(r.From), To: geom.XY(r.To), Side: r.Side}, true
+	return report.Face{From: geom.XY(r.From), To: geom.XY(r.To), Side: r.Side, ZM: r.ZM}, true
 }
 
 // ReadyRequest is the body of POST …/mission/ready.

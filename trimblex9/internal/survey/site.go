@@ -60,7 +60,7 @@ func (s *Site) Cover(face report.Face) (report.FaceCoverage, error) {
 }
 
 // Next plans the station after a scan, for whatever is hidden or for those columns of its preview.
-// If the scan is trusted, what the other stations saw counts too.
+// If the scan is trusted, what the other stations of its storey saw counts too.
 func (s *Site) Next(scanID string, scan *station.Station, view station.View, columns *[2]int) (report.Plan, error) {
 	return s.plan(scanID, scan, view, next.Subject{Columns: columns})
 }
@@ -80,7 +80,7 @@ func (s *Site) NextFor(scanID string, view station.View, face report.Face) (repo
 	if seen.Covered {
 		stretches = []report.Stretch{{From: seen.Face.From, To: seen.Face.To}}
 	}
-	var subject next.Subject
+	subject := next.Subject{OtherStorey: !wall.Heights(seen.Face, s.trusted).Holds(here.Pose.Shift.Z)}
 	for _, stretch := range stretches {
 		part := report.Face{From: here.Local(stretch.From).XY(), To: here.Local(stretch.To).XY(), Side: seen.Face.Side}
 		subject.Faces = append(subject.Faces, part)
@@ -100,7 +100,7 @@ func (s *Site) plan(scanID string, scan *station.Station, view station.View, of 
 	here, trusted := s.placed(scanID)
 	var others []station.Placed
 	for _, other := range s.trusted {
-		if trusted && other.ScanID != scanID {
+		if trusted && other.ScanID != scanID && !other.Over(here) && !here.Over(other) {
 			other.Pose = here.Pose.To(other.Pose)
 			others = append(others, other)
 		}
@@ -159,6 +159,7 @@ func (s *Site) Minimap(targets []diagram.Target) *diagram.Drawing {
 	m := s.mapOf(targets)
 	m.Storey = s.shownStorey()
 	m.Storeys = s.Storeys()
+	m.Targets = targetsWithin(targets, s.heightsOf(m.Storey))
 	return diagram.Minimap(m)
 }
 
@@ -169,7 +170,15 @@ func (s *Site) Plan(targets []diagram.Target) image.Image {
 		m.Storey = cmp.Or(s.shownStorey(), s.groundStorey())
 		m.Storeys = s.Storeys()
 	}
-	return diagram.Plan(m, s.heightsOf(m.Storey), s.trusted)
+	heights := s.heightsOf(m.Storey)
+	m.Targets = targetsWithin(targets, heights)
+	return diagram.Plan(m, heights, s.trusted)
+}
+
+func targetsWithin(targets []diagram.Target, heights report.Span) []diagram.Target {
+	return slices.DeleteFunc(slices.Clone(targets), func(t diagram.Target) bool {
+		return t.Face.ZM != nil && !heights.Holds(*t.Face.ZM)
+	})
 }
 
 // Rivals draws the places of a station that is not trusted, for a person to choose from. The site must have been

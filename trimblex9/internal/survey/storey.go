@@ -56,6 +56,19 @@ func (s *Site) shownStorey() *report.Storey {
 	return nil
 }
 
+// LatestHeight returns a height on the walls of the latest trusted station's storey, or nil if that stood outdoors.
+func (s *State) LatestHeight() *float64 {
+	const overFloorM = 1.0
+	if s == nil {
+		return nil
+	}
+	storey := (&Site{state: s}).shownStorey()
+	if storey == nil {
+		return nil
+	}
+	return new(geom.Round(storey.FloorM+overFloorM, 2))
+}
+
 // groundStorey is the one whose floor is nearest to that of the latest trusted station, which stood outdoors.
 func (s *Site) groundStorey() *report.Storey {
 	const tripodM = 1.5
@@ -68,7 +81,7 @@ func (s *Site) groundStorey() *report.Storey {
 // heightsOf returns from where up to where things are on a storey, and on none that lies over or under it.
 func (s *Site) heightsOf(storey *report.Storey) report.Span {
 	const underfootM, slabM, leastStoreyM = 0.1, 0.5, 1.8
-	heights := report.Span{math.Inf(-1), math.Inf(1)}
+	heights := report.AnyHeight()
 	if storey == nil {
 		return heights
 	}

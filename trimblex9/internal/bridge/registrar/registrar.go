@@ -141,6 +141,9 @@ func (s Snapshot) Face(request api.FaceRequest) (report.Face, error) {
 	if !ok {
 		return face, api.InvalidRequest.Errorf("give a wall_id, or both from and to as [x, y]")
 	}
+	if face.ZM == nil {
+		face.ZM = s.State.LatestHeight()
+	}
 	if err := wall.CheckFace(face); err != nil {
 		return face, api.InvalidRequest.Errorf("%v", err)
 	}

@@ -61,6 +61,7 @@ type target struct {
 		From []float64 `json:"from" min:"2" max:"2" desc:"[x, y] in metres."`
 		To   []float64 `json:"to" min:"2" max:"2" desc:"[x, y] in metres."`
 		Side string    `json:"side,omitempty" enum:"left,right" desc:"The side meant, going from one to the other. Left out, it is the better seen."`
+		ZM   *float64  `json:"z_m,omitempty" desc:"A height on it, if it is not on the latest station's storey."`
 	} `json:"face,omitempty" desc:"A stretch of wall in the project frame, in place of wall_id."`
 	Question  *string         `json:"question,omitempty" desc:"plumb, or an empty string to remove the question."`
 	Tolerance json.RawMessage `json:"tolerance,omitempty" desc:"With a question: {words, mm_per_m, max_mm?} or {words, steps: [{up_to_m, mm}, ...], max_mm?}, words being the person's own. null removes it."`

@@ -137,7 +137,8 @@ func isTarget(w report.Wall, m api.Mission) bool {
 	middle := w.Face().At(w.LengthM / 2)
 	return slices.ContainsFunc(m.Targets, func(target api.Target) bool {
 		face := target.Face
-		return face != nil && face.From.Dist(middle)+middle.Dist(face.To) < face.Length()+detourM
+		return face != nil && w.OnStoreyOf(*face) &&
+			face.From.Dist(middle)+middle.Dist(face.To) < face.Length()+detourM
 	})
 }
 

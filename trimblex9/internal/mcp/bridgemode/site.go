@@ -114,8 +114,9 @@ func (t *tools) wallFace(ctx context.Context, in struct {
 	WallID string    `json:"wall_id" default:"" desc:"A wall from scanner_registration."`
 	From   []float64 `json:"from_xy,omitempty" min:"2" max:"2" desc:"In place of wall_id: one end, as [x, y] in metres."`
 	To     []float64 `json:"to_xy,omitempty" min:"2" max:"2" desc:"The other end."`
+	ZM     *float64  `json:"z_m,omitempty" desc:"A height on it, if it is not on the latest station's storey."`
 }) (mcpserver.Content, error) {
-	request := api.FaceRequest{WallID: in.WallID}
+	request := api.FaceRequest{WallID: in.WallID, ZM: in.ZM}
 	if in.WallID == "" {
 		request.From, request.To = in.From, in.To
 	}

@@ -56,3 +56,18 @@ func Area(site world.Site, sc Scanner, x0, y0, x1, y1 float64) station.Source {
 		return ctx.Err()
 	}
 }
+
+// TwoFloors returns a room of 8 by 6 m round the origin with another 2.8 m above it, and a scanner in each.
+// Upstairs, a cupboard hides the east half of the north wall.
+func TwoFloors(step float64) (site world.Site, down, up Scanner) {
+	site.Block(geom.XY{}, 0, geom.XY{8.6, 6.6}, 2.6, 2.8)
+	site.Block(geom.XY{}, 0, geom.XY{8.6, 6.6}, 5.4, 5.6)
+	for _, side := range []float64{-1, 1} {
+		site.Block(geom.XY{0, 3.1 * side}, 0, geom.XY{8.4, 0.2}, 0, 5.5)
+		site.Block(geom.XY{4.1 * side, 0}, 0, geom.XY{0.2, 6.4}, 0, 5.5)
+	}
+	site.Block(geom.XY{2, 2.6}, 0, geom.XY{4, 0.8}, 2.8, 5.4)
+	down = Scanner{Pose: geom.Pose{Shift: geom.Vec{X: -1, Z: 1.5}}, Step: step, Seed: 1}
+	up = Scanner{Pose: geom.Pose{Shift: geom.Vec{X: -1, Z: 4.3}}, Step: step, Seed: 2}
+	return site, down, up
+}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/diagram"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
 )
 
 // Lengths, in metres.
@@ -23,7 +25,9 @@ func (s Survey) elevation(ctx context.Context, r Request) (finding, error) {
 		return finding{}, err
 	}
 	depthM := cmp.Or(r.DepthM, defaultDepthM)
+	heights := report.AnyHeight()
 	if r.WallID != "" {
+		heights = s.storeyOf(face)
 		depthM = beforeWallM + cmp.Or(r.DepthM, behindWallM)
 		before := face.Outward().Scale(beforeWallM)
 		face.From, face.To = face.At(-pastWallM).Add(before), face.At(face.Length()+pastWallM).Add(before)
@@ -36,7 +40,7 @@ func (s Survey) elevation(ctx context.Context, r Request) (finding, error) {
 		eye := cutFrame(face).To(st.Pose()).Shift.Y
 		err := s.each(ctx, st, cutFrame(face), func(p geom.Vec) {
 			// A station that stands beyond a point saw the back of what the view shows.
-			if p.Y >= max(0, eye) && p.Y <= depthM && p.X >= 0 && p.X <= length {
+			if p.Y >= max(0, eye) && p.Y <= depthM && p.X >= 0 && p.X <= length && heights.Holds(p.Z) {
 				seen = true
 				view.put(geom.XY{p.X, p.Z}.Cell(view.cellM), float32(p.Y))
 			}
@@ -65,4 +69,21 @@ func (s Survey) elevation(ctx context.Context, r Request) (finding, error) {
 		return blend(diagram.Mist, diagram.Slate, float64(depth)/depthM)
 	})
 	return f, nil
+}
+
+// storeyOf returns the heights between the walls that stand under and over a wall's face.
+func (s Survey) storeyOf(face report.Face) report.Span {
+	const clearM = 0.1 // of the other wall's floor or ceiling
+	heights, line := report.AnyHeight(), report.Face{From: face.From, To: face.To, Side: face.Side}
+	for _, w := range s.Registration.Walls {
+		start, end, inLine := wall.Project(w, line)
+		switch {
+		case !inLine || min(end, face.Length())-max(start, 0) < 1 || w.OnStoreyOf(face):
+		case w.ZM[1] < *face.ZM:
+			heights[0] = max(heights[0], w.ZM[1]+clearM)
+		default:
+			heights[1] = min(heights[1], w.ZM[0]-clearM)
+		}
+	}
+	return heights
 }

@@ -26,7 +26,13 @@ func (s Survey) flatness(ctx context.Context, r Request) (finding, error) {
 	if radius > maxReach {
 		return finding{}, refuse("the outline reaches %.0f m from its middle; %d m is the most", radius, maxReach)
 	}
-	plane, err := s.findFloor(ctx, at, len(r.Points[0]) == 3)
+	var plane geom.Plane
+	var err error
+	if len(r.Points[0]) == 3 {
+		plane, err = s.findFloor(ctx, at, true)
+	} else {
+		plane, err = s.onlyFloor(ctx, at.XY())
+	}
 	if err != nil {
 		return finding{}, err
 	}

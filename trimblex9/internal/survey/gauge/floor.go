@@ -3,6 +3,7 @@ package gauge
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -41,13 +42,35 @@ type sighting struct {
 	low, high float64
 }
 
-// findFloor returns the plane of the floor near a point. Without a height, that is the floor of the nearest station.
+// onlyFloor returns the plane of the floor at a place in plan: that of the nearest station, unless the nearest one
+// that stood on another storey saw a floor there too.
+func (s Survey) onlyFloor(ctx context.Context, at geom.XY) (geom.Plane, error) {
+	const storeyM = 2.0
+	stations := s.near(at, at, 0)
+	if len(stations) == 0 {
+		return geom.Plane{}, refuse("no floor was seen within %d m of %s", floorSoughtM, place(at))
+	}
+	z := stations[0].Pose().Shift.Z
+	plane, err := s.findFloor(ctx, at.At(z), false)
+	i := slices.IndexFunc(stations, func(st report.Station) bool { return math.Abs(st.Pose().Shift.Z-z) > storeyM })
+	if err != nil || i < 0 {
+		return plane, err
+	}
+	other, err := s.findFloor(ctx, at.At(stations[i].Pose().Shift.Z), false)
+	switch {
+	case errors.As(err, new(Refusal)):
+		return plane, nil
+	case err == nil && math.Abs(other.Centre.Z-plane.Centre.Z) > storeyM:
+		const text = "there are floors at z = %.2f and %.2f m there; give the first point the height of the one meant"
+		return plane, refuse(text, min(plane.Centre.Z, other.Centre.Z), max(plane.Centre.Z, other.Centre.Z))
+	}
+	return plane, err
+}
+
+// findFloor returns the plane of the floor near a point, whose z is the floor's if it has a height, or else a scanner's.
 func (s Survey) findFloor(ctx context.Context, at geom.Vec, hasHeight bool) (geom.Plane, error) {
 	const mostStations, mostTilt = 6, 10 * geom.Degree
 	stations := s.near(at.XY(), at.XY(), 0)
-	if len(stations) > 0 && !hasHeight {
-		at.Z = stations[0].Pose().Shift.Z
-	}
 	low, high := -2.5, -0.3 // below a scanner
 	if hasHeight {
 		low, high = -snapM, snapM

@@ -94,6 +94,7 @@ func (s Survey) placementCheck(used []int) report.Check {
 }
 
 // face returns the line that a request names. That of a wall has the side that was seen.
+// Its height is the wall's, or the first point's if that has one.
 func (s Survey) face(r Request) (report.Face, error) {
 	if r.WallID != "" {
 		for _, w := range s.Registration.Walls {
@@ -104,6 +105,9 @@ func (s Survey) face(r Request) (report.Face, error) {
 		return report.Face{}, refuse("there is no wall %.64q; the registration lists them", r.WallID)
 	}
 	face := report.Face{From: r.at(0).XY(), To: r.at(1).XY()}
+	if len(r.Points[0]) == 3 {
+		face.ZM = &r.Points[0][2]
+	}
 	if face.Length() < minLength || face.Length() > maxLength {
 		return face, refuse("the line is %.2f m long; it must be %g to %d m", face.Length(), minLength, maxLength)
 	}

@@ -49,7 +49,7 @@ func withWalls(s Survey, walls ...world.Wall) Survey {
 		face := w.Face().Moved(onMap)
 		s.Registration.Walls = append(
 			s.Registration.Walls,
-			report.Wall{WallID: fmt.Sprint("w", i), From: face.From, To: face.To},
+			report.Wall{WallID: fmt.Sprint("w", i), From: face.From, To: face.To, ZM: [2]float64{410, 410 + w.Top}},
 		)
 	}
 	return s

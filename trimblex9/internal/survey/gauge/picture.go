@@ -58,7 +58,9 @@ func (s Survey) locator(f finding) image.Image {
 		Keys:  []diagram.Key{{Pen: markPen, Text: "measured"}, {Pen: canvas.Pen{Color: diagram.Blue}, Text: "station used"}},
 	})
 	for _, w := range s.Registration.Walls {
-		sheet.Line(canvas.Pen{Color: diagram.Slate, Width: 4}, []geom.XY{w.From, w.To})
+		if slices.ContainsFunc(used, func(st report.Station) bool { return standsBeside(w, st) }) {
+			sheet.Line(canvas.Pen{Color: diagram.Slate, Width: 4}, []geom.XY{w.From, w.To})
+		}
 	}
 	sheet.Line(markPen, f.marks)
 	for _, st := range used {
@@ -72,6 +74,13 @@ func (s Survey) locator(f finding) image.Image {
 		}
 	}
 	return sheet.Finish().Image()
+}
+
+// standsBeside reports whether a wall is neither on the storey over a station's nor on the one under it.
+func standsBeside(w report.Wall, st report.Station) bool {
+	const underScannerM, overScannerM = 1.4, 0.8 // short of its floor, and of its ceiling
+	z := st.Pose().Shift.Z
+	return slices.Contains(w.SeenBy, st.Station) || w.ZM[1] > z-underScannerM && w.ZM[0] < z+overScannerM
 }
 
 func endName(i int) string { return string(rune('A' + i)) }

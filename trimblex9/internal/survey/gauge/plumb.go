@@ -35,11 +35,15 @@ func (s Survey) plumb(ctx context.Context, r Request) (finding, error) {
 	if err != nil {
 		return finding{}, err
 	}
+	site := survey.NewSite(&survey.State{Registration: s.Registration}, inputs)
+	if seen, err := site.Cover(face); err == nil && face.ZM == nil && seen.Face.ZM != nil {
+		return finding{}, refuse("walls of several storeys stand on that line; give the points a height, or name the wall")
+	}
 	question := plumb.Question{Face: face}
 	if r.ToleranceMM > 0 {
 		question.Tolerance = &report.Tolerance{Words: "as asked", Steps: []report.Step{{MM: r.ToleranceMM}}}
 	}
-	result, err := survey.NewSite(&survey.State{Registration: s.Registration}, inputs).Plumb(ctx, question, s.Open)
+	result, err := site.Plumb(ctx, question, s.Open)
 	if err != nil {
 		return finding{}, err
 	}

@@ -37,7 +37,7 @@ const Description = "Measures the registered site at full resolution, and shows 
 	"elevation: a wall_id seen square on, or all within depth_m to the left of two points. Both save a DXF. " +
 	"flatness: the floor round one point, or inside three or more. " +
 	"opening: a window or door, by a point at its middle. plumb: a wall_id, or two points along a wall. " +
-	"Only distance and opening need z. Look at the picture, and report every failed check."
+	"Distance and opening need z; flatness and plumb do where storeys are stacked. Look at the picture, and report every failed check."
 
 // Request asks for one measurement.
 type Request struct {

@@ -33,6 +33,10 @@ func Plan(here *station.Station, others []station.Placed, view station.View, sub
 		plan.Reason = "this scan is not a full dome; plan from one that is"
 		return plan, nil
 	}
+	if subject.OtherStorey {
+		plan.Reason = "that wall is on another storey; plan from a station there"
+		return plan, nil
+	}
 	floor, ok := tripodFloor(here)
 	if !ok {
 		plan.Reason = "the scan shows no floor round the tripod"

@@ -15,6 +15,8 @@ type Subject struct {
 	Columns *[2]int
 	// Faces are stretches of one wall, in the scan's frame and each with its side, to be seen whether hidden or not.
 	Faces []report.Face
+	// OtherStorey says that the faces are over or under the scan's storey, so that no spot on it will do.
+	OtherStorey bool
 }
 
 func (s Subject) check(view station.View) error {

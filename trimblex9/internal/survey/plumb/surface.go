@@ -7,6 +7,7 @@ import (
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/station"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/wall"
 )
 
 const (
@@ -28,10 +29,10 @@ func outward(face report.Face) float64 { return face.To.Sub(face.From).Unit().Cr
 func firstPlane(face report.Face, stations []station.Placed) (plane slope, bounds geom.Bounds, cellSize float64) {
 	var patches []geom.Vec
 	var depths, spacings []float64
-	side := outward(face)
+	side, storey := outward(face), wall.Heights(face, stations)
 	for _, s := range stations {
 		s.Along(face.From, face.To, nearFace, func(p *station.Patch, at, normal geom.Vec) {
-			if p.Upright() && side*normal.Y > 0.7 {
+			if p.Upright() && side*normal.Y > 0.7 && storey.Holds(at.Z) {
 				patches, depths = append(patches, geom.Vec{X: at.X, Y: at.Z, Z: side * at.Y}), append(depths, side*at.Y)
 				spacings = append(spacings, s.Spacing(p))
 			}

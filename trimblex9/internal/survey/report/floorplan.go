@@ -110,6 +110,12 @@ func (w RoomWall) PiercedBy(o Aperture) (Span, bool) {
 // Span is a stretch of a wall: the metres from its start to each end of the stretch.
 type Span [2]float64
 
+// AnyHeight returns the span that holds every height.
+func AnyHeight() Span { return Span{math.Inf(-1), math.Inf(1)} }
+
+// Holds reports whether a value is in the span.
+func (s Span) Holds(v float64) bool { return v >= s[0] && v <= s[1] }
+
 // Length returns the stretch's length.
 func (s Span) Length() float64 { return s[1] - s[0] }
 

@@ -22,8 +22,18 @@ type Wall struct {
 	HeightM  float64    `json:"height_m,omitempty"`
 }
 
-// Face returns the side of the wall that was seen.
-func (w Wall) Face() Face { return Face{From: w.From, To: w.To, Side: Right} }
+// Face returns the side of the wall that was seen. Its height is near the foot, since a wall may go on up a stairwell.
+func (w Wall) Face() Face {
+	const overFootM = 1.0
+	z := geom.Round(min(w.ZM[0]+overFootM, (w.ZM[0]+w.ZM[1])/2), 2)
+	return Face{From: w.From, To: w.To, Side: Right, ZM: &z}
+}
+
+// OnStoreyOf reports whether the wall reaches a face's height, or the face has none.
+func (w Wall) OnStoreyOf(f Face) bool {
+	const slackM = 0.5 // a wall's heights change as more of it is seen
+	return f.ZM == nil || Span{w.ZM[0] - slackM, w.ZM[1] + slackM}.Holds(*f.ZM)
+}
 
 // Side names one side of a line, going from its start to its end.
 type Side string
@@ -39,6 +49,8 @@ type Face struct {
 	From geom.XY `json:"from"`
 	To   geom.XY `json:"to"`
 	Side Side    `json:"side,omitempty"`
+	// ZM is any height on the face, and says which storey's wall is meant.
+	ZM *float64 `json:"z_m,omitempty"`
 }
 
 // Length returns the length in metres.
@@ -59,7 +71,11 @@ func (f Face) Outward() geom.XY {
 // Moved returns the face in another frame.
 func (f Face) Moved(by geom.Pose) Face {
 	m := by.Motion()
-	return Face{From: m.XY(f.From).Round(), To: m.XY(f.To).Round(), Side: f.Side}
+	moved := Face{From: m.XY(f.From).Round(), To: m.XY(f.To).Round(), Side: f.Side}
+	if f.ZM != nil {
+		moved.ZM = new(geom.Round(m.Point(f.From.At(*f.ZM)).Z, 2))
+	}
+	return moved
 }
 
 // FaceCoverage says how much of a face the trusted stations saw.
@@ -71,7 +87,7 @@ type FaceCoverage struct {
 	SpacingMM *FaceSpacing  `json:"spacing_mm"`
 	Stations  []FaceStation `json:"stations"`
 	Unseen    []Stretch     `json:"unseen"`
-	Face      Face          `json:"face"` // with the side that was judged
+	Face      Face          `json:"face"` // with the side and the storey that were judged
 }
 
 // FaceSpacing is the distance between points on a face, in millimetres.

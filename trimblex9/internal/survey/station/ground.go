@@ -37,11 +37,17 @@ func (s *Station) Ground(direction geom.Vec) (geom.Vec, bool) {
 
 // Indoors reports whether there is a ceiling over the scanner.
 func (s *Station) Indoors() bool {
-	ceiling := 0
+	_, found := s.Ceiling()
+	return found
+}
+
+// Ceiling returns how far over the scanner the ceiling is, if there is one.
+func (s *Station) Ceiling() (float64, bool) {
+	var heights []float64
 	s.Within(geom.Bounds{}.Grown(1), func(p *Patch) {
 		if p.Level() && p.Normal().Z < 0 {
-			ceiling++
+			heights = append(heights, p.Position().Z)
 		}
 	})
-	return ceiling >= 100
+	return geom.Median(heights), len(heights) >= 100
 }

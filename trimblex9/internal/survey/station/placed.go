@@ -49,3 +49,22 @@ func (s Placed) Along(from, to geom.XY, distance float64, visit func(p *Patch, a
 		}
 	})
 }
+
+// OnStoreyAt reports whether a height lies between the station's floor and ceiling. Outdoors every height does.
+func (s Placed) OnStoreyAt(z float64) bool {
+	const tallestTripodM = 1.8
+	ceiling, indoors := s.Ceiling()
+	over := z - s.Pose.Shift.Z
+	return !indoors || over >= -tallestTripodM && over <= ceiling
+}
+
+// Over reports whether the station's tripod stood higher than the ceiling of another.
+func (s Placed) Over(other Placed) bool {
+	const lowestTripodM = 1.0
+	rise := s.Pose.Shift.Z - lowestTripodM - other.Pose.Shift.Z
+	if rise <= 0 {
+		return false
+	}
+	ceiling, indoors := other.Ceiling()
+	return indoors && rise > ceiling
+}

@@ -1,9 +1,11 @@
 package wall
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -27,31 +29,36 @@ func CheckFace(f report.Face) error {
 		return fmt.Errorf("a face must be 0.2 to 1000 m long; this one is %.2f m", length)
 	case f.From.Len() > farthestM:
 		return fmt.Errorf("no map has a face that starts at %g; give it in metres", f.From)
+	case f.ZM != nil && !(math.Abs(*f.ZM) <= farthestM):
+		return fmt.Errorf("no map has a face at a height of %g; give it in metres", *f.ZM)
 	case f.Side != "" && f.Side != report.Left && f.Side != report.Right:
 		return fmt.Errorf("a face's side is left or right, going from its start to its end; got %q", f.Side)
 	}
 	return nil
 }
 
-// Cover judges one side of a face: the side it names, or else the better seen. The two sides never add up.
+// Cover judges one side of a face: the side it names, or else the better seen. The two sides never add up, and nor do
+// two storeys: a face with no height is judged on the one where least of it was seen.
 func Cover(face report.Face, stations []station.Placed) (report.FaceCoverage, error) {
 	if err := CheckFace(face); err != nil {
 		return report.FaceCoverage{}, err
 	}
 	if face.Side != "" {
-		return survey(face, stations).report(), nil
+		return look(face, stations).ofOneStorey().report(), nil
 	}
-	right := survey(report.Face{From: face.From, To: face.To, Side: report.Right}, stations)
-	left := survey(report.Face{From: face.From, To: face.To, Side: report.Left}, stations)
+	face.Side = report.Right
+	right := look(face, stations).ofOneStorey()
+	face.Side = report.Left
+	left := look(face, stations).ofOneStorey()
 	// A line drawn on one side of a thin wall means that side, however well the other was seen.
-	if len(left.heights) > 0 && len(right.heights) > 0 && math.Abs(left.offset-right.offset) > 0.04 {
-		if left.offset < right.offset {
+	if len(left.hits) > 0 && len(right.hits) > 0 && math.Abs(left.offset()-right.offset()) > 0.04 {
+		if left.offset() < right.offset() {
 			return left.report(), nil
 		}
 		return right.report(), nil
 	}
 	l, r := left.report(), right.report()
-	if l.SeenShare > r.SeenShare || len(right.heights) == 0 && len(left.heights) > 0 {
+	if l.SeenShare > r.SeenShare || len(right.hits) == 0 && len(left.hits) > 0 {
 		return l, nil
 	}
 	return r, nil
@@ -59,50 +66,70 @@ func Cover(face report.Face, stations []station.Placed) (report.FaceCoverage, er
 
 // view is what the stations saw of one side of a face.
 type view struct {
-	face              report.Face
-	stations          []station.Placed
-	hits              []hit
-	heights, spacings []float64
-	offset            float64 // median distance from the line
+	face     report.Face
+	stations []station.Placed
+	hits     []hit
 }
 
 type hit struct {
 	station, column int
 	z               float64
+	spacing, offset float64 // of its points; from the line
 }
 
 func (v view) columns() int { return max(1, int(math.Round(v.face.Length()/columnWidth))) }
 
-func survey(face report.Face, stations []station.Placed) view {
+// look gathers what was seen of the side that a face names, at every height.
+func look(face report.Face, stations []station.Placed) view {
 	v := view{face: face, stations: stations}
 	side, columns, length := 1.0, v.columns(), face.Length()
 	if face.Side == report.Right {
 		side = -1
 	}
-	var offsets []float64
 	for i, s := range stations {
 		s.Along(face.From, face.To, nearLine, func(p *station.Patch, at, normal geom.Vec) {
 			if !p.Upright() || side*normal.Y < 0.7 {
 				return
 			}
 			if spacing := s.Spacing(p); spacing <= maxSpacing {
-				v.hits = append(v.hits, hit{i, min(columns-1, int(at.X/length*float64(columns))), at.Z})
-				v.heights, v.spacings, offsets = append(
-					v.heights,
-					at.Z,
-				), append(
-					v.spacings,
-					spacing,
-				), append(
-					offsets,
-					math.Abs(at.Y),
-				)
+				column := min(columns-1, int(at.X/length*float64(columns)))
+				v.hits = append(v.hits, hit{station: i, column: column, z: at.Z, spacing: spacing, offset: math.Abs(at.Y)})
 			}
 		})
 	}
-	v.offset = geom.Median(offsets)
 	return v
 }
+
+// ofOneStorey keeps the hits on the face's storey or, if it has no height, on the least seen.
+func (v view) ofOneStorey() view {
+	if v.face.ZM != nil {
+		heights := v.storey()
+		v.hits = slices.DeleteFunc(slices.Clone(v.hits), func(h hit) bool { return !heights.Holds(h.z) })
+		return v
+	}
+	var views []view
+	for _, s := range v.storeys() {
+		one := v
+		one.face.ZM = new(geom.Round(s.eye, 2))
+		views = append(views, one.ofOneStorey())
+	}
+	if len(views) < 2 {
+		return v
+	}
+	return slices.MinFunc(views, func(a, b view) int { return cmp.Compare(a.report().SeenShare, b.report().SeenShare) })
+}
+
+// values returns one thing of each hit.
+func (v view) values(of func(hit) float64) []float64 {
+	values := make([]float64, len(v.hits))
+	for i, h := range v.hits {
+		values[i] = of(h)
+	}
+	return values
+}
+
+// offset returns the median distance from the line.
+func (v view) offset() float64 { return geom.Median(v.values(func(h hit) float64 { return h.offset })) }
 
 // seen returns the columns in which 1 m of height is filled, or most of a lower face,
 // by one station or, given −1, by all.
@@ -124,7 +151,9 @@ func (v view) seen(station int, bottom, top float64) (seen []bool, share float64
 }
 
 func (v view) report() report.FaceCoverage {
-	bottom, top := geom.Quantile(v.heights, 0.005)-station.PatchSize/2, geom.Quantile(v.heights, 0.995)+station.PatchSize/2
+	heights := v.values(func(h hit) float64 { return h.z })
+	spacings := v.values(func(h hit) float64 { return h.spacing })
+	bottom, top := geom.Quantile(heights, 0.005)-station.PatchSize/2, geom.Quantile(heights, 0.995)+station.PatchSize/2
 	seen, share := v.seen(-1, bottom, top)
 	c := report.FaceCoverage{
 		Face: v.face, LengthM: geom.Round(v.face.Length(), 2), SeenShare: share, Covered: share >= Enough,
@@ -133,8 +162,8 @@ func (v view) report() report.FaceCoverage {
 	if len(v.hits) > 0 {
 		c.HeightM = &[2]float64{geom.Round(bottom, 2), geom.Round(top, 2)}
 		c.SpacingMM = &report.FaceSpacing{
-			P50: geom.Round(1000*geom.Median(v.spacings), 1),
-			P90: geom.Round(1000*geom.Quantile(v.spacings, 0.9), 1),
+			P50: geom.Round(1000*geom.Median(spacings), 1),
+			P90: geom.Round(1000*geom.Quantile(spacings, 0.9), 1),
 		}
 	}
 	for i, s := range v.stations {

@@ -1,7 +1,6 @@
 package wall
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -51,11 +50,15 @@ func (names Names) Assign(walls []report.Wall) Names {
 			continue
 		}
 		old := names[i]
-		best := slices.MaxFunc(walls, func(a, b report.Wall) int { return cmp.Compare(old.overlap(a), old.overlap(b)) })
-		if old.overlap(best) < min(old.Face.Length(), best.LengthM)/2 {
+		w := &walls[0]
+		for j := range walls {
+			if old.overlap(walls[j]) > old.overlap(*w) {
+				w = &walls[j]
+			}
+		}
+		if old.overlap(*w) < min(old.Face.Length(), w.LengthM)/2 {
 			continue
 		}
-		w := &walls[slices.IndexFunc(walls, func(w report.Wall) bool { return w.Face() == best.Face() })]
 		if w.WallID == "" {
 			w.WallID, names[i].Face = id(i), w.Face()
 		}
@@ -85,12 +88,13 @@ func (n Name) overlap(w report.Wall) float64 {
 	return min(end, n.Face.Length()) - max(start, 0)
 }
 
-// Project returns where a wall's ends lie along a face, lowest first, if it is on the face's line and side.
+// Project returns where a wall's ends lie along a face, lowest first, if it is on the face's line, side and storey.
 func Project(w report.Wall, face report.Face) (start, end float64, ok bool) {
 	way := face.To.Sub(face.From).Unit()
 	a, b := w.From.Sub(face.From).Dot(way), w.To.Sub(face.From).Dot(way)
 	start, end = min(a, b), max(a, b)
 	middle := face.At((max(start, 0) + min(end, face.Length())) / 2)
 	outward := w.Face().Outward()
-	return start, end, outward.Dot(face.Outward()) > 0.98 && math.Abs(middle.Sub(w.From).Dot(outward)) <= nearLine
+	inLine := outward.Dot(face.Outward()) > 0.98 && math.Abs(middle.Sub(w.From).Dot(outward)) <= nearLine
+	return start, end, inLine && w.OnStoreyOf(face)
 }

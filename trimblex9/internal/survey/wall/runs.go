@@ -21,7 +21,10 @@ type column struct {
 	count      float64
 	used       bool
 	visit      int
+	run        int // the index of the run that claimed it
 }
+
+const noRun = -1
 
 // columns is the merged plan, by cell.
 type columns struct {
@@ -30,30 +33,53 @@ type columns struct {
 	visit  int
 }
 
-func gather(stations []station.Placed) *columns {
-	c := &columns{byCell: map[[2]int32][]*column{}}
+func newColumns() *columns { return &columns{byCell: map[[2]int32][]*column{}} }
+
+func eachUpright(stations []station.Placed, visit func(at geom.Vec, normal geom.XY)) {
 	for _, s := range stations {
-		s.EachOf((*station.Patch).Upright, func(_ *station.Patch, at, normal geom.Vec) { c.add(at, normal.XY()) })
+		s.EachOf((*station.Patch).Upright, func(_ *station.Patch, at, normal geom.Vec) { visit(at, normal.XY()) })
 	}
+}
+
+// findRuns returns the straight stretches of each storey.
+func findRuns(stations []station.Placed) []run {
+	c := newColumns()
+	eachUpright(stations, c.add)
+	runs := c.runs()
+	if floors(stations) < 2 {
+		return runs
+	}
+	return c.byStorey(runs, stations)
+}
+
+// finish readies the columns for runs, the fullest first.
+func (c *columns) finish() {
 	for _, col := range c.all {
 		col.normal = col.normal.Unit()
 		col.used = col.high-col.low < 0.3 || col.count < 3
 	}
 	slices.SortStableFunc(c.all, func(a, b *column) int { return cmp.Compare(b.count, a.count) })
-	return c
+}
+
+// find returns the column that a patch belongs to, or nil.
+func (c *columns) find(at, normal geom.XY) *column {
+	for _, col := range c.byCell[at.Cell(station.PatchSize)] {
+		if col.normal.Dot(normal) > 0.9*col.normal.Len() && math.Abs(at.Sub(col.at).Dot(normal)) < onLine {
+			return col
+		}
+	}
+	return nil
 }
 
 func (c *columns) add(at geom.Vec, normal geom.XY) {
-	cell := at.XY().Cell(station.PatchSize)
-	for _, col := range c.byCell[cell] {
-		if col.normal.Dot(normal) > 0.9*col.normal.Len() && math.Abs(at.XY().Sub(col.at).Dot(normal)) < onLine {
-			col.count++
-			col.at, col.normal = col.at.Add(at.XY().Sub(col.at).Scale(1/col.count)), col.normal.Add(normal)
-			col.low, col.high = min(col.low, at.Z), max(col.high, at.Z)
-			return
-		}
+	if col := c.find(at.XY(), normal); col != nil {
+		col.count++
+		col.at, col.normal = col.at.Add(at.XY().Sub(col.at).Scale(1/col.count)), col.normal.Add(normal)
+		col.low, col.high = min(col.low, at.Z), max(col.high, at.Z)
+		return
 	}
-	col := &column{at: at.XY(), normal: normal, low: at.Z, high: at.Z, count: 1}
+	cell := at.XY().Cell(station.PatchSize)
+	col := &column{at: at.XY(), normal: normal, low: at.Z, high: at.Z, count: 1, run: noRun}
 	c.all, c.byCell[cell] = append(c.all, col), append(c.byCell[cell], col)
 }
 
@@ -67,6 +93,7 @@ func (r run) length() float64 { return r.from.Dist(r.to) }
 
 // runs splits the columns into straight runs, taking the long ones before any short one can claim their columns.
 func (c *columns) runs() []run {
+	c.finish()
 	var found []run
 	for _, shortest := range []float64{minLength, 0.15} {
 		failed := map[*column]bool{}
@@ -80,8 +107,8 @@ func (c *columns) runs() []run {
 				centre, normal = refit(members, centre, normal)
 			}
 			if r := span(members, centre, normal); r.length() >= shortest {
+				c.claim(r, normal, len(found))
 				found = append(found, r)
-				c.claim(r, normal)
 				continue
 			}
 			for _, m := range members {
@@ -123,10 +150,13 @@ func (c *columns) follow(centre, normal geom.XY, tolerance float64) (members []*
 }
 
 // claim uses up the columns on a run, and the trim and frames beside it.
-func (c *columns) claim(r run, normal geom.XY) {
+func (c *columns) claim(r run, normal geom.XY, index int) {
 	c.visit++
 	for s := 0.0; s <= r.length(); s += station.PatchSize {
-		c.near(r.from.Add(normal.Left().Scale(s)), normal, func(col *column) { col.used = true })
+		c.near(r.from.Add(normal.Left().Scale(s)), normal, func(col *column) {
+			col.used = true
+			col.run = index
+		})
 	}
 }
 

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	minLength  = 1.5  // m
-	nearLine   = 0.15 // m
-	maxWalls   = 60
-	maxDetails = 1000
+	minLength     = 1.5  // m
+	nearLine      = 0.15 // m
+	wallsPerFloor = 60
+	maxDetails    = 1000
 )
 
 // Layout is a site in plan.
@@ -28,8 +28,9 @@ type Layout struct {
 // Find returns what stands in the stations' view. The walls have no ids yet. They come as buildings,
 // low walls and vegetation, each longest first.
 func Find(stations []station.Placed) Layout {
-	runs := slices.DeleteFunc(gather(stations).runs(), func(r run) bool { return overhead(r, stations) })
+	runs := slices.DeleteFunc(findRuns(stations), func(r run) bool { return overhead(r, stations) })
 	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(b.length(), a.length()) })
+	maxWalls := wallsPerFloor * max(1, floors(stations))
 	runs = runs[:min(len(runs), maxWalls+maxDetails)]
 	mitre(runs)
 	layout := Layout{Walls: []report.Wall{}}
@@ -61,7 +62,8 @@ func Find(stations []station.Placed) Layout {
 // overhead reports whether a run is a beam, duct or fascia that people walk under.
 func overhead(r run, stations []station.Placed) bool {
 	nearest := slices.MinFunc(stations, func(a, b station.Placed) int {
-		return cmp.Compare(a.Pose.Shift.XY().Dist(r.from), b.Pose.Shift.XY().Dist(r.from))
+		foot := r.from.At(r.low)
+		return cmp.Compare(a.Pose.Shift.Sub(foot).Len(), b.Pose.Shift.Sub(foot).Len())
 	})
 	return r.high-r.low < 1.2 && r.low > nearest.Pose.Shift.Z+0.3 && sight(r, nearest).roofed > 0
 }
@@ -109,7 +111,9 @@ func describe(r run, stations []station.Placed) report.Wall {
 			continue
 		}
 		v := sight(r, s)
-		ground = append(ground, v.ground...)
+		if v.near > 0 || s.OnStoreyAt(r.low+tripodHeight) {
+			ground = append(ground, v.ground...)
+		}
 		if v.flat >= enough {
 			w.SeenBy = append(w.SeenBy, s.Number)
 		}

@@ -100,3 +100,51 @@ func TestIDsOutliveGrowingJoiningAndLosingWalls(t *testing.T) {
 	assert.Empty(t, names.Resolve("w3"))
 	assert.Equal(t, []string{"w5", "w3"}, assign(along(0, 8, 9), along(0, 3, 5)))
 }
+
+func TestWallsOneAboveTheOtherAreTwo(t *testing.T) {
+	site, down, up := sitetest.TwoFloors(0.012)
+	both := []station.Placed{sitetest.Placed(t, site, 1, down), sitetest.Placed(t, site, 2, up)}
+	share := func(face report.Face, stations []station.Placed) float64 {
+		c, err := wall.Cover(face, stations)
+		require.NoError(t, err)
+		return c.SeenShare
+	}
+	north := func(z *float64) report.Face { return report.Face{From: geom.XY{-4, 3}, To: geom.XY{4, 3}, ZM: z} }
+	assert.InDelta(t, 1, share(north(new(1.0)), both), 0.01)
+	assert.InDelta(t, 0.5, share(north(new(4.0)), both), 0.07)
+	assert.Zero(t, share(north(new(4.0)), both[:1]), "nobody has been upstairs")
+	assert.Zero(t, share(north(new(1.0)), both[1:]), "nobody has been downstairs")
+	assert.InDelta(t, 0.5, share(north(nil), both), 0.07, "with no height, the storey that is least seen")
+
+	first := wall.Find(both[1:]).Walls
+	names := wall.Names{}.Assign(first)
+	walls := wall.Find(both).Walls
+	names.Assign(walls)
+	var lengths []float64
+	for _, w := range walls {
+		require.Len(t, w.SeenBy, 1, "%+v", w)
+		assert.InDelta(t, 2.6, w.HeightM, 0.15)
+		known := slices.ContainsFunc(first, func(f report.Wall) bool { return f.WallID == w.WallID })
+		assert.Equal(t, w.SeenBy[0] == 2, known, "an id stays on its storey: %+v", w)
+		if w.From[1] > 2.9 && w.To[1] > 2.9 {
+			lengths = append(lengths, w.LengthM)
+		}
+	}
+	assert.InDeltaSlice(t, []float64{8, 4}, lengths, 0.15)
+}
+
+func TestAFacadeSeenFromTwoFloorsIsOneWall(t *testing.T) {
+	var site world.Site
+	site.Block(geom.XY{0, 5}, 0, geom.XY{8, 0.2}, 0, 7)
+	site.Block(geom.XY{0, -1}, 0, geom.XY{4, 4}, 2.6, 2.8)
+	site.Block(geom.XY{0, -1}, 0, geom.XY{4, 4}, 5.4, 5.6)
+	var stations []station.Placed
+	for i, z := range []float64{1.5, 4.3} {
+		scanner := sitetest.Tripod(site, geom.XY{0, -0.5}, 0.012, uint64(i))
+		scanner.Pose.Shift.Z = z
+		stations = append(stations, sitetest.Placed(t, site, i+1, scanner))
+	}
+	walls := wall.Find(stations).Walls
+	require.Len(t, walls, 1)
+	assert.Equal(t, report.AnyHeight(), wall.Heights(walls[0].Face(), stations))
+}
