@@ -76,6 +76,7 @@ func TestAHeaderStatesTheUnit(t *testing.T) {
 		"x,y,z":                       "units that the input does not state",
 		"X (m),Y (m),Z (m)":           "m",
 		"East [ft],North [ft],Z [ft]": "ft",
+		"X（ft）,Y（ft）,Z（ft）":           "ft",
 		"x_mm,y_mm,z_mm":              "mm",
 		"x,y,z\nusft,usft,m":          "US survey ft, with heights in m",
 		"x,y,Height (ft)":             "units that the input does not state, with heights in ft",

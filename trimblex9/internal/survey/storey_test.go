@@ -23,7 +23,10 @@ func TestAStoreyIsPlannedAndMappedWithoutTheOthers(t *testing.T) {
 		st := report.Station{Station: i + 1, ScanID: v.inputs[i].ScanID, Verdict: report.Supplied}
 		st.Place(scanner.Pose)
 		v.state.Registration.Stations = append(v.state.Registration.Stations, st)
-		v.state.Storeys = append(v.state.Storeys, report.Storey{Storey: i + 1, FloorM: 2.8 * float64(i), Stations: []int{i + 1}})
+		v.state.Storeys = append(
+			v.state.Storeys,
+			report.Storey{Storey: i + 1, FloorM: 2.8 * float64(i), Stations: []int{i + 1}},
+		)
 	}
 	upstairs := v.inputs[1]
 	plan, err := v.asSite().Next(upstairs.ScanID, upstairs.Station, up.View(), nil)

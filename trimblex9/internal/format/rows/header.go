@@ -32,7 +32,7 @@ var unitNames = map[string]cloud.Unit{
 
 var (
 	// suffix is a unit or a remark after a heading, as in "X (m)" and "x_ft".
-	suffix = regexp.MustCompile(`[(\[].*|_(m|cm|mm|ft|usft|deg)$`)
+	suffix = regexp.MustCompile(`[(\[（［].*|_(m|cm|mm|ft|usft|deg)$`)
 	marks  = regexp.MustCompile(`[^a-z0-9]`)
 )
 

@@ -54,7 +54,7 @@ func Minimap(m Map) *Drawing {
 		keys = append(keys, foliageKey)
 	}
 	s := m.sheet(keys, false)
-	s.grid(s.gridStep(), Mist)
+	s.Rule()
 	var details [][]geom.XY
 	for _, d := range m.Layout.Details {
 		details = append(details, d[:])
@@ -69,6 +69,9 @@ func Minimap(m Map) *Drawing {
 }
 
 // gridStep is in metres.
+// Rule draws a numbered grid of whole metres.
+func (s *Sheet) Rule() { s.grid(s.gridStep(), Mist) }
+
 func (s *Sheet) gridStep() float64 {
 	if s.scale < 45 {
 		return 5

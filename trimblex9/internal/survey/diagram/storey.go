@@ -45,7 +45,7 @@ func (m Map) storeyMap() *Drawing {
 	}
 	keys := slices.DeleteFunc([]Key{seenKey, unseenKey, windowKey}, func(k Key) bool { return lines[k.Text] == nil })
 	s := m.sheet(append(m.stationKeys(), keys...), false)
-	s.grid(s.gridStep(), Mist)
+	s.Rule()
 	for _, key := range keys {
 		s.Line(key.Pen, lines[key.Text]...)
 	}

@@ -180,6 +180,21 @@ func TestSectionDrawsTheRoomsToSize(t *testing.T) {
 	refused(t, s, Request{Kind: Section, Points: [][]float64{mapped(-5, 9, 0), mapped(5, 9, 0)}}, "next to nothing")
 }
 
+func TestASectionDrawsWallsThatItCutsAslant(t *testing.T) {
+	t.Parallel()
+	s := surveyOf(t, world.Hall(8, 3), 0.006, nil, geom.XY{0.5, 0.6})
+	slant := geom.Polar(25 * geom.Degree)
+	from, to := slant.Scale(-4), slant.Scale(4)
+	result := measure(
+		t,
+		s,
+		Request{Kind: Section, Points: [][]float64{mapped(from[0], from[1], 0), mapped(to[0], to[1], 0)}},
+	)
+	for _, x := range []float64{4 - 1.5/slant[1], 4 + 1.5/slant[1]} {
+		assertDrawn(t, linesOf(result.DXF), segment{{x, 410}, {x, 413}}, 0.005)
+	}
+}
+
 func TestAWallWithAWindow(t *testing.T) {
 	t.Parallel()
 	room := world.Room()

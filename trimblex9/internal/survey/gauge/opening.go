@@ -47,7 +47,8 @@ func (s Survey) opening(ctx context.Context, r Request) (finding, error) {
 	}
 	if len(views) == 0 {
 		return finding{}, refuse("no station near there shows an opening with its middle at that point; " +
-			"for a door it must also see the floor before it, which takes about 1.5 m")
+			"for a door it must also see the floor before it, which takes about 1.5 m, " +
+			"and the radius must hold it with some wall round it")
 	}
 	best := slices.MinFunc(views, func(a, b view) int { return cmp.Compare(a.doubtMM(), b.doubtMM()) })
 	centre := best.station.Pose().Shift.Add(best.Details.Centre)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"maps"
 	"math"
 	"slices"
 
@@ -37,7 +36,7 @@ func (s Survey) section(ctx context.Context, r Request) (finding, error) {
 	f := finding{marks: []geom.XY{face.From, face.To}}
 	length := face.Length()
 	cellM := max(finestCellM, length/mostAcross)
-	cells := map[[2]int32]*[2]mean{}
+	cells := slab{}
 	for _, st := range s.near(face.From, face.To, 0) {
 		seen := false
 		err := s.each(ctx, st, cutFrame(face), func(p geom.Vec) {
@@ -47,10 +46,11 @@ func (s Survey) section(ctx context.Context, r Request) (finding, error) {
 			seen = true
 			key := geom.XY{p.X, p.Z}.Cell(cellM)
 			if cells[key] == nil {
-				cells[key] = new([2]mean)
+				cells[key] = new([3]mean)
 			}
 			cells[key][0].add(p.X)
 			cells[key][1].add(p.Z)
+			cells[key][2].add(p.Y)
 		})
 		if err != nil {
 			return f, err
@@ -62,11 +62,7 @@ func (s Survey) section(ctx context.Context, r Request) (finding, error) {
 	if len(cells) < leastSpots {
 		return f, refuse("next to nothing was scanned along that line")
 	}
-	var points []geom.XY
-	for _, key := range slices.SortedFunc(maps.Keys(cells), func(a, b [2]int32) int { return slices.Compare(a[:], b[:]) }) {
-		points = append(points, geom.XY{cells[key][0].value(), cells[key][1].value()})
-	}
-	lines, loose := trace(points, sectionLeeway)
+	lines, loose := trace(cells.onPlane(cellM), sectionLeeway)
 	lines = joinCorners(lines, sectionLeeway.leastGap)
 	f.Title = fmt.Sprintf("Section from A %s to B %s", place(face.From), place(face.To))
 	f.Notes = []string{"What no station saw is left blank."}
@@ -104,10 +100,13 @@ func (f *finding) drawCut(face report.Face, cellM float64, o outline, shade func
 	const text = "It is %.2f m long, and reaches from z = %.3f to %.3f m, in cells of %.0f mm."
 	f.Notes = append(f.Notes, fmt.Sprintf(text, face.Length(), low, high, 1000*cellM))
 
-	sheet := diagram.NewSheet(bounds.Grown(0.05*bounds.Size().Len()), diagram.Page{Title: f.Title, Notes: f.Lines()})
+	page := bounds.Grown(0.05 * bounds.Size().Len())
+	page.Min[0] -= 0.06 * bounds.Size().Len() // for the grid's numbers
+	sheet := diagram.NewSheet(page, diagram.Page{Title: f.Title, Notes: f.Lines()})
 	if shade != nil {
 		sheet.Shade(shade)
 	}
+	sheet.Rule()
 	for _, p := range o.loose {
 		dot(sheet, diagram.Slate, p, 1)
 	}

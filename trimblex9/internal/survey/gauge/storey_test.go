@@ -42,6 +42,12 @@ func TestEachStoreyIsMeasuredByItself(t *testing.T) {
 	assert.Equal(t, []int{2, 4}, above.Stations)
 	refused(t, s, Request{Kind: Plumb, Points: [][]float64{{4, -3}, {-4, -3}}}, "several storeys")
 
+	for i := range s.Registration.Stations {
+		s.Registration.Stations[i].Level = report.LevelSolved // as when no scan ties the floors that a file placed
+	}
+	vouched := measure(t, s, Request{Kind: Plumb, WallID: "up", Levelled: true})
+	assert.InDelta(t, 4, vouched.Plumb.Answer.LeanMMPerM, 0.2)
+
 	assert.ElementsMatch(t, []int{2, 4}, measure(t, s, Request{Kind: Elevation, WallID: "up"}).Stations)
 
 	refused(t, s, Request{Kind: Flatness, Points: [][]float64{{1, 0}}}, "and 2.80 m there")

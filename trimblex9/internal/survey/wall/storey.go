@@ -49,37 +49,60 @@ func (v view) storey() report.Span {
 }
 
 func (v view) storeyAt(z float64) report.Span {
-	const fewest = 3 // strips; fewer are a glimpse through a hatch
 	onStorey := map[int]bool{}
 	for _, i := range v.witnesses() {
 		onStorey[i] = v.stations[i].OnStoreyAt(z)
 	}
-	var tops, bottoms []float64 // of the strips of the storeys below, and of those above
+	var own []report.Span       // of each column that was seen from this storey
+	var tops, bottoms []float64 // of each column that was seen on a storey below, and on one above
 	for _, strips := range v.strips() {
-		own := slices.DeleteFunc(slices.Clone(strips), func(s strip) bool {
-			return !onStorey[s.station] && !s.heights.Holds(z)
-		})
+		reach := report.Span{math.Inf(1), math.Inf(-1)}
 		for _, s := range strips {
-			joined := slices.ContainsFunc(own, func(o strip) bool {
-				return o.heights[0] <= s.heights[1] && s.heights[0] <= o.heights[1]
-			})
-			switch {
-			case joined:
-			case s.heights[1] < z:
-				tops = append(tops, s.heights[1])
-			default:
-				bottoms = append(bottoms, s.heights[0])
+			if onStorey[s.station] || s.heights.Holds(z) {
+				reach = report.Span{min(reach[0], s.heights[0]), max(reach[1], s.heights[1])}
 			}
 		}
+		apart := report.AnyHeight()
+		for _, s := range strips {
+			switch {
+			case s.heights[0] <= reach[1] && s.heights[1] >= reach[0]:
+			case s.heights[1] < z:
+				apart[0] = max(apart[0], s.heights[1])
+			default:
+				apart[1] = min(apart[1], s.heights[0])
+			}
+		}
+		own = append(own, reach)
+		tops = append(tops, apart[0])
+		bottoms = append(bottoms, apart[1])
 	}
-	heights := report.AnyHeight()
-	if len(tops) >= fewest {
-		heights[0] = geom.Quantile(tops, 0.9) + station.PatchSize
+	return report.Span{parting(tops, 1, own), parting(bottoms, -1, own)}
+}
+
+// parting returns the height at which another storey's columns end, going up (1) or down (−1) to this one. Their ends
+// are infinite where there is none. So is the result, if they are few or far more columns run on past them.
+func parting(ends []float64, way float64, own []report.Span) float64 {
+	const (
+		fewest      = 3   // columns; fewer are a glimpse through a hatch
+		mostRunOn   = 3   // for each that ends, as in a stairwell at one end of a wall
+		nearestEnds = 0.4 // beyond the median, since furniture hides the others'
+	)
+	none := math.Inf(-int(way))
+	ends = slices.DeleteFunc(ends, func(end float64) bool { return end == none })
+	if len(ends) < fewest {
+		return none
 	}
-	if len(bottoms) >= fewest {
-		heights[1] = geom.Quantile(bottoms, 0.1) - station.PatchSize
+	z := geom.Quantile(ends, 0.5+way*nearestEnds) + way*station.PatchSize
+	runOn := 0
+	for _, heights := range own {
+		if heights.Holds(z - 3*way*station.PatchSize) {
+			runOn++
+		}
 	}
-	return heights
+	if runOn > mostRunOn*len(ends) {
+		return none
+	}
+	return z
 }
 
 // witnesses returns the indices of the stations that saw any of the face.

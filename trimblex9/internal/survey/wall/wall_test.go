@@ -148,3 +148,17 @@ func TestAFacadeSeenFromTwoFloorsIsOneWall(t *testing.T) {
 	require.Len(t, walls, 1)
 	assert.Equal(t, report.AnyHeight(), wall.Heights(walls[0].Face(), stations))
 }
+
+// An annexe stands against one end of the facade, which only its upper room shows.
+func TestAGlimpseFromUpstairsDoesNotPartAFacade(t *testing.T) {
+	var site world.Site
+	site.Block(geom.XY{0, 5}, 0, geom.XY{14, 0.2}, 0, 7)
+	site.Block(geom.XY{6, 2.4}, 0, geom.XY{3, 5}, 0, 2.8)
+	site.Block(geom.XY{6, 2.4}, 0, geom.XY{3, 5}, 5.4, 5.6)
+	site.Block(geom.XY{4.6, 2.4}, 0, geom.XY{0.2, 5}, 0, 7)
+	street := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{X: -1, Y: -1, Z: 1.5}}, Step: 0.01}
+	upstairs := sitetest.Scanner{Pose: geom.Pose{Shift: geom.Vec{X: 6, Y: 2, Z: 4.3}}, Step: 0.02}
+	stations := []station.Placed{sitetest.Placed(t, site, 1, street), sitetest.Placed(t, site, 2, upstairs)}
+	facade := report.Face{From: geom.XY{-7, 4.9}, To: geom.XY{7, 4.9}, Side: report.Right, ZM: new(1.0)}
+	assert.Equal(t, report.AnyHeight(), wall.Heights(facade, stations))
+}
