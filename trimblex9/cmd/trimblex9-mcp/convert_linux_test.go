@@ -1,11 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -46,17 +46,27 @@ func writeDome(b *testing.B, path string, site world.Site, pose geom.Pose, point
 	require.NoError(b, os.WriteFile(path, data, 0o600))
 }
 
+// usage is what a command took.
+type usage struct{ seconds, cpuSeconds, peakMB float64 }
+
+func (u usage) report(b *testing.B) {
+	b.ReportMetric(u.cpuSeconds, "cpu-s")
+	b.ReportMetric(u.peakMB, "peak-MB")
+}
+
 // measure runs a command, and returns its seconds and peak megabytes. GNU time
 // starts it, since a child of this process would inherit this one's peak.
-func measure(b *testing.B, command ...string) (seconds, peakMB float64) {
+func measure(b *testing.B, command ...string) usage {
 	start := time.Now()
-	out, err := exec.Command(testenv.Program(b, "time"), append([]string{"-f", "%M"}, command...)...).CombinedOutput()
+	timed := append([]string{"-f", "%U %S %M"}, command...)
+	out, err := exec.Command(testenv.Program(b, "time"), timed...).CombinedOutput()
 	require.NoError(b, err, "%s", out)
-	seconds = time.Since(start).Seconds()
+	seconds := time.Since(start).Seconds()
 	words := strings.Fields(string(out))
-	kB, err := strconv.ParseFloat(words[len(words)-1], 64)
+	var user, system, kB float64
+	_, err = fmt.Sscan(strings.Join(words[len(words)-3:], " "), &user, &system, &kB)
 	require.NoError(b, err)
-	return seconds, kB * 1024 / 1e6
+	return usage{seconds: seconds, cpuSeconds: user + system, peakMB: kB * 1024 / 1e6}
 }
 
 func BenchmarkConvertDome(b *testing.B) {
@@ -68,8 +78,7 @@ func BenchmarkConvertDome(b *testing.B) {
 		b.Run(tc.name, func(b *testing.B) {
 			binary, dome := string(program(b)), roomDome(b, tc.points, tc.snappy)
 			for b.Loop() {
-				_, peak := measure(b, binary, "convert", dome, dome+".las")
-				b.ReportMetric(peak, "peak-MB")
+				measure(b, binary, "convert", dome, dome+".las").report(b)
 			}
 		})
 	}
@@ -85,11 +94,10 @@ func BenchmarkConvertBesidePDAL(b *testing.B) {
 			measure(b, binary, "convert", dome, dome+from)
 			var ours, theirs float64
 			for b.Loop() {
-				seconds, peak := measure(b, binary, "convert", dome+from, dome+".ours"+to)
-				ours += seconds
-				b.ReportMetric(peak, "peak-MB")
-				seconds, _ = measure(b, pdal, "translate", dome+from, dome+".pdal"+to)
-				theirs += seconds
+				used := measure(b, binary, "convert", dome+from, dome+".ours"+to)
+				used.report(b)
+				ours += used.seconds
+				theirs += measure(b, pdal, "translate", dome+from, dome+".pdal"+to).seconds
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ours/float64(b.N), "ours-s")

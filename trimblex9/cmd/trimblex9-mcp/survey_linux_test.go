@@ -21,8 +21,7 @@ func BenchmarkHandover(b *testing.B) {
 		writeDome(b, filepath.Join(scans, fmt.Sprint(i+1, ".tzf")), site, site.Stand(at, uint64(i+1)).Pose, 6.55e6, true)
 	}
 	for b.Loop() {
-		_, peak := measure(b, binary, "survey", "--out", out, scans)
-		b.ReportMetric(peak, "peak-MB")
+		measure(b, binary, "survey", "--out", out, scans).report(b)
 	}
 	text, err := os.ReadFile(filepath.Join(out, "registration.json"))
 	require.NoError(b, err)

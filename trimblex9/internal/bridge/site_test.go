@@ -97,6 +97,12 @@ func TestFacesFollowTheFrame(t *testing.T) {
 		"0% of its face",
 	)
 
+	require.NotNil(t, m.Targets[0].Face.ZM, "a face with no height is on the latest station's storey")
+	upstairs := *m.Targets[0].Face
+	upstairs.ZM = new(*upstairs.ZM + 3.3)
+	r.agent.ok("POST "+r.missionPath()+"/targets", `{"targets": [`+faceTarget("upstairs", upstairs)+`]}`)
+	assert.Equal(t, api.Open, get[api.Mission](r.viewer, r.missionPath()).Targets[2].Status, "nobody has been upstairs")
+
 	_, _, points := r.export(second, api.ExportRequest{Format: "las", Frame: api.ProjectFrame})
 	toWorld, farthest := r.fromWorld(first).Inverse().Motion(), 0.0
 	for _, p := range points {
