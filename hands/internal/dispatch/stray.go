@@ -50,6 +50,9 @@ func (k *keys) takeBack(ctx context.Context, from, now focus.State, sent string)
 		return left > 0
 	})
 	k.steer(focus.Stir{Stays: true})
+	if err == nil { // or the next call would reckon from the old length
+		_, err = k.d.focus.AwaitKey(ctx, now)
+	}
 	return gained, cmp.Or[error](k.explain(ctx, err), errStrayed)
 }
 

@@ -30,11 +30,14 @@ func Worse(a, b Arrival) Arrival {
 	return ranking[max(slices.Index(ranking, a), slices.Index(ranking, b))]
 }
 
+// textIdle is how long a page may rest and still come to show a key.
+const textIdle = time.Second
+
 // AwaitText waits for text to show before the caret.
 // from is the focus before its first key.
 func (t *Tracker) AwaitText(ctx context.Context, from State, text string) (State, Arrival, error) {
 	// Giving up fails the call, so these are longer than the waits for the focus.
-	const toolkitIdle, webIdle, limit = 300 * time.Millisecond, time.Second, 10 * time.Second
+	const toolkitIdle, limit = 300 * time.Millisecond, 10 * time.Second
 	const maskRoom = 16 // with twice the length, enough for what an input mask adds
 	var arrival Arrival
 	back := 2*utf8.RuneCountInString(text) + maskRoom
@@ -44,7 +47,7 @@ func (t *Tracker) AwaitText(ctx context.Context, from State, text string) (State
 			arrival = Compare(from.Field, now.Field, text)
 		}
 		if now.Field.Lags {
-			return arrival != Missing, webIdle, limit
+			return arrival != Missing, textIdle, limit
 		}
 		return arrival != Missing, toolkitIdle, limit
 	})
@@ -60,11 +63,14 @@ func (t *Tracker) AwaitText(ctx context.Context, from State, text string) (State
 // before its caret. from is the focus before the key.
 func (t *Tracker) AwaitKey(ctx context.Context, from State) (State, error) {
 	const limit = 10 * time.Second
-	was := from.Field
+	was, idle := from.Field, webIdle
+	if was.Length < desktop.TellingDots { // it may prove to hide its text, so giving up early would let a key in
+		idle = textIdle
+	}
 	now, _, err := t.await(ctx, 1, func(now State) (bool, time.Duration, time.Duration) {
 		f := now.Field
 		return f.Ref != was.Ref || f.Length != was.Length || f.Caret != was.Caret ||
-			f.Selected != was.Selected, webIdle, limit
+			f.Selected != was.Selected, idle, limit
 	})
 	return now, err
 }

@@ -102,14 +102,15 @@ app.exec()`
 	assert.Equal(t, "Swordfish", selected(t, x, "clipboard"))
 }
 
-// keyPage has a PIN that only its style hides, and two fields that pass the focus on
-// to a password field when they are full.
+// keyPage has a PIN that only its style hides and that is slow to take a 5, and two fields
+// that pass the focus on to a password field when they are full.
 const keyPage = `<title>Key</title><form method="post">
 	<input id="p" type="password" aria-label="Saved" value="Swordfish">
 	<button type="button" onclick="p.type = 'text'">Show</button>
 	<textarea aria-label="Note" name="note"></textarea>
 	<input type="password" aria-label="New" name="new" onkeydown="form.keys.value += event.key">
-	<input aria-label="Code" name="code" style="-webkit-text-security: square">
+	<input aria-label="Code" name="code" style="-webkit-text-security: square"
+		onkeydown="if (event.key == '5') { setTimeout(() => value += '5', 500); return false }">
 	<input aria-label="Card" name="card" oninput="if (value.length == 4) form.new.focus()">
 	<input aria-label="Long" value="0123456789012345678901234567890123456789"
 		oninput="if (value.length == 45) form.old.focus()"><input type="password" aria-label="Old" name="old">
