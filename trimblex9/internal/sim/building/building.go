@@ -20,6 +20,7 @@ type Building struct {
 	Kind     Kind
 	Stops    []Stop // each in sight of an earlier one
 	FloorsM  []float64
+	Turns    int // that its stair makes from one floor to the next
 	Rooms    []Room
 	Openings []Opening
 }

@@ -19,7 +19,7 @@ func Stairwell(seed uint64) *Building {
 		treads, goingM  = 7, 0.28
 		riseM           = storeyM / 2 / (treads + 1)
 	)
-	b := &builder{Building: &Building{}, random: rand.New(rand.NewPCG(seed, 5))}
+	b := &builder{Building: &Building{Turns: 1}, random: rand.New(rand.NewPCG(seed, 5))}
 	stop := func(y, floorM float64) {
 		at := geom.Vec{X: b.between(1, 1.4), Y: y + b.between(-0.15, 0.15), Z: floorM + b.between(1.35, 1.65)}
 		b.Stops = append(b.Stops, Stop{Pose: geom.Pose{Turn: b.between(-3, 3), Shift: at}})
@@ -31,6 +31,9 @@ func Stairwell(seed uint64) *Building {
 	b.box(0, widthM, 0, lengthM, topM-slab, topM)
 	for floor := range floors {
 		z := float64(floor) * storeyM
+		outline := []geom.XY{{0, 0}, {widthM, 0}, {widthM, lengthM}, {0, lengthM}}
+		b.FloorsM = append(b.FloorsM, z)
+		b.Rooms = append(b.Rooms, Room{Outline: outline, FloorM: z, HeightM: storeyM - slab, Visited: true})
 		b.box(0, widthM, 0, landingM, z-slab, z)
 		cupboard := b.between(0.2, 0.6)
 		b.box(widthM-0.4, widthM, cupboard, cupboard+0.8, z, z+1.2)

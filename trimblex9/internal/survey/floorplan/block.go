@@ -17,7 +17,8 @@ func (f *face) blockOf(region []int) block {
 func (f *face) growToWall(b *block, edge, farthest int, surface finding) bool {
 	step := 2*(edge%2) - 1
 	grown := *b
-	for range farthest {
+	grown[edge] -= step // its own last strip may be mostly wall already
+	for range farthest + 1 {
 		grown[edge] += step
 		next := grown
 		next[edge^1] = next[edge]
@@ -46,4 +47,13 @@ func (f *face) isWall(strip block, surface finding) bool {
 		}
 	}
 	return solids > gaps && solids > min(2, all/3)
+}
+
+// hiddenWithin counts the columns, from a jamb of a block inwards, that nobody saw open.
+func (f *face) hiddenWithin(b block, edge int) (n int) {
+	heights := span{float64(b[sillEdge]) * cellM, float64(b[headEdge]+1) * cellM}
+	for n < b[endEdge]-b[startEdge] && f.cellsIn(b[edge]+n*int(inwards(edge)), heights, through|blank, solid) == 0 {
+		n++
+	}
+	return n
 }

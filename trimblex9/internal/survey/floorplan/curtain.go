@@ -27,30 +27,58 @@ func (s *storey) isCurtained(e *side) bool {
 	return float64(len(covered))*levelCellM > leastShare*e.length()
 }
 
-// withoutFolds makes one unseen side of each zigzag of scraps. A curtain gives those.
+// withoutFolds makes one unseen side of each run of scraps that a curtain gives.
 func (s *storey) withoutFolds(r ring) ring {
-	const leastFolds = 3
-	first := slices.IndexFunc(r, func(e *side) bool { return !s.isScrap(e) })
+	isScrap := func(e *side) bool { return s.isScrap(e) || s.isFolded(e.from, e.to) }
+	first := slices.IndexFunc(r, func(e *side) bool { return !isScrap(e) })
 	if first < 0 {
 		return r
 	}
 	r = slices.Concat(r[first:], r[:first])
-	for _, run := range slices.Backward(runs(len(r), func(i int) bool { return s.isScrap(r[i]) })) {
+	for _, run := range slices.Backward(runs(len(r), func(i int) bool { return isScrap(r[i]) })) {
 		folds := r[run[0]:run[1]]
 		from, to := folds[0].from, folds[len(folds)-1].to
-		if len(folds) < leastFolds || len(r)-len(folds) < 2 || from.Dist(to) < leastPartitionM {
+		if len(r)-len(folds) < 2 || from.Dist(to) < leastPartitionM {
 			continue
 		}
 		corners := append(folds.corners(), to)
 		straight, _ := fitLine(corners, to.Sub(from).Left())
 		isOff := func(p geom.XY) bool { return math.Abs(straight.before(p)) > guessErrorM }
-		if folds.zigzags() && !slices.ContainsFunc(corners, isOff) {
+		if (folds.zigzags() || s.isFolded(straight.nearest(from), straight.nearest(to))) &&
+			!slices.ContainsFunc(corners, isOff) {
 			curtain := &side{line: straight, from: from, to: to, errorM: curtainM, isScreened: true}
 			r = slices.Replace(r, run[0], run[1], curtain)
 			r.meetAtCorners()
 		}
 	}
 	return r
+}
+
+// isFolded reports whether what hangs along a stretch, above most furniture, turns to and fro all the way.
+func (s *storey) isFolded(from, to geom.XY) bool {
+	const binM, leastSine, leastTurned, leastTurns, turnsPerM = 0.05, 0.15, 0.5, 4, 1.5
+	own, length := lineThrough(from, to), from.Dist(to)
+	leans := make([]float64, int(length/binM)+1)
+	var all, turned int
+	for _, v := range s.views {
+		if own.before(v.at.XY()) < 0 {
+			continue
+		}
+		v.between(from, to, func(p *spot) {
+			at := own.local(p.at)
+			if !p.Upright() || at.Z < s.floor+headroomM || math.Abs(at.Y) > curtainM || at.X < 0 || at.X > length {
+				return
+			}
+			all++
+			if sine := p.normal.XY().Dot(own.way); math.Abs(sine) > leastSine {
+				turned++
+				leans[int(at.X/binM)] += sine
+			}
+		})
+	}
+	leans = slices.DeleteFunc(leans, func(lean float64) bool { return lean == 0 })
+	turns := len(slices.CompactFunc(leans, func(a, b float64) bool { return a*b > 0 })) - 1
+	return geom.Share(turned, all) > leastTurned && float64(turns) >= max(leastTurns, turnsPerM*length)
 }
 
 // isScrap reports whether a side is no longer than a fold, or flat patches cover little of it.

@@ -54,15 +54,15 @@ func (r ring) startsWithDent() bool {
 	return len(r) > 4 && max(r[1].length(), r[2].length()) < scrapM && r[3].isFitted && r[0].way.Dot(r[3].way) > sameWay
 }
 
-// withoutHangers takes out what juts into a room like a partition and nowhere stands on its floor, as the steps under
-// a flight do. It would be a wall that is all doorway.
+// withoutHangers takes out what juts into a room like a partition and is nowhere whole, as a step or a landing's
+// edge is. It would be a wall that is all opening.
 func (r ring) withoutHangers() ring {
 	const sides = 3
 	for i := 0; i < len(r) && len(r) > 2*sides; i++ {
 		turned := slices.Concat(r[i:], r[:i])
 		out, end, back := turned[0], turned[1], turned[2]
 		juts := out.way.Dot(back.way) < -sameWay && out.way.Cross(end.way) < 0 && end.length() < thickestM
-		hangs := max(out.lengthOf(column.stands), back.lengthOf(column.stands)) < 2*cellM
+		hangs := max(out.lengthOf(column.isWhole), back.lengthOf(column.isWhole)) < 2*cellM
 		before, after := turned[len(r)-1], turned[sides]
 		if juts && hangs && before.way.Dot(after.way) > sameWay && math.Abs(before.before(after.from)) < jogM {
 			r = turned[sides:]

@@ -86,8 +86,25 @@ func measureOpenings(ctx context.Context, views []*view, storeys []*storey, open
 	}
 	for _, s := range storeys {
 		s.openings = joinAbutting(slices.DeleteFunc(s.openings, (*opening).isFalse))
+		for _, o := range s.openings {
+			if i := slices.IndexFunc(s.openings, o.isBackOf); i >= 0 && o.isDoor {
+				o.borrowJambs(s.openings[i])
+			}
+		}
 	}
 	return nil
+}
+
+// borrowJambs takes from a door's other face each jamb that is far surer there, and agrees.
+func (o *opening) borrowJambs(back *opening) {
+	const askewM = 0.005 // from one face to the other
+	for _, edge := range []int{startEdge, endEdge} {
+		own, other := o.edges[edge], back.edges[edge^1]
+		other = estimate{o.along(back.at(other.value)), other.error + askewM}
+		if 2*other.error < own.error && math.Abs(other.value-own.value) < own.error+other.error {
+			o.edges[edge] = other
+		}
+	}
 }
 
 // joinAbutting makes one opening of two lights with no wall between them, but only a mullion.
@@ -112,7 +129,8 @@ func joinAbutting(openings []*opening) (joined []*opening) {
 // isFalse reports whether the points speak against an opening. Stray reflections behind a wall make one with no edges.
 func (o *opening) isFalse() bool {
 	hasNoEdges := o.width().error > o.width().value && (!o.isMeasured || 2*o.spacingM > o.width().value)
-	return hasNoEdges || o.outgrowsItsWall() || !o.seenThrough && !o.hasReveal ||
+	mayBeASlit := max(o.width().value-o.width().error, o.height().value-o.height().error) < leastOpeningM
+	return hasNoEdges || mayBeASlit || o.outgrowsItsWall() || !o.seenThrough && !o.hasReveal ||
 		min(o.width().value, o.height().value) < leastOpeningM
 }
 
@@ -247,7 +265,8 @@ func (p *profile) bracket(last int, spacingM float64) (from, to int, ok bool) {
 		step = max(step, most)
 	}
 	next := min(from+step, last)
-	if spacingM < nearBins*binM/2 && slices.Max(p[stoppedShort][from-1:min(next+1, edgeBins)]) == 0 {
+	const shadowBins = 20 // what stands within frameM of the wall counts as wall, and its shadow begins this much later
+	if spacingM < nearBins*binM/2 && slices.Max(p[stoppedShort][from-1:min(next+shadowBins, edgeBins)]) == 0 {
 		to = min(to, next)
 	}
 	return from, to, true

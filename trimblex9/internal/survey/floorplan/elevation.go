@@ -61,6 +61,8 @@ type column struct {
 	// topFlat leaves out the patches that span an edge, which may be another surface's.
 	topFlat    float64
 	standsFlat bool // it has one below a lintel's height
+	// cornice is the highest patch just under the ceiling, which may as well be a moulding or the ceiling's own edge.
+	cornice float64
 	// cover is the lowest ceiling, soffit or roof just in front.
 	cover float64
 	// beams went through it, and deepBeams then went on for more than a bulkhead is deep.
@@ -75,11 +77,12 @@ func (s *storey) lookAtFaces(ctx context.Context) error {
 		f.elevation = &elevation{Grid: geom.GridOver[finding](bounds, cellM)}
 		f.columns = make([]column, f.W)
 		for _, v := range f.seenBy {
-			s.cast(f, v)
-			s.markBlanks(f, v)
+			s.markBlanks(f, v, s.cast(f, v))
 		}
+		f.riseToCornice()
 		s.lookThroughGaps(f)
 		f.openShutHoles()
+		f.markShelves()
 		f.markTallRuns()
 		s.markTallWindows(f)
 		s.markUnderLowCeilings(f)
@@ -88,29 +91,46 @@ func (s *storey) lookAtFaces(ctx context.Context) error {
 	if err == nil {
 		s.markCabins()
 		s.markWallUnits()
+		s.markFlanks()
 	}
 	return err
 }
 
-// cast takes each of a station's patches as the end of a beam.
-func (s *storey) cast(f *face, v *view) {
+// cast takes each of a station's patches as the end of a beam, and returns which columns those reached.
+func (s *storey) cast(f *face, v *view) (reached map[*column]bool) {
+	reached = map[*column]bool{}
 	const parallel, askew, coverM, bulkheadM, ledgeM = 0.97, 0.6, 0.25, 0.9, 0.15
 	standoff := f.before(v.at.XY())
 	v.between(f.at(f.edgeOf(0)), f.at(f.edgeOf(f.W)), func(p *spot) {
 		before, along, height := f.before(p.at.XY()), f.along(p.at.XY()), p.at.Z-s.floor
 		facing := p.normal.XY().Dot(f.front())
-		if p.isFlat() && facing > parallel {
+		isNear := math.Abs(before) < ledgeM
+		belowCeiling := math.Inf(1)
+		if isNear && height > headroomM {
+			belowCeiling = s.ceilingAt(p.at.XY().Add(f.front().Scale(2*levelCellM))) - height
+		}
+		isHigh := math.Abs(belowCeiling) < corniceM
+		isOnCeilingBehind := math.Abs(belowCeiling) < onFaceM && before < -s.slack*sameFaceM
+		if p.isFlat() && facing > parallel && !isHigh {
 			s.noteFlat(f, p)
+		}
+		if isNear && !isHigh && before < onFaceM/2 && height > headroomM && p.isSoffit() {
+			f.note(solid, along, height+onFaceM) // the wall above an opening may be too low for patches of its own
 		}
 		switch {
 		case math.Abs(before) < s.slack*onFaceM && (p.Kind() < station.Smooth || facing > askew) && !p.facesDown():
-			f.note(solid, along, height)
-		case before < -max(pastFaceM, s.slack*onFaceM) && standoff > grazingM:
+			if !isHigh {
+				reached[f.note(solid, along, height)] = true
+			} else if c := f.note(0, along, height); c != nil {
+				c.cornice = max(c.cornice, height)
+			}
+		case (before < -max(pastFaceM, s.slack*onFaceM) || isOnCeilingBehind) && standoff > grazingM:
 			crossing := v.at.Add(p.at.Sub(v.at).Scale(standoff / (standoff - before)))
 			if crossing.Z-s.floor > s.highest-onFaceM && before > -ledgeM { // it met the slab's edge, in a stairwell
 				return
 			}
 			if c := f.note(through, f.along(crossing.XY()), crossing.Z-s.floor); c != nil {
+				reached[c] = true
 				c.beams++
 				if before < -shallowestM {
 					c.topBeyond = max(c.topBeyond, crossing.Z-s.floor)
@@ -127,6 +147,16 @@ func (s *storey) cast(f *face, v *view) {
 			}
 		}
 	})
+	return reached
+}
+
+// riseToCornice takes the patches just under the ceiling for the face's own where it rises to them unbroken.
+func (f *face) riseToCornice() {
+	for x, c := range f.columns {
+		if c.cornice > 0 && c.topSolid > c.cornice-underCeilingM && c.topThrough < c.topSolid {
+			f.note(solid, f.edgeOf(x)+cellM/2, c.cornice)
+		}
+	}
 }
 
 // lookThroughGaps asks the stations that did not see a face about its gaps, where a passage may cross its plane.
@@ -198,11 +228,12 @@ func (e *elevation) note(found finding, along, height float64) *column {
 }
 
 // markBlanks looks only where a wall would surely have answered: near, not too slanting, and not under the tripod.
-func (s *storey) markBlanks(f *face, v *view) {
+// It keeps to columns that the station reached, since a black screen gives no return from any wall behind it either.
+func (s *storey) markBlanks(f *face, v *view, reached map[*column]bool) {
 	const farthestM, leastSine, steepest = 15.0, 0.2, -0.6
 	back, standoff := v.Pose.Inverse().Motion(), f.before(v.at.XY())
 	for i, found := range f.Cells {
-		if found&(solid|blank) != 0 {
+		if found&(solid|blank) != 0 || !reached[&f.columns[i%f.W]] {
 			continue
 		}
 		centre := f.Centre(i)
@@ -216,6 +247,16 @@ func (s *storey) markBlanks(f *face, v *view) {
 
 // edgeOf returns where a column begins along the face.
 func (e *elevation) edgeOf(column int) float64 { return e.Origin[0] + float64(column)*cellM }
+
+// cellsIn counts those of a column, between two heights, that have one finding and lack another.
+func (e *elevation) cellsIn(x int, heights span, with, without finding) (n int) {
+	for y := geom.Floor(heights[0]/cellM + hairM); y < min(geom.Floor(heights[1]/cellM+hairM), e.H); y++ {
+		if found := e.Cells[y*e.W+x]; found&with != 0 && found&without == 0 {
+			n++
+		}
+	}
+	return n
+}
 
 // isFilled reports whether a column is mostly surface, from the floor up to a height.
 func (e *elevation) isFilled(x int, height float64) bool {

@@ -21,6 +21,8 @@ const (
 	widestGapM = 2.5
 	// sameWay is the cosine of 5°.
 	sameWay = 0.996
+	// skirtingM and corniceM are the heights of the mouldings at a wall's foot and top.
+	skirtingM, corniceM = 0.2, 0.11
 	// maxFaces bounds the work on a storey. The largest are kept.
 	maxFaces = 3000
 )
@@ -30,6 +32,7 @@ type face struct {
 	line
 	extent span
 	points []geom.XY // of its patches
+	top    float64   // the z of the highest
 	seenBy []*view
 	*elevation
 }
@@ -62,9 +65,8 @@ func (s *storey) findFaces() (faces []*face) {
 	for _, v := range s.views {
 		surfaces := map[int][]spot{}
 		v.each(func(p *spot) {
-			height := p.at.Z - s.floor
 			isUpright := p.Surface() != 0 && p.isClean && math.Abs(p.normal.Z) < 0.1
-			if isUpright && height > 0 && height < s.highest && s.levels.At(p.at.XY()) != nil {
+			if isUpright && s.isClearOfMouldings(p.at) {
 				surfaces[p.Surface()] = append(surfaces[p.Surface()], *p)
 			}
 		})
@@ -73,14 +75,7 @@ func (s *storey) findFaces() (faces []*face) {
 		}
 	}
 	slices.SortStableFunc(pieces, byDescending(func(f *face) float64 { return f.extent.Length() }))
-	for _, piece := range pieces {
-		faces = s.absorb(faces, piece)
-	}
-	// A piece may have closed the gap between two faces.
-	pieces, faces = faces, nil
-	for _, piece := range pieces {
-		faces = s.absorb(faces, piece)
-	}
+	faces = s.joined(s.joined(pieces)) // twice, since a piece may close the gap between two faces
 	// One upright row of patches may be a corner, whose two walls they mix.
 	const narrowM, leastNarrow = 0.2, 2 * leastPatches
 	faces = slices.DeleteFunc(slices.Clone(faces), func(f *face) bool {
@@ -90,7 +85,91 @@ func (s *storey) findFaces() (faces []*face) {
 		f.settle()
 	}
 	slices.SortStableFunc(faces, byDescending(func(f *face) float64 { return float64(len(f.points)) }))
-	return faces[:min(len(faces), maxFaces)]
+	faces = faces[:min(len(faces), maxFaces)]
+	faces = slices.DeleteFunc(slices.Clone(faces), func(f *face) bool { return slices.ContainsFunc(faces, f.isTrimOn) })
+	for _, f := range faces {
+		s.runOverHeads(f)
+	}
+	sizes := map[*face]int{}
+	for _, f := range faces {
+		sizes[f] = len(f.points)
+	}
+	faces = s.joined(faces)
+	for _, f := range faces {
+		if len(f.points) > sizes[f] {
+			f.settle()
+		}
+	}
+	return faces
+}
+
+// joined makes one face of the pieces that lie in one plane.
+func (s *storey) joined(pieces []*face) (faces []*face) {
+	for _, piece := range pieces {
+		faces = s.absorb(faces, piece)
+	}
+	return faces
+}
+
+// runOverHeads carries each end of a long face on above a window. Between curtains and over a radiator, that strip is
+// all that shows of the wall, and it may be too low for flat patches.
+func (s *storey) runOverHeads(f *face) {
+	const farthestM, gapM, revealM = 4.0, 0.7, 0.15
+	if f.extent.Length() < leastPartitionM {
+		return
+	}
+	for end, outwards := range []float64{-1, 1} {
+		var pasts []float64
+		for _, v := range f.seenBy {
+			v.between(f.at(f.extent[end]), f.at(f.extent[end]+outwards*farthestM), func(p *spot) {
+				at := f.local(p.at)
+				isOn := math.Abs(at.Y) < onFaceM && !p.Level() || at.Y < 0 && at.Y > -revealM && p.isSoffit()
+				if isOn && at.Z > s.floor+headroomM && at.Z < s.floor+s.ceilingAt(p.at.XY())-corniceM {
+					pasts = append(pasts, outwards*(at.X-f.extent[end]))
+				}
+			})
+		}
+		slices.Sort(pasts)
+		var reach float64
+		for _, past := range pasts {
+			if past < reach+gapM {
+				reach = max(reach, past)
+			}
+		}
+		if reach > gapM {
+			f.extent[end] += outwards * reach
+		}
+	}
+}
+
+// isClearOfMouldings reports whether a place is on the storey's map, above any skirting and below any cornice.
+func (s *storey) isClearOfMouldings(at geom.Vec) bool {
+	cell, height := s.levels.At(at.XY()), at.Z-s.floor
+	if cell == nil || height < skirtingM || height > s.highest {
+		return false
+	}
+	return math.Abs(float64(cell.ceiling)-height) > corniceM
+}
+
+// isTrimOn reports whether a face lies so close to a fuller one that it would pass for it, as a picture or a rail does.
+func (f *face) isTrimOn(wall *face) bool {
+	const proudM, lowerM, timesFuller = pastFaceM, 0.15, 2
+	if f.way.Dot(wall.way) < sameWay || wall.top < f.top-lowerM || len(wall.points) < timesFuller*len(f.points) {
+		return false
+	}
+	for _, end := range f.extent {
+		if math.Abs(wall.before(f.at(end))) > proudM {
+			return false
+		}
+	}
+	beside := 0
+	for _, p := range wall.points {
+		if along := f.along(p); along > f.extent[0] && along < f.extent[1] {
+			beside++
+		}
+	}
+	showsAbove := wall.top > f.top+cellM && wall.before(f.origin) > 0 && beside >= leastPatches/2
+	return showsAbove || beside > timesFuller*len(f.points)
 }
 
 // isAstrayOn reports whether a face is a scrap of a long one. Far along a wall patches lie in upright rows, whose
@@ -139,11 +218,14 @@ func (s *storey) straightPieces(spots []spot, v *view) []*face {
 	}
 	var points []geom.XY
 	var side geom.XY
+	top := math.Inf(-1)
 	for _, p := range spots {
+		top = max(top, p.at.Z)
 		points = append(points, p.at.XY())
 		side = side.Add(p.normal.XY())
 	}
 	f, rms := newFace(points, side, v)
+	f.top = top
 	if rms > v.cleanM/2 {
 		if main, rest := s.peel(spots, side); len(rest) >= leastPatches && 3*len(main) > len(spots) {
 			return append(s.straightPieces(main, v), s.straightPieces(rest, v)...)
@@ -179,6 +261,7 @@ func (s *storey) absorb(faces []*face, piece *face) []*face {
 	}
 	ends := []geom.XY{from, to, f.at(f.extent[0]), f.at(f.extent[1])}
 	f.points = append(f.points, piece.points...)
+	f.top = max(f.top, piece.top)
 	f.line, _ = fitLine(geom.Thin(f.points, enoughPatches), f.front())
 	f.reach(ends)
 	return faces

@@ -97,7 +97,8 @@ func (s *score) check(t *testing.T, b *building.Building, plan report.FloorPlan)
 	for _, storey := range plan.Storeys {
 		flights = append(flights, storey.Stairs...)
 	}
-	assert.Len(t, flights, len(plan.Storeys)-1, "stairs")
+	assert.GreaterOrEqual(t, len(flights), len(plan.Storeys)-1, "flights")
+	assert.LessOrEqual(t, len(flights), (len(plan.Storeys)-1)*(b.Turns+1), "flights")
 }
 
 func (s *score) checkRooms(t *testing.T, b *building.Building, plan report.FloorPlan) {

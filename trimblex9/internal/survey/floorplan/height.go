@@ -73,7 +73,7 @@ func (s *storey) measureHeights(r *room) bool {
 
 // measureCeiling reports false for a sliver that holds no cell.
 func (r *room) measureCeiling(floor geom.Plane, ceilings []geom.Vec) bool {
-	const extremes = 0.03
+	const extremes, nearCells = 0.03, 4
 	polygon := r.polygon()
 	grid := geom.GridOver[float64](geom.BoundsOf(polygon[0]...), cellM)
 	var all []float64
@@ -83,17 +83,21 @@ func (r *room) measureCeiling(floor geom.Plane, ceilings []geom.Vec) bool {
 			*cell = max(*cell, floor.Distance(p)) // the highest, so that no lamp counts
 		}
 	}
-	spread(grid)
-	var cells []float64
+	steps := spread(grid)
+	var cells, nearSeen []float64 // over a low landing, the last step's underside would spread far
 	for i, height := range grid.Cells {
-		if geom.Inside(grid.Centre(i), polygon...) {
-			cells = append(cells, height)
+		if !geom.Inside(grid.Centre(i), polygon...) {
+			continue
+		}
+		cells = append(cells, height)
+		if steps[i] <= nearCells {
+			nearSeen = append(nearSeen, height)
 		}
 	}
-	if cells == nil {
+	if nearSeen == nil {
 		return false
 	}
-	band := densest(cells, oneCeilingM)
+	band := densest(nearSeen, oneCeilingM)
 	level := band[len(band)/2]
 	main, deviation := middle(slices.DeleteFunc(all, func(h float64) bool { return math.Abs(h-level) > oneCeilingM/2 }))
 	r.main = estimate{main, math.Hypot(r.floor.error, 2*deviation)}
@@ -105,14 +109,15 @@ func (r *room) measureCeiling(floor geom.Plane, ceilings []geom.Vec) bool {
 		}
 	}
 	r.extent = span{geom.Quantile(cells, extremes), geom.Quantile(cells, 1-extremes)}
-	if float64(len(band)) < leastMain*float64(len(cells)) {
+	if float64(len(band)) < leastMain*float64(len(nearSeen)) {
 		r.main = r.mean
 	}
 	return true
 }
 
-// spread gives each empty cell the value of the nearest that has one.
-func spread(grid *geom.Grid[float64]) {
+// spread gives each empty cell the value of the nearest that has one, and returns how many cells away that is.
+func spread(grid *geom.Grid[float64]) (steps []int) {
+	steps = make([]int, len(grid.Cells))
 	var queue []int
 	for i, value := range grid.Cells {
 		if value != 0 {
@@ -123,10 +128,12 @@ func spread(grid *geom.Grid[float64]) {
 		grid.Around(queue[0], 1, func(j int) {
 			if grid.Cells[j] == 0 {
 				grid.Cells[j] = grid.Cells[queue[0]]
+				steps[j] = steps[queue[0]] + 1
 				queue = append(queue, j)
 			}
 		})
 	}
+	return steps
 }
 
 // lowestLevel returns the lowest large level among some points, since tables and beds are level too. The treads that

@@ -167,6 +167,25 @@ var houses = map[string]func(h *house){
 		h.room(r, 2.5, geom.XY{2.2, 1.7})
 		h.roof(2.5, r)
 	},
+	"a black screen on each side of a partition": func(h *house) {
+		near, far := rectangle(0, 3, 0, 3), rectangle(3.12, 6, 0, 3)
+		h.open(far, 1, 1.5, 1.2, 1, 2.1)
+		h.block(5.9, 5.96, 0.9, 2.1, 0.15, 0.9) // a radiator
+		h.block(2.92, 2.97, 0.7, 2.2, 1, 1.65).Glass = true
+		h.block(3.15, 3.2, 0.1, 0.9, 1, 1.65).Glass = true
+		h.room(near, 2.5, geom.XY{1.9, 1.4})
+		h.room(far, 2.5, geom.XY{4.3, 1.7})
+		h.roof(2.5, near, far)
+	},
+	"a high window between kitchen cupboards": func(h *house) {
+		r := rectangle(0, 3.6, 0, 4)
+		h.open(r, 2, 2.2, 1.6, 1.1, 2.2)
+		h.block(0, 3.6, 3.4, 4, 0.1, 0.9)
+		h.block(0, 0.38, 3.67, 4, 1.45, 2.4)
+		h.block(2.4, 3.6, 3.67, 4, 1.45, 2.4)
+		h.room(r, 2.4, geom.XY{1.7, 1.9})
+		h.roof(2.4, r)
+	},
 	"a niche in a partition": func(h *house) {
 		near, far := rectangle(0, 3, 0, 3), rectangle(3.3, 6, 0, 3)
 		niche, _ := opening(near, 1, 1.5, 0.9, 1, 1.8)

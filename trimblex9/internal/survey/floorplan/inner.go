@@ -95,21 +95,24 @@ func (s *storey) outerWalls(walls []*wall) (outer []*wall) {
 			}
 		}
 		if backs != nil {
-			outer = append(outer, f.backing(backs, covers)...)
+			outer = append(outer, s.backing(f, backs, covers)...)
 		}
 	}
 	return outer
 }
 
-// backing returns the stretches of a face that rise as high as one of some walls behind it, except where a wall on its
-// own side covers that.
-func (f *face) backing(backs, covers []*wall) (walls []*wall) {
+// backing returns the stretches of a face that rise as high as a wall behind it which ends well below the face's
+// ceiling, except where a wall on its own side covers that.
+func (s *storey) backing(f *face, backs, covers []*wall) (walls []*wall) {
 	const lowerM = 0.1 // by which one face's patches may end below another's
 	isBack := func(x int) bool {
 		at := f.at(f.edgeOf(x) + cellM/2)
 		rises := func(w *wall) bool {
 			c := w.columnAt(at)
-			return c != nil && c.topSolid > 0 && f.columns[x].topSolid > c.topSolid-lowerM
+			if c == nil || c.topSolid == 0 || c.topSolid > s.ceilingBefore(f, x)-underCeilingM {
+				return false
+			}
+			return f.columns[x].topSolid > c.topSolid-lowerM
 		}
 		return slices.ContainsFunc(backs, rises) &&
 			!slices.ContainsFunc(covers, func(w *wall) bool { return w.columnAt(at) != nil })

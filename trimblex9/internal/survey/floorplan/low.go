@@ -49,7 +49,8 @@ func (s *storey) lowFacesOf(f *face) (lows []lowFace) {
 	for _, run := range runs(f.W, isLow) {
 		middle := (run[0] + run[1]) / 2
 		if top := f.columns[middle].topSolid; f.isFilled(middle, top) {
-			lows = append(lows, lowFace{f, span{f.edgeOf(run[0]), f.edgeOf(run[1])}, top})
+			own := span{f.extent[0] - cellM, f.extent[1] + cellM} // past that, the walls that it meets look solid too
+			lows = append(lows, lowFace{f, common(span{f.edgeOf(run[0]), f.edgeOf(run[1])}, own), top})
 		}
 	}
 	return lows

@@ -147,8 +147,21 @@ func (s *storey) openingOf(f *face, region []int, e *side, r *room) *opening {
 		o.isDoor && (o.height().value < lowestDoorM || o.width().value < narrowestDoorM+cellM) {
 		return nil
 	}
+	o.keepToSeen(f, b)
 	o.leafM = leafOf(o)
 	return o
+}
+
+// keepToSeen takes a jamb back to the last beams that went through, if it was grown far behind a curtain or a leaf.
+// The wall that was found there may begin anywhere between.
+func (o *opening) keepToSeen(f *face, b block) {
+	for _, edge := range []int{startEdge, endEdge} {
+		if hidden := float64(f.hiddenWithin(b, edge)) * cellM; hidden > cellM+2*o.spacingM {
+			o.edges[edge].value += inwards(edge) * (hidden + cellM/2)
+			o.edges[edge].error += hidden
+			o.leeway[edge] += hidden
+		}
+	}
 }
 
 // leadsIndoors reports whether most of what shows through an opening is close behind it, and under the same ceiling.

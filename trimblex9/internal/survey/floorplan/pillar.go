@@ -58,11 +58,17 @@ func (s *storey) shaftsOf(f *face) (shafts []*wall) {
 		if f.columns[run[1]-1].beams > 0 {
 			w.span[1] -= cellM / 2
 		}
-		if w.span.Length() < widestPillarM && top > s.soffitNear(w.at((w.span[0]+w.span[1])/2))-cellM {
+		if w.span.Length() < widestPillarM && s.endsOverhead(w.at((w.span[0]+w.span[1])/2), top) {
 			shafts = append(shafts, w)
 		}
 	}
 	return shafts
+}
+
+// endsOverhead reports whether a shaft ends at the ceiling or a beam. A wardrobe beside a door passes the door's head.
+func (s *storey) endsOverhead(p geom.XY, top float64) bool {
+	soffit := s.soffitNear(p)
+	return top > soffit-cellM && (top < soffit+underCeilingM || top > s.ceilingAt(p)-underCeilingM)
 }
 
 // soffitNear returns the height of the lowest thing overhead near a place. Where none was seen, it is a person's.

@@ -62,7 +62,7 @@ func TestARealCarParkIsOneOpenRoomWithColumnsAndNoCars(t *testing.T) {
 	for _, hole := range room.Holes {
 		assert.Less(t, min(hole[0].Dist(hole[1]), hole[1].Dist(hole[2])), 1.0, "%.1f", geom.BoundsOf(hole...))
 	}
-	require.Len(t, plan.Storeys[0].Openings, 2, "a door and a window, and no space under a beam")
+	require.Len(t, plan.Storeys[0].Openings, 3, "a door and two windows, and no space under a beam")
 	for _, o := range plan.Storeys[0].Openings {
 		assert.Less(t, o.WidthM, 2.5, o.Name)
 	}

@@ -54,7 +54,8 @@ func (v *view) sight(ctx context.Context, openings []*opening, open func(int) st
 	var sightings []*sighting
 	var byWedge [wedges][]*sighting
 	for _, o := range openings {
-		if !v.canSee(o) {
+		isWalledOff := !o.seenThrough && o.before(v.at.XY()) < 0 // the far face of a partition would pass for a reveal
+		if isWalledOff || !v.canSee(o) {
 			continue
 		}
 		own := geom.Pose{Turn: o.way.Angle(), Shift: o.origin.At(0)}

@@ -94,25 +94,42 @@ func floorUnder(v *view) (under floor, found bool) {
 	return floor{}, false
 }
 
-// findStoreys takes the largest floors first. A smaller one close to such a floor is a split level or a landing.
-func findStoreys(views []*view) (storeys []*storey) {
+// isNear reports whether one of two floors is a split level or a landing of the other.
+func (f floor) isNear(other floor) bool {
 	const landingM, landingShare = 2.3, 0.3
-	var floors, kept []floor
+	apart := math.Abs(f.z - other.z)
+	isSmall := min(f.patches, other.patches) < landingShare*max(f.patches, other.patches)
+	return apart < leastStoreyM || apart < landingM && isSmall
+}
+
+// mainFloors returns the floors, lowest first, that are largest together with none near the next.
+func mainFloors(floors []floor) []floor {
+	type choice struct {
+		floors  []floor
+		patches float64
+	}
+	slices.SortFunc(floors, func(a, b floor) int { return cmp.Compare(a.z, b.z) })
+	choices := []choice{{}} // the best that ends with each floor
+	for _, f := range floors {
+		var below choice
+		for _, c := range choices[1:] {
+			if c.patches > below.patches && !f.isNear(c.floors[len(c.floors)-1]) {
+				below = c
+			}
+		}
+		choices = append(choices, choice{append(slices.Clip(below.floors), f), below.patches + f.patches})
+	}
+	return slices.MinFunc(choices, byDescending(func(c choice) float64 { return c.patches })).floors
+}
+
+func findStoreys(views []*view) (storeys []*storey) {
+	var floors []floor
 	for _, v := range views {
 		if under, found := floorUnder(v); found && v.isRoofed {
 			floors = append(floors, under)
 		}
 	}
-	slices.SortStableFunc(floors, byDescending(func(f floor) float64 { return f.patches }))
-	for _, f := range floors {
-		if !slices.ContainsFunc(kept, func(larger floor) bool {
-			apart := math.Abs(f.z - larger.z)
-			return apart < leastStoreyM || apart < landingM && f.patches < landingShare*larger.patches
-		}) {
-			kept = append(kept, f)
-		}
-	}
-	slices.SortFunc(kept, func(a, b floor) int { return cmp.Compare(a.z, b.z) })
+	kept := mainFloors(floors)
 	for i, f := range kept {
 		s := &storey{floor: f.z, top: f.z + tallestM}
 		if i+1 < len(kept) {

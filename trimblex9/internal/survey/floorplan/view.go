@@ -41,6 +41,9 @@ func (p *spot) isFlat() bool { return p.Kind() == station.Flat }
 // facesDown allows for a roof of up to 60°.
 func (p *spot) facesDown() bool { return p.Kind() >= station.Smooth && p.normal.Z < -0.5 }
 
+// isSoffit reports whether a spot faces down, and is of no sloping roof.
+func (p *spot) isSoffit() bool { return p.facesDown() && (!p.isClean || p.normal.Z < -0.95) }
+
 func newView(s Station, origin geom.Vec) *view {
 	const overheadM, leastOverhead, everyNth, leastCleanM = 1.5, 40, 16, 0.001
 	v := &view{Station: s, images: map[*station.Patch]bool{}}

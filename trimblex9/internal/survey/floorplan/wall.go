@@ -11,6 +11,8 @@ import (
 const (
 	// underCeilingM is the band below the ceiling that a wall must reach, and that nobody may have seen across.
 	underCeilingM = 0.3
+	// inFrontM is how far before a face the height of its ceiling is taken.
+	inFrontM = 0.4
 	// leastUnseenM is the shortest stretch that is reported as unseen. Distant patches lie nearly that far apart.
 	leastUnseenM = 0.3
 )
@@ -71,7 +73,7 @@ func (s *storey) wallsOf(f *face, closing overhead) (walls []*wall) {
 		for end > first && !f.isPartOf(end-1) {
 			end--
 		}
-		if s.reachesCeiling(f, first, end) && !f.isTipOfFurniture(reaches, first, end) {
+		if s.reachesCeiling(f, first, end) && !f.isTipOfFurniture(reaches, first, end) && !f.hangsFree(first, end) {
 			walls = append(walls, &wall{face: f, span: span{f.edgeOf(first), f.edgeOf(end)}, core: f.core(first, end)})
 		}
 	}
@@ -250,7 +252,11 @@ func (s *storey) reachesCeiling(f *face, first, end int) bool {
 	const flatShortM = 0.05 // by which flat patches end before others do
 	for x := first; x < end; x++ {
 		c := f.columns[x]
-		if s.reachOf(f, x) == closed && (c.isCapped || c.topFlat > s.ceilingBefore(f, x)-underCeilingM-flatShortM) {
+		shortM := s.ceilingBefore(f, x) - c.topFlat
+		if f.extent.Length() < leastPartitionM { // a scrap borrows most, and what covers it may be only a shelf
+			shortM = max(shortM, s.ceilingAt(f.at(f.edgeOf(x)).Add(f.front().Scale(inFrontM)))-(f.top-s.floor))
+		}
+		if s.reachOf(f, x) == closed && (c.isCapped || shortM < underCeilingM+flatShortM) {
 			return true
 		}
 	}
@@ -258,7 +264,6 @@ func (s *storey) reachesCeiling(f *face, first, end int) bool {
 }
 
 func (s *storey) ceilingBefore(f *face, x int) float64 {
-	const inFrontM = 0.4
 	ceiling := s.ceilingAt(f.at(f.edgeOf(x)).Add(f.front().Scale(inFrontM)))
 	// A wall may end under a bulkhead or a roof, and a column under a beam.
 	if c := f.columns[x]; c.cover > 0 && c.topThrough < c.cover {
@@ -284,6 +289,28 @@ func (f *face) isTipOfFurniture(reaches []reach, first, end int) bool {
 		lower++
 	}
 	return end-first < widestTip && lower > count(reaches[first:end], closed)
+}
+
+// hangsFree reports whether a short stretch nowhere stands, and has a free end. A step does, and a lintel does not.
+func (f *face) hangsFree(first, end int) bool {
+	const leastGap = 5 // cells
+	if float64(end-first)*cellM > singleDoorM+2*cellM {
+		return false
+	}
+	var top float64
+	hanging := 0
+	for x := first; x < end; x++ {
+		c := f.columns[x]
+		top = max(top, c.topFlat)
+		if f.standsLow(x) {
+			return false
+		}
+		if !c.stands() || f.cellsIn(x, span{0, c.foot}, through, 0) >= leastGap {
+			hanging++
+		}
+	}
+	isFree := func(x int) bool { return x >= 0 && x < f.W && f.columns[x].topThrough > top-cellM && !f.standsLow(x) }
+	return hanging >= end-first-1 && (isFree(first-1) || isFree(end))
 }
 
 // unseen returns the parts of a stretch of the face where none of its surface was found.
