@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/sitetest"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/sim/world"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/geom"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/survey/report"
@@ -110,4 +111,38 @@ func TestSuppliedPoses(t *testing.T) {
 			assert.Nil(t, s.UncertaintyMM)
 		}
 	})
+}
+
+// Nothing holds the pair up or along the street, so a fit of it drifts.
+func TestSuppliedFloorsThatShareOnlyTheViewAcrossTheStreet(t *testing.T) {
+	var site world.Site
+	box := func(x0, x1, y0, y1, z0, z1 float64) {
+		site.Boxes = append(site.Boxes, world.Box{Min: geom.Vec{X: x0, Y: y0, Z: z0}, Max: geom.Vec{X: x1, Y: y1, Z: z1}})
+	}
+	box(-20, 30, -8.3, -8, 0, 8)
+	box(-0.3, 0, -0.3, 6.3, 0, 6.6)
+	box(12, 12.3, -0.3, 6.3, 0, 6.6)
+	box(0, 12, 6, 6.3, 0, 6.6)
+	box(6, 6.12, 0, 6, 3.3, 6.3)
+	for _, z := range []float64{0, 3.3} {
+		box(0, 12, -0.3, 0, z, z+0.9)
+		box(0, 12, -0.3, 0, z+2.3, z+3)
+		box(0, 2, -0.3, 0, z, z+3)
+		box(3.5, 7, -0.3, 0, z, z+3)
+		box(0, 12, -0.3, 6, z+3, z+3.3)
+	}
+	var inputs []survey.Input
+	for i, at := range []geom.Vec{{X: 2.5, Y: 3.6, Z: 1.5}, {X: 3, Y: 2.5, Z: 4.8}} {
+		scanner := sitetest.Scanner{Pose: geom.Pose{Turn: float64(i), Shift: at}, Step: 0.008, Seed: uint64(i + 1)}
+		prepared, err := station.Prepare(t.Context(), sitetest.Dome(site, scanner))
+		require.NoError(t, err)
+		inputs = append(inputs, survey.Input{ScanID: fmt.Sprint(i), Station: prepared, Supplied: new(onMap.Mul(scanner.Pose))})
+	}
+	right := *inputs[1].Supplied
+	for acrossM, want := range map[float64]report.Verdict{0: report.Supplied, 0.03: report.Doubtful, 0.1: report.Doubtful} {
+		inputs[1].Supplied = new(onMap.Mul(geom.Pose{Shift: geom.Vec{Y: acrossM}}).Mul(onMap.Inverse()).Mul(right))
+		state, err := survey.Register(t.Context(), inputs, survey.Options{})
+		require.NoError(t, err)
+		assert.Equal(t, want, state.Registration.Stations[1].Verdict, "%g m out", acrossM)
+	}
 }

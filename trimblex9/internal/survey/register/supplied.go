@@ -43,7 +43,7 @@ func (n *network) vouch(ctx context.Context) error {
 			return
 		}
 		f := try(a, b, given, 0)
-		if f.strain() > 1 || f.overlaps() && !agrees(f.Pose.Motion(), given, f.Noise) {
+		if contradicts(a, b, given, f) {
 			e.clash = new(f)
 		}
 		for _, off := range []float64{roughM / 2, 2 * roughM} {
@@ -61,6 +61,21 @@ func (n *network) vouch(ctx context.Context) error {
 		n.sure.Join(e.a, e.b)
 	}
 	return err
+}
+
+// contradicts reports whether a fit from supplied poses speaks against them. One that nothing holds in some direction
+// drifts along it, so the surfaces must then disagree where they were given.
+func contradicts(a, b *scan, given geom.Motion, f Fit) bool {
+	if !f.strained() && (!f.overlaps() || agrees(f.Pose.Motion(), given, f.Noise)) {
+		return false
+	}
+	if f.firm() {
+		return true
+	}
+	unmoved := align(a, b, given)
+	unmoved.link(a.middling, b.middling, linkRadiusM)
+	asGiven := unmoved.fit()
+	return asGiven.strained() || asGiven.Shared < f.Shared/2
 }
 
 // withdrawOutvoted takes back what vouches for a station if more of the building speaks against it: a scan that
