@@ -62,11 +62,7 @@ func (d *driver) Focused(ctx context.Context) (*desktop.App, error) {
 }
 
 func (d *driver) OwnerAt(ctx context.Context, at desktop.Point) (*desktop.App, error) {
-	s, err := d.sceneAfterOverview(ctx)
-	if err != nil {
-		return nil, err
-	}
-	hit, err := d.compositor().Hit(ctx, s.native(at))
+	s, hit, err := d.hit(ctx, at)
 	switch {
 	case err != nil:
 		return nil, err
@@ -80,6 +76,25 @@ func (d *driver) OwnerAt(ctx context.Context, at desktop.Point) (*desktop.App, e
 		return d.ownerByOutline(s, s.native(at))
 	}
 	return d.ownerOf(s, hit.Window)
+}
+
+// hit waits for a window that is listed at a point to be drawn there. One that has just
+// opened or moved is not until the next frame, or the end of its animation.
+func (d *driver) hit(ctx context.Context, at desktop.Point) (s Scene, hit Hit, err error) {
+	const limit = time.Second // after which it is taken to let clicks through
+	_, err = desktop.Poll(ctx, limit, func() (bool, error) {
+		s, err = d.sceneAfterOverview(ctx)
+		if err != nil {
+			return false, err
+		}
+		hit, err = d.compositor().Hit(ctx, s.native(at))
+		top := slices.IndexFunc(s.Windows, func(w Window) bool {
+			return !w.Hidden && !w.Passive && w.Frame.Contains(s.native(at))
+		})
+		isDrawn := top < 0 || slices.ContainsFunc(s.Windows[:top+1], func(w Window) bool { return w.ID == hit.Window })
+		return isDrawn || hit.ByOutline || hit.Chrome || s.Shell != "", err
+	})
+	return s, hit, err
 }
 
 var errMenus = desktop.Errorf(desktop.ErrUnknownOwner, "a denied app has the focus, and its menus could be anywhere").
