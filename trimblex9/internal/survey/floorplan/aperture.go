@@ -22,7 +22,7 @@ func (r reporter) apertures() []report.Aperture {
 	for i, o := range r.openings {
 		rooms := []string{r.nameOf(o.room)}
 		width := o.width()
-		if k := slices.IndexFunc(r.openings, o.isBackOf); k >= 0 {
+		if k := r.backOf(o); k >= 0 {
 			other := r.openings[k]
 			if doubt(other) < doubt(o) || doubt(other) == doubt(o) && k < i {
 				continue

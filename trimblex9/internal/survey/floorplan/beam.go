@@ -57,10 +57,13 @@ func (c column) isWhole() bool { return c.stands() && (c.isCapped || 2*c.beams <
 
 func (c column) isOpenAbove() bool { return c.topThrough > headroomM && !c.isWhole() }
 
+// isOpenBelow reports whether a column has room under whatever is overhead.
+func (f *face) isOpenBelow(x int) bool { return !f.columns[x].stands() || f.columns[x].isOpenAbove() }
+
 // openUnderBeams takes away what hangs from the ceiling and is no lintel, and whatever stands under it.
 func (f *face) openUnderBeams(reaches []reach) {
 	const leastHanging = 3
-	for _, run := range runs(f.W, func(x int) bool { return !f.columns[x].stands() || f.columns[x].isOpenAbove() }) {
+	for _, run := range runs(f.W, f.isOpenBelow) {
 		hanging := slices.DeleteFunc(slices.Clone(f.columns[run[0]:run[1]]), func(c column) bool { return !c.hangs() })
 		if len(hanging) >= leastHanging && !f.isLintel(run[0], run[1]) {
 			for x := run[0]; x < run[1]; x++ {
@@ -96,7 +99,7 @@ func (f *face) isLintel(first, end int) bool {
 	before, after := f.pier(first-pierColumns, first), f.pier(end, end+pierColumns)
 	goesOn := first == 0 && f.columns[0].isOpenAbove() || end == f.W && f.columns[end-1].isOpenAbove()
 	switch {
-	case f.showsSky(first, end), min(before, after) >= widePier:
+	case f.showsSky(first, end), f.columns[int(under[0]+under[1])/2].isGlazed, min(before, after) >= widePier:
 		return true
 	case max(before, after) >= widePier && geom.Median(drops) > deepestBeamM:
 		return true
@@ -129,10 +132,10 @@ func (f *face) showsSky(first, end int) bool {
 		for x := first; x < end; x++ {
 			switch found := f.Cells[y*f.W+x]; {
 			case float64(y)*cellM > f.columns[x].head:
+			case found&(blank|beyond) == blank: // though a slanting beam met the frame
+				blanks++
 			case found&through != 0:
 				throughs++
-			case found&blank != 0:
-				blanks++
 			}
 		}
 	}

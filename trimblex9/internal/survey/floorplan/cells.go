@@ -49,12 +49,17 @@ func (s *storey) partition(walls []*wall) []*cell {
 		cells = (&cut{w.line, inLine}).through(cells, span{w.span[0] - carriedM, w.span[1] + carriedM})
 	}
 	for _, w := range walls {
-		if w.span.Length() > leastPartitionM && !slices.ContainsFunc(walls, w.isBackedBy) {
+		hasBody := slices.ContainsFunc(walls, w.isBackedBy) || slices.ContainsFunc(walls, w.standsOutFrom)
+		if w.span.Length() > leastPartitionM && !hasBody {
 			back := line{w.origin.Sub(w.front().Scale(report.NominalThicknessM)), w.way}
 			cells = (&cut{line: back}).through(cells, w.span)
 		}
 	}
-	for _, w := range walls {
+	// The ends of a chimney breast go first, or another wall's would cut one sliver along it and both its alcoves.
+	breasts := slices.DeleteFunc(slices.Clone(walls), func(w *wall) bool {
+		return !slices.ContainsFunc(walls, w.standsOutFrom)
+	})
+	for _, w := range slices.Concat(breasts, walls) {
 		for _, end := range w.span {
 			cells = (&cut{line: line{w.at(end), w.front()}}).through(cells, span{-capM, capM})
 		}
@@ -112,6 +117,15 @@ func (w *wall) isBackedBy(other *wall) bool {
 	shared := overlap(w.span, spanOf(w.along(other.at(other.span[0])), w.along(other.at(other.span[1]))))
 	_, ok := w.backOf(other.line, other.at((other.span[0]+other.span[1])/2))
 	return ok && shared > w.span.Length()/2
+}
+
+// standsOutFrom reports whether a wall hides a stretch of another close behind it, as a chimney breast does.
+func (w *wall) standsOutFrom(other *wall) bool {
+	own := spanOf(other.along(w.at(w.span[0])), other.along(w.at(w.span[1])))
+	depth := other.before(w.at((w.span[0] + w.span[1]) / 2))
+	isWithin := own[0] > other.span[0] && own[1] < other.span[1]
+	return w.way.Dot(other.way) > sameWay && depth > report.NominalThicknessM && depth < thickestM && isWithin &&
+		other.supported(own) < own.Length()/2
 }
 
 // through splits each cell that a stretch of the cut enters.

@@ -63,8 +63,9 @@ func (r ring) withoutHangers() ring {
 		out, end, back := turned[0], turned[1], turned[2]
 		juts := out.way.Dot(back.way) < -sameWay && out.way.Cross(end.way) < 0 && end.length() < thickestM
 		hangs := max(out.lengthOf(column.isWhole), back.lengthOf(column.isWhole)) < 2*cellM
+		isPier := out.length() < capM && end.lengthOf(column.isWhole) > end.length()/2 // whose flanks are too slight to show
 		before, after := turned[len(r)-1], turned[sides]
-		if juts && hangs && before.way.Dot(after.way) > sameWay && math.Abs(before.before(after.from)) < jogM {
+		if juts && hangs && !isPier && before.way.Dot(after.way) > sameWay && math.Abs(before.before(after.from)) < jogM {
 			r = turned[sides:]
 			i = -1
 		}

@@ -81,7 +81,7 @@ func lengthError(before, after *side) float64 {
 }
 
 // areaError adds up what each side may be out by, the floor that nobody saw before a wall that nobody saw, and whatever
-// may be a cupboard.
+// may be a cupboard or an image in a mirror.
 func (s *storey) areaError(r *room, projections [][]geom.XY) (m2 float64) {
 	for _, e := range r.sides() {
 		m2 += e.length() * e.errorM
@@ -98,6 +98,9 @@ func (s *storey) areaError(r *room, projections [][]geom.XY) (m2 float64) {
 		}
 	}
 	m2 += float64(len(hidden)) * cellM * cellM
+	if s.foldOf(r).clues > 0 {
+		m2 += r.area() / 2
+	}
 	for _, v := range r.voids {
 		m2 += v.area.error
 	}

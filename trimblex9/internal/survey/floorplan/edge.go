@@ -25,6 +25,8 @@ const (
 	behindM, frameM = 0.007, 0.04
 	// A reveal is looked for from this depth to that.
 	revealFromM, revealToM = 0.012, 0.085
+	// lipM is the depth to which a reveal is clear of a door's stops, which make it narrower by up to stopM.
+	lipM, stopM = 0.036, 0.014
 	// deepRevealM is tried if that finds none, except at a door, whose open leaf may stand there.
 	deepRevealM = 0.3
 	// leastEdgeErrorM allows for a beam's width, and a reveal that is not quite straight.
@@ -42,6 +44,7 @@ const (
 	onBareWall      // and not on a frame
 	wentPast
 	stoppedShort
+	onLip
 	inReveal
 	inDeepReveal
 	fates
@@ -56,11 +59,16 @@ func (p *profile) count(inwardsM float64, what fate) {
 func measureOpenings(ctx context.Context, views []*view, storeys []*storey, open func(int) station.Source) error {
 	var openings []*opening
 	var tips []tip
+	flush := map[*storey][]*opening{}
 	for _, s := range storeys {
 		openings = append(openings, s.openings...)
 		tips = append(tips, s.tips()...)
+		flush[s] = s.flushDoors()
 	}
 	wanted := slices.Clone(openings)
+	for _, s := range storeys {
+		wanted = append(wanted, flush[s]...)
+	}
 	for _, t := range tips {
 		wanted = append(wanted, t.opening)
 	}
@@ -80,14 +88,22 @@ func measureOpenings(ctx context.Context, views []*view, storeys []*storey, open
 				o.measureEdge(edge, byOpening[o])
 			}
 		}
+		if o.isPane && o.isDoor {
+			o.findKerb(byOpening[o])
+		}
 	}
 	for _, t := range tips {
 		t.settle(byOpening[t.opening])
 	}
 	for _, s := range storeys {
+		for _, o := range flush[s] {
+			if o.measureTrim(byOpening[o]) {
+				s.openings = append(s.openings, o)
+			}
+		}
 		s.openings = joinAbutting(slices.DeleteFunc(s.openings, (*opening).isFalse))
 		for _, o := range s.openings {
-			if i := slices.IndexFunc(s.openings, o.isBackOf); i >= 0 && o.isDoor {
+			if i := s.backOf(o); i >= 0 && o.isDoor {
 				o.borrowJambs(s.openings[i])
 			}
 		}
@@ -110,8 +126,14 @@ func (o *opening) borrowJambs(back *opening) {
 // joinAbutting makes one opening of two lights with no wall between them, but only a mullion.
 func joinAbutting(openings []*opening) (joined []*opening) {
 	for _, o := range openings {
+		mullionM := jogM
+		if o.isPane && !o.isDoor {
+			mullionM = 2 * cellM
+		} else if !o.isDoor {
+			mullionM = cellM
+		}
 		i := slices.IndexFunc(joined, func(other *opening) bool {
-			return other.side == o.side && other.isDoor == o.isDoor && overlap(o.extent(), other.extent()) > -jogM &&
+			return other.side == o.side && other.isDoor == o.isDoor && overlap(o.extent(), other.extent()) > -mullionM &&
 				overlap(o.levels(), other.levels()) > max(o.height().value, other.height().value)-cellM
 		})
 		switch {
@@ -151,7 +173,7 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 	last := min(edgeBins/2+int(math.Abs(o.edges[edge].value-o.edges[edge^1].value)/2/binM), edgeBins)
 	low, high := 0, last
 	spacingM := math.Inf(1)
-	var reveal, deepReveal [edgeBins]int32
+	var lip, reveal, deepReveal [edgeBins]int32
 	for _, s := range sightings {
 		p := &s.profiles[edge]
 		if from, to, ok := p.bracket(last, s.spacingM); ok {
@@ -162,6 +184,7 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 			continue
 		}
 		for bin, n := range p[inReveal] {
+			lip[bin] += p[onLip][bin]
 			reveal[bin] += n
 			deepReveal[bin] += p[inDeepReveal][bin]
 		}
@@ -178,7 +201,9 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 	switch {
 	case found:
 		centre, spread = peak, 0
-		if !o.isDoor && isOneRow(edge, sightings, int(peak)) {
+		if o.isDoor {
+			centre, spread = beforeStop(&lip, peak, low, high)
+		} else if isOneRow(edge, sightings, int(peak)) {
 			spread = max(peak-float64(low), 0)
 		}
 		o.hasReveal = true
@@ -192,6 +217,23 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 		value: o.edges[edge].value + inwards(edge)*(centre-edgeBins/2)*binM,
 		error: max(leastEdgeErrorM, o.errorM) + spread*binM, // a rough wall has rough edges
 	}
+}
+
+// beforeStop returns a door's edge and its spread, in bins, from a peak in its reveal that may be on the stop. The lip
+// of the reveal tells, if a beam met it. If none did, the edge is anywhere in the bracket that a stop could reach.
+func beforeStop(lip *[edgeBins]int32, peak float64, low, high int) (centre, spread float64) {
+	const sameBins = 2
+	first := min(max(float64(low), peak-stopM/binM), peak)
+	if at, found := revealIn(lip, int(first), int(peak)); found {
+		if peak-at < sameBins {
+			return peak, 0
+		}
+		return at, 0
+	}
+	if last := max(float64(high), first); last < peak-sameBins { // beams went in where the peak would be wall
+		return (first + last) / 2, (last - first) / 2
+	}
+	return peak, peak - first
 }
 
 // isOneRow reports whether the points of a peak lie at one depth. They may then be the first beams past the edge,
@@ -259,6 +301,7 @@ func (p *profile) bracket(last int, spacingM float64) (from, to int, ok bool) {
 	if -least < leastBeams {
 		return 0, 0, false
 	}
+	from = p.withoutStrays(from)
 	step := p.spacing(from)
 	isHit := func(beams int32) bool { return beams > 0 }
 	if most := int(spacingM / binM); from-slices.IndexFunc(p[onWall][:], isHit) < most { // so by only one row of beams
@@ -270,6 +313,20 @@ func (p *profile) bracket(last int, spacingM float64) (from, to int, ok bool) {
 		to = min(to, next)
 	}
 	return from, to, true
+}
+
+// withoutStrays takes the wall's end back past the few points that mix it with something behind. Before glass, no beams
+// that went past outvote them.
+func (p *profile) withoutStrays(end int) int {
+	const oneIn = 100
+	var near int32
+	for _, n := range p[onWall][max(end-nearBins, 0):end] {
+		near += n
+	}
+	for left := near / oneIn; p[onWall][end-1] <= left; end-- {
+		left -= p[onWall][end-1]
+	}
+	return end
 }
 
 // spacing returns the widest step between beams on the wall, in bins, shortly before its end.

@@ -32,6 +32,9 @@ const (
 	blank                       // nothing came back
 	flush                       // a flat patch, on the plane
 	setBack                     // one a little behind it
+	beyond                      // a beam went on past any frame
+	framing                     // a patch that may be of a post in the plane
+	uneven                      // one on the plane that spans a step, or stands a little proud
 )
 
 // elevation is a face seen from the front. Its grid's x is along the face, and y the height above the floor.
@@ -51,6 +54,8 @@ type column struct {
 	isUnit bool
 	// isTallWindow says that it is of a window whose head may be the ceiling.
 	isTallWindow bool
+	// isGlazed says that it is of a glazed partition.
+	isGlazed bool
 	// isBacked says that beams through it met a like face, deeper than a window's frame and no deeper than a bulkhead.
 	isBacked bool
 	// foot is the lowest surface above the skirting.
@@ -83,6 +88,7 @@ func (s *storey) lookAtFaces(ctx context.Context) error {
 		s.lookThroughGaps(f)
 		f.openShutHoles()
 		f.markShelves()
+		f.markGlazing()
 		f.markTallRuns()
 		s.markTallWindows(f)
 		s.markUnderLowCeilings(f)
@@ -114,6 +120,12 @@ func (s *storey) cast(f *face, v *view) (reached map[*column]bool) {
 		if p.isFlat() && facing > parallel && !isHigh {
 			s.noteFlat(f, p)
 		}
+		if before < onFaceM && before > -cellM && !p.Level() {
+			f.note(framing, along, height)
+		}
+		if before > -proudM && before < frameM && (!p.isClean || before > proudM) {
+			f.note(uneven, along, height)
+		}
 		if isNear && !isHigh && before < onFaceM/2 && height > headroomM && p.isSoffit() {
 			f.note(solid, along, height+onFaceM) // the wall above an opening may be too low for patches of its own
 		}
@@ -134,6 +146,9 @@ func (s *storey) cast(f *face, v *view) (reached map[*column]bool) {
 				c.beams++
 				if before < -shallowestM {
 					c.topBeyond = max(c.topBeyond, crossing.Z-s.floor)
+				}
+				if before < -deepRevealM {
+					f.note(beyond, f.along(crossing.XY()), crossing.Z-s.floor)
 				}
 				if before < -bulkheadM {
 					c.deepBeams++

@@ -34,6 +34,8 @@ type face struct {
 	points []geom.XY // of its patches
 	top    float64   // the z of the highest
 	seenBy []*view
+	// leastErrorM is the uncertainty of its place, if its points do not show that.
+	leastErrorM float64
 	*elevation
 }
 
@@ -88,7 +90,7 @@ func (s *storey) findFaces() (faces []*face) {
 	faces = faces[:min(len(faces), maxFaces)]
 	faces = slices.DeleteFunc(slices.Clone(faces), func(f *face) bool { return slices.ContainsFunc(faces, f.isTrimOn) })
 	for _, f := range faces {
-		s.runOverHeads(f)
+		s.runOverHeads(f, faces)
 	}
 	sizes := map[*face]int{}
 	for _, f := range faces {
@@ -113,7 +115,7 @@ func (s *storey) joined(pieces []*face) (faces []*face) {
 
 // runOverHeads carries each end of a long face on above a window. Between curtains and over a radiator, that strip is
 // all that shows of the wall, and it may be too low for flat patches.
-func (s *storey) runOverHeads(f *face) {
+func (s *storey) runOverHeads(f *face, others []*face) {
 	const farthestM, gapM, revealM = 4.0, 0.7, 0.15
 	if f.extent.Length() < leastPartitionM {
 		return
@@ -136,9 +138,21 @@ func (s *storey) runOverHeads(f *face) {
 				reach = max(reach, past)
 			}
 		}
-		if reach > gapM {
+		stretch := spanOf(f.extent[end], f.extent[end]+outwards*reach)
+		if reach > gapM && !slices.ContainsFunc(others, f.isRivalledWithin(stretch)) {
 			f.extent[end] += outwards * reach
 		}
+	}
+}
+
+// isRivalledWithin returns a test for the faces that fill a stretch of this one's line, as high as it and slightly
+// askew, as the next room's wall does in an old house.
+func (f *face) isRivalledWithin(stretch span) func(*face) bool {
+	return func(other *face) bool {
+		from, to := other.at(other.extent[0]), other.at(other.extent[1])
+		offs := spanOf(math.Abs(f.before(from)), math.Abs(f.before(to)))
+		return other.way.Dot(f.way) > sameWay && other.top > f.top-2*cellM && offs[0] < onFaceM && offs[1] > sameFaceM &&
+			overlap(stretch, spanOf(f.along(from), f.along(to))) > leastPartitionM
 	}
 }
 
@@ -153,12 +167,12 @@ func (s *storey) isClearOfMouldings(at geom.Vec) bool {
 
 // isTrimOn reports whether a face lies so close to a fuller one that it would pass for it, as a picture or a rail does.
 func (f *face) isTrimOn(wall *face) bool {
-	const proudM, lowerM, timesFuller = pastFaceM, 0.15, 2
+	const trimM, lowerM, timesFuller = pastFaceM, 0.15, 2
 	if f.way.Dot(wall.way) < sameWay || wall.top < f.top-lowerM || len(wall.points) < timesFuller*len(f.points) {
 		return false
 	}
 	for _, end := range f.extent {
-		if math.Abs(wall.before(f.at(end))) > proudM {
+		if math.Abs(wall.before(f.at(end))) > trimM {
 			return false
 		}
 	}

@@ -88,6 +88,12 @@ func (e *side) fit() {
 	fitted, deviation := robustLine(points, e.line, own)
 	e.line = fitted
 	e.errorM = math.Hypot(leastErrorM, 2*deviation)
+	for _, f := range faces {
+		e.errorM = max(e.errorM, f.leastErrorM)
+	}
+	if e.length() < 2*cellM && deviation > usualCleanM { // so its patches take in the corners at its ends
+		e.errorM = max(e.errorM, cellM/2)
+	}
 }
 
 // robustLine fits again and again without the outliers. It keeps the old direction if the points cover too little of

@@ -90,6 +90,16 @@ func (s *storey) find(ctx context.Context) error {
 	}
 	s.walls = s.findWalls(onlyLintels)
 	s.rooms = s.findRooms(s.walls)
+	if mirrors := s.endAtMirrors(); mirrors != nil {
+		if err := s.look(ctx); err != nil {
+			return err
+		}
+		for _, mirror := range mirrors {
+			s.faces = append(s.faces, s.mirrorFace(mirror))
+		}
+		s.walls = s.findWalls(onlyLintels)
+		s.rooms = s.findRooms(s.walls)
+	}
 	return ctx.Err()
 }
 

@@ -104,15 +104,20 @@ func (s *storey) openLeaf(o *opening) (leaf [2]geom.XY, found bool) {
 	for _, f := range s.faces {
 		ends := [2]geom.XY{f.at(f.extent[0]), f.at(f.extent[1])}
 		top := f.columns[f.W/2].topSolid + s.floor
-		if math.Abs(top-o.levels()[1]) > topM || math.Abs(f.way.Cross(o.way)) < leastSine {
+		isAsHigh := min(math.Abs(top-o.levels()[1]), math.Abs(f.top-o.levels()[1])) < topM
+		if !isAsHigh || math.Abs(f.way.Cross(o.way)) < leastSine {
 			continue
 		}
 		for _, along := range o.extent() {
 			for i, end := range ends {
 				hinge, tip := o.at(along), ends[1-i]
-				if end.Dist(hinge) < nearest && o.before(tip) > 0 && math.Abs(tip.Dist(hinge)-o.width().value) < tipM {
+				width := o.width().value
+				if width > singleDoorM && tip.Dist(hinge) < width/2+tipM { // one of a pair
+					width /= 2
+				}
+				if end.Dist(hinge) < nearest && o.before(tip) > 0 && math.Abs(tip.Dist(hinge)-width) < tipM {
 					nearest = end.Dist(hinge)
-					leaf = [2]geom.XY{hinge, hinge.Add(tip.Sub(end).Unit().Scale(o.width().value))}
+					leaf = [2]geom.XY{hinge, hinge.Add(tip.Sub(end).Unit().Scale(width))}
 				}
 			}
 		}

@@ -124,11 +124,9 @@ func (s *storey) mirrorOf(g glimpse) (mirror glimpse, ok bool) {
 
 // matches returns the share of some spots that, turned about the line, lie on a surface that the station found.
 func (g glimpse) matches(spots []spot) float64 {
-	back, found := g.view.move.Inverse(), 0
+	found := 0
 	for i, p := range spots {
-		own := back.Point(p.at.Sub(g.front().Scale(2 * g.before(p.at.XY())).At(0)))
-		original := g.view.Nearest(own, 1.5*cellM)
-		if original != nil && math.Abs(own.Sub(original.Position()).Dot(original.Normal())) < imageM {
+		if g.view.hasOriginal(g.line, p.at) {
 			found++
 		}
 		if geom.Share(i+1-found, len(spots)) > 1-leastImage {
@@ -137,6 +135,16 @@ func (g glimpse) matches(spots []spot) float64 {
 	}
 	return geom.Share(found, len(spots))
 }
+
+// hasOriginal reports whether a place, turned about a line, lies on a surface that the station found.
+func (v *view) hasOriginal(mirror line, image geom.Vec) bool {
+	own := v.move.Inverse().Point(mirror.turned(image))
+	original := v.Nearest(own, 1.5*cellM)
+	return original != nil && math.Abs(own.Sub(original.Position()).Dot(original.Normal())) < imageM
+}
+
+// turned returns a place's image in the line's upright plane.
+func (l line) turned(p geom.Vec) geom.Vec { return p.Sub(l.front().Scale(2 * l.before(p.XY())).At(0)) }
 
 // hole returns the rectangle that the beams went through: along the line, and in z.
 func (g glimpse) hole() (b geom.Bounds) {
@@ -189,7 +197,8 @@ func (g glimpse) isToppedAt(before float64) bool {
 
 // dropImages takes from every station the patches that it saw through a rectangle of a plane.
 func (s *storey) dropImages(mirror line, hole geom.Bounds) {
-	const rimM = 0.15 // flat patches end short of the mirror's edges
+	const rimM = 0.15   // flat patches end short of the mirror's edges
+	const cornerM = 0.6 // and where it runs into a corner, what shows in it is too shallow to count for the hole
 	hole = hole.Grown(rimM)
 	for _, v := range s.views {
 		from := mirror.local(v.at)
@@ -199,7 +208,10 @@ func (s *storey) dropImages(mirror line, hole geom.Bounds) {
 		isImage := func(i int32) bool {
 			to := mirror.local(v.move.Point(v.Patches[i].Position()))
 			at := from.Add(to.Sub(from).Scale(from.Y / (from.Y - to.Y)))
-			if to.Y > -pastFaceM || !hole.Holds(geom.XY{at.X, at.Z}) {
+			if to.Y > -pastFaceM || !hole.Grown(cornerM).Holds(geom.XY{at.X, at.Z}) {
+				return false
+			}
+			if !hole.Holds(geom.XY{at.X, at.Z}) && !v.hasOriginal(mirror, v.move.Point(v.Patches[i].Position())) {
 				return false
 			}
 			v.images[&v.Patches[i]] = true

@@ -71,6 +71,14 @@ func TestAMirrorIsNeitherOpeningNorRoom(t *testing.T) {
 	}
 }
 
+func TestAMirrorThatRunsIntoACornerLeavesNoDoorThere(t *testing.T) {
+	t.Parallel()
+	const depth = 2.7
+	h := bedroom(depth, false)
+	plan := planWith(t, &h.Building, hang(depth-0.01, geom.BoundsOf(geom.XY{0, 0.1}, geom.XY{4, 2.1})))
+	assert.Empty(t, plan.Storeys[0].Openings)
+}
+
 // Nobody enters the far room, which is as the near one would look in a mirror: on the wall, or 15 cm before it.
 func TestAnOpeningIntoAMatchingRoomIsNoMirror(t *testing.T) {
 	t.Parallel()
@@ -84,5 +92,36 @@ func TestAnOpeningIntoAMatchingRoomIsNoMirror(t *testing.T) {
 		h.room(far, 2.5)
 		h.roof(2.5, near, far)
 		new(score).check(t, &h.Building, planOf(t, &h.Building))
+	}
+}
+
+// A room that is its own image about y = 2.5 scans as its near half does with a mirror there, from wall to wall.
+func TestARoomEndsAtAMirrorThatCoversItsWall(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		farDoorX, farBoxX float64 // zero for none
+		areaM2, doubtM2   float64
+	}{
+		"the door and the furniture have twins": {farDoorX: 1, farBoxX: 2.2, areaM2: 7.5},
+		"it is empty, so a scan cannot tell":    {farDoorX: 1, areaM2: 15, doubtM2: 7.5},
+		"the furniture differs":                 {farDoorX: 1, farBoxX: 0.1, areaM2: 15},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var h house
+			r := rectangle(0, 3, 0, 5)
+			h.open(r, 0, 1, 0.8, 0, 2)
+			h.open(r, 2, 3-c.farDoorX, 0.8, 0, 2)
+			if c.farBoxX > 0 {
+				h.block(2.2, 2.9, 1.6, 2.3, 0, 0.9)
+				h.block(c.farBoxX, c.farBoxX+0.7, 2.7, 3.4, 0, 0.9)
+			}
+			h.room(r, 2.5, geom.XY{1.3, 1})
+			h.roof(2.5, r)
+			room := onlyRoom(t, planOf(t, &h.Building))
+			assert.InEpsilon(t, c.areaM2, room.AreaM2, 0.005)
+			assert.InDelta(t, c.doubtM2, room.AreaUncertaintyM2, 0.1)
+			assert.True(t, room.Enclosed)
+		})
 	}
 }

@@ -37,6 +37,8 @@ type opening struct {
 	// spacingM is how far apart the beams lay along the wall.
 	spacingM float64
 	isDoor   bool
+	isPane   bool // of a glazed partition
+	isFlush  bool // a shut door, known by its architrave alone
 	// seenThrough is false if it only gave no return, as a black screen does too.
 	seenThrough bool
 	hasReveal   bool
@@ -61,18 +63,27 @@ func (o *opening) middle() geom.XY  { return o.at((o.extent()[0] + o.extent()[1]
 
 func (s *storey) findOpenings() {
 	for _, r := range s.rooms {
-		for _, e := range r.sides() {
-			// The largest face goes first. The others may be blinds or panels.
-			for _, w := range slices.SortedStableFunc(slices.Values(e.walls), byDescending((*wall).patches)) {
-				for _, o := range s.holesIn(w.face, e, r) {
-					if !slices.ContainsFunc(s.openings, o.repeats) {
-						s.openings = append(s.openings, o)
-					}
+		s.openings = append(s.openings, s.openingsOf(r)...)
+	}
+	s.openings = slices.DeleteFunc(slices.Clone(s.openings), s.isNiche)
+}
+
+// openingsOf returns a room's openings in their order round it.
+func (s *storey) openingsOf(r *room) (all []*opening) {
+	for _, e := range r.sides() {
+		var found []*opening
+		// The largest face goes first. The others may be blinds or panels.
+		for _, w := range slices.SortedStableFunc(slices.Values(e.walls), byDescending((*wall).patches)) {
+			for _, o := range s.holesIn(w.face, e, r) {
+				if !slices.ContainsFunc(found, o.repeats) {
+					found = append(found, o)
 				}
 			}
 		}
+		slices.SortStableFunc(found, byDescending(func(o *opening) float64 { return -o.extent()[0] }))
+		all = append(all, found...)
 	}
-	s.openings = slices.DeleteFunc(slices.Clone(s.openings), s.isNiche)
+	return all
 }
 
 // repeats reports whether two are one hole in one side.
@@ -120,14 +131,14 @@ func (s *storey) openingOf(f *face, region []int, e *side, r *room) *opening {
 		framed[edge] = f.growToWall(&b, edge, farthest, solid)
 	}
 	framed[headEdge] = framed[headEdge] || f.columns[(b[startEdge]+b[endEdge])/2].isTallWindow
-	const highestThresholdM = 1.0 // a doorway is seen through below this, even from close by
 	// The cell that stopped the growth holds the edge.
 	for edge, cells := range []float64{-0.5, 1.5} {
 		o.edges[edge].value = e.along(f.at(f.Origin[0] + (float64(b[edge])+cells)*cellM))
 		o.edges[sillEdge+edge].value = s.floor + (float64(b[sillEdge+edge])+cells)*cellM
 	}
-	isDoorway := lowestOpen < highestThresholdM || s.leadsIndoors(o, f.seenBy)
+	isDoorway := f.opensLow(b, lowestOpen) || s.leadsIndoors(o, f.seenBy)
 	o.isDoor = !framed[sillEdge] && isDoorway && o.seenThrough || b[sillEdge] <= 1
+	o.isPane = f.columns[(b[startEdge]+b[endEdge])/2].isGlazed
 	o.spacingM = spacingAt(o, f.seenBy)
 	rough := roughM + o.spacingM
 	for edge := range b {
@@ -141,8 +152,12 @@ func (s *storey) openingOf(f *face, region []int, e *side, r *room) *opening {
 		o.edges[sillEdge] = r.floor
 	}
 	const lowestDoorM, narrowestDoorM = 1.5, 0.5
-	// A jamb may be lost in a corner of the room, or hidden. With neither found, this is no more than a gap.
-	if !framed[headEdge] || !framed[startEdge] && !framed[endEdge] && o.width().value < e.length()-thickestM ||
+	// A jamb may be lost in a corner of the room, or hidden. With neither found, and no leaf, this is no more than a gap.
+	isBounded := framed[startEdge] || framed[endEdge] || o.width().value > e.length()-thickestM
+	if !isBounded {
+		_, isBounded = s.openLeaf(o)
+	}
+	if !framed[headEdge] || !isBounded ||
 		min(o.width().value, o.height().value) < leastOpeningM+cellM ||
 		o.isDoor && (o.height().value < lowestDoorM || o.width().value < narrowestDoorM+cellM) {
 		return nil
@@ -150,6 +165,18 @@ func (s *storey) openingOf(f *face, region []int, e *side, r *room) *opening {
 	o.keepToSeen(f, b)
 	o.leafM = leafOf(o)
 	return o
+}
+
+// opensLow reports whether a hole was seen through as low as a doorway is. Furniture may hide the foot of a door or the
+// sill of a window, and the sky then speaks for a window.
+func (f *face) opensLow(b block, lowestOpenM float64) bool {
+	const lowestSillM = 0.55
+	const highestThresholdM = 1.0 // a doorway is seen through below this, even from close by
+	hasSky := false
+	for x := b[startEdge]; x <= b[endEdge]; x++ {
+		hasSky = hasSky || f.hasSky(x)
+	}
+	return lowestOpenM < lowestSillM || lowestOpenM < highestThresholdM && !hasSky
 }
 
 // keepToSeen takes a jamb back to the last beams that went through, if it was grown far behind a curtain or a leaf.
@@ -218,6 +245,17 @@ func (o *opening) isBackOf(other *opening) bool {
 	_, ok := o.backOf(other.line, o.middle())
 	extent := spanOf(o.along(other.at(other.extent()[0])), o.along(other.at(other.extent()[1])))
 	return ok && overlap(o.levels(), other.levels()) > 0 && overlap(o.extent(), extent) > -cellM/2
+}
+
+// backOf returns the index of the opening that is most nearly another's back, or -1.
+func (s *storey) backOf(o *opening) int {
+	best := -1
+	for i, other := range s.openings {
+		if o.isBackOf(other) && (best < 0 || other.middle().Dist(o.middle()) < s.openings[best].middle().Dist(o.middle())) {
+			best = i
+		}
+	}
+	return best
 }
 
 // shows reports whether a station sees a place through the opening.

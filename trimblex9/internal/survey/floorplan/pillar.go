@@ -58,7 +58,8 @@ func (s *storey) shaftsOf(f *face) (shafts []*wall) {
 		if f.columns[run[1]-1].beams > 0 {
 			w.span[1] -= cellM / 2
 		}
-		if w.span.Length() < widestPillarM && s.endsOverhead(w.at((w.span[0]+w.span[1])/2), top) {
+		isShaft := w.span.Length() < widestPillarM && !f.isStacked(run[0], run[1])
+		if isShaft && s.endsOverhead(w.at((w.span[0]+w.span[1])/2), top) {
 			shafts = append(shafts, w)
 		}
 	}
@@ -107,6 +108,10 @@ func pillarRing(corners []geom.XY, shafts []*wall) (r ring) {
 // addPillar adds a ring to the room in which it stands clear of all sides.
 func (s *storey) addPillar(pillar ring) {
 	corners := pillar.corners()
+	centre := geom.BoundsOf(corners...).Centre()
+	if slices.ContainsFunc(s.flights, func(f flight) bool { return f.covers(centre) }) { // the top of a solid stair
+		return
+	}
 	for _, r := range s.rooms {
 		isClear := !slices.ContainsFunc(corners, func(p geom.XY) bool {
 			return !geom.Inside(p, r.polygon()...) ||

@@ -109,11 +109,18 @@ func (s *sighting) wedges() (concerned [wedges]bool) {
 
 func (s *sighting) add(p geom.Vec) {
 	const clearOfLeafM = 0.007
+	if s.isFlush {
+		s.addTrim(p)
+		return
+	}
 	if p.Y < -revealFromM && p.Y > -deepRevealM && (s.leafM == 0 || p.Y > clearOfLeafM-s.leafM) {
 		s.count(p.X, p.Z, inDeepReveal)
 		s.noteDepth(p)
 		if p.Y > -revealToM {
 			s.count(p.X, p.Z, inReveal)
+		}
+		if p.Y > -lipM {
+			s.count(p.X, p.Z, onLip)
 		}
 	}
 	scanner := &s.toLocal.Shift

@@ -60,6 +60,10 @@ func (f flight) upTo(height float64) flight {
 	return f
 }
 
+func (f flight) covers(p geom.XY) bool {
+	return math.Abs(f.before(p)) < f.widthM/2 && f.along(p) > f.run[0] && f.along(p) < f.run[1]
+}
+
 // owns reports whether a wall is one of a flight's risers, its back, or the top of its open side.
 func (f flight) owns(w *wall) bool {
 	const besideM, square = 0.3, 0.95

@@ -73,7 +73,8 @@ func (s *storey) wallsOf(f *face, closing overhead) (walls []*wall) {
 		for end > first && !f.isPartOf(end-1) {
 			end--
 		}
-		if s.reachesCeiling(f, first, end) && !f.isTipOfFurniture(reaches, first, end) && !f.hangsFree(first, end) {
+		isFurniture := f.isTipOfFurniture(reaches, first, end) || s.isLoad(f, first, end)
+		if s.reachesCeiling(f, first, end) && !isFurniture && !f.hangsFree(first, end) {
 			walls = append(walls, &wall{face: f, span: span{f.edgeOf(first), f.edgeOf(end)}, core: f.core(first, end)})
 		}
 	}

@@ -133,3 +133,15 @@ func TestTheKeyListsOnlyWhatIsDrawn(t *testing.T) {
 	assert.Contains(t, site, "Building")
 	assert.NotContains(t, site, "Vegetation")
 }
+
+func TestAPairOfDoorsHasTwoSwings(t *testing.T) {
+	plan := terrace(1)
+	w, door := plan.Storeys[0].Rooms[0].Walls[0], &plan.Storeys[0].Openings[0]
+	door.Kind = report.Door
+	door.Leaf = &[2]geom.XY{door.From, door.From.Add(w.Way().Left().Scale(0.35))}
+	points := vertices(Storeys(plan, Options{OnMap: true})[0].DXF(), doorLayer.name)
+	for _, hinge := range []geom.XY{door.From, door.To} {
+		tip := hinge.Add(w.Way().Left().Scale(0.35))
+		assert.True(t, slices.ContainsFunc(points, func(p geom.XY) bool { return p.Dist(tip) < 0.001 }))
+	}
+}

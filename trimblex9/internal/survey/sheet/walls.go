@@ -192,15 +192,26 @@ func (s *Sheet) drawOpening(o report.Aperture, bands []band) {
 	}
 }
 
-// drawSwing draws a leaf square to its wall, as is the custom, with the arc that it sweeps.
+// drawSwing draws a door's leaf, or both if the one that was seen is half as wide as the door.
 func (s *Sheet) drawSwing(o report.Aperture) {
-	const pieces = 16
+	const widestOfPair = 0.75
 	hinge := o.Leaf[0]
 	shut := o.To.Sub(o.From)
 	if hinge.Dist(o.To) < hinge.Dist(o.From) {
 		shut = shut.Scale(-1)
 	}
 	open := shut.Left().Scale(math.Copysign(1, shut.Cross(o.Leaf[1].Sub(hinge))))
+	if hinge.Dist(o.Leaf[1]) > widestOfPair*shut.Len() {
+		s.drawLeaf(hinge, shut, open)
+		return
+	}
+	s.drawLeaf(hinge, shut.Scale(0.5), open.Scale(0.5))
+	s.drawLeaf(hinge.Add(shut), shut.Scale(-0.5), open.Scale(0.5))
+}
+
+// drawLeaf draws one square to its wall, as is the custom, with the arc that it sweeps.
+func (s *Sheet) drawLeaf(hinge, shut, open geom.XY) {
+	const pieces = 16
 	var points []geom.XY
 	for i := range pieces + 1 {
 		turned := geom.Polar(math.Pi / 2 * float64(i) / pieces)
