@@ -29,7 +29,7 @@ func (s *storey) isCurtained(e *side) bool {
 
 // withoutFolds makes one unseen side of each run of scraps that a curtain gives.
 func (s *storey) withoutFolds(r ring) ring {
-	isScrap := func(e *side) bool { return s.isScrap(e) || s.isFolded(e.from, e.to) }
+	isScrap := func(e *side) bool { return !e.hasWindow() && (s.isScrap(e) || s.isFolded(e.from, e.to)) }
 	first := slices.IndexFunc(r, func(e *side) bool { return !isScrap(e) })
 	if first < 0 {
 		return r
@@ -89,6 +89,22 @@ func (s *storey) isScrap(e *side) bool {
 		patches += w.patches()
 	}
 	return e.length() < longestM || patches*cellM*cellM < leastCovered*e.length()*s.ceiling
+}
+
+// hasWindow reports whether the sky shows through a side, with its own surface below and above, as between curtains.
+func (e *side) hasWindow() bool {
+	const leastColumns = 5
+	columns := 0
+	for _, w := range e.walls {
+		own := e.extentOn(w.line)
+		for x, c := range w.columns {
+			isWithin := w.edgeOf(x) > own[0] && w.edgeOf(x+1) < own[1]
+			if isWithin && c.stands() && w.cellsIn(x, span{worktopM, c.head}, blank, solid) > 0 {
+				columns++
+			}
+		}
+	}
+	return e.isFitted && columns >= leastColumns
 }
 
 // zigzags reports whether sides turn both ways, as those of a curved wall do not, and seldom squarely.

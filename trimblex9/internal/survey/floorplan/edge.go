@@ -26,7 +26,7 @@ const (
 	// A reveal is looked for from this depth to that.
 	revealFromM, revealToM = 0.012, 0.085
 	// lipM is the depth to which a reveal is clear of a door's stops, which make it narrower by up to stopM.
-	lipM, stopM = 0.036, 0.014
+	lipM, stopM = 0.03, 0.014
 	// deepRevealM is tried if that finds none, except at a door, whose open leaf may stand there.
 	deepRevealM = 0.3
 	// leastEdgeErrorM allows for a beam's width, and a reveal that is not quite straight.
@@ -202,7 +202,11 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 	case found:
 		centre, spread = peak, 0
 		if o.isDoor {
-			centre, spread = beforeStop(&lip, peak, low, high)
+			first := float64(low)
+			if low == 0 || !isOneRow(edge, sightings, int(peak)) {
+				first = max(first, peak-stopM/binM)
+			}
+			centre, spread = beforeStop(&lip, peak, min(first, peak), high)
 		} else if isOneRow(edge, sightings, int(peak)) {
 			spread = max(peak-float64(low), 0)
 		}
@@ -212,6 +216,9 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 	case isCovered(edge, sightings, low):
 		centre, spread = float64(low), o.leeway[edge]/binM
 	}
+	if !found {
+		spread = max(spread, o.unseenM[edge]/binM)
+	}
 	o.isMeasured = true
 	o.edges[edge] = estimate{
 		value: o.edges[edge].value + inwards(edge)*(centre-edgeBins/2)*binM,
@@ -219,11 +226,10 @@ func (o *opening) measureEdge(edge int, sightings []*sighting) {
 	}
 }
 
-// beforeStop returns a door's edge and its spread, in bins, from a peak in its reveal that may be on the stop. The lip
-// of the reveal tells, if a beam met it. If none did, the edge is anywhere in the bracket that a stop could reach.
-func beforeStop(lip *[edgeBins]int32, peak float64, low, high int) (centre, spread float64) {
+// beforeStop returns a door's edge and its spread, in bins, from a peak that may be on its stop or its leaf. The lip
+// of the reveal tells, if a beam met it. If none did, the edge is anywhere from the first bin where it can be.
+func beforeStop(lip *[edgeBins]int32, peak, first float64, high int) (centre, spread float64) {
 	const sameBins = 2
-	first := min(max(float64(low), peak-stopM/binM), peak)
 	if at, found := revealIn(lip, int(first), int(peak)); found {
 		if peak-at < sameBins {
 			return peak, 0

@@ -4,6 +4,7 @@ package floorplan_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -216,4 +217,24 @@ func TestOpenLeavesAreFoundSinglyAndInPairs(t *testing.T) {
 		require.NotNil(t, d.Leaf, d.WidthM)
 		assert.InDelta(t, 0.8, d.Leaf[0].Dist(d.Leaf[1]), 0.05)
 	}
+}
+
+func TestAWindowBetweenCurtainsIsFoundInANoisyScan(t *testing.T) {
+	t.Parallel()
+	b := newHome(208)
+	b.Stops = b.Stops[1:4]
+	assert.True(t, slices.ContainsFunc(planWith(t, b, noisy).Storeys[0].Openings, func(o report.Aperture) bool {
+		return onTheMap.Inverse().Motion().XY(o.Place).Dist(geom.XY{4.11, -3.96}) < 0.1
+	}))
+}
+
+func TestADoorSeenAslantKeepsItsWidth(t *testing.T) {
+	t.Parallel()
+	b := newHome(42)
+	b.Stops = b.Stops[6:7]
+	doors := slices.DeleteFunc(planOf(t, b).Storeys[0].Openings, func(o report.Aperture) bool {
+		return onTheMap.Inverse().Motion().XY(o.Place).Dist(geom.XY{0.8, 0}) > 0.4
+	})
+	require.Len(t, doors, 1)
+	assert.InDelta(t, 0.89, doors[0].WidthM, 0.04)
 }

@@ -107,7 +107,7 @@ func (s *storey) find(ctx context.Context) error {
 func (s *storey) refine(below []flight) {
 	s.takeOutStairs()
 	s.closeAtBeams()
-	s.addPillars()
+	s.redrawPillars()
 	for _, r := range s.rooms {
 		r.voids = s.voidsIn(r, below)
 	}

@@ -34,6 +34,8 @@ type opening struct {
 	edges [4]estimate
 	// leeway is how far each edge may lie beyond what was seen of the hole, if something covers it.
 	leeway [4]float64
+	// unseenM is how far each may lie within it instead, unless its reveal shows.
+	unseenM [4]float64
 	// spacingM is how far apart the beams lay along the wall.
 	spacingM float64
 	isDoor   bool
@@ -180,11 +182,15 @@ func (f *face) opensLow(b block, lowestOpenM float64) bool {
 }
 
 // keepToSeen takes a jamb back to the last beams that went through, if it was grown far behind a curtain or a leaf.
-// The wall that was found there may begin anywhere between.
+// The wall that was found there may begin anywhere between. A door's stays, for its reveal hides as much from aslant.
 func (o *opening) keepToSeen(f *face, b block) {
 	for _, edge := range []int{startEdge, endEdge} {
 		if hidden := float64(f.hiddenWithin(b, edge)) * cellM; hidden > cellM+2*o.spacingM {
-			o.edges[edge].value += inwards(edge) * (hidden + cellM/2)
+			if o.isDoor {
+				o.unseenM[edge] = hidden + cellM
+			} else {
+				o.edges[edge].value += inwards(edge) * (hidden + cellM/2)
+			}
 			o.edges[edge].error += hidden
 			o.leeway[edge] += hidden
 		}

@@ -13,6 +13,32 @@ import (
 // widestPillarM is the most that is taken for a pillar's face.
 const widestPillarM = 1.0
 
+// redrawPillars finds the pillars afresh where cells gave one a guessed side, and keeps the old hole if it finds none.
+func (s *storey) redrawPillars() {
+	rough := map[*room][]ring{}
+	for _, r := range s.rooms {
+		for i := len(r.rings) - 1; i > 0; i-- {
+			isNarrow := !slices.ContainsFunc(r.rings[i], func(e *side) bool { return e.length() > widestPillarM })
+			if isNarrow && slices.ContainsFunc(r.rings[i], func(e *side) bool { return !e.isFitted }) {
+				rough[r] = append(rough[r], r.rings[i])
+				r.rings = slices.Delete(r.rings, i, i+1)
+			}
+		}
+	}
+	s.addPillars()
+	for _, r := range s.rooms {
+		for _, hole := range rough[r] {
+			bounds := geom.BoundsOf(hole.corners()...)
+			if !slices.ContainsFunc(
+				r.rings[1:],
+				func(other ring) bool { return bounds.Meets(geom.BoundsOf(other.corners()...)) },
+			) {
+				r.rings = append(r.rings, hole)
+			}
+		}
+	}
+}
+
 // addPillars makes a hole in its room for each pillar that has none.
 func (s *storey) addPillars() {
 	const square, meetM, narrowestM = 0.98, 0.25, 0.15

@@ -25,6 +25,9 @@ func (s *storey) addRoundPillars(r *room) {
 	const leastRadiusM = 0.04
 	for _, points := range s.islandsIn(r) {
 		c, ok := fitCircle(points)
+		if ok {
+			c, ok = fitCircle(c.withoutStrays(points))
+		}
 		if !ok || c.radius < leastRadiusM || c.radius > widestPillarM || c.scatter > s.slack*roundM {
 			continue
 		}
@@ -33,6 +36,13 @@ func (s *storey) addRoundPillars(r *room) {
 		})
 		r.rings = append(r.rings, c.ring())
 	}
+}
+
+// withoutStrays leaves out the few points that are farthest off, as are those that mix its edge with what is behind.
+func (c circle) withoutStrays(points []geom.XY) []geom.XY {
+	const oneIn = 20
+	off := func(p geom.XY) float64 { return math.Abs(p.Dist(c.centre) - c.radius) }
+	return slices.SortedStableFunc(slices.Values(points), byDescending(off))[len(points)/oneIn:]
 }
 
 // ring returns a clockwise polygon of the circle's area.

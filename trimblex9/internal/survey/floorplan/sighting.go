@@ -174,7 +174,7 @@ func (s *sighting) count(along, z float64, what fate) {
 
 func (s *sighting) isMidway(value float64, lowEdge, highEdge int) bool {
 	const endM = 0.15
-	low, high := s.edges[lowEdge].value, s.edges[highEdge].value
+	low, high := s.edges[lowEdge].value+s.unseenM[lowEdge], s.edges[highEdge].value-s.unseenM[highEdge]
 	fromEnd := min(value-low, high-value)
 	return fromEnd > endM || 3*fromEnd > high-low
 }

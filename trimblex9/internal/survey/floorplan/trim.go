@@ -14,8 +14,8 @@ import (
 const (
 	// proudM is the least that an architrave stands out.
 	proudM = 0.009
-	// marginM is how far an architrave may be set back from its door.
-	marginM = 0.006
+	// trimMarginM allows for an architrave that is set back from its door, and for noise along a slanting beam.
+	trimMarginM = 0.01
 )
 
 // flushDoors returns the places in a storey's walls that may be such doors.
@@ -111,7 +111,7 @@ func (o *opening) measureTrim(sightings []*sighting) bool {
 		gapM := min(float64(next-last)*binM, spacingM) // the rest is the architrave's shadow
 		o.edges[edge] = estimate{
 			value: o.edges[edge].value + inwards(edge)*(float64(last-edgeBins/2)*binM+gapM/2),
-			error: max(marginM, o.errorM) + gapM/2,
+			error: max(trimMarginM, o.errorM) + gapM/2,
 		}
 	}
 	o.hasReveal, o.isMeasured = true, true

@@ -145,3 +145,17 @@ func TestAPairOfDoorsHasTwoSwings(t *testing.T) {
 		assert.True(t, slices.ContainsFunc(points, func(p geom.XY) bool { return p.Dist(tip) < 0.001 }))
 	}
 }
+
+func TestAChimneyBreastIsFilledToItsBack(t *testing.T) {
+	plan := terrace(1)
+	room := &plan.Storeys[0].Rooms[0]
+	w := room.Walls[0]
+	back := w.Way().Left().Scale(-0.4)
+	room.Projections = [][]geom.XY{{w.From, w.To, w.To.Add(back), w.From.Add(back)}}
+	s := Storeys(plan, Options{})[0]
+	corner := s.toPaper(w.To.Add(back))
+	assert.True(t, slices.ContainsFunc(s.shapes, func(one shape) bool {
+		isCorner := func(p geom.XY) bool { return p.Dist(corner) < 0.01 }
+		return one.name == unbackedLayer.name && slices.ContainsFunc(one.points, isCorner)
+	}))
+}

@@ -66,6 +66,9 @@ func (s *Sheet) drawStorey(storey report.Storey) {
 			s.drawVoid(s.place(corners...))
 		}
 		for _, corners := range room.Projections {
+			if !reachesIntoRoom(corners, storey.Rooms) {
+				s.fill(unbackedLayer, s.place(corners...)...)
+			}
 			s.line(unseenLayer, s.place(corners[1], corners[2], corners[3], corners[0])...)
 		}
 	}
@@ -88,6 +91,12 @@ func (s *Sheet) drawStorey(storey report.Storey) {
 	for _, o := range storey.Openings {
 		s.tag(o, bands)
 	}
+}
+
+// reachesIntoRoom reports whether the back of a projection, whose depth may be a guess, lies in a room.
+func reachesIntoRoom(corners []geom.XY, rooms []report.Room) bool {
+	back := corners[2].Add(corners[3]).Scale(0.5)
+	return slices.ContainsFunc(rooms, func(r report.Room) bool { return geom.Inside(back, r.Outline) })
 }
 
 func (s *Sheet) roomArea(r report.Room) string {
