@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -115,22 +116,22 @@ func (s *Sheet) dimensionOverall(storey report.Storey) {
 	}
 }
 
-// label writes a room's name, area and height where it is widest, or as many of them as fit.
+// label writes a room's name, area and height in the widest free place, or as many of them as fit.
 func (s *Sheet) label(room report.Room) {
-	const leadMM = 3.8
+	const tries = 40
 	rings := s.ringsOf(room)
 	for _, void := range room.Voids {
 		rings = append(rings, s.place(void...))
 	}
-	centre := widestPlace(rings)
+	centres := geom.Thin(widestPlaces(rings), tries)
 	lines := []string{room.Name, s.roomArea(room), "h " + s.ceiling(room)}
+	isHidden := func(t text) bool { return !holdsAll(rings, t.bounds()) || !s.isFree(t.bounds()) }
 	for n := len(lines); n > 0; n-- {
-		var texts []text
-		for i, words := range lines[:n] {
-			at := centre.Add(geom.XY{0, leadMM*(float64(n-1)/2-float64(i)) - normalMM/2})
-			texts = append(texts, text{layer: labelLayer, words: words, at: at, heightMM: normalMM, centred: true})
-		}
-		if !slices.ContainsFunc(texts, func(t text) bool { return !holdsAll(rings, t.bounds()) || !s.isFree(t.bounds()) }) {
+		for _, centre := range centres {
+			texts := stacked(lines[:n], centre)
+			if slices.ContainsFunc(texts, isHidden) {
+				continue
+			}
 			for _, t := range texts {
 				s.write(t)
 			}
@@ -139,19 +140,30 @@ func (s *Sheet) label(room report.Room) {
 	}
 }
 
-// widestPlace returns the point of a polygon that is farthest from its sides, and of those the most central.
-func widestPlace(rings [][]geom.XY) (best geom.XY) {
+// stacked returns the lines of a label, one under another about a centre.
+func stacked(lines []string, centre geom.XY) (texts []text) {
+	const leadMM = 3.8
+	for i, words := range lines {
+		at := centre.Add(geom.XY{0, leadMM*(float64(len(lines)-1)/2-float64(i)) - normalMM/2})
+		texts = append(texts, text{layer: labelLayer, words: words, at: at, heightMM: normalMM, centred: true})
+	}
+	return texts
+}
+
+// widestPlaces returns points of a polygon: first those farthest from its sides, and of those the most central.
+func widestPlaces(rings [][]geom.XY) (places []geom.XY) {
 	const steps, pull = 40, 0.02
 	bounds := geom.BoundsOf(rings[0]...)
-	bestScore := math.Inf(-1)
+	scores := map[geom.XY]float64{}
 	for i := range (steps + 1) * (steps + 1) {
 		x, y := float64(i%(steps+1))/steps, float64(i/(steps+1))/steps
-		p := bounds.Min.Add(geom.XY{x * bounds.Size()[0], y * bounds.Size()[1]})
-		if score := clearance(p, rings) - pull*p.Dist(bounds.Centre()); score > bestScore && geom.Inside(p, rings...) {
-			best, bestScore = p, score
+		if p := bounds.Min.Add(geom.XY{x * bounds.Size()[0], y * bounds.Size()[1]}); geom.Inside(p, rings...) {
+			places = append(places, p)
+			scores[p] = clearance(p, rings) - pull*p.Dist(bounds.Centre())
 		}
 	}
-	return best
+	slices.SortStableFunc(places, func(a, b geom.XY) int { return cmp.Compare(scores[b], scores[a]) })
+	return places
 }
 
 func clearance(p geom.XY, rings [][]geom.XY) float64 {

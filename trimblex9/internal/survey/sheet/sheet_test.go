@@ -60,6 +60,27 @@ func TestTextsStayApartOnASquaredSheet(t *testing.T) {
 	}
 }
 
+func TestTextsKeepOffStairsAndSwings(t *testing.T) {
+	hall := report.Room{Name: "1.01", Enclosed: true, Outline: []geom.XY{{0, 0}, {8, 0}, {8, 1.9}, {0, 1.9}}}
+	for i, from := range hall.Outline {
+		to := hall.Outline[(i+1)%4]
+		hall.Walls = append(hall.Walls, report.RoomWall{From: from, To: to, LengthM: from.Dist(to)})
+	}
+	leaf := [2]geom.XY{{4, 0}, {4, 0.8}}
+	s := Storeys(report.FloorPlan{Storeys: []report.Storey{{
+		Storey: 1,
+		Rooms:  []report.Room{hall},
+		Stairs: []report.Flight{{Foot: geom.XY{2.3, 1.45}, Head: geom.XY{5.6, 1.45}, WidthM: 0.9}},
+		Openings: []report.Aperture{
+			{Name: "D1.01", Kind: report.Door, From: leaf[0], Place: geom.XY{4.4, 0}, To: geom.XY{4.8, 0}, Leaf: &leaf},
+		},
+	}}}, Options{})[0]
+	assert.True(t, slices.ContainsFunc(s.texts, func(t text) bool { return t.layer == labelLayer }), "the room's name")
+	for _, written := range s.texts {
+		assert.False(t, written.bounds().Meets(geom.BoundsOf(s.place(leaf[:]...)...)), written.words)
+	}
+}
+
 func TestFeetAndInchesCarry(t *testing.T) {
 	for metres, want := range map[float64]string{0.3047: `1'-0"`, 2.6: `8'-6 3/8"`, -0.3302: `-1'-1"`, 0: `0'-0"`} {
 		assert.Equal(t, want, units{imperial: true}.length(metres))

@@ -217,5 +217,9 @@ func (s *Sheet) drawLeaf(hinge, shut, open geom.XY) {
 		turned := geom.Polar(math.Pi / 2 * float64(i) / pieces)
 		points = append(points, hinge.Add(shut.Scale(turned[0])).Add(open.Scale(turned[1])))
 	}
-	s.line(doorLayer, s.place(append(points, hinge)...)...)
+	points = s.place(append(points, hinge)...)
+	s.line(doorLayer, points...)
+	for i := 1; i < len(points); i++ {
+		s.taken = append(s.taken, geom.BoundsOf(points[i-1], points[i]))
+	}
 }
