@@ -49,7 +49,7 @@ test-desktop:
 test-tasks:
 	go test -tags desktop -count=1 -parallel 2 -timeout 3h -run '^TestTasks' ./hands/internal/realapps -args -all
 
-# The Windows and arm64 builds, under Wine and qemu.
+# What users install: from main, from a release, and for Windows and arm64 under Wine and qemu.
 test-shipped:
 	go test -tags shipped -count=1 -timeout 30m -run '^TestShipped' ./tools/checks
 

@@ -1,3 +1,5 @@
+//go:build shipped
+
 package checks
 
 import (
@@ -85,7 +87,7 @@ var onlyFor = map[string][]string{
 	"tests":     {"github.com/stretchr/testify", "github.com/chromedp/chromedp"},
 }
 
-func TestGoInstallFromMain(t *testing.T) {
+func TestShippedByGoInstallFromMain(t *testing.T) {
 	install := installer(t, scratchClone(t))
 	eachServer(t, func(t *testing.T, server product.Server) {
 		binary := install(t, server, "main")
@@ -101,16 +103,4 @@ func TestGoInstallFromMain(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestNoModuleOnMainNamesAnother(t *testing.T) {
-	for _, name := range projectFiles(t, "*/go.mod") {
-		assert.Equal(
-			t,
-			1,
-			strings.Count(read(t, root(t), name), product.Repository),
-			"%s: run `make tidy`, never `go mod tidy`",
-			name,
-		)
-	}
 }

@@ -1,3 +1,5 @@
+//go:build shipped
+
 package checks
 
 import (
@@ -25,7 +27,7 @@ import (
 	"github.com/devicemcp/devicemcp/tools/internal/release"
 )
 
-func TestReleaseIsPinnedAndOffMain(t *testing.T) {
+func TestShippedReleaseIsPinnedAndOffMain(t *testing.T) {
 	t.Parallel()
 	clone, server := scratchClone(t), product.Servers[0]
 	const version = "1.999.0"
@@ -51,7 +53,7 @@ func TestReleaseIsPinnedAndOffMain(t *testing.T) {
 	run(t, product.Shell{Dir: clone.Dir, Env: []string{"GOPROXY=off"}}, "go", "list", "-deps", "./"+server.Command())
 }
 
-func TestReleaseFiles(t *testing.T) {
+func TestShippedReleaseFiles(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("it unpacks and inspects the Linux files")

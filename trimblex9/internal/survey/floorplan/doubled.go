@@ -43,7 +43,8 @@ func (s *storey) foldOf(r *room) fold {
 			if !ok || !s.isOneSided(r, f) {
 				continue
 			}
-			if f.clues = s.cluesTo(r, f); f.clues > 0 {
+			f.clues = s.cluesTo(r, f)
+			if f.clues > 0 {
 				return f
 			}
 		}
