@@ -136,7 +136,10 @@ func TestSuppliedFloorsThatShareOnlyTheViewAcrossTheStreet(t *testing.T) {
 		scanner := sitetest.Scanner{Pose: geom.Pose{Turn: float64(i), Shift: at}, Step: 0.008, Seed: uint64(i + 1)}
 		prepared, err := station.Prepare(t.Context(), sitetest.Dome(site, scanner))
 		require.NoError(t, err)
-		inputs = append(inputs, survey.Input{ScanID: fmt.Sprint(i), Station: prepared, Supplied: new(onMap.Mul(scanner.Pose))})
+		inputs = append(
+			inputs,
+			survey.Input{ScanID: fmt.Sprint(i), Station: prepared, Supplied: new(onMap.Mul(scanner.Pose))},
+		)
 	}
 	right := *inputs[1].Supplied
 	for acrossM, want := range map[float64]report.Verdict{0: report.Supplied, 0.03: report.Doubtful, 0.1: report.Doubtful} {
