@@ -63,6 +63,9 @@ func (c *compilation) trace(s *shape) (maker, error) {
 	traced, err := trace.Lines(data, o.Options)
 	if traced.Kind == trace.Masses {
 		c.warn("The picture looks like a photo or a silhouette, and trace is for line art. Use sketch for it.")
+	} else if traced.Faint {
+		c.warn("Some lines are much fainter than the rest, and were left out. " +
+			`To keep them, give a scene's trace "flatten": true and a "threshold" such as 225.`)
 	}
 	return constant(&figure{lines: traced.Strokes}, err)
 }

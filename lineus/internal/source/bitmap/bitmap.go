@@ -46,9 +46,15 @@ func Reduced(data []byte, longSide int) (*image.NRGBA, image.Point, error) {
 	return resampled(data, func(own int) int { return min(own, longSide) })
 }
 
-// Decode returns such an image in grey, resampled up or down to longSide.
-func Decode(data []byte, longSide int) (*image.Gray, error) {
+// Colors returns such an image, resampled up or down to longSide.
+func Colors(data []byte, longSide int) (*image.NRGBA, error) {
 	img, _, err := resampled(data, func(int) int { return longSide })
+	return img, err
+}
+
+// Decode returns that in grey.
+func Decode(data []byte, longSide int) (*image.Gray, error) {
+	img, err := Colors(data, longSide)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ package trace
 import (
 	"image"
 	"slices"
+
+	"github.com/devicemcp/devicemcp/lineus/internal/source/bitmap"
 )
 
 const (
@@ -18,8 +20,9 @@ const (
 	fading = 0.4
 )
 
-// findInk decides which pixels are ink. It may change grey.
-func findInk(grey *image.Gray, o Options) *mask {
+// findInk decides which pixels are ink, and reports whether it left out lines for being faint.
+func findInk(img *image.NRGBA, o Options) (ink *mask, faint bool) {
+	grey := bitmap.Grey(img)
 	if o.Invert {
 		negate(grey.Pix)
 	}
@@ -32,25 +35,29 @@ func findInk(grey *image.Gray, o Options) *mask {
 	}
 	switch {
 	case o.Threshold != nil && o.Invert:
-		return darkerThan(grey, 254-int(*o.Threshold))
+		return darkerThan(grey, 254-int(*o.Threshold)), false
 	case o.Threshold != nil:
-		return darkerThan(grey, int(*o.Threshold))
+		return darkerThan(grey, int(*o.Threshold)), false
 	case !flat:
-		return darkerThan(grey, otsu(histogram(grey)))
+		return darkerThan(grey, otsu(histogram(grey))), false
 	}
-	ink := inkOnWhite(grey)
+	tint := tints(img)
+	ink = inkOnWhite(grey)
+	ink.addVivid(tint)
 	if desk := ink.surround(); len(desk) > 0 {
 		// Start again without it, since it has swayed the threshold too.
 		for _, i := range desk {
 			p := ink.centre(i)
 			grey.Pix[grey.PixOffset(int(p.X), int(p.Y))] = 255
+			tint.Pix[tint.PixOffset(int(p.X), int(p.Y))] = 0
 		}
 		ink = inkOnWhite(grey)
+		ink.addVivid(tint)
 		for _, i := range ink.surround(desk...) {
 			ink.on[i] = false
 		}
 	}
-	return ink
+	return ink, leavesFaintLines(grey, tint, ink)
 }
 
 func darkerThan(grey *image.Gray, threshold int) *mask {
@@ -116,25 +123,33 @@ func (m *mask) surround(known ...int) (pixels []int) {
 	return pixels
 }
 
-// flatten divides the picture by the paper behind it, so that paper is white
-// in sun and in shade. A closing finds the paper: it removes dark lines and
-// keeps the edges of shadows where they are.
+// flatten divides the picture by the paper behind it, so that paper is white in sun and in shade.
 func flatten(grey *image.Gray) {
+	paper := withoutLines(grey)
+	white := percentile(histogram(grey), 0.99) // not the lightest, which may be a glint
+	floor := max(int(darkestShadow*float64(white)), darkestPaper)
+	for i, level := range grey.Pix {
+		grey.Pix[i] = uint8(255 * int(level) / max(int(paper.Pix[i]), floor))
+	}
+}
+
+// withoutLines returns a closing, which removes dark lines and keeps the edges of shadows where they are.
+func withoutLines(grey *image.Gray) *image.Gray {
 	radius := max(2, int(paperWindow*float64(max(grey.Rect.Dx(), grey.Rect.Dy()))/2))
 	// The border is carried outwards, or a shadow that meets it at a slant would leave a dark wedge.
 	width, height := grey.Rect.Dx(), grey.Rect.Dy()
 	stride := width + 2*radius
-	paper := make([]uint8, stride*(height+2*radius))
-	for i := range paper {
-		paper[i] = grey.GrayAt(min(max(i%stride-radius, 0), width-1), min(max(i/stride-radius, 0), height-1)).Y
+	padded := make([]uint8, stride*(height+2*radius))
+	for i := range padded {
+		padded[i] = grey.GrayAt(min(max(i%stride-radius, 0), width-1), min(max(i/stride-radius, 0), height-1)).Y
 	}
 	for range 2 { // dilate; then, in negative, erode
-		dilate(paper, stride, radius)
-		negate(paper)
+		dilate(padded, stride, radius)
+		negate(padded)
 	}
-	white := percentile(histogram(grey), 0.99) // not the lightest, which may be a glint
-	floor := max(int(darkestShadow*float64(white)), darkestPaper)
-	for i, level := range grey.Pix {
-		grey.Pix[i] = uint8(255 * int(level) / max(int(paper[(i/width+radius)*stride+i%width+radius]), floor))
+	paper := image.NewGray(grey.Rect)
+	for y := range height {
+		copy(paper.Pix[y*width:][:width], padded[(y+radius)*stride+radius:])
 	}
+	return paper
 }

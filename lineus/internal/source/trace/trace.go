@@ -63,22 +63,25 @@ type Tracing struct {
 	Strokes []geom.Stroke
 	Size    geom.Point
 	Kind    Kind
+	Faint   bool // some lines were too faint to count as ink
 }
 
 // Lines traces an encoded image.
 func Lines(data []byte, o Options) (Tracing, error) {
 	resolution := min(max(o.Resolution, 50), 1500)
-	grey, err := bitmap.Decode(data, resolution)
+	img, err := bitmap.Colors(data, resolution)
 	if err != nil {
 		return Tracing{}, err
 	}
+	grey := bitmap.Grey(img)
 	t := Tracing{Size: geom.Point{X: float64(grey.Rect.Dx()), Y: float64(grey.Rect.Dy())}}
 	t.Kind = KindOf(bitmap.Resized(grey, KindSide))
 	advice := "set invert for light lines on a dark ground, or give a threshold"
 	if t.Kind == Masses {
 		advice += "; but it looks like a photo or a silhouette, which is better drawn with sketch"
 	}
-	ink := findInk(grey, o)
+	ink, faint := findInk(img, o)
+	t.Faint = faint
 	area := float64(len(grey.Pix))
 	if share := float64(ink.count()) / area; share > maxInk {
 		return t, fmt.Errorf("%.0f%% of the picture counts as ink; %s", 100*share, advice)
