@@ -1,6 +1,8 @@
 package picture_test
 
 import (
+	"image"
+	"image/color"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +20,13 @@ import (
 	"github.com/devicemcp/devicemcp/shared/schema"
 	"github.com/devicemcp/devicemcp/shared/testenv"
 )
+
+func dimmed(img image.Image, exposure float64) []byte {
+	dim := func(level uint8) uint8 { return uint8(exposure * float64(level)) }
+	return canvas.PNG(imaging.AdjustFunc(img, func(c color.NRGBA) color.NRGBA {
+		return color.NRGBA{dim(c.R), dim(c.G), dim(c.B), c.A}
+	})).Data
+}
 
 func TestLineArtIsToldFromPhotosAndSilhouettes(t *testing.T) {
 	kindOf := func(data []byte) trace.Kind {
@@ -37,9 +46,12 @@ func TestLineArtIsToldFromPhotosAndSilhouettes(t *testing.T) {
 				want = trace.Masses
 			}
 			assert.Equal(t, want, kindOf(data), path)
+			img, _, err := bitmap.Reduced(data, trace.KindSide)
+			require.NoError(t, err)
+			for _, exposure := range []float64{0.5, 0.15} {
+				assert.Equal(t, want, kindOf(dimmed(img, exposure)), "%s at %g", path, exposure)
+			}
 			if strings.Contains(path, "squirrel") {
-				img, _, err := bitmap.Reduced(data, 600)
-				require.NoError(t, err)
 				assert.Equal(t, trace.LightLines, kindOf(canvas.PNG(imaging.Invert(img)).Data))
 			}
 		}

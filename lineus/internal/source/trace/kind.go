@@ -22,6 +22,7 @@ const KindSide = 300
 // is blank paper, give or take a shadow and the edge of the desk; other pictures
 // still have shapes. And most of the contrast in line art is in its lines.
 func KindOf(grey *image.Gray) Kind {
+	grey = brightened(grey)
 	levels := slices.Clone(grey.Pix)
 	if isLineArt(levels, grey.Stride) {
 		return DarkLines
@@ -32,6 +33,21 @@ func KindOf(grey *image.Gray) Kind {
 		return LightLines
 	}
 	return Masses
+}
+
+// brightened undoes a dim exposure, in which a photo's edges are too faint to count.
+func brightened(grey *image.Gray) *image.Gray {
+	const (
+		white    = 220
+		mostGain = 6     // more would make edges of the noise
+		glints   = 0.002 // of the area
+	)
+	lightest := min(max(percentile(histogram(grey), 1-glints), white/mostGain), white)
+	bright := image.NewGray(grey.Rect)
+	for i, level := range grey.Pix {
+		bright.Pix[i] = uint8(min(white*int(level)/lightest, 255))
+	}
+	return bright
 }
 
 func isLineArt(levels []uint8, width int) bool {
