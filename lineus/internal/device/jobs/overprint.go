@@ -27,6 +27,23 @@ func (q *Queue) checkOverprint(work Work, line []Job) error {
 		`give sheet "new" to wait for fresh paper, or sheet "same" to draw over it`, ink.Job.ID, place.X, place.Y)
 }
 
+// checkLaterInk refuses the rest of a stopped job if it would cross a drawing
+// that was sent since. The paper has then probably been changed, unknown to us.
+func (q *Queue) checkLaterInk(job Job, work Work, line []Job) error {
+	if keepsPlace(job, line) {
+		line = nil // they come after it
+	}
+	inks := slices.DeleteFunc(q.inkAfter(line), func(ink Ink) bool {
+		return ink.Job.Spell == job.Spell || !ink.Job.Queued.After(job.Queued)
+	})
+	ink, _, crosses := Crossing(work.between(job.Drawn, job.Points), inks)
+	if !crosses {
+		return nil
+	}
+	return fmt.Errorf(`the rest of job %s would be drawn over job %s, which was sent after it stopped; `+
+		`give sheet "new" to start that sheet again, or sheet "same" to draw over it`, job.ID, ink.Job.ID)
+}
+
 // InkToBe returns what will be on the paper when a job that is submitted now has its turn.
 func (q *Queue) InkToBe() []Ink { return q.inkAfter(q.line()) }
 

@@ -80,6 +80,8 @@ func (q *Queue) resumable(id string, line []Job, paper Paper) (Job, Work, error)
 	case begun && job.lastSheet() != q.store.sheet().id:
 		err = fmt.Errorf(`job %s was begun on an earlier sheet, so the rest would be half a drawing; `+
 			`give sheet "new" to start that sheet again, or sheet "same" to draw the rest on the paper that is there`, id)
+	case begun && job.State != Waiting:
+		err = q.checkLaterInk(job, work, line)
 	case !begun && job.State != Waiting && job.Drawn < job.Until && !keepsPlace(job, line):
 		err = q.checkOverprint(work.between(job.Drawn, job.Points), line)
 	}

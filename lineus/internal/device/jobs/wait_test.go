@@ -142,6 +142,28 @@ func TestHalfADrawingDoesNotGoOnFreshPaperUnasked(t *testing.T) {
 	}
 }
 
+func TestTheRestOfAStoppedJobDoesNotCrossALaterDrawingUnasked(t *testing.T) {
+	for v, crosses := range map[float64]bool{5: true, 15: false} {
+		d, reached, letGo := heldDesk(t, 10)
+		q := d.queue()
+		stopped := d.send(q, card(5), jobs.AnyPaper).ID
+		<-reached
+		_, _, err := q.Abort()
+		require.NoError(t, err)
+		letGo()
+		d.wait(q, stopped)
+		later := d.wait(q, d.send(q, card(v), jobs.AnyPaper).ID)
+
+		paper := jobs.AnyPaper
+		if crosses {
+			_, _, err = q.Resume(t.Context(), stopped, paper)
+			require.ErrorContains(t, err, later.ID)
+			paper = jobs.SamePaper
+		}
+		assert.Equal(t, jobs.Done, d.resume(q, stopped, paper).State)
+	}
+}
+
 func TestAFailedJobIsFinishedBeforeThePaperIsChanged(t *testing.T) {
 	queued := make(chan struct{})
 	d := newDesk(t, simulator.Options{Fault: func(n int, _ string) simulator.Fault {
