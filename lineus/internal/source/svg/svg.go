@@ -106,9 +106,7 @@ var defaultViewport = geom.Point{X: 300, Y: 150}
 
 // sizeOf returns a root's size in pixels, or zero. A side that is missing or a percentage follows from the viewBox.
 func sizeOf(root *node, em float64) geom.Point {
-	width, _ := lengthOf(root, ruler{em: em}, "width")
-	height, _ := lengthOf(root, ruler{em: em}, "height")
-	size := geom.Point{X: max(width, 0), Y: max(height, 0)}
+	size := geom.Point{X: sideOf(root, em, "width"), Y: sideOf(root, em, "height")}
 	switch _, inner, given := viewBox(root); {
 	case !given:
 	case size.X == 0 && size.Y == 0:
@@ -122,6 +120,16 @@ func sizeOf(root *node, em float64) geom.Point {
 		return geom.Point{}
 	}
 	return size
+}
+
+// sideOf returns a root's width or height in pixels, or 0. CSS overrules the attribute, unless it only fits a window.
+func sideOf(root *node, em float64, name string) float64 {
+	r := ruler{em: em}
+	if side, given := r.length(root.property(name)); given && side > 0 {
+		return side
+	}
+	side, _ := lengthOf(root, r, name)
+	return max(side, 0)
 }
 
 // readCanvas works out the outermost viewport.

@@ -307,11 +307,14 @@ func TestCurvesAreFlattenedOnPaper(t *testing.T) {
 
 func TestTrueSizeAndWrite(t *testing.T) {
 	for root, want := range map[string]string{
-		`width="1in" height="2cm" viewBox="0 0 254 200"`:                              "25.4,20; 1,1 2,1",
-		`width="10mm" viewBox="-10 0 100 50"`:                                         "10,5; 2,1 3,1",
-		`width="100%" height="100%" viewBox="0 0 96 96"`:                              "25.4,25.4; 2.65,2.65 5.29,2.65",
-		`width="20mm" height="10mm" viewBox="0 0 100 100"`:                            "20,10; 6,1 7,1",
-		`width="20mm" height="10mm" viewBox="0 0 100 100" preserveAspectRatio="none"`: "20,10; 2,1 4,1",
+		`width="1in" height="2cm" viewBox="0 0 254 200"`:                                  "25.4,20; 1,1 2,1",
+		`style="width:20mm;height:10mm" viewBox="0 0 200 100"`:                            "20,10; 1,1 2,1",
+		`width="5" style="width:20mm" viewBox="0 0 200 100"`:                              "20,10; 1,1 2,1",
+		`width="20mm" height="10mm" style="width:100%;height:auto" viewBox="0 0 200 100"`: "20,10; 1,1 2,1",
+		`width="10mm" viewBox="-10 0 100 50"`:                                             "10,5; 2,1 3,1",
+		`width="100%" height="100%" viewBox="0 0 96 96"`:                                  "25.4,25.4; 2.65,2.65 5.29,2.65",
+		`width="20mm" height="10mm" viewBox="0 0 100 100"`:                                "20,10; 6,1 7,1",
+		`width="20mm" height="10mm" viewBox="0 0 100 100" preserveAspectRatio="none"`:     "20,10; 2,1 4,1",
 	} {
 		markup := []byte(`<svg ` + root + `><path d="M10 10h10"/></svg>`)
 		for range 2 { // what is written reads back the same
