@@ -143,6 +143,8 @@ func decode(data []byte) (image.Image, error) {
 	switch format {
 	case "bmp": // the standard reader lacks run lengths, bit fields and OS/2's header
 		img, err = gobmp.Decode(bytes.NewReader(data))
+	case "png":
+		img, err = decodePNG(data)
 	case "tiff":
 		img, err = decodeTIFF(data)
 	default:

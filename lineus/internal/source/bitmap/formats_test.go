@@ -3,11 +3,15 @@ package bitmap_test
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/crc32"
+	"image/color"
+	"image/png"
 	"maps"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/devicemcp/devicemcp/lineus/internal/source/bitmap"
 )
@@ -37,6 +41,29 @@ func tiffFile(tags map[uint16]uint16, pixels ...byte) []byte {
 func TestEveryTIFFOrientation(t *testing.T) {
 	for i, want := range []string{"#...", ".#..", "...#", "..#.", "#...", ".#..", "...#", "..#."} {
 		size, shown := quarters(t, tiffFile(map[uint16]uint16{274: uint16(i + 1)}))
+		assert.Equal(t, want, shown, "orientation %d", i+1)
+		assert.Equal(t, i >= 4, size.Y > size.X)
+	}
+}
+
+// pngFile has an eXIf chunk after its header.
+func pngFile(t testing.TB, orientation uint16) []byte {
+	const afterHeader = 33
+	var plain bytes.Buffer
+	require.NoError(t, png.Encode(&plain, corner(color.White)))
+	exif := tiffFile(map[uint16]uint16{274: orientation})
+	chunk := append([]byte("eXIf"), exif...)
+	return slices.Concat(
+		plain.Bytes()[:afterHeader],
+		binary.BigEndian.AppendUint32(nil, uint32(len(exif))),
+		binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk)),
+		plain.Bytes()[afterHeader:],
+	)
+}
+
+func TestEveryPNGOrientation(t *testing.T) {
+	for i, want := range []string{"#...", ".#..", "...#", "..#.", "#...", ".#..", "...#", "..#."} {
+		size, shown := quarters(t, pngFile(t, uint16(i+1)))
 		assert.Equal(t, want, shown, "orientation %d", i+1)
 		assert.Equal(t, i >= 4, size.Y > size.X)
 	}
@@ -98,6 +125,7 @@ func TestEveryKindOfBMP(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(tiffFile(nil))
+	f.Add(pngFile(f, 6))
 	for _, file := range bmpFiles() {
 		f.Add(file)
 	}

@@ -107,8 +107,12 @@ func decodeTIFF(data []byte) (image.Image, error) {
 	if fax := t[tagCompression] == faxGroup3 || t[tagCompression] == faxGroup4; fax && t[tagPhotometric] == blackIsZero {
 		img = imaging.Invert(img)
 	}
+	return t.turned(img), nil
+}
+
+func (t tags) turned(img image.Image) image.Image {
 	if turn := upright[t[tagOrientation]]; turn != nil {
-		img = turn(img)
+		return turn(img)
 	}
-	return img, nil
+	return img
 }
