@@ -95,6 +95,16 @@ func (s *Sheet) Fit(box geom.Rect) geom.Matrix {
 	return straight
 }
 
+// Refit centres a box that has a size of its own. It is turned or shrunk only if it must be, and never enlarged.
+func (s *Sheet) Refit(box geom.Rect) geom.Matrix {
+	fit := s.fitStraight(box)
+	if fit.Stretch() < 1 {
+		fit = s.Fit(box)
+	}
+	shrink := min(1/fit.Stretch(), 1)
+	return geom.Scaling(shrink, shrink).About(s.area.Centre()).After(fit)
+}
+
 func (s *Sheet) fitStraight(box geom.Rect) geom.Matrix {
 	largest := s.area.Fit(box)
 	shrunk := func(share float64) geom.Matrix {

@@ -264,8 +264,9 @@ func (c *compilation) fit(box *geom.Rect) geom.Matrix {
 	case c.Paper != nil && c.fillPaper:
 		return c.Paper.Fit(bounds).After(fit)
 	case c.leavesMargins(bounds) && len(c.instances) > 0:
-		c.warn(refitted(c.Paper.Fit(bounds)))
-		return c.Paper.Fit(bounds).After(fit)
+		refit := c.Paper.Refit(bounds)
+		c.warn(refitted(refit))
+		return refit.After(fit)
 	}
 	return fit
 }

@@ -34,7 +34,7 @@ func (c *Compiler) FromPaths(paths [][][]float64) (Drawing, error) {
 	}
 	d := Drawing{Stack: layer.Of(lines), Paper: c.Paper}
 	if bounds := geom.Bounds(lines); c.leavesMargins(bounds) {
-		m := c.Paper.Fit(bounds)
+		m := c.Paper.Refit(bounds)
 		d.Move(m)
 		d.Warnings = []string{refitted(m)}
 	}
@@ -103,10 +103,14 @@ func (c *Compiler) fitter(box *geom.Rect) func(geom.Rect) geom.Matrix {
 		switch {
 		case c.Paper == nil && box == nil:
 			return c.Page.Fit(bounds)
-		case box == nil || c.leavesMargins(box.Fit(bounds).Bounds(bounds)):
+		case box == nil:
 			return c.Paper.Fit(bounds)
 		}
-		return box.Fit(bounds)
+		fit := box.Fit(bounds)
+		if placed := fit.Bounds(bounds); c.leavesMargins(placed) {
+			return c.Paper.Refit(placed).After(fit)
+		}
+		return fit
 	}
 }
 

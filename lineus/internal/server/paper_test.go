@@ -53,6 +53,14 @@ func TestInkStaysOnThePaper(t *testing.T) {
 	shrunk := figures(t, d.OK("preview_scene", `{"scene": {"shapes": [{"path": [[0,0],[100,0]]}]}, "paper": "60x40"}`))
 	assert.Equal(t, [4]float64{15, 22.5, 65, 22.5}, shrunk.BoxMM)
 	assert.Contains(t, shrunk.Warnings[0], "50% of its size")
+	for tool, small := range map[string]string{
+		"preview_paths": `"paths": [[[0, 0], [10, 20]]]`,
+		"preview_scene": `"scene": {"shapes": [{"path": [[0, 0], [10, 20]]}]}`,
+		"preview_svg":   `"svg": "<svg><path d='M0 0L1 2'/></svg>", "x": 0, "y": 0, "w": 10, "h": 20`,
+	} {
+		moved := figures(t, d.OK(tool, `{"paper": "60x40", `+small+`}`))
+		assert.Equal(t, [4]float64{35, 12.5, 45, 32.5}, moved.BoxMM, "%s moves it, and does not enlarge it", tool)
+	}
 
 	large := rectangle(80, 45, 5, 5, 60, 20)
 	assert.Contains(t, d.Fails("draw_svg", withSVG(large, `, "frame": "true", "paper": "60x40"`)), "leaves the paper")
