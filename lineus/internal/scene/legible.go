@@ -14,7 +14,19 @@ const (
 	crampedMM = 2.5 // text that would be smaller in its box is wrapped
 )
 
-// wrappedIfCramped returns the layout, broken at spaces if the text would otherwise be too small in a box of this size.
+// usualSmallLetters is the height of a plain face's x, in capitals, for which crampedMM is meant.
+const usualSmallLetters = 2.0 / 3
+
+// crampedIn returns crampedMM, or more where a face's small letters are unusually small, as a script's are.
+func crampedIn(lines []font.Line) float64 {
+	least := usualSmallLetters
+	for _, line := range lines {
+		least = min(least, line.Face.SmallLetters())
+	}
+	return crampedMM * usualSmallLetters / least
+}
+
+// wrappedIfCramped returns the layout, broken between words if the text would otherwise be too small in its box.
 func wrappedIfCramped(lines []font.Line, layout font.Layout, box geom.Point) font.Layout {
 	measure := func(l font.Layout) (block geom.Point, capitalMM float64) {
 		strokes, _ := font.Set(lines, l)
@@ -22,7 +34,7 @@ func wrappedIfCramped(lines []font.Line, layout font.Layout, box geom.Point) fon
 		return block, min(box.X/block.X, box.Y/block.Y)
 	}
 	block, tallest := measure(layout)
-	if tallest >= crampedMM {
+	if tallest >= crampedIn(lines) {
 		return layout
 	}
 	// Begin where a block of the same area has the box's proportions. Ragged ends make the best width somewhat more.

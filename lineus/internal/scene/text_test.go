@@ -44,6 +44,21 @@ func TestOneLongValueDoesNotSpoilABatch(t *testing.T) {
 	assert.InDelta(t, cards[0].Lines()[0].Bounds().Max.Y, cards[1].Lines()[0].Bounds().Max.Y, 1e-6)
 }
 
+func TestAFaceWithSmallLowerCaseWrapsSooner(t *testing.T) {
+	const card = `{"shapes": [{"text": %q, "font": "allure", "box": [5,5,70,25]}]}`
+	for _, long := range []string{
+		"Dr. Maximiliana Featherstonehaugh-Cholmondeley",
+		"Professor Alexandra Montgomery and her guest",
+	} {
+		cards, err := compiler.CompileBatch(t.Context(), []scene.Source{
+			fmt.Appendf(nil, card, "H"),
+			fmt.Appendf(nil, card, long),
+		})
+		require.NoError(t, err)
+		assert.Greater(t, geom.Bounds(cards[0].Lines()).Size().Y, 5.0, long)
+	}
+}
+
 func TestTextTooSmallToReadIsReported(t *testing.T) {
 	for _, source := range []string{
 		fmt.Sprintf(`{"shapes": [{"text": %q}]}`, strings.ReplaceAll(longNote, " ", "\u00a0")),

@@ -61,6 +61,15 @@ func (f *Face) Glyph(char rune) (svg.Glyph, bool) {
 	return made, true
 }
 
+// SmallLetters returns the height of the lower case, in capitals. It is 1 for a face that has none.
+func (f *Face) SmallLetters() float64 {
+	const least = 0.25 // what is lower is no letter
+	if height := -geom.Bounds(f.glyphs['x'].Strokes).Min.Y; height >= least {
+		return height
+	}
+	return 1
+}
+
 func (f *Face) ownOrSpare(char rune) (svg.Glyph, bool) {
 	if g, has := f.glyphs[char]; has {
 		return g, true

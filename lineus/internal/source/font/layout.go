@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -147,7 +148,7 @@ func missing(lines []Line) (warnings []string) {
 	return warnings
 }
 
-// wrap breaks a paragraph at spaces, and inside a word that is wider than a line.
+// wrap breaks a paragraph at spaces and after hyphens between letters, and inside a word that is wider than a line.
 func (f *Face) wrap(paragraph string, layout Layout) (rows []string) {
 	chars := []rune(paragraph)
 	for {
@@ -162,21 +163,28 @@ func (f *Face) wrap(paragraph string, layout Layout) (rows []string) {
 
 // fitting returns how many characters go on a line.
 func (f *Face) fitting(chars []rune, layout Layout) int {
-	x, lastSpace := 0.0, 0
+	x, lastBreak := 0.0, 0
 	for i, char := range chars {
 		g := f.orSpace(char)
 		overflows := layout.Width > 0 && i > 0 && x+geom.Bounds(g.Strokes).Max.X > layout.Width
 		switch {
 		case char == ' ':
-			lastSpace = i
-		case overflows && lastSpace > 0:
-			return lastSpace + 1
+			lastBreak = i
+		case overflows && lastBreak > 0:
+			return lastBreak + 1
 		case overflows && !layout.WholeWords:
 			return i
+		case joinsWords(chars, i):
+			lastBreak = i
 		}
 		x += g.Advance
 	}
 	return len(chars)
+}
+
+// joinsWords reports whether a character is a hyphen between letters.
+func joinsWords(chars []rune, i int) bool {
+	return chars[i] == '-' && i > 0 && i+1 < len(chars) && unicode.IsLetter(chars[i-1]) && unicode.IsLetter(chars[i+1])
 }
 
 func (f *Face) row(text string) row {
