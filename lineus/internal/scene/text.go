@@ -207,8 +207,9 @@ func (c *compilation) placeText(f *figure, box geom.Rect, align geom.Point) *fig
 	inset := geom.Point{X: align.X * spare.X, Y: align.Y * spare.Y}
 	geom.Translation(box.Min.Sub(block.Min).Add(inset)).Move(f.lines)
 	const slackMM, tooTall = 0.05, "The text runs %g mm past its box; lower its height or enlarge the box."
-	if spare.Y < -slackMM {
-		c.warn(fmt.Sprintf(tooTall, math.Ceil(-spare.Y)))
+	own := geom.Bounds(f.lines) // in a batch the block is every row's
+	if over := max(box.Min.Y-own.Min.Y, 0) + max(own.Max.Y-box.Max.Y, 0); over > slackMM && len(f.lines) > 0 {
+		c.warn(fmt.Sprintf(tooTall, math.Ceil(over)))
 	}
 	return f
 }

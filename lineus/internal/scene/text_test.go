@@ -59,6 +59,17 @@ func TestAFaceWithSmallLowerCaseWrapsSooner(t *testing.T) {
 	}
 }
 
+func TestOnlyTheRowThatLeavesItsBoxIsBlamed(t *testing.T) {
+	const card = `{"shapes": [{"text": %q, "height": 6, "box": [5,5,40,10]}]}`
+	cards, err := compiler.CompileBatch(t.Context(), []scene.Source{
+		fmt.Appendf(nil, card, "Hal"),
+		fmt.Appendf(nil, card, "Henry Hall and his guest"),
+	})
+	require.NoError(t, err)
+	assert.Empty(t, cards[0].Warnings)
+	assert.Contains(t, strings.Join(cards[1].Warnings, " "), "past its box")
+}
+
 func TestTextTooSmallToReadIsReported(t *testing.T) {
 	for _, source := range []string{
 		fmt.Sprintf(`{"shapes": [{"text": %q}]}`, strings.ReplaceAll(longNote, " ", "\u00a0")),
