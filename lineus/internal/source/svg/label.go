@@ -17,6 +17,7 @@ type label struct {
 	flex    bool       // the block is as wide as its text, not as the box
 	align   geom.Point // of the block in the box, each 0 to 1
 	letters []letter   // with '\n' where a line must end
+	number  *int       // of the next item, within an ordered list
 }
 
 var (
@@ -129,8 +130,12 @@ func (l *label) element(n *node, parent *frame, wrapper bool) {
 		l.endLine(f)
 	}
 	switch n.name {
+	case "ol", "ul":
+		outer := l.number
+		defer func() { l.number = outer }()
+		l.number = firstNumber(n)
 	case "li":
-		l.letters = l.spell(l.letters, "- ", f)
+		l.letters = l.spell(l.letters, l.bullet(n), f)
 	case "td", "th":
 		l.letters = l.spell(l.letters, " ", f)
 	}
@@ -138,6 +143,30 @@ func (l *label) element(n *node, parent *frame, wrapper bool) {
 	if block {
 		l.endLine(f)
 	}
+}
+
+// firstNumber returns where a list starts to count, or nil if it does not.
+func firstNumber(list *node) *int {
+	if list.name != "ol" {
+		return nil
+	}
+	if start, err := strconv.Atoi(list.attr("start")); err == nil {
+		return &start
+	}
+	return new(1)
+}
+
+// bullet returns what a list's item begins with, and counts it.
+func (l *label) bullet(item *node) string {
+	if l.number == nil {
+		return "- "
+	}
+	number, err := strconv.Atoi(item.attr("value"))
+	if err != nil {
+		number = *l.number
+	}
+	*l.number = number + 1
+	return strconv.Itoa(number) + ". "
 }
 
 // applyTag gives text what its tag means.

@@ -113,6 +113,28 @@ func TestALabelsWordsAreInItsBox(t *testing.T) {
 	})
 }
 
+func TestAnOrderedListKeepsItsNumbers(t *testing.T) {
+	label := func(html string) string {
+		body := `<foreignObject width="80" height="45" font-size="5">` + html + `</foreignObject>`
+		heights := func(r rune) (svg.Glyph, bool) { // each character has its own
+			return svg.Glyph{Strokes: []geom.Stroke{{{Y: -float64(r) / 128}, {}}}, Advance: 1}, true
+		}
+		doc, err := svg.Parse([]byte(onPage(body)), heights)
+		require.NoError(t, err)
+		drawing, err := doc.Draw(t.Context(), svg.Options{Scale: 1})
+		require.NoError(t, err)
+		require.NotEmpty(t, drawing.Lines())
+		return show(drawing.Lines())
+	}
+	for list, plain := range map[string]string{
+		`<ol><li>a</li><li>b</li></ol>`:                              `<p>1. a</p><p>2. b</p>`,
+		`<ol start="4"><li>a<ul><li>x</li></ul></li><li>b</li></ol>`: `<p>4. a</p><p>- x</p><p>5. b</p>`,
+		`<ol><li value="7">a</li><li>b</li></ol>`:                    `<p>7. a</p><p>8. b</p>`,
+	} {
+		assert.Equal(t, label(plain), label(list), list)
+	}
+}
+
 func TestOutlinedLetteringBecomesItsCentreLine(t *testing.T) {
 	for _, paint := range []string{"", `fill="navy"`} {
 		letter := `<svg viewBox="0 0 80 45"><path ` + paint + ` d="M10 10h.4v9h-.4z"/></svg>`
