@@ -11,7 +11,9 @@ import (
 
 	"github.com/devicemcp/devicemcp/shared/clock"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/fieldlog"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/grant"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/pairing"
+	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/queue"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/rest"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/store"
 )
@@ -87,6 +89,8 @@ func stopWriter(s *rest.Server) func(*store.Tx, store.Stop) error {
 		switch prefix, _, _ := strings.Cut(stop.ID, "_"); prefix {
 		case "grant":
 			return s.Queue.WriteRevoke(tx, stop)
+		case queue.EveryGrant:
+			return grant.PauseAll(tx, stop.By)
 		case "phone":
 			return pairing.WriteUnpair(tx, stop)
 		case "run":

@@ -17,6 +17,9 @@ const absentToClear = 3
 // isLeftover reports a job that ended while the scanner may still be working on it.
 func isLeftover(r job.Record) bool { return r.State.Final() && r.Launch != nil && !r.Launch.Cleared }
 
+// isUnstopped reports a leftover that nobody has cancelled, as when its job failed because the link dropped.
+func isUnstopped(r job.Record) bool { return isLeftover(r) && r.CancelReason == "" }
+
 // clearLeftovers takes one look at scans that were cancelled or lost from sight, and reports whether none is left.
 func (q *Queue) clearLeftovers(ctx context.Context) (done bool, err error) {
 	live, err := job.Live(q.DB)
@@ -44,8 +47,10 @@ func (q *Queue) clearLeftover(ctx context.Context, r job.Record) error {
 		q.leftovers[r.JobID] = w
 	}
 	w.Observe(look)
+	_, stopIsOwed := q.DB.Owed(r.JobID)
+	mustStop := r.Launch.Stop || r.CancelReason != "" || stopIsOwed
 	switch {
-	case w.Task != nil && r.Launch.Stop:
+	case w.Task != nil && mustStop:
 		return q.Scanner.Stop(ctx, *w.Task)
 	case w.Absent() < absentToClear*q.Poll:
 		return nil

@@ -13,7 +13,7 @@ type tally struct {
 	running *string
 }
 
-// Length returns how many scans are queued or held, and the id of the running one, or nil.
+// Length returns how many scans are queued or held, and the id of the one that may be moving the scanner, or nil.
 // It reads the database only after a change.
 func (q *Queue) Length() (waiting int, running *string, err error) {
 	until := q.DB.Changed()
@@ -33,7 +33,7 @@ func length(r store.Reader) (waiting int, running *string, err error) {
 		switch {
 		case j.State == api.Queued || j.State == api.AwaitingApproval:
 			waiting++
-		case j.State == api.Running && j.Kind == api.ScanJob:
+		case j.State == api.Running && j.Kind == api.ScanJob, j.State == api.Failed && isLeftover(j):
 			running = &j.JobID
 		}
 	}

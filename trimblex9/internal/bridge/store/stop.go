@@ -19,7 +19,7 @@ import (
 // since a scan is recorded before it starts, nothing starts. For a restart it is also kept as the name
 // of an empty file, which needs no free block.
 type Stop struct {
-	ID string // of a record that exists
+	ID string // of a record that exists, or of all of a kind
 	By string
 }
 
