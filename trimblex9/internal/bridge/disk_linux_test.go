@@ -95,3 +95,16 @@ func TestStopsHoldOnAFullDisk(t *testing.T) {
 		})
 	}
 }
+
+func TestScanStoppedOnAFullDiskIsNoSuccessAfterARestart(t *testing.T) {
+	t.Parallel()
+	p := newProcessRig(t, world.Room(), 0.03, 10)
+	j := p.halfSwept(p.area())
+	p.fillDisk()
+	p.person.ok("POST /scans/stop", nil)
+	p.awaitIdleScanner()
+	p.restart()
+	assert.Equal(t, "operator", p.viewer.ended(j, api.Cancelled).CancelledBy)
+	j = until(p.viewer, "/jobs/"+j.JobID, func(j api.Job) bool { return j.PartialScanID != "" })
+	assert.True(t, get[api.Scan](p.viewer, "/scans/"+j.PartialScanID).Partial)
+}

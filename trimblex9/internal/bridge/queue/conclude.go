@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"errors"
 
 	"github.com/devicemcp/devicemcp/trimblex9/internal/api"
 	"github.com/devicemcp/devicemcp/trimblex9/internal/bridge/catalogue"
@@ -51,6 +52,8 @@ func (f *follower) conclude(ctx context.Context) (job.Outcome, error) {
 	case sweep.Partial:
 		f.task.PartialScanID = scan.ScanID
 		return nil, api.Conflict.Errorf("the sweep was stopped at %s", sweep.Percent()).WithHint(scanAgain)
+	case unreadable != nil && f.Outcome() == scanner.Unconfirmed && errors.Is(context.Cause(ctx), job.ErrCancelled):
+		return nil, job.ErrCancelled // the cancel may be what ended it; the file is judged as a leftover's
 	case unreadable != nil && f.Outcome() == scanner.Partial:
 		f.task.PartialScanID = scan.ScanID
 		return nil, api.Conflict.Errorf("the sweep was stopped early").WithHint(scanAgain)
