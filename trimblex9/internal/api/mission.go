@@ -46,6 +46,8 @@ type Mission struct {
 	SignedOffBy  string       `json:"signed_off_by,omitempty"`
 	SignedOffAt  *time.Time   `json:"signed_off_at,omitempty"`
 	ConfirmedVia string       `json:"confirmed_via,omitempty"`
+	// ResultsOutdated says that the control or a measurement has changed since the sign-off, whose Results stay.
+	ResultsOutdated bool `json:"results_outdated,omitempty"`
 }
 
 // Result is the bridge's own wording of a finding that whoever signs must see. Failed ones come first.

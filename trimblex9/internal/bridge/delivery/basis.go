@@ -94,6 +94,7 @@ func describeMission(m api.Mission, registration report.Registration) *handover.
 	}
 	if m.SignedOffAt != nil {
 		described.SignedAt = m.SignedOffAt.Local()
+		described.ResultsOutdated = m.ResultsOutdated
 		described.ChangedSince = registration.UpdatedAt != nil && registration.UpdatedAt.After(*m.SignedOffAt)
 	}
 	for _, r := range m.Results {

@@ -163,11 +163,18 @@ func partialFindings(r store.Reader, scanIDs []string) (findings []string) {
 }
 
 // ResultsChanged makes a mission that is ready need declaring so again, so that nobody signs what they have not seen.
+// It marks a signed one as outdated, so that nobody seems to have.
 func ResultsChanged(tx *store.Tx, projectID string) error {
 	m, err := current(tx, projectID)
-	if err == nil && m.State == api.Ready {
+	switch {
+	case err != nil:
+		return ignoreMissing(err)
+	case m.State == api.Ready:
 		m.changed()
 		m.save(tx)
+	case m.State == api.SignedOff:
+		m.ResultsOutdated = true
+		m.save(tx)
 	}
-	return ignoreMissing(err)
+	return nil
 }

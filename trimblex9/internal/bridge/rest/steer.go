@@ -57,5 +57,10 @@ func (s *Server) setControl(c *call, request api.ControlRequest) (api.Control, e
 }
 
 func (s *Server) removeControl(c *call) error {
-	return s.DB.Update(func(tx *store.Tx) error { return registrar.RemoveControl(tx, c.by, c.id()) })
+	return s.DB.Update(func(tx *store.Tx) error {
+		if err := registrar.RemoveControl(tx, c.by, c.id()); err != nil {
+			return err
+		}
+		return mission.ResultsChanged(tx, c.id())
+	})
 }

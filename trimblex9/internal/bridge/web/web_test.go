@@ -66,6 +66,9 @@ func TestAVisitFromThePhone(t *testing.T) {
 	p.tap("Sign the job off")
 	p.see("Signed off by person")
 	assert.Equal(t, "on the web page", ask[api.Mission](s, "GET "+project+"/mission", nil).ConfirmedVia)
+	control := api.ControlRequest{CSV: "name,station,east,north,height\nA,1,0,0,0\nB,2,9,0,0\n"}
+	ask[api.Control](s, "PUT "+project+"/control", control)
+	p.see("The control or a measurement has changed since.")
 
 	p.tap("Scans")
 	p.see("Full dome, STD_L0")

@@ -36,6 +36,8 @@ type Mission struct {
 	SignedAt                time.Time
 	// ChangedSince says that the stations were placed again after the sign-off.
 	ChangedSince bool
+	// ResultsOutdated says that the control or a measurement changed after it.
+	ResultsOutdated bool
 }
 
 // Result is a finding as it was put to whoever signed.
@@ -93,6 +95,9 @@ func (d document) SiteWarnings() (warnings []string) {
 		warnings = append(warnings, "Nobody has signed this visit off.")
 	case m.ChangedSince:
 		warnings = append(warnings, "The stations were placed again after the sign-off.")
+	}
+	if d.Mission != nil && d.Mission.ResultsOutdated {
+		warnings = append(warnings, "The control or a measurement changed after the sign-off, which does not cover that.")
 	}
 	return warnings
 }

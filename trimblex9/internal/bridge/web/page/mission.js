@@ -40,6 +40,7 @@ export function missionCard(mission) {
   return el('div', 'card',
     heading(mission.goal),
     at ? p(pill(`Signed off by ${by} at ${clock(at)}`, 'good')) : aside(`Done when: ${mission.done_when}`),
+    mission.results_outdated && p(bold('The control or a measurement has changed since. This is what was signed:')),
     results(mission),
     ledger(mission));
 }

@@ -129,6 +129,7 @@
  * @property {string} [ready_summary]
  * @property {string} [signed_off_by]
  * @property {string} [signed_off_at]
+ * @property {boolean} [results_outdated]
  *
  * @typedef {object} Target
  * @property {string} target_id
