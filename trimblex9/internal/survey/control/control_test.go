@@ -227,6 +227,8 @@ func TestDoubtfulFilesAreRefusedWithTheCause(t *testing.T) {
 		`no column "east"`:         "name,station,x,y,z\n",
 		"not in metres":            changed("east", "east (ft)"),
 		"did you mean":             changed("instrument_height", "instrument_heigt"),
+		`"Inst. H" is not known`:   changed("instrument_height", "Inst. H"),
+		`"i" is not known`:         changed("instrument_height", "i", ",", ";", ".", ","),
 		`line 3: its north is ""`:  changed("1248001.75", ""),
 		`its height is "410,25"`:   changed("410.25", `"410,25"`),
 		"1550 is not a tripod's":   changed("1.55", "1550"),
@@ -239,6 +241,13 @@ func TestDoubtfulFilesAreRefusedWithTheCause(t *testing.T) {
 	} {
 		_, err := control.Parse(strings.NewReader(text))
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestOtherNumbersAreNotTakenForATripodsHeight(t *testing.T) {
+	for heading, value := range map[string]string{"Order": "2", "Scale": "0.9996", "PDOP": "1.4", "Sigma": "0.003"} {
+		_, err := control.Parse(strings.NewReader(changed("instrument_height", heading, "1.55", value)))
+		assert.NoError(t, err, heading)
 	}
 }
 

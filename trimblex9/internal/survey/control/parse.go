@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -91,6 +92,13 @@ func parseTable(top row, rows []row, separator rune) ([]Point, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, heading := range top.cells {
+		if t.mayGiveInstrumentHeight(i, heading, rows) {
+			const text = "line %d: the column %.40q is not known, and its numbers could be a tripod's height; " +
+				"name it instrument_height, or else remove it"
+			return nil, fmt.Errorf(text, top.line, heading)
+		}
+	}
 	var points []Point
 	for _, r := range rows {
 		p, err := t.point(r.cells)
@@ -119,6 +127,27 @@ type table struct {
 	header
 	notation
 	width int
+}
+
+// mayGiveInstrumentHeight finds that column by its values, under any other heading. To ignore it would put the whole
+// survey too low, and the residuals would not show it.
+func (t table) mayGiveInstrumentHeight(column int, heading string, rows []row) bool {
+	const (
+		lowestM, highestM = 0.5, 3
+		scaleError        = 0.002 // a map grid's scale factor is this near to 1
+	)
+	letters, _ := plain(heading)
+	isDilution := strings.HasSuffix(letters, "dop") // a satellite receiver's PDOP has such values too
+	if t.has(instrumentColumn) || headings[letters] != "" || isDilution {
+		return false
+	}
+	return slices.ContainsFunc(rows, func(r row) bool {
+		if column >= len(r.cells) {
+			return false
+		}
+		v, ok := t.parse(r.cells[column])
+		return ok && v >= lowestM && v <= highestM && math.Abs(v-math.Round(v)) > scaleError
+	})
 }
 
 func (t table) point(cells []string) (Point, error) {
