@@ -48,6 +48,9 @@ func TestRowsAsPeopleSaveThem(t *testing.T) {
 		assert.Equal(t, samplePoints, points, text)
 	}
 	assert.Equal(t, []cloud.Point{{X: 1.5, Y: -2, Z: 3e-3}}, mustDecode(t, []byte("1.5 -2 3e-3")))
+	for _, above := range []string{"North Field survey", "Job 12 2031", "POINT_X POINT_Y POINT_Z", "# 1a 2 3"} {
+		assert.Equal(t, []cloud.Point{{X: 1, Y: 2, Z: 3}}, mustDecode(t, []byte(above+"\n1 2 3\n")), above)
+	}
 }
 
 func TestDoubtfulRowsAreRefusedWithTheCause(t *testing.T) {
@@ -57,6 +60,12 @@ func TestDoubtfulRowsAreRefusedWithTheCause(t *testing.T) {
 		{"7,5000.25,2000.5,100\n3,5001.25,2000.5,100\n5,5002.5,2000.5,101\n9,5003.5,2000.5,99\n", "add a first line"},
 		{"1 0 6.5 7.25 5.5 236\n0 1 6.75 7.5 5.25 12\n", "add a first line"}, // row, column, x, y, z, intensity
 		{"CP1,5000.25,2000.5,100\n", "no header"},
+		{"Local Northing,Local Easting,Ortho Height\n20.5,10.5,3\n", "line 1 seems to name"},
+		{"# POINT_Y POINT_X POINT_Z\n20.5 10.5 3\n", "line 1 seems to name"},
+		{"Hochwert;Rechtswert;Höhe\n20,5;10,5;3\n", "line 1 seems to name"},
+		{"\"x\" \"y\" \"z\"\n\"1\" 10.5 20.5 3\n", "line 2 has one cell more"}, // as R writes a table
+		{"1O.5,20.5,3\n11.5,20.5,3\n", `line 1 has "1O.5" as its x`},
+		{"#N/A,20.5,3\n11.5,20.5,3\n", `line 1 has "#N/A" as its x`},
 		{"1 2 3\n4 5\n", "line 2 has 2 cells"},
 		{csvWith("8,", "#N/A,"), `has "#N/A" as its x`},
 		{"1 2 3\n4\n", "line 2 has 1 cells"},

@@ -11,8 +11,8 @@ import (
 
 // headings lists the names of each field, the surest first.
 var headings = [fieldCount][]string{
-	x:         {"x", "east", "easting", "e", "lon", "long", "longitude"},
-	y:         {"y", "north", "northing", "n", "lat", "latitude"},
+	x:         {"x", "east", "easting", "e", "rechtswert", "ost", "lon", "long", "longitude"},
+	y:         {"y", "north", "northing", "n", "hochwert", "nord", "lat", "latitude"},
 	z:         {"z", "height", "elevation", "elev", "h", "alt", "altitude"},
 	intensity: {"intensity", "scalarintensity", "reflectance", "i"},
 	red:       {"red", "r", "rf"},
@@ -82,6 +82,29 @@ func (h header) columns() (c columns, ok bool) {
 		}
 	}
 	return c, !slices.Contains(c[:intensity], absent)
+}
+
+// mentions returns the first column whose heading has a field's name among its words, as "Local Northing" has.
+func (h header) mentions(field int) int {
+	return slices.IndexFunc(h, func(cell heading) bool {
+		words := marks.Split(strings.ToLower(cell.written), -1)
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(headings[field], word) })
+	})
+}
+
+// contradictsOrder reports whether headings that are only partly understood put x and y elsewhere than first.
+func (h header) contradictsOrder() bool {
+	atX, atY := h.mentions(x), h.mentions(y)
+	return atX != absent && atY != absent && atX != atY && (atX != x || atY != y)
+}
+
+// lacksFirstCell finds a row that begins with its number, under a header that has no cell for that.
+func (h header) lacksFirstCell(c columns, row []string) bool {
+	if len(row) != len(h)+1 || min(c[x], c[y]) != 0 {
+		return false
+	}
+	_, isWhole := count(row[:1])
+	return isWhole && strings.ContainsAny(row[1], ".,") && len(numbers(row)) == len(row)
 }
 
 // system returns the units of the coordinates, or nil if none is stated. A longitude is in degrees.
