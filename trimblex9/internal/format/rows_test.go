@@ -41,6 +41,8 @@ func TestRowsAsPeopleSaveThem(t *testing.T) {
 		"//X Y Z R G B Intensity\n2\n10 21 30 255 0 0 1\n8 20 30.5 0 0 255 0\n",
 		"Name,Northing,Easting,Elevation,I,R,G,B,Note\nA,21,10,30,1,255,0,0,\"a, b\"\nB,20,8,30.5,0,0,0,255\n",
 		"# from a scanner\n10 21 30 0 0 1 65535 255 0 0\n  8  20 30.5 0.6 0.8 0 0 0 0 255\n",
+		"FIELDS x y z intensity red green blue\nSIZE 4 4 4 1 1 1 1\nTYPE F F F U U U U\nPOINTS 2\nDATA ascii\n" +
+			"10 21 30 255 255 0 0\n8 20 30.5 0 0 0 255\n",
 		"10 21 30 255 0 0 65535\n8 20 30.5 0 0 255 0\n",
 	} {
 		points, err := decode(t, []byte(text))
@@ -116,7 +118,12 @@ func TestRowsConvertWithAWordOnWhatIsLost(t *testing.T) {
 	assert.ErrorContains(t, err, "the input is in ft")
 	_, err = convert("lon,lat,z\n8.5,47.3,400\n", "a.las", format.Reduction{Thin: 0.01})
 	assert.ErrorContains(t, err, "cannot thin a cloud in degrees")
+	const classedPLY = "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n" +
+		"property uchar class\nend_header\n1 2 3 2\n"
+	classedPCD := strings.Replace(pcdSample, "intensity", "label", 1)
 	for text, want := range map[string][]string{
+		classedPLY:                      {`columns are left out: "class"`},
+		classedPCD:                      {`columns are left out: "label"`},
 		"x (m),y (m),z (m)\n1,2,3\n":    nil,
 		feet:                            {"the output does not state the unit, which is ft; the numbers are unchanged"},
 		"x,y,z,Class,Time\n1,2,3,2,9\n": {`columns are left out: "Class", "Time"`},
@@ -161,6 +168,7 @@ func TestTextAndPCDThatPDALWritesAreRead(t *testing.T) {
 		for i := range want {
 			require.InDeltaSlice(t, xyz(want[i]), xyz(got[i]), 0.00002, name)
 			require.Equal(t, want[i].Intensity, got[i].Intensity, name)
+			require.Equal(t, [3]uint16{want[i].R, want[i].G, want[i].B}, [3]uint16{got[i].R, got[i].G, got[i].B}, name)
 		}
 	}
 }

@@ -24,6 +24,7 @@ type file struct {
 	r                       io.ReaderAt
 	size                    int64
 	x, y, z, intensity, rgb *field
+	channels                []*field // red, green and blue, if the colour is not packed
 	each                    func(visit func(record) error) error
 }
 
@@ -37,6 +38,10 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 	f.x, f.y, f.z = h.find("x"), h.find("y"), h.find("z")
 	f.intensity = h.find("intensity")
 	f.rgb = h.find("rgb", "rgba")
+	channels := []*field{h.find("red", "r"), h.find("green", "g"), h.find("blue", "b")}
+	if f.rgb == nil && !slices.Contains(channels, nil) {
+		f.channels = channels
+	}
 	if f.x == nil || f.y == nil || f.z == nil {
 		return nil, errors.New("its points lack x, y or z")
 	}
@@ -48,12 +53,35 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 	if f.each == nil {
 		return nil, fmt.Errorf("its DATA is %.40q, which is not known", h.encoding)
 	}
-	scan := cloud.Scan{Points: f.read, Records: h.points, HasIntensity: f.intensity != nil, HasColor: f.rgb != nil}
-	scan.Resolution = cloud.FloatResolution
+	scan := cloud.Scan{
+		Points:       f.read,
+		Records:      h.points,
+		HasIntensity: f.intensity != nil,
+		HasColor:     f.rgb != nil || f.channels != nil,
+		Resolution:   cloud.FloatResolution,
+		Unread:       f.unread(),
+	}
 	if f.x.size == 8 || h.encoding == "ascii" {
 		scan.Resolution = cloud.DoubleResolution
 	}
 	return cloud.Cloud{scan}, nil
+}
+
+// used returns the fields that are read.
+func (f *file) used() []*field {
+	all := append([]*field{f.x, f.y, f.z, f.intensity, f.rgb}, f.channels...)
+	return slices.DeleteFunc(all, func(of *field) bool { return of == nil })
+}
+
+// unread returns the names of the others, but for padding.
+func (f *file) unread() (names []string) {
+	used := f.used()
+	for i, of := range f.fields {
+		if of.name != "_" && !slices.Contains(used, &f.fields[i]) {
+			names = append(names, of.name)
+		}
+	}
+	return names
 }
 
 func (f *field) isPackedColor() bool { return f.name == "rgb" || f.name == "rgba" }
@@ -137,7 +165,7 @@ func (f *file) eachCompressed(visit func(record) error) error {
 	if n, err := io.Copy(io.Discard, io.LimitReader(expand(), expanded+1)); err != nil || n != expanded {
 		return errLZF
 	}
-	used := slices.DeleteFunc([]*field{f.x, f.y, f.z, f.intensity, f.rgb}, func(of *field) bool { return of == nil })
+	used := f.used()
 	columns := make([]io.Reader, len(used))
 	for i, of := range used {
 		columns[i] = expand()
@@ -160,14 +188,17 @@ func (f *file) eachCompressed(visit func(record) error) error {
 	return nil
 }
 
-func (f *file) greyLevels(ctx context.Context) (cloud.Levels, error) {
-	if f.intensity == nil {
+// levels finds black and white from the values of some fields, if the file has them.
+func (f *file) levels(ctx context.Context, fields ...*field) (cloud.Levels, error) {
+	if len(fields) == 0 || fields[0] == nil {
 		return cloud.Levels{}, nil
 	}
 	var least, greatest float64
 	err := f.each(func(value record) error {
-		if v := value(f.intensity); math.Abs(v) <= math.MaxFloat32 {
-			least, greatest = min(least, v), max(greatest, v)
+		for _, of := range fields {
+			if v := value(of); math.Abs(v) <= math.MaxFloat32 {
+				least, greatest = min(least, v), max(greatest, v)
+			}
 		}
 		return ctx.Err()
 	})
@@ -175,7 +206,11 @@ func (f *file) greyLevels(ctx context.Context) (cloud.Levels, error) {
 }
 
 func (f *file) read(ctx context.Context, visit func([]cloud.Point) error) error {
-	grey, err := f.greyLevels(ctx)
+	grey, err := f.levels(ctx, f.intensity)
+	if err != nil {
+		return err
+	}
+	color, err := f.levels(ctx, f.channels...)
 	if err != nil {
 		return err
 	}
@@ -188,6 +223,9 @@ func (f *file) read(ctx context.Context, visit func([]cloud.Point) error) error 
 		if f.rgb != nil {
 			packed := int64(value(f.rgb))
 			p.R, p.G, p.B = 257*uint16(packed>>16&0xFF), 257*uint16(packed>>8&0xFF), 257*uint16(packed&0xFF)
+		}
+		if c := f.channels; c != nil {
+			p.R, p.G, p.B = color.Scale(value(c[0])), color.Scale(value(c[1])), color.Scale(value(c[2]))
 		}
 		return out.Add(p)
 	})

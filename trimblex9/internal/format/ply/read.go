@@ -54,6 +54,7 @@ func Read(r io.ReaderAt, size int64) (cloud.Cloud, error) {
 		return nil, fmt.Errorf("truncated: it declares %d vertices in %d bytes", count, size)
 	}
 	scan := cloud.Scan{Points: f.points, Records: count, HasIntensity: f.intensity >= 0, HasColor: f.hasColor()}
+	scan.Unread = f.unread()
 	scan.Resolution = cloud.FloatResolution
 	if h.order == nil || h.elements[f.vertex].properties[f.xyz[0]].size == 8 {
 		scan.Resolution = cloud.DoubleResolution
@@ -65,6 +66,20 @@ func (f *file) find(names ...string) int {
 	return slices.IndexFunc(f.elements[f.vertex].properties, func(p property) bool {
 		return p.length.size == 0 && slices.Contains(names, p.name)
 	})
+}
+
+// unread returns the names of the vertices' properties that are not read.
+func (f *file) unread() (names []string) {
+	used := append([]int{f.intensity}, f.xyz[:]...)
+	if f.hasColor() {
+		used = append(used, f.rgb[:]...)
+	}
+	for i, p := range f.elements[f.vertex].properties {
+		if !slices.Contains(used, i) {
+			names = append(names, p.name)
+		}
+	}
+	return names
 }
 
 func (f *file) hasColor() bool { return !slices.Contains(f.rgb[:], -1) }
