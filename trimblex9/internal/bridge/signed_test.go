@@ -30,5 +30,9 @@ func TestASignOffDoesNotCoverLaterControl(t *testing.T) {
 	r.person.ok("POST "+r.missionPath()+"/sign-off", nil)
 	require.Empty(t, warnings())
 	r.agent.ok("PUT "+project+"/control", control)
-	assert.Equal(t, []string{"The control or a measurement changed after the sign-off, which does not cover that."}, warnings())
+	assert.Equal(
+		t,
+		[]string{"The control or a measurement changed after the sign-off, which does not cover that."},
+		warnings(),
+	)
 }
