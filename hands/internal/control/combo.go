@@ -140,11 +140,38 @@ func (w Worker) chooseByHand(ctx context.Context, box *desktop.Located, option s
 	if box.Mute {
 		return w.confirmInList(ctx, box, words)
 	}
+	if err := w.findAgain(ctx, box); err != nil {
+		return err
+	}
 	return w.confirm(ctx, box, func(now desktop.Located) bool {
 		// A page's own kind of box may show an arrow or a caption beside its choice.
 		among := now.Value != was && len(outline.Named([]string{now.Value}, option)) > 0
 		return chosen(words)(now) || now.InPage && among
 	})
+}
+
+// findAgain waits for a page's box that was hidden with the rest of the page while its list
+// was open. It may come back as a new element in the same place, or not at all.
+func (w Worker) findAgain(ctx context.Context, box *desktop.Located) error {
+	if !box.InPage {
+		return nil
+	}
+	isBox := func(e desktop.Element) bool {
+		return e.Role == box.Role && e.Title == box.Title && !e.Region.Intersect(box.Region).Empty()
+	}
+	_, err := desktop.Poll(ctx, effectTime, func() (bool, error) {
+		_, err := w.Driver.Locate(ctx, box.Ref)
+		if !errors.Is(err, desktop.ErrNotFound) {
+			return true, err
+		}
+		root, _ := w.controls(ctx) // a failure reads as not found
+		again, found := root.Find(isBox)
+		if found {
+			box.Ref = again.Ref
+		}
+		return found, nil
+	})
+	return err
 }
 
 // confirmInList opens a box again to see what it has chosen.
@@ -196,7 +223,7 @@ func (w Worker) chooseSuggestion(ctx context.Context, box *desktop.Located, opti
 	if err != nil {
 		return err
 	}
-	if err := w.pressRef(ctx, item.Ref); err != nil {
+	if err := w.takeSuggestion(ctx, item.Ref); err != nil {
 		return err
 	}
 	words := strings.TrimPrefix(outline.Words(item), "• ") // Firefox names an entry with its bullet
@@ -208,6 +235,20 @@ func (w Worker) chooseSuggestion(ctx context.Context, box *desktop.Located, opti
 		}
 		return chosen(words)(now) || chosen(option)(now)
 	})
+}
+
+// takeSuggestion clicks where it can. An entry that is asked takes the focus first, and many
+// a box then closes its list before the press arrives.
+func (w Worker) takeSuggestion(ctx context.Context, ref string) error {
+	entry, err := Locate(ctx, w.Driver, ref)
+	if err != nil {
+		return err
+	}
+	at, err := w.PointOf(ctx, &entry)
+	if err != nil {
+		return w.Press(ctx, &entry)
+	}
+	return w.clickAt(ctx, at)
 }
 
 // controls returns the root of the focused window's controls.

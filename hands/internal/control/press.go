@@ -25,7 +25,8 @@ func (w Worker) Press(ctx context.Context, e *desktop.Located) error {
 		}
 	}
 	placeless := e.Region.Empty() && !e.Offscreen
-	if len(e.Actions) > 0 && !e.Editable && (e.InPage || placeless) {
+	isField := e.Editable || e.Role == desktop.RoleTextField // which, if asked, only takes the focus
+	if len(e.Actions) > 0 && !isField && (e.InPage || placeless) {
 		if accepted, err := w.perform(ctx, *e, desktop.Activate, ""); accepted || err != nil {
 			return err
 		}

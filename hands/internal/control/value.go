@@ -122,10 +122,15 @@ func (w Worker) setText(ctx context.Context, e *desktop.Located, value string) e
 	}
 	holds := func(same func(held, wanted string) bool) func(desktop.Located) bool {
 		return func(now desktop.Located) bool {
-			if now.Partial || now.InPage && now.Value == "" {
-				now.Value, _ = w.Driver.ReadText(ctx, now.Ref, 2*len(value)+1) // a failure reads as a mismatch
+			if !now.Partial && same(now.Value, value) && (value != "" || !now.InPage) {
+				return true
 			}
-			return same(now.Value, value)
+			if !now.Partial && !now.InPage {
+				return false
+			}
+			held, err := w.Driver.ReadText(ctx, now.Ref, 2*len(value)+1)
+			// A page's editor keeps its lines in blocks, of which the empty ones are not read.
+			return err == nil && (same(held, value) || now.InPage && same(held, withoutBlankLines(value)))
 		}
 	}
 	if !e.InPage {
@@ -138,6 +143,16 @@ func (w Worker) setText(ctx context.Context, e *desktop.Located, value string) e
 		return w.showing(ctx, *e, err)
 	}
 	return w.confirm(ctx, e, holds(sameButForMask))
+}
+
+func withoutBlankLines(text string) string {
+	var kept []string
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			kept = append(kept, strings.TrimRightFunc(line, unicode.IsSpace))
+		}
+	}
+	return strings.Join(kept, "\n")
 }
 
 // showing adds to a loss of input what the field holds instead.

@@ -84,6 +84,10 @@ func (o *Observer) Passage(ctx context.Context, w Window, request PassageRequest
 	if err != nil {
 		return Passage{}, err
 	}
+	_, hasUnpublishedArea := content.Find(w.drawsItself)
+	if hasUnpublishedArea && content.Role == desktop.RoleWindow && request.Cells == nil {
+		return o.recognizedPassage(ctx, w, request.Offset)
+	}
 	return o.PassageOf(ctx, desktop.Located{Element: content, App: w.App}, request)
 }
 

@@ -18,6 +18,8 @@ func (c *Client) Perform(ctx context.Context, ref string, op desktop.Operation, 
 			return false, errGone
 		case op >= desktop.Choose && q.isSecret(q.sight(h.object)):
 			return false, desktop.ErrPassword
+		case op == desktop.Choose && q.optionIsGreyed(h.object, to):
+			return false, desktop.Errorf(desktop.ErrNotFound, "the option is disabled").WithFix("Choose another.")
 		case !q.perform(h, op, to):
 			return false, errors.ErrUnsupported
 		}
@@ -116,6 +118,12 @@ func (c *Client) Options(ctx context.Context, ref string) ([]string, error) {
 		_, names := q.options(was.object)
 		return slices.DeleteFunc(names, func(name string) bool { return name == "" }), nil
 	})
+}
+
+func (q *query) optionIsGreyed(box object, name string) bool {
+	items, names := q.options(box)
+	i := slices.Index(names, name)
+	return i >= 0 && q.greyed(q.states(items[i]))
 }
 
 func (q *query) choose(box object, name string) bool {

@@ -13,8 +13,9 @@ import (
 // handle is an element on a walk, with what it inherits.
 type handle struct {
 	object
-	view view
-	cell *cell // set for a spreadsheet's cell, which has no object until it is read
+	view     view
+	isWindow bool  // a top-level element, and no pop-up
+	cell     *cell // set for a spreadsheet's cell, which has no object until it is read
 }
 
 type node = axtree.Node[handle]
@@ -114,10 +115,11 @@ func (q *query) element(s sighting, v view) (desktop.Element, view) {
 	}
 	whole, inside := q.place(s.object, s.role, v)
 	if q.shows(s.states) {
-		e.Region = v.cut(whole)
+		e.Region = v.cut(q.ownPart(s, whole))
 	}
 	e.Offscreen = e.Region.Empty() && v.scrolls && (!q.shows(s.states) || !whole.Empty())
 	setStates(&e, s)
+	e.Selected = e.Selected || q.toolkit == qt && s.role == pageTab && e.Focused // how it marks its current tab
 	e.Focused = e.Focused && !q.claimsFalsely(s)
 	// What is inside a field or a plain control only repeats it.
 	inside.leaf = e.Role == desktop.RolePassword || s.role.is(slider, scrollBar, checkBox, radioButton, spinButton) ||
@@ -129,13 +131,26 @@ func (q *query) element(s sighting, v view) (desktop.Element, view) {
 	if q.pressable(s, offers) {
 		e.Actions = []string{"AXPress"}
 	}
-	e.Disabled = (e.Actions != nil || e.Editable || s.role.inMenu()) && !s.states.has(enabled|sensitive)
+	// Qt takes away the actions of what is greyed.
+	e.Disabled = (e.Actions != nil || e.Editable || s.role.inMenu() || s.role.inline()) && q.greyed(s.states)
 	q.setValue(&e, s, offers, &inside)
 	if s.role.is(slider, spinButton) && slices.Contains(offers, value) {
 		e.Min = property[float64](q, s.object, value, "MinimumValue")
 		e.Max = property[float64](q, s.object, value, "MaximumValue")
 	}
 	return e, inside
+}
+
+// ownPart narrows the place of a GTK expander to its arrow. The whole takes in all that it
+// holds, so a click in the middle would press one of those.
+func (q *query) ownPart(s sighting, whole desktop.Region) desktop.Region {
+	const arrowSize = 16 // points
+	isExpander := s.role.is(pushButton, toggleButton) && s.states.has(expandable|expanded) && !s.states.has(hasPopup)
+	if isExpander && (q.usesGTK3() || q.toolkit == gtk4) {
+		whole.Width = min(whole.Width, arrowSize)
+		whole.Height = min(whole.Height, arrowSize)
+	}
+	return whole
 }
 
 func (q *query) pressable(s sighting, offers []string) bool {

@@ -187,3 +187,10 @@ func (q *query) states(o object) states {
 // shows reports whether an element in these states is drawn. GTK 4 says so only
 // of its windows.
 func (q *query) shows(s states) bool { return s.has(showing) || q.toolkit == gtk4 && s.has(visible) }
+
+// greyed reports whether a control in these states is disabled. Chromium does not call a
+// read-only field enabled, though a click on it may open a picker.
+func (q *query) greyed(s states) bool {
+	onlyReadOnly := q.toolkit == chromium && s.has(readOnly) && s.has(focusable)
+	return !s.has(enabled|sensitive) && !onlyReadOnly
+}

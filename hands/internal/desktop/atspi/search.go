@@ -7,7 +7,14 @@ type sighting struct {
 	states states
 }
 
-func (q *query) sight(o object) sighting { return sighting{o, q.role(o), q.states(o)} }
+func (q *query) sight(o object) sighting {
+	s := sighting{o, q.role(o), q.states(o)}
+	// A rich text editor often has no role. The blocks inside it are editable too, but take no focus.
+	if s.role == section && s.states.has(editable) && s.states.has(focusable) && q.toolkit.browser() {
+		s.role = entry
+	}
+	return s
+}
 
 // Bounds of a search.
 const (

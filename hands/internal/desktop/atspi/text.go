@@ -97,7 +97,7 @@ func (r *reading) piece(s sighting, v view, room int) piece {
 	case !v.inPage || !s.role.is(static, insertion, highlight, link, label, picture, icon) && !s.role.inline():
 		said = axtree.Break + said + axtree.Break
 	case s.role.inline():
-		said = " " + said + " "
+		said = axtree.Gap + said + axtree.Gap
 	}
 	return piece{said, s.role}
 }

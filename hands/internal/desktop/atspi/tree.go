@@ -71,6 +71,9 @@ func (q *query) walk(root handle, limits desktop.TreeLimits) (desktop.Tree, erro
 		if n.Element.Role == desktop.RoleSheet && limits.NoCells {
 			n.Children = nil
 		}
+		if h.isWindow { // Qt gives a plain widget the role of a group, even there
+			n.Layout = false
+		}
 		if h.object == q.root {
 			n.Children = q.windows(n.Children, limits.Window)
 		}
@@ -110,6 +113,7 @@ func (q *query) windows(all []handle, only *desktop.Window) []handle {
 	all = each(q, all, func(h handle) handle {
 		if q.states(h.object).has(visible) {
 			h.view = q.windowView(h.object)
+			h.isWindow = !h.view.pane.Popup
 		}
 		return h
 	})

@@ -5,16 +5,20 @@ import (
 	"strings"
 )
 
-// Break marks the edge of a block in text that is being put together.
-const Break = "\x1e"
+// Marks in text that is being put together.
+const (
+	Break = "\x1e" // the edge of a block
+	Gap   = "\x1f" // a space, unless it begins or ends a line
+)
 
 var (
-	breaks   = regexp.MustCompile(`[ \t\n]*\x1e[ \x1e]*`)
+	breaks   = regexp.MustCompile(`[ \t\n\x1f]*\x1e([ \x1f]*[\x1e\x1f])*`)
 	lineEnds = regexp.MustCompile(`[ \t]+\n`)
 )
 
-// Tidy turns each run of Breaks into one newline.
+// Tidy turns each run of Breaks into one newline. A block keeps its indent.
 func Tidy(text string) string {
 	text = breaks.ReplaceAllString(text, "\n")
+	text = strings.ReplaceAll(text, Gap, " ")
 	return strings.Trim(lineEnds.ReplaceAllString(text, "\n"), "\n")
 }
