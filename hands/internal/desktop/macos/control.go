@@ -109,9 +109,9 @@ func (r *reading) read(element Ref) string {
 		return r.spend(r.textOf(element, "AXValue"))
 	case desktop.RoleTextField, "AXTextArea", desktop.RoleComboBox, "AXPopUpButton":
 		if r.secrets.holds(r.scope, element) {
-			return " [password] "
+			return axtree.Gap + "[password]" + axtree.Gap
 		}
-		return " " + r.spend(r.textOf(element, "AXValue")) + " "
+		return axtree.Gap + r.spend(r.textOf(element, "AXValue")) + axtree.Gap
 	}
 	var text strings.Builder
 	children, _ := r.some(element, "AXChildren", maxRead)

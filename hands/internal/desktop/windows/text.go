@@ -49,13 +49,13 @@ func (r *reading) read(e Element, f Facts) string {
 	case role == desktop.RoleToolbar, role == desktop.RoleScrollBar, role == desktop.RoleMenuBar:
 		return ""
 	case f.Password:
-		return " [password] "
+		return axtree.Gap + "[password]" + axtree.Gap
 	case role == desktop.RoleText && f.Web:
 		return r.spend(e.Name())
 	case role == desktop.RoleCell && !f.Web:
 		return r.own(e) + "\t"
 	case holdsText(f):
-		return " " + r.own(e) + " "
+		return axtree.Gap + r.own(e) + axtree.Gap
 	}
 	text := r.children(e)
 	switch role {
