@@ -102,69 +102,6 @@ func (s *storey) lookAtFaces(ctx context.Context) error {
 	return err
 }
 
-// cast takes each of a station's patches as the end of a beam, and returns which columns those reached.
-func (s *storey) cast(f *face, v *view) (reached map[*column]bool) {
-	reached = map[*column]bool{}
-	const parallel, askew, coverM, bulkheadM, ledgeM = 0.97, 0.6, 0.25, 0.9, 0.15
-	standoff := f.before(v.at.XY())
-	v.between(f.at(f.edgeOf(0)), f.at(f.edgeOf(f.W)), func(p *spot) {
-		before, along, height := f.before(p.at.XY()), f.along(p.at.XY()), p.at.Z-s.floor
-		facing := p.normal.XY().Dot(f.front())
-		isNear := math.Abs(before) < ledgeM
-		belowCeiling := math.Inf(1)
-		if isNear && height > headroomM {
-			belowCeiling = s.ceilingAt(p.at.XY().Add(f.front().Scale(2*levelCellM))) - height
-		}
-		isHigh := math.Abs(belowCeiling) < corniceM
-		isOnCeilingBehind := math.Abs(belowCeiling) < onFaceM && before < -s.slack*sameFaceM
-		if p.isFlat() && facing > parallel && !isHigh {
-			s.noteFlat(f, p)
-		}
-		if before < onFaceM && before > -cellM && !p.Level() {
-			f.note(framing, along, height)
-		}
-		if before > -proudM && before < frameM && (!p.isClean || before > proudM) {
-			f.note(uneven, along, height)
-		}
-		if isNear && !isHigh && before < onFaceM/2 && height > headroomM && p.isSoffit() {
-			f.note(solid, along, height+onFaceM) // the wall above an opening may be too low for patches of its own
-		}
-		switch {
-		case math.Abs(before) < s.slack*onFaceM && (p.Kind() < station.Smooth || facing > askew) && !p.facesDown():
-			if !isHigh {
-				reached[f.note(solid, along, height)] = true
-			} else if c := f.note(0, along, height); c != nil {
-				c.cornice = max(c.cornice, height)
-			}
-		case (before < -max(pastFaceM, s.slack*onFaceM) || isOnCeilingBehind) && standoff > grazingM:
-			crossing := v.at.Add(p.at.Sub(v.at).Scale(standoff / (standoff - before)))
-			if crossing.Z-s.floor > s.highest-onFaceM && before > -ledgeM { // it met the slab's edge, in a stairwell
-				return
-			}
-			if c := f.note(through, f.along(crossing.XY()), crossing.Z-s.floor); c != nil {
-				reached[c] = true
-				c.beams++
-				if before < -shallowestM {
-					c.topBeyond = max(c.topBeyond, crossing.Z-s.floor)
-				}
-				if before < -deepRevealM {
-					f.note(beyond, f.along(crossing.XY()), crossing.Z-s.floor)
-				}
-				if before < -bulkheadM {
-					c.deepBeams++
-				} else if before < -deepRevealM && p.isFlat() && facing > parallel {
-					c.isBacked = true
-				}
-			}
-		case before > 0 && before < coverM && s.isCeiling(p):
-			if c := f.note(0, along, 0); c != nil && (c.cover == 0 || height < c.cover) {
-				c.cover = height
-			}
-		}
-	})
-	return reached
-}
-
 // riseToCornice takes the patches just under the ceiling for the face's own where it rises to them unbroken.
 func (f *face) riseToCornice() {
 	for x, c := range f.columns {
