@@ -121,17 +121,7 @@ func (w Worker) setText(ctx context.Context, e *desktop.Located, value string) e
 		return err
 	}
 	holds := func(same func(held, wanted string) bool) func(desktop.Located) bool {
-		return func(now desktop.Located) bool {
-			if !now.Partial && same(now.Value, value) && (value != "" || !now.InPage) {
-				return true
-			}
-			if !now.Partial && !now.InPage {
-				return false
-			}
-			held, err := w.Driver.ReadText(ctx, now.Ref, 2*len(value)+1)
-			// A page's editor keeps its lines in blocks, of which the empty ones are not read.
-			return err == nil && (same(held, value) || now.InPage && same(held, withoutBlankLines(value)))
-		}
+		return func(now desktop.Located) bool { return w.holdsText(ctx, now, value, same) }
 	}
 	if !e.InPage {
 		exactly := func(held, wanted string) bool { return held == wanted }
@@ -143,6 +133,28 @@ func (w Worker) setText(ctx context.Context, e *desktop.Located, value string) e
 		return w.showing(ctx, *e, err)
 	}
 	return w.confirm(ctx, e, holds(sameButForMask))
+}
+
+// holdsText reads a field whole where its value may be only a part: a long text is cut, and a
+// page's editor keeps its lines in blocks, of which the empty ones are not read.
+func (w Worker) holdsText(
+	ctx context.Context,
+	e desktop.Located,
+	wanted string,
+	same func(held, wanted string) bool,
+) bool {
+	if !e.Partial && !e.InPage {
+		return same(e.Value, wanted)
+	}
+	if !e.Partial && e.Value != "" && same(e.Value, wanted) {
+		return true
+	}
+	held, err := w.Driver.ReadText(ctx, e.Ref, 2*len(wanted)+1)
+	if err != nil {
+		return false
+	}
+	isInBlocks := !e.Partial && withoutBlankLines(held) != withoutBlankLines(e.Value)
+	return same(held, wanted) || isInBlocks && same(held, withoutBlankLines(wanted))
 }
 
 func withoutBlankLines(text string) string {

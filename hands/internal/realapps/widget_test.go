@@ -127,6 +127,16 @@ func TestAnEditorWithoutARoleIsAField(t *testing.T) {
 	})
 }
 
+const squeezingPage = `<title>Post</title><textarea aria-label="Notes" oninput="value = value.replace(/\n+/g, '\n')">
+	</textarea><button>Send</button>`
+
+func TestATextAreaThatDropsBlankLinesIsNotOK(t *testing.T) {
+	inBrowsers(t, squeezingPage, func(t *testing.T, a named) {
+		reply := a.try("element_act", `{"name": "Notes", "action": "set_value", "value": "one\n\ntwo"}`)
+		assert.Contains(t, reply.Text(), "INPUT_LOST")
+	})
+}
+
 func TestAnAreaThatDrawsItselfIsReadFromItsPixels(t *testing.T) {
 	t.Parallel()
 	s := attach(t, xtest.StartSize(t, 800, 600))
