@@ -18,8 +18,8 @@ func (c *Client) Perform(ctx context.Context, ref string, op desktop.Operation, 
 			return false, errGone
 		case op >= desktop.Choose && q.isSecret(q.sight(h.object)):
 			return false, desktop.ErrPassword
-		case op == desktop.Choose && q.optionIsGreyed(h.object, to):
-			return false, desktop.Errorf(desktop.ErrNotFound, "the option is disabled").WithFix("Choose another.")
+		case op == desktop.Choose:
+			return true, q.choose(h.object, to)
 		case !q.perform(h, op, to):
 			return false, errors.ErrUnsupported
 		}
@@ -46,8 +46,6 @@ func (q *query) perform(h handle, op desktop.Operation, to string) bool {
 		return q.selectChild(q.parent(o), int(ask[int32](q, o, accessible+".GetIndexInParent")))
 	case desktop.Deselect:
 		return q.deselect(h)
-	case desktop.Choose:
-		return q.choose(o, to)
 	case desktop.SetText:
 		return offers(editableText) && ask[bool](q, o, editableText+".SetTextContents", to)
 	}
@@ -120,20 +118,23 @@ func (c *Client) Options(ctx context.Context, ref string) ([]string, error) {
 	})
 }
 
-func (q *query) optionIsGreyed(box object, name string) bool {
+// choose is errors.ErrUnsupported if the box does not take the request.
+func (q *query) choose(box object, name string) error {
 	items, names := q.options(box)
 	i := slices.Index(names, name)
-	return i >= 0 && q.greyed(q.states(items[i]))
-}
-
-func (q *query) choose(box object, name string) bool {
-	items, names := q.options(box)
-	i := slices.Index(names, name)
+	var accepted bool
 	switch {
-	case i < 0 || q.toolkit == qt: // Qt selects in the list, and leaves the box as it was
-		return false
+	case i < 0:
+	case q.greyed(q.states(items[i])):
+		return desktop.Errorf(desktop.ErrNotFound, "the option is disabled").WithFix("Choose another.")
+	case q.toolkit == qt: // it selects in the list, and leaves the box as it was
 	case q.toolkit.browser():
-		return q.activate(items[i])
+		accepted = q.activate(items[i])
+	default:
+		accepted = q.selectChild(box, i)
 	}
-	return q.selectChild(box, i)
+	if !accepted {
+		return errors.ErrUnsupported
+	}
+	return nil
 }
