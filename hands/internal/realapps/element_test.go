@@ -120,69 +120,55 @@ const awkwardPage = `<title>Awkward</title><form method="post">
 	<button style="position: fixed; bottom: 20px; z-index: -1">Send</button></form>`
 
 func TestAwkwardControlsWorkOrFail(t *testing.T) {
-	for _, browser := range []string{"chromium", "firefox"} {
-		t.Run(browser, func(t *testing.T) {
-			t.Parallel()
-			s := attach(t, onX11[0].start(t))
-			s.browse(browser, awkwardPage)
-			a := named{s}
-			a.look("Deep")
-			two := s.try("element_act", `{"name": "Edit"}`).Text()
-			assert.Contains(t, two, "2 elements fit")
-			assert.Contains(t, two, "after 'Water'")
-			assert.Contains(
-				t,
-				s.try("element_act", `{"name": "Short", "action": "set_value", "value": "abcdef"}`).Text(),
-				"INPUT_LOST",
-			)
-			assert.Contains(t, s.try("element_act", `{"name": "Locked", "action": "check"}`).Text(), "INPUT_LOST")
-			assert.Contains(
-				t,
-				s.try("element_act", `{"name": "Size", "action": "select", "value": "Urn"}`).Text(),
-				`"Cup","Pot"`,
-			)
-			a.choose("Size", "pot")
-			a.date("When", "2027-12-31T15:04")
-			s.do("element_act", `{"name": "More", "action": "expand"}`)
-			a.fill("Extra", "found")
-			classic{s}.check("checkbox", "Deep")
-			send := classic{s}.find("button", "Send", nil)
-			assert.Contains(t, s.try("mouse_click", `{"ref": %s}`, send.Ref).Text(), "covered")
-			a.press("button", "Send")
-			s.received(
-				map[string]string{"short": "abc", "when": "2027-12-31T15:04", "size": "Pot", "extra": "found", "deep": "on"},
-			)
-		})
-	}
+	inBrowsers(t, awkwardPage, "Deep", func(t *testing.T, a named) {
+		two := a.try("element_act", `{"name": "Edit"}`).Text()
+		assert.Contains(t, two, "2 elements fit")
+		assert.Contains(t, two, "after 'Water'")
+		assert.Contains(
+			t,
+			a.try("element_act", `{"name": "Short", "action": "set_value", "value": "abcdef"}`).Text(),
+			"INPUT_LOST",
+		)
+		assert.Contains(t, a.try("element_act", `{"name": "Locked", "action": "check"}`).Text(), "INPUT_LOST")
+		assert.Contains(
+			t,
+			a.try("element_act", `{"name": "Size", "action": "select", "value": "Urn"}`).Text(),
+			`"Cup","Pot"`,
+		)
+		a.choose("Size", "pot")
+		a.date("When", "2027-12-31T15:04")
+		a.do("element_act", `{"name": "More", "action": "expand"}`)
+		a.fill("Extra", "found")
+		classic(a).check("checkbox", "Deep")
+		send := classic(a).find("button", "Send", nil)
+		assert.Contains(t, a.try("mouse_click", `{"ref": %s}`, send.Ref).Text(), "covered")
+		a.press("button", "Send")
+		a.received(
+			map[string]string{"short": "abc", "when": "2027-12-31T15:04", "size": "Pot", "extra": "found", "deep": "on"},
+		)
+	})
 }
 
 //go:embed testdata/widgets.html
 var widgetsPage string
 
 func TestControlsThatAPageMakesItselfAreWorked(t *testing.T) {
-	for _, browser := range []string{"chromium", "firefox"} {
-		t.Run(browser, func(t *testing.T) {
-			t.Parallel()
-			s := attach(t, onX11[0].start(t))
-			s.browse(browser, widgetsPage)
-			a := named{s}
-			a.look("combobox 'Fruit' = 'Apple ▾'")
-			a.press("combobox", "Country") // and it is left open
-			a.choose("Country", "Land 3-12")
-			a.choose("Fruit", "Pear")
-			a.choose("City", "Parma")
-			a.choose("Colour", "Green")
-			a.slide("Zoom", 35)
-			a.menu("Actions", "Copy")
-			a.fill("Message", "New text")
-			a.fill("Card", "4242")
-			a.press("button", "Send")
-			s.received(map[string]string{
-				"country": "Land 3-12", "fruit": "Pear", "city": "Parma", "colour": "Green", "zoom": "35",
-				"actions": "Copy", "message": "New text", "card": "4242",
-			})
+	inBrowsers(t, widgetsPage, "combobox 'Fruit' = 'Apple ▾'", func(t *testing.T, a named) {
+		a.press("combobox", "Country") // and it is left open
+		a.choose("Country", "Land 3-12")
+		a.choose("Fruit", "Pear")
+		a.choose("City", "Parma")
+		a.choose("Colour", "Green")
+		a.slide("Zoom", 35)
+		a.menu("Actions", "Copy")
+		a.fill("Message", "New text")
+		a.fill("Card", "4242")
+		a.press("button", "Send")
+		a.received(map[string]string{
+			"country": "Land 3-12", "fruit": "Pear", "city": "Parma", "colour": "Green", "zoom": "35",
+			"actions": "Copy", "message": "New text", "card": "4242",
 		})
-	}
+	})
 }
 
 // While it is stopped, the app gets the pointer's motions all at once.

@@ -30,44 +30,37 @@ const misleadingPage = `<title>Order</title><form method="post">
 	<input type="hidden" name="harm"><button>Send</button></form>`
 
 func TestWhatOnlyLooksRightIsNotOK(t *testing.T) {
-	for _, browser := range []string{"chromium", "firefox"} {
-		t.Run(browser, func(t *testing.T) {
-			t.Parallel()
-			s := attach(t, onX11[0].start(t))
-			s.browse(browser, misleadingPage)
-			a := named{s}
-			a.look("Send")
-			act := func(action, name, value string) string {
-				return s.try("element_act", `{"action": %s, "name": %s, "value": %s}`, action, name, value).Text()
-			}
-			assert.Contains(t, s.try("element_act", `{"name": "Save", "timeout_ms": 0}`).Text(), "TARGET_NOT_FOUND")
-			assert.Contains(t, act("select", "Language", "C"), "TARGET_NOT_FOUND")
-			assert.Contains(t, act("select", "Language", "sure"), "TARGET_NOT_FOUND")
-			assert.Regexp(t, `INPUT_LOST.*'Price' = '1.25'`, act("set_value", "Price", "125"))
-			a.fill("Price", "125.00")
+	inBrowsers(t, misleadingPage, "Send", func(t *testing.T, a named) {
+		act := func(action, name, value string) string {
+			return a.try("element_act", `{"action": %s, "name": %s, "value": %s}`, action, name, value).Text()
+		}
+		assert.Contains(t, a.try("element_act", `{"name": "Save", "timeout_ms": 0}`).Text(), "TARGET_NOT_FOUND")
+		assert.Contains(t, act("select", "Language", "C"), "TARGET_NOT_FOUND")
+		assert.Contains(t, act("select", "Language", "sure"), "TARGET_NOT_FOUND")
+		assert.Regexp(t, `INPUT_LOST.*'Price' = '1.25'`, act("set_value", "Price", "125"))
+		a.fill("Price", "125.00")
 
-			assert.Contains(t, s.outline, "checkbox 'All' mixed")
-			assert.Contains(t, s.do("element_act", `{"name": "All", "action": "uncheck"}`).Text(), "'All' unchecked")
-			assert.Contains(t, act("set_value", "Code", "1234"), "POLICY_DENIED")
-			text := s.do("read_text", `{}`).Text()
-			assert.NotContains(t, text, "Swordfish")
-			assert.Contains(t, text, "Was ~~50~~ 30 for 10^3 litres of H_2O")
-			assert.Contains(t, s.outline, "litres")
-			assert.Contains(t, s.do("menu_select", `{"path": ["Wrap"]}`).Text(), `"was":"unchecked"`)
+		assert.Contains(t, a.outline, "checkbox 'All' mixed")
+		assert.Contains(t, a.do("element_act", `{"name": "All", "action": "uncheck"}`).Text(), "'All' unchecked")
+		assert.Contains(t, act("set_value", "Code", "1234"), "POLICY_DENIED")
+		text := a.do("read_text", `{}`).Text()
+		assert.NotContains(t, text, "Swordfish")
+		assert.Contains(t, text, "Was ~~50~~ 30 for 10^3 litres of H_2O")
+		assert.Contains(t, a.outline, "litres")
+		assert.Contains(t, a.do("menu_select", `{"path": ["Wrap"]}`).Text(), `"was":"unchecked"`)
 
-			a.press("button", "Terms")
-			a.look("Dismiss")
-			assert.Contains(t, s.try("element_act", `{"name": "Pay"}`).Text(), "TARGET_NOT_FOUND")
-			a.press("button", "Dismiss")
-			assert.Contains(t, act("set_value", "Receipt", s.path("missing.pdf")), "no file at that path")
-			a.press("button", "Receipt")
-			const choose = `{"role": "filedialog", "action": "set_value", "value": %s, "timeout_ms": 20000}`
-			assert.Contains(t, s.try("element_act", choose, s.path("missing.pdf")).Text(), "no file at that path")
-			s.do("element_act", choose, s.Write(t, "receipt.pdf", ""))
-			a.press("button", "Send")
-			s.received(map[string]string{"language": "Go", "price": "125.00", "harm": ""})
-		})
-	}
+		a.press("button", "Terms")
+		a.look("Dismiss")
+		assert.Contains(t, a.try("element_act", `{"name": "Pay"}`).Text(), "TARGET_NOT_FOUND")
+		a.press("button", "Dismiss")
+		assert.Contains(t, act("set_value", "Receipt", a.path("missing.pdf")), "no file at that path")
+		a.press("button", "Receipt")
+		const choose = `{"role": "filedialog", "action": "set_value", "value": %s, "timeout_ms": 20000}`
+		assert.Contains(t, a.try("element_act", choose, a.path("missing.pdf")).Text(), "no file at that path")
+		a.do("element_act", choose, a.Write(t, "receipt.pdf", ""))
+		a.press("button", "Send")
+		a.received(map[string]string{"language": "Go", "price": "125.00", "harm": ""})
+	})
 }
 
 func TestAnEditorsSearchBoxesAreWorked(t *testing.T) {
@@ -132,30 +125,23 @@ func TestABrowsersOwnDialogsComeBeforeItsPage(t *testing.T) {
 		<select multiple aria-label="Colours" name="colours"><option>Red<option>Green<option>Blue</select>
 		<input type="password" aria-label="Secret"><input type="hidden" name="note">
 		<button onclick="form.note.value = prompt('Note?')">Send</button></form>`
-	for _, browser := range []string{"chromium", "firefox"} {
-		t.Run(browser, func(t *testing.T) {
-			t.Parallel()
-			s := attach(t, onX11[0].start(t))
-			s.browse(browser, page)
-			a := named{s}
-			a.look("Send")
-			for _, colour := range []string{"Red", "Blue"} {
-				s.do("element_act", `{"name": "Colours", "action": "select", "value": %s}`, colour)
-			}
-			s.do("element_act", `{"name": "Secret", "action": "focus"}`)
-			s.key("cmd+s")
-			s.do("element_act", `{"role": "filedialog", "action": "set_value", "value": %s, "timeout_ms": 20000}`,
-				s.path("order.html"))
-			s.await("the page to be saved", func() bool {
-				_, err := os.Stat(s.path("order.html"))
-				return err == nil
-			})
-			s.do("mouse_click", `{"x": 400, "y": 600}`) // which closes the list of downloads
-			a.press("button", "Send")
-			a.look("Note?")
-			s.do("element_act", `{"role": "textfield", "action": "set_value", "value": "soon"}`)
-			a.press("button", "OK")
-			s.received(map[string]string{"name": "", "colours": "Red,Blue", "note": "soon"})
+	inBrowsers(t, page, "Send", func(t *testing.T, a named) {
+		for _, colour := range []string{"Red", "Blue"} {
+			a.do("element_act", `{"name": "Colours", "action": "select", "value": %s}`, colour)
+		}
+		a.do("element_act", `{"name": "Secret", "action": "focus"}`)
+		a.key("cmd+s")
+		a.do("element_act", `{"role": "filedialog", "action": "set_value", "value": %s, "timeout_ms": 20000}`,
+			a.path("order.html"))
+		a.await("the page to be saved", func() bool {
+			_, err := os.Stat(a.path("order.html"))
+			return err == nil
 		})
-	}
+		a.do("mouse_click", `{"x": 400, "y": 600}`) // which closes the list of downloads
+		a.press("button", "Send")
+		a.look("Note?")
+		a.do("element_act", `{"role": "textfield", "action": "set_value", "value": "soon"}`)
+		a.press("button", "OK")
+		a.received(map[string]string{"name": "", "colours": "Red,Blue", "note": "soon"})
+	})
 }

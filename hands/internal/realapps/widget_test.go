@@ -13,14 +13,14 @@ import (
 
 // Each test here is of a kind of widget that plain forms lack.
 
-// inBrowsers runs a test on a page in each browser, once its button Send shows.
-func inBrowsers(t *testing.T, page string, test func(t *testing.T, a named)) {
+// inBrowsers runs a test on a page in each browser, once its snapshot holds a text.
+func inBrowsers(t *testing.T, page, shown string, test func(t *testing.T, a named)) {
 	for _, browser := range []string{"chromium", "firefox"} {
 		t.Run(browser, func(t *testing.T) {
 			t.Parallel()
 			a := named{attach(t, onX11[0].start(t))}
 			a.browse(browser, page)
-			a.look("Send")
+			a.look(shown)
 			test(t, a)
 		})
 	}
@@ -60,7 +60,7 @@ const pickerPage = `<title>Trip</title><form method="post">
 	<button type="button" disabled>Pay</button><button>Send</button></form>`
 
 func TestAReadOnlyFieldIsNotDisabled(t *testing.T) {
-	inBrowsers(t, pickerPage, func(t *testing.T, a named) {
+	inBrowsers(t, pickerPage, "Send", func(t *testing.T, a named) {
 		for _, name := range []string{"Code", "Seats", "Pay"} {
 			assert.Regexp(t, name+".* disabled", a.outline)
 		}
@@ -95,7 +95,7 @@ const soldOutPage = `<title>Plans</title><form method="post">
 	<button>Send</button></form>`
 
 func TestADisabledOptionLeavesTheChoiceAsItWas(t *testing.T) {
-	inBrowsers(t, soldOutPage, func(t *testing.T, a named) {
+	inBrowsers(t, soldOutPage, "Send", func(t *testing.T, a named) {
 		refusal := a.try("element_act", `{"name": "Plan", "action": "select", "value": "Pro"}`)
 		assert.Contains(t, refusal.Text(), "option is disabled")
 		a.press("button", "Send")
@@ -107,7 +107,7 @@ const codePage = `<title>Code</title><div style="white-space: pre"><div>if late:
 	<div><button>Send</button></div>`
 
 func TestCodeIsReadWithItsIndents(t *testing.T) {
-	inBrowsers(t, codePage, func(t *testing.T, a named) {
+	inBrowsers(t, codePage, "Send", func(t *testing.T, a named) {
 		assert.Contains(t, a.do("read_text", `{}`).Text(), `"if late:\n    run()\nSend`)
 	})
 }
@@ -119,7 +119,7 @@ const editorPage = `<title>Mail</title>
 	<input type="hidden" name="said"><button>Send</button></form>`
 
 func TestAnEditorWithoutARoleIsAField(t *testing.T) {
-	inBrowsers(t, editorPage, func(t *testing.T, a named) {
+	inBrowsers(t, editorPage, "Send", func(t *testing.T, a named) {
 		assert.Contains(t, a.outline, "textfield 'Message'")
 		a.do("element_act", `{"name": "Message", "action": "set_value", "value": "Dear Ann,\n\n  hello\n"}`)
 		a.press("button", "Send")
@@ -131,7 +131,7 @@ const squeezingPage = `<title>Post</title><textarea aria-label="Notes" oninput="
 	</textarea><button>Send</button>`
 
 func TestATextAreaThatDropsBlankLinesIsNotOK(t *testing.T) {
-	inBrowsers(t, squeezingPage, func(t *testing.T, a named) {
+	inBrowsers(t, squeezingPage, "Send", func(t *testing.T, a named) {
 		reply := a.try("element_act", `{"name": "Notes", "action": "set_value", "value": "one\n\ntwo"}`)
 		assert.Contains(t, reply.Text(), "INPUT_LOST")
 	})
@@ -158,7 +158,7 @@ const suggestingPage = `<title>Ship</title><form method="post">
 	}</script>`
 
 func TestASuggestionIsTakenBeforeItsListCloses(t *testing.T) {
-	inBrowsers(t, suggestingPage, func(_ *testing.T, a named) {
+	inBrowsers(t, suggestingPage, "Send", func(_ *testing.T, a named) {
 		a.choose("Country", "Niger")
 		a.press("button", "Send")
 		a.received(map[string]string{"country": "Niger", "taken": "yes"})
@@ -180,7 +180,7 @@ const hidingPage = `<title>Order</title><form method="post" id="order">
 	}</script>`
 
 func TestABoxThatItsListHidesIsReadBack(t *testing.T) {
-	inBrowsers(t, hidingPage, func(_ *testing.T, a named) {
+	inBrowsers(t, hidingPage, "Send", func(_ *testing.T, a named) {
 		a.choose("Fruit", "Plum")
 		a.press("button", "Send")
 		a.received(map[string]string{"fruit": "Plum"})
