@@ -3,6 +3,7 @@
 package xtest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,7 +22,7 @@ import (
 const gnomeSettings = `[org/gnome/shell]
 welcome-dialog-last-shown-version='999'
 [org/gnome/desktop/interface]
-enable-animations=false
+enable-animations=%t
 enable-hot-corners=false
 [org/gnome/desktop/input-sources]
 sources=[('xkb', 'us')]
@@ -36,16 +37,19 @@ experimental-features=['scale-monitor-framebuffer']
 // startGNOME leaves the overview open, as a login does.
 func (d *Desktop) startGNOME(t testing.TB, w Wayland) {
 	d.vars = append(d.vars, "XDG_CURRENT_DESKTOP=GNOME")
-	d.Write(t, ".config/glib-2.0/settings/keyfile", gnomeSettings)
+	d.Write(t, ".config/glib-2.0/settings/keyfile", fmt.Sprintf(gnomeSettings, w.Animated))
 	// Without this app, GNOME 43 fails to draw its prompt for a disk's password.
 	const disks = "[Desktop Entry]\nType=Application\nName=Disks\nExec=true\n"
 	d.Write(t, ".local/share/applications/org.gnome.DiskUtility.desktop", disks)
 	shell := []string{"gnome-shell", "--headless", "--wayland", "--wayland-display", "wayland-test"}
 	for _, m := range w.Monitors {
-		shell = append(shell, "--virtual-monitor", fmt.Sprintf("%dx%d", m.Width, m.Height))
+		shell = append(shell, "--virtual-monitor", w.mode(m))
 	}
 	if w.Compositor == GNOME48 {
 		shell = append(shell, "--no-x11")
+	}
+	if w.Animated {
+		shell = append(shell, "--force-animations")
 	}
 	testenv.Program(t, "gnome-shell")
 	d.setUp(t, w)
@@ -64,7 +68,7 @@ func (d *Desktop) startGNOME(t testing.TB, w Wayland) {
 		d.vars = append(d.vars, "DISPLAY="+d.Display, "XAUTHORITY="+cookies[0])
 	}
 	bus := d.Bus(t)
-	arrangeMutter(t, bus, w.Monitors)
+	arrangeMutter(t, bus, w)
 	d.person = &remotePerson{bus: bus}
 }
 
@@ -89,9 +93,14 @@ func (d *Desktop) Bus(t testing.TB) *dbus.Conn {
 	return bus
 }
 
+// mode is Mutter's name for a monitor's size and rate.
+func (w Wayland) mode(m Monitor) string {
+	return fmt.Sprintf("%dx%d@%d.000", m.Width, m.Height, cmp.Or(w.RefreshHz, 60))
+}
+
 // arrangeMutter sets the monitors side by side at their scales.
-func arrangeMutter(t testing.TB, bus *dbus.Conn, monitors []Monitor) {
-	if len(monitors) == 1 && monitors[0].Scale == 1 {
+func arrangeMutter(t testing.TB, bus *dbus.Conn, w Wayland) {
+	if len(w.Monitors) == 1 && w.Monitors[0].Scale == 1 {
 		return
 	}
 	type output struct {
@@ -107,8 +116,8 @@ func arrangeMutter(t testing.TB, bus *dbus.Conn, monitors []Monitor) {
 	}
 	var layout []logical
 	var left int32
-	for i, m := range monitors {
-		shown := output{Connector: fmt.Sprint("Meta-", i), Mode: fmt.Sprintf("%dx%d@60.000", m.Width, m.Height)}
+	for i, m := range w.Monitors {
+		shown := output{Connector: fmt.Sprint("Meta-", i), Mode: w.mode(m)}
 		layout = append(layout, logical{X: left, Scale: m.Scale, Primary: i == 0, Outputs: []output{shown}})
 		left += int32(float64(m.Width) / m.Scale)
 	}

@@ -32,6 +32,8 @@ type Wayland struct {
 	Compositor Compositor
 	Server     string    // the path of hands-mcp, whose setup is run first
 	Monitors   []Monitor // from left to right; one of 1280x800 if nil
+	RefreshHz  int       // of GNOME's monitors; 60 if 0
+	Animated   bool      // GNOME 48 then animates windows, as it does with a graphics device
 }
 
 // Monitor is a display's size in pixels, and its scale.

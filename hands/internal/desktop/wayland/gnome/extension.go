@@ -18,7 +18,7 @@ var sources embed.FS
 // installed as one file: the modules in order, without their imports and exports,
 // between a head and a tail for that GNOME.
 var (
-	modules   = []string{"util", "scene", "input", "stop", "service"}
+	modules   = []string{"util", "scene", "clipboard", "input", "stop", "service"}
 	libraries = []string{"Clutter", "Gio", "GLib", "Meta", "Shell", "St"}
 )
 

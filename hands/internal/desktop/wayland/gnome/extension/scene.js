@@ -1,6 +1,7 @@
 /* global global */
 import Clutter from "gi://Clutter";
 import Gio from "gi://Gio";
+import GLib from "gi://GLib";
 import Meta from "gi://Meta";
 import Shell from "gi://Shell";
 import St from "gi://St";
@@ -44,11 +45,57 @@ function windowActors() {
   return global.get_window_actors().filter((/** @type {any} */ actor) => actor.meta_window).reverse();
 }
 
+/** @returns {any[]} with those of windows that are closing */
+function drawnActors() {
+  const closing = global.window_group.get_children().filter((/** @type {any} */ a) => a instanceof Meta.WindowActor);
+  return [...new Set([...windowActors(), ...closing])];
+}
+
+/** @param {any} window */
+function isShown(window) {
+  const workspace = global.workspace_manager.get_active_workspace();
+  return window.showing_on_its_workspace() && window.located_on_workspace(workspace);
+}
+
+/** Reports whether a window has been moved, hidden, shown or restacked since the last frame. */
+function stageLags() {
+  const actors = windowActors();
+  if (actors.some((actor) => actor.visible !== isShown(actor.meta_window))) return true;
+  const visible = actors.filter((actor) => actor.visible);
+  if (visible.some((actor) => actor.mapped && !actor.has_allocation())) return true;
+  const drawn = visible.map((actor) => actor.meta_window).reverse();
+  const stacked = global.display.sort_windows_by_stacking(drawn);
+  return drawn.some((window, i) => window !== stacked[i]);
+}
+
+/** @param {any} actor */
+const isAnimated = (actor) => ["scale-x", "scale-y", "opacity"].some((name) => actor.get_transition(name));
+
+async function nextFrame() {
+  const limitMs = 1000; // for a shell that draws none
+  let handler = 0;
+  let cancel = () => {};
+  await new Promise((resolve) => {
+    handler = global.stage.connect("after-update", resolve);
+    cancel = after(limitMs, () => resolve(undefined));
+    global.stage.schedule_update();
+  });
+  global.stage.disconnect(handler);
+  cancel();
+}
+
+/** Resolves once pictures and clicks follow the windows as they are now. */
+export async function caughtUp() {
+  const longestAnimationMs = 600;
+  const giveUp = GLib.get_monotonic_time() + 1000 * longestAnimationMs;
+  if (stageLags()) await nextFrame(); // only one: a window with nothing drawn yet lags for as long as it likes
+  while (drawnActors().some(isAnimated) && GLib.get_monotonic_time() < giveUp) await nextFrame();
+}
+
 /** @param {any} window */
 function describe(window) {
   const { NORMAL, DIALOG, MODAL_DIALOG, UTILITY, SPLASHSCREEN } = Meta.WindowType;
   const type = window.get_window_type();
-  const workspace = global.workspace_manager.get_active_workspace();
   return {
     id: idOf(window),
     pid: Math.max(0, window.get_pid()),
@@ -62,7 +109,7 @@ function describe(window) {
     popup: ![NORMAL, DIALOG, MODAL_DIALOG, UTILITY, SPLASHSCREEN].includes(type) || window.is_override_redirect(),
     passive: type === Meta.WindowType.TOOLTIP,
     dialog: type === DIALOG || type === MODAL_DIALOG || window.get_transient_for() !== null,
-    hidden: !window.showing_on_its_workspace() || !window.located_on_workspace(workspace),
+    hidden: !isShown(window),
     x11: window.get_client_type() === Meta.WindowClientType.X11,
   };
 }
@@ -106,9 +153,7 @@ export function hit(at) {
  * @param {number[]} shown
  */
 export async function capture(area, scale, strips, shown) {
-  const closing = global.window_group.get_children().filter((/** @type {any} */ a) => a instanceof Meta.WindowActor);
-  const actors = [...new Set([...windowActors(), ...closing])];
-  const withheld = actors.filter((actor) => !shown.includes(idOf(actor.meta_window)));
+  const withheld = drawnActors().filter((actor) => !shown.includes(idOf(actor.meta_window)));
   const now = scene();
   if (now.shell === "prompt") throw new Refusal("unsafe", "the shell is showing a prompt");
   // The overview and the switcher write titles, and a resize is drawn from a copy.
@@ -209,24 +254,4 @@ export function manage(id, action, to) {
     default:
       return Main.activateWindow(window, time);
   }
-}
-
-const clipboard = Meta.SelectionType.SELECTION_CLIPBOARD;
-
-/** @param {string} text */
-export const select = (text) => St.Clipboard.get_default().set_text(St.ClipboardType.PRIMARY, text);
-
-export const clipboardTypes = () => global.display.get_selection().get_mimetypes(clipboard);
-
-/**
- * @param {string} type
- * @param {number} most bytes
- * @param {any} cancellable
- */
-export async function clipboardData(type, most, cancellable) {
-  const stream = Gio.MemoryOutputStream.new_resizable();
-  await finished(global.display.get_selection(), "transfer_async", "transfer_finish",
-    clipboard, type, most, stream, cancellable);
-  stream.close(null);
-  return { data: stream.steal_as_bytes() };
 }

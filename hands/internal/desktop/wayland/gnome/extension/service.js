@@ -4,8 +4,9 @@
 import Gio from "gi://Gio";
 import GLib from "gi://GLib";
 import * as Main from "resource:///org/gnome/shell/ui/main.js";
+import { clipboardData, clipboardTypes, select } from "./clipboard.js";
 import { Input } from "./input.js";
-import { capture, clipboardData, clipboardTypes, cursor, hit, leaveOverview, manage, scene, select } from "./scene.js";
+import { capture, caughtUp, cursor, hit, leaveOverview, manage, scene } from "./scene.js";
 import { Stopper } from "./stop.js";
 import { Refusal, after, finished } from "./util.js";
 
@@ -113,13 +114,18 @@ export class Service {
       this.stopper.show();
       return method.apply(input, args);
     };
+    /** @param {(...args: any[]) => unknown} method */
+    const looking = (method) => async (/** @type {any[]} */ ...args) => {
+      await caughtUp();
+      return method(...args);
+    };
     return {
       hello: (killSwitch) => void this.clients.set(connection, killSwitch),
-      scene: () => ({ ...scene(), activity: input.activity }),
+      scene: looking(() => ({ ...scene(), activity: input.activity })),
       activity: () => input.activity,
       cursor,
-      hit,
-      capture,
+      hit: looking(hit),
+      capture: looking(capture),
       clipboardTypes,
       clipboardData: (type, most, limitMs) => {
         const cancellable = new Gio.Cancellable();
