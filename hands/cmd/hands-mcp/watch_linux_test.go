@@ -3,13 +3,21 @@
 package main_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 	"github.com/devicemcp/devicemcp/shared/mcpclient"
@@ -49,6 +57,56 @@ func TestThePersonSignsInThroughTheWatchPage(t *testing.T) {
 	press("Stop")
 	person.element("button", "Resume")
 	assert.Contains(t, agent.Fails("screenshot", nil), "KILL_SWITCH")
+}
+
+// restless stands before a viewer. It has each request for a frame answered at once, as
+// for a screen that never rests, and keeps the place of each press of a button.
+func restless(t *testing.T, viewer string) (address string, presses <-chan desktop.Point) {
+	target, err := url.Parse(viewer)
+	require.NoError(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: target.Scheme, Host: target.Host})
+	points := make(chan desktop.Point, 1000)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if path.Base(r.URL.Path) != "input" {
+			r.URL.RawQuery = ""
+			proxy.ServeHTTP(w, r)
+			return
+		}
+		var event struct {
+			Kind string
+			desktop.Point
+		}
+		assert.NoError(t, json.NewDecoder(r.Body).Decode(&event))
+		if event.Kind == "down" && len(points) < cap(points) {
+			points <- event.Point
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL + target.Path, points
+}
+
+func TestAClickOnTheWatchPageKeepsItsPlaceWhileFramesArrive(t *testing.T) {
+	const clicks = 100
+	const scrollBar = 20 // pixels, by which the picture may narrow after it was measured
+	agent := headless(t, mcpclient.Options{})
+	agent.openAsk()
+	address, presses := restless(t, agent.watch())
+	status, _ := fetch(t, http.MethodPost, address+"take-over", "")
+	require.Equal(t, http.StatusOK, status)
+
+	person := attach(t, xtest.StartSize(t, 1280, 800))
+	person.x.Chromium(t, address, "--window-size=1280,800", "--window-position=0,0")
+	person.x.AwaitWindow(t, "the agent's desktop")
+	person.element("button", "Hand back")
+	middle := person.element("", "The private desktop, live").Region.Center()
+	person.OK("mouse_move", middle)
+	xtest.Await(t, "enough presses", func() bool { // of so quick a run, not all reach the page
+		person.x.Run(t, "xdotool", "click", "--repeat", "20", "--delay", "10", "1")
+		return len(presses) >= clicks
+	})
+	for range clicks {
+		require.InDelta(t, 1280/2, (<-presses).X, scrollBar)
+	}
 }
 
 func TestPrivateAppsDoNotHandOverToThePersonsCopy(t *testing.T) {

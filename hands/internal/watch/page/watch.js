@@ -3,7 +3,8 @@
 
 /** @param {string} id */
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-const picture = /** @type {HTMLImageElement} */ (element("screen"));
+// A canvas, since an image has no size while it loads, and a click then no place.
+const picture = /** @type {HTMLCanvasElement} */ (element("screen"));
 const keys = /** @type {HTMLTextAreaElement} */ (element("keys"));
 const takeButton = /** @type {HTMLButtonElement} */ (element("take"));
 
@@ -59,16 +60,23 @@ async function followState() {
   }
 }
 
+/** @param {ImageBitmap} frame */
+function draw(frame) {
+  picture.width = frame.width;
+  picture.height = frame.height;
+  picture.getContext("2d")?.drawImage(frame, 0, 0);
+  frame.close();
+}
+
 async function followScreen() {
   let digest = "";
   for (;;) {
     const reply = await fetch(`frame?after=${digest}`).catch(() => null);
-    const frame = reply?.status === 200 ? await reply.blob().catch(() => null) : null;
+    const frame = reply?.status === 200 ? await reply.blob().then(createImageBitmap).catch(() => null) : null;
     picture.hidden = !reply?.ok;
     if (frame) {
       digest = reply?.headers.get("Frame-Digest") ?? "";
-      URL.revokeObjectURL(picture.src);
-      picture.src = URL.createObjectURL(frame);
+      draw(frame);
     } else if (!reply?.ok) {
       digest = "";
       await pause();
@@ -113,7 +121,7 @@ function modifiers(event) {
  */
 function pointerInput(kind, event) {
   const box = picture.getBoundingClientRect();
-  const scale = picture.naturalWidth / box.width;
+  const scale = picture.width / box.width;
   return {
     kind,
     x: (event.clientX - box.left) * scale,
