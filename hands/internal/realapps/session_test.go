@@ -98,7 +98,13 @@ func (s *session) flush() {
 	}
 	s.steps = nil
 	result := s.do("execute_sequence", `{"steps": %s, "screenshot_after": false}`, steps)
-	require.Equal(s.t, len(steps), decode[struct{ Completed int }](s, result).Completed, result.Text())
+	sequence := decode[struct {
+		Completed int
+		Results   []json.RawMessage
+	}](s, result)
+	require.Len(s.t, sequence.Results, len(steps), result.Text())
+	last := sequence.Results[min(sequence.Completed, len(steps)-1)]
+	require.Equal(s.t, len(steps), sequence.Completed, "a step failed: %s", last)
 }
 
 // await waits for something outside the server.
@@ -122,7 +128,7 @@ func (s *session) try(tool, args string, values ...any) mcpclient.Result {
 func (s *session) do(tool, args string, values ...any) mcpclient.Result {
 	s.t.Helper()
 	result := s.try(tool, args, values...)
-	require.False(s.t, result.IsError, "%s: %s", tool, result.Text())
+	require.False(s.t, result.IsError, "%s failed: %s", tool, result.Text()) // words that retest looks for
 	s.count(result)
 	return result
 }
