@@ -198,6 +198,7 @@ func TestASequencesPictureShowsWhatTheAppMadeOfIt(t *testing.T) {
 		s.x.AwaitWindow(t, "Slow")
 		button := s.element("button", "Go")
 		result := s.do("execute_sequence", `{"steps": [{"tool": "mouse_click", "args": {"ref": %q}}]}`, button.Ref)
+		require.Contains(t, result.Text(), `"completed":1`)
 		img, _, err := image.Decode(bytes.NewReader(result.Pictures[0].Data))
 		require.NoError(t, err)
 		below := button.Region.Center()

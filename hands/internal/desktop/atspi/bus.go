@@ -31,6 +31,7 @@ const (
 	application  = "org.a11y.atspi.Application"
 	collection   = "org.a11y.atspi.Collection"
 	component    = "org.a11y.atspi.Component"
+	document     = "org.a11y.atspi.Document"
 	editableText = "org.a11y.atspi.EditableText"
 	selection    = "org.a11y.atspi.Selection"
 	table        = "org.a11y.atspi.Table"

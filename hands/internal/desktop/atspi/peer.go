@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
@@ -29,7 +28,7 @@ type peer struct {
 	root    object
 	app     desktop.App
 	toolkit toolkit
-	awake   atomic.Bool // Chromium has shown a page
+	awake   atomic.Bool // a browser has shown a whole page
 	awaited atomic.Bool // that was waited for
 
 	paged      atomic.Pointer[paged]
@@ -46,7 +45,7 @@ func inApp[T any](ctx context.Context, c *Client, app desktop.App, work func(*qu
 		if q.peer == nil {
 			return none, errNoTree
 		}
-		q.wake()
+		q.wakeChromium()
 		return work(q)
 	})
 }
@@ -136,27 +135,4 @@ const maxWindows = 500
 func (q *query) activeWindows(root object) []object {
 	windows, _ := q.children(root, maxWindows)
 	return slices.DeleteFunc(windows, func(w object) bool { return !q.states(w).has(active) })
-}
-
-// wakeTime bounds the wait for a page that Chromium was just asked to publish.
-const wakeTime = 5 * time.Second
-
-// wake makes Chromium publish more than its bare windows, which it does once
-// someone has asked for attributes. Until its page is there, a password field
-// would go unnoticed. One that was slow to start is asked again, but not waited for.
-func (q *query) wake() {
-	if q.toolkit != chromium || q.awake.Load() {
-		return
-	}
-	q.attributes(q.root)
-	limit := wakeTime
-	if q.awaited.Load() {
-		limit = 0
-	}
-	awake, _ := desktop.Poll(q.ctx, limit, func() (bool, error) {
-		pages, _ := q.search(q.root, func(s sighting) bool { return s.role == documentWeb })
-		return slices.ContainsFunc(pages, func(page sighting) bool { return q.childCount(page.object) > 0 }), q.err()
-	})
-	q.awake.Store(awake)
-	q.awaited.Store(q.err() == nil)
 }

@@ -8,7 +8,11 @@ type sighting struct {
 }
 
 func (q *query) sight(o object) sighting {
-	s := sighting{o, q.role(o), q.states(o)}
+	s := sighting{object: o, role: q.role(o)}
+	if s.role == documentWeb {
+		q.wakeFirefox(o)
+	}
+	s.states = q.states(o)
 	// A rich text editor often has no role. The blocks inside it are editable too, but take no focus.
 	if s.role == section && s.states.has(editable) && s.states.has(focusable) && q.toolkit.browser() {
 		s.role = entry

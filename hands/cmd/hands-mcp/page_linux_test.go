@@ -1,0 +1,72 @@
+//go:build desktop
+
+package main_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/devicemcp/devicemcp/hands/internal/perceive"
+)
+
+// sluggish is a page that, once it is titled Ready, answers its browser three times a second.
+const sluggish = `<!doctype html><meta charset="utf-8"><title>Loading</title>
+	<button>Go</button><button disabled>Stop</button>
+	<label><input type="checkbox" checked> Newsletter</label>
+	<label>City <input value="Köln"></label>
+	<input type="range" aria-label="Volume" min="1" max="9" value="4">
+	<p style="position: relative"><button>Behind</button>
+	<a href="#" style="position: absolute; inset: 0; background: red">Banner</a></p>
+	<script>
+	function block() {
+		for (const end = Date.now() + 300; Date.now() < end;);
+		requestAnimationFrame(() => setTimeout(block));
+	}
+	setTimeout(() => { document.title = "Ready"; block(); }, 2000);
+	</script>`
+
+func TestTheFirstSearchAndClickInASluggishPageAreRight(t *testing.T) {
+	eachBrowser(t, sluggish, func(t *testing.T, s *session) {
+		s.x.AwaitWindow(t, "Ready")
+		var found perceive.Found
+		require.NoError(t, s.do("find_element", `{"role": "button", "name": "Behind"}`).Decode(&found))
+		require.Len(t, found.Elements, 1)
+		behind := found.Elements[0]
+		assert.Equal(t, new("Behind"), behind.Title)
+		assert.Equal(t, []string{"AXPress"}, behind.Actions)
+		assert.False(t, behind.Region.Empty())
+		assert.Contains(t, s.Fails("mouse_click", fmt.Sprintf(`{"ref": %q}`, behind.Ref)), "covered")
+	})
+}
+
+func (s *session) assertSeesSluggishWhole() {
+	s.x.AwaitWindow(s.t, "Ready")
+	outline := s.do("snapshot", `{}`).Text()
+	for _, line := range []string{
+		"page 'Ready'",
+		"button 'Go'",
+		"button 'Stop' disabled",
+		"checkbox 'Newsletter' checked",
+		"textfield 'City' = 'Köln'",
+		"slider 'Volume' = '4'",
+	} {
+		assert.Contains(s.t, outline, line)
+	}
+}
+
+func TestTheFirstSnapshotOfASluggishPageIsWhole(t *testing.T) {
+	eachBrowser(t, sluggish, func(_ *testing.T, s *session) { s.assertSeesSluggishWhole() })
+
+	t.Run("firefox after a page of its own", func(t *testing.T) {
+		s := small(t)
+		address := "file://" + s.x.Write(t, "page.html", sluggish)
+		s.x.Publishing(t, s.x.FirefoxCommand(t, "about:support", address)...)
+		s.x.AwaitWindow(t, "Troubleshooting")
+		s.element("heading", "Troubleshooting")
+		s.x.Run(t, "xdotool", "key", "ctrl+Tab")
+		s.assertSeesSluggishWhole()
+	})
+}
