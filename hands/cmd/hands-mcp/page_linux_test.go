@@ -3,12 +3,18 @@
 package main_test
 
 import (
+	"context"
 	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/devicemcp/devicemcp/hands/internal/desktop"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/atspi"
+	"github.com/devicemcp/devicemcp/hands/internal/desktop/xtest"
 	"github.com/devicemcp/devicemcp/hands/internal/perceive"
 )
 
@@ -69,4 +75,35 @@ func TestTheFirstSnapshotOfASluggishPageIsWhole(t *testing.T) {
 		s.x.Run(t, "xdotool", "key", "ctrl+Tab")
 		s.assertSeesSluggishWhole()
 	})
+}
+
+// A page's field goes on claiming the focus after the address bar has taken it, so only
+// the event tells. Reading without a pause makes that event come amid a reading.
+func TestTheFocusIsFollowedFromAPasswordToTheAddressBar(t *testing.T) {
+	s := small(t)
+	app := desktop.App{PID: s.x.Chromium(t, "file://"+s.x.Write(t, "page.html", slowLogin)).PID()}
+	elements := &atspi.Client{
+		Session: desktop.Session{Env: s.x.Env()},
+		Panes:   func(context.Context, int) ([]atspi.Pane, error) { return nil, nil },
+	}
+	t.Cleanup(elements.Close)
+	awaitFocus := func(title string) {
+		for deadline := time.Now().Add(xtest.Patience); ; {
+			focus, err := elements.Focus(t.Context(), app, 0)
+			require.NoError(t, err)
+			if strings.HasPrefix(focus.Title, title) {
+				return
+			}
+			require.True(t, time.Now().Before(deadline), "the focus seems to stay in %s", focus.Title)
+		}
+	}
+	s.x.AwaitWindow(t, "Sign in")
+	secret := s.element("", "Secret").Ref
+	for range 10 {
+		s.do("mouse_click", `{"ref": %q}`, secret)
+		awaitFocus("Secret")
+		key := s.x.Spawn(t, "xdotool", "key", "ctrl+l")
+		awaitFocus("Address")
+		key.Output(t)
+	}
 }

@@ -34,11 +34,18 @@ type focusLog struct {
 // handed on.
 func (l *focusLog) DeliverSignal(iface, _ string, signal *dbus.Signal) {
 	if iface == objectEvents && len(signal.Body) > 1 && signal.Body[1] == int32(1) {
-		l.note(object{signal.Sender, signal.Path})
+		l.latest.Store(signal.Sender, object{signal.Sender, signal.Path})
 	}
 }
 
-func (l *focusLog) note(o object) { l.latest.Store(o.Bus, o) }
+// correct puts what a search found in the place of a hint, unless an event has come since.
+func (l *focusLog) correct(hint, found object) {
+	if hint.null() {
+		l.latest.LoadOrStore(found.Bus, found)
+		return
+	}
+	l.latest.CompareAndSwap(found.Bus, hint, found)
+}
 
 func (l *focusLog) of(p *peer) object {
 	latest, _ := l.latest.Load(p.root.Bus)
@@ -84,12 +91,9 @@ const pageTime = 2 * time.Second
 
 // focusHolder returns the element that has the focus, or a null one.
 func (q *query) focusHolder() (holder sighting, known bool) {
-	if hint := q.client.focus.of(q.peer); !hint.null() {
-		holder = q.sight(hint)
-		if holder.states.has(focused) && !q.claimsFalsely(holder) && q.inActiveWindow(hint) &&
-			!q.inLeftPage(hint) && q.client.focus.of(q.peer) == hint {
-			return holder, true
-		}
+	hint, holds := q.hintedFocus()
+	if holds {
+		return hint, true
 	}
 	var found []sighting
 	if q.toolkit.browser() {
@@ -106,8 +110,23 @@ func (q *query) focusHolder() (holder sighting, known bool) {
 	// Containers of the focused element may claim the focus too.
 	slices.Reverse(found)
 	holder = slices.MaxFunc(found, func(a, b sighting) int { return q.claim(a) - q.claim(b) })
-	q.client.focus.note(holder.object)
+	q.client.focus.correct(hint.object, holder.object)
 	return holder, true
+}
+
+// hintedFocus checks the log's element, and then any that has come meanwhile. A search
+// cannot stand in for that: a page's field claims the focus even after the address bar took it.
+func (q *query) hintedFocus() (hint sighting, holds bool) {
+	const mostMoves = 5
+	for range mostMoves {
+		hint = q.sight(q.client.focus.of(q.peer))
+		holds = hint.states.has(focused) && !q.claimsFalsely(hint) &&
+			q.inActiveWindow(hint.object) && !q.inLeftPage(hint.object)
+		if q.client.focus.of(q.peer) == hint.object {
+			return hint, holds
+		}
+	}
+	return hint, false
 }
 
 // claimsFalsely knows Qt's lists and tab bars, whose current entry says that it has
