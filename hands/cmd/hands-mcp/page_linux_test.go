@@ -107,3 +107,22 @@ func TestTheFocusIsFollowedFromAPasswordToTheAddressBar(t *testing.T) {
 		key.Output(t)
 	}
 }
+
+func TestAFieldIsFilledAfterTheAddressBarTookItsFocus(t *testing.T) {
+	const page = `<!doctype html><title>Form</title><input aria-label="City" oninput="document.title = 'Got ' + value">`
+	eachBrowser(t, page, func(t *testing.T, s *session) {
+		s.x.AwaitWindow(t, "Form")
+		s.do("mouse_click", `{"ref": %q}`, s.element("", "City").Ref)
+		for _, city := range []string{"Oslo", "Bern"} {
+			s.do("key_press", `{"chord": "cmd+l"}`)
+			s.do("keyboard_type", `{"text": "z"}`)
+			s.do("key_press", `{"chord": "Escape"}`)
+			if city == "Bern" { // a new server has heard no event
+				s = attach(t, s.x)
+			}
+			assert.Equal(t, 1, strings.Count(s.do("snapshot", `{}`).Text(), " focused"))
+			s.do("element_act", `{"action": "set_value", "name": "City", "value": %q}`, city)
+			s.x.AwaitWindow(t, "Got "+city)
+		}
+	})
+}

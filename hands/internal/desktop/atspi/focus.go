@@ -115,7 +115,7 @@ func (q *query) focusHolder() (holder sighting, known bool) {
 }
 
 // hintedFocus checks the log's element, and then any that has come meanwhile. A search
-// cannot stand in for that: a page's field claims the focus even after the address bar took it.
+// cannot stand in for that, since a password field's outdated claim would win it.
 func (q *query) hintedFocus() (hint sighting, holds bool) {
 	const mostMoves = 5
 	for range mostMoves {
@@ -135,11 +135,29 @@ func (q *query) claimsFalsely(s sighting) bool {
 	return q.toolkit == qt && s.role.is(listItem, tableCell, treeItem, pageTab)
 }
 
+// isChromiumControl knows the address bar and the like. While one has the focus,
+// the element of the page that had it goes on saying so.
+func (q *query) isChromiumControl(s sighting) bool {
+	isControl := s.role.field() || s.role.is(pushButton, toggleButton, pageTab)
+	return q.toolkit == chromium && isControl && q.pageOf(s.object).null()
+}
+
+// pageLostFocus reports whether what a page says of the focus is out of date.
+func (q *query) pageLostFocus() bool {
+	if q.toolkit != chromium {
+		return false
+	}
+	holder, _ := q.focusHolder()
+	return q.isChromiumControl(holder)
+}
+
 // claim ranks the elements that say that they have the focus. The one that must
 // not be typed into comes first.
 func (q *query) claim(s sighting) int {
 	switch {
 	case s.role == passwordText:
+		return 4
+	case q.isChromiumControl(s):
 		return 3
 	case s.role.field():
 		return 2

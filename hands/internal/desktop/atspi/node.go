@@ -121,6 +121,9 @@ func (q *query) element(s sighting, v view) (desktop.Element, view) {
 	setStates(&e, s)
 	e.Selected = e.Selected || q.toolkit == qt && s.role == pageTab && e.Focused // how it marks its current tab
 	e.Focused = e.Focused && !q.claimsFalsely(s)
+	if e.Focused && v.inPage && q.pageLostFocus() {
+		e.Focused = false
+	}
 	// What is inside a field or a plain control only repeats it.
 	inside.leaf = e.Role == desktop.RolePassword || s.role.is(slider, scrollBar, checkBox, radioButton, spinButton) ||
 		q.toolkit == gtk4 && s.role == menuItem && e.Title != "" && e.Expanded == desktop.NoSwitch
