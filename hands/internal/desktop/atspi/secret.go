@@ -198,7 +198,7 @@ func (q *query) secretField(s sighting) desktop.SecretField {
 		Region:  now.Region,
 		Length:  length,
 		Filled:  length > 0,
-		Focused: now.Focused,
+		Focused: q.states(s.object).has(focused), // even if outdated: a browser's Copy and Paste go there
 		Shown:   length > 0 && !q.conceals(s),
 	}
 }
