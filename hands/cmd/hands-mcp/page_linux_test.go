@@ -5,6 +5,8 @@ package main_test
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -124,5 +126,28 @@ func TestAFieldIsFilledAfterTheAddressBarTookItsFocus(t *testing.T) {
 			s.do("element_act", `{"action": "set_value", "name": "City", "value": %q}`, city)
 			s.x.AwaitWindow(t, "Got "+city)
 		}
+	})
+}
+
+// Firefox leaves a box without a name if it arrives after the start of its label.
+func TestABoxIsNamedByTheTextAroundIt(t *testing.T) {
+	const start = `<!doctype html><meta charset="utf-8"><title>Loading</title>
+		<body onload="document.title = 'Ready'" onchange="document.title += ' ' + event.target.id">
+		<p><input type="checkbox" id="remember"> Remember me</p><div>By post <input type="radio" id="post"></div><label>`
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		_, _ = fmt.Fprint(w, start, strings.Repeat(" ", 2000)) // enough for a browser to begin
+		_ = http.NewResponseController(w).Flush()
+		time.Sleep(time.Second)
+		_, _ = fmt.Fprint(w, `<input type="checkbox" id="news"> Newsletter</label>`)
+	}))
+	t.Cleanup(server.Close)
+	eachBrowser(t, `<a href="`+server.URL+`">Onward</a>`, func(t *testing.T, s *session) {
+		s.do("mouse_click", `{"ref": %q}`, s.element("link", "Onward").Ref)
+		s.x.AwaitWindow(t, "Ready")
+		for _, name := range []string{"Newsletter", "Remember me", "By post"} {
+			s.do("element_act", `{"action": "check", "name": %q, "timeout_ms": 10000}`, name)
+		}
+		s.x.AwaitWindow(t, "Ready news remember post")
 	})
 }

@@ -7,13 +7,16 @@ import (
 	"github.com/devicemcp/devicemcp/hands/internal/desktop"
 )
 
+const maxCaptionBytes = 60
+
 var captionedRoles = []string{
 	desktop.RoleTextField, desktop.RolePassword, desktop.RoleComboBox, desktop.RoleSlider, desktop.RoleDateField,
 }
 
 // Captioned returns root with each nameless field named after the text that comes
 // directly before it, if that is short and stands beside or above it, or
-// after the group that holds nothing else.
+// after the group that holds nothing else. A nameless check box or radio button is
+// named after the short text that it alone stands in.
 func Captioned(root desktop.Element) desktop.Element {
 	var last desktop.Element // the latest text or control
 	var visit func(e desktop.Element) desktop.Element
@@ -27,6 +30,9 @@ func Captioned(root desktop.Element) desktop.Element {
 		e.Children = slices.Clone(e.Children)
 		if e.Role == desktop.RoleGroup && wrapsField(e) {
 			e.Children[0].Title = e.Title
+		}
+		if surroundsBox(e) {
+			e.Children[0].Title = e.Value
 		}
 		for i, child := range e.Children {
 			e.Children[i] = visit(child)
@@ -46,10 +52,17 @@ func wrapsField(group desktop.Element) bool {
 	return len(parts) == 1 && parts[0].Title == "" && slices.Contains(captionedRoles, parts[0].Role)
 }
 
+func surroundsBox(text desktop.Element) bool {
+	if len(text.Children) != 1 || Control(text) || len(text.Value) > maxCaptionBytes {
+		return false
+	}
+	box := text.Children[0]
+	return box.Title == "" && (box.Role == desktop.RoleCheckBox || box.Role == desktop.RoleRadioButton)
+}
+
 func captions(text, field desktop.Element) bool {
-	const maxLength = 60 // bytes
 	t, f := text.Region, field.Region
-	if Role(text.Role) != "text" || text.Editable || len(text.Title+text.Value) > maxLength || t.Empty() {
+	if Role(text.Role) != "text" || text.Editable || len(text.Title+text.Value) > maxCaptionBytes || t.Empty() {
 		return false
 	}
 	beside := t.X <= f.X && t.Y < f.Y+f.Height && f.Y < t.Y+t.Height
