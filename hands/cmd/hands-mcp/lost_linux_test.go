@@ -102,6 +102,26 @@ func TestAKeyAfterClosingADialogReachesTheWindowBehind(t *testing.T) {
 	assert.Equal(t, "F5", app.Output(t))
 }
 
+func TestAGTK4MenuOpensAgainHoweverItWasClosed(t *testing.T) {
+	s := small(t)
+	s.x.Spawn(t, "gnome-text-editor", "--standalone")
+	s.x.AwaitWindow(t, "Text Editor")
+	button := s.element("button", "Menu").Ref
+	time.Sleep(2 * time.Second) // while it is starting, it can drop a click in any case
+	awaitClosed := func() {
+		xtest.Await(t, "the menu to close", func() bool {
+			return !strings.Contains(s.do("snapshot", `{}`).Text(), "Save As")
+		})
+	}
+	for range 4 {
+		assert.Contains(t, s.Fails("menu_select", `{"path": ["Menu"]}`), "Save As") // which closes it by Escape
+		s.do("mouse_click", `{"ref": %q}`, button)
+		s.element("menuitem", "Save As")
+		s.do("mouse_click", `{"x": 300, "y": 400}`)
+		awaitClosed()
+	}
+}
+
 func TestTypingFailsWhereTheFieldDidNotTakeIt(t *testing.T) {
 	const page = `<!doctype html><meta charset="utf-8"><title>Fields</title>
 		<input aria-label="Short" maxlength="4"><input aria-label="Digits" type="number">

@@ -26,6 +26,9 @@ type Driver struct {
 	TakenOver func() bool
 	// DropSelection, if set, empties the selection that a middle click pastes.
 	DropSelection func(context.Context) error
+	// Nudge, if set, stands in for the Move that a pointer already in its place is spared.
+	// It moves that away and back if an app may have lost track of it.
+	Nudge func(ctx context.Context, at Point) error
 
 	Link
 	Screen

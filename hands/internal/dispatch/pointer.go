@@ -98,10 +98,15 @@ func (in Input) reach(ctx context.Context, p desktop.Point) error {
 		return err
 	}
 	cursor, err := in.d.driver.Cursor(ctx)
-	if err != nil || cursor == p {
+	switch {
+	case err != nil:
 		return err
+	case cursor != p:
+		return in.d.driver.Move(ctx, p)
+	case in.d.driver.Nudge != nil:
+		return in.d.driver.Nudge(ctx, p)
 	}
-	return in.d.driver.Move(ctx, p)
+	return nil
 }
 
 func (in Input) allowAt(ctx context.Context, p desktop.Point) error {

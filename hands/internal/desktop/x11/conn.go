@@ -40,7 +40,7 @@ type conn struct {
 	held   []stroke
 	claim  claim
 
-	pressedPopup atomic.Bool // the latest click was on one, and the pointer has not moved since
+	metPopup atomic.Bool // a key or click may have closed one since the pointer last moved
 
 	bystander bystander
 	echoes    echoes

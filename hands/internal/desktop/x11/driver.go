@@ -51,6 +51,7 @@ func (d *Driver) Parts() desktop.Driver {
 		Name:          "x11",
 		Session:       d.session,
 		DropSelection: d.dropSelection,
+		Nudge:         d.nudge,
 		Link:          d,
 		Screen:        d,
 		Recognizer:    d,

@@ -101,7 +101,7 @@ func (d *Driver) Move(ctx context.Context, to desktop.Point) error {
 		if err := c.move(at); err != nil || c.holdsInput() {
 			return err
 		}
-		if crosses := c.pressedPopup.Swap(false) || !wasOverPopup && c.overPopup(); !crosses {
+		if crosses := c.metPopup.Swap(false) || !wasOverPopup && c.overPopup(); !crosses {
 			return nil
 		}
 		if err := c.approach(ctx, at); err != nil {
@@ -109,6 +109,14 @@ func (d *Driver) Move(ctx context.Context, to desktop.Point) error {
 		}
 		return c.move(at)
 	})
+}
+
+func (d *Driver) nudge(ctx context.Context, at desktop.Point) error {
+	due, err := use(ctx, d, func(c *conn) (bool, error) { return c.metPopup.Load(), nil })
+	if !due {
+		return err
+	}
+	return d.Move(ctx, at)
 }
 
 // approach moves next to a point, and gives the app a frame in which to notice. After a
@@ -183,7 +191,7 @@ func (d *Driver) Button(ctx context.Context, e desktop.ButtonEvent) error {
 		if err != nil {
 			return err
 		}
-		c.pressedPopup.Store(c.overPopup())
+		c.metPopup.Store(c.overPopup() || grabbed(c.probeGrab()))
 		return c.down(append(modifiers, c.button(buttonNumbers[e.Button]))...)
 	})
 }

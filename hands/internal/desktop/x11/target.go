@@ -107,7 +107,11 @@ func (c *conn) whileAimed(a *aim, send func() error) error {
 		return errAstray
 	}
 	followsPointer := focus.Focus <= xproto.InputFocusPointerRoot || focus.Focus == c.root
-	if grabbed(probe) || focus.Focus != a.focus || followsPointer {
+	isGrabbed := grabbed(probe)
+	if isGrabbed {
+		c.metPopup.Store(true)
+	}
+	if isGrabbed || focus.Focus != a.focus || followsPointer {
 		now, err := c.target()
 		if err != nil || !now.Same(a.Target) || now.Grabbed && !a.Grabbed {
 			return errAstray
