@@ -107,7 +107,7 @@ func TestAGTK4MenuOpensAgainHoweverItWasClosed(t *testing.T) {
 	s.x.Spawn(t, "gnome-text-editor", "--standalone")
 	s.x.AwaitWindow(t, "Text Editor")
 	button := s.element("button", "Menu").Ref
-	time.Sleep(2 * time.Second) // while it is starting, it can drop a click in any case
+	time.Sleep(2 * time.Second) // a click can be lost while it starts, which is a known gap
 	awaitClosed := func() {
 		xtest.Await(t, "the menu to close", func() bool {
 			return !strings.Contains(s.do("snapshot", `{}`).Text(), "Save As")
