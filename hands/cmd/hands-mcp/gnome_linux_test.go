@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 	"github.com/stretchr/testify/assert"
@@ -22,6 +23,7 @@ import (
 
 var gnomeCases = []waylandCase{
 	{"overview", theOverviewIsNeitherShownNorWorked},
+	{"submenu", aClickOnASubmenuThatIsOpeningKeepsItsMenu},
 	{"levels", aKeyThatProvesWrongIsDropped},
 	{"dialogs", theShellsPlainDialogsTakeOnlyEscape},
 	{"prompt", theShellsPromptIsDenied},
@@ -217,4 +219,49 @@ func TestGNOMESetupNeedsNoShellAndIsUndone(t *testing.T) {
 	require.Zero(t, binary(t).Run(t, env, "setup", "--remove").Status)
 	assert.Equal(t, "['dock@example']", enabled())
 	assert.NoDirExists(t, filepath.Dir(written[0][1]))
+}
+
+// slowSubmenu has the menu Format, Case, Upper, in entries of 200 by 100. It takes 400 ms to
+// open the submenu, and prints what is chosen there. It has no elements, whose reading would wait for it.
+const slowSubmenu = `
+import gi, os, time
+os.environ["NO_AT_BRIDGE"] = "1"
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+def entry(label, below=None):
+    item = Gtk.MenuItem(label=label, width_request=200, height_request=100)
+    if below:
+        item.set_submenu(Gtk.Menu())
+        item.get_submenu().append(below)
+    return item
+def spin(_):
+    end = time.time() + 0.4
+    while time.time() < end: pass
+def choose(item):
+    print(item.get_label())
+    Gtk.main_quit()
+upper = entry("Upper")
+upper.connect("activate", choose)
+case = entry("Case", upper)
+case.get_submenu().connect("show", spin)
+bar = Gtk.MenuBar()
+bar.append(entry("Format", case))
+window = Gtk.Window(title="Menus", child=bar, decorated=False)
+window.show_all()
+Gtk.main()`
+
+func aClickOnASubmenuThatIsOpeningKeepsItsMenu(t *testing.T, s onWayland) {
+	app := s.x.Spawn(t, "/usr/bin/python3", "-c", slowSubmenu)
+	s.awaitWindow("Menus")
+	corner := s.window("Menus").Bounds
+	point := func(tool string, x, y float64) { s.do(tool, `{"x": %g, "y": %g}`, corner.X+x, corner.Y+y) }
+	awaitMenus := func() { s.do("wait", `{"condition": {"type": "screen_stable"}}`) }
+	point("mouse_click", 100, 50)
+	awaitMenus()
+	point("mouse_move", 100, 150)
+	time.Sleep(300 * time.Millisecond) // the hover has begun to open it
+	point("mouse_click", 100, 150)
+	awaitMenus()
+	point("mouse_click", 300, 150)
+	assert.Equal(t, "Upper", app.Output(t))
 }

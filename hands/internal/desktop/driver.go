@@ -29,6 +29,8 @@ type Driver struct {
 	// Nudge, if set, stands in for the Move that a pointer already in its place is spared.
 	// It moves that away and back if an app may have lost track of it.
 	Nudge func(ctx context.Context, at Point) error
+	// StrictPopups says that a press closes a whole menu if it comes while a hover opens a submenu.
+	StrictPopups bool
 
 	Link
 	Screen

@@ -21,7 +21,7 @@ func (in Input) Move(ctx context.Context, takes time.Duration, route ...desktop.
 		if err := in.proceed(ctx); err != nil {
 			return err
 		}
-		return in.d.driver.Move(ctx, p)
+		return in.moveTo(ctx, p)
 	})
 }
 
@@ -102,11 +102,41 @@ func (in Input) reach(ctx context.Context, p desktop.Point) error {
 	case err != nil:
 		return err
 	case cursor != p:
-		return in.d.driver.Move(ctx, p)
+		return in.moveTo(ctx, p)
 	case in.d.driver.Nudge != nil:
 		return in.d.driver.Nudge(ctx, p)
 	}
 	return nil
+}
+
+func (in Input) moveTo(ctx context.Context, p desktop.Point) error {
+	err := in.d.driver.Move(ctx, p)
+	in.d.moved.Store(new(time.Now()))
+	return err
+}
+
+// outwaitHover holds back a press that may meet a submenu which the pointer's arrival is
+// opening. GTK begins that after 225 ms, and closes it at a click a second later.
+func (in Input) outwaitHover(ctx context.Context) error {
+	const (
+		tooSoon = 120 * time.Millisecond // for the press to meet it, though judging that takes time
+		begun   = 260 * time.Millisecond
+		idle    = 30 * time.Millisecond
+		limit   = 900 * time.Millisecond
+	)
+	moved := in.d.moved.Swap(nil)
+	if !in.d.driver.StrictPopups || moved == nil {
+		return nil
+	}
+	age := time.Since(*moved)
+	if age < tooSoon || age > limit {
+		return nil
+	}
+	if err := clock.Sleep(ctx, begun-age); err != nil {
+		return err
+	}
+	in.d.focus.AwaitIdle(ctx, idle, limit-time.Since(*moved))
+	return in.proceed(ctx)
 }
 
 func (in Input) allowAt(ctx context.Context, p desktop.Point) error {
@@ -126,7 +156,10 @@ func (in Input) buttonDown(ctx context.Context, e desktop.ButtonEvent, drags boo
 	if err := in.guardSecrets(ctx, e, drags); err != nil {
 		return err
 	}
-	if err := in.allowAt(ctx, e.At); err != nil { // again, since that took time
+	if err := in.outwaitHover(ctx); err != nil {
+		return err
+	}
+	if err := in.allowAt(ctx, e.At); err != nil { // again, since those took time
 		return err
 	}
 	in.steer(focus.Stir{Click: &e.At})

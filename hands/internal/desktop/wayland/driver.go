@@ -48,6 +48,7 @@ func New(session desktop.Session, backEnd BackEnd, denied desktop.Filter) deskto
 		Name:          "wayland",
 		Session:       session,
 		DropSelection: d.dropSelection,
+		StrictPopups:  true, // a pop-up must quote the latest press
 		Link:          d,
 		Screen:        d,
 		Recognizer:    d,
