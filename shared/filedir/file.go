@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // File is a file being written. Its bytes go to a part file of its own, which
@@ -101,7 +102,7 @@ func (f *File) Commit() error {
 		return err
 	}
 	if f.overwrite {
-		return f.root.Rename(f.part, f.name)
+		return f.rename()
 	}
 	// Unlike a rename, a link fails if the name was taken meanwhile.
 	err := f.root.Link(f.part, f.name)
@@ -114,13 +115,26 @@ func (f *File) Commit() error {
 	return err
 }
 
+// rename waits a while for a file in the way to be let go, as by a reader or a virus scanner.
+func (f *File) rename() error {
+	const patience, pause = 2 * time.Second, 10 * time.Millisecond
+	deadline := time.Now().Add(patience)
+	for {
+		err := f.root.Rename(f.part, f.name)
+		if !mayBeInUse(err) || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}
+
 // claimAndRename serves FAT and exFAT drives, which have no links.
 func (f *File) claimAndRename() error {
 	claim, err := f.root.OpenFile(f.name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
-	return errors.Join(claim.Close(), f.root.Rename(f.part, f.name))
+	return errors.Join(claim.Close(), f.rename())
 }
 
 // Close discards whatever was not committed.

@@ -16,3 +16,6 @@ func tryLock(f *os.File) error {
 	}
 	return err
 }
+
+// mayBeInUse is never true here, where open files can be renamed and replaced.
+func mayBeInUse(error) bool { return false }

@@ -17,3 +17,8 @@ func tryLock(f *os.File) error {
 	}
 	return err
 }
+
+// mayBeInUse reports whether a rename may have failed only because a file is open.
+func mayBeInUse(err error) bool {
+	return errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
+}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -84,4 +85,22 @@ func TestSweepsNeverTakeAFileInTheMaking(t *testing.T) {
 			filedir.RemoveDeadParts(dir)
 		}
 	}
+}
+
+func TestAFileIsReplacedThoughAReaderHoldsItForAMoment(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	require.NoError(t, filedir.WriteFile(path, []byte("old"), 0o600))
+	f, err := filedir.Create(path, 0o600)
+	require.NoError(t, err)
+	defer f.Close()
+	fmt.Fprint(f, "new")
+	reader, err := os.Open(path)
+	require.NoError(t, err)
+	defer reader.Close()
+	time.AfterFunc(200*time.Millisecond, func() { _ = reader.Close() })
+
+	require.NoError(t, f.Commit())
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, "new", string(text))
 }
