@@ -60,7 +60,7 @@ type Dispatcher struct {
 	passwords map[int]passwords // by process
 
 	lateCopy atomic.Pointer[copyWatch] // of the latest action
-	moved    atomic.Pointer[time.Time] // when the pointer was, unless it has pressed since
+	moved    atomic.Pointer[time.Time] // of the latest move, unless a press has followed
 }
 
 // New returns a dispatcher with no tools. It touches neither the desktop nor a file.

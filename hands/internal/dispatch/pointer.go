@@ -119,7 +119,7 @@ func (in Input) moveTo(ctx context.Context, p desktop.Point) error {
 // opening. GTK begins that after 225 ms, and closes it at a click a second later.
 func (in Input) outwaitHover(ctx context.Context) error {
 	const (
-		tooSoon = 120 * time.Millisecond // for the press to meet it, though judging that takes time
+		tooSoon = 120 * time.Millisecond // a sooner press is ahead of it, even after its last check
 		begun   = 260 * time.Millisecond
 		idle    = 30 * time.Millisecond
 		limit   = 900 * time.Millisecond
